@@ -27,40 +27,40 @@ linters:
           deny:
             - {pkg: github.com/go-git, desc: only store reads git objects}
         git-stays-in-store-and-project:
-          files: ["$all", "!$test", "!**/store/*.go", "!**/internal/project/*.go", "!**/internal/demo/*.go"]
+          files: ["$all", "!$test", "!**/store/*.go", "!**/internal/project/*.go", "!**/internal/cli/demo/*.go"]
           deny:
             - {pkg: gitmem/internal/gitcmd, desc: only store and project run git}
         front-ends-are-imported-by-cmd:
-          files: ["$all", "!$test", "!**/cmd/gitmem/*.go", "!**/internal/demo/*.go"]
+          files: ["$all", "!$test", "!**/cmd/gitmem/*.go", "!**/internal/cli/demo/*.go"]
           deny:
             - {pkg: gitmem/hooks, desc: features sit below the front ends}
             - {pkg: gitmem/internal/mcp, desc: features sit below the front ends}
             - {pkg: gitmem/internal/web, desc: features sit below the front ends}
         core-knows-no-features:
-          files: ["**/store/*.go", "**/rules/*.go", "**/internal/index/*.go", "!$test"]
+          files: ["**/store/*.go", "**/rules/*.go", "**/internal/search/index/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: gitmem, desc: "store, rules and index import only the leaf packages"}
           allow:
-            - gitmem/internal/dedupe
+            - gitmem/internal/text/dedupe
             - gitmem/internal/fsutil
             - gitmem/internal/gitcmd
             - gitmem/internal/glob
             - gitmem/internal/lesson
-            - gitmem/internal/quarterly
+            - gitmem/internal/upkeep/quarterly
             - gitmem/internal/secret
-            - gitmem/internal/suggest
-            - gitmem/internal/textdiff
-            - gitmem/internal/words
+            - gitmem/internal/text/suggest
+            - gitmem/internal/text/textdiff
+            - gitmem/internal/search/words
         lesson-is-a-leaf:
           files: ["**/internal/lesson/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: gitmem, desc: lesson is pure}
           allow:
-            - gitmem/internal/dedupe
+            - gitmem/internal/text/dedupe
             - gitmem/internal/glob
-            - gitmem/internal/textdiff
+            - gitmem/internal/text/textdiff
 formatters:
   enable: [gofmt]
 issues:

@@ -9,7 +9,7 @@ import (
 	"gitmem/internal/glob"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // lint tells the agent what would keep a lesson it has just written from working.

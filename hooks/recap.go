@@ -11,7 +11,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 	"gitmem/rules"
 )
 

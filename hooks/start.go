@@ -9,7 +9,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 	"gitmem/store"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"gitmem/internal/suggest"
+	"gitmem/internal/text/suggest"
 )
 
 const messagePrefix = "message."

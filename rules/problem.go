@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/suggest"
+	"gitmem/internal/text/suggest"
 )
 
 // A Position is a place in a rules file. Lines and columns count from 1, and

@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"gitmem/internal/suggest"
+	"gitmem/internal/text/suggest"
 )
 
 // syntaxError explains why the statement cannot go on with tokens[at].

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/quarterly"
-	"gitmem/internal/textdiff"
+	"gitmem/internal/text/textdiff"
+	"gitmem/internal/upkeep/quarterly"
 )
 
 // Merge merges two versions of the file at path, or returns false if their

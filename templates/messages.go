@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/suggest"
+	"gitmem/internal/text/suggest"
 	"gitmem/rules"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"gitmem/internal/ask"
-	"gitmem/internal/embed"
-	"gitmem/internal/term"
+	"gitmem/internal/cli/term"
+	"gitmem/internal/recall/ask"
+	"gitmem/internal/search/embed"
 )
 
 // maxQuestion is far above any real question or topic.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gitmem/internal/complete"
+	"gitmem/internal/cli/complete"
+	"gitmem/internal/config"
 	"gitmem/internal/memory"
-	"gitmem/internal/userdir"
 	"gitmem/templates"
 )
 
@@ -42,7 +42,7 @@ func (e *env) candidates(kind string, flags map[string]string) (found []complete
 		dir = home + dir[1:] // the shell has not expanded it yet
 	}
 	if flags["global"] == "true" {
-		dir, _ = userdir.Data("personal")
+		dir, _ = config.DataDir("personal")
 	}
 	m, err := memory.Open(dir, memory.Options{Unattended: true})
 	if err != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
-	"gitmem/internal/suggest"
-	"gitmem/internal/term"
+	"gitmem/internal/text/suggest"
 )
 
 type configCmd struct {

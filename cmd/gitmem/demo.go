@@ -6,8 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"gitmem/internal/demo"
-	"gitmem/internal/term"
+	"gitmem/internal/cli/demo"
+	"gitmem/internal/cli/term"
 )
 
 type demoCmd struct {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"gitmem/internal/doctor"
-	"gitmem/internal/term"
+	"gitmem/internal/cli/term"
+	"gitmem/internal/setup/doctor"
 )
 
 type doctorCmd struct {

@@ -10,8 +10,8 @@ import (
 	"os"
 	"strings"
 
+	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
-	"gitmem/internal/term"
 	"gitmem/store"
 )
 

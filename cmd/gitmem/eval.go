@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"gitmem/internal/eval"
-	"gitmem/internal/shorten"
+	"gitmem/internal/recall/eval"
+	"gitmem/internal/text/shorten"
 )
 
 type evalCmd struct {

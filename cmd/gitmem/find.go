@@ -3,9 +3,9 @@ package main
 import (
 	"strings"
 
-	"gitmem/internal/embed"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed"
 )
 
 // maxPrompt is far above any real prompt.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"gitmem/internal/ask"
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/recall/ask"
 )
 
 type graphCmd struct {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"gitmem/hooks"
-	"gitmem/internal/chores"
-	"gitmem/internal/proc"
+	"gitmem/internal/fsutil/proc"
+	"gitmem/internal/upkeep/chores"
 )
 
 // hookCmd is for help, and for a call with flags that fastHook does not know.

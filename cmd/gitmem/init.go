@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/cli/term"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/setup"
-	"gitmem/internal/term"
 )
 
 type initCmd struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"gitmem/internal/embed/embedtest"
+	"gitmem/internal/search/embed/embedtest"
 )
 
 // startEmbedder is the script command `embedder MODE`. It starts a stand-in

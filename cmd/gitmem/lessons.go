@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/term"
 )
 
 type addCmd struct {

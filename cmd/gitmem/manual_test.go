@@ -14,7 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/textdiff"
+	"gitmem/internal/text/textdiff"
 	"gitmem/templates"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/term"
+	"gitmem/internal/cli/term"
 )
 
 func (e *env) warn(err error) { fmt.Fprintf(e.stderr, "gitmem: %v\n", err) }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"gitmem/internal/term"
+	"gitmem/internal/cli/term"
 )
 
 // progress returns a function that draws a bar, if standard error is a

@@ -9,9 +9,9 @@ import (
 
 	xterm "golang.org/x/term"
 
+	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/term"
 	"gitmem/internal/upkeep"
 )
 

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/index"
+	"gitmem/internal/search/index"
 )
 
 // BenchmarkSpeed times whole processes of the built binary on generated stores:

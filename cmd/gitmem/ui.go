@@ -7,7 +7,7 @@ import (
 	"sync"
 	"syscall"
 
-	"gitmem/internal/term"
+	"gitmem/internal/cli/term"
 	"gitmem/internal/web"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/secret"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // injectedTags enclose text that gitmem or the client put into a message.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // The roles of a message. RoleTool covers both a call and its result.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/config"
 	"gitmem/internal/project"
-	"gitmem/internal/userdir"
 )
 
 // The git config keys that govern the user's database.
@@ -17,7 +17,7 @@ const (
 )
 
 // DefaultPath returns where the user's database lives.
-func DefaultPath() (string, error) { return userdir.Data("chats", "chats.db") }
+func DefaultPath() (string, error) { return config.DataDir("chats", "chats.db") }
 
 // OpenUser is Open for the user's database, with the user's exclusions.
 func OpenUser(ctx context.Context) (*DB, error) { return forUser(ctx, Open) }

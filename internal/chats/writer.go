@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // batchBytes bounds the text in one transaction, and with it both memory and

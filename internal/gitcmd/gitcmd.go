@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/proc"
+	"gitmem/internal/fsutil/proc"
 )
 
 // ErrMissing means that git is not installed.

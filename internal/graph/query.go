@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // Stats counts a graph.

@@ -16,9 +16,9 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/quarterly"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 	"gitmem/internal/upkeep"
+	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 

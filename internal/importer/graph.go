@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // maxGraph is the largest graph file, in bytes.

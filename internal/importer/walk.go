@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gitmem/internal/catalog"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
 )
 

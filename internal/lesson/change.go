@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/dedupe"
+	"gitmem/internal/text/dedupe"
 )
 
 // A Change sets or removes one header key. Pass it to New or Update.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gitmem/internal/dedupe"
+	"gitmem/internal/text/dedupe"
 )
 
 // A field is a header key's meaning, free of its spelling, quoting and place.

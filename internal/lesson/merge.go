@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/dedupe"
-	"gitmem/internal/textdiff"
+	"gitmem/internal/text/dedupe"
+	"gitmem/internal/text/textdiff"
 )
 
 // Equivalent reports whether two files say the same, setting aside a client's

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/dedupe"
+	"gitmem/internal/text/dedupe"
 )
 
 // Parse reads a lesson file. The error is a *Problem; a value that cannot be

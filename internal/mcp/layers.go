@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"gitmem/internal/ask"
 	"gitmem/internal/chats"
 	"gitmem/internal/memory"
+	"gitmem/internal/recall/ask"
 )
 
 type graphArgs struct {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/embed"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed"
 )
 
 const (

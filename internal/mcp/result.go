@@ -11,7 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gitmem/internal/recall"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // Sizes in bytes. Codex, the strictest client, cuts a result at about 10,000 tokens.

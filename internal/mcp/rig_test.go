@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // binDir holds the real gitmem.

@@ -13,8 +13,8 @@ import (
 	"unicode"
 
 	"gitmem/internal/glob"
-	"gitmem/internal/index"
 	"gitmem/internal/lesson"
+	"gitmem/internal/search/index"
 	"gitmem/internal/secret"
 	"gitmem/store"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/anchor"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/memory/anchor"
 )
 
 // HasCodeOf reports whether this checkout holds the code that a lesson with this

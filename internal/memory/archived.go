@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/catalog"
 	"gitmem/internal/lesson"
-	"gitmem/internal/quarterly"
+	"gitmem/internal/memory/catalog"
+	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/catalog"
 	"gitmem/internal/fsutil"
-	"gitmem/internal/index"
+	"gitmem/internal/memory/catalog"
+	"gitmem/internal/search/index"
 	"gitmem/store"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/anchor"
 	"gitmem/internal/lesson"
+	"gitmem/internal/memory/anchor"
 	"gitmem/store"
 )
 

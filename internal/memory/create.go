@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/project"
-	"gitmem/internal/userdir"
 	"gitmem/store"
 )
 
@@ -90,7 +90,7 @@ func chooseDir(p *project.Project, asked string) (string, error) {
 			return dir, nil
 		}
 		// The random part keeps apart unrelated projects with one name.
-		dir, err := userdir.Data("stores", lesson.Slug(p.Names()[0])+"-"+strings.ToLower(rand.Text()[:8]))
+		dir, err := config.DataDir("stores", lesson.Slug(p.Names()[0])+"-"+strings.ToLower(rand.Text()[:8]))
 		return project.RealPath(dir), err
 	}
 	dir, err := filepath.Abs(asked)

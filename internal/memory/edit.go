@@ -11,7 +11,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
-	"gitmem/internal/textdiff"
+	"gitmem/internal/text/textdiff"
 	"gitmem/store"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"path"
 
-	"gitmem/internal/index"
 	"gitmem/internal/lesson"
+	"gitmem/internal/search/index"
 	"gitmem/rules"
 	"gitmem/store"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/index"
 	"gitmem/internal/lesson"
-	"gitmem/internal/suggest"
+	"gitmem/internal/search/index"
+	"gitmem/internal/text/suggest"
 	"gitmem/store"
 )
 

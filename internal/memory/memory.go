@@ -15,9 +15,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
-	"gitmem/internal/userdir"
 	"gitmem/rules"
 	"gitmem/store"
 )
@@ -119,7 +119,7 @@ func OpenWithoutStore(dir string, opts Options) (*Memory, error) {
 
 // OpenPersonal returns the personal store, which it creates on first use.
 func OpenPersonal(ctx context.Context, opts Options) (*Memory, error) {
-	dir, err := userdir.Data("personal")
+	dir, err := config.DataDir("personal")
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (m *Memory) Local(elem ...string) string {
 	if m.Store != nil {
 		return m.Store.Local(elem...)
 	}
-	dir, err := userdir.Data("projects", shortHash([]byte(m.Project.CommonDir)))
+	dir, err := config.DataDir("projects", shortHash([]byte(m.Project.CommonDir)))
 	if err != nil {
 		dir = filepath.Join(m.Project.CommonDir, "gitmem-local")
 	}

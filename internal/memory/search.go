@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/index"
+	"gitmem/internal/search/index"
 )
 
 // An Item is a lesson as lists and search results show it.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/index"
+	"gitmem/internal/config"
 	"gitmem/internal/lesson"
-	"gitmem/internal/userdir"
+	"gitmem/internal/search/index"
 	"gitmem/store"
 )
 
@@ -32,7 +32,7 @@ func (m *Memory) personalShelf() *shelf {
 		return m.personal
 	}
 	m.personal = &shelf{global: true, hurryBy: m.own.hurryBy}
-	dir, err := userdir.Data("personal")
+	dir, err := config.DataDir("personal")
 	if m.Project == nil || err != nil {
 		return m.personal
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"gitmem/internal/embed"
 	"gitmem/internal/memory"
-	"gitmem/internal/words"
+	"gitmem/internal/search/embed"
+	"gitmem/internal/search/words"
 )
 
 // forMeaning fills the places that words left free with lessons close in

@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 	"gitmem/templates"
 )
 

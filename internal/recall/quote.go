@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/term"
+	"gitmem/internal/cli/term"
 )
 
 func oneLine(text string) string { return Inert(strings.Join(strings.Fields(text), " ")) }

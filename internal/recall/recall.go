@@ -15,11 +15,11 @@ import (
 	"strconv"
 	"strings"
 
-	"gitmem/internal/dedupe"
 	"gitmem/internal/glob"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
+	"gitmem/internal/text/dedupe"
 	"gitmem/rules"
 	"gitmem/templates"
 )

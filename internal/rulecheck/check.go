@@ -13,7 +13,7 @@ import (
 
 	"gitmem/internal/glob"
 	"gitmem/internal/memory"
-	"gitmem/internal/suggest"
+	"gitmem/internal/text/suggest"
 	"gitmem/rules"
 	"gitmem/templates"
 )

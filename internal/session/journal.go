@@ -7,7 +7,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/secret"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // A Journal is what one session did. Its lists are oldest first, and keep only

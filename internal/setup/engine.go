@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/jsonedit"
 	"gitmem/internal/project"
+	"gitmem/internal/setup/jsonedit"
 )
 
 const engineConfigFile = ".claude/claude-memory.config.json"

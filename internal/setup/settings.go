@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/jsonedit"
+	"gitmem/internal/setup/jsonedit"
 )
 
 // settings is a client's JSON file, edited so that each edit can be undone.

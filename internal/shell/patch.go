@@ -3,7 +3,7 @@ package shell
 import (
 	"strings"
 
-	"gitmem/internal/dedupe"
+	"gitmem/internal/text/dedupe"
 )
 
 // PatchPaths returns the files, as written, that a patch in the format of

@@ -13,7 +13,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"gitmem/internal/dedupe"
+	"gitmem/internal/text/dedupe"
 )
 
 // Effects are what a command line would do. No list repeats an entry.

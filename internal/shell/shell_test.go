@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gitmem/internal/dedupe"
+	"gitmem/internal/text/dedupe"
 )
 
 const samplePatch = "*** Begin Patch\n*** Update File: a.go\n*** Move to: b.go\n@@\n *** Add File: context\n+*** Add File: text\n*** Add File: my c.go\n+x\n*** Delete File: /abs/d.go\n*** End Patch\n"

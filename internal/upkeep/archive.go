@@ -11,7 +11,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/quarterly"
+	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/catalog"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/quarterly"
+	"gitmem/internal/memory/catalog"
+	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 

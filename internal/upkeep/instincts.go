@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/catalog"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/catalog"
 	"gitmem/internal/recall"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 	"gitmem/templates"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"gitmem/internal/anchor"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/anchor"
 	"gitmem/internal/session"
 	"gitmem/store"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/catalog"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/catalog"
 	"gitmem/store"
 	"gitmem/templates"
 )

@@ -10,7 +10,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // Similar lessons are found by MinHash. Each lesson falls into one bucket per

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/anchor"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/anchor"
 )
 
 // The kinds of finding.

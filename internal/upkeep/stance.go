@@ -3,7 +3,7 @@ package upkeep
 import (
 	"strings"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 type stance uint8

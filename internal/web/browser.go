@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"runtime"
 
-	"gitmem/internal/proc"
+	"gitmem/internal/fsutil/proc"
 )
 
 // OpenBrowser shows the page in the user's browser. It does nothing where there

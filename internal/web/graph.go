@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"gitmem/internal/ask"
 	"gitmem/internal/graph"
 	"gitmem/internal/memory"
+	"gitmem/internal/recall/ask"
 	"gitmem/store"
 )
 

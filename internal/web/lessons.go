@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/embed"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed"
 )
 
 // A row is a lesson in a list.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/index"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/internal/search/index"
 	"gitmem/rules"
 	"gitmem/templates"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/proc"
+	"gitmem/internal/fsutil/proc"
 	"gitmem/internal/project"
 	"gitmem/internal/setup"
 )

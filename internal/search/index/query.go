@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // Limits that keep a pasted log from costing more than one pass over it.

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gitmem/internal/dedupe"
-	"gitmem/internal/embed"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/internal/search/embed"
 	"gitmem/internal/shell"
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/dedupe"
+	"gitmem/internal/text/shorten"
 )
 
 // DefaultTokens is the usual budget of a brief.

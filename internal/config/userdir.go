@@ -1,5 +1,4 @@
-// Package userdir locates what gitmem keeps for a user outside any project.
-package userdir
+package config
 
 import (
 	"fmt"
@@ -8,9 +7,9 @@ import (
 	"runtime"
 )
 
-// Data returns the path of elem under gitmem's data directory, without
+// DataDir returns the path of elem under gitmem's data directory, without
 // creating it: $XDG_DATA_HOME/gitmem, else the system's usual place.
-func Data(elem ...string) (string, error) {
+func DataDir(elem ...string) (string, error) {
 	base := os.Getenv("XDG_DATA_HOME")
 	if !filepath.IsAbs(base) && runtime.GOOS == "windows" {
 		base = os.Getenv("LOCALAPPDATA")

@@ -9,7 +9,7 @@ import (
 	"io"
 	"sync/atomic"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // ErrDamaged is wrapped by the error that Err returns for a corrupt cache.

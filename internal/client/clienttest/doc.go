@@ -4,7 +4,7 @@
 // It is built only on Linux and with the tag "clients":
 //
 //	.ci/install-clients DIR
-//	GITMEM_TEST_CLIENTS=DIR go test -tags clients ./internal/clienttest
+//	GITMEM_TEST_CLIENTS=DIR go test -tags clients ./internal/client/clienttest
 //
 // Call [Isolate] first in TestMain, then [Session.Run]. A client gets a network
 // that holds only loopback, an environment built from nothing and a dummy key.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // A field is a part of a lesson that has a weight of its own.

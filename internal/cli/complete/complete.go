@@ -14,7 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 )
 
 // A Candidate is a word that may come next.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 func TestRoute(t *testing.T) {

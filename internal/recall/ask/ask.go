@@ -18,8 +18,8 @@ import (
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/words"
 	"gitmem/internal/session"
-	"gitmem/internal/words"
 	"gitmem/templates"
 )
 

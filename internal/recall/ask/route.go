@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 // A route is where a question's wording points, and what it is about.

@@ -15,9 +15,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"gitmem/internal/chats"
-	"gitmem/internal/embed"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
 )

@@ -10,7 +10,7 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/quarterly"
+	"gitmem/internal/upkeep/quarterly"
 )
 
 // KeyVariable names the environment variable that holds the endpoint's key,

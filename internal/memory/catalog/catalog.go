@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/shorten"
+	"gitmem/internal/text/shorten"
 	"gitmem/rules"
 )
 

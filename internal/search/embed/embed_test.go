@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/embed/embedtest"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed/embedtest"
 )
 
 func doc(id, text string, private bool) Doc {

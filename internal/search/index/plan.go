@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/words"
+	"gitmem/internal/search/words"
 )
 
 const (
