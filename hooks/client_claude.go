@@ -38,7 +38,8 @@ type claudeResult struct {
 
 func decodeClaudeTool(p *payload, e *event) {
 	in := decode[claudeInput](p.Input)
-	if e.failed = p.Event == "PostToolUseFailure"; e.failed && !p.Interrupted {
+	e.failed = p.Event == "PostToolUseFailure"
+	if e.failed && !p.Interrupted {
 		e.output = p.Error
 	}
 	switch p.Tool {

@@ -59,7 +59,8 @@ func decodeGeminiTool(p *payload, e *event) {
 		e.addFile(in.File)
 	case "run_shell_command":
 		e.tool, e.command = shellTool, in.Command
-		if e.addFile(in.Dir); len(e.files) > 0 {
+		e.addFile(in.Dir)
+		if len(e.files) > 0 {
 			e.cwd, e.files = e.files[0], nil
 		}
 		// The exit code is given only when it is not zero.

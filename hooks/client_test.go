@@ -30,7 +30,8 @@ func TestRecordedPayloads(t *testing.T) {
 		p["session_id"] = file
 		a := &agent{world: w, client: filepath.Base(filepath.Dir(file)), base: p}
 		r := a.send(p["hook_event_name"].(string), nil).lacks("gitmem doctor")
-		if replied[a.client+"/"+filepath.Base(file)] = strings.Contains(r.raw, "It is translated."); r.raw == "" {
+		replied[a.client+"/"+filepath.Base(file)] = strings.Contains(r.raw, "It is translated.")
+		if r.raw == "" {
 			continue
 		}
 		var o output

@@ -115,7 +115,8 @@ func readEvent(c *client, in io.Reader) (*event, error) {
 		return nil, fmt.Errorf("read the payload: %w", err)
 	}
 	// PowerShell puts a byte order mark before what it pipes.
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
 		return &event{}, nil
 	}
 	var p payload
@@ -132,7 +133,8 @@ func readEvent(c *client, in io.Reader) (*event, error) {
 	if p.Event == "GitmemDoctor" {
 		e.kind = doctorProbe
 	}
-	if e.cwd = p.Cwd; !filepath.IsAbs(e.cwd) {
+	e.cwd = p.Cwd
+	if !filepath.IsAbs(e.cwd) {
 		if hasDrive(e.cwd) {
 			e.foreignRoot = slashed(e.cwd)
 		}
@@ -153,13 +155,15 @@ func decode[T any](raw json.RawMessage) (v T) {
 // addFile makes a tool's path absolute. A Windows path works on any system, as
 // when the client runs outside the WSL or container that the hook runs in.
 func (e *event) addFile(name string) {
-	if name = slashed(name); name == "" {
+	name = slashed(name)
+	if name == "" {
 		return
 	}
 	if root := e.foreignRoot + "/"; e.foreignRoot != "" && len(name) > len(root) && strings.EqualFold(name[:len(root)], root) {
 		name = name[len(root):]
 	}
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if !filepath.IsAbs(name) {
 		if hasDrive(name) {
 			return
 		}
@@ -169,7 +173,8 @@ func (e *event) addFile(name string) {
 }
 
 func slashed(name string) string {
-	if name = strings.ReplaceAll(strings.TrimPrefix(name, `\\?\`), `\`, "/"); hasDrive(name) {
+	name = strings.ReplaceAll(strings.TrimPrefix(name, `\\?\`), `\`, "/")
+	if hasDrive(name) {
 		return path.Clean(name)
 	}
 	return name

@@ -12,7 +12,8 @@ import (
 // remembered: a pause becomes advice, and a stop goes ahead.
 func (h *handler) withoutState(page recall.Page, cause error) recall.Page {
 	_ = h.local.RecordFailure(h.session, h.name, cause)
-	if h.toUser = nil; h.reachesUser() && h.local.FirstUnsaved(h.session) {
+	h.toUser = nil
+	if h.reachesUser() && h.local.FirstUnsaved(h.session) {
 		h.tellOfFailure(cause)
 	}
 	switch {

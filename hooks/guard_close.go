@@ -37,7 +37,8 @@ func (h *handler) unreviewed(reviews map[string]string, since time.Time) (ids []
 			continue
 		}
 		d, loadErr := h.memory.Load(item)
-		if err = errors.Join(err, loadErr); loadErr == nil && time.Time(d.LastConfirmed).Before(since.UTC().Truncate(24*time.Hour)) {
+		err = errors.Join(err, loadErr)
+		if loadErr == nil && time.Time(d.LastConfirmed).Before(since.UTC().Truncate(24*time.Hour)) {
 			ids = append(ids, id)
 		}
 	}
@@ -52,12 +53,14 @@ func (h *handler) closeSession() error {
 	h.state.Closed = true
 	lines := []string{h.say("close.intro", "written", h.list(h.state.Written))}
 	add := func(id string, ids []string, err error) {
-		if h.fail(err); len(ids) > 0 {
+		h.fail(err)
+		if len(ids) > 0 {
 			lines = append(lines, h.say(id, "ids", h.list(ids)))
 		}
 	}
 	unreviewed, err := h.unreviewed(h.state.Reviews, h.state.Started)
-	if add("close.unreviewed", unreviewed, err); len(unreviewed) == 0 {
+	add("close.unreviewed", unreviewed, err)
+	if len(unreviewed) == 0 {
 		lines = append(lines, h.say("close.reviewed"))
 	}
 	related, err := h.relatedLessons()
@@ -113,7 +116,8 @@ func (h *handler) leaveDebt() error {
 func (h *handler) debts() (ids []string, err error) {
 	for _, debt := range h.local.Debts() {
 		owed, findErr := h.unreviewed(debt.Reviews, debt.Since)
-		if ids, err = append(ids, owed...), errors.Join(err, findErr); len(owed) == 0 && findErr == nil && !h.memory.Partial() {
+		ids, err = append(ids, owed...), errors.Join(err, findErr)
+		if len(owed) == 0 && findErr == nil && !h.memory.Partial() {
 			err = errors.Join(err, h.local.Settle(debt))
 		}
 	}

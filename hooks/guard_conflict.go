@@ -29,7 +29,8 @@ func (h *handler) noteReads() error {
 			h.state.Reading = slices.Delete(h.state.Reading, at, at+1)
 			continue
 		}
-		if h.rememberVersion(path); h.kind == beforeTool && at < 0 {
+		h.rememberVersion(path)
+		if h.kind == beforeTool && at < 0 {
 			h.state.Reading = append(h.state.Reading, path)
 		}
 	}
@@ -124,7 +125,8 @@ func (h *handler) onlyOwnChanges(path, from, to string) (bool, error) {
 		if (commit.Session != h.session || h.session == "") && !upkeep.Automatic(commit) || commit.Changes[0].New != to {
 			break
 		}
-		if to = commit.Changes[0].Old; to == from {
+		to = commit.Changes[0].Old
+		if to == from {
 			return true, nil
 		}
 	}

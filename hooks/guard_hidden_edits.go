@@ -48,7 +48,8 @@ func (h *handler) catchHiddenEdits() error {
 	h.noteForReview(notes)
 	// A forbidden file is worth a word even if its rule has been seen.
 	h.notes = append(h.notes, withAction(notes, rules.Deny)...)
-	if h.offer(notes); len(h.notes) > 0 {
+	h.offer(notes)
+	if len(h.notes) > 0 {
 		h.notify("edits.after", "files", h.list(slices.DeleteFunc(hidden, func(file string) bool { return !h.notesConcern(file) })))
 	}
 	return err

@@ -72,7 +72,8 @@ func TestSubagents(t *testing.T) {
 
 	launches := 0
 	for _, g := range session.Dir(w.memory("").Local()).SubagentGroups(time.Time{}, nil) {
-		if launches += g.Launches; g.Model == "haiku" {
+		launches += g.Launches
+		if g.Model == "haiku" {
 			t.Error("the launch was logged twice")
 		}
 	}

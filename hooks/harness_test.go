@@ -97,7 +97,8 @@ func (w *world) teach(idsAndFiles ...string) {
 		w.write(w.lessonFile(idsAndFiles[i]), idsAndFiles[i+1])
 	}
 	pending, err := w.memory("").Refresh(w.t.Context())
-	if w.check(err); len(pending.Held) > 0 {
+	w.check(err)
+	if len(pending.Held) > 0 {
 		w.t.Fatal(pending.Held)
 	}
 }
@@ -140,7 +141,8 @@ func (a *agent) sendRaw(payload string) result {
 	}
 	var o output
 	a.check(json.Unmarshal(out.Bytes(), &o))
-	if r.block, r.user = o.Reason, o.SystemMessage; o.Specific != nil {
+	r.block, r.user = o.Reason, o.SystemMessage
+	if o.Specific != nil {
 		r.context, r.refusal = o.Specific.Context, o.Specific.PermissionReason
 	}
 	return r

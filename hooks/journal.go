@@ -61,7 +61,8 @@ func (h *handler) journalCall() error {
 		if !h.commandWritesStore() {
 			s.Commands = session.Remember(s.Commands, session.Excerpt(h.command, commandExcerpt))
 		}
-		if s.Turn.RanShell = true; s.Turn.Started.IsZero() { // its start went unseen
+		s.Turn.RanShell = true
+		if s.Turn.Started.IsZero() { // its start went unseen
 			s.Turn.Started = time.Now().Add(-time.Minute)
 		}
 	}

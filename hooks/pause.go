@@ -22,7 +22,8 @@ func (h *handler) pause(reason string, keys ...string) {
 	p := h.seen.Unseen
 	p.At, p.Calls, p.Targets = time.Now(), append(p.Calls, h.input), append(p.Targets, h.target())
 	for _, key := range keys {
-		if h.seen.Paused[key] = true; !slices.Contains(p.Keys, key) {
+		h.seen.Paused[key] = true
+		if !slices.Contains(p.Keys, key) {
 			p.Keys = append(p.Keys, key)
 		}
 	}
@@ -62,13 +63,15 @@ func (h *handler) modelHasSeen(p *session.Pause) bool {
 
 // endModelTurn notes that every call so far has ended and its result will be seen.
 func (h *handler) endModelTurn() error {
-	if h.seen.Unseen = nil; h.kind == modelTurn {
+	h.seen.Unseen = nil
+	if h.kind == modelTurn {
 		h.state.Told[reportsTurns] = true
 	}
 	if h.agent != "" {
 		return nil
 	}
-	if h.state.Reading = nil; h.kind != modelTurn {
+	h.state.Reading = nil
+	if h.kind != modelTurn {
 		clear(h.state.StartDirs) // those of refused calls; a sub-agent's may outlast one model turn
 	}
 	return h.local.Release(h.ctx, h.state, h.state.Leases...)

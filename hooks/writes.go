@@ -76,9 +76,11 @@ func (h *handler) noteWritesSince(before store.Revision) error {
 		if c.New == "" {
 			continue
 		}
-		if h.noteWritten(c.Path); i < maxChecked {
+		h.noteWritten(c.Path)
+		if i < maxChecked {
 			data, blobErr := h.memory.Store.Blob(c.New)
-			if h.fail(blobErr); blobErr == nil {
+			h.fail(blobErr)
+			if blobErr == nil {
 				h.checkWritten(c.Path, data)
 			}
 		}

@@ -117,7 +117,8 @@ func (row setting) store(values []string) bool {
 		*field = nil
 		for _, v := range values {
 			// An empty entry would be part of every model's name.
-			if v = strings.TrimSpace(v); v != "" {
+			v = strings.TrimSpace(v)
+			if v != "" {
 				*field = append(*field, v)
 			}
 		}
@@ -206,7 +207,8 @@ func (c *compiler) assign(node *setNode) {
 			return
 		case row.kind == patternSetting:
 			failures := c.failures
-			if text = c.regexp(at).source; c.failures > failures {
+			text = c.regexp(at).source
+			if c.failures > failures {
 				return
 			}
 			if tree, err := syntax.Parse(text, syntax.Perl); err != nil || text != "" && tree.MaxCap() == 0 {

@@ -146,7 +146,8 @@ func (c *coder) bool(b *bool) {
 	if *b {
 		n = 1
 	}
-	if codeNumber(c, &n, 1); c.reading {
+	codeNumber(c, &n, 1)
+	if c.reading {
 		*b = n == 1
 	}
 }
@@ -161,7 +162,8 @@ func (c *coder) string(s *string) {
 
 // length codes a count of things that take a byte or more each.
 func (c *coder) length(n int) int {
-	if codeNumber(c, &n, len(c.in)); c.reading && n > len(c.in) {
+	codeNumber(c, &n, len(c.in))
+	if c.reading && n > len(c.in) {
 		c.failed, c.in = true, ""
 		return 0
 	}

@@ -23,10 +23,12 @@ func TestDamagedCacheIsAnError(t *testing.T) {
 func TestLoadingCompilesNoRegexpItDoesNotNeed(t *testing.T) {
 	set := mustCompile(t, example)
 	compiled := set.rules[1].conditions[0].include[0].compiled
-	if set.Match(Command, "ls -l"); compiled.ascii != nil {
+	set.Match(Command, "ls -l")
+	if compiled.ascii != nil {
 		t.Error("a command without the pattern's text compiled it")
 	}
-	if set.Match(Command, "git push --force"); compiled.ascii == nil {
+	set.Match(Command, "git push --force")
+	if compiled.ascii == nil {
 		t.Error("a matching command did not compile it")
 	}
 }

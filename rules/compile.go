@@ -60,7 +60,8 @@ func (c *compiler) tokens() []lexer.Token {
 		c.fail(lexer.Token{Pos: at}, cause, "")
 		// One accent in a legacy encoding, or one NUL, must not turn off every rule.
 		readable := bytes.ReplaceAll(bytes.ToValidUTF8(c.file.Data, []byte("\ufffd")), []byte{0}, nil)
-		if text, err = lesson.Decode(readable); err != nil {
+		text, err = lesson.Decode(readable)
+		if err != nil {
 			return nil
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func Format(file File) ([]byte, []Problem) {
 	c := compiler{set: &Set{}, file: file}
 	tokens := c.tokens()
-	if c.parse(tokens); len(c.problems) > 0 {
+	c.parse(tokens)
+	if len(c.problems) > 0 {
 		return nil, c.sortedProblems()
 	}
 	var p printer
@@ -89,7 +90,8 @@ func (p *printer) depth(t lexer.Token, rest []lexer.Token) int {
 		if next < 0 {
 			return depth
 		}
-		if t = rest[next]; t.Value == "]" {
+		t = rest[next]
+		if t.Value == "]" {
 			return depth + 1
 		}
 	}

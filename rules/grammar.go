@@ -98,7 +98,8 @@ func (c *compiler) parse(tokens []lexer.Token) []*statementNode {
 			continue
 		}
 		statement, err := parseStatement(chunk)
-		if broken = err != nil; !broken {
+		broken = err != nil
+		if !broken {
 			statements = append(statements, statement)
 			continue
 		}

@@ -94,7 +94,8 @@ func (m *machine) findAll(s string, yield func([]int) bool) {
 		if match == nil || !yield(match) {
 			return
 		}
-		if from = match[1]; match[0] == from {
+		from = match[1]
+		if match[0] == from {
 			_, size := utf8.DecodeRuneInString(s[from:])
 			from += max(size, 1)
 		}

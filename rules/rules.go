@@ -253,7 +253,8 @@ func (s *Set) sourceLine(at Position) string {
 		}
 		n := 0
 		for line := range strings.SplitSeq(src.text, "\n") {
-			if n++; n == at.Line {
+			n++
+			if n == at.Line {
 				return line
 			}
 		}

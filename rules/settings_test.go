@@ -49,7 +49,8 @@ set message.stop.record = "Line\n\"two\" {commit}"`)
 	if again.Messages["stop.record"].Text != want.Messages["stop.record"].Text {
 		t.Errorf("the listing has the messages %v", again.Messages)
 	}
-	if again.Messages = want.Messages; !reflect.DeepEqual(again, want) {
+	again.Messages = want.Messages
+	if !reflect.DeepEqual(again, want) {
 		t.Errorf("the listing does not read back:\n%s", listing.String())
 	}
 }

@@ -136,7 +136,8 @@ func (g commitGraph) ancestors(of int) []bool {
 func (g commitGraph) mark(marks []bool, from int) {
 	for stack := []int{from}; len(stack) > 0; {
 		at := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; !marks[at] {
+		stack = stack[:len(stack)-1]
+		if !marks[at] {
 			marks[at] = true
 			stack = append(stack, g[at].parents...)
 		}
@@ -238,7 +239,8 @@ const maxPathspecs = 100
 func (h *history) versions(ctx context.Context, g commitGraph, commits []int, paths []string) (map[string]map[int]string, error) {
 	if len(paths) == 1 && len(commits) > commitsPerProcess && !h.hasPathFilters() {
 		var err error
-		if commits, err = h.touching(ctx, g, commits, paths[0]); err != nil {
+		commits, err = h.touching(ctx, g, commits, paths[0])
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -75,7 +75,8 @@ func randomHistory(random *rand.Rand, im *importer) model {
 			continue
 		}
 		files := maps.Clone(m[tips[clone]].files)
-		if files[id] = fmt.Sprint("text ", len(m)); random.IntN(6) == 0 {
+		files[id] = fmt.Sprint("text ", len(m))
+		if random.IntN(6) == 0 {
 			files[id] = ""
 		}
 		tips[clone] = add(files, tips[clone])

@@ -153,10 +153,12 @@ func (s *Store) capture(ctx context.Context, head Revision, paths []string, bySe
 		}
 	}
 	var restored []string
-	if pending.Missing, restored, err = tx.captureDeleted(deleted); err != nil {
+	pending.Missing, restored, err = tx.captureDeleted(deleted)
+	if err != nil {
 		return head, pending, err
 	}
-	if head, err = tx.commit(ctx); err != nil {
+	head, err = tx.commit(ctx)
+	if err != nil {
 		return head, pending, err
 	}
 	for _, path := range restored {
@@ -289,7 +291,8 @@ func (tx *Tx) captureDeleted(deleted []found) (missing, restored []string, err e
 // or by committing their removal. It returns their paths.
 func (s *Store) SettleMissing(ctx context.Context, restore bool) (missing []string, err error) {
 	err = s.Update(ctx, "Remove", func(tx *Tx) error {
-		if missing = tx.pending.Missing; restore {
+		missing = tx.pending.Missing
+		if restore {
 			if err := s.checkoutFiles(tx.head, missing); err != nil {
 				return err
 			}

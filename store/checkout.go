@@ -127,7 +127,8 @@ func (s *Store) checkoutFile(name, blob string, durable bool, replaceable func()
 	if err != nil {
 		return err
 	}
-	if err = fsutil.ReplaceIf(file, data, 0o644, durable, replaceable); refusesName(err) {
+	err = fsutil.ReplaceIf(file, data, 0o644, durable, replaceable)
+	if refusesName(err) {
 		return fsutil.ErrChanged
 	}
 	return err

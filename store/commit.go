@@ -149,7 +149,8 @@ func (d *draft) subject(verb string) string {
 			return verb + " " + strings.TrimPrefix(path, lessonsDir)
 		}
 	}
-	switch slices.Sort(lessons); len(lessons) {
+	slices.Sort(lessons)
+	switch len(lessons) {
 	case 0:
 		return fmt.Sprintf("%s %d files", verb, len(d.blobs))
 	case 1, 2:

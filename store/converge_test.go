@@ -99,7 +99,8 @@ func (w *writers) edit(t *rapid.T, s *Store, id string, action int) {
 // resolve drops one conflict file, having read it.
 func (w *writers) resolve(t *rapid.T, s *Store) {
 	conflicts, err := s.ConflictFiles(headOf(t, s))
-	if check(t, err); len(conflicts) == 0 {
+	check(t, err)
+	if len(conflicts) == 0 {
 		return
 	}
 	check(t, s.Update(t.Context(), "Resolve", func(tx *Tx) error {

@@ -24,7 +24,8 @@ func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.checks", "4")
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
-	if flag.Parse(); *long {
+	flag.Parse()
+	if *long {
 		_ = flag.Set("rapid.checks", "60")
 	}
 	os.Exit(m.Run())

@@ -36,7 +36,8 @@ func (s *Store) linksTo(ctx context.Context, h *history, head Revision, commits 
 		leaving := l.parse(file.Blob)
 		for at, ref := range slices.Concat(leaving.SupersededBy, leaving.Supersedes) {
 			if blob, _ := h.blobAt(tip, LessonPath(ref)); blob != "" && !paths[LessonPath(ref)] {
-				if candidates = append(candidates, File{Path: LessonPath(ref), Blob: blob}); at < len(leaving.SupersededBy) {
+				candidates = append(candidates, File{Path: LessonPath(ref), Blob: blob})
+				if at < len(leaving.SupersededBy) {
 					l.heirs = append(l.heirs, ref)
 				}
 			}
@@ -58,7 +59,8 @@ func (s *Store) linksTo(ctx context.Context, h *history, head Revision, commits 
 		l.before[f.Path] = nil
 		for _, version := range versions {
 			if c := version.Changes; len(c) > 0 && c[0].New != "" && !l.in(c[0].New) {
-				if l.before[f.Path], err = s.Blob(c[0].New); err != nil {
+				l.before[f.Path], err = s.Blob(c[0].New)
+				if err != nil {
 					return nil, err
 				}
 				break

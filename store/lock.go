@@ -29,7 +29,8 @@ const (
 // lock makes this process the only writer. The system releases the lock if
 // the process dies.
 func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
-	if unlock, err = s.flock(ctx, "write.lock"); err != nil {
+	unlock, err = s.flock(ctx, "write.lock")
+	if err != nil {
 		return nil, err
 	}
 	if err := s.clearStaleLocks(ctx); err != nil {

@@ -81,7 +81,8 @@ func (h *history) changingCommits(ctx context.Context, filter LogFilter, args []
 	}
 	limit := filter.Limit
 	// Without --full-history git hides the side of a merge that lost a conflict.
-	if args = slices.Concat(args, []string{"--date-order", "--full-history", branchRef, "--"}); filter.Path != "" {
+	args = slices.Concat(args, []string{"--date-order", "--full-history", branchRef, "--"})
+	if filter.Path != "" {
 		args = append(args, filter.Path)
 	}
 	for count := 2*limit + 50; ; count *= 8 {

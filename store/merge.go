@@ -55,7 +55,8 @@ func (s *Store) integrate(ctx context.Context, h *history, head Revision, theirs
 			return head, err
 		}
 		d.parents, d.message = []string{ours, theirs}, s.signMerge().message("Merge the remote memory")
-		if result, err = s.write(ctx, h, d); err != nil {
+		result, err = s.write(ctx, h, d)
+		if err != nil {
 			return head, err
 		}
 	}
@@ -116,7 +117,8 @@ func (s *Store) merge(h *history, base, ours, theirs string) (draft, error) {
 			if err != nil {
 				return d, err
 			}
-			if d.link(path, c.New); path != c.Path {
+			d.link(path, c.New)
+			if path != c.Path {
 				s.warn(fmt.Errorf("%s is now %s, since a file and a folder cannot have one name", c.Path, path))
 			}
 		case their == c.Old:
@@ -156,7 +158,8 @@ func (h *history) unblocked(base, theirs, path string) (string, error) {
 		free := numbered(taken, n) + path[len(taken):]
 		blocked, obstacleErr := h.obstacle(theirs, free)
 		blob, err := h.blobAt(theirs, free)
-		if err = errors.Join(obstacleErr, err); err != nil || blocked+blob == "" {
+		err = errors.Join(obstacleErr, err)
+		if err != nil || blocked+blob == "" {
 			return free, err
 		}
 	}

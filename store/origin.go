@@ -58,7 +58,8 @@ func (s *Store) ledger() []File {
 	settled := map[string]bool{}
 	for _, line := range slices.Backward(strings.Split(string(data), "\n")) {
 		if blob, name, ok := strings.Cut(line, " "); ok && !settled[name] {
-			if settled[name] = true; blob != "-" {
+			settled[name] = true
+			if blob != "-" {
 				files = append(files, File{name, blob, true})
 			}
 		}
@@ -148,7 +149,8 @@ func (o *origins) resembled(data []byte) string {
 	common := map[int]int{}
 	for phrase := range own {
 		for _, at := range o.phrases[phrase] {
-			if common[at]++; common[at] >= tellingPhrases && 3*common[at] >= 2*o.sizes[at] {
+			common[at]++
+			if common[at] >= tellingPhrases && 3*common[at] >= 2*o.sizes[at] {
 				return o.files[at].Path
 			}
 		}

@@ -173,7 +173,8 @@ func (s *Store) unpublishable(head Revision, c Change, origins *origins) (*Refus
 		private, refusal = screenText(c.Path, data)
 	}
 	if subject, isConflict := ConflictOf(c.Path); isConflict && current.Blob == "" {
-		if current, err = s.Lookup(head, subject); err != nil {
+		current, err = s.Lookup(head, subject)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -296,7 +297,8 @@ func (s *Store) finishPlainMerge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if head, err = s.integrate(ctx, s.shared, head, theirs); err != nil {
+	head, err = s.integrate(ctx, s.shared, head, theirs)
+	if err != nil {
 		return fmt.Errorf("finish the merge that git began: %w", err)
 	}
 	if _, err := s.shared.git.Run(ctx, nil, "read-tree", "--reset", head.Shared); err != nil {

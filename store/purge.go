@@ -52,7 +52,8 @@ func (s *Store) Purge(ctx context.Context, path string) error {
 func (s *Store) purged(ctx context.Context, head Revision, path string) (to Revision, names map[string]bool, err error) {
 	unpushed := map[*history][]Commit{}
 	for _, h := range s.histories() {
-		if unpushed[h], err = h.unpushed(ctx, head.of(h)); err != nil {
+		unpushed[h], err = h.unpushed(ctx, head.of(h))
+		if err != nil {
 			return head, nil, err
 		}
 	}
@@ -95,7 +96,8 @@ func (s *Store) purgeFrom(ctx context.Context, h *history, head Revision, commit
 	for _, name := range sortedKeys(links.before) {
 		blob, _ := h.blobAt(head.of(h), name)
 		if data, err := s.Blob(blob); err == nil {
-			if data, err = links.cutCurrent(name, data); err != nil {
+			data, err = links.cutCurrent(name, data)
+			if err != nil {
 				return "", err
 			}
 			d.set(name, data)

@@ -145,7 +145,8 @@ func (s *Store) Unpushed(ctx context.Context, private bool) ([]Change, error) {
 	h, base := s.history(private), ""
 	if pushed := h.pushedTip(); pushed != "" {
 		var err error
-		if base, err = h.mergeBase(ctx, h.tip(), pushed); err != nil {
+		base, err = h.mergeBase(ctx, h.tip(), pushed)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -90,7 +90,8 @@ func (s *Store) hashAll(files []listed, format objectFormat) map[string]string {
 		group.Go(func() {
 			for _, i := range part {
 				var err error
-				if hashes[i], err = s.diskBlob(files[i].name, format); err != nil {
+				hashes[i], err = s.diskBlob(files[i].name, format)
+				if err != nil {
 					hashes[i] = unreadable
 				}
 			}

@@ -92,7 +92,8 @@ func ConflictOf(path string) (string, bool) {
 	if !inConflicts || slash < 0 {
 		return "", false
 	}
-	if name = name[:slash]; strings.HasPrefix(name, rulesDir) && isContent(name) {
+	name = name[:slash]
+	if strings.HasPrefix(name, rulesDir) && isContent(name) {
 		return name, true
 	}
 	return LessonPath(name), true

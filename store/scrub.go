@@ -128,7 +128,8 @@ func (r *scrubber) rewrite(ctx context.Context, commit Commit) error {
 func (r *scrubber) draft(commit Commit) (draft, error) {
 	d := draft{base: commit.Hash, message: commit.message, author: commit.authorEnv()}
 	for _, parent := range commit.Parents {
-		if parent = or(r.rewritten, parent); !slices.Contains(d.parents, parent) {
+		parent = or(r.rewritten, parent)
+		if !slices.Contains(d.parents, parent) {
 			d.parents = append(d.parents, parent)
 		}
 	}

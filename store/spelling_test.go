@@ -17,7 +17,8 @@ func onBothKinds(t *testing.T, test func(t *testing.T, mate, user *Store)) {
 	t.Parallel()
 	for name, parent := range map[string]string{"temporary": os.TempDir(), "folding": os.Getenv("GITMEM_TEST_FOLDING")} {
 		t.Run(name, func(t *testing.T) {
-			if t.Parallel(); parent == "" {
+			t.Parallel()
+			if parent == "" {
 				t.Skip("run this under .ci/with-folding-fs")
 			}
 			dir, err := os.MkdirTemp(parent, "gitmem-test-")

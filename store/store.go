@@ -184,7 +184,8 @@ func (s *Store) Blobs(hashes ...string) (contents [][]byte, err error) {
 	contents = make([][]byte, len(hashes))
 	for i, hash := range hashes {
 		if hash != "" {
-			if contents[i], err = s.Blob(hash); err != nil {
+			contents[i], err = s.Blob(hash)
+			if err != nil {
 				return nil, err
 			}
 		}

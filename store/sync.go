@@ -48,7 +48,8 @@ const pushAttempts = 12
 // on this machine carry on while it waits for the network.
 func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, err error) {
 	h := s.history(opts.Private)
-	if result.Remote, err = h.remote(); err != nil {
+	result.Remote, err = h.remote()
+	if err != nil {
 		return result, err
 	}
 	if result.Remote.URL == "" {
@@ -81,13 +82,15 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 		if attempt > 1 && theirs == before {
 			break
 		}
-		if result.Pushed, err = s.Unpushed(ctx, opts.Private); err != nil {
+		result.Pushed, err = s.Unpushed(ctx, opts.Private)
+		if err != nil {
 			return result, err
 		}
 		if err := x.approve(ctx, tip); err != nil {
 			return result, err
 		}
-		if rejected = x.push(ctx, tip); rejected == nil {
+		rejected = x.push(ctx, tip)
+		if rejected == nil {
 			return result, nil
 		}
 		before, result.Pushed = theirs, nil
@@ -134,7 +137,8 @@ func (x *exchange) fetch(ctx context.Context) (string, error) {
 // pull returns the remote's tip, and the local one, checked and ready to push.
 func (x *exchange) pull(ctx context.Context) (theirs, tip string, err error) {
 	s, h := x.store, x.h
-	if theirs, err = x.fetch(ctx); err != nil {
+	theirs, err = x.fetch(ctx)
+	if err != nil {
 		return "", "", err
 	}
 	err = s.locked(ctx, func(head Revision) error {
@@ -142,7 +146,8 @@ func (x *exchange) pull(ctx context.Context) (theirs, tip string, err error) {
 		if err != nil {
 			return err
 		}
-		if head, err = x.take(ctx, before, theirs); err != nil {
+		head, err = x.take(ctx, before, theirs)
+		if err != nil {
 			return err
 		}
 		if err := x.track(ctx, theirs); err != nil {

@@ -181,7 +181,8 @@ func (h *history) appendDiff(changes []Change, prefix, from, to string) ([]Chang
 			continue
 		}
 		if either.isFolder() {
-			if changes, err = h.appendDiff(changes, prefix+either.name+"/", before.hash(), after.hash()); err != nil {
+			changes, err = h.appendDiff(changes, prefix+either.name+"/", before.hash(), after.hash())
+			if err != nil {
 				return nil, err
 			}
 		} else if c := (Change{prefix + either.name, before.blob(), after.blob(), h.private}); c.Old != c.New {

@@ -40,7 +40,8 @@ func (s *Store) Update(ctx context.Context, verb string, change func(*Tx) error)
 		if err := change(tx); err != nil {
 			return err
 		}
-		if _, err = tx.commit(ctx); err != nil || len(tx.seen) == 0 && len(pending.Missing) == 0 {
+		_, err = tx.commit(ctx)
+		if err != nil || len(tx.seen) == 0 && len(pending.Missing) == 0 {
 			return err
 		}
 		return s.savePending(pending.without(sortedKeys(tx.edits)))
@@ -209,7 +210,8 @@ func (tx *Tx) commit(ctx context.Context) (Revision, error) {
 			case err != nil:
 				return tx.head, err
 			case e.data != nil && e.private == h.private:
-				if d.set(path, e.data); d.blobs[path] == old {
+				d.set(path, e.data)
+				if d.blobs[path] == old {
 					delete(d.blobs, path)
 				}
 			case old != "" && (h.private || !tx.hidesShared(path)):

@@ -33,7 +33,8 @@ func (s *Store) Unshare(ctx context.Context, path string) error {
 			return err
 		}
 		if marked, _ := screen(path, data); !marked {
-			if data, err = lesson.Update(data, lesson.SetRaw("private", "true")); err != nil {
+			data, err = lesson.Update(data, lesson.SetRaw("private", "true"))
+			if err != nil {
 				return err
 			}
 		}
@@ -72,10 +73,12 @@ func (tx *Tx) withdraw(ctx context.Context, to *Revision) error {
 	if err := tx.keepPrivately(paths); err != nil {
 		return err
 	}
-	if to.Private, err = s.replayPrivately(ctx, to.Private, commits, paths); err != nil {
+	to.Private, err = s.replayPrivately(ctx, to.Private, commits, paths)
+	if err != nil {
 		return err
 	}
-	if to.Shared, err = s.scrub(ctx, s.shared, to.Shared, commits, paths, links); err != nil {
+	to.Shared, err = s.scrub(ctx, s.shared, to.Shared, commits, paths, links)
+	if err != nil {
 		return err
 	}
 	return tx.moveLinks(links, paths)
@@ -155,7 +158,8 @@ func (s *Store) replayPrivately(ctx context.Context, tip string, commits []Commi
 			if !paths[c.Path] {
 				continue
 			}
-			if d.link(c.Path, c.New); c.New != "" {
+			d.link(c.Path, c.New)
+			if c.New != "" {
 				data, err := s.Blob(c.New)
 				if err != nil {
 					return "", err
@@ -165,7 +169,8 @@ func (s *Store) replayPrivately(ctx context.Context, tip string, commits []Commi
 		}
 		d.message = commit.reworded(d)
 		var err error
-		if tip, err = s.write(ctx, s.private, d); err != nil {
+		tip, err = s.write(ctx, s.private, d)
+		if err != nil {
 			return "", err
 		}
 	}

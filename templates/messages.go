@@ -44,7 +44,8 @@ func (m Messages) Text(id string, namesAndValues ...any) string {
 	}
 	pairs := make([]string, len(namesAndValues))
 	for i, value := range namesAndValues {
-		if pairs[i] = fmt.Sprint(value); i%2 == 0 {
+		pairs[i] = fmt.Sprint(value)
+		if i%2 == 0 {
 			pairs[i] = "{" + pairs[i] + "}"
 		}
 	}

@@ -29,7 +29,8 @@ func (c *agentsCmd) Run(e *env) error {
 		launches, costly := 0, 0
 		for _, g := range groups {
 			e.printf("%5d  %-20s %s%s\n", g.Launches, g.Type, cmp.Or(g.Model, "(unknown model)"), when(g.Costly, "  routine work on the strongest model"))
-			if launches += g.Launches; g.Costly {
+			launches += g.Launches
+			if g.Costly {
 				costly += g.Launches
 			}
 		}

@@ -18,7 +18,8 @@ func normalizeArgs(node *kong.Node, args []string) []string {
 		flag := findFlag(node, arg)
 		switch child := findChild(node, arg); {
 		case child != nil && len(operands) == 0:
-			if node = child; node.Hidden { // what it is given is not for us to read
+			node = child
+			if node.Hidden { // what it is given is not for us to read
 				return args
 			}
 			head = append(head, arg)
@@ -29,7 +30,8 @@ func normalizeArgs(node *kong.Node, args []string) []string {
 		case flag == nil && !looksLikeFlag(arg):
 			operands = append(operands, arg)
 		case flag != nil && !flag.IsBool() && !strings.Contains(arg, "=") && i+1 < len(args) && findFlag(node, args[i+1]) == nil:
-			if i++; strings.HasPrefix(args[i], "-") {
+			i++
+			if strings.HasPrefix(args[i], "-") {
 				head = append(head, "--"+flag.Name+"="+args[i])
 			} else {
 				head = append(head, arg, args[i])

@@ -93,7 +93,8 @@ func (c *embedCmd) Run(e *env) error {
 	}
 	progress, finish := e.progress("Embedding", false)
 	r, err := embed.Update(e.ctx, m, progress)
-	if finish(); err != nil && r.Embedded > 0 {
+	finish()
+	if err != nil && r.Embedded > 0 {
 		return fmt.Errorf("%w; kept %s, and the next run goes on from there", err, count(r.Embedded, "new vector"))
 	} else if err != nil {
 		return err

@@ -223,7 +223,8 @@ type chatsForgetCmd struct {
 
 func (c *chatsForgetCmd) Run(e *env) (err error) {
 	sel := chats.Selection{IDs: c.IDs, All: c.All}
-	if sel.Before, err = dateFlag("--before", c.Before); err != nil {
+	sel.Before, err = dateFlag("--before", c.Before)
+	if err != nil {
 		return err
 	}
 	if c.Project != "" {

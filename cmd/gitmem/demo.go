@@ -62,7 +62,8 @@ func (e *env) printDemoLine(line demo.Line) {
 	for paragraph := range strings.SplitSeq(line.Text, "\n") {
 		for _, row := range wrap(paragraph, demoWidth) {
 			e.stdout.Styled(colour, fmt.Sprintf("%8s │ ", who))
-			if who = ""; line.Remark {
+			who = ""
+			if line.Remark {
 				e.stdout.Styled(term.Dim, "("+row+")\n")
 			} else {
 				e.printf("%s\n", row)

@@ -134,7 +134,8 @@ func (u user) runAndKill(after time.Duration, group bool, args ...string) (ackno
 	})
 	defer timer.Stop()
 	err := cmd.Wait()
-	if killed = cmd.ProcessState.ExitCode() < 0; err != nil && !killed {
+	killed = cmd.ProcessState.ExitCode() < 0
+	if err != nil && !killed {
 		u.t.Fatalf("%q did not recover: %v\n%s", args, err, &stderr)
 	}
 	return err == nil, killed
@@ -260,7 +261,8 @@ func TestFullDisk(t *testing.T) {
 		if id, ok := strings.CutPrefix(strings.TrimSpace(line), "owed "); ok {
 			owed = append(owed, id)
 		} else if strings.HasPrefix(line, "failed: ") {
-			if failures++; !strings.Contains(strings.ToLower(line), "no space left on device") {
+			failures++
+			if !strings.Contains(strings.ToLower(line), "no space left on device") {
 				t.Errorf("the error does not name the cause: %s", line)
 			}
 		}

@@ -58,7 +58,8 @@ func runEditor(editor, name string, data []byte) ([]byte, error) {
 		cmd = exec.Command(editor, file)
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err = cmd.Run(); err != nil {
+	err = cmd.Run()
+	if err != nil {
 		err = fmt.Errorf("editor %s: %w", editor, err)
 	}
 	edited, readErr := os.ReadFile(file)

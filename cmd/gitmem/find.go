@@ -68,10 +68,12 @@ func (c *searchCmd) Run(e *env) (err error) {
 		return usagef("--limit cannot be negative")
 	}
 	query := memory.Query{Limit: c.Limit}
-	if query.Filter, err = c.filter(); err != nil {
+	query.Filter, err = c.filter()
+	if err != nil {
 		return err
 	}
-	if query.Text, err = e.words(c.Query, maxPrompt); err != nil {
+	query.Text, err = e.words(c.Query, maxPrompt)
+	if err != nil {
 		return err
 	}
 	m, err := e.memory()

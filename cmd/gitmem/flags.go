@@ -27,7 +27,8 @@ func dateFlag(flag, value string) (t time.Time, err error) {
 	if value == "" {
 		return t, nil
 	}
-	if t, err = lesson.ParseDate(value); err != nil {
+	t, err = lesson.ParseDate(value)
+	if err != nil {
 		return t, usagef("%s: %w", flag, err)
 	}
 	return t, nil
@@ -60,7 +61,8 @@ func anchorFlags(values []string) (anchors []lesson.Anchor, err error) {
 			return nil, usagef("--anchor: %w", err)
 		}
 		if _, err := os.Stat(a.File); err == nil {
-			if a.File, err = filepath.Abs(a.File); err != nil {
+			a.File, err = filepath.Abs(a.File)
+			if err != nil {
 				return nil, err
 			}
 		}

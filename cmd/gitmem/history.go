@@ -145,7 +145,8 @@ func (c *missingCmd) Run(e *env) error {
 	}
 	paths := pending.Missing
 	if c.Restore || c.Delete {
-		if paths, err = m.Store.SettleMissing(e.ctx, c.Restore); err != nil {
+		paths, err = m.Store.SettleMissing(e.ctx, c.Restore)
+		if err != nil {
 			return err
 		}
 	}

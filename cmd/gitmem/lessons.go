@@ -33,13 +33,16 @@ func (c *addCmd) Run(e *env) (err error) {
 		ID: c.ID, Description: c.Description, Type: c.Type, Topic: c.Topic, Project: c.Project, Keywords: c.Keyword,
 		Paths: c.Path, Supersedes: c.Supersedes, Private: c.Private, Sensitive: c.Sensitive, Pinned: c.Pinned,
 	}
-	if draft.ValidAt, err = dateFlag("--valid-at", c.ValidAt); err != nil {
+	draft.ValidAt, err = dateFlag("--valid-at", c.ValidAt)
+	if err != nil {
 		return err
 	}
-	if draft.Anchors, err = anchorFlags(c.Anchor); err != nil {
+	draft.Anchors, err = anchorFlags(c.Anchor)
+	if err != nil {
 		return err
 	}
-	if draft.Body, err = e.words(c.Body, lesson.MaxSize); err != nil {
+	draft.Body, err = e.words(c.Body, lesson.MaxSize)
+	if err != nil {
 		return err
 	}
 	m, err := e.open()

@@ -54,7 +54,8 @@ func printList[T any](e *env, f jsonFlag, rows []T, none string, printRow func(T
 func (e *env) printLine(id, text string, remarks ...string) {
 	e.stdout.Styled(term.Bold, id)
 	e.printf("%s", when(text != "", "  "+text))
-	if remarks = slices.DeleteFunc(remarks, func(s string) bool { return s == "" }); len(remarks) > 0 {
+	remarks = slices.DeleteFunc(remarks, func(s string) bool { return s == "" })
+	if len(remarks) > 0 {
 		e.stdout.Styled(term.Dim, "  ["+strings.Join(remarks, ", ")+"]")
 	}
 	e.printf("\n")

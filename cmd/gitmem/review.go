@@ -107,7 +107,8 @@ func (e *env) decide(m *memory.Memory, entry upkeep.Entry, d *memory.Detail) (se
 		case 'v':
 			e.printf("%s\n", memory.Text(d.Raw))
 		default:
-			if settled, err = e.act(m, &entry, key); err == nil && settled {
+			settled, err = e.act(m, &entry, key)
+			if err == nil && settled {
 				err = upkeep.MarkReviewed(m, entry)
 			}
 		}
@@ -131,12 +132,14 @@ func (e *env) act(m *memory.Memory, entry *upkeep.Entry, key rune) (done bool, e
 		_, err = m.Remove(e.ctx, entry.ID)
 	case key == 's' && entry.Private && e.key("Share "+entry.ID+" with the team? [y/N]") == 'y':
 		var ids []string
-		if ids, err = m.Share(e.ctx, entry.ID); err == nil {
+		ids, err = m.Share(e.ctx, entry.ID)
+		if err == nil {
 			entry.ID = ids[0]
 		}
 	case key == 'p' && !entry.Private:
 		var withdrawn memory.Withdrawn
-		if withdrawn, err = m.Unshare(e.ctx, entry.ID); len(withdrawn.PushedTo) > 0 {
+		withdrawn, err = m.Unshare(e.ctx, entry.ID)
+		if len(withdrawn.PushedTo) > 0 {
 			e.printf("It is private from now on, but earlier versions were pushed to %s.\n", strings.Join(withdrawn.PushedTo, ", "))
 		}
 	default:

@@ -47,7 +47,8 @@ func TestReviewByKeys(t *testing.T) {
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got %q\nwant %q\n%s", got, want, &out)
 	}
-	if queue, err = upkeep.Queue(t.Context(), m); err != nil || len(queue) != 2 || queue[0].ID != "7next" {
+	queue, err = upkeep.Queue(t.Context(), m)
+	if err != nil || len(queue) != 2 || queue[0].ID != "7next" {
 		t.Errorf("want only the undecided lessons left, got %v, %v", queue, err)
 	}
 }

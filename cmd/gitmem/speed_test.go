@@ -273,7 +273,8 @@ func (r *speedRig) write(file, text string) {
 }
 
 func (r *speedRig) check(err error) {
-	if r.b.Helper(); err != nil {
+	r.b.Helper()
+	if err != nil {
 		r.b.Fatal(err)
 	}
 }

@@ -37,7 +37,8 @@ func (c *syncCmd) Run(e *env) error {
 	pulled := result.Pulled
 	if errors.Is(err, store.ErrNeedsYes) {
 		e.announceFirstPush(result)
-		if opts.Yes = e.confirm("Push?"); opts.Yes {
+		opts.Yes = e.confirm("Push?")
+		if opts.Yes {
 			result, err = m.Sync(e.ctx, opts)
 			pulled = append(pulled, result.Pulled...)
 		}
@@ -143,7 +144,8 @@ type resolveCmd struct {
 func (c *resolveCmd) Run(e *env) (err error) {
 	var text []byte
 	if c.File != "" {
-		if text, err = e.readInput(c.File, lesson.MaxSize); err != nil {
+		text, err = e.readInput(c.File, lesson.MaxSize)
+		if err != nil {
 			return err
 		}
 	}
@@ -206,7 +208,8 @@ func (c *purgeCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if err = e.printWithdrawn(c.jsonFlag, withdrawn, "Purged %s from this machine's unpushed history.\n"); err == nil && len(withdrawn.PushedTo) > 0 {
+	err = e.printWithdrawn(c.jsonFlag, withdrawn, "Purged %s from this machine's unpushed history.\n")
+	if err == nil && len(withdrawn.PushedTo) > 0 {
 		return exitError(exitFailed)
 	}
 	return err
@@ -249,7 +252,8 @@ type gitHookCmd struct {
 func (c *gitHookCmd) Run(e *env) (err error) {
 	var stdin []byte
 	if c.Name == "pre-push" {
-		if stdin, err = e.readInput("-", lesson.MaxSize); err != nil {
+		stdin, err = e.readInput("-", lesson.MaxSize)
+		if err != nil {
 			return err
 		}
 	}

@@ -100,7 +100,8 @@ func TestSyncOverHTTP(t *testing.T) {
 	}
 	u.must("peer", "gitmem", "sync", "--yes")
 	u.must("peer", "gitmem", "add", "--id", "third", "--description", "Sent when the session ends")
-	if u.sessionEvent("peer", "SessionEnd"); !pushed("third") {
+	u.sessionEvent("peer", "SessionEnd")
+	if !pushed("third") {
 		t.Error("the end of the session pushed nothing")
 	}
 }

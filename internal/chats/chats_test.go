@@ -384,7 +384,8 @@ func TestAfterSession(t *testing.T) {
 	path := must(DefaultPath())
 	none := must(OpenToRead(path, nil))
 	defer none.Close()
-	if must(AfterSession(t.Context(), "")); !must(none.Empty()) || exists(path) {
+	must(AfterSession(t.Context(), ""))
+	if !must(none.Empty()) || exists(path) {
 		t.Error("a database was made with nothing to index")
 	}
 	r.append("projects/p/a.jsonl", record("a", "1", "usual place"))

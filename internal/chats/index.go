@@ -187,7 +187,8 @@ func (r *indexRun) readAll(ctx context.Context, db *DB, sources []source) error 
 	if len(changed) == 0 {
 		return nil
 	}
-	if r.writer, err = newWriter(db); err != nil {
+	r.writer, err = newWriter(db)
+	if err != nil {
 		return err
 	}
 	defer r.abandon()
@@ -221,13 +222,15 @@ func (r *indexRun) readFile(ctx context.Context, s source, c cursor) error {
 			return err
 		}
 		line, size, err := r.lines.next()
-		if last = errors.Is(err, io.EOF); err != nil && !last {
+		last = errors.Is(err, io.EOF)
+		if err != nil && !last {
 			return err
 		}
 		if err := r.readLine(s.path, &c, line, size, last); err != nil {
 			return err
 		}
-		if r.done += size; r.progress != nil {
+		r.done += size
+		if r.progress != nil {
 			r.progress(min(r.done, r.total), r.total)
 		}
 		if last {
@@ -253,7 +256,8 @@ func (r *indexRun) readLine(path string, c *cursor, line []byte, size int64, las
 		skipped.Oversized = 1
 	case len(line) > 0:
 		var err error
-		if entries, err = c.State.parse(line); errors.Is(err, errUnknownRecord) {
+		entries, err = c.State.parse(line)
+		if errors.Is(err, errUnknownRecord) {
 			skipped.Unknown = 1
 		} else if err != nil {
 			skipped.Damaged = 1

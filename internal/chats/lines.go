@@ -20,7 +20,8 @@ func (r *lineReader) next() (line []byte, size int64, err error) {
 	r.buf = r.buf[:0]
 	for {
 		part, err := r.in.ReadSlice('\n')
-		if size += int64(len(part)); size <= maxLine {
+		size += int64(len(part))
+		if size <= maxLine {
 			r.buf = append(r.buf, part...)
 		} else {
 			r.buf = r.buf[:0]

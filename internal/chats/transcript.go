@@ -138,7 +138,8 @@ func (b blocks) text() string {
 // said gives the entry for what a person or the model wrote, if anything is
 // left of it once injected text is gone.
 func said(key, role, text string) []entry {
-	if text = clean(text); text == "" {
+	text = clean(text)
+	if text == "" {
 		return nil
 	}
 	return []entry{{key: key, role: role, text: text}}
@@ -153,7 +154,8 @@ func (t *transcript) called(id, name string, input []byte) []entry {
 		t.OwnCalls = append(t.OwnCalls[max(0, len(t.OwnCalls)-maxOwnCalls+1):], id)
 		return nil
 	}
-	if subject = clean(subject); subject == "" {
+	subject = clean(subject)
+	if subject == "" {
 		return nil
 	}
 	return []entry{{key: subKey(id, "call"), role: RoleTool, text: shorten.Bytes(printable(name)+": "+subject, maxToolText)}}
@@ -164,7 +166,8 @@ func (t *transcript) returned(id, output string, failed bool) []entry {
 	if slices.Contains(t.OwnCalls, id) || len(output) > maxResult && !failed && !strings.Contains(output, "gitmem-") {
 		return nil
 	}
-	if output = clean(output); output == "" || len(output) > maxResult && !failed {
+	output = clean(output)
+	if output == "" || len(output) > maxResult && !failed {
 		return nil
 	}
 	return []entry{{key: subKey(id, "result"), role: RoleTool, text: shorten.Bytes(output, maxToolText)}}

@@ -62,14 +62,16 @@ func newWriter(db *DB) (*writer, error) {
 // it gives one, into dest.
 func (w *writer) run(query string, args []any, dest ...any) (err error) {
 	if w.tx == nil {
-		if w.tx, err = w.db.sql.Begin(); err != nil {
+		w.tx, err = w.db.sql.Begin()
+		if err != nil {
 			return err
 		}
 		w.statements = map[string]*sql.Stmt{}
 	}
 	statement := w.statements[query]
 	if statement == nil {
-		if statement, err = w.tx.Prepare(query); err != nil {
+		statement, err = w.tx.Prepare(query)
+		if err != nil {
 			return err
 		}
 		w.statements[query] = statement
@@ -143,7 +145,8 @@ func (w *writer) folder(path string) (knownFolder, error) {
 		return known, nil
 	}
 	f := folder{path: printable(path), checkout: checkoutOf(path)}
-	if known.excluded = f.in(w.db.exclude); !known.excluded {
+	known.excluded = f.in(w.db.exclude)
+	if !known.excluded {
 		err := w.run(`INSERT INTO folders (path, checkout) VALUES (?1, ?2)
 			ON CONFLICT DO UPDATE SET checkout = iif(?2 = '', checkout, ?2) RETURNING n`, []any{f.path, f.checkout}, &known.n)
 		if err != nil {

@@ -39,7 +39,8 @@ func replace(path string, data []byte, perm fs.FileMode, durable bool, unchanged
 	dir := filepath.Dir(path)
 	tmp, err := os.CreateTemp(dir, TempPrefix)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(dir, 0o755); err == nil {
+		err = os.MkdirAll(dir, 0o755)
+		if err == nil {
 			tmp, err = os.CreateTemp(dir, TempPrefix)
 		}
 	}
@@ -51,7 +52,8 @@ func replace(path string, data []byte, perm fs.FileMode, durable bool, unchanged
 		// The content must be on disk before the name points to it.
 		err = tmp.Sync()
 	}
-	if err = errors.Join(err, tmp.Chmod(perm), tmp.Close()); err == nil && unchanged != nil && !unchanged() {
+	err = errors.Join(err, tmp.Chmod(perm), tmp.Close())
+	if err == nil && unchanged != nil && !unchanged() {
 		err = ErrChanged
 	}
 	if err == nil {
@@ -132,7 +134,8 @@ func Rewrite(path string, data []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}

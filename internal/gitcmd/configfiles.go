@@ -49,11 +49,13 @@ func (s configScan) enables(file string, depth int) bool {
 	s.seen[file] = true
 	data, _ := os.ReadFile(file)
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") { // a key may follow its section on one line
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") { // a key may follow its section on one line
 			_, line, _ = strings.Cut(line, "]")
 		}
 		name, value, _ := strings.Cut(line, "=")
-		switch name, value = strings.ToLower(strings.TrimSpace(name)), plainValue(value); name {
+		name, value = strings.ToLower(strings.TrimSpace(name)), plainValue(value)
+		switch name {
 		case s.name:
 			if !slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(value)) {
 				return true

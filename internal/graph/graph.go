@@ -186,7 +186,8 @@ func (b *builder) follow(l *lesson.Lesson, ref, kind string) (int, bool) {
 	}
 	ids, known := b.resolved[ref]
 	if !known {
-		if ids = b.resolver.Resolve(ref); len(ids) == 0 && strings.Contains(file, "/") {
+		ids = b.resolver.Resolve(ref)
+		if len(ids) == 0 && strings.Contains(file, "/") {
 			ids = b.resolver.Resolve(path.Base(file)) // moved since, or imported from elsewhere
 		}
 		ids = first(ids, maxCandidates)

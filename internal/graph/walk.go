@@ -106,7 +106,8 @@ func (g *Graph) Path(from, to string) ([]Step, error) {
 	}
 	steps := []Step{}
 	for i := slices.IndexFunc(visits, func(v visit) bool { return v.node == end }); i >= 0; i = visits[i].from {
-		if steps = append(steps, g.step(visits, i)); i == 0 {
+		steps = append(steps, g.step(visits, i))
+		if i == 0 {
 			break
 		}
 	}

@@ -16,7 +16,8 @@ func (p *placer) mergeCore(it item) error {
 	var ours []byte
 	if file, exists := p.current[path]; exists {
 		var err error
-		if ours, err = p.st.Blob(file.Blob); err != nil {
+		ours, err = p.st.Blob(file.Blob)
+		if err != nil {
 			return err
 		}
 	}
@@ -52,7 +53,8 @@ func (p *placer) mergeCore(it item) error {
 	})
 	if added > 0 {
 		theirs := it.data
-		if text = strings.Join(lines, "\n"); text != source {
+		text = strings.Join(lines, "\n")
+		if text != source {
 			theirs = []byte(text)
 		}
 		if ok, err := p.write(it, path, lesson.MergeIndex(nil, ours, theirs), true); !ok {

@@ -66,7 +66,8 @@ func (r *reader) read(path string) error {
 	if _, own := project.Within(r.storeDir, abs); own {
 		return fmt.Errorf("%s is inside this store; lessons put there are committed without an import", path)
 	}
-	if r.top = abs; !info.IsDir() {
+	r.top = abs
+	if !info.IsDir() {
 		r.top = filepath.Dir(abs)
 	}
 	switch {

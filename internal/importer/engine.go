@@ -61,7 +61,8 @@ func (r *reader) loadEngineConfig(path string) (*engineConfig, error) {
 		named = filepath.Join(root, named)
 	}
 	for _, dir := range [...]string{named, filepath.Join(beside, filepath.Base(named)), filepath.Join(root, filepath.Base(named))} {
-		if dir = project.RealPath(dir); isDir(dir) {
+		dir = project.RealPath(dir)
+		if isDir(dir) {
 			c.memoryDir = dir
 			break
 		}
@@ -77,7 +78,8 @@ func (c *engineConfig) text(key string) string {
 
 // readEngine reads a settings file and the lessons that it points to.
 func (r *reader) readEngine(path string) (err error) {
-	if r.config, err = r.loadEngineConfig(path); err != nil {
+	r.config, err = r.loadEngineConfig(path)
+	if err != nil {
 		return err
 	}
 	r.found(formatEngine)

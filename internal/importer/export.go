@@ -66,13 +66,15 @@ func Export(ctx context.Context, m *memory.Memory, dir string, opts ExportOption
 		case !it.Current() && !opts.All:
 			report.LeftClosed++
 		default:
-			if files[it.ID+".md"], err = plain(m.Store, it); err != nil {
+			files[it.ID+".md"], err = plain(m.Store, it)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", it.ID, err)
 			}
 			if _, isArchive := quarterly.KindOf(it.ID); isArchive && !opts.Private {
 				files[it.ID+".md"] = withoutPrivateCards(files[it.ID+".md"], items)
 			}
-			if report.Exported++; it.Current() && !it.Sensitive {
+			report.Exported++
+			if it.Current() && !it.Sensitive {
 				listed = append(listed, it)
 			}
 		}
@@ -83,7 +85,8 @@ func Export(ctx context.Context, m *memory.Memory, dir string, opts ExportOption
 		if err == nil {
 			core, err = lesson.Decode(data)
 		}
-		if mode = 0o600; err != nil && !errors.Is(err, fs.ErrNotExist) {
+		mode = 0o600
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("MEMORY.md: %s", causeOf(err))
 		}
 	}

@@ -136,7 +136,8 @@ func TestMarkdownFolder(t *testing.T) {
 	f.want(files{"a": odd, "sub/Б": "b", "_draft": "d", "what": "w", "me (private)": "---\ntype: user\n---\nm"})
 	f.wantSkips(report, map[string]Reason{"README.md": IndexFile, "logo.png": NotMarkdown, ".obsidian": Hidden, "empty.md": Unreadable,
 		"cp1251.md": Unreadable, "big.md": Unreadable, "key.md": Secret, "link.md": Symlink, "loop": Symlink})
-	if dry.DryRun = false; fmt.Sprint(dry) != fmt.Sprint(report) || report.Imported != 5 || report.Private != 1 {
+	dry.DryRun = false
+	if fmt.Sprint(dry) != fmt.Sprint(report) || report.Imported != 5 || report.Private != 1 {
 		t.Errorf("dry run %+v\nreal run %+v", dry, report)
 	}
 	if text := fmt.Sprint(report); strings.Contains(text, token) || !strings.Contains(text, "key.md:2") {
@@ -172,7 +173,8 @@ func TestRepeatKeepsWhatHappenedSince(t *testing.T) {
 				t.Errorf("run %d: %+v", run, report)
 			}
 		}
-		if f.run("", Options{Again: true}); f.stored()["deleted"] == "" {
+		f.run("", Options{Again: true})
+		if f.stored()["deleted"] == "" {
 			t.Error("Again did not bring the lesson back")
 		}
 	}

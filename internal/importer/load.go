@@ -86,7 +86,8 @@ func (r *reader) loadFile(f sourceFile) loaded {
 		limit = maxGraph
 	}
 	var err error
-	if it.data, err = readLimited(f.path, limit); err == nil && int64(len(it.data)) > limit {
+	it.data, err = readLimited(f.path, limit)
+	if err == nil && int64(len(it.data)) > limit {
 		err = fmt.Errorf("the file is over the limit of %d MiB; split it", limit>>20)
 	}
 	switch {
@@ -124,7 +125,8 @@ func (r *reader) idOf(f sourceFile) string {
 			parts[i] = lesson.Slug(part)
 		}
 	}
-	if id = strings.Join(parts, "/"); f.kind == cursorFile && lesson.IsIndexFile(id+".md") {
+	id = strings.Join(parts, "/")
+	if f.kind == cursorFile && lesson.IsIndexFile(id+".md") {
 		id += "-rule" // index.mdc is Cursor's main rule
 	}
 	return id
@@ -145,7 +147,8 @@ func (out *loaded) add(it item, alwaysOn bool) {
 		return
 	}
 	if alwaysOn && len(l.Paths) == 0 && !l.Pinned {
-		if it.data, err = lesson.Update(it.data, lesson.SetRaw("pinned", "true")); err != nil {
+		it.data, err = lesson.Update(it.data, lesson.SetRaw("pinned", "true"))
+		if err != nil {
 			out.unreadable(it.file, err)
 			return
 		}

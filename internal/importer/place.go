@@ -106,7 +106,8 @@ func (p *placer) survey(ctx context.Context, head store.Revision) error {
 	for _, commit := range slices.Backward(commits) {
 		for _, c := range commit.Changes {
 			if _, ok := store.LessonID(c.Path); ok && c.New != "" {
-				if p.everAt[c.New] = c.Path; strings.HasPrefix(commit.Subject, importVerb+" ") {
+				p.everAt[c.New] = c.Path
+				if strings.HasPrefix(commit.Subject, importVerb+" ") {
 					p.imported[c.Path] = c.New
 				}
 			}
@@ -174,8 +175,10 @@ func (p *placer) isVersionOf(blob string, it item) bool {
 	}
 	kept, all := 0, 0
 	for line := range strings.Lines(old.Body) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			if all++; lines[line] {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
+			all++
+			if lines[line] {
 				kept++
 			}
 		}
@@ -229,7 +232,8 @@ func (p *placer) add(it item, id string) error {
 	if id != it.id {
 		placed.Wanted = it.id
 	}
-	if p.report.Imported++; placed.Private {
+	p.report.Imported++
+	if placed.Private {
 		p.report.Private++
 	}
 	p.report.Lessons = append(p.report.Lessons, placed)
@@ -258,7 +262,8 @@ func (p *placer) repeat(it item, r receipt) error {
 		p.report.skip(it.file, Duplicate, "is already stored as "+r.ID)
 		return nil
 	default:
-		if p.report.Unchanged++; it.private && !file.Private {
+		p.report.Unchanged++
+		if it.private && !file.Private {
 			p.report.note("lessons that were already shared stay shared; `gitmem unshare ID` takes one back")
 		}
 		base = file.Blob

@@ -48,7 +48,8 @@ func (c *engineConfig) carryOver(report *Report, into *project.Project, opts Opt
 	}
 	addition := "# From " + engineConfigName + "\n" + strings.Join(report.Settings, "\n") + "\n"
 	if len(data) > 0 {
-		if addition = "\n" + addition; data[len(data)-1] != '\n' {
+		addition = "\n" + addition
+		if data[len(data)-1] != '\n' {
 			addition = "\n" + addition
 		}
 	}

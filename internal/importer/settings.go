@@ -118,7 +118,8 @@ func literal(key string, value json.RawMessage) (string, error) {
 		}
 		return rules.Quote(text), nil
 	}
-	if text = compact(value); text[0] == '{' || text[0] == '[' {
+	text = compact(value)
+	if text[0] == '{' || text[0] == '[' {
 		return "", errors.New("expected a number, a truth value, a text or a list of texts")
 	}
 	return strings.TrimSuffix(text, ".0"), nil

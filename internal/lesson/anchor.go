@@ -35,7 +35,8 @@ func ParseAnchor(s string) (Anchor, error) {
 			rest = rest[:i]
 		}
 	}
-	if a.File = strings.TrimSpace(rest); a.File == "" {
+	a.File = strings.TrimSpace(rest)
+	if a.File == "" {
 		return Anchor{}, errors.New("an anchor needs a file: FILE[:FROM-TO]")
 	}
 	return a, nil

@@ -76,7 +76,8 @@ func (d *document) withBlock() (*document, *Problem) {
 		line, next.body, _ = strings.Cut(next.body, "\n")
 		next.lines = append(next.lines, line)
 		if open >= 0 {
-			if line = strings.TrimRight(line, " \t"); isFence(line) || line == "..." {
+			line = strings.TrimRight(line, " \t")
+			if isFence(line) || line == "..." {
 				break
 			}
 		} else if line = strings.Trim(line, " \t"+bom); isFence(line) {

@@ -34,7 +34,8 @@ func decode(data []byte) (string, encoding, *Problem) {
 	text := string(data)
 	if enc.utf16 {
 		var problem *Problem
-		if text, problem = decodeUTF16(data, enc.order()); problem != nil {
+		text, problem = decodeUTF16(data, enc.order())
+		if problem != nil {
 			return "", enc, problem
 		}
 	}
@@ -114,7 +115,8 @@ func decodeUTF16(data []byte, order byteOrder) (string, *Problem) {
 				break
 			}
 			data = data[2:]
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, rune(order.Uint16(data)))
+			if r == utf8.RuneError {
 				return fail("not valid UTF-16; save the file as UTF-8")
 			}
 		}

@@ -104,7 +104,8 @@ func FoldName(name string) string {
 
 func isDevice(name string) bool {
 	name, _, _ = strings.Cut(strings.ToLower(name), ".")
-	switch name = strings.TrimRight(name, " "); name {
+	name = strings.TrimRight(name, " ")
+	switch name {
 	case "con", "prn", "aux", "nul", "conin$", "conout$":
 		return true
 	}

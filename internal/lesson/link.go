@@ -100,7 +100,8 @@ func (e entry) references() []string {
 			ref, _, _ = strings.Cut(ref, remark)
 		}
 		for ref := range strings.SplitSeq(ref, ",") {
-			if ref = bareTarget(strings.Trim(ref, "[]`\"' ")); !isNone(ref) {
+			ref = bareTarget(strings.Trim(ref, "[]`\"' "))
+			if !isNone(ref) {
 				refs = append(refs, ref)
 			}
 		}

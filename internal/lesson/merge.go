@@ -53,7 +53,8 @@ func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 	case b.equal(o):
 		return t.data, true
 	}
-	if merged, ok = (merger{b, o, t}).merge(); !ok {
+	merged, ok = (merger{b, o, t}).merge()
+	if !ok {
 		return ours, false
 	}
 	return merged, true
@@ -120,7 +121,8 @@ func (m merger) merge() ([]byte, bool) {
 		return cmp.Or(keys[a].at-keys[b].at, strings.Compare(a, b))
 	}) {
 		more, ok := m.mergeKey(key)
-		if changes = append(changes, more...); !ok || len(changes) > maxChanges {
+		changes = append(changes, more...)
+		if !ok || len(changes) > maxChanges {
 			return nil, false
 		}
 	}

@@ -92,7 +92,8 @@ func TestSeparateEditsAllSurvive(t *testing.T) {
 			base = append(base, fmt.Sprintf("Rule %d.%s", i, end))
 			side := rapid.IntRange(0, 2).Draw(t, "side")
 			for k := range body {
-				if body[k] = append(body[k], base[i]); side < 2 && (k == side || k == 2) {
+				body[k] = append(body[k], base[i])
+				if side < 2 && (k == side || k == 2) {
 					body[k][i] = fmt.Sprintf("Law %d.%s", i, end)
 				}
 			}

@@ -68,7 +68,8 @@ func indexLines(data []byte) []string {
 	if err != nil {
 		text = toLF(string(data))
 	}
-	if text = strings.TrimRight(text, "\n"); text == "" {
+	text = strings.TrimRight(text, "\n")
+	if text == "" {
 		return nil
 	}
 	return strings.Split(text, "\n")

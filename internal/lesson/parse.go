@@ -104,7 +104,8 @@ func (l *Lesson) setValue(e entry) {
 	case "project":
 		l.Project = oneLine(e.word())
 	case "status":
-		if l.Status = strings.ToLower(oneLine(e.word())); Closed(l.Status) {
+		l.Status = strings.ToLower(oneLine(e.word()))
+		if Closed(l.Status) {
 			l.Status = foldStatus(l.Status)
 		}
 	case "validat":
@@ -121,7 +122,8 @@ func (l *Lesson) setValue(e entry) {
 		l.Confidence = l.confidence(e)
 	case "pinned", "alwaysapply":
 		on, ok := parseBool(e.word())
-		if l.Pinned = l.Pinned || on; !ok {
+		l.Pinned = l.Pinned || on
+		if !ok {
 			l.warn(e, "%q is neither true nor false", clip(e.word()))
 		}
 	case "private", "sensitive":
@@ -265,7 +267,8 @@ func clip(s string) string { return clipTo(s, 60) }
 
 func clipTo(s string, runes int) string {
 	for i := range s {
-		if runes--; runes < 0 {
+		runes--
+		if runes < 0 {
 			return s[:i] + "…"
 		}
 	}

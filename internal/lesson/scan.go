@@ -50,7 +50,8 @@ func (s *scanner) scan(i int) *Problem {
 			e, ok = entry{key: "metadata", value: value{raw: text}}, true
 		}
 		if !ok {
-			if e, ok = splitKey(strings.TrimLeft(text, "-*? ")); !ok || !e.hides() {
+			e, ok = splitKey(strings.TrimLeft(text, "-*? "))
+			if !ok || !e.hides() {
 				s.warnings = append(s.warnings, Problem{Line: i + 1, Cause: `this header line is not "key: value"`})
 				i++
 				continue

@@ -101,7 +101,8 @@ func (d *document) offset(line int) int {
 		if i < 0 {
 			return len(d.raw)
 		}
-		if at += i + 1; d.raw[at-1] == '\r' && strings.HasPrefix(d.raw[at:], "\n") {
+		at += i + 1
+		if d.raw[at-1] == '\r' && strings.HasPrefix(d.raw[at:], "\n") {
 			at++
 		}
 	}
@@ -112,12 +113,14 @@ func (ed *editor) replace(raw string) {
 	if ed.problem != nil {
 		return
 	}
-	if ed.reread += len(ed.raw) - len(ed.body); ed.reread > maxReread {
+	ed.reread += len(ed.raw) - len(ed.body)
+	if ed.reread > maxReread {
 		ed.problem = &Problem{Cause: "the header is too large to change"}
 		return
 	}
 	d, problem := readText(raw, ed.enc)
-	if ed.problem = problem; problem == nil {
+	ed.problem = problem
+	if problem == nil {
 		ed.document = d
 	}
 }
@@ -134,7 +137,8 @@ func (ed *editor) splice(start, end int, lines ...string) {
 func (ed *editor) setBody(body string) {
 	old := trimBlankLines(ed.body)
 	head := ed.raw[:ed.offset(len(ed.lines)+strings.Count(ed.body[:len(ed.body)-len(old)], "\n"))]
-	if body = trimBlankLines(toLF(body)); body == old {
+	body = trimBlankLines(toLF(body))
+	if body == old {
 		return
 	}
 	if head != "" && !strings.HasSuffix(head, "\n") && !strings.HasSuffix(head, "\r") {

@@ -21,7 +21,8 @@ func (v value) joined() string {
 	}
 	parts := []string{v.raw}
 	for _, line := range v.more {
-		if line = strings.TrimSpace(line); line != "" && (!isComment(line) || v.quoted()) {
+		line = strings.TrimSpace(line)
+		if line != "" && (!isComment(line) || v.quoted()) {
 			if v.raw != "" && (v.raw[0] == '[' || v.raw[0] == '{') {
 				line, _ = cutRemark(line)
 			}
@@ -144,7 +145,8 @@ func (v value) flow() ([]value, bool) {
 func valuesOf(parts []string) []value {
 	values := make([]value, 0, len(parts))
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			values = append(values, value{raw: part})
 		}
 	}

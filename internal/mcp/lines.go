@@ -65,7 +65,8 @@ func (l *lines) readLine() (line []byte, tooLong bool, err error) {
 	for more := true; more; {
 		var part []byte
 		part, more, err = l.in.ReadLine()
-		if line = append(line, part...); tooLong || len(line) > maxLine {
+		line = append(line, part...)
+		if tooLong || len(line) > maxLine {
 			line, tooLong = line[:0], true
 		}
 	}

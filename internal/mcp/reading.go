@@ -37,7 +37,8 @@ func date(argument, value string) (t time.Time, err error) {
 	if value == "" {
 		return t, nil
 	}
-	if t, err = lesson.ParseDate(value); err != nil {
+	t, err = lesson.ParseDate(value)
+	if err != nil {
 		return t, fmt.Errorf("%s: %w", argument, err)
 	}
 	return t, nil
@@ -72,7 +73,8 @@ func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
 	}
 	hits := make([]hit, min(len(items), in.limit()))
 	for i := range hits {
-		if hits[i].Item = items[i]; !listing {
+		hits[i].Item = items[i]
+		if !listing {
 			hits[i].Body = items[i].ShortBody
 		}
 	}

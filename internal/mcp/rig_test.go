@@ -20,7 +20,8 @@ var binDir string
 
 func TestMain(m *testing.M) {
 	var err error
-	if binDir, err = os.MkdirTemp("", "gitmem-mcp-"); err != nil {
+	binDir, err = os.MkdirTemp("", "gitmem-mcp-")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(binDir)
@@ -64,7 +65,8 @@ func withMemory(t *testing.T) *rig {
 
 func (r *rig) command(name string, args ...string) *exec.Cmd {
 	if name == "gitmem" {
-		if name = filepath.Join(binDir, name); runtime.GOOS == "windows" {
+		name = filepath.Join(binDir, name)
+		if runtime.GOOS == "windows" {
 			name += ".exe"
 		}
 	}

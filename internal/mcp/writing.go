@@ -31,7 +31,8 @@ func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, er
 		ID: in.ID, Description: in.Description, Body: in.Body, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords,
 		Paths: in.Paths, Supersedes: in.Supersedes, Private: in.Private, Sensitive: in.Sensitive,
 	}
-	if draft.ValidAt, err = date("valid_at", in.ValidAt); err != nil {
+	draft.ValidAt, err = date("valid_at", in.ValidAt)
+	if err != nil {
 		return nil, err
 	}
 	for _, text := range in.Anchors {

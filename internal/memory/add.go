@@ -64,11 +64,14 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Written, error) {
 		if err != nil {
 			return err
 		}
-		if id, err = m.alreadyStored(ctx, d); err != nil {
+		id, err = m.alreadyStored(ctx, d)
+		if err != nil {
 			return err
 		}
-		if existing = id != ""; !existing {
-			if id, err = m.freeID(ctx, tx, d); err != nil {
+		existing = id != ""
+		if !existing {
+			id, err = m.freeID(ctx, tx, d)
+			if err != nil {
 				return err
 			}
 			if err := tx.Write(store.LessonPath(id), d.render(id)); err != nil {
@@ -81,7 +84,8 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Written, error) {
 		return Written{}, err
 	}
 	written, err := m.written(id)
-	if written.Existing = existing; existing && (d.Private || d.Sensitive) && !written.Private {
+	written.Existing = existing
+	if existing && (d.Private || d.Sensitive) && !written.Private {
 		m.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", id))
 	}
 	if existing && len(d.Paths)+len(d.Keywords)+len(d.Anchors) > 0 {
@@ -100,7 +104,8 @@ func (m *Memory) fromProjectRoot(patterns []string) []string {
 		}
 		if rel, inside := m.Project.Rel(pattern); inside {
 			// Without a slash it would match at any depth.
-			if patterns[i] = rel; !strings.Contains(rel, "/") {
+			patterns[i] = rel
+			if !strings.Contains(rel, "/") {
 				patterns[i] = "./" + rel
 			}
 		}
@@ -130,7 +135,8 @@ func (d *Draft) check() error {
 		return errors.New("the body is over the limit of 1 MiB")
 	}
 	var err error
-	if d.Body, err = lesson.Decode([]byte(d.Body)); err != nil {
+	d.Body, err = lesson.Decode([]byte(d.Body))
+	if err != nil {
 		return fmt.Errorf("the body: %w", err)
 	}
 	for _, pattern := range d.Paths {

@@ -24,7 +24,8 @@ func (m *Memory) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped
 	}
 	checkout := anchor.NewCheckout(m.Project)
 	for _, a := range anchors {
-		if a, err = checkout.Stamp(ctx, a); err != nil {
+		a, err = checkout.Stamp(ctx, a)
+		if err != nil {
 			return nil, err
 		}
 		if !slices.Contains(stamped, a) {
@@ -35,7 +36,8 @@ func (m *Memory) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped
 }
 
 func (m *Memory) stampDraft(ctx context.Context, d *Draft) (err error) {
-	if d.Anchors, err = m.stampAll(ctx, d.Anchors); len(d.Anchors) > 0 && d.Project == "" && m.Pooled() {
+	d.Anchors, err = m.stampAll(ctx, d.Anchors)
+	if len(d.Anchors) > 0 && d.Project == "" && m.Pooled() {
 		d.Project = m.ProjectNames()[0] // or the pool's other projects would find the code gone
 	}
 	return err

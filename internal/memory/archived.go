@@ -87,7 +87,8 @@ func (m *Memory) archivePrivately(ctx context.Context, id, name string, cards []
 		if err != nil {
 			return err
 		}
-		if data, err = lesson.SetBody(data, strings.ReplaceAll(l.Body, "archive/"+name, "archive/private/"+name)); err != nil {
+		data, err = lesson.SetBody(data, strings.ReplaceAll(l.Body, "archive/"+name, "archive/private/"+name))
+		if err != nil {
 			return err
 		}
 		return tx.Write(store.LessonPath(id), data)

@@ -84,7 +84,8 @@ func (m *Memory) updateCatalog(ix *index.Index) error {
 		}
 		return text, ix.Err()
 	})
-	if state.Size = int64(len(text)); err == nil {
+	state.Size = int64(len(text))
+	if err == nil {
 		err = fsutil.WriteJSON(stateFile, state)
 	}
 	// A read-only store can still be read, and the next read mends a damaged index.
@@ -116,7 +117,8 @@ func (m *Memory) amendCatalog(text string, ix *index.Index, since store.Revision
 		if e, exists := ix.Get(id); exists {
 			entry = m.catalogEntry(e, time.Now())
 		}
-		if text, ok = catalog.Amend(text, id, entry, &m.Rules().Settings); !ok {
+		text, ok = catalog.Amend(text, id, entry, &m.Rules().Settings)
+		if !ok {
 			return "", false
 		}
 	}
@@ -126,7 +128,8 @@ func (m *Memory) amendCatalog(text string, ix *index.Index, since store.Revision
 func (m *Memory) writeCatalog(change func(old string) (string, error)) (string, error) {
 	var old []byte
 	if info, err := os.Lstat(m.CatalogFile()); err == nil && info.Mode().IsRegular() {
-		if old, err = os.ReadFile(m.CatalogFile()); err != nil {
+		old, err = os.ReadFile(m.CatalogFile())
+		if err != nil {
 			return "", err
 		}
 	}

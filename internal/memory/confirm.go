@@ -54,7 +54,8 @@ func (m *Memory) ConfirmAt(ctx context.Context, ref, evidence string, anchors []
 	}
 	var id string
 	err = m.Update(ctx, "Confirm", func(tx *store.Tx) (err error) {
-		if id, err = m.ownID(ctx, ref); err != nil {
+		id, err = m.ownID(ctx, ref)
+		if err != nil {
 			return err
 		}
 		if item, err := m.Find(ctx, id, View{}); err == nil && !item.Current() && lesson.Closed(item.Status) {

@@ -19,7 +19,8 @@ type savedCount struct {
 // did within the hour. Unlike List, it takes no memory for each.
 func (m *Memory) CountCurrent(ctx context.Context) (count int, err error) {
 	err = m.read(ctx, View{}, func(all shelves, now time.Time) error {
-		if count = 0; len(all) == 0 || all[0] != m.own {
+		count = 0
+		if len(all) == 0 || all[0] != m.own {
 			return nil
 		}
 		file, key := m.Local("cache", "count.json"), fmt.Sprint(m.own.head, now.Truncate(time.Hour).Unix())

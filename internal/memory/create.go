@@ -43,11 +43,13 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	if err != nil {
 		return nil, false, err
 	}
-	if place.Repo, err = absRemote(place.Repo); err != nil {
+	place.Repo, err = absRemote(place.Repo)
+	if err != nil {
 		return nil, false, err
 	}
 	_, openErr := store.Open(dir, store.Options{})
-	if created = errors.Is(openErr, store.ErrNotStore); created && place.Repo == "" {
+	created = errors.Is(openErr, store.ErrNotStore)
+	if created && place.Repo == "" {
 		earlier := earlierChoice(p)
 		place.Repo, place.Branch = earlier.Repo, cmp.Or(place.Branch, earlier.Branch)
 	}

@@ -34,14 +34,16 @@ func (o *Overlap) Is(target error) bool { return target == ErrConflict }
 // Source returns a lesson's file as an editor should start from it, even one
 // that cannot be read as a lesson, and the rev to give Edit as its base.
 func (m *Memory) Source(ctx context.Context, ref string) (id string, data []byte, base string, err error) {
-	if id, err = m.ownID(ctx, ref); err != nil {
+	id, err = m.ownID(ctx, ref)
+	if err != nil {
 		return "", nil, "", err
 	}
 	current, err := m.written(id)
 	if err != nil {
 		return "", nil, "", err
 	}
-	if data, err = m.Store.ReadFile(store.LessonPath(id)); errors.Is(err, fs.ErrNotExist) {
+	data, err = m.Store.ReadFile(store.LessonPath(id))
+	if errors.Is(err, fs.ErrNotExist) {
 		data, err = m.Store.Blob(current.Rev)
 	}
 	return id, data, current.Rev, err
@@ -53,7 +55,8 @@ func (m *Memory) Edit(ctx context.Context, ref, base string, data []byte) (Writt
 	var id string
 	var merged bool
 	err := m.Update(ctx, "Edit", func(tx *store.Tx) (err error) {
-		if id, err = m.ownID(ctx, ref); errors.Is(err, ErrNotFound) && base != "" {
+		id, err = m.ownID(ctx, ref)
+		if errors.Is(err, ErrNotFound) && base != "" {
 			if _, baseErr := m.Store.ResolveBlob(ctx, base); baseErr == nil {
 				return fmt.Errorf("%w: %s is gone; your text is kept in %s", ErrConflict, ref, m.KeepRefused(ref, data))
 			}
@@ -70,7 +73,8 @@ func (m *Memory) Edit(ctx context.Context, ref, base string, data []byte) (Writt
 			return err
 		}
 		if base != "" && current != nil && !strings.HasPrefix(m.Store.Hash(current), base) {
-			if data, err = m.rebase(ctx, id, base, data, current); err != nil {
+			data, err = m.rebase(ctx, id, base, data, current)
+			if err != nil {
 				return err
 			}
 			if err := m.checkBaseIsShared(ctx, tx, id, base); err != nil {
@@ -145,7 +149,8 @@ func Text(data []byte) string {
 func (m *Memory) Change(ctx context.Context, ref, verb string, keys func(*lesson.Lesson) []lesson.Change) (Written, error) {
 	var id string
 	err := m.Update(ctx, verb, func(tx *store.Tx) (err error) {
-		if id, err = m.ownID(ctx, ref); err != nil {
+		id, err = m.ownID(ctx, ref)
+		if err != nil {
 			return err
 		}
 		return change(tx, id, keys)
@@ -166,7 +171,8 @@ func change(tx *store.Tx, id string, keys func(*lesson.Lesson) []lesson.Change) 
 	if err != nil {
 		return err
 	}
-	if data, err = lesson.Update(data, keys(l)...); err != nil {
+	data, err = lesson.Update(data, keys(l)...)
+	if err != nil {
 		return err
 	}
 	return tx.Write(path, data)

@@ -191,7 +191,8 @@ func (m *Memory) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
 	}
 	details := make([]*Detail, len(items))
 	for i, item := range items {
-		if details[i], err = m.Load(item); err != nil {
+		details[i], err = m.Load(item)
+		if err != nil {
 			return nil, err
 		}
 	}

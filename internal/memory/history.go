@@ -62,7 +62,8 @@ func SyncChanges(changes []store.Change) []FileChange {
 	all, listed := []FileChange{}, map[string]bool{}
 	for at, c := range FileChanges(slices.Concat(lessons, conflicts)) {
 		if at >= len(lessons) {
-			if c.Action = "conflict"; c.Rev == "" {
+			c.Action = "conflict"
+			if c.Rev == "" {
 				c.Action = "resolved"
 			}
 		}
@@ -168,7 +169,8 @@ func (m *Memory) Diff(ctx context.Context, q DiffQuery) ([]FileChange, error) {
 		}
 	} else {
 		var err error
-		if changes, err = m.between(ctx, q.From, q.To); err != nil {
+		changes, err = m.between(ctx, q.From, q.To)
+		if err != nil {
 			return nil, err
 		}
 	}

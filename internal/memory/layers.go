@@ -39,7 +39,8 @@ func userSetting(ctx context.Context, name string) (string, error) {
 func setUserSetting(ctx context.Context, name, value string) (err error) {
 	folders := name == "chats.exclude"
 	if folders && value != "" && value != "~" && !strings.HasPrefix(value, "~/") {
-		if value, err = filepath.Abs(value); err != nil {
+		value, err = filepath.Abs(value)
+		if err != nil {
 			return err
 		}
 	}
@@ -102,7 +103,8 @@ func (m *Memory) Moment(ctx context.Context, asOf string) (time.Time, error) {
 // ChangeTimes returns when each of the store's lessons last changed, by id, as
 // of a date or revision, and that moment itself. "" means now.
 func (m *Memory) ChangeTimes(ctx context.Context, asOf string) (changed map[string]time.Time, at time.Time, err error) {
-	if at, err = m.Moment(ctx, asOf); err != nil {
+	at, err = m.Moment(ctx, asOf)
+	if err != nil {
 		return nil, at, err
 	}
 	commits, err := m.Store.Log(ctx, store.LogFilter{})

@@ -69,7 +69,8 @@ func Open(dir string, opts Options) (*Memory, error) {
 	}
 	if s, err := store.Open(p.Root, store.Options{}); err == nil {
 		// Inside the store itself, as after `cd .gitmem`.
-		if p = owner(s); p == nil {
+		p = owner(s)
+		if p == nil {
 			return open(nil, s.Dir(), opts)
 		}
 	}
@@ -125,7 +126,8 @@ func OpenPersonal(ctx context.Context, opts Options) (*Memory, error) {
 	}
 	m, err := open(nil, dir, opts)
 	if err == nil {
-		if _, err = m.Store.Head(); err == nil {
+		_, err = m.Store.Head()
+		if err == nil {
 			return m, nil
 		}
 	}
@@ -249,7 +251,8 @@ func readLink(s *store.Store) link { return fsutil.ReadState[link](s.Local(linkF
 func (m *Memory) changeLink(change func(*link)) error {
 	old := readLink(m.Store)
 	changed := old
-	if change(&changed); changed == old {
+	change(&changed)
+	if changed == old {
 		return nil
 	}
 	return fsutil.WriteJSON(m.Store.Local(linkFile), changed)
@@ -261,7 +264,8 @@ func (m *Memory) NoteProject() error {
 		return nil
 	}
 	return m.changeLink(func(l *link) {
-		if l.Root = m.Project.MainRoot(); l.Created.IsZero() {
+		l.Root = m.Project.MainRoot()
+		if l.Created.IsZero() {
 			l.Created = time.Now()
 		}
 	})

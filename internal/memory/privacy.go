@@ -30,7 +30,8 @@ func (m *Memory) Share(ctx context.Context, refs ...string) (ids []string, err e
 			if slices.ContainsFunc(conflicts, func(c Conflict) bool { return c.ID == id && c.Private }) {
 				return fmt.Errorf("%w: %s has two private versions; run `gitmem resolve` first", ErrConflict, id)
 			}
-			if id, err = share(tx, id); err != nil {
+			id, err = share(tx, id)
+			if err != nil {
 				return err
 			}
 			ids = append(ids, id)
@@ -87,7 +88,8 @@ func share(tx *store.Tx, id string) (string, error) {
 	if l.Sensitive {
 		return "", fmt.Errorf("%s is marked sensitive; take that mark out with `gitmem edit` first", id)
 	}
-	if data, err = lesson.Public(data); err != nil {
+	data, err = lesson.Public(data)
+	if err != nil {
 		return "", err
 	}
 	parts := strings.Split(id, "/")
@@ -126,7 +128,8 @@ func (m *Memory) withdraw(ctx context.Context, ref string, purge bool) (w Withdr
 	if _, err := m.Refresh(ctx); err != nil {
 		return w, err
 	}
-	if w.ID, err = m.anyID(ctx, ref); err != nil {
+	w.ID, err = m.anyID(ctx, ref)
+	if err != nil {
 		return w, err
 	}
 	path := store.LessonPath(w.ID)
@@ -185,7 +188,8 @@ func (m *Memory) Promote(ctx context.Context, ref string) (Written, error) {
 	err = personal.Update(ctx, "Promote", func(tx *store.Tx) error {
 		for n := 2; ; id, n = fmt.Sprintf("%s-%d", d.ID, n), n+1 {
 			there, err := tx.Read(store.LessonPath(id))
-			if existing = err == nil && lesson.Equivalent(there, data); existing {
+			existing = err == nil && lesson.Equivalent(there, data)
+			if existing {
 				return nil
 			}
 			if errors.Is(err, fs.ErrNotExist) && d.Private {

@@ -37,11 +37,13 @@ func (m *Memory) Revise(ctx context.Context, ref, base string, r Revision) (Writ
 	if err != nil {
 		return Written{}, err
 	}
-	if data, err = lesson.Update(data, keys...); err != nil {
+	data, err = lesson.Update(data, keys...)
+	if err != nil {
 		return Written{}, err
 	}
 	if r.Body != nil {
-		if data, err = reviseBody(ref, data, r.Body); err != nil {
+		data, err = reviseBody(ref, data, r.Body)
+		if err != nil {
 			return Written{}, err
 		}
 	}

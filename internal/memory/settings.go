@@ -59,7 +59,8 @@ func findSetting(name string) (LocalSetting, error) {
 func (m *Memory) Settings(ctx context.Context) (all []LocalSetting, err error) {
 	all = localSettings()
 	for i := range all {
-		if all[i].Value, err = m.Setting(ctx, all[i].Name); err != nil {
+		all[i].Value, err = m.Setting(ctx, all[i].Name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +117,8 @@ func (m *Memory) SetSetting(ctx context.Context, name, value string) error {
 		return setUserSetting(ctx, setting.Name, value)
 	}
 	if setting.Name == "remote" || setting.Name == "privateRemote" {
-		if value, err = absRemote(value); err != nil {
+		value, err = absRemote(value)
+		if err != nil {
 			return err
 		}
 	}
@@ -131,7 +133,8 @@ func (m *Memory) SetSetting(ctx context.Context, name, value string) error {
 	if err != nil {
 		return err
 	}
-	if *field(&r) = value; r.URL == NoRemote {
+	*field(&r) = value
+	if r.URL == NoRemote {
 		r.URL = ""
 	}
 	if private && m.Project != nil {

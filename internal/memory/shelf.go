@@ -98,7 +98,8 @@ func (sh *shelf) closeIndex() {
 }
 
 func (sh *shelf) close() {
-	if sh.closeIndex(); sh.store != nil && !sh.past {
+	sh.closeIndex()
+	if sh.store != nil && !sh.past {
 		sh.store.Close()
 	}
 }

@@ -56,7 +56,8 @@ func (m *Memory) Status(ctx context.Context) (Status, error) {
 	if err := m.followRemote(ctx, "", false); err != nil {
 		m.Warn(err)
 	}
-	if s.HistoryStatus, err = m.historyStatus(ctx, false); err != nil {
+	s.HistoryStatus, err = m.historyStatus(ctx, false)
+	if err != nil {
 		return s, err
 	}
 	if private, err := m.historyStatus(ctx, true); err != nil {

@@ -150,7 +150,8 @@ func (m *Memory) followRemote(ctx context.Context, branch string, force bool) er
 	applied, answer := readLink(m.Store).Applied, wanted.URL+" "+wanted.PushURL
 	setByHand := current.URL != "" && current.URL+" "+current.PushURL != applied
 	if !force && (answer == applied || setByHand && !dedicated) {
-		if wanted = current; branch == "" {
+		wanted = current
+		if branch == "" {
 			return nil
 		}
 	}

@@ -58,7 +58,8 @@ func (m *Memory) asOf(ctx context.Context, all shelves, when string, fromCache b
 		}
 		past[i] = &shelf{store: sh.store, global: sh.global, past: true}
 		if fromCache {
-			if past[i].index, err = index.Derive(sh.cacheDir(), listSource{sh.store, files}); err == nil {
+			past[i].index, err = index.Derive(sh.cacheDir(), listSource{sh.store, files})
+			if err == nil {
 				m.derived = append(m.derived, past[i])
 			}
 		} else {

@@ -190,7 +190,8 @@ func (p *Project) Names() []string {
 	inOrigin := false
 	for line := range strings.Lines(string(config)) {
 		key, value, _ := strings.Cut(line, "=")
-		if key = strings.TrimSpace(key); strings.HasPrefix(key, "[") {
+		key = strings.TrimSpace(key)
+		if strings.HasPrefix(key, "[") {
 			inOrigin = key == `[remote "origin"]`
 		} else if inOrigin && key == "url" {
 			names = append(names, repositoryName(strings.Trim(value, " \t\r\n\"")))

@@ -38,7 +38,8 @@ func Explain(ctx context.Context, m *memory.Memory, dir string, q memory.Query) 
 		v := Verdict{Reason: item.Why.Reason}
 		switch chosen := slices.IndexFunc(notes, isItem); {
 		case slices.ContainsFunc(page.Shown, isItem):
-			if v.Shown = true; !item.Confident || notes[chosen].Rule != "" {
+			v.Shown = true
+			if !item.Confident || notes[chosen].Rule != "" {
 				v.Reason = notes[chosen].Why
 			}
 		case chosen >= 0 && notes[chosen].Surplus:

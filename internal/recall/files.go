@@ -21,7 +21,8 @@ const maxVisited = 300
 func FilesOf(p *project.Project, effects shell.Effects) (reads, edits []string) {
 	x := expander{project: p, budget: maxVisited}
 	for _, path := range effects.Reads[:min(len(effects.Reads), maxVisited)] {
-		if reads = append(reads, filepath.FromSlash(path)); isGlob(path) {
+		reads = append(reads, filepath.FromSlash(path))
+		if isGlob(path) {
 			reads = append(reads, x.matches(path)...)
 		}
 	}
@@ -68,7 +69,8 @@ func (x *expander) inside(folder, pattern string) (files []string) {
 		return nil
 	}
 	_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
-		if x.budget--; err != nil || x.budget < 0 {
+		x.budget--
+		if err != nil || x.budget < 0 {
 			return fs.SkipAll
 		}
 		if entry.IsDir() && entry.Name() == ".git" {

@@ -193,7 +193,8 @@ func (l Layout) body(n Note, room int) string {
 	if strings.TrimSpace(text) == n.Lesson.Description {
 		return ""
 	}
-	if text = quoted(text); n.Whole {
+	text = quoted(text)
+	if n.Whole {
 		return l.cut(text, room)
 	} else if l.Size(text) > room {
 		return ""
@@ -209,7 +210,8 @@ func (l Layout) cut(text string, room int) string {
 	mark := "\n  " + l.messages.Text("notes.cut") + "\n"
 	room -= l.Size(mark)
 	for at, r := range text {
-		if room -= l.Size(string(r)); room < 0 {
+		room -= l.Size(string(r))
+		if room < 0 {
 			if at == 0 {
 				return ""
 			}

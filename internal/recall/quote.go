@@ -27,10 +27,12 @@ func Inert(text string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, "<")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
-		if text = after; looksLikeMarkup(after) {
+		text = after
+		if looksLikeMarkup(after) {
 			out.WriteString("&lt;")
 		} else {
 			out.WriteByte('<')

@@ -200,7 +200,8 @@ func ForRules(ctx context.Context, m *memory.Memory, trigger rules.Trigger, subj
 		var lessons []Note
 		for _, ref := range firing.Lessons {
 			item, found, findErr := m.ForRule(ctx, ref)
-			if err = errors.Join(err, findErr); found {
+			err = errors.Join(err, findErr)
+			if found {
 				note := base
 				note.Lesson, note.Whole = &item, firing.Action != rules.Show
 				lessons = append(lessons, note)

@@ -49,7 +49,8 @@ func New(ctx context.Context, m *memory.Memory, branch string, files []rules.Fil
 	}
 	if len(files) == 0 {
 		var err error
-		if files, err = m.RuleFiles(); err != nil {
+		files, err = m.RuleFiles()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -59,7 +59,8 @@ func (c *Checker) diff(ctx context.Context, base string) (*Diff, error) {
 			d.Rules[i].Files = append(d.Rules[i].Files, file)
 		}
 	}
-	if d.Lessons, err = c.lessonsForPaths(ctx, files); err != nil {
+	d.Lessons, err = c.lessonsForPaths(ctx, files)
+	if err != nil {
 		return nil, err
 	}
 	for _, f := range d.Rules {

@@ -49,7 +49,8 @@ func (c *Checker) Explain(ctx context.Context, dir, subject, on string) (*Explan
 		}
 	}
 	var err error
-	if x.Lessons, err = c.lessonsForPaths(ctx, paths); err != nil {
+	x.Lessons, err = c.lessonsForPaths(ctx, paths)
+	if err != nil {
 		return nil, err
 	}
 	for _, h := range x.Rules {
@@ -79,7 +80,8 @@ func triggersFor(dir, subject, on string) []rules.Trigger {
 }
 
 func absolute(dir, path string) string {
-	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
+	path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

@@ -30,7 +30,8 @@ type Tally struct {
 }
 
 func (t *Tally) add(commit string) {
-	if t.Files++; t.counted != commit {
+	t.Files++
+	if t.counted != commit {
 		t.Commits++
 	}
 	t.Last, t.counted = cmp.Or(t.Last, commit), commit
@@ -90,7 +91,8 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 		}
 	}
 	for i, r := range all {
-		if ruleTallies[i].Name = r.Name; slices.Contains(r.Triggers, rules.Edit) {
+		ruleTallies[i].Name = r.Name
+		if slices.Contains(r.Triggers, rules.Edit) {
 			replay.Rules = append(replay.Rules, ruleTallies[i])
 		} else {
 			replay.Skipped = append(replay.Skipped, r.Name)

@@ -10,7 +10,8 @@ func occurrences(text, marker string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at += len(marker) {
 			i := strings.Index(text[at:], marker)
-			if at += i; i < 0 || !yield(at) {
+			at += i
+			if i < 0 || !yield(at) {
 				return
 			}
 		}
@@ -33,7 +34,8 @@ func privateKeys(text string) []span {
 		end := 0
 		for at := 0; at < len(block) && at < end+200; at++ {
 			n := run(block[at:], "+/=")
-			if at += n; n >= 20 && !isPlaceholder(block[at-n:at]) {
+			at += n
+			if n >= 20 && !isPlaceholder(block[at-n:at]) {
 				end = at
 			}
 		}

@@ -72,7 +72,8 @@ func (d Dir) Journals(limit int, maxAge time.Duration, keep func(Journal) bool) 
 			break
 		}
 		if j := fsutil.ReadState[Journal](d.path("sessions", info.Name())); j.Worked() && (keep == nil || keep(j)) {
-			if journals = append(journals, j); len(journals) == limit {
+			journals = append(journals, j)
+			if len(journals) == limit {
 				break
 			}
 		}

@@ -148,7 +148,8 @@ func orEmpty[V any](m map[string]V) map[string]V {
 func New(id string) *State { return new(State).ready(id) }
 
 func (s *State) ready(id string) *State {
-	if s.ID = id; s.Started.IsZero() {
+	s.ID = id
+	if s.Started.IsZero() {
 		s.Started = time.Now()
 	}
 	s.Contexts, s.Told, s.Versions = orEmpty(s.Contexts), orEmpty(s.Told), orEmpty(s.Versions)
@@ -186,7 +187,8 @@ func lock(ctx context.Context, file string) (unlock func(), err error) {
 	l := flock.New(file)
 	_, err = l.TryLockContext(ctx, time.Millisecond)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(file), 0o700); err == nil {
+		err = os.MkdirAll(filepath.Dir(file), 0o700)
+		if err == nil {
 			_, err = l.TryLockContext(ctx, time.Millisecond)
 		}
 	}

@@ -69,7 +69,8 @@ func (c checkout) link(storeDir string) (bool, error) {
 	if err != nil && fsutil.Exists(path) || c.tracks(linkName) {
 		return false, fmt.Errorf("%s is yours, so it was not made a link to the store", path)
 	}
-	if err = fsutil.Remove(path); err == nil {
+	err = fsutil.Remove(path)
+	if err == nil {
 		err = os.Symlink(storeDir, path)
 	}
 	return err == nil, err

@@ -74,7 +74,8 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 	if want.replaceEngine && fsutil.Exists(filepath.Join(p.Root, engineConfigFile)) {
 		report.note("`gitmem import %s` carries over claude-memory-engine's settings", engineConfigFile)
 	}
-	if err = offerSuggestedRemote(ctx, m, opts.Confirm, report); err == nil {
+	err = offerSuggestedRemote(ctx, m, opts.Confirm, report)
+	if err == nil {
 		join(ctx, m, report)
 		err = connect(ctx, m, want, report)
 	}
@@ -152,7 +153,8 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 	}
 	rec.Clients = union(rec.Clients, want.clients)
 	want.clients, want.lessons, report.Clients = rec.Clients, m.LessonsDir(), rec.Clients
-	if want.launcher, err = linkRunningBinary(); err != nil {
+	want.launcher, err = linkRunningBinary()
+	if err != nil {
 		report.note("the clients will find gitmem only on their PATH: %v", err)
 	}
 	if slices.Contains(rec.Clients, Claude) {
@@ -197,7 +199,8 @@ func importAutoMemory(ctx context.Context, m *memory.Memory, report *Report) (er
 	if isStoreFolder(dir) {
 		return nil
 	}
-	if report.Imported, err = importer.AutoMemory(ctx, m, dir); err != nil {
+	report.Imported, err = importer.AutoMemory(ctx, m, dir)
+	if err != nil {
 		return fmt.Errorf("import Claude Code's auto-memory from %s: %w", dir, err)
 	}
 	report.From = dir

@@ -75,7 +75,8 @@ func (b bench) snapshot() map[string]string {
 		b.must(err)
 		info, err := d.Info()
 		b.must(err)
-		if all[name] = info.Mode().String(); !d.IsDir() {
+		all[name] = info.Mode().String()
+		if !d.IsDir() {
 			all[name] += " " + b.read(name)
 		}
 		return nil

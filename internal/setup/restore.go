@@ -35,10 +35,12 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 		return nil, err
 	}
 	defer unlock()
-	if rec, err = readRecord(p.CommonDir); err != nil || len(rec.Clients) == 0 {
+	rec, err = readRecord(p.CommonDir)
+	if err != nil || len(rec.Clients) == 0 {
 		return nil, err
 	}
-	if c, err = readCheckout(ctx, p); err != nil {
+	c, err = readCheckout(ctx, p)
+	if err != nil {
 		return nil, err
 	}
 	plan := rec.plan(c)

@@ -110,7 +110,8 @@ func (p *plan) addCodexServer(command string) error {
 		return err
 	}
 	table := codexTableHead + "\n" + string(line) + codexTableRest
-	if text = withoutCodexTable(text); text != "" {
+	text = withoutCodexTable(text)
+	if text != "" {
 		table = "\n" + table
 	}
 	if strings.Contains(text, "\r\n") {

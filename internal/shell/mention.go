@@ -26,7 +26,8 @@ func MentionedPaths(text string) []string {
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		if !endsToken(r) {
-			if size = strings.IndexFunc(text, endsToken); size < 0 {
+			size = strings.IndexFunc(text, endsToken)
+			if size < 0 {
 				size = len(text)
 			}
 			if token := text[:size]; size <= maxMention && (strings.ContainsAny(token, `./\`) || strings.Contains(token, "file")) {
@@ -117,7 +118,8 @@ func asPath(p string) string {
 		if decoded, err := url.PathUnescape(rest); err == nil {
 			rest = decoded
 		}
-		if p = rest; len(p) > 0 && hasDrive(p[1:]) {
+		p = rest
+		if len(p) > 0 && hasDrive(p[1:]) {
 			p = p[1:]
 		}
 	}

@@ -30,7 +30,8 @@ func (spec optionSpec) parse(words []word) arguments {
 	for i := 0; i < len(words); i++ {
 		w := words[i]
 		next := func() word {
-			if i++; i < len(words) {
+			i++
+			if i < len(words) {
 				return words[i]
 			}
 			return word{}
@@ -72,7 +73,8 @@ func (spec optionSpec) cluster(w word, next func() word) []option {
 			options = append(options, o)
 			continue
 		}
-		if o.value = w.from(i + 1); o.value.value == "" && strings.Contains(spec.short, letter) {
+		o.value = w.from(i + 1)
+		if o.value.value == "" && strings.Contains(spec.short, letter) {
 			o.value = next()
 		}
 		return append(options, o)

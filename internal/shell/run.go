@@ -119,7 +119,8 @@ func (s *scope) unwrap(words []word) (*scope, []word) {
 		if len(args.operands) == 0 || name == "command" && args.has("-v", "-V") {
 			return s, words
 		}
-		switch words = args.operands; name {
+		words = args.operands
+		switch name {
 		case "timeout":
 			words = tail(words)
 		case "env":
@@ -223,7 +224,8 @@ func (s *scope) git(words []word, input string) {
 
 func (s *scope) patch(words []word, input string) {
 	args := optionSpec{short: "pidorFBz", long: "strip input directory output"}.parse(words)
-	if s = s.in(args.values("-d", "--directory")); args.has("--dry-run") {
+	s = s.in(args.values("-d", "--directory"))
+	if args.has("--dry-run") {
 		return
 	}
 	if len(args.operands) > 0 {
@@ -264,7 +266,8 @@ func (s *scope) find(words []word) {
 			}
 			for _, root := range roots {
 				child := s.subshell()
-				if child.depth++; len(roots) > 1 {
+				child.depth++
+				if len(roots) > 1 {
 					child.depth = maxScripts - 1 // nested finds would multiply
 				}
 				child.run(replace(rest, "{}", root.value+"/**/"+name), "")

@@ -108,7 +108,8 @@ func (s *scope) script(source string) {
 		complete := true
 		for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
 			// The parser's iterator must be drained, even after an error.
-			if complete = complete && err == nil; complete {
+			complete = complete && err == nil
+			if complete {
 				s.statement(stmt)
 				parsed = min(int(stmt.End().Offset()), len(source))
 			}
@@ -125,7 +126,8 @@ func nestsTooDeeply(source string) bool {
 	for i := range len(source) {
 		switch source[i] {
 		case '(', '{':
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				return true
 			}
 		case ')', '}':
@@ -139,7 +141,8 @@ func nestsTooDeeply(source string) bool {
 func (s *scope) guess(source string) {
 	for line := range strings.Lines(source) {
 		line, _, heredoc := strings.Cut(line, "<<")
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			s.effects.Pipelines = append(s.effects.Pipelines, line)
 		}
 		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|()", r) }) {

@@ -70,7 +70,8 @@ func (s *scope) word(w *syntax.Word) []word {
 			words[i].value = strings.ReplaceAll(home, `\`, "/") + words[i].value[1:]
 		}
 	}
-	if *s.extra += len(words) - 1; len(words) > 1 || *s.extra > maxExtra || !hasBraceList(w) || len(words[0].value) > maxPath {
+	*s.extra += len(words) - 1
+	if len(words) > 1 || *s.extra > maxExtra || !hasBraceList(w) || len(words[0].value) > maxPath {
 		return words
 	}
 	alternatives, err := glob.Expand(words[0].value)
@@ -124,7 +125,8 @@ func product(starts, endings []word) []word {
 	var words []word
 	for _, start := range starts {
 		for _, end := range endings {
-			if words = append(words, word{start.value + end.value, start.text + end.text}); len(words) == maxValues {
+			words = append(words, word{start.value + end.value, start.text + end.text})
+			if len(words) == maxValues {
 				return words
 			}
 		}

@@ -55,7 +55,8 @@ func Archive(ctx context.Context, m *memory.Memory, refs ...string) ([]string, e
 		if item.Status == lesson.Archived {
 			return item.ID, nil
 		}
-		if data, err = markArchived(data); err != nil {
+		data, err = markArchived(data)
+		if err != nil {
 			return "", err
 		}
 		return item.ID, tx.Write(store.LessonPath(item.ID), data)

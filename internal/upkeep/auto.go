@@ -45,13 +45,16 @@ func Automatic(c store.Commit) bool { return strings.HasPrefix(c.Subject, autoVe
 func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.Detail, error), wholeStore bool) (moves []Move, err error) {
 	var lessons []*memory.Detail
 	plan := func() (d *draft, err error) {
-		if lessons, err = load(); err != nil {
+		lessons, err = load()
+		if err != nil {
 			return nil, err
 		}
-		if d, err = newDraft(m); err != nil {
+		d, err = newDraft(m)
+		if err != nil {
 			return nil, err
 		}
-		if moves, err = d.moveDated(lessons); err != nil || !wholeStore {
+		moves, err = d.moveDated(lessons)
+		if err != nil || !wholeStore {
 			return d, err
 		}
 		return d, d.dropLapsedInstincts(lessons)

@@ -91,11 +91,13 @@ func (d *draft) tendCore(lessons []*memory.Detail) (*CoreChange, error) {
 		top = top[:len(top)-1]
 	}
 	after := withInstincts(before, top, say)
-	if change.InstinctsChanged = after != before; change.InstinctsChanged {
+	change.InstinctsChanged = after != before
+	if change.InstinctsChanged {
 		change.Instincts = top
 	}
 	if !sizeOf(after).within(change.Limit, 1) {
-		if after, err = d.shrink(after, lessons, change); err != nil {
+		after, err = d.shrink(after, lessons, change)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -107,7 +107,8 @@ func (d *draft) indexArchive(folder string) error {
 	dir, private := "lessons/"+folder, folder == privateArchive
 	indexFile, files := dir+"/INDEX.md", map[string]bool{}
 	for _, f := range committed {
-		if files[f.Path] = true; strings.EqualFold(f.Path, indexFile) {
+		files[f.Path] = true
+		if strings.EqualFold(f.Path, indexFile) {
 			indexFile = f.Path
 		}
 	}

@@ -72,11 +72,13 @@ func Dream(ctx context.Context, m *memory.Memory) (*Plan, error) {
 func Apply(ctx context.Context, m *memory.Memory) (p *Plan, err error) {
 	var lessons []*memory.Detail
 	err = m.Update(ctx, "Tidy", func(tx *store.Tx) (err error) {
-		if lessons, err = ownLessons(ctx, m); err != nil {
+		lessons, err = ownLessons(ctx, m)
+		if err != nil {
 			return err
 		}
 		var d *draft
-		if p, d, err = planChanges(m, lessons); err != nil {
+		p, d, err = planChanges(m, lessons)
+		if err != nil {
 			return err
 		}
 		return d.commit(tx)
@@ -94,10 +96,12 @@ func planChanges(m *memory.Memory, lessons []*memory.Detail) (*Plan, *draft, err
 		return nil, nil, err
 	}
 	p := &Plan{}
-	if p.Moves, err = d.moveDated(lessons); err != nil {
+	p.Moves, err = d.moveDated(lessons)
+	if err != nil {
 		return nil, nil, err
 	}
-	if p.Archive, err = d.archiveDecayed(lessons); err != nil {
+	p.Archive, err = d.archiveDecayed(lessons)
+	if err != nil {
 		return nil, nil, err
 	}
 	p.Moves, p.Archive = orEmpty(p.Moves), orEmpty(p.Archive)

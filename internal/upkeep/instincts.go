@@ -68,7 +68,8 @@ func (i Instinct) line(n int) string {
 func instinctBlock(lines []string) (begin, end int, found bool) {
 	begin = -1
 	for i, line := range lines {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, instinctsBegin):
 			begin = i
 		case line == instinctsEnd && begin >= 0:

@@ -50,7 +50,8 @@ func Mention(ctx context.Context, m *memory.Memory) (s Summary, tell bool, err e
 	if err != nil {
 		return s, false, err
 	}
-	if s = fsutil.ReadState[Summary](summaryFile(m)); s.Head != head || !s.Day.Equal(memory.Today()) {
+	s = fsutil.ReadState[Summary](summaryFile(m))
+	if s.Head != head || !s.Day.Equal(memory.Today()) {
 		if total, err := m.Count(ctx); err == nil && total <= plannedAtOnce && !m.Partial() {
 			if _, err := Dream(ctx, m); err != nil {
 				return s, false, err

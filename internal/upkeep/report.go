@@ -97,7 +97,8 @@ func Overdue(ctx context.Context, m *memory.Memory) (ids []string, err error) {
 	due, giveUp := map[string]time.Time{}, time.Now().Add(overduePatience)
 	maps.Copy(due, r.Due)
 	for id, blob := range changed {
-		if delete(due, id); blob == "" || time.Now().After(giveUp) {
+		delete(due, id)
+		if blob == "" || time.Now().After(giveUp) {
 			continue
 		}
 		data, _ := m.Store.Blob(blob)

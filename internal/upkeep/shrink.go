@@ -127,7 +127,8 @@ func (d *draft) shrink(core string, lessons []*memory.Detail, change *CoreChange
 		if err != nil {
 			return "", err
 		}
-		if change.To = append(change.To, id); !strings.Contains(kept.String(), "]("+id+".md)") {
+		change.To = append(change.To, id)
+		if !strings.Contains(kept.String(), "]("+id+".md)") {
 			kept.WriteString(pointer(id))
 		}
 	}

@@ -153,7 +153,8 @@ func (s *survey) checkAnchors(ctx context.Context, d *memory.Detail) {
 		if f.Commit != "" {
 			f.Reason += " (file last touched in " + f.Commit + ")"
 		}
-		if s.report(d, f); !flagged {
+		s.report(d, f)
+		if !flagged {
 			item := d.Item
 			item.CodeChanged = &memory.CodeChange{Anchor: a.String(), File: now.File, Since: f.Since, Commit: f.Commit}
 			flagged, s.changed = true, append(s.changed, item)
@@ -174,7 +175,8 @@ func (s *survey) checkPaths(ctx context.Context, d *memory.Detail) {
 				f.Reason += "; renamed to " + f.Suggestion + "?"
 			}
 		}
-		if s.patterns[pattern] = f; f != nil {
+		s.patterns[pattern] = f
+		if f != nil {
 			s.report(d, *f)
 		}
 	}

@@ -56,7 +56,8 @@ func (v vocabulary) opposed(a, b string) bool {
 		denials, flipped := 0, 0
 		for term, s := range one {
 			if s == denied {
-				if denials++; other[term] == affirmed {
+				denials++
+				if other[term] == affirmed {
 					flipped++
 				}
 			}

@@ -119,7 +119,8 @@ func TestCoreIsBroughtWithinEveryLimit(t *testing.T) {
 			}
 			head, _ := f.Store.Head()
 			files, err := f.Store.Files(head)
-			if f.check(err); slices.ContainsFunc(files, func(file store.File) bool { return strings.Contains(file.Path, "memory-") && !file.Private }) {
+			f.check(err)
+			if slices.ContainsFunc(files, func(file store.File) bool { return strings.Contains(file.Path, "memory-") && !file.Private }) {
 				t.Errorf("the core's lines were shared: %v", files)
 			}
 		})
@@ -145,7 +146,8 @@ func TestConfidenceDecaysOnceAndIsNeverStored(t *testing.T) {
 	}
 	_, err := f.Retire(t.Context(), "new", time.Time{})
 	f.check(err)
-	if f.check(AfterSession(t.Context(), f.Memory)); strings.Contains(f.text("MEMORY"), "New") {
+	f.check(AfterSession(t.Context(), f.Memory))
+	if strings.Contains(f.text("MEMORY"), "New") {
 		t.Errorf("a retired lesson stays in the core:\n%s", f.text("MEMORY"))
 	}
 }
@@ -208,7 +210,8 @@ func TestPoolLeavesOtherProjectsAlone(t *testing.T) {
 	f.teach("theirs", file("project: web; "+dead, "Same name, two projects, same text."), "ours", file("project: app; "+dead, "Same name, two projects, same text."),
 		"anyones", file("paths: [nowhere/**]", "c"))
 	findings, err := Stale(t.Context(), f.Memory)
-	if f.check(err); len(findings) != 2 || findings[0].ID != "ours" || findings[1].ID != "ours" {
+	f.check(err)
+	if len(findings) != 2 || findings[0].ID != "ours" || findings[1].ID != "ours" {
 		t.Errorf("found %+v", findings)
 	}
 	if p := f.apply(); len(p.Duplicates) > 0 {

@@ -46,7 +46,8 @@ func api[T any](s *Server, answer func(*call) (T, error)) http.Handler {
 		defer m.Close()
 		c := &call{ctx: r.Context(), memory: m, query: r.URL.Query(), request: r}
 		var result T
-		if err = c.readParameters(); err == nil {
+		err = c.readParameters()
+		if err == nil {
 			result, err = answer(c)
 		}
 		if err != nil {
@@ -77,10 +78,12 @@ func (c *call) readParameters() (err error) {
 	if _, err := c.memory.Moment(c.ctx, c.view.AsOf); err != nil {
 		return badRequest("as_of: %w", err)
 	}
-	if c.view.ValidAt, err = optionalDate("valid_at", c.query.Get("valid_at")); err != nil {
+	c.view.ValidAt, err = optionalDate("valid_at", c.query.Get("valid_at"))
+	if err != nil {
 		return err
 	}
-	if c.limit, err = c.number("limit", defaultLimit); err != nil {
+	c.limit, err = c.number("limit", defaultLimit)
+	if err != nil {
 		return err
 	}
 	c.offset, err = c.number("offset", 0)
@@ -103,7 +106,8 @@ func optionalDate(name, text string) (date time.Time, err error) {
 	if text == "" {
 		return date, nil
 	}
-	if date, err = lesson.ParseDate(text); err != nil {
+	date, err = lesson.ParseDate(text)
+	if err != nil {
 		return date, badRequest("%s: %w", name, err)
 	}
 	return date, nil

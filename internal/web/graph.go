@@ -24,7 +24,8 @@ func (cache *graphCache) get(c *call) (*graph.Graph, error) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	head, err := c.memory.Store.Head()
-	if err = cmp.Or(err, c.ctx.Err()); err != nil { // the page may have moved on while this waited
+	err = cmp.Or(err, c.ctx.Err())
+	if err != nil { // the page may have moved on while this waited
 		return nil, err
 	}
 	if cache.graph == nil || cache.head != head || cache.asOf != c.view.AsOf {
@@ -76,7 +77,8 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 	nodes := outwards(whole, out.Focus)
 	out.Total, out.Unlinked = len(nodes), len(whole.Nodes)-len(nodes)
 	out.Dangling = append([]graph.Dangling{}, slices.DeleteFunc(slices.Clone(g.Dangling()), func(d graph.Dangling) bool { return d.ID != out.Focus })...)
-	if out.Nodes, err = c.vertices(pageOf(c, nodes)); err != nil {
+	out.Nodes, err = c.vertices(pageOf(c, nodes))
+	if err != nil {
 		return out, err
 	}
 	shown := map[string]bool{}
@@ -131,7 +133,8 @@ func (c *call) vertices(nodes []graph.Node) ([]vertex, error) {
 	holding, err := c.holding()
 	vertices := make([]vertex, len(nodes))
 	for i, n := range nodes {
-		if vertices[i] = (vertex{Node: n, Holds: true}); n.Kind == graph.KindLesson {
+		vertices[i] = (vertex{Node: n, Holds: true})
+		if n.Kind == graph.KindLesson {
 			vertices[i].Topic, vertices[i].Holds = strings.ToLower(own[n.ID].Topic), holding[own[n.ID].Key()]
 		}
 	}

@@ -39,7 +39,8 @@ func history(c *call) (historyReply, error) {
 	out := historyReply{Total: len(entries), Commits: []commit{}}
 	for _, e := range pageOf(c, entries) {
 		omitted := max(0, len(e.Changes)-maxChanges)
-		if e.Changes, err = m.WithDiffs(e.Changes[:len(e.Changes)-omitted]); err != nil {
+		e.Changes, err = m.WithDiffs(e.Changes[:len(e.Changes)-omitted])
+		if err != nil {
 			return out, err
 		}
 		out.Commits = append(out.Commits, commit{e, omitted})

@@ -82,7 +82,8 @@ func (r reader) convert(from ast.Node, depth int) []node {
 	n := node{Children: r.children(from, depth)}
 	switch from := from.(type) {
 	case *ast.Text:
-		if n.Text = from.Value.Value(r.source); from.HardLineBreak() {
+		n.Text = from.Value.Value(r.source)
+		if from.HardLineBreak() {
 			return []node{n, {Tag: "br"}}
 		} else if from.SoftLineBreak() {
 			n.Text += "\n"
@@ -103,7 +104,8 @@ func (r reader) convert(from ast.Node, depth int) []node {
 	case *ast.Heading: // the page has the first two levels
 		n.Tag = "h" + strconv.Itoa(min(from.Level+2, 6))
 	case *ast.List:
-		if n.Tag = "ul"; from.IsOrdered() {
+		n.Tag = "ul"
+		if from.IsOrdered() {
 			n.Tag, n.Start = "ol", from.Start
 		}
 	case *ast.Image:
@@ -119,11 +121,13 @@ func (r reader) convert(from ast.Node, depth int) []node {
 	case *gfm.TableHeader:
 		return []node{{Tag: "thead", Children: []node{{Tag: "tr", Children: n.Children}}}}
 	case *gfm.TableCell:
-		if n.Tag, n.Align = "td", from.Alignment.String(); from.Parent().Kind() == gfm.KindTableHeader {
+		n.Tag, n.Align = "td", from.Alignment.String()
+		if from.Parent().Kind() == gfm.KindTableHeader {
 			n.Tag = "th"
 		}
 	default:
-		if n.Tag = plainTag(from); n.Tag == "" {
+		n.Tag = plainTag(from)
+		if n.Tag == "" {
 			return n.Children
 		}
 	}

@@ -78,7 +78,8 @@ func (w *Writer) Write(p []byte) (int, error) {
 
 // Styled writes text in a style.
 func (w *Writer) Styled(style Style, text string) {
-	if text = Clean(text); w.colour {
+	text = Clean(text)
+	if w.colour {
 		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
 	_, _ = io.WriteString(w.Raw, text)

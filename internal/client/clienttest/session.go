@@ -104,7 +104,8 @@ func (s Session) Run(ctx context.Context) (Result, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 5 * time.Second
-	if err = cmd.Run(); err != nil {
+	err = cmd.Run()
+	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s", s.Client.Name(), err, &output)
 	}
 	m.mu.Lock()

@@ -178,7 +178,8 @@ func (c *Checkout) Renew(ctx context.Context, a lesson.Anchor) (lesson.Anchor, b
 	}
 	if state == Changed && a.From > 0 {
 		var exists bool
-		if now.From, now.To, exists = c.newRange(ctx, a, now.File); !exists {
+		now.From, now.To, exists = c.newRange(ctx, a, now.File)
+		if !exists {
 			return a, false
 		}
 	}

@@ -143,7 +143,8 @@ func (c *Checkout) expect(hash uint64) {
 }
 
 func (c *Checkout) holders(ctx context.Context, s search, hash uint64) []string {
-	if c.expect(hash); c.sought[s] != nil {
+	c.expect(hash)
+	if c.sought[s] != nil {
 		return c.sought[s][hash]
 	}
 	found := map[uint64][]string{}

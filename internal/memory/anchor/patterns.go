@@ -94,7 +94,8 @@ func (c *Checkout) matchesUnlisted(ctx context.Context, pattern string) (found b
 	if at := strings.IndexAny(start, "*?{"); at >= 0 {
 		start = path.Dir(start[:at] + "x")
 	}
-	if start = path.Clean(start); !filepath.IsLocal(filepath.FromSlash(start)) {
+	start = path.Clean(start)
+	if !filepath.IsLocal(filepath.FromSlash(start)) {
 		return false
 	}
 	listed := c.listing(ctx).sorted
@@ -106,7 +107,8 @@ func (c *Checkout) matchesUnlisted(ctx context.Context, pattern string) (found b
 	_ = filepath.WalkDir(c.abs(start), func(file string, entry fs.DirEntry, err error) error {
 		rel, _ := filepath.Rel(c.project.Root, file)
 		found = err == nil && !entry.IsDir() && glob.Match(pattern, filepath.ToSlash(rel))
-		if visited++; found || visited > maxWalk {
+		visited++
+		if found || visited > maxWalk {
 			return fs.SkipAll
 		}
 		return nil

@@ -106,7 +106,8 @@ func parseStamp(written string) (s stamp, ok bool) {
 
 func (t *text) stamp(start, n int) stamp {
 	s := stamp{hash: t.hash(start, n)}
-	if s.copies = len(t.find(s.hash, n)); s.copies < 2 {
+	s.copies = len(t.find(s.hash, n))
+	if s.copies < 2 {
 		return s
 	}
 	for margin := 1; ; margin *= 2 {

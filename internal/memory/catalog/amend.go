@@ -26,7 +26,8 @@ func Amend(text, id string, e *Entry, settings *rules.Settings) (string, bool) {
 			return text, false
 		}
 		line := e.line()
-		if list = list[:at] + line + list[at:]; at <= oldFrom && oldTo > 0 {
+		list = list[:at] + line + list[at:]
+		if at <= oldFrom && oldTo > 0 {
 			oldFrom, oldTo = oldFrom+len(line), oldTo+len(line)
 		}
 	}
@@ -44,10 +45,12 @@ func Amend(text, id string, e *Entry, settings *rules.Settings) (string, bool) {
 // placeFor returns where in the list an entry's line belongs, if its group is there.
 func placeFor(list string, e Entry, topics []rules.Topic) (at int, found bool) {
 	heading, prefix := topicHeading(e.Topic, topics), "- ["
-	if at = strings.Index(list, heading); at < 0 || strings.LastIndex(list, heading) != at {
+	at = strings.Index(list, heading)
+	if at < 0 || strings.LastIndex(list, heading) != at {
 		return 0, false
 	}
-	if at += len(heading); e.Subtopic != "" {
+	at += len(heading)
+	if e.Subtopic != "" {
 		section, _, _ := strings.Cut(list[at:], "\n\n")
 		within := strings.Index("\n"+section, "\n"+subtopicHeading(e.Subtopic))
 		if within < 0 {

@@ -24,7 +24,8 @@ func TestAmendAgreesWithRender(t *testing.T) {
 			Subtopic:    pick("", "", "s"),
 		}
 		id := e.ID
-		if entries[id] = *e; random.IntN(4) == 0 {
+		entries[id] = *e
+		if random.IntN(4) == 0 {
 			delete(entries, id)
 			e = nil
 		}

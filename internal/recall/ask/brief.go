@@ -148,7 +148,8 @@ func layOut(topic string, items []memory.Item, details []string, maxTokens int) 
 	if len(lines) < 2 || slices.Contains(lines, "") {
 		return b, fmt.Errorf("%w: %d tokens", ErrBudget, maxTokens)
 	}
-	if b.Omitted = len(items) - len(b.Lessons); b.Omitted > 0 {
+	b.Omitted = len(items) - len(b.Lessons)
+	if b.Omitted > 0 {
 		lines = append(lines, take("", fmt.Sprintf("(%d more)", b.Omitted), "", leastChars, leastChars))
 	}
 	for i := range b.Lessons {

@@ -113,7 +113,8 @@ func Cases(ctx context.Context, m *memory.Memory, q CaseQuery) ([]Result, error)
 		query.Roots = Roots(m)
 	}
 	if q.AsOf != "" {
-		if query.Until, err = m.Moment(ctx, q.AsOf); err != nil {
+		query.Until, err = m.Moment(ctx, q.AsOf)
+		if err != nil {
 			return nil, err
 		}
 	}

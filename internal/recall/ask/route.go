@@ -67,7 +67,8 @@ func routeOf(question string) route {
 			r.sources = append(r.sources, c.source)
 		}
 	}
-	if r.subject = strings.Join(strings.Fields(r.subject), " "); len(words.Terms(r.subject)) == 0 {
+	r.subject = strings.Join(strings.Fields(r.subject), " ")
+	if len(words.Terms(r.subject)) == 0 {
 		r.subject = ""
 	}
 	return r

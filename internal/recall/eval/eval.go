@@ -87,7 +87,8 @@ type Memory interface {
 type Share struct{ Count, Of int }
 
 func (s *Share) note(ok bool) {
-	if s.Of++; ok {
+	s.Of++
+	if ok {
 		s.Count++
 	}
 }
@@ -148,7 +149,8 @@ func (r *Report) add(c Case, m Memory) error {
 	var wanted []string
 	for _, ref := range c.Relevant {
 		ids := m.Resolve(ref)
-		if wanted = append(wanted, ids...); len(ids) == 0 {
+		wanted = append(wanted, ids...)
+		if len(ids) == 0 {
 			r.Unknown = append(r.Unknown, Label{c.Line, ref})
 		}
 	}

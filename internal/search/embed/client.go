@@ -58,7 +58,8 @@ func endpoint(address string) (*url.URL, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return nil, errors.New("the embeddings URL must look like http://localhost:11434/v1")
 	}
-	if u.Path = strings.TrimRight(u.Path, "/"); u.Path == "" {
+	u.Path = strings.TrimRight(u.Path, "/")
+	if u.Path == "" {
 		u.Path = "/v1"
 	}
 	if !strings.HasSuffix(u.Path, "/embeddings") {
@@ -139,7 +140,8 @@ func (c *client) post(ctx context.Context, texts []string) ([][]float32, error) 
 		return nil, err
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); err != nil {
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode != http.StatusOK {

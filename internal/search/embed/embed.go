@@ -117,7 +117,8 @@ func (x *Index) Fill(ctx context.Context, docs []Doc, progress func(done, total 
 	if err != nil {
 		return report, err
 	}
-	if report.Restarted, err = x.prepare(ctx, c, docs); err != nil {
+	report.Restarted, err = x.prepare(ctx, c, docs)
+	if err != nil {
 		return report, err
 	}
 	report.Dimension = c.dimension
@@ -127,7 +128,8 @@ func (x *Index) Fill(ctx context.Context, docs []Doc, progress func(done, total 
 		if err := x.add(ctx, c, batch); err != nil {
 			return report, err
 		}
-		if report.Embedded += len(batch); progress != nil {
+		report.Embedded += len(batch)
+		if progress != nil {
 			progress(int64(report.Embedded), int64(len(missing)))
 		}
 	}
@@ -154,7 +156,8 @@ func (x *Index) prepare(ctx context.Context, c *cache, docs []Doc) (restarted bo
 		live[d.Blob] = true
 	}
 	before := len(c.records)
-	if maps.DeleteFunc(c.records, func(blob string, _ []byte) bool { return !live[blob] }); len(c.records) < before {
+	maps.DeleteFunc(c.records, func(blob string, _ []byte) bool { return !live[blob] })
+	if len(c.records) < before {
 		err = c.rewrite()
 	}
 	return false, err
@@ -247,7 +250,8 @@ func (x *Index) persist(ctx context.Context, texts []string) ([][]float32, error
 			case <-time.After(r.wait):
 			}
 		case r.maybeTooLarge() && len(texts) > 1:
-			if vectors, err = x.persist(ctx, texts[:len(texts)/2]); err != nil {
+			vectors, err = x.persist(ctx, texts[:len(texts)/2])
+			if err != nil {
 				return nil, err
 			}
 			rest, err := x.persist(ctx, texts[len(texts)/2:])

@@ -105,7 +105,8 @@ func TestFillResumes(t *testing.T) {
 func TestServerLimits(t *testing.T) {
 	server, busy := &embedtest.Server{MaxInputs: 3, MaxBytes: 600}, true
 	x := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if busy = !busy; busy {
+		busy = !busy
+		if busy {
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader(http.StatusTooManyRequests)
 			return

@@ -137,7 +137,8 @@ func Search(ctx context.Context, m *memory.Memory, q memory.Query) ([]memory.Ite
 	}
 	var fused []memory.Item
 	for _, key := range Fuse(lexicalKeys, similarKeys) {
-		if fused = append(fused, byKey[key]); len(fused) == limit {
+		fused = append(fused, byKey[key])
+		if len(fused) == limit {
 			break
 		}
 	}
@@ -180,7 +181,8 @@ func similarItems(ctx context.Context, m *memory.Memory, q memory.Query, forHook
 		// A version that was shared then may be private now, so none is sent.
 		step = 0
 	}
-	if timeout, err = m.Duration(ctx, setting, timeout); err != nil {
+	timeout, err = m.Duration(ctx, setting, timeout)
+	if err != nil {
 		return nil, err
 	}
 	docs, byKey, err := docsOf(ctx, m, q.Filter)

@@ -83,7 +83,8 @@ func decodeState(data []byte, open func(id uint64) (*segment, error)) (*state, e
 		st.key, st.complete, st.retryAt = d.string(), d.uint64() == 1, d.time()
 		for range d.count() {
 			var s *segment
-			if s, err = open(d.uint64()); err != nil {
+			s, err = open(d.uint64())
+			if err != nil {
 				return
 			}
 			st.segments = append(st.segments, s)

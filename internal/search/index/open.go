@@ -43,7 +43,8 @@ func Open(ctx context.Context, dir string, src Source) (*Index, error) {
 	case errors.Is(err, errBusy):
 		u.bystander = hurried
 	}
-	if st = loadState(dir); st.current(src, hurried) {
+	st = loadState(dir)
+	if st.current(src, hurried) {
 		return st.index(), nil // the process that held the lock did the work
 	}
 	err := u.run(ctx, st)

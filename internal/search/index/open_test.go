@@ -62,7 +62,8 @@ func TestParallelOpensBuildOnce(t *testing.T) {
 			}
 		})
 	}
-	if group.Wait(); src.reads.Load() != 200 {
+	group.Wait()
+	if src.reads.Load() != 200 {
 		t.Errorf("%d reads, want 200", src.reads.Load())
 	}
 }
@@ -192,7 +193,8 @@ func TestFailedReadIsReportedAndRetried(t *testing.T) {
 		t.Errorf("%d lessons, problems %v", ix.Len(), problems)
 	}
 	src.beforeRead = nil
-	if ix = open(t, dir, src); ix.Len() != 2 || ix.Problems() != nil {
+	ix = open(t, dir, src)
+	if ix.Len() != 2 || ix.Problems() != nil {
 		t.Errorf("%d lessons, problems %v", ix.Len(), ix.Problems())
 	}
 }
@@ -233,7 +235,8 @@ func TestDamageIsNeverTrusted(t *testing.T) {
 			for name, data := range files {
 				err = errors.Join(err, os.WriteFile(name, data, 0o600))
 			}
-			if err = errors.Join(err, os.WriteFile(name, variant, 0o600)); err != nil {
+			err = errors.Join(err, os.WriteFile(name, variant, 0o600))
+			if err != nil {
 				t.Fatal(err)
 			}
 			ix := open(t, dir, src)
@@ -246,7 +249,8 @@ func TestDamageIsNeverTrusted(t *testing.T) {
 				ix = open(t, dir, src)
 				got = answers(ix, "sprocket gasket g7x")
 			}
-			if _ = ix.Close(); !reflect.DeepEqual(got, want) {
+			_ = ix.Close()
+			if !reflect.DeepEqual(got, want) {
 				t.Fatalf("variant %d of %s gives wrong answers", i, filepath.Base(name))
 			}
 		}
@@ -266,7 +270,8 @@ func TestFileCutOffWhileMapped(t *testing.T) {
 	if hits := Search(Query{Text: "sprocket"}, ix); hits != nil || !errors.Is(ix.Err(), ErrDamaged) {
 		t.Errorf("%d hits, error %v", len(hits), ix.Err())
 	}
-	if _ = ix.Close(); !strings.Contains(fmt.Sprint(entries), "sprocket") {
+	_ = ix.Close()
+	if !strings.Contains(fmt.Sprint(entries), "sprocket") {
 		t.Error("entries did not outlive the mapping")
 	}
 }

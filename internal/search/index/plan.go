@@ -136,7 +136,8 @@ func (p *plan) weigh(text *queryText) {
 	for _, t := range byPriority(unlisted) {
 		if loans := words.Loans(t.text); loans != nil {
 			p.addSynonyms(text, t, loans, loanWeight, words.Rare)
-			if tried++; tried == maxLoans {
+			tried++
+			if tried == maxLoans {
 				break
 			}
 		}

@@ -180,12 +180,14 @@ func (sc *scorer) rewardPassage() {
 	var passage []sighting
 	from := 0
 	for to, s := range sc.sightings {
-		if sc.inWindow[s.slot]++; sc.inWindow[s.slot] == 1 {
+		sc.inWindow[s.slot]++
+		if sc.inWindow[s.slot] == 1 {
 			sum += sc.terms[s.slot].weight
 		}
 		for ; s.at-sc.sightings[from].at >= passageLength; from++ {
 			slot := sc.sightings[from].slot
-			if sc.inWindow[slot]--; sc.inWindow[slot] == 0 {
+			sc.inWindow[slot]--
+			if sc.inWindow[slot] == 0 {
 				sum -= sc.terms[slot].weight
 			}
 		}
@@ -198,7 +200,8 @@ func (sc *scorer) rewardPassage() {
 	}
 	clear(sc.inWindow)
 	for _, s := range passage {
-		if sc.inWindow[s.slot]++; sc.inWindow[s.slot] == 1 {
+		sc.inWindow[s.slot]++
+		if sc.inWindow[s.slot] == 1 {
 			sc.points[s.slot] += passageBonus * sc.terms[s.slot].weight * max(0, 1-heaviest/best)
 		}
 	}
@@ -252,7 +255,8 @@ func (sc *scorer) incidental() float64 {
 	}
 	var all, doubtful float64
 	for slot, points := range sc.points {
-		if all += points; named&(1<<slot) == 0 {
+		all += points
+		if named&(1<<slot) == 0 {
 			doubtful += points
 		}
 	}

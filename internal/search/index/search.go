@@ -59,14 +59,16 @@ func search(q Query, indexes []*Index) []Hit {
 			continue
 		}
 		h.rating = sc.rate(s, int(c.doc), h.Paths)
-		if h.Score = h.rating.score; h.rating.inContext {
+		h.Score = h.rating.score
+		if h.rating.inContext {
 			h.Score *= 1 + contextBonus
 		}
 		if q.Explain {
 			h.Why = sc.explain(h.rating)
 		}
 		hits, best = append(hits, h), max(best, h.Score)
-		if fruitless++; judge(h, best).confident() {
+		fruitless++
+		if judge(h, best).confident() {
 			fruitless = 0
 		}
 		if q.Limit > 0 && len(hits) >= max(q.Limit, reranked) || q.OnlyConfident && fruitless == patience {
@@ -82,7 +84,8 @@ func search(q Query, indexes []*Index) []Hit {
 	for i := range hits {
 		h := &hits[i]
 		v := judge(*h, best)
-		if h.Confident = v.confident(); h.Why != nil {
+		h.Confident = v.confident()
+		if h.Why != nil {
 			h.Why.Reason = v.reason(*h, best)
 		}
 	}

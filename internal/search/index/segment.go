@@ -58,7 +58,8 @@ func openSegmentFile(f *os.File, id uint64) (*segment, error) {
 		return nil, err
 	}
 	s, err := openSegment(data, id)
-	if s.unmap = unmap; err != nil {
+	s.unmap = unmap
+	if err != nil {
 		_ = s.close()
 		return nil, err
 	}
@@ -76,7 +77,8 @@ func openSegment(data []byte, id uint64) (*segment, error) {
 	s := &segment{id: id}
 	var err error
 	intact := guard(func() {
-		if s.image, err = openImage(data, id); err != nil {
+		s.image, err = openImage(data, id)
+		if err != nil {
 			return
 		}
 		end := len(s.payload) - footerSize
@@ -96,7 +98,8 @@ func openSegment(data []byte, id uint64) (*segment, error) {
 
 func (s *segment) close() error {
 	unmap := s.unmap
-	if s.unmap = nil; unmap == nil {
+	s.unmap = nil
+	if unmap == nil {
 		return nil
 	}
 	return unmap()

@@ -52,7 +52,8 @@ func (p *packedPostings) unpack(out []byte) []byte {
 	for doc, data := 0, p.data; len(data) > 0; {
 		gap, n := binary.Uvarint(data)
 		header, body := 0, 1
-		if doc, data = doc+int(gap/2), data[n:]; gap%2 == 1 {
+		doc, data = doc+int(gap/2), data[n:]
+		if gap%2 == 1 {
 			header, body, data = int(data[0]), int(data[1]), data[2:]
 		}
 		out = le.AppendUint32(out, uint32(newPosting(doc, header, body)))

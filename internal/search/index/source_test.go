@@ -36,7 +36,8 @@ func (s *fakeSource) commit(lessons ...string) {
 	files := maps.Clone(s.states[len(s.states)-1])
 	for i := 0; i < len(lessons); i += 2 {
 		id, text := lessons[i], lessons[i+1]
-		if delete(files, id); text != "" {
+		delete(files, id)
+		if text != "" {
 			rev := fmt.Sprintf("%x", sha1.Sum([]byte(text)))
 			files[id], s.blobs[rev] = File{ID: id, Rev: rev}, text
 		}

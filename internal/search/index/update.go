@@ -114,7 +114,8 @@ func (u update) list(since string) listing {
 	list := listing{key: u.src.Key()}
 	for range 5 {
 		if since != "" {
-			if list.files, list.err = u.src.Changes(since); list.err != nil {
+			list.files, list.err = u.src.Changes(since)
+			if list.err != nil {
 				since = ""
 			}
 		}
@@ -122,7 +123,8 @@ func (u update) list(since string) listing {
 			list.files, list.err = u.src.Changes("")
 		}
 		before := list.key
-		if list.all, list.key = since == "", u.src.Key(); list.key == before || list.err != nil {
+		list.all, list.key = since == "", u.src.Key()
+		if list.key == before || list.err != nil {
 			return list
 		}
 	}
@@ -254,11 +256,13 @@ func (u update) writeSegment(ctx context.Context, merged []*segment, fresh []Fil
 	if u.dir == "" {
 		w = newSegmentWriter(&memory)
 	} else {
-		if file, err = os.OpenFile(segmentPath(u.dir, id), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		file, err = os.OpenFile(segmentPath(u.dir, id), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
 			return nil, false, fmt.Errorf("%w: %w", errUnwritable, err)
 		}
 		defer func() {
-			if _ = file.Close(); s == nil {
+			_ = file.Close()
+			if s == nil {
 				_ = os.Remove(file.Name())
 			}
 		}()
@@ -270,7 +274,8 @@ func (u update) writeSegment(ctx context.Context, merged []*segment, fresh []Fil
 		}
 	}
 	all = u.addFiles(ctx, w, fresh)
-	switch err = w.finish(id); {
+	err = w.finish(id)
+	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, false, err
 	case err == nil && file == nil:

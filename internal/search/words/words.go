@@ -65,7 +65,8 @@ func Split(text string) iter.Seq2[string, Gap] {
 				gap, breaks, size = Space, 0, end-i
 			case r == '\n':
 				gap = max(gap, Line)
-				if breaks++; breaks > 1 {
+				breaks++
+				if breaks > 1 {
 					gap = Paragraph
 				}
 			case r == '.' || r == '!' || r == '?' || r == ';':

@@ -77,7 +77,8 @@ func (e *exam) checkFailures(failures []session.Failure) {
 			recent = append(recent, fmt.Sprintf("%s failed on %s: %s", f.Event, when(f.Time), f.Error))
 		}
 	}
-	if e.addEach(Warning, "failures", "mend the cause if it lasts; this goes after a week", recent); len(recent) == 0 {
+	e.addEach(Warning, "failures", "mend the cause if it lasts; this goes after a week", recent)
+	if len(recent) == 0 {
 		e.ok("failures", "no hook has failed in the last week")
 	}
 }

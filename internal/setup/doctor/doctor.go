@@ -61,7 +61,8 @@ func Examine(ctx context.Context, dir string, opts memory.Options, fix bool) []F
 	case err != nil:
 		e.add(Failed, "store", "put the store back, or run `gitmem init` to start a new one there", "%v", err)
 	}
-	if e.m = m; m != nil {
+	e.m = m
+	if m != nil {
 		defer m.Close()
 	}
 	if len(e.findings) > 0 {

@@ -20,7 +20,8 @@ func Line(text string, limit int) string {
 		if gap {
 			line, gap = append(line, ' '), false
 		}
-		if line = append(line, r); len(line) > limit {
+		line = append(line, r)
+		if len(line) > limit {
 			return string(line[:max(limit-1, 0)]) + "…"
 		}
 	}

@@ -87,7 +87,8 @@ func uniqueMatches(x, y []rune, ids int) []match {
 			continue
 		}
 		n := sort.Search(len(tails), func(k int) bool { return all[tails[k]].b > s.at })
-		if previous = append(previous, -1); n > 0 {
+		previous = append(previous, -1)
+		if n > 0 {
 			previous[len(all)] = tails[n-1]
 		}
 		if n == len(tails) {

@@ -124,7 +124,8 @@ func precedentAt(lines []string, prose []bool, at int, keyword string) (p preced
 		return p, false
 	}
 	p = precedent{bullet: bullet, label: label, last: at}
-	if p.date, ok = dateIn(label); !ok {
+	p.date, ok = dateIn(label)
+	if !ok {
 		return p, false
 	}
 	var story []string

@@ -72,7 +72,8 @@ func TestClonesThatArchiveApartMerge(t *testing.T) {
 	if want := Add("", []Card{card("both"), card("old"), card("ours"), card("theirs")}); !ok || string(merged) != want {
 		t.Errorf("got %v:\n%s", ok, merged)
 	}
-	if merged, ok = Merge(nil, []byte(ours), []byte(theirs)); !ok || len(Cards(string(merged))) != 5 {
+	merged, ok = Merge(nil, []byte(ours), []byte(theirs))
+	if !ok || len(Cards(string(merged))) != 5 {
 		t.Errorf("both created the file; got %v:\n%s", ok, merged)
 	}
 }
