@@ -49,7 +49,7 @@ func freeText(name string, field *string, preset, help string) setting {
 	return setting{name: name, kind: textSetting, target: field, preset: preset, help: help}
 }
 
-// choice has its first choice for a default.
+// choice makes a setting with fixed values, of which the first is the default.
 func choice(name string, field *string, choices []string, help string) setting {
 	return setting{name: name, kind: textSetting, target: field, preset: choices[0], choices: choices, help: help}
 }
@@ -116,7 +116,7 @@ func (row setting) store(values []string) bool {
 	if field, ok := row.target.(*[]string); ok {
 		*field = nil
 		for _, v := range values {
-			// An empty entry would be part of every model's name.
+			// Drop empty entries: as a substring, one would match every model's name.
 			v = strings.TrimSpace(v)
 			if v != "" {
 				*field = append(*field, v)

@@ -60,7 +60,7 @@ func (s *Set) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// checksum is not a CRC, whose tables take longer to build than this takes to run.
+// checksum uses FNV because building a CRC table takes longer than hashing a rules file.
 func checksum(data []byte, table []setting) uint64 {
 	h := fnv.New64a()
 	h.Write(data)
@@ -160,7 +160,8 @@ func (c *coder) string(s *string) {
 	}
 }
 
-// length codes a count of things that take a byte or more each.
+// length codes the length of a string or list. Every element takes at least one
+// byte, so a length greater than the remaining input means damage.
 func (c *coder) length(n int) int {
 	codeNumber(c, &n, len(c.in))
 	if c.reading && n > len(c.in) {
@@ -179,7 +180,7 @@ func codeList[T any](c *coder, list *[]T, element func(*coder, *T)) {
 	}
 }
 
-// codeNumber fails to read a number above most.
+// codeNumber codes a number. Reading one above most marks the cache as damaged.
 func codeNumber[T ~int](c *coder, n *T, most T) {
 	if !c.reading {
 		c.out = binary.AppendUvarint(c.out, uint64(*n))

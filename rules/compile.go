@@ -14,7 +14,7 @@ import (
 	"gitmem/internal/lesson"
 )
 
-// maxProblems keeps a file that holds something else entirely from flooding the reader.
+// maxProblems limits the report when a file is not a rules file at all.
 const maxProblems = 100
 
 // Compile reads rule files. Where two set one setting, the later wins.

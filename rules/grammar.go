@@ -93,7 +93,7 @@ func (c *compiler) parse(tokens []lexer.Token) []*statementNode {
 	var statements []*statementNode
 	broken := false
 	for _, chunk := range splitStatements(tokens) {
-		// The remains of a broken rule are not further mistakes.
+		// Skip the remaining lines of a broken rule, so that one mistake is reported once.
 		if first := chunk[0].Value; broken && (first == "}" || slices.Contains(clauseWords, first)) {
 			continue
 		}
@@ -120,8 +120,8 @@ func parseStatement(tokens []lexer.Token) (*statementNode, error) {
 	return statementParser().ParseFromLexer(stream)
 }
 
-// splitStatements cuts the tokens, less comments, where a statement must
-// begin, so that each is parsed alone and a mistake cannot spread.
+// splitStatements drops comments and cuts the tokens into statements. Each is
+// parsed alone, so that a mistake in one cannot affect the next.
 func splitStatements(tokens []lexer.Token) [][]lexer.Token {
 	var chunks [][]lexer.Token
 	var previous lexer.Token

@@ -53,8 +53,8 @@ func scan(name, text string) []lexer.Token {
 	return tokens
 }
 
-// isBlank includes what comes unseen with pasted text and joined files: zero-width
-// spaces, byte order marks and the DOS end-of-file mark.
+// isBlank reports whether r is white space or an invisible character that pasted
+// text may bring: a zero-width space, a byte order mark or the DOS end-of-file mark.
 func isBlank(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == 0x1a }
 
 // scanToken reads the token that starts the rest of a line.

@@ -31,8 +31,8 @@ type pattern struct {
 	kind       patternKind
 	source     string
 	letterCase letterCase
-	// needles, for a regexp, is folded text of which every match holds at least
-	// one. It is empty if there is no such text.
+	// needles are folded strings, at least one of which occurs in every match of a
+	// regexp. A subject that has none is rejected without compiling the regexp.
 	needles  []string
 	at       Position
 	compiled *compiledRegexp

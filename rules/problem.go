@@ -56,7 +56,8 @@ func (p Problem) Detail() string {
 	return fmt.Sprintf("%s\n    %s\n    %*s", p.Error(), string(line[from:to]), column-from+1, "^")
 }
 
-// printable keeps a file's control characters away from the terminal.
+// printable replaces a control character with a space, so that a rules file cannot
+// send escape sequences to the terminal.
 func printable(r rune) rune {
 	if unicode.IsControl(r) {
 		return ' '

@@ -50,7 +50,8 @@ func isASCII(s string) bool {
 	return true
 }
 
-// normalize removes differences that nobody can see or means.
+// normalize makes texts that look the same compare equal: it composes accents, and
+// replaces curly apostrophes and no-break spaces.
 func normalize(s string) string {
 	if isASCII(s) {
 		return s
@@ -59,9 +60,9 @@ func normalize(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "’", "'"), "\u00a0", " ")
 }
 
-// fold removes case, and the dots of "ё", which Russian writers leave out at
-// will. It keeps every offset, and so leaves alone the few letters whose cases
-// differ in length.
+// fold makes text lower case and turns "ё" into "е", since Russian writers use
+// either. Byte offsets must not move, so the few letters whose lower case has
+// another length in UTF-8 are left as they are.
 func fold(s string) string {
 	if isASCII(s) {
 		return strings.ToLower(s)

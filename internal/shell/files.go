@@ -86,8 +86,8 @@ func withoutBSDSuffix(words []word) []word {
 	return words
 }
 
-// transfer records a copy or a move. Whether "cp a b" makes the file b or b/a
-// shows only on the disk, so then the path is b.
+// transfer records a copy or a move. "cp a b" writes b/a if b is a folder, which
+// only the disk can tell, so b is recorded as the edit and a goes into IfFolder.
 func (s *scope) transfer(words []word, move bool) {
 	args := optionSpec{short: "tSm", long: "target-directory suffix exclude"}.parse(words)
 	if args.has("--dry-run") {

@@ -42,7 +42,7 @@ func (e Effects) Subjects() []string { return dedupe.Values(slices.Concat(e.Comm
 
 const (
 	maxScripts = 8    // sh -c within sh -c
-	maxNesting = 2000 // the parser recurses on brackets
+	maxNesting = 2000 // of brackets; deeper ones could overflow the parser's stack
 	maxValues  = 256  // of one word, after loops and braces
 	// maxExtra is how many words loops and braces may add to a command line in
 	// all. Past it they stay globs, which name more files rather than fewer.
@@ -137,7 +137,8 @@ func nestsTooDeeply(source string) bool {
 	return false
 }
 
-// guess handles what is not Bash, such as PowerShell or a line with a stray quote.
+// guess splits text that does not parse as Bash into rough commands. Such text may
+// be PowerShell, or a line with a stray quote.
 func (s *scope) guess(source string) {
 	for line := range strings.Lines(source) {
 		line, _, heredoc := strings.Cut(line, "<<")
@@ -238,7 +239,8 @@ func (s *scope) call(cmd *syntax.CallExpr, input string) (shown []string, output
 	return shown, s.run(args, input)
 }
 
-// assign returns assignments for display. Those before a command do not last.
+// assign returns assignments for display, and sets the variables if lasting is true.
+// It is false for "A=1 cmd", where A is set for that command only.
 func (s *scope) assign(assigns []*syntax.Assign, lasting bool) (shown []string) {
 	for _, a := range assigns {
 		if a.Name == nil || a.Value == nil {

@@ -30,7 +30,7 @@ func (w word) from(offset int) word {
 	return word{w.value[offset:], w.text[min(offset, len(w.text)):]}
 }
 
-// display quotes a word only where its neighbours could not be told from it.
+// display returns the word, in quotes if it is empty or holds spaces, quotes or operators.
 func (w word) display() string {
 	switch {
 	case w.text != "" && !strings.ContainsAny(w.text, " \t\n;&|'\""):
@@ -96,7 +96,7 @@ func hasBraceList(w *syntax.Word) bool {
 
 // expand appends parts to each of the words.
 func (s *scope) expand(words []word, parts []syntax.WordPart, quoted bool) []word {
-	// Appending is quadratic in the parts, and no path has this many.
+	// Appending takes quadratic time, so treat a word with this many parts as unknown.
 	if len(parts) > maxValues {
 		return product(words, []word{{unknown, "..."}})
 	}
