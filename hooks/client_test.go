@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"gitmem/internal/client"
+	"gitmem/internal/client/registry"
 )
 
 func recordedPayloads(t testing.TB) []string {
@@ -34,7 +37,7 @@ func TestRecordedPayloads(t *testing.T) {
 		if r.raw == "" {
 			continue
 		}
-		var o output
+		var o client.Output
 		w.check(json.Unmarshal([]byte(r.raw), &o))
 		if o.Specific != nil && (o.Specific.Event != p["hook_event_name"] || o.Specific.Permission == "allow" || a.client == "gemini" && o.Specific.Permission != "") {
 			t.Errorf("%s: %s", file, r.raw)
@@ -122,12 +125,12 @@ func FuzzReadEvent(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, c := range []*client{claudeClient(), codexClient(), geminiClient()} {
-			e, err := readEvent(c, bytes.NewReader(data))
+		for _, c := range registry.All() {
+			e, err := c.ReadEvent(bytes.NewReader(data))
 			if err != nil {
 				continue
 			}
-			for _, file := range e.files {
+			for _, file := range e.Files {
 				if !filepath.IsAbs(file) {
 					t.Fatalf("%q is not absolute", file)
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/client"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
 )
@@ -43,7 +44,7 @@ func (h *handler) markHead(p *project.Project) string {
 // markCall notes where the project and the memory stand, so that what a
 // command does to them can be told from what others did before.
 func (h *handler) markCall() error {
-	if h.tool != shellTool && h.tool != memoryTool {
+	if h.Tool != client.ShellTool && h.Tool != client.MemoryTool {
 		return nil
 	}
 	for _, p := range h.committingCheckouts() {
@@ -59,15 +60,15 @@ func (h *handler) markCall() error {
 // noteCommits finds the commits and task closures of a shell command.
 func (h *handler) noteCommits() (err error) {
 	for _, command := range h.effects.Commands {
-		if !h.failed && strings.HasPrefix(command, "gh ") {
+		if !h.Failed && strings.HasPrefix(command, "gh ") {
 			h.noteTasks(command)
 		}
 	}
 	for _, p := range h.committingCheckouts() {
 		err = errors.Join(err, h.noteCommitsIn(p))
 	}
-	if h.commit != "" && !h.credited(h.commit) {
-		commits, _ := h.memory.Project.Commits(h.ctx, h.commit, 1) // it may be another repository's
+	if h.Commit != "" && !h.credited(h.Commit) {
+		commits, _ := h.memory.Project.Commits(h.ctx, h.Commit, 1) // it may be another repository's
 		for _, c := range commits {
 			h.credit(c)
 		}
@@ -78,7 +79,7 @@ func (h *handler) noteCommits() (err error) {
 func (h *handler) noteCommitsIn(p *project.Project) error {
 	before, known := h.state.Heads[p.Root]
 	head := h.markHead(p)
-	if head == "" || head == before.Commit || !known && h.failed {
+	if head == "" || head == before.Commit || !known && h.Failed {
 		return nil
 	}
 	revisions, limit := head, maxCommits
@@ -91,7 +92,7 @@ func (h *handler) noteCommitsIn(p *project.Project) error {
 	for i, c := range slices.Backward(commits) {
 		// What a merge, pull or checkout brought in is older than the command. The
 		// commit that it ends on may be too, if it was given a date.
-		if !c.Time.Before(before.At.Truncate(time.Second)) || i == 0 && known && !h.failed && h.runs("git commit") {
+		if !c.Time.Before(before.At.Truncate(time.Second)) || i == 0 && known && !h.Failed && h.runs("git commit") {
 			if h.amends() && h.credited(before.Commit) {
 				h.replaceCommit(before.Commit, c)
 			}

@@ -8,5 +8,5 @@ func (h *handler) endSession() error {
 	if h.memory.Store == nil {
 		return nil
 	}
-	return errors.Join(h.leaveDebt(), h.background("end", "--transcript="+h.transcript))
+	return errors.Join(h.leaveDebt(), h.background("end", "--transcript="+h.Transcript))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"gitmem/internal/client"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 )
@@ -11,13 +12,13 @@ import (
 // withoutState takes back what would repeat for ever when nothing can be
 // remembered: a pause becomes advice, and a stop goes ahead.
 func (h *handler) withoutState(page recall.Page, cause error) recall.Page {
-	_ = h.local.RecordFailure(h.session, h.name, cause)
+	_ = h.local.RecordFailure(h.Session, h.Name, cause)
 	h.toUser = nil
-	if h.reachesUser() && h.local.FirstUnsaved(h.session) {
+	if h.reachesUser() && h.local.FirstUnsaved(h.Session) {
 		h.tellOfFailure(cause)
 	}
 	switch {
-	case h.kind == stop:
+	case h.Kind == client.Stop:
 		return recall.Page{}
 	case h.verdict == paused:
 		h.verdict, h.notices = proceed, nil
@@ -27,7 +28,9 @@ func (h *handler) withoutState(page recall.Page, cause error) recall.Page {
 }
 
 // reachesUser reports whether the client shows a message in reply to this event.
-func (h *handler) reachesUser() bool { return h.kind != sessionEnd && h.kind != modelTurn }
+func (h *handler) reachesUser() bool {
+	return h.Kind != client.SessionEnd && h.Kind != client.ModelTurn
+}
 
 func (h *handler) tellOfFailure(failure error) {
 	h.toUser = append(h.toUser, h.say("hook.failed", "error", session.Excerpt(failure.Error(), 400)))
@@ -53,7 +56,7 @@ func (h *handler) reportFailures() {
 		return
 	}
 	// There is nowhere left to report a failure to log.
-	_ = h.local.RecordFailure(h.session, h.name, errors.Join(h.failures...))
+	_ = h.local.RecordFailure(h.Session, h.Name, errors.Join(h.failures...))
 	if h.reachesUser() && h.state.Once("failure") {
 		h.tellOfFailure(h.failures[0])
 	}

@@ -47,7 +47,7 @@ func (h *handler) unreviewed(reviews map[string]string, since time.Time) (ids []
 
 // closeSession answers the close phrase with a checklist.
 func (h *handler) closeSession() error {
-	if !h.settings.Guard.Close || h.memory.Store == nil || recall.FromClient(h.prompt) || !h.rules.Closes(h.prompt) {
+	if !h.settings.Guard.Close || h.memory.Store == nil || recall.FromClient(h.Prompt) || !h.rules.Closes(h.Prompt) {
 		return nil
 	}
 	h.state.Closed = true
@@ -126,7 +126,7 @@ func (h *handler) debts() (ids []string, err error) {
 }
 
 func (h *handler) remindOfDebt() error {
-	if !h.settings.Guard.Close || h.memory.Store == nil || h.source == "compact" {
+	if !h.settings.Guard.Close || h.memory.Store == nil || h.Source == "compact" {
 		return nil
 	}
 	ids, err := h.debts()

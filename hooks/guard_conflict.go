@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/client"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
@@ -25,12 +26,12 @@ func guarded(path string) bool {
 func (h *handler) noteReads() error {
 	for _, path := range h.touched.storeRead {
 		at := slices.Index(h.state.Reading, path)
-		if h.kind == afterTool && at >= 0 {
+		if h.Kind == client.AfterTool && at >= 0 {
 			h.state.Reading = slices.Delete(h.state.Reading, at, at+1)
 			continue
 		}
 		h.rememberVersion(path)
-		if h.kind == beforeTool && at < 0 {
+		if h.Kind == client.BeforeTool && at < 0 {
 			h.state.Reading = append(h.state.Reading, path)
 		}
 	}
@@ -52,7 +53,7 @@ func (h *handler) onDisk(path string) (data []byte, blob string) {
 }
 
 func (h *handler) guardConflicts() error {
-	if h.tool != editTool || h.verdict != proceed || !h.settings.Guard.Conflict {
+	if h.Tool != client.EditTool || h.verdict != proceed || !h.settings.Guard.Conflict {
 		return nil
 	}
 	for _, path := range h.touched.storeEdited {
@@ -80,7 +81,7 @@ func (h *handler) guardConflicts() error {
 func (h *handler) checkVersion(path string) error {
 	current, blob := h.onDisk(path)
 	known, wasRead := h.state.Versions[path]
-	if blob == known || !wasRead && !h.whole {
+	if blob == known || !wasRead && !h.Whole {
 		return nil
 	}
 	if own, err := h.onlyOwnChanges(path, known, blob); own || err != nil {
@@ -95,7 +96,7 @@ func (h *handler) checkVersion(path string) error {
 		h.refuse(paused, h.say("conflict.gone", "id", path))
 		return nil
 	case known == "":
-		id, before = "conflict.unread", []byte(h.text)
+		id, before = "conflict.unread", []byte(h.Text)
 	default:
 		before, _ = h.memory.Store.Blob(known) // without it the whole file is the difference
 	}
@@ -122,7 +123,7 @@ func isSensitive(path string, data []byte) bool {
 func (h *handler) onlyOwnChanges(path, from, to string) (bool, error) {
 	commits, err := h.memory.Store.Log(h.ctx, store.LogFilter{Path: path, Limit: 20})
 	for _, commit := range commits {
-		if (commit.Session != h.session || h.session == "") && !upkeep.Automatic(commit) || commit.Changes[0].New != to {
+		if (commit.Session != h.Session || h.Session == "") && !upkeep.Automatic(commit) || commit.Changes[0].New != to {
 			break
 		}
 		to = commit.Changes[0].Old

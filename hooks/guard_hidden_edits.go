@@ -20,7 +20,7 @@ const clockSlack = 5 * time.Millisecond
 // out of the shell parser's sight, and gives their lessons late rather than never.
 func (h *handler) catchHiddenEdits() error {
 	turn := h.state.Turn
-	if h.stopActive {
+	if h.StopActive {
 		return nil
 	}
 	h.state.Turn = session.Turn{Started: time.Now()}
@@ -56,7 +56,7 @@ func (h *handler) catchHiddenEdits() error {
 }
 
 func (h *handler) worksAlongside(j session.Journal) bool {
-	return j.ID != h.session && j.Root == h.memory.Project.Root
+	return j.ID != h.Session && j.Root == h.memory.Project.Root
 }
 
 // notesConcern reports whether a file is the reason for any note of this reply.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/client"
 	"gitmem/internal/session"
 )
 
@@ -13,7 +14,7 @@ import (
 // the sub-agent guard relies on it.
 
 func (h *handler) watchesModels() bool {
-	return h.settings.Guard.Models && h.client.picksModels && h.memory.Store != nil
+	return h.settings.Guard.Models && h.client.PicksModels && h.memory.Store != nil
 }
 
 func (h *handler) checkModels() error {
@@ -63,7 +64,7 @@ func (h *handler) checkModel(model string) {
 // checkModelInUse reads the model from the transcript, since most payloads do not name it.
 func (h *handler) checkModelInUse() error {
 	if h.state.Model == "" && h.watchesModels() {
-		h.state.Model = lastModel(h.transcript)
+		h.state.Model = lastModel(h.Transcript)
 	}
 	h.checkModel(h.state.Model)
 	return nil
@@ -78,7 +79,7 @@ func lastModel(transcript string) string {
 			continue
 		}
 		// The client's own messages have a model such as <synthetic>.
-		if model := decode[struct{ Message struct{ Model string } }](line).Message.Model; model != "" && model[0] != '<' {
+		if model := client.Part[struct{ Message struct{ Model string } }](line).Message.Model; model != "" && model[0] != '<' {
 			return model
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // a session of many edits and no commit.
 func (h *handler) remindToRecord() error {
 	s := h.state
-	if h.stopActive || !h.settings.Guard.Record || h.memory.Store == nil {
+	if h.StopActive || !h.settings.Guard.Record || h.memory.Store == nil {
 		return nil
 	}
 	owed, minEdits := s.Owed, h.settings.Record.MinEdits

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
 	"gitmem/rules"
@@ -16,7 +17,7 @@ const maxProblems = 3
 
 // checkSelf says at a session's start what in the set-up is not working.
 func (h *handler) checkSelf() error {
-	if !h.settings.Guard.Selfcheck || h.source == "compact" {
+	if !h.settings.Guard.Selfcheck || h.Source == "compact" {
 		return nil
 	}
 	var broken []string
@@ -27,7 +28,7 @@ func (h *handler) checkSelf() error {
 	if h.memory.Store == nil {
 		return nil
 	}
-	if h.client.ownsMemory && h.memoryDirDiffers() {
+	if h.client.OwnsMemory && h.memoryDirDiffers() {
 		h.notify("check.memory_dir")
 	}
 	var unread []string
@@ -62,7 +63,7 @@ func (h *handler) reportBrokenRules() error {
 	}
 	problems := h.brokenRules()
 	for _, problem := range problems[:min(len(problems), maxProblems)] {
-		if h.state.Once("rules:" + digest(problem.Message, problem.Source)) {
+		if h.state.Once("rules:" + client.Digest(problem.Message, problem.Source)) {
 			h.toUser = append(h.toUser, "gitmem: "+h.say("check.rules", "problem", problem))
 		}
 	}

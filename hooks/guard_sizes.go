@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"gitmem/internal/client"
 	"gitmem/internal/glob"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
@@ -30,7 +31,7 @@ func (h *handler) checkSizesAtStart() error {
 		h.checkCore(core)
 	}
 	total, err := h.memory.Count(h.ctx)
-	if err != nil || !over(total, h.settings.Lesson.MaxCount) || h.source == "compact" {
+	if err != nil || !over(total, h.settings.Lesson.MaxCount) || h.Source == "compact" {
 		return err
 	}
 	// Closed lessons cost nothing, but telling them apart takes a look at each.
@@ -89,7 +90,7 @@ func (h *handler) checkInstructions(file string) {
 	for _, comment := range comments(text) {
 		size -= utf8.RuneCountInString(comment)
 	}
-	if over(size, budget) && h.state.Once("size:"+string(h.kind)+file) {
+	if over(size, budget) && h.state.Once("size:"+string(h.Kind)+file) {
 		h.notify("size.instructions", "file", file, "size", size, "limit", budget)
 	}
 }
@@ -112,11 +113,11 @@ func comments(text string) (found []string) {
 // checkMarkers refuses a new session marker, a comment that starts with a date,
 // unless it is one short line.
 func (h *handler) checkMarkers() error {
-	if h.tool != editTool || len(h.touched.storeEdited) == 0 || !h.settings.Guard.Sizes || h.settings.Marker.Limit == 0 {
+	if h.Tool != client.EditTool || len(h.touched.storeEdited) == 0 || !h.settings.Guard.Sizes || h.settings.Marker.Limit == 0 {
 		return nil
 	}
 	existing, _ := h.onDisk(h.touched.storeEdited[0])
-	for _, comment := range comments(h.text) {
+	for _, comment := range comments(h.Text) {
 		inside := strings.TrimSpace(strings.TrimPrefix(comment, "<!--"))
 		if _, err := time.Parse(time.DateOnly, inside[:min(len(inside), len(time.DateOnly))]); err != nil {
 			continue

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"gitmem/internal/client"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 )
@@ -21,41 +22,41 @@ const (
 )
 
 func (h *handler) routine() bool {
-	return slices.ContainsFunc(h.settings.Subagents.Routine, func(kind string) bool { return strings.EqualFold(kind, h.launch.kind) })
+	return slices.ContainsFunc(h.settings.Subagents.Routine, func(kind string) bool { return strings.EqualFold(kind, h.Launch.Kind) })
 }
 
 // guardSubagent pauses, once a session, routine work that is about to run on
 // the strongest model. It keeps the task of a launch that goes ahead.
 func (h *handler) guardSubagent() error {
-	if h.tool != agentTool {
+	if h.Tool != client.AgentTool {
 		return nil
 	}
-	model := h.launch.chosenModel
+	model := h.Launch.ChosenModel
 	costly := model == "" || session.OfFamily(model, h.settings.Subagents.Strongest)
-	if h.settings.Guard.Subagents && h.client.picksModels && h.routine() && costly && (h.awaitsModel(subagentPause) || h.state.Once(subagentPause)) {
+	if h.settings.Guard.Subagents && h.client.PicksModels && h.routine() && costly && (h.awaitsModel(subagentPause) || h.state.Once(subagentPause)) {
 		id := "subagent.strongest"
 		if model == "" {
 			id = "subagent.no_model"
 		}
-		h.pause(h.say(id, "type", h.launch.kind, "model", model), subagentPause)
+		h.pause(h.say(id, "type", h.Launch.Kind, "model", model), subagentPause)
 		return nil
 	}
 	launches := h.state.Launches
 	h.state.Launches = append(launches[max(0, len(launches)-maxLaunches):],
-		session.Launch{Type: h.launch.kind, Task: session.Excerpt(h.launch.task, maxTask), At: time.Now()})
+		session.Launch{Type: h.Launch.Kind, Task: session.Excerpt(h.Launch.Task, maxTask), At: time.Now()})
 	return h.logSubagent()
 }
 
 func (h *handler) logSubagent() error {
-	if h.tool != agentTool || !h.settings.Guard.Subagents || h.failed {
+	if h.Tool != client.AgentTool || !h.settings.Guard.Subagents || h.Failed {
 		return nil
 	}
-	h.checkModel(h.launch.actualModel)
+	h.checkModel(h.Launch.ActualModel)
 	return h.local.RecordSubagent(session.Subagent{
-		Call: digest(h.session, h.call, h.launch.task), After: h.kind == afterTool, Time: time.Now(),
-		Session: h.session, Type: h.launch.kind,
-		Model: cmp.Or(h.launch.actualModel, h.launch.chosenModel), Chosen: h.launch.chosenModel != "",
-		Routine: h.routine(), Chars: utf8.RuneCountInString(h.launch.task),
+		Call: client.Digest(h.Session, h.Call, h.Launch.Task), After: h.Kind == client.AfterTool, Time: time.Now(),
+		Session: h.Session, Type: h.Launch.Kind,
+		Model: cmp.Or(h.Launch.ActualModel, h.Launch.ChosenModel), Chosen: h.Launch.ChosenModel != "",
+		Routine: h.routine(), Chars: utf8.RuneCountInString(h.Launch.Task),
 	})
 }
 
@@ -71,7 +72,7 @@ func (h *handler) briefSubagent() (err error) {
 		return nil
 	}
 	launches := slices.DeleteFunc(h.state.Launches, func(l session.Launch) bool { return time.Since(l.At) > launchWindow })
-	ofType := func(l session.Launch) bool { return strings.EqualFold(l.Type, h.agentType) }
+	ofType := func(l session.Launch) bool { return strings.EqualFold(l.Type, h.AgentType) }
 	if !slices.ContainsFunc(launches, ofType) {
 		ofType = func(session.Launch) bool { return true }
 	}
@@ -83,7 +84,7 @@ func (h *handler) briefSubagent() (err error) {
 	}
 	for _, l := range launches {
 		if ofType(l) {
-			notes, recallErr := recall.ForPrompt(h.ctx, h.memory, h.cwd, l.Task, nil)
+			notes, recallErr := recall.ForPrompt(h.ctx, h.memory, h.Cwd, l.Task, nil)
 			h.show(notes)
 			err = errors.Join(err, recallErr)
 		}

@@ -24,7 +24,7 @@ func (h *handler) noteTasks(text string) {
 // remindOfTasks asks, once, for a lesson about each closed task that none mentions.
 func (h *handler) remindOfTasks() error {
 	tasks := h.state.Tasks
-	if h.stopActive || len(tasks) == 0 || !h.settings.Guard.Task || h.memory.Store == nil {
+	if h.StopActive || len(tasks) == 0 || !h.settings.Guard.Task || h.memory.Store == nil {
 		return nil
 	}
 	h.state.Tasks = nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
@@ -15,9 +16,9 @@ import (
 
 // A handler answers one event.
 type handler struct {
-	*event
+	*client.Event
 	ctx    context.Context
-	client *client
+	client *client.Client
 	opts   Options
 
 	memory   *memory.Memory
@@ -53,54 +54,54 @@ const (
 type step func(*handler) error
 
 // steps lists what is done for each kind of event, in order.
-func steps(kind eventKind) []step {
+func steps(kind client.EventKind) []step {
 	switch kind {
-	case sessionStart:
+	case client.SessionStart:
 		return []step{
 			(*handler).beginContext, (*handler).captureFolder, (*handler).instruct, (*handler).checkSelf, (*handler).checkMemory,
 			(*handler).remindOfDebt, (*handler).sumUpStale, (*handler).mentionDream, (*handler).checkSizesAtStart, (*handler).checkModels,
 			(*handler).loadPinned, (*handler).loadCore, (*handler).recapWork, (*handler).suggestLessons, (*handler).syncInBackground,
 		}
-	case userPrompt:
+	case client.UserPrompt:
 		return []step{(*handler).beginTurn, (*handler).closeSession, (*handler).checkModelInUse, (*handler).recallForPrompt}
-	case beforeTool:
+	case client.BeforeTool:
 		return []step{
 			(*handler).locate, (*handler).markCall, (*handler).noteReads, (*handler).triggerBefore,
 			(*handler).checkMarkers, (*handler).guardSubagent, (*handler).guardConflicts,
 		}
-	case afterTool:
+	case client.AfterTool:
 		return []step{
 			(*handler).locate, (*handler).noteReads, (*handler).noteCommits, (*handler).commitWrites, (*handler).archiveWritten, (*handler).journalCall,
 			(*handler).checkInstructionFiles, (*handler).logSubagent, (*handler).triggerAfter,
 		}
-	case modelTurn:
+	case client.ModelTurn:
 		return []step{(*handler).endModelTurn}
-	case subagentStart:
+	case client.SubagentStart:
 		return []step{(*handler).briefSubagent}
-	case stop:
+	case client.Stop:
 		return []step{
 			(*handler).endModelTurn, (*handler).captureFolder, (*handler).journalTurn,
 			(*handler).catchHiddenEdits, (*handler).remindOfTasks, (*handler).remindToRecord,
 		}
-	case sessionEnd:
+	case client.SessionEnd:
 		return []step{(*handler).endModelTurn, (*handler).endSession}
 	}
 	return nil
 }
 
-func (h *handler) handle() reply {
+func (h *handler) handle() client.Reply {
 	h.rules, h.local = h.memory.Rules(), session.Dir(h.memory.Local())
 	h.settings, h.messages = &h.rules.Settings, templates.MessagesFor(&h.rules.Settings)
-	if h.kind == doctorProbe {
+	if h.Kind == client.DoctorProbe {
 		return h.answerDoctor()
 	}
-	state, save, err := h.local.Lock(h.ctx, h.session)
+	state, save, err := h.local.Lock(h.ctx, h.Session)
 	if err != nil {
-		state, save = session.New(h.session), func() error { return err }
+		state, save = session.New(h.Session), func() error { return err }
 	}
-	h.state, h.seen = state, state.Context(h.agent)
+	h.state, h.seen = state, state.Context(h.Agent)
 	h.run((*handler).journalEvent)
-	for _, s := range steps(h.kind) {
+	for _, s := range steps(h.Kind) {
 		h.run(s)
 	}
 	h.run((*handler).reportBrokenRules)
@@ -112,14 +113,14 @@ func (h *handler) handle() reply {
 	if err := save(); err != nil {
 		page = h.withoutState(page, err)
 	}
-	r := reply{user: strings.Join(h.toUser, "\n")}
+	r := client.Reply{User: strings.Join(h.toUser, "\n")}
 	switch {
 	case h.verdict != proceed:
-		r.refusal = page.Text
-	case h.kind == stop:
-		r.block = page.Text
+		r.Refusal = page.Text
+	case h.Kind == client.Stop:
+		r.Block = page.Text
 	default:
-		r.context = page.Text
+		r.Context = page.Text
 	}
 	return r
 }
@@ -132,12 +133,12 @@ func (h *handler) background(args ...string) error {
 }
 
 // answerDoctor does what every hook does first, and changes nothing.
-func (h *handler) answerDoctor() reply {
+func (h *handler) answerDoctor() client.Reply {
 	if h.memory.Store == nil {
-		return reply{user: errors.Join(append(h.failures, memory.ErrNotInitialized)...).Error()}
+		return client.Reply{User: errors.Join(append(h.failures, memory.ErrNotInitialized)...).Error()}
 	}
 	if _, err := h.memory.Count(h.ctx); err != nil {
-		return reply{user: err.Error()}
+		return client.Reply{User: err.Error()}
 	}
-	return reply{user: h.memory.Store.Dir()}
+	return client.Reply{User: h.memory.Store.Dir()}
 }

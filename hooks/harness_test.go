@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )
@@ -139,7 +140,7 @@ func (a *agent) sendRaw(payload string) result {
 	if out.Len() == 0 {
 		return r
 	}
-	var o output
+	var o client.Output
 	a.check(json.Unmarshal(out.Bytes(), &o))
 	r.block, r.user = o.Reason, o.SystemMessage
 	if o.Specific != nil {

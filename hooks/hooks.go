@@ -18,7 +18,6 @@ package hooks
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +25,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"gitmem/internal/client"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
@@ -41,38 +42,28 @@ type Options struct {
 	Background func(dir string, args ...string) error
 }
 
-const (
-	// maxPayload leaves room for a tool's whole output.
-	maxPayload = 128 << 20
-	// deadline bounds every wait of a hook, for locks and for git.
-	deadline = 8 * time.Second
-)
+// deadline bounds every wait of a hook, for locks and for git.
+const deadline = 8 * time.Second
 
 // Run reads one payload and writes one JSON reply, or nothing. The error is
 // for an unknown client or an unusable stream or payload; the caller should
 // still exit 0.
 func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) error {
-	c, err := clientNamed(opts.Client)
+	c, err := registry.Named(opts.Client)
 	if err != nil {
 		return err
 	}
-	e, err := readEvent(c, payload)
+	e, err := c.ReadEvent(payload)
 	if err != nil {
 		logUnreadable(err)
 		return err
 	}
-	if e.kind == unknownEvent {
+	if e.Kind == client.UnknownEvent {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	r := answer(ctx, c, e, opts)
-	if r == (reply{}) {
-		return nil
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(c.encode(e, r))
+	return c.WriteReply(out, e, answer(ctx, c, e, opts))
 }
 
 func logUnreadable(failure error) {
@@ -82,18 +73,18 @@ func logUnreadable(failure error) {
 	}
 }
 
-func answer(ctx context.Context, c *client, e *event, opts Options) (r reply) {
-	h := &handler{ctx: ctx, client: c, event: e, opts: opts}
+func answer(ctx context.Context, c *client.Client, e *client.Event, opts Options) (r client.Reply) {
+	h := &handler{ctx: ctx, client: c, Event: e, opts: opts}
 	// This catches what the steps' own recovery cannot: a fault in the frame.
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure := fmt.Errorf("internal error: %v", cause)
 			logUnreadable(failure)
-			r = reply{user: "gitmem: " + failure.Error()}
+			r = client.Reply{User: "gitmem: " + failure.Error()}
 		}
 	}()
 	if !h.openMemory() {
-		return reply{}
+		return client.Reply{}
 	}
 	defer h.memory.Close()
 	return h.handle()
@@ -101,14 +92,14 @@ func answer(ctx context.Context, c *client, e *event, opts Options) (r reply) {
 
 // openMemory returns false outside any project that uses gitmem.
 func (h *handler) openMemory() bool {
-	opts := memory.Options{Session: h.session, Client: h.client.name, Unattended: true, Hurried: true, Warn: h.fail}
+	opts := memory.Options{Session: h.Session, Client: h.client.Name, Unattended: true, Hurried: true, Warn: h.fail}
 	// The agent may have changed to a folder outside the project that it started in.
-	dirs := []string{h.cwd}
-	if dir := os.Getenv(h.client.projectVariable); dir != "" {
+	dirs := []string{h.Cwd}
+	if dir := os.Getenv(h.client.ProjectVariable); dir != "" {
 		dirs = append(dirs, dir)
 	}
-	if len(h.files) > 0 {
-		dirs = append(dirs, filepath.Dir(h.files[0]))
+	if len(h.Files) > 0 {
+		dirs = append(dirs, filepath.Dir(h.Files[0]))
 	}
 	for _, dir := range dirs {
 		m, err := memory.Open(dir, opts)

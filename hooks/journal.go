@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/client"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 )
@@ -23,9 +24,9 @@ const gitPatience = 1500 * time.Millisecond
 
 func (h *handler) journalEvent() error {
 	s := h.state
-	s.Client, s.Ended = h.client.name, false
-	if h.agent == "" {
-		s.Root, s.Branch, s.Model = h.memory.Project.Root, h.memory.Project.Branch(), cmp.Or(h.model, s.Model)
+	s.Client, s.Ended = h.client.Name, false
+	if h.Agent == "" {
+		s.Root, s.Branch, s.Model = h.memory.Project.Root, h.memory.Project.Branch(), cmp.Or(h.Model, s.Model)
 	}
 	if s.StoreAtStart.Shared == "" {
 		s.StoreAtStart = h.storeHead()
@@ -38,7 +39,7 @@ func (h *handler) journalEvent() error {
 
 func (h *handler) beginTurn() error {
 	h.seen.Unseen = nil
-	if recall.FromClient(h.prompt) {
+	if recall.FromClient(h.Prompt) {
 		return nil
 	}
 	// A turn that the user interrupted had no stop, so its commands still count.
@@ -46,7 +47,7 @@ func (h *handler) beginTurn() error {
 		h.state.Turn = session.Turn{Started: time.Now()}
 	}
 	// "Yes, go on" says nothing of the task.
-	if task := session.Excerpt(h.prompt, taskExcerpt); len(strings.Fields(task)) > 3 || h.state.Task == "" {
+	if task := session.Excerpt(h.Prompt, taskExcerpt); len(strings.Fields(task)) > 3 || h.state.Task == "" {
 		h.state.Task = task
 	}
 	h.markHead(h.memory.Project)
@@ -56,17 +57,17 @@ func (h *handler) beginTurn() error {
 
 func (h *handler) journalCall() error {
 	s := h.state
-	if h.tool == shellTool {
+	if h.Tool == client.ShellTool {
 		// One that writes a lesson holds its text, which may be sensitive, and a recap is volunteered.
 		if !h.commandWritesStore() {
-			s.Commands = session.Remember(s.Commands, session.Excerpt(h.command, commandExcerpt))
+			s.Commands = session.Remember(s.Commands, session.Excerpt(h.Command, commandExcerpt))
 		}
 		s.Turn.RanShell = true
 		if s.Turn.Started.IsZero() { // its start went unseen
 			s.Turn.Started = time.Now().Add(-time.Minute)
 		}
 	}
-	if h.failed {
+	if h.Failed {
 		return nil
 	}
 	s.Read, s.Edited = session.Remember(s.Read, h.touched.read...), session.Remember(s.Edited, h.touched.edited...)
@@ -79,8 +80,8 @@ func (h *handler) journalCall() error {
 func (h *handler) journalTurn() error {
 	s := h.state
 	// The answer to a reminder is not where the work stopped.
-	if h.answer != "" && (!h.stopActive || s.Answer == "") {
-		s.Answer = session.Excerpt(h.answer, answerExcerpt)
+	if h.Answer != "" && (!h.StopActive || s.Answer == "") {
+		s.Answer = session.Excerpt(h.Answer, answerExcerpt)
 	}
 	if s.FirstHead == "" || len(s.Turn.Edited) == 0 && !s.Turn.RanShell {
 		return nil

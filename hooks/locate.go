@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gitmem/internal/client"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/shell"
@@ -20,13 +21,13 @@ type touched struct {
 // locate works out which files a call reads and changes.
 func (h *handler) locate() error {
 	var reads, edits []string
-	switch h.tool {
-	case readTool:
-		reads = h.files
-	case editTool:
-		edits = h.files
-	case shellTool:
-		h.effects = shell.Parse(h.command, filepath.ToSlash(h.startDir()))
+	switch h.Tool {
+	case client.ReadTool:
+		reads = h.Files
+	case client.EditTool:
+		edits = h.Files
+	case client.ShellTool:
+		h.effects = shell.Parse(h.Command, filepath.ToSlash(h.startDir()))
 		reads, edits = recall.FilesOf(h.memory.Project, h.effects)
 	}
 	h.touched.read, h.touched.storeRead = h.sortOut(reads)
@@ -37,11 +38,11 @@ func (h *handler) locate() error {
 // startDir returns the folder that a shell command's paths start from. After
 // the call, the payload has the one that its cd led to.
 func (h *handler) startDir() string {
-	call := digest(h.agent, h.call, h.command)
-	dir := cmp.Or(h.state.StartDirs[call], h.cwd)
-	if h.kind == beforeTool {
-		h.state.StartDirs[call] = h.cwd
-		return h.cwd
+	call := client.Digest(h.Agent, h.Call, h.Command)
+	dir := cmp.Or(h.state.StartDirs[call], h.Cwd)
+	if h.Kind == client.BeforeTool {
+		h.state.StartDirs[call] = h.Cwd
+		return h.Cwd
 	}
 	delete(h.state.StartDirs, call)
 	return dir

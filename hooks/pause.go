@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gitmem/internal/client"
 	"gitmem/internal/session"
 )
 
@@ -17,10 +18,10 @@ import (
 func (h *handler) pause(reason string, keys ...string) {
 	h.refuse(paused, reason)
 	if h.seen.Unseen == nil {
-		h.seen.Unseen = &session.Pause{Transcript: fileSize(h.transcript)}
+		h.seen.Unseen = &session.Pause{Transcript: fileSize(h.Transcript)}
 	}
 	p := h.seen.Unseen
-	p.At, p.Calls, p.Targets = time.Now(), append(p.Calls, h.input), append(p.Targets, h.target())
+	p.At, p.Calls, p.Targets = time.Now(), append(p.Calls, h.Input), append(p.Targets, h.Target())
 	for _, key := range keys {
 		h.seen.Paused[key] = true
 		if !slices.Contains(p.Keys, key) {
@@ -51,27 +52,27 @@ func (h *handler) modelHasSeen(p *session.Pause) bool {
 	switch {
 	case h.verdict == paused: // by this very call
 		return false
-	case slices.Contains(p.Calls, h.input), time.Since(p.At).Abs() > longestTurn:
+	case slices.Contains(p.Calls, h.Input), time.Since(p.At).Abs() > longestTurn:
 		return true // so no call is ever paused twice
-	case h.client.turnMark != "" && p.Transcript > 0:
-		return holdsAfter(h.transcript, p.Transcript, h.client.turnMark)
+	case h.client.TurnMark != "" && p.Transcript > 0:
+		return holdsAfter(h.Transcript, p.Transcript, h.client.TurnMark)
 	case h.state.Told[reportsTurns]:
 		return false
 	}
-	return slices.Contains(p.Targets, h.target()) && p.Transcript <= 0 || time.Since(p.At) > sameTurn
+	return slices.Contains(p.Targets, h.Target()) && p.Transcript <= 0 || time.Since(p.At) > sameTurn
 }
 
 // endModelTurn notes that every call so far has ended and its result will be seen.
 func (h *handler) endModelTurn() error {
 	h.seen.Unseen = nil
-	if h.kind == modelTurn {
+	if h.Kind == client.ModelTurn {
 		h.state.Told[reportsTurns] = true
 	}
-	if h.agent != "" {
+	if h.Agent != "" {
 		return nil
 	}
 	h.state.Reading = nil
-	if h.kind != modelTurn {
+	if h.Kind != client.ModelTurn {
 		clear(h.state.StartDirs) // those of refused calls; a sub-agent's may outlast one model turn
 	}
 	return h.local.Release(h.ctx, h.state, h.state.Leases...)

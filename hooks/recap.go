@@ -20,17 +20,17 @@ const recentWork = 14 * 24 * time.Hour
 
 // recapWork says where the last session stopped or, after compaction, this one.
 func (h *handler) recapWork() error {
-	if !h.settings.Start.Recap || h.source == "resume" {
+	if !h.settings.Start.Recap || h.Source == "resume" {
 		return nil
 	}
-	if h.source == "compact" {
+	if h.Source == "compact" {
 		if h.state.Worked() || len(h.state.Shown) > 0 {
 			h.notes = append(h.notes, recall.Note{Heading: h.say("start.working_set"), Text: h.state.Recap(8, h.say)})
 		}
 		return nil
 	}
 	earlier := h.local.Journals(1, recentWork, func(j session.Journal) bool {
-		return j.ID != h.session && (j.Root == h.state.Root || j.Branch == h.state.Branch)
+		return j.ID != h.Session && (j.Root == h.state.Root || j.Branch == h.state.Branch)
 	})
 	for _, j := range earlier {
 		// Which lessons mattered then says little about now.
@@ -46,11 +46,11 @@ const maxSuggested = 5
 // suggestLessons names lessons that fit the branch and its recent changes. They
 // are only named, so each is still shown in full when its moment comes.
 func (h *handler) suggestLessons() error {
-	if !h.settings.Start.Recap || h.memory.Store == nil || h.source == "resume" {
+	if !h.settings.Start.Recap || h.memory.Store == nil || h.Source == "resume" {
 		return nil
 	}
 	files, subjects := h.state.Edited, []string(nil)
-	if h.source != "compact" {
+	if h.Source != "compact" {
 		files, subjects = h.recentChanges()
 	}
 	if branch := h.state.Branch; !slices.Contains([]string{"", "main", "master", "trunk", "develop"}, branch) {

@@ -17,14 +17,14 @@ func (h *handler) compose() recall.Page {
 	}
 	layout := recall.NewLayout(h.memory)
 	layout.Budget = min(layout.Budget+h.extraRoom, recall.ClientCap)
-	if h.client.countsBytes {
+	if h.client.CountsBytes {
 		layout.Size = func(text string) int { return len(text) }
 	}
 	page := layout.Compose(h.notices, h.notes)
 	if page.Text == "" && h.verdict != proceed {
 		page.Text = h.notices[0] // a refusal needs a reason, however small the budget
 	}
-	injection := session.Injection{Time: time.Now(), Event: string(h.kind), Chars: len([]rune(page.Text))}
+	injection := session.Injection{Time: time.Now(), Event: string(h.Kind), Chars: len([]rune(page.Text))}
 	for _, note := range page.Shown {
 		h.seen.Shown[note.Key()] = true
 		if note.Lesson != nil {

@@ -15,11 +15,11 @@ import (
 
 // beginContext forgets what was shown, unless the conversation is still there.
 func (h *handler) beginContext() error {
-	if h.source != "resume" {
-		delete(h.state.Contexts, h.agent)
-		h.seen = h.state.Context(h.agent)
+	if h.Source != "resume" {
+		delete(h.state.Contexts, h.Agent)
+		h.seen = h.state.Context(h.Agent)
 	}
-	if h.source == "compact" {
+	if h.Source == "compact" {
 		return nil
 	}
 	return h.beginTurn()
@@ -39,7 +39,7 @@ func (h *handler) instruct() error {
 		h.notify("start.not_initialized")
 		h.toUser = append(h.toUser, h.say("start.not_initialized"))
 	case h.memory.Store == nil:
-	case h.client.ownsMemory:
+	case h.client.OwnsMemory:
 		h.notify("start.instructions", "dir", h.memory.LessonsDir())
 	default:
 		h.notify("start.instructions_mcp")
@@ -92,7 +92,7 @@ func (h *handler) loadCore() error {
 	} else if err != nil {
 		return err
 	}
-	if h.client.ownsMemory {
+	if h.client.OwnsMemory {
 		h.state.Versions[store.CorePath] = h.memory.Store.Hash(data)
 		return nil
 	}
@@ -104,7 +104,7 @@ func (h *handler) loadCore() error {
 }
 
 func (h *handler) syncInBackground() error {
-	if h.memory.Store == nil || h.source == "compact" {
+	if h.memory.Store == nil || h.Source == "compact" {
 		return nil
 	}
 	if on, err := h.memory.Enabled(h.ctx, "autoSync"); err != nil || !on {

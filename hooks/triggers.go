@@ -4,12 +4,13 @@ import (
 	"errors"
 	"slices"
 
+	"gitmem/internal/client"
 	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
 func (h *handler) recallForPrompt() error {
-	notes, err := recall.ForPrompt(h.ctx, h.memory, h.cwd, h.prompt, slices.Concat(h.state.Read, h.state.Edited))
+	notes, err := recall.ForPrompt(h.ctx, h.memory, h.Cwd, h.Prompt, slices.Concat(h.state.Read, h.state.Edited))
 	h.show(notes)
 	return err
 }
@@ -20,7 +21,7 @@ func (h *handler) triggered() ([]recall.Note, error) {
 	byEdit, editErr := recall.ForPaths(h.ctx, h.memory, rules.Edit, h.touched.edited)
 	byRead, readErr := recall.ForPaths(h.ctx, h.memory, rules.Read, h.touched.read)
 	notes := slices.Concat(byCommand, byEdit, byRead)
-	if h.kind == afterTool || len(withAction(notes, rules.Deny)) == 0 { // a denied edit makes nothing untrue
+	if h.Kind == client.AfterTool || len(withAction(notes, rules.Deny)) == 0 { // a denied edit makes nothing untrue
 		h.noteForReview(byEdit)
 	}
 	return notes, errors.Join(commandErr, editErr, readErr)
@@ -43,7 +44,7 @@ func (h *handler) triggerBefore() error {
 	if len(keys) > 0 {
 		h.pause(h.say("pause.intro"), keys...)
 	}
-	if len(keys) > 0 || !h.client.dropsEarlyContext {
+	if len(keys) > 0 || !h.client.DropsEarlyContext {
 		h.offer(notes)
 	}
 	return err
@@ -53,8 +54,8 @@ func (h *handler) triggerBefore() error {
 func (h *handler) triggerAfter() error {
 	notes, err := h.triggered()
 	h.offer(slices.DeleteFunc(notes, func(n recall.Note) bool { return n.Action == rules.Deny }))
-	if h.tool == shellTool && h.output != "" {
-		byError, errorErr := recall.ForError(h.ctx, h.memory, h.output)
+	if h.Tool == client.ShellTool && h.Output != "" {
+		byError, errorErr := recall.ForError(h.ctx, h.memory, h.Output)
 		h.show(byError)
 		err = errors.Join(err, errorErr)
 	}

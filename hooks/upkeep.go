@@ -15,7 +15,7 @@ const maxDoubtsNamed = 5
 
 // sumUpStale says what the check after the last session found.
 func (h *handler) sumUpStale() error {
-	if h.memory.Store == nil || h.source == "compact" || !h.first("stale") {
+	if h.memory.Store == nil || h.Source == "compact" || !h.first("stale") {
 		return nil
 	}
 	doubts, checked, err := upkeep.Doubts(h.memory)
@@ -45,7 +45,7 @@ func (h *handler) sumUpStale() error {
 }
 
 func (h *handler) mentionDream() error {
-	if h.memory.Store == nil || h.source == "compact" {
+	if h.memory.Store == nil || h.Source == "compact" {
 		return nil
 	}
 	plan, tell, err := upkeep.Mention(h.ctx, h.memory)
@@ -59,7 +59,7 @@ func (h *handler) mentionDream() error {
 func (h *handler) archiveWritten() error {
 	for _, path := range h.touched.storeEdited[:min(len(h.touched.storeEdited), maxChecked)] {
 		id, isLesson := store.LessonID(path)
-		if !isLesson || h.failed {
+		if !isLesson || h.Failed {
 			continue
 		}
 		_, before := h.onDisk(path)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/client"
 	"gitmem/internal/session"
 	"gitmem/store"
 )
@@ -20,19 +21,19 @@ func (h *handler) commitWrites() error {
 	defer func() { h.fail(h.local.Release(h.ctx, h.state, h.touched.storeEdited...)) }()
 	before := cmp.Or(h.state.StoreAtCall, h.storeHead())
 	switch {
-	case h.tool == editTool && len(h.touched.storeEdited) == 0:
+	case h.Tool == client.EditTool && len(h.touched.storeEdited) == 0:
 		return nil
-	case h.tool == editTool:
+	case h.Tool == client.EditTool:
 		for _, path := range h.touched.storeEdited {
 			h.fail(h.commitFile(path))
 		}
-	case h.tool == memoryTool || h.commandWritesStore():
+	case h.Tool == client.MemoryTool || h.commandWritesStore():
 		if len(h.touched.storeEdited) > 0 || h.namesStore() {
 			h.fail(h.commitFolder())
 		}
 		h.fail(h.noteWritesSince(before))
 		// The personal store's history is not looked at, but the lesson counts.
-		if !h.failed && h.runsGitmem("add") && strings.Contains(h.command, "--global") {
+		if !h.Failed && h.runsGitmem("add") && strings.Contains(h.Command, "--global") {
 			h.state.Owed = nil
 		}
 	default:
@@ -47,11 +48,11 @@ const maxChecked = 3
 
 func (h *handler) commitFile(path string) error {
 	sent := ""
-	if h.whole {
-		sent = h.text
+	if h.Whole {
+		sent = h.Text
 	}
 	err := h.memory.CommitWrite(h.ctx, path, sent)
-	if !h.failed {
+	if !h.Failed {
 		h.rememberVersion(path)
 	}
 	var refusal *store.Refusal
@@ -59,7 +60,7 @@ func (h *handler) commitFile(path string) error {
 		h.notify("write.held", "problem", refusal)
 		return nil
 	}
-	if data, blob := h.onDisk(path); err == nil && !h.failed && blob != "" {
+	if data, blob := h.onDisk(path); err == nil && !h.Failed && blob != "" {
 		h.noteWritten(path)
 		h.checkWritten(path, data)
 	}
@@ -98,7 +99,7 @@ func (h *handler) ownChangesSince(since store.Revision) ([]store.Change, error) 
 	commits, err := h.memory.Store.Log(h.ctx, store.LogFilter{Limit: 50})
 	own := map[[2]string]bool{}
 	for _, commit := range commits {
-		if commit.Session == h.session || commit.Session == "" && commit.Time.After(h.state.Started.Add(-time.Second)) {
+		if commit.Session == h.Session || commit.Session == "" && commit.Time.After(h.state.Started.Add(-time.Second)) {
 			for _, c := range commit.Changes {
 				own[[2]string{c.Path, c.New}] = true
 			}
@@ -154,16 +155,16 @@ func (h *handler) commitFolder() error {
 
 // commandWritesStore reports whether a shell command may have changed lessons.
 func (h *handler) commandWritesStore() bool {
-	return h.tool == shellTool && h.memory.Store != nil && (len(h.touched.storeEdited) > 0 || h.namesStore() ||
+	return h.Tool == client.ShellTool && h.memory.Store != nil && (len(h.touched.storeEdited) > 0 || h.namesStore() ||
 		h.runsGitmem("add", "edit", "retire", "confirm", "rm", "resolve", "archive", "restore", "share", "unshare", "dream"))
 }
 
 // namesStore catches a script or an interpreter that was pointed at the store.
 func (h *handler) namesStore() bool {
-	_, inside := h.memory.StorePath(h.cwd)
-	named := strings.Contains(h.command, h.memory.Store.Dir()) || strings.Contains(h.command, ".gitmem") || strings.Contains(h.command, "gitmem path")
+	_, inside := h.memory.StorePath(h.Cwd)
+	named := strings.Contains(h.Command, h.memory.Store.Dir()) || strings.Contains(h.Command, ".gitmem") || strings.Contains(h.Command, "gitmem path")
 	// What git does there is bring in other people's changes.
-	return h.tool == shellTool && (inside || named) && !h.runs("git pull")
+	return h.Tool == client.ShellTool && (inside || named) && !h.runs("git pull")
 }
 
 func (h *handler) runsGitmem(subcommands ...string) bool {

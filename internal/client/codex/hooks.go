@@ -1,36 +1,29 @@
-package hooks
+package codex
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"gitmem/internal/client"
 	"gitmem/internal/shell"
 )
 
-func codexClient() *client {
-	return &client{
-		name:   "codex",
-		kindOf: standardKind, decodeTool: decodeCodexTool, encode: standardOutput,
-		countsBytes: true, turnMark: `"type":"token_count"`,
-	}
-}
-
-type codexInput struct {
+type toolInput struct {
 	Command   string `json:"command"`
 	Message   string `json:"message"`
 	AgentType string `json:"agent_type"`
 	Model     string `json:"model"`
 }
 
-func decodeCodexTool(p *payload, e *event) {
-	in, result := decode[codexInput](p.Input), decode[string](p.Result)
+func decodeTool(p *client.Payload, e *client.Event) {
+	in, result := client.Part[toolInput](p.Input), client.Part[string](p.Result)
 	switch {
 	case p.Tool == "apply_patch":
-		e.tool = editTool
-		e.failed = strings.HasPrefix(result, "Exit code: ") && !strings.HasPrefix(result, "Exit code: 0")
+		e.Tool = client.EditTool
+		e.Failed = strings.HasPrefix(result, "Exit code: ") && !strings.HasPrefix(result, "Exit code: 0")
 		for _, file := range shell.PatchPaths(in.Command) {
-			e.addFile(file)
+			e.AddFile(file)
 		}
 		var added strings.Builder
 		for line := range strings.Lines(in.Command) {
@@ -38,18 +31,18 @@ func decodeCodexTool(p *payload, e *event) {
 				added.WriteString(text)
 			}
 		}
-		e.text, e.whole = added.String(), len(e.files) == 1 && strings.Contains(in.Command, "\n*** Add File:")
+		e.Text, e.Whole = added.String(), len(e.Files) == 1 && strings.Contains(in.Command, "\n*** Add File:")
 	case p.Tool == "Bash":
-		e.tool, e.command = shellTool, in.Command
+		e.Tool, e.Command = client.ShellTool, in.Command
 		// There is no exit code. The command is not marked as failed on a guess,
 		// but output that reads like an error is worth a look in the memory.
 		if readsLikeFailure(result) && !onlyPrints(in.Command) {
-			e.output = result
+			e.Output = result
 		}
 	case strings.HasSuffix(p.Tool, "spawn_agent"):
-		e.tool, e.launch = agentTool, launch{kind: cmp.Or(in.AgentType, "default"), task: in.Message, chosenModel: in.Model}
+		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: cmp.Or(in.AgentType, "default"), Task: in.Message, ChosenModel: in.Model}
 	case strings.HasPrefix(p.Tool, "mcp__gitmem__"):
-		e.tool = memoryTool
+		e.Tool = client.MemoryTool
 	}
 }
 

@@ -1,0 +1,89 @@
+// Package client describes an agent client in terms that suit all of them.
+//
+// Each client has a folder here that fills in a [Client], and a line in package
+// registry. Other packages ask what a client can do, never which one it is.
+package client
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// A Client is all that differs between agent clients.
+type Client struct {
+	Name string // as in --client NAME
+	// ProjectVariable names the folder that the session started in.
+	ProjectVariable string
+
+	// Decode turns a hook's payload into an event.
+	Decode func(payload []byte) (*Event, error)
+	// Encode returns the value whose JSON is the client's form of a reply.
+	Encode func(*Event, Reply) any
+
+	// OwnsMemory is set if the client loads the core and writes lesson files itself.
+	OwnsMemory bool
+	// PicksModels is set if the models named in the settings are this client's.
+	PicksModels bool
+	// DropsEarlyContext is set if context given before a tool call is lost.
+	DropsEarlyContext bool
+	// CountsBytes is set if the client's cap on output is in bytes, not characters.
+	CountsBytes bool
+	// TurnMark appears in the transcript after each model turn, for a client that
+	// has no event for that.
+	TurnMark string
+}
+
+// maxPayload leaves room for a tool's whole output.
+const maxPayload = 128 << 20
+
+// ReadEvent reads one hook payload. Empty input is an unknown event.
+func (c *Client) ReadEvent(in io.Reader) (*Event, error) {
+	data, err := io.ReadAll(io.LimitReader(in, maxPayload))
+	if err != nil {
+		return nil, fmt.Errorf("read the payload: %w", err)
+	}
+	// PowerShell puts a byte order mark before what it pipes.
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
+		return &Event{}, nil
+	}
+	e, err := c.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("the payload is not JSON: %w", err)
+	}
+	if e.Name == "GitmemDoctor" {
+		e.Kind = DoctorProbe
+	}
+	return e, nil
+}
+
+// WriteReply writes the reply to an event, or nothing for silence.
+func (c *Client) WriteReply(out io.Writer, e *Event, r Reply) error {
+	if r == (Reply{}) {
+		return nil
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(c.Encode(e, r))
+}
+
+// Unmarshal is json.Unmarshal, except that it skips a field of the wrong type.
+// A client's update that changes one field then leaves the others usable.
+func Unmarshal(data []byte, v any) error {
+	err := json.Unmarshal(data, v)
+	var wrongType *json.UnmarshalTypeError
+	if errors.As(err, &wrongType) {
+		return nil
+	}
+	return err
+}
+
+// Part reads what it can of a part of a payload whose shape depends on the tool.
+func Part[T any](raw []byte) T {
+	var v T
+	_ = json.Unmarshal(raw, &v)
+	return v
+}
