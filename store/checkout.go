@@ -113,12 +113,13 @@ func (s *Store) checkoutFile(name, blob string, durable bool, replaceable func()
 		return fsutil.ErrChanged
 	}
 	data, err := s.Blob(blob)
-	// What a remote sent must not be able to stop every later write.
+	// A version that is too large to read is left out of the folder. Failing
+	// instead would let a remote stop every later write.
 	if blob == "" || errors.Is(err, errTooLarge) {
 		if err := fsutil.Remove(file); err != nil {
 			return err
 		}
-		// Only an empty folder can be removed, which ends the climb.
+		// Remove the folders that this leaves empty. os.Remove fails on any other.
 		for dir := path.Dir(name); dir != "." && dir+"/" != lessonsDir && os.Remove(filepath.Join(s.dir, dir)) == nil; {
 			dir = path.Dir(dir)
 		}

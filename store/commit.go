@@ -19,6 +19,7 @@ const (
 	sessionTrailer = "Gitmem-Session"
 	clientTrailer  = "Gitmem-Client"
 	changeTrailer  = "Gitmem-Change"
+	actionTrailer  = "Gitmem-Action"
 	noSession      = "none"
 )
 
@@ -47,8 +48,8 @@ func (d *draft) link(path, blob string) {
 	d.blobs[path] = blob
 }
 
-// write stores a draft without moving any branch. One that changes nothing
-// and merges nothing gives its parent.
+// write stores a draft as a commit without moving any branch. If the draft
+// changes nothing and is no merge, write returns its parent instead.
 func (s *Store) write(ctx context.Context, h *history, d draft) (string, error) {
 	if d.parents == nil {
 		if len(d.blobs) == 0 {
@@ -105,8 +106,8 @@ func (s *Store) commitTree(ctx context.Context, h *history, top string, d draft)
 	return strings.TrimSpace(string(out)), err
 }
 
-// identity picks the settings that say who commits and how they sign, after a
-// stand-in for a user who has set none.
+// identity picks the settings that say who commits and how they sign. It starts
+// with defaults, for a user who has set none.
 func identity(settings []gitcmd.Setting) []gitcmd.Setting {
 	picked := []gitcmd.Setting{
 		{Key: "user.name", Value: "gitmem"},
@@ -122,15 +123,23 @@ func identity(settings []gitcmd.Setting) []gitcmd.Setting {
 }
 
 // A signature is what the trailers say of one write.
-type signature struct{ session, client, change string }
+type signature struct {
+	session, client, change string
+	action                  Action
+}
 
 func (s *Store) sign() signature {
-	return signature{s.opts.Session, s.opts.Client, strconv.FormatInt(time.Now().UnixNano(), 16)}
+	return signature{s.opts.Session, s.opts.Client, strconv.FormatInt(time.Now().UnixNano(), 16), ActionWrite}
 }
 
 func (g signature) message(subject string) string {
-	return fmt.Sprintf("%s\n\n%s: %s\n%s: %s\n%s: %s\n", oneLine(subject),
+	message := fmt.Sprintf("%s\n\n%s: %s\n%s: %s\n%s: %s\n", oneLine(subject),
 		sessionTrailer, cmp.Or(oneLine(g.session), noSession), clientTrailer, cmp.Or(oneLine(g.client), "cli"), changeTrailer, g.change)
+	// The first commit has no action, since it must be the same in every release.
+	if g.action != "" {
+		message += actionTrailer + ": " + oneLine(string(g.action)) + "\n"
+	}
+	return message
 }
 
 // oneLine keeps a value from adding lines or field separators to a commit message.

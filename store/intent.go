@@ -41,7 +41,7 @@ func (s *Store) advance(ctx context.Context, from, to Revision, seen map[string]
 	}
 	err = s.fulfil(ctx, move)
 	if head, _ := s.Head(); err != nil && head == from && ctx.Err() == nil {
-		// Nothing happened, and the caller is told so: it must not happen later.
+		// The caller is told that the write failed, so the next writer must not complete it.
 		return errors.Join(err, fsutil.Remove(s.Local(intentFile)))
 	}
 	return err
@@ -56,7 +56,8 @@ func (s *Store) fulfil(ctx context.Context, move intent) error {
 		return err
 	}
 	if head != move.To {
-		move.Seen = nil // what the writer saw may be in no commit
+		// Our commit lost the race, so the edits that it held must stay in the folder.
+		move.Seen = nil
 	}
 	if err := s.follow(ctx, move.From, head, move.Seen); err != nil {
 		return fmt.Errorf("the change is committed, and the next command will finish writing its files: %w", err)
@@ -82,8 +83,8 @@ func (s *Store) moveBranches(ctx context.Context, move intent) error {
 			continue
 		}
 		if _, err := h.git.Run(ctx, nil, "update-ref", "-m", "gitmem", branchRef, to, from); err != nil && h.tip() != to {
-			// git does not say why it could not write a ref; a write of our own does.
-			return errors.Join(err, fsutil.Replace(s.Local("probe"), []byte(to), 0o600), fsutil.Remove(s.Local("probe")))
+			// git does not say why it could not write a ref.
+			return fmt.Errorf("%w; check whether the disk is full", err)
 		}
 	}
 	return nil
@@ -144,12 +145,13 @@ func (s *Store) resume(ctx context.Context) error {
 		return fsutil.Remove(s.Local(intentFile))
 	}
 	for _, h := range s.histories() {
-		// A commit that cannot be read must not stop every later write.
+		// Give up an intent whose commits cannot be read, or it would stop every later write.
 		if !h.has(move.From.of(h)) || !h.has(move.To.of(h)) {
 			return fsutil.Remove(s.Local(intentFile))
 		}
 	}
-	// Half a move is finished even if plain git has committed on top of it.
+	// If the shared branch had moved and plain git has committed on top of it
+	// since, the private branch must still follow.
 	if tip := s.shared.tip(); move.From.Shared != move.To.Shared && tip != move.To.Shared && tip != move.From.Shared {
 		base, err := s.shared.mergeBase(ctx, tip, move.To.Shared)
 		if err != nil {

@@ -61,7 +61,8 @@ func (s *Store) clearStaleLocks(ctx context.Context) error {
 				return err
 			}
 		}
-		// git writes this only under that lock, and fails if it is there already.
+		// git writes packed-refs.new only while it holds packed-refs.lock, and fails
+		// if a killed git has left one behind.
 		packed := filepath.Join(h.gitDir, "packed-refs")
 		if fsutil.Exists(packed+".new") && !fsutil.Exists(packed+".lock") {
 			_ = os.Remove(packed + ".new")

@@ -22,6 +22,7 @@ type Commit struct {
 	Subject string
 	Session string // empty if no agent session made it
 	Client  string
+	Action  Action // empty if plain git made it
 	// Write is the same in both commits of a write that touched both histories.
 	Write   string
 	Private bool
@@ -41,7 +42,7 @@ type LogFilter struct {
 
 // Log lists the commits of both histories, newest first.
 func (s *Store) Log(ctx context.Context, filter LogFilter) ([]Commit, error) {
-	// Every first commit is the same, and says nothing.
+	// Leave out the first commit, which holds only FORMAT.
 	args := []string{"--min-parents=1"}
 	if filter.Session != "" {
 		args = append(args, "--fixed-strings", "--grep="+sessionTrailer+": "+oneLine(filter.Session))
@@ -194,7 +195,12 @@ func parseCommit(fields []string, private bool) Commit {
 			c.Client = value
 		case key == changeTrailer:
 			c.Write = value
+		case key == actionTrailer:
+			c.Action = Action(value)
 		}
+	}
+	if c.Action == "" && c.Write != "" {
+		c.Action = actionOfSubject(c.Subject)
 	}
 	return c
 }

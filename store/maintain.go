@@ -21,7 +21,7 @@ const maintainedFile = "maintained"
 
 // NeedsMaintenance reports whether [Store.Maintain] is due. It starts no process.
 func (s *Store) NeedsMaintenance() bool {
-	// Objects that git will not pack must not make it due at every command.
+	// Wait between runs: git may leave objects loose, and maintenance would then always be due.
 	if last, err := os.Stat(s.Local(maintainedFile)); err == nil && time.Since(last.ModTime()).Abs() < 10*time.Second {
 		return false
 	}

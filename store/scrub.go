@@ -179,9 +179,11 @@ func (c Commit) authorEnv() []string {
 
 // reworded returns a message for the part of the commit that is in d.
 func (c Commit) reworded(d draft) string {
-	verb, _, _ := strings.Cut(c.Subject, " ")
-	if c.Write == "" { // a person's own words may start with anything
-		verb = "Edit"
+	var kept []Change
+	for _, change := range c.Changes {
+		if _, inDraft := d.blobs[change.Path]; inDraft {
+			kept = append(kept, change)
+		}
 	}
-	return signature{c.Session, c.Client, c.Write}.message(d.subject(verb))
+	return signature{c.Session, c.Client, c.Write, c.Action}.message(d.subject(verbFor(c.Action, kept)))
 }

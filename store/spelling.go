@@ -12,8 +12,9 @@ import (
 // would be committed as an edit of the other, and a private lesson published. So
 // on every system a new twin is held, and those that arrive are separated.
 
-// respell files what the folder lists under another spelling under its
-// committed name. That spelling is not the user's doing if a folder lent it.
+// respell renames entries of onDisk to their committed spelling. A file system
+// that ignores case may list a file in the spelling of an older folder, which
+// is no rename by the user.
 func (s *Store) respell(onDisk map[string]string, files []File) {
 	unlisted := map[string]string{}
 	for _, f := range files {

@@ -22,6 +22,7 @@ func (s *Store) Unshare(ctx context.Context, path string) error {
 	}
 	defer unlock()
 	err = s.Update(ctx, "Unshare", func(tx *Tx) error {
+		tx.SetAction(ActionUnshare)
 		tx.unshared = path
 		if err := s.owePrune(); err != nil {
 			return err

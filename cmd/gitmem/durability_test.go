@@ -262,7 +262,7 @@ func TestFullDisk(t *testing.T) {
 			owed = append(owed, id)
 		} else if strings.HasPrefix(line, "failed: ") {
 			failures++
-			if !strings.Contains(strings.ToLower(line), "no space left on device") {
+			if !strings.Contains(strings.ToLower(line), "no space left on device") && !strings.Contains(line, "disk is full") {
 				t.Errorf("the error does not name the cause: %s", line)
 			}
 		}

@@ -14,9 +14,6 @@ import (
 	"gitmem/store"
 )
 
-// importVerb starts the subject of an import's commit.
-const importVerb = "Import"
-
 // A placer decides what becomes of each item.
 type placer struct {
 	st     *store.Store
@@ -44,7 +41,8 @@ func place(ctx context.Context, m *memory.Memory, r *reader) (*ledger, error) {
 		}
 		return p.ledger, err
 	}
-	err := m.Update(ctx, importVerb, func(tx *store.Tx) error {
+	err := m.Update(ctx, "Import", func(tx *store.Tx) error {
+		tx.SetAction(store.ActionImport)
 		p.tx = tx
 		return p.run(ctx, tx.Head(), r.items)
 	})
@@ -107,7 +105,7 @@ func (p *placer) survey(ctx context.Context, head store.Revision) error {
 		for _, c := range commit.Changes {
 			if _, ok := store.LessonID(c.Path); ok && c.New != "" {
 				p.everAt[c.New] = c.Path
-				if strings.HasPrefix(commit.Subject, importVerb+" ") {
+				if commit.Action == store.ActionImport {
 					p.imported[c.Path] = c.New
 				}
 			}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"gitmem/internal/lesson"
 	"gitmem/store"
@@ -28,7 +27,7 @@ type Undone struct {
 func (m *Memory) Undo(ctx context.Context, target string) (Undone, error) {
 	return m.undo(ctx, true, func() ([]store.Commit, error) {
 		commits, err := m.lastWrite(ctx, target)
-		if len(commits) > 0 && strings.HasPrefix(commits[0].Subject, "Unshare ") {
+		if len(commits) > 0 && commits[0].Action == store.ActionUnshare {
 			return nil, errors.New("undo never publishes a private lesson; `gitmem share ID` shares it again")
 		}
 		return commits, err

@@ -36,11 +36,9 @@ func ArchiveDated(ctx context.Context, m *memory.Memory, id string) ([]Move, err
 	}, false)
 }
 
-const autoVerb = "Auto-archive old text of"
-
 // Automatic reports whether a commit only moved old text away, so that a
 // session which knew the version before has missed nothing.
-func Automatic(c store.Commit) bool { return strings.HasPrefix(c.Subject, autoVerb+" ") }
+func Automatic(c store.Commit) bool { return c.Action == store.ActionArchive }
 
 func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.Detail, error), wholeStore bool) (moves []Move, err error) {
 	var lessons []*memory.Detail
@@ -62,7 +60,8 @@ func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.
 	// Usually there is nothing to do, and then no writer should have to wait.
 	d, err := plan()
 	if err == nil && len(d.changed()) > 0 {
-		err = m.Update(ctx, autoVerb, func(tx *store.Tx) error {
+		err = m.Update(ctx, "Auto-archive old text of", func(tx *store.Tx) error {
+			tx.SetAction(store.ActionArchive)
 			d, err := plan()
 			if err != nil {
 				return err

@@ -1,0 +1,58 @@
+package store
+
+import "strings"
+
+// An Action is the kind of write that made a commit. It is kept in a trailer,
+// so that programs need not read the subject, which is for people.
+type Action string
+
+// The actions that programs tell apart. A commit made with plain git has none,
+// and one from a later release may have another.
+const (
+	ActionWrite   Action = "write" // any write that has no action of its own
+	ActionImport  Action = "import"
+	ActionUnshare Action = "unshare"
+	// ActionArchive moves old text to the archive unasked, and teaches nothing.
+	ActionArchive Action = "archive"
+)
+
+// SetAction says what kind of write this is. The default is [ActionWrite].
+func (tx *Tx) SetAction(action Action) { tx.sign.action = action }
+
+// actionOfSubject reads a commit of the first release, which had no action trailer.
+func actionOfSubject(subject string) Action {
+	switch {
+	case strings.HasPrefix(subject, "Import "):
+		return ActionImport
+	case strings.HasPrefix(subject, "Unshare "):
+		return ActionUnshare
+	case strings.HasPrefix(subject, "Auto-archive "):
+		return ActionArchive
+	}
+	return ActionWrite
+}
+
+// verbFor starts the subject of a commit that has no wording of its own.
+func verbFor(action Action, changes []Change) string {
+	switch action {
+	case ActionImport:
+		return "Import"
+	case ActionArchive:
+		return "Auto-archive old text of"
+	}
+	added, removed := 0, 0
+	for _, c := range changes {
+		if c.New == "" {
+			removed++
+		} else if c.Old == "" {
+			added++
+		}
+	}
+	switch len(changes) {
+	case added:
+		return "Add"
+	case removed:
+		return "Remove"
+	}
+	return "Edit"
+}
