@@ -26,7 +26,7 @@ const (
 	excluded
 )
 
-// A writer adds messages in batches. Its owner holds the lock.
+// A writer adds messages in batches. The caller must hold the index lock.
 type writer struct {
 	db         *DB
 	tx         *sql.Tx
@@ -78,18 +78,21 @@ func (w *writer) run(query string, args []any, dest ...any) (err error) {
 	}
 	if len(dest) == 0 {
 		_, err = statement.Exec(args...)
-	} else if err = statement.QueryRow(args...).Scan(dest...); errors.Is(err, sql.ErrNoRows) {
-		err = nil
+		return err
+	}
+	err = statement.QueryRow(args...).Scan(dest...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
 	}
 	return err
 }
 
 func (w *writer) write(t *transcript, e entry) (outcome, error) {
-	// A record without an id is known by what it says and when. A message's
-	// origin is the same in a forked session, which copies it.
+	// origin hashes a message's text, time and folder, which stay the same when
+	// a forked session copies it. It also stands in for a missing record id.
 	origin := hash(e.key, t.Time.UTC().Format(time.RFC3339Nano), t.Dir, e.role, e.text)
 	id := hash(t.Session, t.Agent, cmp.Or(e.key, origin))
-	// A title that precedes every folder might be an excluded project's.
+	// Skip a title that comes before the session's folder is known: the project may be excluded.
 	if e.text == "" || e.title && t.Start == "" || w.forgotten[hash(t.Session)] || w.forgotten[id] || w.forgotten[origin] {
 		return passed, nil
 	}
@@ -116,7 +119,11 @@ func (w *writer) write(t *transcript, e entry) (outcome, error) {
 		err = errors.Join(
 			w.run(`UPDATE messages SET text = ?, origin = ? WHERE n = ?`, []any{e.text, origin, n}),
 			w.run(`DELETE FROM terms WHERE rowid = ?`, []any{n}))
-	} else if n, err = w.number(t.Time); err == nil {
+	} else {
+		n, err = w.number(t.Time)
+		if err != nil {
+			return passed, err
+		}
 		w.session.seq++
 		err = w.run(`INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			[]any{n, id, origin, w.session.n, printable(t.Agent), w.session.seq, dir.n, e.role, e.text})

@@ -19,7 +19,7 @@ type Change struct {
 
 // Set gives a key a text value, quoted if YAML would misread it.
 func Set(key, value string) Change {
-	if _, err := ParseDate(value); err == nil && kindOf(foldKey(key)) == wordKey {
+	if _, err := ParseDate(value); err == nil && rowOf(foldKey(key)).kind.isWord() {
 		return SetRaw(key, value)
 	}
 	return Change{name: key, literal: quote(value, false)}
@@ -57,8 +57,7 @@ func (c Change) render(indent, head, comment string) []string {
 	for i, v := range c.values {
 		flow[i] = quote(v, true)
 	}
-	key := foldKey(c.name)
-	if line := head + " [" + strings.Join(flow, ", ") + "]"; len(line) <= 100 && key != "evidence" && key != "anchors" {
+	if line := head + " [" + strings.Join(flow, ", ") + "]"; len(line) <= 100 && !rowOf(foldKey(c.name)).onePerLine {
 		return []string{line + comment}
 	}
 	lines := []string{head + comment}

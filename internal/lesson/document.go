@@ -10,8 +10,9 @@ import (
 //
 // The header runs from a "---" line, which only blank lines may precede, to
 // the next "---" or "..." line. Two cases differ. A block without one key is
-// prose between horizontal rules, so it is body. A block that says nothing
-// may be followed by a second one that holds the real values.
+// prose between horizontal rules, so it is body. And a client may put a block
+// of its own stamps above the real header: a second block is then header too,
+// as it is whenever it makes the lesson private.
 type document struct {
 	enc      encoding
 	raw      string   // decoded, with the file's own line ends
@@ -77,10 +78,13 @@ func (d *document) withBlock() (*document, *Problem) {
 		next.lines = append(next.lines, line)
 		if open >= 0 {
 			line = strings.TrimRight(line, " \t")
-			if isFence(line) || line == "..." {
+			if line == fence || line == "..." {
 				break
 			}
-		} else if line = strings.Trim(line, " \t"+bom); isFence(line) {
+			continue
+		}
+		line = strings.Trim(line, " \t"+bom)
+		if line == fence {
 			open = len(next.lines) - 1
 		} else if line != "" {
 			return nil, nil
@@ -107,7 +111,7 @@ func (d *document) tomlEntries() []entry {
 	header, _, _ = strings.Cut(header, "\n+++")
 	var entries []entry
 	for line := range strings.Lines(header) {
-		// One line at a time, so that TOML which is no YAML hides no other key.
+		// Scan each line alone, so that one which the scanner cannot read does not cost the others.
 		if s := (scanner{lines: []string{strings.TrimSpace(line)}}); s.scan(0) == nil {
 			entries = append(entries, s.entries...)
 		}
@@ -115,10 +119,10 @@ func (d *document) tomlEntries() []entry {
 	return entries
 }
 
-func isFence(line string) bool { return line == "---" }
+const fence = "---"
 
 // conflictMarker returns the first line of a conflict that git left in the
-// text, or zero. One shown in a code block is an example.
+// text, or zero. Markers inside a code block are ignored.
 func conflictMarker(text string) int {
 	if !strings.Contains(text, ">>>>>>> ") {
 		return 0
@@ -137,8 +141,8 @@ func conflictMarker(text string) int {
 	return 0
 }
 
-// find returns the entry that gives a key its value: the shallowest that has
-// one, and of those the first.
+// find returns the entry that gives a key its value: the least nested one
+// that is not empty, and of those the first.
 func (d *document) find(key string) *entry {
 	var best *entry
 	for i := range d.entries {

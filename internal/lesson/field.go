@@ -12,7 +12,7 @@ import (
 type field struct {
 	name   string   // as written
 	values []string // one for a scalar; none if the key is absent or empty
-	set    bool     // the values are a list of plain items, in which order is nothing
+	set    bool     // the values are a list of plain items, whose order does not matter
 	at     int      // index of its entry
 }
 
@@ -24,7 +24,7 @@ const strayLines = "?"
 func (d *document) fields() map[string]field {
 	fields := map[string]field{}
 	for i, e := range d.entries {
-		kind := kindOf(e.key)
+		kind := e.row.kind
 		if e.parent != "" || e.key == "metadata" && (e.empty() || e.isMapping()) || kind == stampKey {
 			continue
 		}
@@ -41,7 +41,7 @@ func (d *document) fields() map[string]field {
 			f.values = []string{strings.Join(flat, "\n")}
 		case e.empty():
 			continue
-		case kind == listKey:
+		case kind.isList():
 			f.values, f.set = dedupe.Values(e.strings()), true
 		case kind == unknownKey && items != nil:
 			f.values = collect(items, value.text)
@@ -70,19 +70,20 @@ func (d *document) fields() map[string]field {
 // normal spells a scalar one way.
 func (e entry) normal() string {
 	s := oneLine(e.text())
-	switch kindOf(e.key) {
-	case textKey:
+	kind := e.row.kind
+	if kind == textKey {
 		return s
-	case wordKey:
+	}
+	if kind.isWord() {
 		s = oneLine(e.word())
 	}
-	if e.key == "type" || e.key == "status" {
+	if kind == lowerKey {
 		return strings.ToLower(s)
 	}
-	if on, ok := parseBool(s); ok && e.key != "confidence" {
+	if on, ok := parseBool(s); ok && kind != shareKey {
 		return strconv.FormatBool(on)
 	}
-	if f, err := strconv.ParseFloat(s, 64); err == nil && e.key == "confidence" {
+	if f, err := strconv.ParseFloat(s, 64); err == nil && kind == shareKey {
 		return strconv.FormatFloat(f, 'f', -1, 64)
 	}
 	if len(s) < 40 {

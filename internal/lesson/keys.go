@@ -1,17 +1,134 @@
 package lesson
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// A kind says how a key's value is read.
+// A key is all that gitmem knows about one frontmatter key.
+type key struct {
+	names      []string          // folded; an alias that is read differently has its own row
+	kind       kind              // how the value is read
+	field      func(*Lesson) any // points to where it goes; the type follows from kind
+	search     SearchField       // where the index files the field's text; one row says it for all aliases
+	settle     func(merger) int  // merges a scalar that both sides changed; nil is a conflict
+	reach      reach
+	onePerLine bool // a list that is never written as [a, b]
+}
+
+// keys is the table of frontmatter keys. To add one, add its row and a field to
+// Lesson. Lists always merge as sets. Rows hold only constants and plain
+// functions, so the table costs nothing at start-up.
+var keys = [...]key{
+	{names: []string{"name"}, kind: textKey, field: func(l *Lesson) any { return &l.Name }},
+	{names: []string{"title"}, kind: textKey, field: func(l *Lesson) any { return &l.Title }},
+	{names: []string{"description"}, kind: textKey, field: func(l *Lesson) any { return &l.Description }, search: InDescription},
+	{names: []string{"keywords"}, kind: keywordList, field: func(l *Lesson) any { return &l.Keywords }, search: InKeywords, reach: anyDepth},
+	{names: []string{"tags"}, kind: keywordList, field: func(l *Lesson) any { return &l.Keywords }},
+	{names: []string{"discoverytokens"}, kind: phraseList, field: func(l *Lesson) any { return &l.Keywords }},
+	{names: []string{"symptoms", "applieswhen"}, kind: textList, field: func(l *Lesson) any { return &l.Symptoms }, search: InSymptoms},
+	{names: []string{"trigger"}, kind: textKey, field: func(l *Lesson) any { return &l.Trigger }, search: InSymptoms},
+	{names: []string{"action"}, kind: textKey, field: func(l *Lesson) any { return &l.Action }, search: InOther},
+	{names: []string{"type"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Type }, reach: readAtAnyDepth},
+	{names: []string{"topic"}, kind: wordKey, field: func(l *Lesson) any { return &l.Topic }, search: InOther, reach: readAtAnyDepth},
+	{names: []string{"subtopic"}, kind: wordKey, field: func(l *Lesson) any { return &l.Subtopic }, search: InOther, reach: readAtAnyDepth},
+	{names: []string{"project"}, kind: wordKey, field: func(l *Lesson) any { return &l.Project }},
+	{names: []string{"status"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Status }, settle: mostTellingStatus},
+	{names: []string{"paths", "globs"}, kind: wordList, field: func(l *Lesson) any { return &l.Paths }, search: InOther},
+	{names: []string{"appliesto"}, kind: fnmatchList, field: func(l *Lesson) any { return &l.Paths }, reach: anyDepth},
+	{names: []string{"supersedes"}, kind: referenceList, field: func(l *Lesson) any { return &l.Supersedes }, reach: anyDepth},
+	{names: []string{"supersededby"}, kind: referenceList, field: func(l *Lesson) any { return &l.SupersededBy }, reach: anyDepth},
+	{names: []string{"validat"}, kind: dateKey, field: func(l *Lesson) any { return &l.ValidAt }},
+	{names: []string{"invalidat"}, kind: dateKey, field: func(l *Lesson) any { return &l.InvalidAt }, settle: earlierEnd},
+	{names: []string{"reverifyafter"}, kind: dateKey, field: func(l *Lesson) any { return &l.ReverifyAfter }, settle: laterCheck, reach: anyDepth},
+	{names: []string{"archivedon"}, kind: dateKey, field: func(l *Lesson) any { return &l.ArchivedOn }, settle: earlierArchiving, reach: anyDepth},
+	{names: []string{"lastconfirmed"}, kind: dateKey, field: func(l *Lesson) any { return &l.LastConfirmed }, settle: laterConfirmation},
+	{names: []string{"confidence"}, kind: shareKey, field: func(l *Lesson) any { return &l.Confidence }, settle: higherConfidence},
+	{names: []string{"evidence"}, kind: textList, field: func(l *Lesson) any { return &l.Evidence }, onePerLine: true},
+	{names: []string{"anchors"}, kind: anchorList, onePerLine: true},
+	{names: []string{"pinned", "alwaysapply"}, kind: flagKey, field: func(l *Lesson) any { return &l.Pinned }},
+	{names: []string{"private", "sensitive"}, kind: privacyKey, reach: anyDepth},
+	{names: []string{"visibility"}, kind: wordKey},
+	{names: []string{"modified", "originsessionid", "nodetype"}, kind: stampKey},
+}
+
+// KeyCount is part of the index's version, so that a new row rebuilds every index.
+const KeyCount = len(keys)
+
+// A kind is the type of a key's value.
 type kind int
 
 const (
-	unknownKey kind = iota
-	textKey         // prose, in which "#" is not a comment
-	wordKey         // a word, date, number or truth value
-	listKey
-	stampKey // written by a client on every save
+	unknownKey    kind = iota
+	stampKey           // written by a client on every save, and ignored
+	textKey            // string: prose, in which "#" is not a comment
+	wordKey            // string
+	lowerKey           // string, in lower case
+	dateKey            // time.Time
+	shareKey           // float64 from 0 to 1
+	flagKey            // bool
+	privacyKey         // read by entry.privacy
+	textList           // []string, as are the rest: prose, not cut at commas
+	wordList           // cut at commas
+	phraseList         // likewise, and "issue #42" is no comment
+	keywordList        // likewise, and a bare "a b c" is three
+	fnmatchList        // patterns in which "*" crosses folders
+	referenceList      // ids and links
+	anchorList         // read into Lesson.Anchors
 )
+
+func (k kind) isWord() bool { return k >= wordKey && k < textList }
+func (k kind) isList() bool { return k >= textList }
+
+// A reach says where in a header a key speaks of the lesson itself. The name
+// under "author:" is not the lesson's, but other tools accept some keys anywhere.
+type reach int
+
+const (
+	topLevel       reach = iota // or under "metadata:"
+	readAtAnyDepth              // but only changed at the top level
+	anyDepth
+)
+
+// A SearchField is a part of the index that has its own weight.
+type SearchField int
+
+// The fields in which a key's text can be searched.
+const (
+	InDescription SearchField = iota + 1
+	InKeywords
+	InSymptoms
+	InOther
+)
+
+// Texts returns what the lesson's known keys give to a search field.
+func (l *Lesson) Texts(in SearchField) []string {
+	var texts []string
+	for i := range keys {
+		if keys[i].search != in {
+			continue
+		}
+		switch value := keys[i].field(l).(type) {
+		case *string:
+			texts = append(texts, *value)
+		case *[]string:
+			texts = append(texts, *value...)
+		}
+	}
+	return texts
+}
+
+var unknown key
+
+// rowOf returns the row of a folded name, or one of kind unknownKey.
+func rowOf(name string) *key {
+	for i := range keys {
+		if slices.Contains(keys[i].names, name) {
+			return &keys[i]
+		}
+	}
+	return &unknown
+}
 
 // foldKey makes valid_at, Valid-At and validAt one key.
 func foldKey(name string) string {
@@ -23,79 +140,11 @@ func foldKey(name string) string {
 	}, strings.ToLower(name))
 }
 
-func kindOf(key string) kind {
-	switch key {
-	case "name", "title", "description", "trigger", "action":
-		return textKey
-	case "type", "topic", "subtopic", "status", "project", "confidence",
-		"validat", "invalidat", "reverifyafter", "archivedon", "lastconfirmed",
-		"pinned", "alwaysapply", "private", "sensitive", "visibility":
-		return wordKey
-	case "keywords", "tags", "discoverytokens", "symptoms", "applieswhen", "evidence",
-		"paths", "appliesto", "globs", "supersedes", "supersededby", "anchors":
-		return listKey
-	case "modified", "originsessionid", "nodetype":
-		return stampKey
-	}
-	return unknownKey
-}
-
-// counts reports whether the entry speaks of the lesson itself. Most keys do
-// so only at the top or under metadata: the name under "author:" is not the
-// lesson's. Those that other tools accept at any depth count at any depth.
-func (e entry) counts() bool {
-	switch e.key {
-	case "keywords", "type", "topic", "subtopic", "appliesto", "reverifyafter", "archivedon",
-		"supersedes", "supersededby", "private", "sensitive":
-		return true
-	}
-	return e.parent == ""
-}
+// counts reports whether the entry speaks of the lesson itself.
+func (e entry) counts() bool { return e.parent == "" || e.row.reach != topLevel }
 
 // describes reports whether the entry says something of the lesson's content.
-func (e entry) describes() bool {
-	k := kindOf(e.key)
-	return (k == textKey || k == listKey || k == wordKey) && !e.empty()
-}
-
-// hides reports whether the entry makes the lesson private.
-func (e entry) hides() bool {
-	private, _ := e.privacy()
-	return private
-}
-
-// privacy fails closed: a key counts wherever it stands, inside list items
-// too, and a value that is not plainly false is true.
-func (e entry) privacy() (private, sensitive bool) {
-	switch e.key {
-	case "private", "sensitive":
-		on, ok := parseBool(e.word())
-		private = on || !ok
-		return private, private && e.key == "sensitive"
-	case "type", "visibility":
-		for _, word := range strings.FieldsFunc(strings.ToLower(e.word()), func(r rune) bool {
-			return strings.ContainsRune(" \t,;|/[]()\"'`*.", r)
-		}) {
-			sensitive = sensitive || word == "sensitive"
-			private = private || sensitive || word == "user" || word == "private"
-		}
-		return private, sensitive
-	}
-	if kindOf(e.key) != unknownKey {
-		return false, false
-	}
-	if e.depth >= maxDepth {
-		return true, false // what lies deeper is not read
-	}
-	for _, item := range e.rawItems() {
-		for _, field := range item.fields() {
-			field.depth = e.depth + 1
-			p, s := field.privacy()
-			private, sensitive = private || p, sensitive || s
-		}
-	}
-	return private, sensitive
-}
+func (e entry) describes() bool { return e.row.kind > stampKey && !e.empty() }
 
 func parseBool(s string) (value, ok bool) {
 	switch strings.ToLower(s) {

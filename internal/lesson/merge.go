@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"gitmem/internal/text/dedupe"
 	"gitmem/internal/text/textdiff"
@@ -114,11 +115,11 @@ func (m merger) merge() ([]byte, bool) {
 	if !ok {
 		return nil, false
 	}
-	keys := maps.Clone(m.base.keys)
-	maps.Copy(keys, m.theirs.keys)
+	fields := maps.Clone(m.base.keys)
+	maps.Copy(fields, m.theirs.keys)
 	var changes []Change
-	for _, key := range slices.SortedFunc(maps.Keys(keys), func(a, b string) int {
-		return cmp.Or(keys[a].at-keys[b].at, strings.Compare(a, b))
+	for _, key := range slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
+		return cmp.Or(fields[a].at-fields[b].at, strings.Compare(a, b))
 	}) {
 		more, ok := m.mergeKey(key)
 		changes = append(changes, more...)
@@ -136,7 +137,7 @@ func (m merger) merge() ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	// However the keys fell, a merge never publishes what a side has hidden.
+	// A lesson that either side made private stays private, whatever the merged keys say.
 	hidden := m.ours.Private && m.theirs.Private || !m.base.Private && (m.ours.Private || m.theirs.Private)
 	if hidden && !readVersion(data).Private {
 		data, err = Update(data, SetRaw("private", "true"))
@@ -161,14 +162,14 @@ func (m merger) mergeKey(key string) ([]Change, bool) {
 	case ours.equal(base):
 	case isSet(base) && isSet(ours) && isSet(theirs):
 		values := mergeSets(base.values, ours.values, theirs.values)
-		if key == "anchors" {
+		if rowOf(key).kind == anchorList {
 			values = oneStampEach(values)
 		}
 		return []Change{SetList(cmp.Or(ours.name, theirs.name), values)}, true
-	case ours.values == nil || theirs.values == nil:
+	case ours.values == nil || theirs.values == nil || rowOf(key).settle == nil:
 		return nil, false
 	default:
-		if order := m.prefer(key); order <= 0 {
+		if order := rowOf(key).settle(m); order <= 0 {
 			return nil, order < 0
 		}
 	}
@@ -178,27 +179,44 @@ func (m merger) mergeKey(key string) ([]Change, bool) {
 	return []Change{m.theirs.copyOf(theirs)}, true
 }
 
-// prefer settles a key that both sides changed by doing the same thing, which
-// is to close or to confirm the lesson: negative for ours, positive for
-// theirs, zero for a conflict.
-func (m merger) prefer(key string) int {
-	o, t := m.ours, m.theirs
-	closed := !m.base.closed() && o.closed() && t.closed()
-	confirmed := o.LastConfirmed.After(m.base.LastConfirmed) && t.LastConfirmed.After(m.base.LastConfirmed)
-	switch {
-	case key == "lastconfirmed" && !o.LastConfirmed.IsZero() && !t.LastConfirmed.IsZero():
-		return t.LastConfirmed.Compare(o.LastConfirmed)
-	case key == "confidence" && confirmed:
-		return cmp.Compare(t.Confidence, o.Confidence)
-	case key == "reverifyafter" && confirmed:
-		return t.ReverifyAfter.Compare(o.ReverifyAfter)
-	case key == "invalidat" && closed && !o.InvalidAt.IsZero() && !t.InvalidAt.IsZero():
-		return o.InvalidAt.Compare(t.InvalidAt)
-	case key == "archivedon" && !o.ArchivedOn.IsZero() && !t.ArchivedOn.IsZero():
-		return o.ArchivedOn.Compare(t.ArchivedOn)
-	case key == "status" && Closed(o.Status) && Closed(t.Status):
-		telling := []string{Archived, Retired, Superseded}
-		return cmp.Or(slices.Index(telling, t.Status)-slices.Index(telling, o.Status), strings.Compare(o.Status, t.Status))
+// The functions below settle a key that both sides changed by doing the same
+// thing, which is to close or to confirm the lesson. They return a negative
+// number for ours, a positive one for theirs, and zero for a conflict.
+
+func laterConfirmation(m merger) int { return -earlier(m.ours.LastConfirmed, m.theirs.LastConfirmed) }
+
+func earlierArchiving(m merger) int { return earlier(m.ours.ArchivedOn, m.theirs.ArchivedOn) }
+
+func earlierEnd(m merger) int {
+	return onlyIf(!m.base.closed(), earlier(m.ours.InvalidAt, m.theirs.InvalidAt))
+}
+
+func higherConfidence(m merger) int {
+	return onlyIf(m.bothConfirmed(), cmp.Compare(m.theirs.Confidence, m.ours.Confidence))
+}
+
+func laterCheck(m merger) int {
+	return onlyIf(m.bothConfirmed(), m.theirs.ReverifyAfter.Compare(m.ours.ReverifyAfter))
+}
+
+func mostTellingStatus(m merger) int {
+	ours, theirs := m.ours.Status, m.theirs.Status
+	telling := []string{Archived, Retired, Superseded}
+	order := cmp.Or(slices.Index(telling, theirs)-slices.Index(telling, ours), strings.Compare(ours, theirs))
+	return onlyIf(Closed(ours) && Closed(theirs), order)
+}
+
+func (m merger) bothConfirmed() bool {
+	return m.ours.LastConfirmed.After(m.base.LastConfirmed) && m.theirs.LastConfirmed.After(m.base.LastConfirmed)
+}
+
+func earlier(ours, theirs time.Time) int {
+	return onlyIf(!ours.IsZero() && !theirs.IsZero(), ours.Compare(theirs))
+}
+
+func onlyIf(applies bool, order int) int {
+	if applies {
+		return order
 	}
 	return 0
 }

@@ -29,11 +29,11 @@ func (d *document) lesson(id string) *Lesson {
 	}
 	var single []string // known keys that take one value
 	for _, e := range d.entries {
-		switch kind := kindOf(e.key); {
+		switch kind := e.row.kind; {
 		case kind == stampKey || e.empty() || e.isMapping():
 		case kind == unknownKey || !e.counts():
 			l.Other = append(l.Other, collect(e.list(false), value.text)...)
-		case kind == listKey:
+		case kind.isList():
 			l.addList(e)
 		case !slices.Contains(single, e.key):
 			single = append(single, e.key)
@@ -46,8 +46,14 @@ func (d *document) lesson(id string) *Lesson {
 	if e := d.find("category"); e != nil && l.Topic == "" {
 		l.Topic = oneLine(e.word())
 	}
-	for _, list := range []*[]string{&l.Keywords, &l.Paths, &l.Supersedes, &l.SupersededBy} {
-		*list = dedupe.Values(*list)
+	for i := range keys {
+		if k := &keys[i]; k.kind > textList && k.field != nil { // only prose may repeat itself
+			list := k.field(l).(*[]string)
+			*list = dedupe.Values(*list)
+		}
+	}
+	if Closed(l.Status) {
+		l.Status = foldStatus(l.Status)
 	}
 	l.Private = l.Private || inFolder(id, "user", "private")
 	if inFolder(id, "archive", "_archive") {
@@ -84,51 +90,29 @@ func (l *Lesson) warn(e entry, format string, args ...any) {
 }
 
 func (l *Lesson) setValue(e entry) {
-	switch e.key {
-	case "name":
-		l.Name = oneLine(e.text())
-	case "title":
-		l.Title = oneLine(e.text())
-	case "description":
-		l.Description = oneLine(e.text())
-	case "trigger":
-		l.Trigger = oneLine(e.text())
-	case "action":
-		l.Action = oneLine(e.text())
-	case "type":
-		l.Type = strings.ToLower(oneLine(e.word()))
-	case "topic":
-		l.Topic = oneLine(e.word())
-	case "subtopic":
-		l.Subtopic = oneLine(e.word())
-	case "project":
-		l.Project = oneLine(e.word())
-	case "status":
-		l.Status = strings.ToLower(oneLine(e.word()))
-		if Closed(l.Status) {
-			l.Status = foldStatus(l.Status)
-		}
-	case "validat":
-		l.ValidAt = l.date(e)
-	case "invalidat":
-		l.InvalidAt = l.date(e)
-	case "reverifyafter":
-		l.ReverifyAfter = l.date(e)
-	case "archivedon":
-		l.ArchivedOn = l.date(e)
-	case "lastconfirmed":
-		l.LastConfirmed = l.date(e)
-	case "confidence":
-		l.Confidence = l.confidence(e)
-	case "pinned", "alwaysapply":
-		on, ok := parseBool(e.word())
-		l.Pinned = l.Pinned || on
-		if !ok {
-			l.warn(e, "%q is neither true nor false", clip(e.word()))
-		}
-	case "private", "sensitive":
-		if _, ok := parseBool(e.word()); !ok {
+	if e.row.field == nil {
+		if _, ok := parseBool(e.word()); !ok && e.row.kind == privacyKey {
 			l.warn(e, "%q is neither true nor false, so it counts as true", clip(e.word()))
+		}
+		return
+	}
+	switch field := e.row.field(l); e.row.kind {
+	case textKey:
+		*field.(*string) = oneLine(e.text())
+	case wordKey:
+		*field.(*string) = oneLine(e.word())
+	case lowerKey:
+		*field.(*string) = strings.ToLower(oneLine(e.word()))
+	case dateKey:
+		*field.(*time.Time) = l.date(e)
+	case shareKey:
+		*field.(*float64) = l.share(e)
+	case flagKey:
+		on, ok := parseBool(e.word())
+		if on {
+			*field.(*bool) = true
+		} else if !ok {
+			l.warn(e, "%q is neither true nor false", clip(e.word()))
 		}
 	}
 }
@@ -137,44 +121,33 @@ func (l *Lesson) addList(e entry) {
 	if e.items == nil && strings.HasPrefix(e.raw, "[") && closingBracket(e.joined()) < 0 {
 		l.warn(e, `the list has no closing "]"`)
 	}
-	switch e.key {
-	case "keywords", "tags", "discoverytokens":
-		l.Keywords = append(l.Keywords, e.strings()...)
-	case "symptoms", "applieswhen":
-		l.Symptoms = append(l.Symptoms, e.strings()...)
-	case "evidence":
-		l.Evidence = append(l.Evidence, e.strings()...)
-	case "paths", "globs":
-		l.Paths = append(l.Paths, e.strings()...)
-	case "appliesto":
-		for _, pattern := range e.strings() {
-			l.Paths = append(l.Paths, crossSlashes(pattern))
+	for _, item := range e.strings() {
+		if e.row.kind == anchorList {
+			l.addAnchor(e, item)
+			continue
 		}
-	case "supersedes":
-		l.Supersedes = append(l.Supersedes, e.strings()...)
-	case "supersededby":
-		l.SupersededBy = append(l.SupersededBy, e.strings()...)
-	case "anchors":
-		for _, s := range e.strings() {
-			l.addAnchor(e, s)
+		if e.row.kind == fnmatchList {
+			item = crossSlashes(item)
 		}
+		list := e.row.field(l).(*[]string)
+		*list = append(*list, item)
 	}
 }
 
 // strings returns the items of a list, read as its key requires.
 func (e entry) strings() []string {
-	switch e.key {
-	case "keywords", "tags", "discoverytokens":
+	switch e.row.kind {
+	case keywordList, phraseList:
 		words := collect(e.list(true), value.phrase)
-		if len(words) == 1 && e.rawItems() == nil && !e.quoted() && e.key != "discoverytokens" {
+		if len(words) == 1 && e.rawItems() == nil && !e.quoted() && e.row.kind == keywordList {
 			return strings.Fields(words[0])
 		}
 		return words
-	case "paths", "globs", "appliesto":
+	case wordList, fnmatchList:
 		return collect(e.list(true), value.word)
-	case "supersedes", "supersededby":
+	case referenceList:
 		return e.references()
-	case "anchors":
+	case anchorList:
 		return collect(e.list(true), value.anchor)
 	}
 	return collect(e.list(false), value.text)
@@ -203,7 +176,7 @@ func (l *Lesson) date(e entry) time.Time {
 	return t
 }
 
-func (l *Lesson) confidence(e entry) float64 {
+func (l *Lesson) share(e entry) float64 {
 	s, percent := strings.CutSuffix(strings.ToLower(e.word()), "%")
 	switch s {
 	case "high":

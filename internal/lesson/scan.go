@@ -10,6 +10,7 @@ import (
 type entry struct {
 	key    string // folded
 	name   string // as written
+	row    *key   // never nil
 	parent string // the folded keys above it, each followed by "."; metadata is left out
 	depth  int
 	indent int
@@ -47,7 +48,7 @@ func (s *scanner) scan(i int) *Problem {
 		e, ok := splitKey(text)
 		if text[0] == '{' {
 			// The whole header is JSON or a flow mapping.
-			e, ok = entry{key: "metadata", value: value{raw: text}}, true
+			e, ok = entry{key: "metadata", row: &unknown, value: value{raw: text}}, true
 		}
 		if !ok {
 			e, ok = splitKey(strings.TrimLeft(text, "-*? "))
@@ -98,7 +99,7 @@ func (s *scanner) add(e entry) {
 }
 
 func (e entry) isMapping() bool {
-	return strings.HasPrefix(e.raw, "{") && kindOf(e.key) == unknownKey && len(e.fields()) > 0
+	return strings.HasPrefix(e.raw, "{") && e.row.kind == unknownKey && len(e.fields()) > 0
 }
 
 // continueEntry takes in the lines that belong to the entry's value.
@@ -114,7 +115,7 @@ func (s *scanner) continueEntry(e *entry) *Problem {
 		indent, text := splitIndent(s.lines[i])
 		if !isItem(text) || indent < e.indent {
 			if _, isKey := splitKey(text); e.items != nil || indent <= e.indent ||
-				isKey && (kindOf(e.key) != textKey || isKnownKey(text)) {
+				isKey && (e.row.kind != textKey || isKnownKey(text)) {
 				break
 			}
 			e.raw, e.end = text, i+1
@@ -203,15 +204,16 @@ func splitKey(text string) (entry, bool) {
 	}
 	key, rest := foldKey(name), text[i+1:]
 	spaced := text[i] == ':' && (quoted || endsToken(rest))
-	if !spaced && kindOf(key) == unknownKey {
+	row := rowOf(key)
+	if !spaced && row.kind == unknownKey {
 		return entry{}, false
 	}
-	return entry{key: key, name: name, column: i + 1, value: value{raw: strings.TrimSpace(rest)}}, true
+	return entry{key: key, name: name, row: row, column: i + 1, value: value{raw: strings.TrimSpace(rest)}}, true
 }
 
 func isKnownKey(text string) bool {
 	e, ok := splitKey(text)
-	return ok && (kindOf(e.key) != unknownKey || e.key == "metadata")
+	return ok && (e.row.kind != unknownKey || e.key == "metadata")
 }
 
 func isItem(text string) bool {

@@ -49,7 +49,7 @@ func Public(data []byte) ([]byte, error) {
 		switch e := ed.entries[i]; {
 		case e.inline:
 			ed.unfold(i)
-		case kindOf(e.key) == unknownKey:
+		case e.row.kind == unknownKey:
 			return nil, &Problem{Line: e.start + 1, Cause: "an item of " + e.name + " marks the lesson private; remove that by hand"}
 		default:
 			ed.splice(e.start, ed.extent(i))
@@ -165,11 +165,10 @@ func (d *document) nested(i int) []entry {
 }
 
 // holders returns the indexes of the entries that a change of key is about.
-// The type under "source:" is read for want of another, but is not ours to set.
 func (d *document) holders(key string) []int {
 	var found []int
 	for i, e := range d.entries {
-		if e.key == key && (e.parent == "" || e.counts() && key != "type" && key != "topic" && key != "subtopic") {
+		if e.key == key && (e.parent == "" || e.row.reach == anyDepth) {
 			found = append(found, i)
 		}
 	}
@@ -178,7 +177,7 @@ func (d *document) holders(key string) []int {
 
 func (ed *editor) apply(c Change) {
 	key := foldKey(c.name)
-	// Repeats of the key would outvote the new value or add to it.
+	// Remove repeats of the key: they would override the new value or add to it.
 	for ed.problem == nil {
 		holders := ed.holders(key)
 		if i := slices.IndexFunc(holders, func(i int) bool { return ed.entries[i].inline }); i >= 0 {
@@ -224,11 +223,11 @@ func (ed *editor) rewrite(i int, c Change) {
 	_, comment := cutComment(rest)
 	if e.raw != "" {
 		_, comment = cutComment(e.raw)
-		if k := kindOf(e.key); (k == textKey || k == unknownKey) && !e.quoted() && !e.block || k == listKey && e.rawItems() == nil && !isComment(strings.TrimSpace(comment)) {
+		if k := e.row.kind; (k == textKey || k == unknownKey) && !e.quoted() && !e.block || k.isList() && e.rawItems() == nil && !isComment(strings.TrimSpace(comment)) {
 			comment = "" // it was part of the value
 		}
 	}
-	if comment != "" && c.literal != "" && !isQuote(c.literal[0]) && kindOf(e.key) != wordKey {
+	if comment != "" && c.literal != "" && !isQuote(c.literal[0]) && !e.row.kind.isWord() {
 		c.literal = fmt.Sprintf("%q", c.literal)
 	}
 	if c.values != nil && e.items != nil {
@@ -244,7 +243,7 @@ func (d *document) relist(e entry, values []string) []string {
 	kept := map[string][]string{}
 	from := e.start + 1
 	for _, item := range e.items {
-		one := entry{key: e.key, items: []value{item}}
+		one := entry{key: e.key, row: e.row, items: []value{item}}
 		if s := one.strings(); len(s) == 1 {
 			kept[s[0]] = d.lines[from:item.past]
 		}

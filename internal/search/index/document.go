@@ -176,12 +176,11 @@ func (a *analyzer) addLesson(l *lesson.Lesson) {
 	if l.Title != l.Description {
 		a.addText(fieldTitle, l.Title)
 	}
-	a.addText(fieldDescription, l.Description)
-	a.addText(fieldKeywords, l.Keywords...)
-	a.addText(fieldSymptoms, l.Symptoms...)
-	a.addText(fieldSymptoms, l.Trigger)
-	a.addText(fieldOther, l.Action, l.Topic, l.Subtopic, path.Dir(l.ID))
-	a.addText(fieldOther, l.Paths...)
+	a.addText(fieldDescription, l.Texts(lesson.InDescription)...)
+	a.addText(fieldKeywords, l.Texts(lesson.InKeywords)...)
+	a.addText(fieldSymptoms, l.Texts(lesson.InSymptoms)...)
+	a.addText(fieldOther, l.Texts(lesson.InOther)...)
+	a.addText(fieldOther, path.Dir(l.ID))
 	a.addText(fieldOther, l.Other...)
 	fenced := false
 	for line := range strings.Lines(l.Body) {

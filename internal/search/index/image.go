@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/search/words"
 )
 
@@ -20,7 +21,7 @@ const (
 	// layoutVersion changes with the layout of any cache file, with what is
 	// indexed, and with the way lessons are parsed.
 	layoutVersion = 3
-	version       = layoutVersion<<16 | words.Version
+	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | words.Version)
 
 	blockSize   = 4096
 	trailerSize = len(magic) + 4 + 8 + 8
