@@ -61,14 +61,6 @@ func (h *handler) checkCore(data []byte) {
 	}
 }
 
-func (h *handler) checkLessonSize(id string, data []byte) {
-	limits := h.settings.Lesson
-	exempt := slices.ContainsFunc(limits.SizeExempt, func(pattern string) bool { return glob.Match(pattern, id) || glob.Match(pattern, id+".md") })
-	if h.settings.Guard.Sizes && over(len(data), limits.MaxSize) && !exempt {
-		h.notify("size.lesson", "id", id, "size", len(data), "limit", limits.MaxSize)
-	}
-}
-
 func (h *handler) checkInstructionFiles() error {
 	for _, file := range h.touched.edited {
 		if h.settings.Guard.Sizes && slices.ContainsFunc(h.settings.Instructions.Files, func(pattern string) bool { return glob.Match(pattern, file) }) {

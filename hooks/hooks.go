@@ -115,8 +115,8 @@ func (h *handler) openMemory() bool {
 	}
 	// Rules hold before init, and when the store cannot be opened.
 	for _, dir := range dirs {
-		if m, err := memory.OpenWithoutStore(dir, opts); err == nil && (len(h.failures) > 0 || expectsGitmem(m)) {
-			h.memory = m
+		if lib, err := memory.OpenBeforeInit(dir, opts); err == nil && (len(h.failures) > 0 || expectsGitmem(lib.Workspace)) {
+			h.memory = &memory.Memory{Library: lib}
 			return true
 		}
 	}
@@ -125,7 +125,7 @@ func (h *handler) openMemory() bool {
 
 // expectsGitmem reports whether a project without a store has been set up for
 // gitmem by a teammate. Elsewhere a hook has nothing to say.
-func expectsGitmem(m *memory.Memory) bool {
+func expectsGitmem(m *memory.Workspace) bool {
 	settings, _ := fsutil.ReadTracked(filepath.Join(m.Project.Root, ".claude", "settings.json"))
 	files, err := m.RuleFiles()
 	return len(files) > 0 || err != nil || bytes.Contains(settings, []byte("gitmem hook"))

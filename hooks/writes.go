@@ -51,7 +51,7 @@ func (h *handler) commitFile(path string) error {
 	if h.Whole {
 		sent = h.Text
 	}
-	err := h.memory.CommitWrite(h.ctx, path, sent)
+	err := h.memory.Writer().CommitWrite(h.ctx, path, sent)
 	if !h.Failed {
 		h.rememberVersion(path)
 	}
@@ -135,13 +135,13 @@ func (h *handler) captureFolder() error {
 	if h.memory.Store.Busy(ctx) {
 		return nil
 	}
-	_, err := h.memory.Refresh(h.ctx)
+	_, err := h.memory.Writer().Refresh(h.ctx)
 	return errors.Join(err, h.memory.NoteProject())
 }
 
 func (h *handler) commitFolder() error {
 	known := h.memory.Store.Pending()
-	pending, err := h.memory.RefreshAsSession(h.ctx)
+	pending, err := h.memory.Writer().RefreshAsSession(h.ctx)
 	for _, refusal := range pending.Held {
 		if !slices.Contains(known.Held, refusal) {
 			h.notify("write.held", "problem", &refusal)
@@ -179,7 +179,12 @@ func (h *handler) checkWritten(path string, data []byte) {
 	if path == store.CorePath {
 		h.checkCore(data)
 	} else if id, isLesson := store.LessonID(path); isLesson {
-		h.checkLessonSize(id, data)
-		h.fail(h.lint(id, data))
+		advice, err := h.memory.Lint(h.ctx, id, data)
+		h.fail(err)
+		for _, a := range advice {
+			if a.Twin == "" || h.state.Once("duplicate:"+id) {
+				h.notices = append(h.notices, a.Text)
+			}
+		}
 	}
 }

@@ -20,7 +20,7 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	if editor == "" {
 		return memory.Written{}, usagef("set $EDITOR, or give the new text with --file")
 	}
-	if _, err := m.Refresh(e.ctx); err != nil {
+	if _, err := m.Writer().Refresh(e.ctx); err != nil {
 		return memory.Written{}, err
 	}
 	id, data, rev, err := m.Source(e.ctx, ref)
@@ -33,10 +33,10 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	}
 	var written memory.Written
 	if err == nil {
-		written, err = m.Edit(e.ctx, id, cmp.Or(base, rev), edited)
+		written, err = m.Writer().Edit(e.ctx, id, cmp.Or(base, rev), edited)
 	}
 	if err != nil && !errors.Is(err, memory.ErrConflict) {
-		err = fmt.Errorf("%w; your text is kept in %s", err, m.KeepRefused(id, edited))
+		err = fmt.Errorf("%w; your text is kept in %s", err, m.Writer().KeepRefused(id, edited))
 	}
 	return written, err
 }

@@ -49,7 +49,7 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	written, err := m.Add(e.ctx, draft)
+	written, err := m.Writer().Add(e.ctx, draft)
 	if err != nil {
 		return err
 	}
@@ -61,6 +61,9 @@ func (c *addCmd) Run(e *env) (err error) {
 
 func (e *env) printWritten(f jsonFlag, verb string, w memory.Written) error {
 	return e.print(f, w, func() {
+		for _, advice := range w.Advice {
+			e.warn(errors.New(advice))
+		}
 		if w.Existing {
 			verb = "Already stored as"
 		}
@@ -124,7 +127,7 @@ func (c *editCmd) Run(e *env) error {
 	} else if data, readErr := e.readInput(c.File, lesson.MaxSize); readErr != nil {
 		return readErr
 	} else {
-		written, err = m.Edit(e.ctx, c.ID, c.Base, data)
+		written, err = m.Writer().Edit(e.ctx, c.ID, c.Base, data)
 	}
 	if err != nil {
 		return err
@@ -147,7 +150,7 @@ func (c *retireCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	written, err := m.Retire(e.ctx, c.ID, invalidAt)
+	written, err := m.Writer().Retire(e.ctx, c.ID, invalidAt)
 	if err != nil {
 		return err
 	}
@@ -164,7 +167,7 @@ func (c *rmCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := m.Remove(e.ctx, c.IDs...)
+	ids, err := m.Writer().Remove(e.ctx, c.IDs...)
 	if err != nil {
 		return err
 	}

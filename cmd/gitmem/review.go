@@ -127,18 +127,18 @@ func (e *env) act(m *memory.Memory, entry *upkeep.Entry, key rune) (done bool, e
 	case key == 'e':
 		_, err = e.editInEditor(m, entry.ID, "")
 	case key == 'r' && entry.Status != lesson.Archived:
-		_, err = m.Retire(e.ctx, entry.ID, time.Time{})
+		_, err = m.Writer().Retire(e.ctx, entry.ID, time.Time{})
 	case key == 'd' && e.key("Delete "+entry.ID+"? [y/N]") == 'y':
-		_, err = m.Remove(e.ctx, entry.ID)
+		_, err = m.Writer().Remove(e.ctx, entry.ID)
 	case key == 's' && entry.Private && e.key("Share "+entry.ID+" with the team? [y/N]") == 'y':
 		var ids []string
-		ids, err = m.Share(e.ctx, entry.ID)
+		ids, err = m.Writer().Share(e.ctx, entry.ID)
 		if err == nil {
 			entry.ID = ids[0]
 		}
 	case key == 'p' && !entry.Private:
 		var withdrawn memory.Withdrawn
-		withdrawn, err = m.Unshare(e.ctx, entry.ID)
+		withdrawn, err = m.Writer().Unshare(e.ctx, entry.ID)
 		if len(withdrawn.PushedTo) > 0 {
 			e.printf("It is private from now on, but earlier versions were pushed to %s.\n", strings.Join(withdrawn.PushedTo, ", "))
 		}

@@ -28,7 +28,7 @@ func TestReviewByKeys(t *testing.T) {
 	check(err)
 	defer m.Close()
 	for _, id := range []string{"1keep", "2edit", "3retire", "4delete", "5share", "6hide", "7next", "8quit"} {
-		_, err := m.Add(t.Context(), memory.Draft{ID: id, Description: "About " + id, Private: id == "5share"})
+		_, err := m.Writer().Add(t.Context(), memory.Draft{ID: id, Description: "About " + id, Private: id == "5share"})
 		check(err)
 	}
 	queue, err := upkeep.Queue(t.Context(), m)

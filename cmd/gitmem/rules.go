@@ -34,8 +34,11 @@ type checkerFlags struct {
 func (f checkerFlags) checker(e *env, names ...string) (*rulecheck.Checker, error) {
 	m, err := e.memory()
 	if errors.Is(err, memory.ErrNotInitialized) {
-		m, err = memory.OpenWithoutStore(".", e.options())
-		e.opened = m
+		m = &memory.Memory{}
+		m.Library, err = memory.OpenBeforeInit(".", e.options())
+		if err == nil {
+			e.opened = m
+		}
 	}
 	if err != nil {
 		return nil, err

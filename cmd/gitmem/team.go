@@ -33,13 +33,13 @@ func (c *syncCmd) Run(e *env) error {
 		return err
 	}
 	opts := store.SyncOptions{Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush}
-	result, err := m.Sync(e.ctx, opts)
+	result, err := m.Writer().Sync(e.ctx, opts)
 	pulled := result.Pulled
 	if errors.Is(err, store.ErrNeedsYes) {
 		e.announceFirstPush(result)
 		opts.Yes = e.confirm("Push?")
 		if opts.Yes {
-			result, err = m.Sync(e.ctx, opts)
+			result, err = m.Writer().Sync(e.ctx, opts)
 			pulled = append(pulled, result.Pulled...)
 		}
 	}
@@ -153,7 +153,7 @@ func (c *resolveCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	written, err := m.Resolve(e.ctx, c.ID, c.Keep, text)
+	written, err := m.Writer().Resolve(e.ctx, c.ID, c.Keep, text)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func (c *shareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := m.Share(e.ctx, c.IDs...)
+	ids, err := m.Writer().Share(e.ctx, c.IDs...)
 	if err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (c *unshareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	withdrawn, err := m.Unshare(e.ctx, c.ID)
+	withdrawn, err := m.Writer().Unshare(e.ctx, c.ID)
 	if err != nil {
 		return err
 	}
@@ -204,7 +204,7 @@ func (c *purgeCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	withdrawn, err := m.Purge(e.ctx, c.ID)
+	withdrawn, err := m.Writer().Purge(e.ctx, c.ID)
 	if err != nil {
 		return err
 	}
@@ -237,7 +237,7 @@ func (c *promoteCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	written, err := m.Promote(e.ctx, c.ID)
+	written, err := m.Writer().Promote(e.ctx, c.ID)
 	if err != nil {
 		return err
 	}
@@ -262,5 +262,5 @@ func (c *gitHookCmd) Run(e *env) (err error) {
 		return err
 	}
 	defer m.Close()
-	return m.GitHook(e.ctx, c.Name, c.Args, string(stdin))
+	return m.Writer().GitHook(e.ctx, c.Name, c.Args, string(stdin))
 }

@@ -41,7 +41,7 @@ func place(ctx context.Context, m *memory.Memory, r *reader) (*ledger, error) {
 		}
 		return p.ledger, err
 	}
-	err := m.Update(ctx, "Import", func(tx *store.Tx) error {
+	err := m.Writer().Update(ctx, "Import", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionImport)
 		p.tx = tx
 		return p.run(ctx, tx.Head(), r.items)

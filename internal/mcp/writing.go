@@ -42,7 +42,7 @@ func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, er
 		}
 		draft.Anchors = append(draft.Anchors, anchor)
 	}
-	return m.Add(ctx, draft)
+	return m.Writer().Add(ctx, draft)
 }
 
 type updateArgs struct {
@@ -63,7 +63,7 @@ func update(ctx context.Context, m *memory.Memory, in updateArgs) (any, error) {
 	if in.Body+in.OldText+in.NewText != "" {
 		revision.Body = in.revise
 	}
-	return m.Revise(ctx, in.ID, in.Base, revision)
+	return m.Writer().Revise(ctx, in.ID, in.Base, revision)
 }
 
 func (in updateArgs) revise(old string) (string, error) {
@@ -97,7 +97,7 @@ func retire(ctx context.Context, m *memory.Memory, in retireArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Retire(ctx, in.ID, invalidAt)
+	return m.Writer().Retire(ctx, in.ID, invalidAt)
 }
 
 type confirmArgs struct {
@@ -106,5 +106,5 @@ type confirmArgs struct {
 }
 
 func confirm(ctx context.Context, m *memory.Memory, in confirmArgs) (any, error) {
-	return m.Confirm(ctx, in.ID, in.Evidence)
+	return m.Writer().Confirm(ctx, in.ID, in.Evidence)
 }

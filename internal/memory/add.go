@@ -46,31 +46,33 @@ type Written struct {
 	Existing bool `json:"existing,omitempty"`
 	// Merged means that the lesson also holds changes made since the base.
 	Merged bool `json:"merged,omitempty"`
+	// Advice is what [Library.Lint] has to say of a text that was added or edited.
+	Advice []string `json:"advice,omitempty"`
 }
 
 // Add commits a new lesson, and closes those that it supersedes in the same commit.
-func (m *Memory) Add(ctx context.Context, d Draft) (Written, error) {
-	d.Paths = m.fromProjectRoot(d.Paths)
+func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
+	d.Paths = w.fromProjectRoot(d.Paths)
 	if err := d.check(); err != nil {
 		return Written{}, err
 	}
-	if err := m.stampDraft(ctx, &d); err != nil {
+	if err := w.stampDraft(ctx, &d); err != nil {
 		return Written{}, err
 	}
 	var id string
 	var existing bool
-	err := m.Update(ctx, "Add", func(tx *store.Tx) error {
-		replaced, err := m.replacedBy(ctx, &d)
+	err := w.Update(ctx, "Add", func(tx *store.Tx) error {
+		replaced, err := w.replacedBy(ctx, &d)
 		if err != nil {
 			return err
 		}
-		id, err = m.alreadyStored(ctx, d)
+		id, err = w.alreadyStored(ctx, d)
 		if err != nil {
 			return err
 		}
 		existing = id != ""
 		if !existing {
-			id, err = m.freeID(ctx, tx, d)
+			id, err = w.freeID(ctx, tx, d)
 			if err != nil {
 				return err
 			}
@@ -83,26 +85,29 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	written, err := m.written(id)
-	written.Existing = existing
-	if existing && (d.Private || d.Sensitive) && !written.Private {
-		m.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", id))
+	if !existing {
+		return w.linted(ctx, id)
 	}
-	if existing && len(d.Paths)+len(d.Keywords)+len(d.Anchors) > 0 {
-		m.Warn(fmt.Errorf("%s keeps its own paths, keywords and anchors; edit it to change them", id))
+	written, err := w.written(id)
+	written.Existing = true
+	if (d.Private || d.Sensitive) && !written.Private {
+		w.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", id))
+	}
+	if len(d.Paths)+len(d.Keywords)+len(d.Anchors) > 0 {
+		w.Warn(fmt.Errorf("%s keeps its own paths, keywords and anchors; edit it to change them", id))
 	}
 	return written, err
 }
 
 // fromProjectRoot shortens absolute paths into the project, which is how an
 // agent's tools name files. As patterns they would never match.
-func (m *Memory) fromProjectRoot(patterns []string) []string {
+func (ws *Workspace) fromProjectRoot(patterns []string) []string {
 	patterns = slices.Clone(patterns)
 	for i, pattern := range patterns {
-		if m.Project == nil || !filepath.IsAbs(pattern) {
+		if ws.Project == nil || !filepath.IsAbs(pattern) {
 			continue
 		}
-		if rel, inside := m.Project.Rel(pattern); inside {
+		if rel, inside := ws.Project.Rel(pattern); inside {
 			// Without a slash it would match at any depth.
 			patterns[i] = rel
 			if !strings.Contains(rel, "/") {
@@ -151,15 +156,15 @@ func (d *Draft) check() error {
 }
 
 // replacedBy finds the lessons that d supersedes, and fits d to them.
-func (m *Memory) replacedBy(ctx context.Context, d *Draft) ([]Item, error) {
+func (w *Writer) replacedBy(ctx context.Context, d *Draft) ([]Item, error) {
 	var replaced []Item
 	d.Supersedes = slices.Clone(d.Supersedes)
 	for i, ref := range d.Supersedes {
-		id, err := m.ownID(ctx, ref)
+		id, err := w.ownID(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
-		old, err := m.Find(ctx, id, View{})
+		old, err := w.Find(ctx, id, View{})
 		if err != nil {
 			return nil, err
 		}
@@ -207,13 +212,13 @@ func closeReplaced(tx *store.Tx, replaced []Item, id string, existing bool, d Dr
 const distinctiveBody = 8
 
 // alreadyStored returns the id of a current lesson that says what d says, or "".
-func (m *Memory) alreadyStored(ctx context.Context, d Draft) (id string, err error) {
+func (w *Writer) alreadyStored(ctx context.Context, d Draft) (id string, err error) {
 	l, err := lesson.Parse("new", d.render("new"))
 	if err != nil {
 		return "", nil // writing it reports the fault
 	}
 	description, body := wordsOf(d.Description), wordsOf(d.Body)
-	err = m.read(ctx, View{}, func(all shelves, now time.Time) error {
+	err = w.read(ctx, View{}, func(all shelves, now time.Time) error {
 		id = ""
 		sameText := all[0].index.WithFingerprint(l.Fingerprint())
 		candidates := slices.Clone(sameText)
@@ -221,7 +226,7 @@ func (m *Memory) alreadyStored(ctx context.Context, d Draft) (id string, err err
 			candidates = append(candidates, hit.Entry)
 		}
 		for at, e := range candidates {
-			if !m.keeps(Filter{View: View{ValidAt: d.ValidAt}}, all, 0, e, now) || slices.Contains(d.Supersedes, e.ID) {
+			if !w.keeps(Filter{View: View{ValidAt: d.ValidAt}}, all, 0, e, now) || slices.Contains(d.Supersedes, e.ID) {
 				continue
 			}
 			sameDescription := slices.Equal(description, wordsOf(e.Description))
@@ -245,8 +250,8 @@ func wordsOf(text string) []string {
 	return words
 }
 
-func (m *Memory) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, error) {
-	ix, err := m.own.open(ctx)
+func (w *Writer) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, error) {
+	ix, err := w.own.open(ctx)
 	if err != nil {
 		return "", err
 	}

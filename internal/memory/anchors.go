@@ -14,15 +14,15 @@ import (
 
 // HasCodeOf reports whether this checkout holds the code that a lesson with this
 // project key speaks of. In a pool it may be another project's.
-func (m *Memory) HasCodeOf(project string) bool {
-	return m.Project != nil && !m.Project.Bare && m.appliesHere(project, false)
+func (ws *Workspace) HasCodeOf(project string) bool {
+	return ws.Project != nil && !ws.Project.Bare && ws.appliesHere(project, false)
 }
 
-func (m *Memory) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped []lesson.Anchor, err error) {
-	if len(anchors) > 0 && (m.Project == nil || m.Project.Bare) {
+func (w *Writer) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped []lesson.Anchor, err error) {
+	if len(anchors) > 0 && (w.Project == nil || w.Project.Bare) {
 		return nil, errors.New("an anchor needs a project's checkout, so a personal lesson cannot have one")
 	}
-	checkout := anchor.NewCheckout(m.Project)
+	checkout := anchor.NewCheckout(w.Project)
 	for _, a := range anchors {
 		a, err = checkout.Stamp(ctx, a)
 		if err != nil {
@@ -35,10 +35,10 @@ func (m *Memory) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped
 	return stamped, nil
 }
 
-func (m *Memory) stampDraft(ctx context.Context, d *Draft) (err error) {
-	d.Anchors, err = m.stampAll(ctx, d.Anchors)
-	if len(d.Anchors) > 0 && d.Project == "" && m.Pooled() {
-		d.Project = m.ProjectNames()[0] // or the pool's other projects would find the code gone
+func (w *Writer) stampDraft(ctx context.Context, d *Draft) (err error) {
+	d.Anchors, err = w.stampAll(ctx, d.Anchors)
+	if len(d.Anchors) > 0 && d.Project == "" && w.Pooled() {
+		d.Project = w.ProjectNames()[0] // or the pool's other projects would find the code gone
 	}
 	return err
 }
@@ -104,8 +104,8 @@ type flagged struct {
 	CodeChange
 }
 
-func (m *Memory) flagFile(root string) string {
-	return m.Local("cache", "changed", shortHash([]byte(root))+".json")
+func (ws *Workspace) flagFile(root string) string {
+	return ws.Local("cache", "changed", shortHash([]byte(root))+".json")
 }
 
 // SaveCodeChanges makes these the lessons that are marked in this checkout.
@@ -117,27 +117,27 @@ func (m *Memory) SaveCodeChanges(items []Item) error {
 	return fsutil.WriteJSON(m.flagFile(m.Project.Root), m.flagged)
 }
 
-func (m *Memory) flags() map[string]flagged {
-	if m.flagged == nil {
-		m.flagged = fsutil.ReadState[map[string]flagged](m.flagFile(m.Project.Root))
+func (lib *Library) flags() map[string]flagged {
+	if lib.flagged == nil {
+		lib.flagged = fsutil.ReadState[map[string]flagged](lib.flagFile(lib.Project.Root))
 	}
-	if main := m.Project.MainRoot(); m.flagged == nil && main != m.Project.Root {
-		m.flagged = fsutil.ReadState[map[string]flagged](m.flagFile(main)) // a new worktree
+	if main := lib.Project.MainRoot(); lib.flagged == nil && main != lib.Project.Root {
+		lib.flagged = fsutil.ReadState[map[string]flagged](lib.flagFile(main)) // a new worktree
 	}
-	if m.flagged == nil {
-		m.flagged = map[string]flagged{}
+	if lib.flagged == nil {
+		lib.flagged = map[string]flagged{}
 	}
-	return m.flagged
+	return lib.flagged
 }
 
 // flag marks a lesson for as long as it keeps the anchor that was found changed.
-func (m *Memory) flag(item *Item, view View) {
-	if item.ID == "" || item.Global || view.AsOf != "" || m.Project == nil {
+func (lib *Library) flag(item *Item, view View) {
+	if item.ID == "" || item.Global || view.AsOf != "" || lib.Project == nil {
 		return
 	}
-	f, found := m.flags()[item.ID]
+	f, found := lib.flags()[item.ID]
 	if found && f.Rev != item.Rev {
-		d, err := m.Load(*item)
+		d, err := lib.Load(*item)
 		found = err == nil && slices.Contains(anchorStrings(d.Anchors), f.Anchor)
 	}
 	if found {

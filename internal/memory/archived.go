@@ -20,17 +20,17 @@ const archiveDir = "lessons/archive"
 
 // WithdrawArchived moves the archived precedents and markers of a lesson that has
 // become private to the private archive, and out of unpushed shared history.
-func (m *Memory) WithdrawArchived(ctx context.Context, id string) error {
-	return m.takeFromArchive(ctx, id, true)
+func (w *Writer) WithdrawArchived(ctx context.Context, id string) error {
+	return w.takeFromArchive(ctx, id, true)
 }
 
 // takeFromArchive also serves purge, which keeps nothing and covers the private archive.
-func (m *Memory) takeFromArchive(ctx context.Context, id string, keep bool) error {
-	head, err := m.Store.Head()
+func (w *Writer) takeFromArchive(ctx context.Context, id string, keep bool) error {
+	head, err := w.Store.Head()
 	if err != nil {
 		return err
 	}
-	files, err := m.Store.Files(head)
+	files, err := w.Store.Files(head)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (m *Memory) takeFromArchive(ctx context.Context, id string, keep bool) erro
 		if !isArchive && !isIndex || keep && f.Private {
 			continue
 		}
-		data, err := m.Store.Blob(f.Blob)
+		data, err := w.Store.Blob(f.Blob)
 		if err != nil {
 			return err
 		}
@@ -53,19 +53,19 @@ func (m *Memory) takeFromArchive(ctx context.Context, id string, keep bool) erro
 			continue
 		}
 		if keep && len(cards) > 0 {
-			if err := m.archivePrivately(ctx, id, path.Base(f.Path), cards); err != nil {
+			if err := w.archivePrivately(ctx, id, path.Base(f.Path), cards); err != nil {
 				return err
 			}
 		}
-		if err := m.replaceUnpushed(ctx, f, []byte(rest)); err != nil {
+		if err := w.replaceUnpushed(ctx, f, []byte(rest)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *Memory) archivePrivately(ctx context.Context, id, name string, cards []quarterly.Card) error {
-	return m.Update(ctx, "Withdraw archived text of", func(tx *store.Tx) error {
+func (w *Writer) archivePrivately(ctx context.Context, id, name string, cards []quarterly.Card) error {
+	return w.Update(ctx, "Withdraw archived text of", func(tx *store.Tx) error {
 		file := archiveDir + "/private/" + name
 		old, err := tx.Read(file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -97,13 +97,13 @@ func (m *Memory) archivePrivately(ctx context.Context, id, name string, cards []
 
 // replaceUnpushed gives a file new content and no unpushed past. In between,
 // that content is kept outside git.
-func (m *Memory) replaceUnpushed(ctx context.Context, f store.File, data []byte) error {
-	spare := m.KeepRefused(f.Path, data)
-	if err := m.Store.Purge(ctx, f.Path); err != nil {
+func (w *Writer) replaceUnpushed(ctx context.Context, f store.File, data []byte) error {
+	spare := w.KeepRefused(f.Path, data)
+	if err := w.Store.Purge(ctx, f.Path); err != nil {
 		return err
 	}
-	m.own.closeIndex()
-	err := m.Update(ctx, "Rewrite", func(tx *store.Tx) error {
+	w.own.closeIndex()
+	err := w.Update(ctx, "Rewrite", func(tx *store.Tx) error {
 		if f.Private {
 			return tx.WritePrivate(f.Path, data)
 		}
@@ -151,10 +151,10 @@ func (m *Memory) privateInSharedArchive(ctx context.Context) (ids []string, err 
 	return ids, nil
 }
 
-func (m *Memory) withdrawBeforePush(ctx context.Context) error {
-	ids, err := m.privateInSharedArchive(ctx)
+func (w *Writer) withdrawBeforePush(ctx context.Context) error {
+	ids, err := w.privateInSharedArchive(ctx)
 	for _, id := range ids {
-		err = errors.Join(err, m.WithdrawArchived(ctx, id))
+		err = errors.Join(err, w.WithdrawArchived(ctx, id))
 	}
 	return err
 }

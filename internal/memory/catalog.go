@@ -59,17 +59,17 @@ func (m *Memory) catalogEntry(e index.Entry, now time.Time) *catalog.Entry {
 }
 
 // updateCatalog runs on every command, so it looks only at what has changed.
-func (m *Memory) updateCatalog(ix *index.Index) error {
+func (w *Writer) updateCatalog(ix *index.Index) error {
 	// On a copy, since the command may yet change the settings that this would cache.
-	view := *m
+	view := *w
 	view.opts.Warn = nil
-	settings, stateFile := &view.Rules().Settings, m.Local("cache", "catalog.json")
+	settings, stateFile := &view.Rules().Settings, w.Local("cache", "catalog.json")
 	last := fsutil.ReadState[catalogState](stateFile)
 	state := catalogState{
 		Settings: shortHash(fmt.Appendf(nil, "1 %q %v %q", settings.Catalog, view.Pooled(), settings.Project)),
-		Head:     m.own.head, Listed: time.Now().Format(time.DateOnly),
+		Head:     w.own.head, Listed: time.Now().Format(time.DateOnly),
 	}
-	info, err := os.Stat(m.CatalogFile())
+	info, err := os.Stat(w.CatalogFile())
 	known := err == nil && info.Size() == last.Size && last.Settings == state.Settings
 	if ix.Partial() || known && last.Head == state.Head {
 		return nil
@@ -98,8 +98,8 @@ func (m *Memory) updateCatalog(ix *index.Index) error {
 // maxAmended is about where listing every lesson becomes the cheaper way.
 const maxAmended = 16
 
-func (m *Memory) amendCatalog(text string, ix *index.Index, since store.Revision) (_ string, ok bool) {
-	changes, err := m.Store.Diff(since, m.own.head)
+func (w *Writer) amendCatalog(text string, ix *index.Index, since store.Revision) (_ string, ok bool) {
+	changes, err := w.Store.Diff(since, w.own.head)
 	if err != nil || len(changes) > maxAmended {
 		return "", false
 	}
@@ -109,15 +109,15 @@ func (m *Memory) amendCatalog(text string, ix *index.Index, since store.Revision
 			continue
 		}
 		// Supersession closes and reopens lessons whose files have not changed.
-		versions, err := m.Store.Blobs(c.Old, c.New)
+		versions, err := w.Store.Blobs(c.Old, c.New)
 		if err != nil || slices.ContainsFunc(versions, func(data []byte) bool { return strings.Contains(strings.ToLower(Text(data)), "supersede") }) {
 			return "", false
 		}
 		var entry *catalog.Entry
 		if e, exists := ix.Get(id); exists {
-			entry = m.catalogEntry(e, time.Now())
+			entry = w.catalogEntry(e, time.Now())
 		}
-		text, ok = catalog.Amend(text, id, entry, &m.Rules().Settings)
+		text, ok = catalog.Amend(text, id, entry, &w.Rules().Settings)
 		if !ok {
 			return "", false
 		}

@@ -42,39 +42,39 @@ func hundredths(x float64) float64 { return math.Round(x*100) / 100 }
 // Confirm records that a lesson still holds: it adds evidence, restarts the
 // decay of its confidence, moves a due reverify_after on, and anchors it to the
 // code as that stands. evidence may be empty.
-func (m *Memory) Confirm(ctx context.Context, ref, evidence string) (Written, error) {
-	return m.ConfirmAt(ctx, ref, evidence, nil)
+func (w *Writer) Confirm(ctx context.Context, ref, evidence string) (Written, error) {
+	return w.ConfirmAt(ctx, ref, evidence, nil)
 }
 
 // ConfirmAt is Confirm with anchors, if any, that replace the lesson's own.
-func (m *Memory) ConfirmAt(ctx context.Context, ref, evidence string, anchors []lesson.Anchor) (Written, error) {
-	anchors, err := m.stampAll(ctx, anchors)
+func (w *Writer) ConfirmAt(ctx context.Context, ref, evidence string, anchors []lesson.Anchor) (Written, error) {
+	anchors, err := w.stampAll(ctx, anchors)
 	if err != nil {
 		return Written{}, err
 	}
 	var id string
-	err = m.Update(ctx, "Confirm", func(tx *store.Tx) (err error) {
-		id, err = m.ownID(ctx, ref)
+	err = w.Update(ctx, "Confirm", func(tx *store.Tx) (err error) {
+		id, err = w.ownID(ctx, ref)
 		if err != nil {
 			return err
 		}
-		if item, err := m.Find(ctx, id, View{}); err == nil && !item.Current() && lesson.Closed(item.Status) {
+		if item, err := w.Find(ctx, id, View{}); err == nil && !item.Current() && lesson.Closed(item.Status) {
 			return fmt.Errorf("%s is %s; if it holds after all, run `gitmem restore %[1]s`", id, item.Status)
 		}
 		return change(tx, id, func(l *lesson.Lesson) []lesson.Change {
 			if len(anchors) > 0 {
 				return append(confirmation(l, evidence), lesson.SetList("anchors", anchorStrings(anchors)))
 			}
-			return append(confirmation(l, evidence), m.renewAnchors(ctx, l)...)
+			return append(confirmation(l, evidence), w.renewAnchors(ctx, l)...)
 		})
 	})
 	if err != nil {
 		return Written{}, err
 	}
-	if err := m.unflag(id); err != nil {
-		m.Warn(err)
+	if err := w.unflag(id); err != nil {
+		w.Warn(err)
 	}
-	return m.written(id)
+	return w.written(id)
 }
 
 func confirmation(l *lesson.Lesson, evidence string) []lesson.Change {
@@ -103,17 +103,17 @@ func confirmation(l *lesson.Lesson, evidence string) []lesson.Change {
 	return changes
 }
 
-func (m *Memory) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Change {
-	if len(l.Anchors) == 0 || !m.HasCodeOf(l.Project) {
+func (w *Writer) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Change {
+	if len(l.Anchors) == 0 || !w.HasCodeOf(l.Project) {
 		return nil
 	}
-	checkout := anchor.NewCheckout(m.Project)
+	checkout := anchor.NewCheckout(w.Project)
 	var renewed []lesson.Anchor
 	for _, a := range l.Anchors {
 		if now, exists := checkout.Renew(ctx, a); exists {
 			renewed = append(renewed, now)
 		} else {
-			m.Warn(fmt.Errorf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another", l.ID, anchor.Place(a)))
+			w.Warn(fmt.Errorf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another", l.ID, anchor.Place(a)))
 		}
 	}
 	return []lesson.Change{lesson.SetList("anchors", anchorStrings(renewed))}

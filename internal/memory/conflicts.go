@@ -67,7 +67,7 @@ func (m *Memory) Conflicts() ([]Conflict, error) {
 	return conflicts, nil
 }
 
-// The choices of [Memory.Resolve], besides the rev of one side.
+// The choices of [Writer.Resolve], besides the rev of one side.
 const (
 	KeepCurrent = "current"
 	KeepOther   = "other"
@@ -75,31 +75,31 @@ const (
 
 // Resolve ends a lesson's conflict with the chosen version, or with text if that
 // is not nil. The versions that lose stay in history.
-func (m *Memory) Resolve(ctx context.Context, ref, keep string, text []byte) (Written, error) {
+func (w *Writer) Resolve(ctx context.Context, ref, keep string, text []byte) (Written, error) {
 	var conflict Conflict
-	err := m.Update(ctx, "Resolve", func(tx *store.Tx) error {
-		conflicts, err := m.Conflicts()
+	err := w.Update(ctx, "Resolve", func(tx *store.Tx) error {
+		conflicts, err := w.Conflicts()
 		if err != nil {
 			return err
 		}
-		id, _ := m.ownID(ctx, ref)
+		id, _ := w.ownID(ctx, ref)
 		at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.ID == id || c.ID == ref || id == "" && path.Base(c.ID) == ref })
 		if at < 0 {
 			return fmt.Errorf("%s has no conflict; `gitmem conflicts` lists those that do", ref)
 		}
 		conflict = conflicts[at]
-		if err := m.choose(tx, conflict, keep, text); err != nil {
+		if err := w.choose(tx, conflict, keep, text); err != nil {
 			return err
 		}
-		return m.dropConflicts(tx, conflict.path)
+		return w.dropConflicts(tx, conflict.path)
 	})
 	if err != nil {
 		return Written{}, err
 	}
-	return m.written(conflict.ID)
+	return w.written(conflict.ID)
 }
 
-func (m *Memory) choose(tx *store.Tx, c Conflict, keep string, text []byte) error {
+func (w *Writer) choose(tx *store.Tx, c Conflict, keep string, text []byte) error {
 	write := tx.Write
 	if c.Private {
 		write = tx.WritePrivate
@@ -120,15 +120,15 @@ func (m *Memory) choose(tx *store.Tx, c Conflict, keep string, text []byte) erro
 		}
 		return tx.Remove(c.path)
 	}
-	data, err := m.Store.Blob(chosen[0].Rev)
+	data, err := w.Store.Blob(chosen[0].Rev)
 	if err != nil {
 		return err
 	}
 	return write(c.path, data)
 }
 
-func (m *Memory) dropConflicts(tx *store.Tx, path string) error {
-	files, err := m.Store.ConflictFiles(tx.Head())
+func (w *Writer) dropConflicts(tx *store.Tx, path string) error {
+	files, err := w.Store.ConflictFiles(tx.Head())
 	for _, f := range files {
 		if subject, _ := store.ConflictOf(f.Path); subject == path {
 			err = errors.Join(err, tx.Remove(f.Path))

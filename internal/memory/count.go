@@ -17,24 +17,24 @@ type savedCount struct {
 
 // CountCurrent returns the number of the store's own lessons that hold now, or
 // did within the hour. Unlike List, it takes no memory for each.
-func (m *Memory) CountCurrent(ctx context.Context) (count int, err error) {
-	err = m.read(ctx, View{}, func(all shelves, now time.Time) error {
+func (lib *Library) CountCurrent(ctx context.Context) (count int, err error) {
+	err = lib.read(ctx, View{}, func(all shelves, now time.Time) error {
 		count = 0
-		if len(all) == 0 || all[0] != m.own {
+		if len(all) == 0 || all[0] != lib.own {
 			return nil
 		}
-		file, key := m.Local("cache", "count.json"), fmt.Sprint(m.own.head, now.Truncate(time.Hour).Unix())
+		file, key := lib.Local("cache", "count.json"), fmt.Sprint(lib.own.head, now.Truncate(time.Hour).Unix())
 		if saved := fsutil.ReadState[savedCount](file); saved.For == key {
 			count = saved.Count
 			return nil
 		}
-		m.own.index.Where(func(e index.Entry) bool {
-			if m.keeps(Filter{}, all, 0, e, now) {
+		lib.own.index.Where(func(e index.Entry) bool {
+			if lib.keeps(Filter{}, all, 0, e, now) {
 				count++
 			}
 			return false
 		})
-		if !m.own.index.Partial() && m.own.index.Err() == nil {
+		if !lib.own.index.Partial() && lib.own.index.Err() == nil {
 			_ = fsutil.WriteJSON(file, savedCount{key, count}) // only a cache
 		}
 		return nil

@@ -30,7 +30,7 @@ type Placement struct {
 }
 
 // Create gives a project its store, or mends and opens the one it has. It does
-// not use the network; follow it with [Memory.Join].
+// not use the network; follow it with [Writer.Join].
 func Create(ctx context.Context, p *project.Project, place Placement, opts Options) (m *Memory, created bool, err error) {
 	if _, err := store.Open(p.Root, store.Options{}); err == nil {
 		return nil, false, fmt.Errorf("%s is a gitmem store; run init in the project", p.Root)
@@ -56,7 +56,7 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	if created && place.Repo != "" && place.Repo != NoRemote {
 		objectFormat = project.RemoteObjectFormat(ctx, place.Repo, objectFormat)
 	}
-	m = &Memory{Project: p, opts: opts}
+	m = newMemory(p, opts)
 	if err := m.create(ctx, dir, objectFormat); err != nil {
 		return nil, false, err
 	}
@@ -129,8 +129,8 @@ func program() string {
 }
 
 // Join brings in the memory that the remote already has, if any. It never pushes.
-func (m *Memory) Join(ctx context.Context) (store.SyncResult, error) {
-	result, err := m.Sync(ctx, store.SyncOptions{PullOnly: true})
+func (w *Writer) Join(ctx context.Context) (store.SyncResult, error) {
+	result, err := w.Sync(ctx, store.SyncOptions{PullOnly: true})
 	if errors.Is(err, store.ErrNoRemote) {
 		err = nil
 	}

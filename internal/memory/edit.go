@@ -51,14 +51,14 @@ func (m *Memory) Source(ctx context.Context, ref string) (id string, data []byte
 
 // Edit replaces a lesson's whole file. If base names the version that data was
 // made from, changes since then are merged in, or the error is an *Overlap.
-func (m *Memory) Edit(ctx context.Context, ref, base string, data []byte) (Written, error) {
+func (w *Writer) Edit(ctx context.Context, ref, base string, data []byte) (Written, error) {
 	var id string
 	var merged bool
-	err := m.Update(ctx, "Edit", func(tx *store.Tx) (err error) {
-		id, err = m.ownID(ctx, ref)
+	err := w.Update(ctx, "Edit", func(tx *store.Tx) (err error) {
+		id, err = w.ownID(ctx, ref)
 		if errors.Is(err, ErrNotFound) && base != "" {
-			if _, baseErr := m.Store.ResolveBlob(ctx, base); baseErr == nil {
-				return fmt.Errorf("%w: %s is gone; your text is kept in %s", ErrConflict, ref, m.KeepRefused(ref, data))
+			if _, baseErr := w.Store.ResolveBlob(ctx, base); baseErr == nil {
+				return fmt.Errorf("%w: %s is gone; your text is kept in %s", ErrConflict, ref, w.KeepRefused(ref, data))
 			}
 		}
 		if err != nil {
@@ -72,59 +72,59 @@ func (m *Memory) Edit(ctx context.Context, ref, base string, data []byte) (Writt
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if base != "" && current != nil && !strings.HasPrefix(m.Store.Hash(current), base) {
-			data, err = m.rebase(ctx, id, base, data, current)
+		if base != "" && current != nil && !strings.HasPrefix(w.Store.Hash(current), base) {
+			data, err = w.rebase(ctx, id, base, data, current)
 			if err != nil {
 				return err
 			}
-			if err := m.checkBaseIsShared(ctx, tx, id, base); err != nil {
-				return fmt.Errorf("%w; your text is kept in %s", err, m.KeepRefused(id, data))
+			if err := w.checkBaseIsShared(ctx, tx, id, base); err != nil {
+				return fmt.Errorf("%w; your text is kept in %s", err, w.KeepRefused(id, data))
 			}
 			merged = true
 		}
-		return tx.Write(path, m.amend(path, current, data))
+		return tx.Write(path, w.amend(path, current, data))
 	})
 	if err != nil {
 		return Written{}, err
 	}
-	written, err := m.written(id)
+	written, err := w.linted(ctx, id)
 	written.Merged = merged
 	return written, err
 }
 
 // checkBaseIsShared keeps an edit of a private lesson from landing in a shared
 // one that has taken its name since.
-func (m *Memory) checkBaseIsShared(ctx context.Context, tx *store.Tx, id, base string) error {
+func (w *Writer) checkBaseIsShared(ctx context.Context, tx *store.Tx, id, base string) error {
 	if private, err := tx.IsPrivate(store.LessonPath(id)); err != nil || private {
 		return err
 	}
-	if commit, err := m.Store.Commit(ctx, base); err == nil && commit.Private {
+	if commit, err := w.Store.Commit(ctx, base); err == nil && commit.Private {
 		return fmt.Errorf("%w: your base is a private version, but %s is shared now", ErrConflict, id)
 	}
 	return nil
 }
 
-func (m *Memory) rebase(ctx context.Context, id, base string, ours, current []byte) ([]byte, error) {
+func (w *Writer) rebase(ctx context.Context, id, base string, ours, current []byte) ([]byte, error) {
 	if _, err := lesson.Parse(id, ours); err != nil {
 		return nil, err
 	}
-	hash, err := m.Store.ResolveBlob(ctx, base)
+	hash, err := w.Store.ResolveBlob(ctx, base)
 	if err != nil {
 		return nil, err
 	}
-	original, err := m.Store.Blob(hash)
+	original, err := w.Store.Blob(hash)
 	if err != nil {
 		return nil, err
 	}
 	if merged, ok := lesson.Merge(original, ours, current); ok {
 		return merged, nil
 	}
-	return nil, &Overlap{ID: id, Rev: m.Store.Hash(current), Diff: Difference("base", "current", original, current), Saved: m.KeepRefused(id, ours)}
+	return nil, &Overlap{ID: id, Rev: w.Store.Hash(current), Diff: Difference("base", "current", original, current), Saved: w.KeepRefused(id, ours)}
 }
 
 // KeepRefused saves text that could not be committed, outside git, and returns where.
-func (m *Memory) KeepRefused(id string, data []byte) string {
-	file := m.Local("refused", shortHash([]byte(id)), shortHash(data)+".md")
+func (w *Writer) KeepRefused(id string, data []byte) string {
+	file := w.Local("refused", shortHash([]byte(id)), shortHash(data)+".md")
 	if err := fsutil.ReplaceDurably(file, data, 0o600); err != nil {
 		return fmt.Sprintf("no file (%v)", err)
 	}
@@ -146,10 +146,10 @@ func Text(data []byte) string {
 
 // Change commits new values for some keys of one lesson, and keeps every other
 // byte. keys sees the lesson as it is under the lock.
-func (m *Memory) Change(ctx context.Context, ref, verb string, keys func(*lesson.Lesson) []lesson.Change) (Written, error) {
+func (w *Writer) Change(ctx context.Context, ref, verb string, keys func(*lesson.Lesson) []lesson.Change) (Written, error) {
 	var id string
-	err := m.Update(ctx, verb, func(tx *store.Tx) (err error) {
-		id, err = m.ownID(ctx, ref)
+	err := w.Update(ctx, verb, func(tx *store.Tx) (err error) {
+		id, err = w.ownID(ctx, ref)
 		if err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func (m *Memory) Change(ctx context.Context, ref, verb string, keys func(*lesson
 	if err != nil {
 		return Written{}, err
 	}
-	return m.written(id)
+	return w.written(id)
 }
 
 func change(tx *store.Tx, id string, keys func(*lesson.Lesson) []lesson.Change) error {
@@ -179,8 +179,8 @@ func change(tx *store.Tx, id string, keys func(*lesson.Lesson) []lesson.Change) 
 }
 
 // Retire closes a lesson that has stopped being true: today, if invalidAt is zero.
-func (m *Memory) Retire(ctx context.Context, ref string, invalidAt time.Time) (Written, error) {
-	return m.Change(ctx, ref, "Retire", func(l *lesson.Lesson) []lesson.Change {
+func (w *Writer) Retire(ctx context.Context, ref string, invalidAt time.Time) (Written, error) {
+	return w.Change(ctx, ref, "Retire", func(l *lesson.Lesson) []lesson.Change {
 		status := lesson.Retired
 		if lesson.Closed(l.Status) {
 			status = l.Status
@@ -203,10 +203,10 @@ func closing(l *lesson.Lesson, status string, at time.Time) []lesson.Change {
 }
 
 // Remove deletes lessons in one commit and returns their ids. They stay in history.
-func (m *Memory) Remove(ctx context.Context, refs ...string) (ids []string, err error) {
-	err = m.Update(ctx, "Remove", func(tx *store.Tx) error {
+func (w *Writer) Remove(ctx context.Context, refs ...string) (ids []string, err error) {
+	err = w.Update(ctx, "Remove", func(tx *store.Tx) error {
 		for _, ref := range refs {
-			id, err := m.ownID(ctx, ref)
+			id, err := w.ownID(ctx, ref)
 			if err != nil {
 				return err
 			}
@@ -217,7 +217,7 @@ func (m *Memory) Remove(ctx context.Context, refs ...string) (ids []string, err 
 			if err := tx.Discard(store.LessonPath(id)); err != nil {
 				return err
 			}
-			if err := errors.Join(tx.Remove(store.LessonPath(id)), m.dropConflicts(tx, store.LessonPath(id))); err != nil {
+			if err := errors.Join(tx.Remove(store.LessonPath(id)), w.dropConflicts(tx, store.LessonPath(id))); err != nil {
 				return err
 			}
 		}
@@ -228,15 +228,15 @@ func (m *Memory) Remove(ctx context.Context, refs ...string) (ids []string, err 
 
 // CommitWrite commits one file of the store that the agent's client has just
 // written. sent is the text that the agent asked it to write, if known.
-func (m *Memory) CommitWrite(ctx context.Context, path, sent string) error {
+func (w *Writer) CommitWrite(ctx context.Context, path, sent string) error {
 	if l, err := lesson.Parse("sent", []byte(sent)); err == nil {
-		m.sentName = l.Name
-		defer func() { m.sentName = "" }()
+		w.sentName = l.Name
+		defer func() { w.sentName = "" }()
 	}
-	if err := m.Store.CaptureFile(ctx, path); err != nil {
+	if err := w.Store.CaptureFile(ctx, path); err != nil {
 		return err
 	}
-	m.afterWrite(ctx)
+	w.afterWrite(ctx)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"path"
+	"slices"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/search/index"
@@ -10,28 +11,30 @@ import (
 	"gitmem/store"
 )
 
-// UseFetched gives a memory from [OpenWithoutStore] the lessons and rules of a
+// UseFetched gives a library from [OpenBeforeInit] the lessons and rules of a
 // memory branch that the project has fetched, such as origin/gitmem, for finding
 // and listing only. It reports whether there is such a branch.
-func (m *Memory) UseFetched(ctx context.Context, branch string) (bool, error) {
-	blobs, err := m.Project.Blobs(ctx, branch, lesson.MaxSize)
+func (lib *Library) UseFetched(ctx context.Context, branch string) (bool, error) {
+	blobs, err := lib.Project.Blobs(ctx, branch, lesson.MaxSize)
 	if err != nil || blobs == nil {
 		return false, err
 	}
 	source := fetchedSource{blobs: map[string][]byte{}}
+	var ruleFiles []rules.File
 	for _, b := range blobs {
 		if id, isLesson := store.LessonID(b.Path); isLesson {
 			source.files = append(source.files, index.File{ID: id, Rev: b.Hash})
 			source.blobs[b.Hash] = b.Data
 		} else if path.Dir(b.Path) == "rules" && path.Ext(b.Path) == ".rules" {
-			m.fetchedRules = append(m.fetchedRules, rules.File{Name: ".gitmem/" + b.Path, Data: b.Data, Untrusted: true})
+			ruleFiles = append(ruleFiles, rules.File{Name: ".gitmem/" + b.Path, Data: b.Data, Untrusted: true})
 		}
 	}
 	ix, err := index.Build(source)
 	if err != nil {
 		return false, err
 	}
-	m.own = &shelf{index: ix, past: true}
+	lib.own = &shelf{index: ix, past: true}
+	lib.memoryRules = func() ([]rules.File, error) { return slices.Clone(ruleFiles), nil }
 	return true, nil
 }
 

@@ -39,11 +39,11 @@ type Detail struct {
 
 // Find returns the lesson that an id, a unique stem or a name refers to,
 // whatever its status. The project's lessons come before personal ones.
-func (m *Memory) Find(ctx context.Context, ref string, view View) (item Item, err error) {
-	if id, ok := store.LessonID(m.asStorePath(ref)); ok {
+func (lib *Library) Find(ctx context.Context, ref string, view View) (item Item, err error) {
+	if id, ok := store.LessonID(lib.asStorePath(ref)); ok {
 		ref = id
 	}
-	err = m.read(ctx, view, func(all shelves, now time.Time) error {
+	err = lib.read(ctx, view, func(all shelves, now time.Time) error {
 		for _, sh := range all {
 			name, personal := strings.CutPrefix(ref, "personal:")
 			if personal && !sh.global {
@@ -63,14 +63,14 @@ func (m *Memory) Find(ctx context.Context, ref string, view View) (item Item, er
 				return fmt.Errorf("%q could mean any of: %s", ref, strings.Join(ids[:min(len(ids), 10)], ", "))
 			}
 		}
-		if view.AsOf == "" && m.Store != nil {
-			if _, problem := m.unreadable(ref); problem != nil {
+		if view.AsOf == "" && lib.Initialized() {
+			if _, problem := lib.unreadable(ref); problem != nil {
 				return problem
 			}
 		}
 		return &NotFound{ref}
 	})
-	m.flag(&item, view)
+	lib.flag(&item, view)
 	if err == nil && !view.ValidAt.IsZero() && !item.entry.TrueAt(view.ValidAt) {
 		err = fmt.Errorf("%w on %s: %s was not valid then", ErrNotFound, lesson.FormatDate(view.ValidAt), item.ID)
 	}
@@ -84,8 +84,8 @@ func (n *NotFound) Error() string { return fmt.Sprintf("%v: %s", ErrNotFound, n.
 func (n *NotFound) Unwrap() error { return ErrNotFound }
 
 // Nearest returns the id that a mistyped or cut-off reference most likely means, or "".
-func (m *Memory) Nearest(ctx context.Context, ref string) string {
-	items, _ := m.List(ctx, Filter{All: true}) // a hint is not worth a second error
+func (lib *Library) Nearest(ctx context.Context, ref string) string {
+	items, _ := lib.List(ctx, Filter{All: true}) // a hint is not worth a second error
 	var ids []string
 	for _, item := range items {
 		if item.ID != ref {
@@ -99,24 +99,24 @@ func (m *Memory) Nearest(ctx context.Context, ref string) string {
 }
 
 // asStorePath lets the file that a hook or a listing named stand for its lesson.
-func (m *Memory) asStorePath(ref string) string {
+func (lib *Library) asStorePath(ref string) string {
 	if !strings.HasSuffix(ref, ".md") {
 		return ""
 	}
-	path, _ := m.StorePath(ref)
+	path, _ := lib.StorePath(ref)
 	return path
 }
 
 // unreadable finds a lesson file that exists but that the index could not take.
-func (m *Memory) unreadable(ref string) (id string, problem error) {
+func (lib *Library) unreadable(ref string) (id string, problem error) {
 	means := func(id string) bool { return id == ref || id+".md" == ref || path.Base(id) == ref }
-	for _, held := range m.Store.Pending().Held {
+	for _, held := range lib.own.store.Pending().Held {
 		if id, ok := store.LessonID(held.Path); ok && means(id) {
 			return id, &held
 		}
 	}
-	if m.own.index != nil {
-		for _, p := range m.own.index.Problems() {
+	if lib.own.index != nil {
+		for _, p := range lib.own.index.Problems() {
 			if id := strings.TrimSuffix(p.File, ".md"); means(id) {
 				return id, &p
 			}
@@ -152,20 +152,20 @@ func (m *Memory) anyID(ctx context.Context, ref string) (string, error) {
 	return id, err
 }
 
-// Get returns a whole lesson; see [Memory.Find].
-func (m *Memory) Get(ctx context.Context, ref string, view View) (*Detail, error) {
-	item, err := m.Find(ctx, ref, view)
+// Get returns a whole lesson; see [Library.Find].
+func (lib *Library) Get(ctx context.Context, ref string, view View) (*Detail, error) {
+	item, err := lib.Find(ctx, ref, view)
 	if err != nil {
 		return nil, err
 	}
-	return m.Load(item)
+	return lib.Load(item)
 }
 
 // Load reads the whole of a lesson that a list or a search returned.
-func (m *Memory) Load(item Item) (*Detail, error) {
-	s := m.Store
-	if !m.Owns(item) {
-		s = m.personalShelf().store
+func (lib *Library) Load(item Item) (*Detail, error) {
+	s := lib.own.store
+	if !lib.Owns(item) {
+		s = lib.personalShelf().store
 	}
 	raw, err := s.Blob(item.Rev)
 	if err != nil {
@@ -184,14 +184,14 @@ func (m *Memory) Load(item Item) (*Detail, error) {
 }
 
 // Lessons is List with every lesson read whole, so it costs a read of each.
-func (m *Memory) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
-	items, err := m.List(ctx, f)
+func (lib *Library) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
+	items, err := lib.List(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	details := make([]*Detail, len(items))
 	for i, item := range items {
-		details[i], err = m.Load(item)
+		details[i], err = lib.Load(item)
 		if err != nil {
 			return nil, err
 		}
@@ -201,14 +201,14 @@ func (m *Memory) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
 
 // Successor follows supersession from a lesson to the one that holds today.
 // It returns false if none does.
-func (m *Memory) Successor(ctx context.Context, item Item) (Item, bool, error) {
+func (lib *Library) Successor(ctx context.Context, item Item) (Item, bool, error) {
 	var visited []string
 	for !item.Current() {
 		if len(item.SupersededBy) == 0 || slices.Contains(visited, item.ID) {
 			return item, false, nil
 		}
 		visited = append(visited, item.ID)
-		next, err := m.Find(ctx, item.SupersededBy[0], View{})
+		next, err := lib.Find(ctx, item.SupersededBy[0], View{})
 		if errors.Is(err, ErrNotFound) {
 			return item, false, nil
 		} else if err != nil {
@@ -222,32 +222,32 @@ func (m *Memory) Successor(ctx context.Context, item Item) (Item, bool, error) {
 // ForRule returns the lesson that a rule names, or the one that has replaced it,
 // if a hook may show it. When there is such a lesson but it is closed or
 // sensitive, the item is returned with false.
-func (m *Memory) ForRule(ctx context.Context, ref string) (Item, bool, error) {
-	item, err := m.Find(ctx, ref, View{})
+func (lib *Library) ForRule(ctx context.Context, ref string) (Item, bool, error) {
+	item, err := lib.Find(ctx, ref, View{})
 	if errors.Is(err, ErrNotFound) {
-		return m.unindexed(ref)
+		return lib.unindexed(ref)
 	}
 	if err != nil {
 		return Item{}, false, err
 	}
-	item, current, err := m.Successor(ctx, item)
+	item, current, err := lib.Successor(ctx, item)
 	return item, current && !item.Sensitive, err
 }
 
 // unindexed stands in for an index that is still being rebuilt.
-func (m *Memory) unindexed(id string) (Item, bool, error) {
-	if !m.Partial() {
+func (lib *Library) unindexed(id string) (Item, bool, error) {
+	if !lib.Partial() {
 		return Item{}, false, nil
 	}
-	file, err := m.Store.Lookup(m.own.head, store.LessonPath(id))
+	file, err := lib.own.store.Lookup(lib.own.head, store.LessonPath(id))
 	if err != nil || file.Blob == "" {
 		return Item{}, false, err
 	}
-	one, err := index.Build(listSource{m.Store, []store.File{file}})
+	one, err := index.Build(listSource{lib.own.store, []store.File{file}})
 	if err != nil {
 		return Item{}, false, err
 	}
 	e, found := one.Get(id)
-	item := m.own.item(e)
+	item := lib.own.item(e)
 	return item, found && item.Current() && !item.Sensitive, nil
 }

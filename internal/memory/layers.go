@@ -89,14 +89,14 @@ func checkHTTP(value string) error {
 }
 
 // Session returns the id of the agent session that is using the memory, or "".
-func (m *Memory) Session() string { return m.opts.Session }
+func (ws *Workspace) Session() string { return ws.opts.Session }
 
 // Moment returns the time that a date or revision stands for; "" means now.
-func (m *Memory) Moment(ctx context.Context, asOf string) (time.Time, error) {
+func (lib *Library) Moment(ctx context.Context, asOf string) (time.Time, error) {
 	if asOf == "" {
 		return Now(), nil
 	}
-	at, _, err := m.moment(ctx, asOf)
+	at, _, err := lib.moment(ctx, asOf)
 	return at, err
 }
 

@@ -16,14 +16,14 @@ import (
 // Share makes private lessons shared, in one commit, and returns their ids.
 // Earlier versions stay private. A lesson leaves a private folder, and so
 // changes its id.
-func (m *Memory) Share(ctx context.Context, refs ...string) (ids []string, err error) {
-	err = m.Update(ctx, "Share", func(tx *store.Tx) error {
-		conflicts, err := m.Conflicts()
+func (w *Writer) Share(ctx context.Context, refs ...string) (ids []string, err error) {
+	err = w.Update(ctx, "Share", func(tx *store.Tx) error {
+		conflicts, err := w.Conflicts()
 		if err != nil {
 			return err
 		}
 		for _, ref := range refs {
-			id, err := m.ownID(ctx, ref)
+			id, err := w.ownID(ctx, ref)
 			if err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ func (m *Memory) Share(ctx context.Context, refs ...string) (ids []string, err e
 			ids = append(ids, id)
 		}
 		for _, id := range ids {
-			if err := m.hidePrivateLinks(ctx, tx, id); err != nil {
+			if err := w.hidePrivateLinks(ctx, tx, id); err != nil {
 				return err
 			}
 		}
@@ -48,11 +48,11 @@ func (m *Memory) Share(ctx context.Context, refs ...string) (ids []string, err e
 
 // hidePrivateLinks moves a supersession between a lesson just shared and a
 // private one to the private side, since an id tells what a lesson is about.
-func (m *Memory) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) error {
+func (w *Writer) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) error {
 	var failed error
 	hide := func(key string, refs []string, mirror func(*lesson.Lesson) []lesson.Change) []lesson.Change {
 		kept := slices.DeleteFunc(slices.Clone(refs), func(ref string) bool {
-			other, err := m.ownID(ctx, ref)
+			other, err := w.ownID(ctx, ref)
 			if err != nil {
 				return false
 			}
@@ -115,62 +115,62 @@ type Withdrawn struct {
 
 // Unshare makes a lesson, present or removed, private and takes it out of the
 // unpushed shared history.
-func (m *Memory) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
-	return m.withdraw(ctx, ref, false)
+func (w *Writer) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
+	return w.withdraw(ctx, ref, false)
 }
 
 // Purge deletes a lesson, present or removed, with every unpushed version of it.
-func (m *Memory) Purge(ctx context.Context, ref string) (Withdrawn, error) {
-	return m.withdraw(ctx, ref, true)
+func (w *Writer) Purge(ctx context.Context, ref string) (Withdrawn, error) {
+	return w.withdraw(ctx, ref, true)
 }
 
-func (m *Memory) withdraw(ctx context.Context, ref string, purge bool) (w Withdrawn, err error) {
-	if _, err := m.Refresh(ctx); err != nil {
-		return w, err
+func (w *Writer) withdraw(ctx context.Context, ref string, purge bool) (out Withdrawn, err error) {
+	if _, err := w.Refresh(ctx); err != nil {
+		return out, err
 	}
-	w.ID, err = m.anyID(ctx, ref)
+	out.ID, err = w.anyID(ctx, ref)
 	if err != nil {
-		return w, err
+		return out, err
 	}
-	path := store.LessonPath(w.ID)
+	path := store.LessonPath(out.ID)
 	// Asked before, for a push that was cut short, and after, for one in flight.
 	notePushes := func() error {
-		shared, private, err := m.Store.PushedTo(ctx, path)
+		shared, private, err := w.Store.PushedTo(ctx, path)
 		for _, r := range []*store.Remote{shared, private} {
-			if r != nil && (purge || r == shared) && !slices.Contains(w.PushedTo, r.String()) {
-				w.PushedTo = append(w.PushedTo, r.String())
+			if r != nil && (purge || r == shared) && !slices.Contains(out.PushedTo, r.String()) {
+				out.PushedTo = append(out.PushedTo, r.String())
 			}
 		}
 		return err
 	}
 	if err := notePushes(); err != nil {
-		return w, err
+		return out, err
 	}
 	if !purge {
-		err = m.Store.Unshare(ctx, path)
-	} else if err = m.Store.Purge(ctx, path); err == nil {
-		err = os.RemoveAll(m.Local("refused", shortHash([]byte(w.ID))))
+		err = w.Store.Unshare(ctx, path)
+	} else if err = w.Store.Purge(ctx, path); err == nil {
+		err = os.RemoveAll(w.Local("refused", shortHash([]byte(out.ID))))
 	}
 	if err != nil {
-		return w, fmt.Errorf("%s: %w", w.ID, err)
+		return out, fmt.Errorf("%s: %w", out.ID, err)
 	}
-	m.afterPrune(ctx)
-	err = errors.Join(m.takeFromArchive(ctx, w.ID, !purge), notePushes())
-	return w, err
+	w.afterPrune(ctx)
+	err = errors.Join(w.takeFromArchive(ctx, out.ID, !purge), notePushes())
+	return out, err
 }
 
-func (m *Memory) afterPrune(ctx context.Context) {
-	m.own.closeIndex()
-	m.afterWrite(ctx)
+func (w *Writer) afterPrune(ctx context.Context) {
+	w.own.closeIndex()
+	w.afterWrite(ctx)
 }
 
 // Promote copies a lesson to the personal store, so that every project has it.
 // The project keeps its own, which the team may rely on.
-func (m *Memory) Promote(ctx context.Context, ref string) (Written, error) {
-	if m.Project == nil {
+func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
+	if w.Project == nil {
 		return Written{}, errors.New("promote copies a project's lesson to the personal store; run it in the project")
 	}
-	d, err := m.Get(ctx, ref, View{})
+	d, err := w.Get(ctx, ref, View{})
 	if err != nil {
 		return Written{}, err
 	}
@@ -179,13 +179,13 @@ func (m *Memory) Promote(ctx context.Context, ref string) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	personal, err := OpenPersonal(ctx, m.opts)
+	personal, err := OpenPersonal(ctx, w.opts)
 	if err != nil {
 		return Written{}, err
 	}
 	defer personal.Close()
 	id, existing := d.ID, false
-	err = personal.Update(ctx, "Promote", func(tx *store.Tx) error {
+	err = personal.Writer().Update(ctx, "Promote", func(tx *store.Tx) error {
 		for n := 2; ; id, n = fmt.Sprintf("%s-%d", d.ID, n), n+1 {
 			there, err := tx.Read(store.LessonPath(id))
 			existing = err == nil && lesson.Equivalent(there, data)

@@ -18,10 +18,10 @@ type Revision struct {
 	Body func(old string) (string, error)
 }
 
-// Revise is [Memory.Edit] for callers that know fields and not files: it
+// Revise is [Writer.Edit] for callers that know fields and not files: it
 // applies r to the version that base names, and merges that with the present.
-func (m *Memory) Revise(ctx context.Context, ref, base string, r Revision) (Written, error) {
-	r.Paths = m.fromProjectRoot(r.Paths)
+func (w *Writer) Revise(ctx context.Context, ref, base string, r Revision) (Written, error) {
+	r.Paths = w.fromProjectRoot(r.Paths)
 	keys, err := r.keys()
 	if err != nil {
 		return Written{}, err
@@ -29,11 +29,11 @@ func (m *Memory) Revise(ctx context.Context, ref, base string, r Revision) (Writ
 	if len(keys) == 0 && r.Body == nil {
 		return Written{}, errors.New("no field was given, so there is nothing to change")
 	}
-	hash, err := m.Store.ResolveBlob(ctx, base)
+	hash, err := w.Store.ResolveBlob(ctx, base)
 	if err != nil {
 		return Written{}, err
 	}
-	data, err := m.Store.Blob(hash)
+	data, err := w.Store.Blob(hash)
 	if err != nil {
 		return Written{}, err
 	}
@@ -47,7 +47,7 @@ func (m *Memory) Revise(ctx context.Context, ref, base string, r Revision) (Writ
 			return Written{}, err
 		}
 	}
-	return m.Edit(ctx, ref, hash, data)
+	return w.Edit(ctx, ref, hash, data)
 }
 
 func (r Revision) keys() (keys []lesson.Change, err error) {

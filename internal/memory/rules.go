@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
 	"gitmem/rules"
+	"gitmem/store"
 )
 
 // RulesFile is the name of the project's rules, at the top of its checkout.
@@ -22,53 +22,55 @@ const RulesFile = "gitmem.rules"
 
 // Rules returns the rules and team settings of this worktree. They are cached
 // by content, so a hook parses none.
-func (m *Memory) Rules() *rules.Set {
-	if m.rules != nil {
-		return m.rules
+func (ws *Workspace) Rules() *rules.Set {
+	if ws.rules != nil {
+		return ws.rules
 	}
-	files, err := m.RuleFiles()
+	files, err := ws.RuleFiles()
 	if err != nil {
-		m.Warn(err)
+		ws.Warn(err)
 	}
 	var content []byte
 	for _, f := range files {
 		content = append(fmt.Appendf(content, "%s\x00%d\x00", f.Name, len(f.Data)), f.Data...)
 	}
-	cache := m.Local("cache", "rules", shortHash(content))
-	m.rules = new(rules.Set)
-	if data, err := os.ReadFile(cache); err == nil && m.rules.UnmarshalBinary(data) == nil {
-		return m.rules
+	cache := ws.Local("cache", "rules", shortHash(content))
+	ws.rules = new(rules.Set)
+	if data, err := os.ReadFile(cache); err == nil && ws.rules.UnmarshalBinary(data) == nil {
+		return ws.rules
 	}
-	m.rules = rules.Compile(files...)
-	if data, err := m.rules.MarshalBinary(); err == nil {
+	ws.rules = rules.Compile(files...)
+	if data, err := ws.rules.MarshalBinary(); err == nil {
 		_ = fsutil.Replace(cache, data, 0o600) // only a cache
 	}
-	return m.rules
+	return ws.rules
 }
 
 // RuleFiles reads the rules that travel with the store, then the project's. With
 // an error it still returns the files that could be read.
-func (m *Memory) RuleFiles() (files []rules.File, failed error) {
-	files = slices.Clone(m.fetchedRules)
-	if m.Store != nil {
-		entries, _ := os.ReadDir(filepath.Join(m.Store.Dir(), "rules"))
-		for _, entry := range entries {
-			name := "rules/" + entry.Name()
-			if !strings.HasSuffix(name, ".rules") {
-				continue
-			}
-			if data, err := m.Store.ReadFile(name); err != nil {
-				failed = errors.Join(failed, fmt.Errorf("%s: %w", name, err))
-			} else {
-				files = append(files, rules.File{Name: ".gitmem/" + name, Data: data, Untrusted: true})
-			}
-		}
-	}
-	if m.Project != nil {
-		if data, err := readProjectRules(m.Project); err == nil {
+func (ws *Workspace) RuleFiles() (files []rules.File, failed error) {
+	files, failed = ws.memoryRules()
+	if ws.Project != nil {
+		if data, err := readProjectRules(ws.Project); err == nil {
 			files = append(files, rules.File{Name: RulesFile, Data: data})
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			failed = errors.Join(failed, err)
+		}
+	}
+	return files, failed
+}
+
+func storeRules(s *store.Store) (files []rules.File, failed error) {
+	entries, _ := os.ReadDir(filepath.Join(s.Dir(), "rules"))
+	for _, entry := range entries {
+		name := "rules/" + entry.Name()
+		if !strings.HasSuffix(name, ".rules") {
+			continue
+		}
+		if data, err := s.ReadFile(name); err != nil {
+			failed = errors.Join(failed, fmt.Errorf("%s: %w", name, err))
+		} else {
+			files = append(files, rules.File{Name: ".gitmem/" + name, Data: data, Untrusted: true})
 		}
 	}
 	return files, failed

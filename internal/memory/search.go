@@ -58,7 +58,7 @@ func (it Item) Key() string {
 func (it Item) Current() bool { return it.entry.CurrentAt(time.Now()) }
 
 // Owns is false for a personal lesson that a project merely searches.
-func (m *Memory) Owns(it Item) bool { return !it.Global || m.Project == nil }
+func (lib *Library) Owns(it Item) bool { return !it.Global || lib.Project == nil }
 
 // A Filter chooses lessons. The zero Filter keeps the current ones.
 type Filter struct {
@@ -70,7 +70,7 @@ type Filter struct {
 	Unasked bool
 }
 
-func (m *Memory) keeps(f Filter, all shelves, at int, e index.Entry, now time.Time) bool {
+func (lib *Library) keeps(f Filter, all shelves, at int, e index.Entry, now time.Time) bool {
 	switch {
 	case f.Unasked && e.Sensitive,
 		f.Type != "" && !strings.EqualFold(f.Type, e.Type),
@@ -83,39 +83,7 @@ func (m *Memory) keeps(f Filter, all shelves, at int, e index.Entry, now time.Ti
 	case f.ValidAt.IsZero() && !e.CurrentAt(now):
 		return false
 	}
-	return m.appliesHere(e.Project, all[at].global) && !all.shadowed(at, e.ID, now)
-}
-
-// ProjectNames lists the values of a lesson's project key that mean this
-// project, the preferred one first.
-func (m *Memory) ProjectNames() []string {
-	if m.Project == nil {
-		return nil
-	}
-	if name := m.Rules().Settings.Project.Name; name != "" {
-		return []string{name}
-	}
-	if m.names == nil {
-		m.names = m.Project.Names()
-	}
-	return m.names
-}
-
-// appliesHere honours the project key only where projects share lessons. In a
-// project's own store it is a mere label, as other tools use it.
-func (m *Memory) appliesHere(name string, global bool) bool {
-	if name == "" || m.Project == nil || slices.ContainsFunc(m.ProjectNames(), func(n string) bool { return strings.EqualFold(n, name) }) {
-		return true
-	}
-	return !global && !m.Pooled()
-}
-
-// Pooled reports whether other projects may share this store's lessons.
-func (m *Memory) Pooled() bool {
-	if m.pooled == nil {
-		m.pooled = new(m.Store != nil && readLink(m.Store).Pool)
-	}
-	return *m.pooled
+	return lib.appliesHere(e.Project, all[at].global) && !all.shadowed(at, e.ID, now)
 }
 
 // A Query is a search. Its text is plain words, never syntax.
@@ -130,17 +98,17 @@ type Query struct {
 }
 
 // Search returns the lessons that match, best first. Never nil.
-func (m *Memory) Search(ctx context.Context, q Query) (items []Item, err error) {
-	err = m.read(ctx, q.View, func(all shelves, now time.Time) error {
+func (lib *Library) Search(ctx context.Context, q Query) (items []Item, err error) {
+	err = lib.read(ctx, q.View, func(all shelves, now time.Time) error {
 		hits := index.Search(index.Query{
 			Text: q.Text, Limit: q.Limit, Context: q.Files, Explain: q.Explain, OnlyConfident: q.OnlyConfident,
-			Keep: func(at int, e index.Entry) bool { return m.keeps(q.Filter, all, at, e, now) },
+			Keep: func(at int, e index.Entry) bool { return lib.keeps(q.Filter, all, at, e, now) },
 		}, all.indexes()...)
 		items = make([]Item, len(hits))
 		for i, hit := range hits {
 			items[i] = all[hit.Index].item(hit.Entry)
 			items[i].Score, items[i].Confident, items[i].Why = hit.Score, hit.Confident, hit.Why
-			m.flag(&items[i], q.View)
+			lib.flag(&items[i], q.View)
 		}
 		return nil
 	})
@@ -148,31 +116,31 @@ func (m *Memory) Search(ctx context.Context, q Query) (items []Item, err error) 
 }
 
 // List returns lessons by id, the project's before the personal ones. Never nil.
-func (m *Memory) List(ctx context.Context, f Filter) ([]Item, error) {
-	return m.collect(ctx, f, (*index.Index).Entries)
+func (lib *Library) List(ctx context.Context, f Filter) ([]Item, error) {
+	return lib.collect(ctx, f, (*index.Index).Entries)
 }
 
 // Pinned returns the lessons that load at every start.
-func (m *Memory) Pinned(ctx context.Context) ([]Item, error) {
-	return m.collect(ctx, Filter{Unasked: true}, (*index.Index).Pinned)
+func (lib *Library) Pinned(ctx context.Context) ([]Item, error) {
+	return lib.collect(ctx, Filter{Unasked: true}, (*index.Index).Pinned)
 }
 
 // ForPaths returns the lessons whose paths match any of these project-relative
 // ones, and that a hook may show.
-func (m *Memory) ForPaths(ctx context.Context, paths []string) ([]Item, error) {
-	return m.collect(ctx, Filter{Unasked: true}, func(ix *index.Index) []index.Entry { return ix.ForPaths(paths) })
+func (lib *Library) ForPaths(ctx context.Context, paths []string) ([]Item, error) {
+	return lib.collect(ctx, Filter{Unasked: true}, func(ix *index.Index) []index.Entry { return ix.ForPaths(paths) })
 }
 
-func (m *Memory) collect(ctx context.Context, f Filter, pick func(*index.Index) []index.Entry) (items []Item, err error) {
-	err = m.read(ctx, f.View, func(all shelves, now time.Time) error {
+func (lib *Library) collect(ctx context.Context, f Filter, pick func(*index.Index) []index.Entry) (items []Item, err error) {
+	err = lib.read(ctx, f.View, func(all shelves, now time.Time) error {
 		items = []Item{}
 		for at, sh := range all {
 			entries := pick(sh.index)
 			items = slices.Grow(items, len(entries))
 			for _, e := range entries {
-				if m.keeps(f, all, at, e, now) {
+				if lib.keeps(f, all, at, e, now) {
 					items = append(items, sh.item(e))
-					m.flag(&items[len(items)-1], f.View)
+					lib.flag(&items[len(items)-1], f.View)
 				}
 			}
 		}

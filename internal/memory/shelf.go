@@ -27,25 +27,25 @@ type shelf struct {
 	past  bool
 }
 
-func (m *Memory) personalShelf() *shelf {
-	if m.personal != nil {
-		return m.personal
+func (lib *Library) personalShelf() *shelf {
+	if lib.personal != nil {
+		return lib.personal
 	}
-	m.personal = &shelf{global: true, hurryBy: m.own.hurryBy}
+	lib.personal = &shelf{global: true, hurryBy: lib.own.hurryBy}
 	dir, err := config.DataDir("personal")
-	if m.Project == nil || err != nil {
-		return m.personal
+	if lib.Project == nil || err != nil {
+		return lib.personal
 	}
-	s, err := store.Open(dir, store.Options{Client: m.opts.Client, Unattended: m.opts.Unattended, Warn: m.Warn})
+	s, err := store.Open(dir, store.Options{Client: lib.opts.Client, Unattended: lib.opts.Unattended, Warn: lib.Warn})
 	if err == nil {
 		_, err = s.Head()
 	}
 	if err == nil {
-		m.personal.store = s
+		lib.personal.store = s
 	} else if !errors.Is(err, store.ErrNotStore) {
-		m.Warn(fmt.Errorf("personal store: %w", err))
+		lib.Warn(fmt.Errorf("personal store: %w", err))
 	}
-	return m.personal
+	return lib.personal
 }
 
 func (sh *shelf) cacheDir() string { return sh.store.Local("cache", "index") }
@@ -141,11 +141,11 @@ func (all shelves) shadowed(at int, id string, now time.Time) bool {
 
 // read asks a question of the indexes. If a cache turns out to be damaged it is
 // rebuilt and the question is asked again, so ask must start afresh each time.
-func (m *Memory) read(ctx context.Context, view View, ask func(all shelves, now time.Time) error) error {
-	all := slices.DeleteFunc(shelves{m.own, m.personalShelf()}, func(sh *shelf) bool { return sh.store == nil && !sh.past })
+func (lib *Library) read(ctx context.Context, view View, ask func(all shelves, now time.Time) error) error {
+	all := slices.DeleteFunc(shelves{lib.own, lib.personalShelf()}, func(sh *shelf) bool { return sh.store == nil && !sh.past })
 	if view.AsOf != "" {
 		for fromCache := true; ; fromCache = false {
-			past, then, err := m.asOf(ctx, all, view.AsOf, fromCache)
+			past, then, err := lib.asOf(ctx, all, view.AsOf, fromCache)
 			if err != nil {
 				return err
 			}
@@ -178,22 +178,22 @@ func (m *Memory) read(ctx context.Context, view View, ask func(all shelves, now 
 }
 
 // Partial reports whether a deadline has left lessons out of the store's index.
-func (m *Memory) Partial() bool { return m.own.index != nil && m.own.index.Partial() }
+func (lib *Library) Partial() bool { return lib.own.index != nil && lib.own.index.Partial() }
 
 // NeedsReindex reports whether a deadline left an index partial, and no other
 // process is completing it.
-func (m *Memory) NeedsReindex() bool {
-	return slices.ContainsFunc([]*shelf{m.own, m.personal}, func(sh *shelf) bool {
+func (lib *Library) NeedsReindex() bool {
+	return slices.ContainsFunc([]*shelf{lib.own, lib.personal}, func(sh *shelf) bool {
 		return sh != nil && sh.index != nil && sh.index.Partial() && !index.Rebuilding(sh.cacheDir())
 	})
 }
 
 // Problems lists the committed lessons that cannot be read, and the values in
 // others that were ignored.
-func (m *Memory) Problems(ctx context.Context) (problems []lesson.Problem, err error) {
-	err = m.read(ctx, View{}, func(shelves, time.Time) error {
-		if m.own.index != nil {
-			problems = m.own.index.Problems()
+func (lib *Library) Problems(ctx context.Context) (problems []lesson.Problem, err error) {
+	err = lib.read(ctx, View{}, func(shelves, time.Time) error {
+		if lib.own.index != nil {
+			problems = lib.own.index.Problems()
 		}
 		return nil
 	})
@@ -201,8 +201,8 @@ func (m *Memory) Problems(ctx context.Context) (problems []lesson.Problem, err e
 }
 
 // Count returns the number of the store's own lessons, closed ones included.
-func (m *Memory) Count(ctx context.Context) (int, error) {
-	ix, err := m.own.open(ctx)
+func (lib *Library) Count(ctx context.Context) (int, error) {
+	ix, err := lib.own.open(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -34,32 +34,32 @@ func (m *Memory) LastSync(private bool) SyncState {
 }
 
 // Sync fetches, merges and pushes one history, within the syncTimeout setting.
-func (m *Memory) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncResult, error) {
-	result, err := m.exchange(ctx, opts)
+func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncResult, error) {
+	result, err := w.exchange(ctx, opts)
 	if errors.Is(err, store.ErrNoRemote) {
 		return result, err
 	}
 	state := SyncState{Succeeded: time.Now()}
 	if err != nil {
-		state = SyncState{m.LastSync(opts.Private).Succeeded, time.Now(), secret.Mask(err.Error())}
+		state = SyncState{w.LastSync(opts.Private).Succeeded, time.Now(), secret.Mask(err.Error())}
 	}
-	if err := fsutil.WriteJSON(m.syncStateFile(opts.Private), state); err != nil {
-		m.Warn(err)
+	if err := fsutil.WriteJSON(w.syncStateFile(opts.Private), state); err != nil {
+		w.Warn(err)
 	}
-	m.afterWrite(ctx)
+	w.afterWrite(ctx)
 	return result, err
 }
 
-func (m *Memory) exchange(ctx context.Context, opts store.SyncOptions) (result store.SyncResult, err error) {
-	if err := m.followRemote(ctx, "", false); err != nil {
+func (w *Writer) exchange(ctx context.Context, opts store.SyncOptions) (result store.SyncResult, err error) {
+	if err := w.followRemote(ctx, "", false); err != nil {
 		return result, err
 	}
 	if !opts.Private && !opts.PullOnly {
-		if err := m.withdrawBeforePush(ctx); err != nil {
+		if err := w.withdrawBeforePush(ctx); err != nil {
 			return result, err
 		}
 	}
-	timeout, err := m.syncTimeout(ctx)
+	timeout, err := w.syncTimeout(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -68,7 +68,7 @@ func (m *Memory) exchange(ctx context.Context, opts store.SyncOptions) (result s
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	result, err = m.Store.Sync(ctx, opts)
+	result, err = w.Store.Sync(ctx, opts)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%s did not answer within %s (the syncTimeout setting); everything is still here", result.Remote, timeout)
 	}
@@ -99,28 +99,28 @@ func (m *Memory) syncTimeout(ctx context.Context) (time.Duration, error) {
 // AutoSync syncs every history that has a remote, if the autoSync setting is on
 // and no other automatic sync is running. It pushes only where the user has
 // said yes before. Failures are kept for status and the next session start.
-func (m *Memory) AutoSync(ctx context.Context) error {
-	if on, err := m.Enabled(ctx, "autoSync"); err != nil || !on {
+func (w *Writer) AutoSync(ctx context.Context) error {
+	if on, err := w.Enabled(ctx, "autoSync"); err != nil || !on {
 		return err
 	}
-	lock := flock.New(m.Local("auto-sync.lock"))
+	lock := flock.New(w.Local("auto-sync.lock"))
 	if alone, err := lock.TryLock(); err != nil || !alone {
 		return err
 	}
 	defer lock.Close()
 	for _, private := range []bool{false, true} {
-		_, _ = m.Sync(ctx, store.SyncOptions{Private: private})
+		_, _ = w.Sync(ctx, store.SyncOptions{Private: private})
 	}
-	if m.personalShelf().store == nil {
+	if w.personalShelf().store == nil {
 		return nil
 	}
-	personal, err := OpenPersonal(ctx, m.opts)
+	personal, err := OpenPersonal(ctx, w.opts)
 	if err != nil {
 		return err
 	}
 	defer personal.Close()
 	for _, private := range []bool{false, true} {
-		_, _ = personal.Sync(ctx, store.SyncOptions{Private: private})
+		_, _ = personal.Writer().Sync(ctx, store.SyncOptions{Private: private})
 	}
 	return nil
 }
@@ -180,18 +180,18 @@ func (m *Memory) wantedRemote(ctx context.Context) (r store.Remote, dedicated bo
 }
 
 // GitHook serves plain git in the store; see [store.Store.GitHook].
-func (m *Memory) GitHook(ctx context.Context, name string, args []string, stdin string) error {
+func (w *Writer) GitHook(ctx context.Context, name string, args []string, stdin string) error {
 	if name == "pre-push" {
 		// git has chosen its commits, so it is too late to rewrite them.
-		if ids, err := m.privateInSharedArchive(ctx); err != nil {
+		if ids, err := w.privateInSharedArchive(ctx); err != nil {
 			return err
 		} else if len(ids) > 0 {
 			return fmt.Errorf("nothing was pushed: the shared archive holds text of private lesson %s; `gitmem sync` takes it out first", ids[0])
 		}
 	}
-	if err := m.Store.GitHook(ctx, name, args, stdin); err != nil || name != "post-merge" {
+	if err := w.Store.GitHook(ctx, name, args, stdin); err != nil || name != "post-merge" {
 		return err
 	}
-	_, err := m.Refresh(ctx)
+	_, err := w.Refresh(ctx)
 	return err
 }

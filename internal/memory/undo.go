@@ -24,9 +24,9 @@ type Undone struct {
 
 // Undo reverts one write in a new commit: the given revision, the last change
 // of the given lesson, or with an empty target the last change of all.
-func (m *Memory) Undo(ctx context.Context, target string) (Undone, error) {
-	return m.undo(ctx, true, func() ([]store.Commit, error) {
-		commits, err := m.lastWrite(ctx, target)
+func (w *Writer) Undo(ctx context.Context, target string) (Undone, error) {
+	return w.undo(ctx, true, func() ([]store.Commit, error) {
+		commits, err := w.lastWrite(ctx, target)
 		if len(commits) > 0 && commits[0].Action == store.ActionUnshare {
 			return nil, errors.New("undo never publishes a private lesson; `gitmem share ID` shares it again")
 		}
@@ -35,15 +35,15 @@ func (m *Memory) Undo(ctx context.Context, target string) (Undone, error) {
 }
 
 // UndoSession reverts all that one agent session taught, in one new commit.
-func (m *Memory) UndoSession(ctx context.Context, session string) (Undone, error) {
-	return m.undo(ctx, false, func() ([]store.Commit, error) { return m.commits(ctx, LogQuery{Session: session}) })
+func (w *Writer) UndoSession(ctx context.Context, session string) (Undone, error) {
+	return w.undo(ctx, false, func() ([]store.Commit, error) { return w.commits(ctx, LogQuery{Session: session}) })
 }
 
 // undo reverts what it can or, if whole is set, all or nothing: half of a
 // rename would lose the lesson.
-func (m *Memory) undo(ctx context.Context, whole bool, find func() ([]store.Commit, error)) (u Undone, err error) {
+func (w *Writer) undo(ctx context.Context, whole bool, find func() ([]store.Commit, error)) (u Undone, err error) {
 	var before store.Revision
-	err = m.Update(ctx, "Undo changes to", func(tx *store.Tx) error {
+	err = w.Update(ctx, "Undo changes to", func(tx *store.Tx) error {
 		before = tx.Head()
 		commits, err := find()
 		if err != nil {
@@ -63,7 +63,7 @@ func (m *Memory) undo(ctx context.Context, whole bool, find func() ([]store.Comm
 			return errors.New("there is nothing to undo; `gitmem log` lists changes and their sessions")
 		}
 		for _, path := range slices.Sorted(maps.Keys(byPath)) {
-			if err := m.revert(tx, path, byPath[path]); errors.Is(err, ErrConflict) {
+			if err := w.revert(tx, path, byPath[path]); errors.Is(err, ErrConflict) {
 				u.Kept = append(u.Kept, nameOf(path))
 			} else if err != nil {
 				return err
@@ -77,16 +77,16 @@ func (m *Memory) undo(ctx context.Context, whole bool, find func() ([]store.Comm
 	if err != nil && (len(u.Kept) == 0 || !errors.Is(err, ErrConflict)) {
 		return u, err
 	}
-	after, err := m.Store.Head()
+	after, err := w.Store.Head()
 	if err != nil {
 		return u, err
 	}
-	changes, err := m.Store.Diff(before, after)
+	changes, err := w.Store.Diff(before, after)
 	u.Changes = FileChanges(changes)
 	return u, err
 }
 
-func (m *Memory) revert(tx *store.Tx, path string, changes []store.Change) error {
+func (w *Writer) revert(tx *store.Tx, path string, changes []store.Change) error {
 	current, err := tx.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -99,12 +99,12 @@ func (m *Memory) revert(tx *store.Tx, path string, changes []store.Change) error
 			changes[i], changes[i+1] = changes[i+1], c
 			c = changes[i]
 		}
-		versions, err := m.Store.Blobs(c.Old, c.New)
+		versions, err := w.Store.Blobs(c.Old, c.New)
 		if err != nil {
 			return err
 		}
 		before, after := versions[0], versions[1]
-		if dropped, err := m.dropLosingSide(tx, c); err != nil {
+		if dropped, err := w.dropLosingSide(tx, c); err != nil {
 			return err
 		} else if dropped {
 			break // the lesson never took this change, nor those that led to it
@@ -139,8 +139,8 @@ func (m *Memory) revert(tx *store.Tx, path string, changes []store.Change) error
 
 // dropLosingSide removes the conflict file that holds a change's result, if a
 // merge put it there.
-func (m *Memory) dropLosingSide(tx *store.Tx, c store.Change) (bool, error) {
-	files, err := m.Store.ConflictFiles(tx.Head())
+func (w *Writer) dropLosingSide(tx *store.Tx, c store.Change) (bool, error) {
+	files, err := w.Store.ConflictFiles(tx.Head())
 	for _, f := range files {
 		if subject, _ := store.ConflictOf(f.Path); subject == c.Path && f.Blob == c.New {
 			return true, tx.Remove(f.Path)

@@ -40,15 +40,15 @@ func (d Date) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()) }
 
 // asOf returns the shelves as they were, and when that was. fromCache takes the
 // lessons that have not changed since from the present index.
-func (m *Memory) asOf(ctx context.Context, all shelves, when string, fromCache bool) (shelves, time.Time, error) {
-	then, commit, err := m.moment(ctx, when)
+func (lib *Library) asOf(ctx context.Context, all shelves, when string, fromCache bool) (shelves, time.Time, error) {
+	then, commit, err := lib.moment(ctx, when)
 	if err != nil {
 		return nil, then, err
 	}
 	past := make(shelves, len(all))
 	for i, sh := range all {
 		var files []store.File
-		if commit != nil && sh == m.own {
+		if commit != nil && sh == lib.own {
 			files, err = sh.store.FilesAt(ctx, *commit)
 		} else {
 			files, err = sh.store.FilesAsOf(ctx, then)
@@ -60,7 +60,7 @@ func (m *Memory) asOf(ctx context.Context, all shelves, when string, fromCache b
 		if fromCache {
 			past[i].index, err = index.Derive(sh.cacheDir(), listSource{sh.store, files})
 			if err == nil {
-				m.derived = append(m.derived, past[i])
+				lib.derived = append(lib.derived, past[i])
 			}
 		} else {
 			past[i].index, err = index.Build(listSource{sh.store, files})
@@ -74,7 +74,7 @@ func (m *Memory) asOf(ctx context.Context, all shelves, when string, fromCache b
 
 // moment reads a date, a revision of the memory, or failing that one of the
 // project, such as a release tag, which stands for its date.
-func (m *Memory) moment(ctx context.Context, when string) (time.Time, *store.Commit, error) {
+func (lib *Library) moment(ctx context.Context, when string) (time.Time, *store.Commit, error) {
 	t, dateErr := lesson.ParseDate(when)
 	if dateErr == nil {
 		if !strings.Contains(when, ":") {
@@ -82,13 +82,13 @@ func (m *Memory) moment(ctx context.Context, when string) (time.Time, *store.Com
 		}
 		return t, nil, nil
 	}
-	if m.Store != nil {
-		if commit, err := m.Store.Commit(ctx, when); err == nil {
+	if lib.Initialized() {
+		if commit, err := lib.own.store.Commit(ctx, when); err == nil {
 			return commit.Time, &commit, nil
 		}
 	}
-	if m.Project != nil {
-		if commits, _ := m.Project.Commits(ctx, when, 1); len(commits) == 1 {
+	if lib.Project != nil {
+		if commits, _ := lib.Project.Commits(ctx, when, 1); len(commits) == 1 {
 			return commits[0].Time, nil, nil
 		}
 	}

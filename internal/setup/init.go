@@ -127,7 +127,7 @@ func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(st
 
 // join does not fail, since a memory works without its remote.
 func join(ctx context.Context, m *memory.Memory, report *Report) {
-	result, err := m.Join(ctx)
+	result, err := m.Writer().Join(ctx)
 	for _, change := range result.Pulled {
 		if _, isLesson := store.LessonID(change.Path); isLesson && change.New != "" {
 			report.Joined++

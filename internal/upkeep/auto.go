@@ -60,7 +60,7 @@ func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.
 	// Usually there is nothing to do, and then no writer should have to wait.
 	d, err := plan()
 	if err == nil && len(d.changed()) > 0 {
-		err = m.Update(ctx, "Auto-archive old text of", func(tx *store.Tx) error {
+		err = m.Writer().Update(ctx, "Auto-archive old text of", func(tx *store.Tx) error {
 			tx.SetAction(store.ActionArchive)
 			d, err := plan()
 			if err != nil {
@@ -75,7 +75,7 @@ func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.
 	for _, l := range lessons {
 		// It has become private since its precedents were moved.
 		if l.Private && strings.Contains(l.Body, sharedArchive+"/"+string(quarterly.Precedent)+"-") {
-			err = errors.Join(err, m.WithdrawArchived(ctx, l.ID))
+			err = errors.Join(err, m.Writer().WithdrawArchived(ctx, l.ID))
 		}
 	}
 	return moves, err

@@ -66,7 +66,7 @@ func write[T any](s *Server, change func(*call) (T, error)) func(*call) (T, erro
 		defer s.writing.Unlock()
 		c.ctx = context.WithoutCancel(c.ctx)
 		// An edit in the folder is a version that the page has not seen.
-		if _, err := c.memory.Refresh(c.ctx); err != nil {
+		if _, err := c.memory.Writer().Refresh(c.ctx); err != nil {
 			return result, err
 		}
 		return change(c)

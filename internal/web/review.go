@@ -75,14 +75,14 @@ func (d decision) carryOut(c *call, entry upkeep.Entry) error {
 		if lesson.Closed(entry.Status) {
 			return badRequest("%s is %s, so it cannot be confirmed", entry.ID, entry.Status)
 		}
-		if _, err := m.Confirm(c.ctx, entry.ID, d.Evidence); err != nil {
+		if _, err := m.Writer().Confirm(c.ctx, entry.ID, d.Evidence); err != nil {
 			return err
 		}
 		return upkeep.MarkReviewed(m, entry)
 	case "retire":
 		invalidAt, err := optionalDate("invalid_at", d.InvalidAt)
 		if err == nil {
-			_, err = m.Retire(c.ctx, entry.ID, invalidAt)
+			_, err = m.Writer().Retire(c.ctx, entry.ID, invalidAt)
 		}
 		return err
 	case "undo":
@@ -101,7 +101,7 @@ func undoLastChange(c *call, item memory.Item) error {
 	if len(last) == 0 || last[0].Client != client {
 		return badRequest("the last change of %s was not made here; see `gitmem undo`", item.ID)
 	}
-	_, err = c.memory.Undo(c.ctx, last[0].Commit)
+	_, err = c.memory.Writer().Undo(c.ctx, last[0].Commit)
 	return err
 }
 
@@ -142,10 +142,10 @@ func resolve(c *call) (written memory.Written, err error) {
 	case r.Text != nil && strings.TrimSpace(*r.Text) == "":
 		return written, badRequest("the text is empty")
 	case r.Text != nil:
-		return c.memory.Resolve(c.ctx, r.ID, "", []byte(*r.Text))
+		return c.memory.Writer().Resolve(c.ctx, r.ID, "", []byte(*r.Text))
 	case !slices.Contains(revs, r.Keep):
 		return written, badRequest("give text, or as keep one of the revs in seen")
 	}
 	// A current version that is a deletion has no rev.
-	return c.memory.Resolve(c.ctx, r.ID, cmp.Or(r.Keep, memory.KeepCurrent), nil)
+	return c.memory.Writer().Resolve(c.ctx, r.ID, cmp.Or(r.Keep, memory.KeepCurrent), nil)
 }

@@ -32,7 +32,7 @@ func Run(ctx context.Context, dir, job, transcript string) error {
 	defer cancel()
 	m, err := memory.Open(dir, memory.Options{Client: "gitmem", Unattended: true})
 	if errors.Is(err, memory.ErrNotInitialized) && job == "reindex" {
-		m, err = memory.OpenWithoutStore(dir, memory.Options{Unattended: true})
+		return reindexPersonal(ctx, dir)
 	}
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func Run(ctx context.Context, dir, job, transcript string) error {
 	case "maintain":
 		err = m.Store.Maintain(ctx)
 	case "sync":
-		err = m.AutoSync(ctx)
+		err = m.Writer().AutoSync(ctx)
 	case "upkeep":
 		err = afterSession(ctx, m, "")
 	case "end":
@@ -64,8 +64,21 @@ func Run(ctx context.Context, dir, job, transcript string) error {
 
 func reindex(ctx context.Context, m *memory.Memory) error {
 	_, err := m.Pinned(ctx) // any question opens every index
-	if err == nil && m.Store != nil {
-		_, err = m.Refresh(ctx) // the catalog waits for a whole index
+	if err == nil {
+		_, err = m.Writer().Refresh(ctx) // the catalog waits for a whole index
+	}
+	return err
+}
+
+// reindexPersonal serves a project without a store, which still searches the personal one.
+func reindexPersonal(ctx context.Context, dir string) error {
+	lib, err := memory.OpenBeforeInit(dir, memory.Options{Unattended: true})
+	if err != nil {
+		return err
+	}
+	defer lib.Close()
+	if _, err = lib.Pinned(ctx); err != nil {
+		_ = session.Dir(lib.Local()).RecordFailure("", "background reindex", err)
 	}
 	return err
 }
@@ -109,7 +122,7 @@ func pending(dir string) (files []string) {
 
 // tidy runs every chore, whatever became of the ones before.
 func tidy(ctx context.Context, m *memory.Memory, transcripts []string) error {
-	_, err := m.Refresh(ctx)
+	_, err := m.Writer().Refresh(ctx)
 	errs := []error{err, session.Dir(m.Local()).Prune(ctx), upkeep.AfterSession(ctx, m)}
 	for _, transcript := range slices.Compact(slices.Sorted(slices.Values(transcripts))) {
 		_, err := chats.AfterSession(ctx, transcript)

@@ -1,0 +1,63 @@
+package memory
+
+import (
+	"path/filepath"
+
+	"gitmem/internal/config"
+	"gitmem/internal/project"
+	"gitmem/rules"
+)
+
+// A Library is the lessons that can be looked up in a workspace: the project's,
+// if it has any yet, and the user's personal ones. It changes none.
+type Library struct {
+	*Workspace
+
+	own      *shelf
+	personal *shelf             // nil until looked for
+	derived  shelves            // past views that have mapped a cache
+	flagged  map[string]flagged // nil until read
+}
+
+// OpenBeforeInit returns the rules and the personal lessons for a checkout that
+// has no store.
+func OpenBeforeInit(dir string, opts Options) (*Library, error) {
+	p, err := project.Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	localDir, err := config.DataDir("projects", shortHash([]byte(p.CommonDir)))
+	if err != nil {
+		localDir = filepath.Join(p.CommonDir, "gitmem-local")
+	}
+	noRules := func() ([]rules.File, error) { return nil, nil }
+	ws := &Workspace{Project: p, opts: opts, localDir: localDir, memoryRules: noRules}
+	return &Library{Workspace: ws, own: &shelf{hurryBy: opts.hurryBy()}}, nil
+}
+
+// Close releases files and processes.
+func (lib *Library) Close() {
+	for _, sh := range lib.derived {
+		sh.close()
+	}
+	lib.own.close()
+	if lib.personal != nil {
+		lib.personal.close()
+	}
+}
+
+// Initialized reports whether the lessons come from a store on this machine.
+func (lib *Library) Initialized() bool { return lib.own.store != nil }
+
+// StorePath turns an absolute path inside the store, reached by any route, into
+// the store's own name for it.
+func (lib *Library) StorePath(file string) (string, bool) {
+	if !lib.Initialized() {
+		return "", false
+	}
+	dir := lib.own.store.Dir()
+	if path, ok := project.Within(dir, file); ok {
+		return path, true
+	}
+	return project.Within(dir, project.RealPath(file))
+}

@@ -1,0 +1,130 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gitmem/internal/glob"
+	"gitmem/internal/lesson"
+	"gitmem/internal/search/words"
+	"gitmem/templates"
+)
+
+// An Advice names something that would keep a lesson from working well. It
+// never stops a write.
+type Advice struct {
+	Text string
+	// Twin is the lesson that this one nearly duplicates, if that is the advice.
+	Twin string
+}
+
+// Lint checks a lesson that has just been written, by whatever means.
+func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []Advice, err error) {
+	settings := &lib.Rules().Settings
+	messages := templates.MessagesFor(settings)
+	advise := func(message string, namesAndValues ...any) {
+		advice = append(advice, Advice{Text: messages.Text(message, append(namesAndValues, "id", id)...)})
+	}
+	limits := settings.Lesson
+	exempt := slices.ContainsFunc(limits.SizeExempt, func(pattern string) bool { return glob.Match(pattern, id) || glob.Match(pattern, id+".md") })
+	if settings.Guard.Sizes && limits.MaxSize > 0 && len(data) > limits.MaxSize && !exempt {
+		advise("size.lesson", "size", len(data), "limit", limits.MaxSize)
+	}
+	if !settings.Guard.Lint {
+		return advice, nil
+	}
+	l, err := lesson.Parse(id, data)
+	if err != nil {
+		return advice, err
+	}
+	if size := utf8.RuneCountInString(l.Description); size == 0 || l.Trigger == "" && !hasOwnDescription(l, data) {
+		advise("lint.no_description")
+	} else if limits.MaxDescription > 0 && size > limits.MaxDescription {
+		advise("lint.long_description", "size", size, "limit", limits.MaxDescription)
+	}
+	for i := range l.Warnings {
+		advise("lint.problem", "problem", &l.Warnings[i])
+	}
+	for _, pattern := range l.Paths {
+		if err := glob.Check(pattern); err != nil {
+			advise("lint.bad_path", "problem", pattern+": "+err.Error())
+		}
+	}
+	for _, ref := range l.Supersedes {
+		if _, err := lib.Find(ctx, ref, View{}); errors.Is(err, ErrNotFound) {
+			advise("lint.unknown_lesson", "other", ref)
+		}
+	}
+	twin, err := lib.nearDuplicate(ctx, l)
+	if twin != "" {
+		advice = append(advice, Advice{messages.Text("lint.duplicate", "id", id, "other", twin), twin})
+	}
+	return advice, err
+}
+
+// linted names the version that a write left, with advice on it.
+func (w *Writer) linted(ctx context.Context, id string) (Written, error) {
+	written, err := w.written(id)
+	if err != nil {
+		return written, err
+	}
+	var advice []Advice
+	data, err := w.Store.Blob(written.Rev)
+	if err == nil {
+		advice, err = w.Lint(ctx, id, data)
+	}
+	if err != nil {
+		w.Warn(err) // the write itself has succeeded
+	}
+	for _, a := range advice {
+		written.Advice = append(written.Advice, a.Text)
+	}
+	return written, nil
+}
+
+// hasOwnDescription is false if the description had to be taken from the body.
+func hasOwnDescription(l *lesson.Lesson, data []byte) bool {
+	header := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(Text(data)), strings.TrimSpace(l.Body)))
+	for line := range strings.Lines(header) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		if (key == "description" || key == "title") && (strings.Trim(value, ` "'`) != "" || !strings.Contains(l.Body, l.Description)) {
+			return true
+		}
+	}
+	return false
+}
+
+// nearlySame is the share of their terms that two near-duplicates have in common.
+const nearlySame = 0.6
+
+func (lib *Library) nearDuplicate(ctx context.Context, l *lesson.Lesson) (string, error) {
+	if lesson.Closed(l.Status) {
+		return "", nil
+	}
+	text := l.Description + "\n" + l.Body
+	items, err := lib.Search(ctx, Query{Filter: Filter{Unasked: true}, Text: text[:min(len(text), 2000)], Limit: 4})
+	for _, item := range items {
+		if item.Key() == l.ID {
+			continue
+		}
+		if d, err := lib.Load(item); err == nil && overlap(text, d.Description+"\n"+d.Body) >= nearlySame {
+			return item.Key(), nil
+		}
+	}
+	return "", err
+}
+
+func overlap(a, b string) float64 {
+	termsA, termsB := distinctTerms(a), distinctTerms(b)
+	either := len(slices.Compact(slices.Sorted(slices.Values(slices.Concat(termsA, termsB)))))
+	return float64(len(termsA)+len(termsB)-either) / float64(max(either, 1))
+}
+
+func distinctTerms(text string) []string {
+	terms := words.Terms(text)
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}

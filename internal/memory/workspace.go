@@ -1,0 +1,70 @@
+package memory
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gitmem/internal/project"
+	"gitmem/rules"
+)
+
+// A Workspace is a project with its rules and this machine's state about it.
+type Workspace struct {
+	Project *project.Project // nil for the personal store
+
+	opts     Options
+	localDir string
+	// memoryRules reads the rule files that travel with the lessons.
+	memoryRules func() ([]rules.File, error)
+
+	// These are read on first use.
+	rules  *rules.Set
+	names  []string
+	pooled *bool
+}
+
+// Warn reports a fault that does not stop the operation at hand.
+func (ws *Workspace) Warn(err error) {
+	if ws.opts.Warn != nil {
+		ws.opts.Warn(err)
+	}
+}
+
+// Local returns a path for this machine's state about the memory. Whatever is
+// under Local("cache") may be deleted at any time, and is by purge.
+func (ws *Workspace) Local(elem ...string) string {
+	return filepath.Join(append([]string{ws.localDir}, elem...)...)
+}
+
+// ProjectNames lists the values of a lesson's project key that mean this
+// project, the preferred one first.
+func (ws *Workspace) ProjectNames() []string {
+	if ws.Project == nil {
+		return nil
+	}
+	if name := ws.Rules().Settings.Project.Name; name != "" {
+		return []string{name}
+	}
+	if ws.names == nil {
+		ws.names = ws.Project.Names()
+	}
+	return ws.names
+}
+
+// appliesHere honours the project key only where projects share lessons. In a
+// project's own store it is a mere label, as other tools use it.
+func (ws *Workspace) appliesHere(name string, global bool) bool {
+	if name == "" || ws.Project == nil || slices.ContainsFunc(ws.ProjectNames(), func(n string) bool { return strings.EqualFold(n, name) }) {
+		return true
+	}
+	return !global && !ws.Pooled()
+}
+
+// Pooled reports whether other projects may share this store's lessons.
+func (ws *Workspace) Pooled() bool {
+	if ws.pooled == nil {
+		ws.pooled = new(ws.link().Pool)
+	}
+	return *ws.pooled
+}

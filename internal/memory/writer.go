@@ -1,0 +1,57 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+
+	"gitmem/store"
+)
+
+// A Writer changes a memory. Every write goes through [Writer.Update], or
+// commits files that were changed in the folder.
+type Writer struct{ *Memory }
+
+// Writer returns the means to change m.
+func (m *Memory) Writer() *Writer { return &Writer{m} }
+
+// Refresh commits whatever was changed directly in the folder, and returns what
+// could not be committed.
+func (w *Writer) Refresh(ctx context.Context) (store.Pending, error) { return w.refresh(ctx, false) }
+
+// RefreshAsSession is Refresh after a command of the agent's own, so that the
+// commit names its session.
+func (w *Writer) RefreshAsSession(ctx context.Context) (store.Pending, error) {
+	return w.refresh(ctx, true)
+}
+
+func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, error) {
+	if personal := w.personalShelf(); personal.store != nil {
+		if _, err := personal.store.Capture(ctx, false); err != nil {
+			w.Warn(fmt.Errorf("personal store: %w", err))
+		}
+	}
+	pending, err := w.Store.Capture(ctx, bySession)
+	if err == nil {
+		w.afterWrite(ctx)
+	}
+	return pending, err
+}
+
+// Update runs change as one commit; see [store.Store.Update]. Searches and
+// look-ups made inside change see the revision that it starts from.
+func (w *Writer) Update(ctx context.Context, verb string, change func(*store.Tx) error) error {
+	err := w.Store.Update(ctx, verb, change)
+	if err == nil {
+		w.afterWrite(ctx)
+	}
+	return err
+}
+
+// afterWrite brings derived files up to date, so that the next hook need not.
+func (w *Writer) afterWrite(ctx context.Context) {
+	if ix, err := w.own.open(ctx); err != nil {
+		w.Warn(fmt.Errorf("update the index: %w", err))
+	} else if err := w.updateCatalog(ix); err != nil {
+		w.Warn(fmt.Errorf("update CATALOG.md: %w", err))
+	}
+}
