@@ -107,8 +107,8 @@ func (h *handler) syncInBackground() error {
 	if h.memory.Store == nil || h.Source == "compact" {
 		return nil
 	}
-	if on, err := h.memory.Enabled(h.ctx, "autoSync"); err != nil || !on {
-		return err
+	if machine := h.memory.Machine(h.ctx); !machine.AutoSync {
+		return machine.Err("autoSync")
 	}
 	return h.background("sync")
 }

@@ -92,7 +92,7 @@ func (c *embedCmd) Run(e *env) error {
 		return err
 	}
 	progress, finish := e.progress("Embedding", false)
-	r, err := embed.Update(e.ctx, m, progress)
+	r, err := embed.Update(e.ctx, m.Library, progress)
 	finish()
 	if err != nil && r.Embedded > 0 {
 		return fmt.Errorf("%w; kept %s, and the next run goes on from there", err, count(r.Embedded, "new vector"))

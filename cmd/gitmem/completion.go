@@ -50,8 +50,7 @@ func (e *env) candidates(kind string, flags map[string]string) (found []complete
 	}
 	defer m.Close()
 	if kind == "setting" {
-		settings, _ := m.Settings(e.ctx)
-		for _, setting := range settings {
+		for _, setting := range config.Settings() {
 			found = append(found, complete.Candidate{Word: setting.Name, Help: setting.Help})
 		}
 		return found

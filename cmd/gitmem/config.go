@@ -1,12 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"gitmem/internal/cli/term"
+	"gitmem/internal/config"
 	"gitmem/internal/memory"
 	"gitmem/internal/text/suggest"
 )
@@ -46,31 +46,60 @@ func (c *configCmd) Run(e *env) error {
 	}
 	name := c.Args[0]
 	team := slices.IndexFunc(entries, func(entry configEntry) bool { return entry.Scope == "team" && entry.Name == name })
-	entry := configEntry{Name: name, Scope: "local"}
-	switch changing := len(c.Args) == 2 || c.Unset; {
-	case changing && team >= 0:
+	changing := len(c.Args) == 2 || c.Unset
+	setting, isLocal := config.Find(name)
+	var entry configEntry
+	switch {
+	case team >= 0 && changing:
 		return fmt.Errorf("%s is a team setting; write `set %s = ...` in %s", name, name, memory.RulesFile)
-	case changing:
-		err = m.SetSetting(e.ctx, name, strings.Join(c.Args[1:], ""))
 	case team >= 0:
 		entry = entries[team]
+	case !isLocal:
+		return usagef("no such setting: %s%s", name, settingHint(name, entries))
+	case changing:
+		return setSetting(e, m, setting, strings.Join(c.Args[1:], ""))
 	default:
-		entry.Value, err = m.Setting(e.ctx, name)
-	}
-	if errors.Is(err, memory.ErrUnknownSetting) {
-		return usagef("%w%s", err, settingHint(name, entries))
-	}
-	if err != nil || len(c.Args) == 2 || c.Unset {
-		return err
+		entry = configEntry{Name: name, Scope: "local"}
+		entry.Value, err = settingText(e, m, setting)
+		if err != nil {
+			return err
+		}
 	}
 	return e.print(c.jsonFlag, entry, func() { e.printf("%s\n", entry.Value) })
 }
 
+func settingText(e *env, m *memory.Memory, s config.Setting) (string, error) {
+	if s.Home == config.InRemote {
+		return m.RemoteSetting(s.Name)
+	}
+	return m.Machine(e.ctx).Text(s.Name), nil
+}
+
+// setSetting unsets a setting if value is "".
+func setSetting(e *env, m *memory.Memory, s config.Setting, value string) error {
+	if err := s.Check(value); err != nil {
+		return err
+	}
+	switch s.Home {
+	case config.InRemote:
+		return m.Writer().SetRemoteSetting(e.ctx, s.Name, value)
+	case config.InUserConfig:
+		return s.SetForUser(e.ctx, value)
+	}
+	return m.Store.SetConfig(e.ctx, config.Section+s.Name, value)
+}
+
 func configEntries(e *env, m *memory.Memory) ([]configEntry, error) {
-	local, err := m.Settings(e.ctx)
+	if err := m.Machine(e.ctx).Err(); err != nil {
+		return nil, err
+	}
 	var entries []configEntry
-	for _, s := range local {
-		entries = append(entries, configEntry{s.Name, s.Value, "local", s.Help})
+	for _, s := range config.Settings() {
+		value, err := settingText(e, m, s)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, configEntry{s.Name, value, "local", s.Help})
 	}
 	for _, s := range m.Rules().List() {
 		entries = append(entries, configEntry{s.Name, s.Value, "team", s.Help})
@@ -78,7 +107,7 @@ func configEntries(e *env, m *memory.Memory) ([]configEntry, error) {
 	for _, problem := range m.Rules().Problems {
 		e.warn(problem)
 	}
-	return entries, err
+	return entries, nil
 }
 
 func settingHint(name string, entries []configEntry) string {

@@ -5,7 +5,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/embed"
+	"gitmem/internal/search"
 )
 
 // maxPrompt is far above any real prompt.
@@ -83,7 +83,7 @@ func (c *searchCmd) Run(e *env) (err error) {
 	if c.Explain {
 		return c.explain(e, m, query)
 	}
-	items, err := embed.Search(e.ctx, m, query)
+	items, err := search.Lessons(e.ctx, m.Library, query)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gitmem/internal/memory"
+	"gitmem/internal/config"
 	"gitmem/internal/text/textdiff"
 	"gitmem/templates"
 )
@@ -82,21 +82,8 @@ func variablesRead(t *testing.T, top string) (names []string) {
 }
 
 func settingsTable(t *testing.T) string {
-	home := t.TempDir()
-	for _, name := range []string{"HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"} {
-		t.Setenv(name, home)
-	}
-	m, err := memory.OpenPersonal(t.Context(), memory.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer m.Close()
-	settings, err := m.Settings(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
 	table := "\n| Setting | Meaning |\n|---|---|\n"
-	for _, setting := range settings {
+	for _, setting := range config.Settings() {
 		table += tableRow(setting.Name, setting.Help)
 	}
 	return table

@@ -2,18 +2,8 @@ package chats
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"gitmem/internal/config"
-	"gitmem/internal/project"
-)
-
-// The git config keys that govern the user's database.
-const (
-	excludeKey = "gitmem.chats.exclude"
-	autoKey    = "gitmem.chats.auto"
 )
 
 // DefaultPath returns where the user's database lives.
@@ -30,11 +20,11 @@ func forUser(ctx context.Context, open func(string, []string) (*DB, error)) (*DB
 	if err != nil {
 		return nil, err
 	}
-	exclude, err := project.UserSetting(ctx, excludeKey)
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", excludeKey, err)
+	machine := config.ReadForUser(ctx)
+	if err := machine.Err("chats.exclude"); err != nil {
+		return nil, err
 	}
-	return open(path, exclude)
+	return open(path, machine.Chats.Exclude)
 }
 
 // AfterSession indexes the given transcript, which may be "" or missing, and
@@ -48,8 +38,8 @@ func AfterSession(ctx context.Context, transcript string) (Report, error) {
 	if len(paths) == 0 {
 		return Report{}, nil
 	}
-	auto, err := project.UserSetting(ctx, autoKey)
-	if err != nil || len(auto) > 0 && !slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(auto[len(auto)-1])) {
+	machine := config.ReadForUser(ctx)
+	if err := machine.Err("chats.auto"); err != nil || !machine.Chats.Auto {
 		return Report{}, err
 	}
 	db, err := OpenUser(ctx)

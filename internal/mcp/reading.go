@@ -9,7 +9,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/embed"
+	lessonsearch "gitmem/internal/search"
 )
 
 const (
@@ -69,7 +69,7 @@ func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
 	if listing {
 		items, err = m.List(ctx, filter)
 	} else {
-		items, err = embed.Search(ctx, m, memory.Query{Filter: filter, Text: in.Query, Limit: in.limit() + 1})
+		items, err = lessonsearch.Lessons(ctx, m.Library, memory.Query{Filter: filter, Text: in.Query, Limit: in.limit() + 1})
 	}
 	hits := make([]hit, min(len(items), in.limit()))
 	for i := range hits {

@@ -17,6 +17,7 @@ type Library struct {
 	personal *shelf             // nil until looked for
 	derived  shelves            // past views that have mapped a cache
 	flagged  map[string]flagged // nil until read
+	machine  *config.Machine    // nil until read
 }
 
 // OpenBeforeInit returns the rules and the personal lessons for a checkout that

@@ -75,33 +75,23 @@ func (w *Writer) exchange(ctx context.Context, opts store.SyncOptions) (result s
 	return result, err
 }
 
-// The default deadlines of a sync. Nobody watches an automatic one.
-const (
-	manualSyncTimeout = 2 * time.Minute
-	autoSyncTimeout   = 30 * time.Second
-)
+// autoSyncTimeout is the default deadline of a sync that nobody watches.
+const autoSyncTimeout = 30 * time.Second
 
 func (m *Memory) syncTimeout(ctx context.Context) (time.Duration, error) {
-	value, err := m.Setting(ctx, "syncTimeout")
-	switch {
-	case err != nil:
-		return 0, err
-	case value != "":
-		if timeout, err := parseDuration(value); err != nil || timeout > 0 || !m.opts.Unattended {
-			return timeout, err
-		}
-	case !m.opts.Unattended:
-		return manualSyncTimeout, nil
+	machine := m.Machine(ctx)
+	if m.opts.Unattended && (machine.Text("syncTimeout") == "" || machine.SyncTimeout == 0) {
+		return autoSyncTimeout, machine.Err("syncTimeout")
 	}
-	return autoSyncTimeout, nil
+	return machine.SyncTimeout, machine.Err("syncTimeout")
 }
 
 // AutoSync syncs every history that has a remote, if the autoSync setting is on
 // and no other automatic sync is running. It pushes only where the user has
 // said yes before. Failures are kept for status and the next session start.
 func (w *Writer) AutoSync(ctx context.Context) error {
-	if on, err := w.Enabled(ctx, "autoSync"); err != nil || !on {
-		return err
+	if machine := w.Machine(ctx); !machine.AutoSync {
+		return machine.Err("autoSync")
 	}
 	lock := flock.New(w.Local("auto-sync.lock"))
 	if alone, err := lock.TryLock(); err != nil || !alone {

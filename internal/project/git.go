@@ -149,13 +149,3 @@ func RemoteObjectFormat(ctx context.Context, url, fallback string) string {
 	}
 	return fallback
 }
-
-// MayEnable reports, without starting a process, whether git's config might
-// turn a boolean key on for a store and its project, which may be nil.
-func MayEnable(key string, p *Project, storeDir string) bool {
-	gitDirs := []string{filepath.Join(storeDir, ".git")}
-	if p != nil {
-		gitDirs = append(gitDirs, p.CommonDir, p.GitDir)
-	}
-	return gitcmd.MayEnable(key, gitDirs...)
-}

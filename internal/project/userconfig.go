@@ -2,21 +2,31 @@ package project
 
 import (
 	"context"
-	"strings"
+	"path/filepath"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
 )
 
-// UserSetting returns every value of a git config key as the current folder
-// sees it, which need not be in a repository.
-func UserSetting(ctx context.Context, key string) (values []string, err error) {
-	settings, err := gitcmd.Runner{}.Settings(ctx)
-	for _, s := range settings {
-		if strings.EqualFold(s.Key, key) {
-			values = append(values, s.Value)
-		}
+// A Setting is one entry of git's configuration.
+type Setting = gitcmd.Setting
+
+// Settings returns one section of git's configuration as a project sees it,
+// then as a store's own repository sets it. p may be nil. With no store either,
+// it is as the current folder sees it. The answer is kept in cacheDir, if given.
+func Settings(ctx context.Context, section string, p *Project, storeDir, cacheDir string) ([]Setting, error) {
+	git := gitcmd.Runner{}
+	q := gitcmd.ConfigQuery{Section: section, CacheDir: cacheDir}
+	if storeDir != "" {
+		git = gitcmd.Runner{Dir: storeDir, GitDir: filepath.Join(storeDir, ".git")}
+		q.Override = filepath.Join(git.GitDir, "config")
 	}
-	return values, err
+	if p != nil && fsutil.Exists(p.Root) {
+		// Asking in the project is what makes includeIf and its local settings count.
+		git = p.git()
+		q.GitDirs = []string{p.CommonDir, p.GitDir}
+	}
+	return git.CachedSettings(ctx, q)
 }
 
 // SetUserSetting sets a key in the user's global git config; "" unsets it. With

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/search"
 )
 
 // An Explained is a search result with what the prompt hook would make of it.
@@ -23,7 +24,7 @@ type Verdict struct {
 // hook also heeds rules, paths and limits, and ignores the query's filters.
 func Explain(ctx context.Context, m *memory.Memory, dir string, q memory.Query) ([]Explained, error) {
 	q.Explain = true
-	items, err := m.Search(ctx, q)
+	items, err := search.Lessons(ctx, m.Library, q)
 	if err != nil {
 		return nil, err
 	}

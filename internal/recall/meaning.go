@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/search/embed"
+	"gitmem/internal/search"
 	"gitmem/internal/search/words"
 )
 
@@ -18,7 +18,7 @@ func forMeaning(ctx context.Context, m *memory.Memory, prompt string, byWords []
 	if !settings.Enabled || full() || len(words.Terms(prompt[:min(len(prompt), 200)])) < 2 {
 		return nil
 	}
-	for _, item := range embed.ForPrompt(ctx, m, prompt) {
+	for _, item := range search.ByMeaningForPrompt(ctx, m.Library, prompt) {
 		if !full() && !slices.ContainsFunc(byWords, func(n Note) bool { return n.Key() == item.Key() }) {
 			notes = append(notes, Note{Lesson: &item, Why: "it is close in meaning"})
 		}

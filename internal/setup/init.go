@@ -114,12 +114,12 @@ func rehearse(ctx context.Context, p *project.Project, rec *record, want registr
 // arrives with a clone may not choose where lessons go.
 func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(string) bool, report *Report) error {
 	url := m.Rules().Settings.Store.URL
-	if chosen, err := m.Setting(ctx, "remote"); err != nil || chosen != "" || url == "" {
+	if chosen, err := m.RemoteSetting("remote"); err != nil || chosen != "" || url == "" {
 		return err
 	}
 	suggestion := fmt.Sprintf("%s suggests keeping the team's lessons in %q", memory.RulesFile, secret.Mask(url))
 	if confirm(suggestion + ". Sync with it?") {
-		return m.SetSetting(ctx, "remote", project.AbsURL(m.Project.MainRoot(), url))
+		return m.Writer().SetRemoteSetting(ctx, "remote", project.AbsURL(m.Project.MainRoot(), url))
 	}
 	report.note("%s. If you trust that address, pass it to `gitmem init --repo`; until then nothing is synced", suggestion)
 	return nil

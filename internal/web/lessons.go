@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/search/embed"
+	"gitmem/internal/search"
 )
 
 // A row is a lesson in a list.
@@ -100,7 +100,7 @@ func (c *call) matching(text string) ([]row, error) {
 		return nil, err
 	}
 	if text != "" {
-		ranked, err := embed.Search(c.ctx, c.memory, memory.Query{Filter: everything, Text: text})
+		ranked, err := search.Lessons(c.ctx, c.memory.Library, memory.Query{Filter: everything, Text: text})
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ import (
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search"
 	"gitmem/internal/search/words"
 	"gitmem/internal/session"
 	"gitmem/templates"
@@ -175,7 +176,7 @@ func (a asker) nodes(ctx context.Context, g *graph.Graph) ([]graph.Node, error) 
 	if named := g.NamedIn(a.question); len(named) > 0 || a.subject == "" || !slices.Contains(a.sources, FromGraph) {
 		return named, nil
 	}
-	items, err := a.memory.Search(ctx, memory.Query{Filter: memory.Filter{All: a.history}, Text: a.subject, Limit: a.limit})
+	items, err := search.Lessons(ctx, a.memory.Library, memory.Query{Filter: memory.Filter{All: a.history}, Text: a.subject, Limit: a.limit})
 	for _, item := range items {
 		if node, err := g.Find(item.ID); err == nil {
 			return []graph.Node{node}, nil

@@ -12,7 +12,7 @@ import (
 
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
-	"gitmem/internal/search/embed"
+	"gitmem/internal/search"
 	"gitmem/internal/shell"
 	"gitmem/internal/text/dedupe"
 	"gitmem/internal/text/shorten"
@@ -81,7 +81,7 @@ func gotchas(ctx context.Context, m *memory.Memory, topic string) ([]memory.Item
 // less than the prompt hook does, since here someone has asked.
 func relevant(ctx context.Context, m *memory.Memory, q memory.Query) ([]memory.Item, error) {
 	q.Explain = true
-	items, err := embed.Search(ctx, m, q)
+	items, err := search.Lessons(ctx, m.Library, q)
 	best := 0.0
 	for _, item := range items {
 		best = max(best, item.Score)

@@ -6,6 +6,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/internal/search"
 )
 
 // A MemorySubject answers as the recall and search commands do.
@@ -34,7 +35,7 @@ func (s MemorySubject) Recall(prompt string) ([]string, error) {
 
 // Search lists the first [Depth] results.
 func (s MemorySubject) Search(prompt string) ([]string, error) {
-	items, err := s.memory.Search(s.ctx, memory.Query{Text: prompt, Limit: Depth})
+	items, err := search.Lessons(s.ctx, s.memory.Library, memory.Query{Text: prompt, Limit: Depth})
 	return itemIDs(items), err
 }
 

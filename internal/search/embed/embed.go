@@ -1,9 +1,8 @@
 // Package embed finds lessons by meaning, through any OpenAI-compatible
 // embeddings endpoint.
 //
-// Call Update once to make a memory's vector cache, and then Search in place of
-// the memory's own. Search keeps the cache up to date in small steps, and falls
-// back to words with a warning. Both rest on Index, which knows no store.
+// Call Update once to make a memory's vector cache, and then Closest, which
+// keeps it up to date in small steps. Both rest on Index, which knows no store.
 //
 // A private lesson is sent only to an endpoint on the loopback interface.
 package embed
@@ -30,8 +29,6 @@ import (
 const (
 	// DefaultModel is Ollama's usual embedding model.
 	DefaultModel = "nomic-embed-text"
-	// DefaultMinSimilarity is a guess; the right value depends on the model.
-	DefaultMinSimilarity = 0.5
 
 	batchSize    = 32 // some servers take no more
 	stepSize     = 8  // new lessons that one search adds
@@ -316,22 +313,4 @@ func (x *Index) Similar(ctx context.Context, query string, docs []Doc, step int)
 	}
 	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(cosines[b], cosines[a]) })
 	return ids, len(missing), nil
-}
-
-// Fuse merges two rankings by reciprocal rank, which needs no common scale for
-// BM25 scores and cosines. A tie goes to the lexical ranking.
-func Fuse(lexical, similar []string) []string {
-	const damping = 60 // the usual constant: no single first place decides alone
-	var ids []string
-	scores := map[string]float64{}
-	for _, ranking := range [][]string{lexical, similar} {
-		for rank, id := range ranking {
-			if scores[id] == 0 {
-				ids = append(ids, id)
-			}
-			scores[id] += 1 / float64(damping+rank+1)
-		}
-	}
-	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
-	return ids
 }

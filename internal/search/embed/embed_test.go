@@ -36,7 +36,7 @@ func serve(t *testing.T, h http.Handler) *Index {
 }
 
 func at(t *testing.T, url string) *Index {
-	x, err := New(Config{URL: url, Key: "hunter2", MinSimilarity: DefaultMinSimilarity}, t.TempDir())
+	x, err := New(Config{URL: url, Key: "hunter2", MinSimilarity: 0.5}, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -201,12 +201,6 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 	x := serve(t, http.RedirectHandler(serve(t, target).client.endpoint.String(), http.StatusTemporaryRedirect))
 	if _, err := x.Fill(t.Context(), filler(1), nil); err == nil || len(target.Inputs()) > 0 {
 		t.Errorf("err = %v, sent on %q", err, target.Inputs())
-	}
-}
-
-func TestFuse(t *testing.T) {
-	if got := Fuse([]string{"a", "b", "c"}, []string{"d", "c"}); !slices.Equal(got, []string{"c", "a", "d", "b"}) {
-		t.Errorf("Fuse = %q", got)
 	}
 }
 

@@ -128,5 +128,5 @@ func tidy(ctx context.Context, m *memory.Memory, transcripts []string) error {
 		_, err := chats.AfterSession(ctx, transcript)
 		errs = append(errs, err)
 	}
-	return errors.Join(append(errs, embed.AfterSession(ctx, m), m.Store.Maintain(ctx))...)
+	return errors.Join(append(errs, embed.AfterSession(ctx, m.Library), m.Store.Maintain(ctx))...)
 }
