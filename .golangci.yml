@@ -36,21 +36,35 @@ linters:
             - {pkg: gitmem/hooks, desc: features sit below the front ends}
             - {pkg: gitmem/internal/mcp, desc: features sit below the front ends}
             - {pkg: gitmem/internal/web, desc: features sit below the front ends}
+        operations-know-no-features:
+          files: ["**/internal/memory/**/*.go", "**/internal/memory/*.go", "**/internal/search/**/*.go", "**/internal/search/*.go", "!$test"]
+          deny:
+            - {pkg: gitmem/internal/recall, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/client, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/setup, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/upkeep$, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/importer, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/rulecheck, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/chats, desc: search and memory sit below the features}
+        clients-are-reached-through-the-registry:
+          files: ["$all", "!$test", "!**/internal/client/**/*.go"]
+          deny:
+            - {pkg: gitmem/internal/client/claude, desc: "ask what a client can do, not which it is"}
+            - {pkg: gitmem/internal/client/codex, desc: "ask what a client can do, not which it is"}
+            - {pkg: gitmem/internal/client/gemini, desc: "ask what a client can do, not which it is"}
         core-knows-no-features:
           files: ["**/store/*.go", "**/rules/*.go", "**/internal/search/index/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: gitmem, desc: "store, rules and index import only the leaf packages"}
           allow:
-            - gitmem/internal/text/dedupe
             - gitmem/internal/fsutil
             - gitmem/internal/gitcmd
             - gitmem/internal/glob
             - gitmem/internal/lesson
             - gitmem/internal/upkeep/quarterly
             - gitmem/internal/secret
-            - gitmem/internal/text/suggest
-            - gitmem/internal/text/textdiff
+            - gitmem/internal/text
             - gitmem/internal/search/words
         lesson-is-a-leaf:
           files: ["**/internal/lesson/*.go", "!$test"]
@@ -58,9 +72,8 @@ linters:
           deny:
             - {pkg: gitmem, desc: lesson is pure}
           allow:
-            - gitmem/internal/text/dedupe
             - gitmem/internal/glob
-            - gitmem/internal/text/textdiff
+            - gitmem/internal/text
 formatters:
   enable: [gofmt]
 issues:

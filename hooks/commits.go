@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -9,12 +10,24 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
 )
 
-// The client reports no commit that was made with -q, so a command's commits
-// are found by where HEAD stood before it and after.
+// A commitWatch finds the commits that a command makes. The client reports none
+// that was made with -q, so it compares where HEAD stood before and after.
+type commitWatch struct {
+	call    *call
+	project *project.Project
+	memory  *memory.Memory // may be nil
+	tasks   taskGuard
+
+	commits *[]session.Commit // the journal's
+	turn    *session.Turn
+	marks   *session.Marks
+	owing   *session.Owing
+}
 
 const (
 	// newCommit is how old a command's commit may be if its start went unseen.
@@ -24,62 +37,62 @@ const (
 	maxCommitFiles = 300
 )
 
-// committingCheckouts returns the checkouts that a command may commit in.
-// Another repository is none of this memory's business.
-func (h *handler) committingCheckouts() (checkouts []*project.Project) {
-	for _, dir := range h.effects.CommitDirs[:min(len(h.effects.CommitDirs), maxCommits)] {
-		if p, err := project.Find(filepath.FromSlash(dir)); err == nil && p.CommonDir == h.memory.Project.CommonDir {
+// checkouts returns those of this project that the command may commit in.
+func (w commitWatch) checkouts() (checkouts []*project.Project) {
+	dirs := w.call.located.Effects.CommitDirs
+	for _, dir := range dirs[:min(len(dirs), maxCommits)] {
+		if p, err := project.Find(filepath.FromSlash(dir)); err == nil && p.CommonDir == w.project.CommonDir {
 			checkouts = append(checkouts, p)
 		}
 	}
 	return checkouts
 }
 
-func (h *handler) markHead(p *project.Project) string {
-	head := p.Head(h.ctx)
-	h.state.Heads[p.Root] = session.Head{Commit: head, At: time.Now()}
+func markHead(ctx context.Context, marks *session.Marks, p *project.Project) string {
+	head := p.Head(ctx)
+	marks.Heads[p.Root] = session.Head{Commit: head, At: time.Now()}
 	return head
 }
 
 // markCall notes where the project and the memory stand, so that what a
 // command does to them can be told from what others did before.
-func (h *handler) markCall() error {
-	if h.Tool != client.ShellTool && h.Tool != client.MemoryTool {
-		return nil
+func (w commitWatch) markCall(ctx context.Context) (answer, error) {
+	if w.call.Tool != client.ShellTool && w.call.Tool != client.MemoryTool {
+		return answer{}, nil
 	}
-	for _, p := range h.committingCheckouts() {
-		h.markHead(p)
+	for _, p := range w.checkouts() {
+		markHead(ctx, w.marks, p)
 	}
-	h.state.StoreAtCall = h.storeHead()
-	if h.state.Turn.Started.IsZero() {
-		h.state.Turn.Started = time.Now()
+	w.marks.StoreAtCall = storeHead(w.memory)
+	if w.turn.Started.IsZero() {
+		w.turn.Started = time.Now()
 	}
-	return nil
+	return answer{}, nil
 }
 
 // noteCommits finds the commits and task closures of a shell command.
-func (h *handler) noteCommits() (err error) {
-	for _, command := range h.effects.Commands {
-		if !h.Failed && strings.HasPrefix(command, "gh ") {
-			h.noteTasks(command)
+func (w commitWatch) noteCommits(ctx context.Context) (a answer, err error) {
+	for _, command := range w.call.located.Effects.Commands {
+		if !w.call.Failed && strings.HasPrefix(command, "gh ") {
+			w.tasks.note(command)
 		}
 	}
-	for _, p := range h.committingCheckouts() {
-		err = errors.Join(err, h.noteCommitsIn(p))
+	for _, p := range w.checkouts() {
+		err = errors.Join(err, w.noteCommitsIn(ctx, p))
 	}
-	if h.Commit != "" && !h.credited(h.Commit) {
-		commits, _ := h.memory.Project.Commits(h.ctx, h.Commit, 1) // it may be another repository's
+	if reported := w.call.Commit; reported != "" && !w.credited(reported) {
+		commits, _ := w.project.Commits(ctx, reported, 1) // it may be another repository's
 		for _, c := range commits {
-			h.credit(c)
+			w.credit(c)
 		}
 	}
-	return err
+	return a, err
 }
 
-func (h *handler) noteCommitsIn(p *project.Project) error {
-	before, known := h.state.Heads[p.Root]
-	head := h.markHead(p)
-	if head == "" || head == before.Commit || !known && h.Failed {
+func (w commitWatch) noteCommitsIn(ctx context.Context, p *project.Project) error {
+	before, known := w.marks.Heads[p.Root]
+	head := markHead(ctx, w.marks, p)
+	if head == "" || head == before.Commit || !known && w.call.Failed {
 		return nil
 	}
 	revisions, limit := head, maxCommits
@@ -88,56 +101,52 @@ func (h *handler) noteCommitsIn(p *project.Project) error {
 	} else if before.Commit != "" {
 		revisions = before.Commit + ".." + head
 	}
-	commits, err := p.Commits(h.ctx, revisions, limit)
+	commits, err := p.Commits(ctx, revisions, limit)
 	for i, c := range slices.Backward(commits) {
 		// What a merge, pull or checkout brought in is older than the command. The
 		// commit that it ends on may be too, if it was given a date.
-		if !c.Time.Before(before.At.Truncate(time.Second)) || i == 0 && known && !h.Failed && h.runs("git commit") {
-			if h.amends() && h.credited(before.Commit) {
-				h.replaceCommit(before.Commit, c)
+		if !c.Time.Before(before.At.Truncate(time.Second)) || i == 0 && known && !w.call.Failed && w.call.runs("git commit") {
+			if w.amends() && w.credited(before.Commit) {
+				w.replace(before.Commit, c)
 			}
-			h.credit(c)
+			w.credit(c)
 		}
 	}
 	return err
 }
 
-// runs reports whether one of the call's commands starts with these words.
-func (h *handler) runs(words string) bool {
-	return slices.ContainsFunc(h.effects.Commands, func(c string) bool { return strings.HasPrefix(c+" ", words+" ") })
-}
-
-func (h *handler) amends() bool {
-	return slices.ContainsFunc(h.effects.Commands, func(c string) bool {
+func (w commitWatch) amends() bool {
+	return slices.ContainsFunc(w.call.located.Effects.Commands, func(c string) bool {
 		return strings.HasPrefix(c, "git commit ") && slices.Contains(strings.Fields(c), "--amend")
 	})
 }
 
 // credited takes a hash or the start of one.
-func (h *handler) credited(hash string) bool {
-	return hash != "" && slices.ContainsFunc(h.state.Commits, func(c session.Commit) bool { return strings.HasPrefix(c.Hash, hash) })
+func (w commitWatch) credited(hash string) bool {
+	return hash != "" && slices.ContainsFunc(*w.commits, func(c session.Commit) bool { return strings.HasPrefix(c.Hash, hash) })
 }
 
-// replaceCommit keeps an amended commit from asking for a second lesson.
-func (h *handler) replaceCommit(old string, c project.Commit) {
-	s := h.state
-	s.Commits[slices.IndexFunc(s.Commits, func(known session.Commit) bool { return known.Hash == old })] = journalCommit(c)
-	if at := slices.Index(s.Owed, old[:7]); at >= 0 {
-		s.Owed[at] = c.Hash[:7]
+// replace keeps an amended commit from asking for a second lesson.
+func (w commitWatch) replace(old string, c project.Commit) {
+	commits := *w.commits
+	commits[slices.IndexFunc(commits, func(known session.Commit) bool { return known.Hash == old })] = journalCommit(c)
+	if at := slices.Index(w.owing.Owed, old[:7]); at >= 0 {
+		w.owing.Owed[at] = c.Hash[:7]
 	}
 }
 
-func (h *handler) credit(c project.Commit) {
-	s := h.state
-	s.Turn.Committed = append(s.Turn.Committed, c.Files[:min(len(c.Files), maxCommitFiles)]...)
-	h.noteTasks(c.Message)
-	if h.credited(c.Hash) {
+func (w commitWatch) credit(c project.Commit) {
+	w.turn.Committed = append(w.turn.Committed, c.Files[:min(len(c.Files), maxCommitFiles)]...)
+	w.tasks.note(c.Message)
+	if w.credited(c.Hash) {
 		return
 	}
-	s.Commits = append(s.Commits[max(0, len(s.Commits)-maxCommits):], journalCommit(c))
-	s.Owed, s.StoreAtCommit = append(s.Owed, c.Hash[:7]), h.storeHead()
-	if h.commandWritesStore() { // git commit && gitmem add
-		s.StoreAtCommit = cmp.Or(s.StoreAtCall, s.StoreAtCommit)
+	latest := (*w.commits)[max(0, len(*w.commits)-maxCommits):]
+	*w.commits = append(latest, journalCommit(c))
+	w.owing.Owed = append(w.owing.Owed, c.Hash[:7])
+	w.owing.StoreAtCommit = storeHead(w.memory)
+	if w.call.writesStore() { // git commit && gitmem add
+		w.owing.StoreAtCommit = cmp.Or(w.marks.StoreAtCall, w.owing.StoreAtCommit)
 	}
 }
 

@@ -2,48 +2,12 @@ package hooks
 
 import (
 	"errors"
-	"fmt"
 
 	"gitmem/internal/client"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
+	"gitmem/rules"
 )
-
-// withoutState takes back what would repeat for ever when nothing can be
-// remembered: a pause becomes advice, and a stop goes ahead.
-func (h *handler) withoutState(page recall.Page, cause error) recall.Page {
-	_ = h.local.RecordFailure(h.Session, h.Name, cause)
-	h.toUser = nil
-	if h.reachesUser() && h.local.FirstUnsaved(h.Session) {
-		h.tellOfFailure(cause)
-	}
-	switch {
-	case h.Kind == client.Stop:
-		return recall.Page{}
-	case h.verdict == paused:
-		h.verdict, h.notices = proceed, nil
-		return h.compose()
-	}
-	return page
-}
-
-// reachesUser reports whether the client shows a message in reply to this event.
-func (h *handler) reachesUser() bool {
-	return h.Kind != client.SessionEnd && h.Kind != client.ModelTurn
-}
-
-func (h *handler) tellOfFailure(failure error) {
-	h.toUser = append(h.toUser, h.say("hook.failed", "error", session.Excerpt(failure.Error(), 400)))
-}
-
-func (h *handler) run(s step) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			h.fail(fmt.Errorf("internal error: %v", cause))
-		}
-	}()
-	h.fail(s(h))
-}
 
 func (h *handler) fail(err error) {
 	if err != nil {
@@ -55,9 +19,36 @@ func (h *handler) reportFailures() {
 	if len(h.failures) == 0 {
 		return
 	}
-	// There is nowhere left to report a failure to log.
-	_ = h.local.RecordFailure(h.Session, h.Name, errors.Join(h.failures...))
-	if h.reachesUser() && h.state.Once("failure") {
+	// If the log itself cannot be written, there is nowhere left to say so.
+	_ = h.local.RecordFailure(h.event.Session, h.event.Name, errors.Join(h.failures...))
+	if reachesUser(h.event) && h.state.Told.Once("failure") {
 		h.tellOfFailure(h.failures[0])
 	}
+}
+
+// withoutState takes back what would repeat for ever when the session's state
+// cannot be saved: a pause becomes advice, and a stop goes ahead.
+func (h *handler) withoutState(page recall.Page, cause error) recall.Page {
+	_ = h.local.RecordFailure(h.event.Session, h.event.Name, cause)
+	h.said.toUser = nil
+	if reachesUser(h.event) && h.local.FirstUnsaved(h.event.Session) {
+		h.tellOfFailure(cause)
+	}
+	switch {
+	case h.event.Kind == client.Stop:
+		return recall.Page{}
+	case h.said.force == rules.Pause:
+		h.said.force, h.said.notices = rules.Show, nil
+		return h.compose()
+	}
+	return page
+}
+
+// reachesUser reports whether the client shows a message in reply to this event.
+func reachesUser(e *client.Event) bool {
+	return e.Kind != client.SessionEnd && e.Kind != client.ModelTurn
+}
+
+func (h *handler) tellOfFailure(failure error) {
+	h.said.toUser = append(h.said.toUser, h.say.Text("hook.failed", "error", session.Excerpt(failure.Error(), 400)))
 }

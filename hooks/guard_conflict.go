@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -9,11 +10,23 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
+	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
+	"gitmem/rules"
 	"gitmem/store"
+	"gitmem/templates"
 )
 
-// The conflict guard keeps parallel sessions from overwriting each other's lessons.
+// A conflictGuard keeps parallel sessions from overwriting each other's lessons.
+// Before init a call has no store files, so memory is then unused.
+type conflictGuard struct {
+	call   *call
+	memory *memory.Memory
+	say    templates.Messages
+	local  session.Dir
+
+	access *session.Access
+}
 
 func guarded(path string) bool {
 	_, isLesson := store.LessonID(path)
@@ -23,89 +36,104 @@ func guarded(path string) bool {
 // noteReads remembers the version that the session reads. The one seen before
 // the read is preferred: if the file changes in between, that errs towards
 // asking for another read.
-func (h *handler) noteReads() error {
-	for _, path := range h.touched.storeRead {
-		at := slices.Index(h.state.Reading, path)
-		if h.Kind == client.AfterTool && at >= 0 {
-			h.state.Reading = slices.Delete(h.state.Reading, at, at+1)
+func (g conflictGuard) noteReads(context.Context) (answer, error) {
+	for _, path := range g.call.located.StoreRead {
+		at := slices.Index(g.access.Reading, path)
+		if g.call.Kind == client.AfterTool && at >= 0 {
+			g.access.Reading = slices.Delete(g.access.Reading, at, at+1)
 			continue
 		}
-		h.rememberVersion(path)
-		if h.Kind == client.BeforeTool && at < 0 {
-			h.state.Reading = append(h.state.Reading, path)
+		g.rememberVersion(path)
+		if g.call.Kind == client.BeforeTool && at < 0 {
+			g.access.Reading = append(g.access.Reading, path)
 		}
 	}
-	return nil
+	return answer{}, nil
 }
 
-func (h *handler) rememberVersion(path string) {
+func (g conflictGuard) rememberVersion(path string) {
 	if guarded(path) {
-		_, h.state.Versions[path] = h.onDisk(path)
+		_, g.access.Versions[path] = onDisk(g.memory.Store, path)
 	}
 }
 
-func (h *handler) onDisk(path string) (data []byte, blob string) {
-	data, err := h.memory.Store.ReadFile(path)
+func onDisk(s *store.Store, path string) (data []byte, blob string) {
+	data, err := s.ReadFile(path)
 	if err != nil {
 		return nil, ""
 	}
-	return data, h.memory.Store.Hash(data)
+	return data, s.Hash(data)
 }
 
-func (h *handler) guardConflicts() error {
-	if h.Tool != client.EditTool || h.verdict != proceed || !h.settings.Guard.Conflict {
-		return nil
+func (g conflictGuard) release(ctx context.Context, paths []string) error {
+	return g.local.Release(ctx, g.call.Session, g.access, paths...)
+}
+
+// endModelTurn lets go of everything, since every call so far has ended. A
+// sub-agent's turn says nothing of the main conversation's calls.
+func (g conflictGuard) endModelTurn(ctx context.Context) (answer, error) {
+	if g.call.Agent != "" {
+		return answer{}, nil
 	}
-	for _, path := range h.touched.storeEdited {
+	g.access.Reading = nil
+	return answer{}, g.release(ctx, g.access.Leases)
+}
+
+func (g conflictGuard) guardEdit(ctx context.Context) (a answer, err error) {
+	if g.call.Tool != client.EditTool {
+		return a, nil
+	}
+	for _, path := range g.call.located.StoreEdited {
 		if !guarded(path) {
 			continue
 		}
 		// The lease comes first, so that the file cannot change after the check.
-		leased, err := h.local.Lease(h.ctx, h.state, path)
+		leased, err := g.local.Lease(ctx, g.call.Session, g.access, path)
 		if err != nil {
-			return err
+			return a, err
 		}
-		if err := h.checkVersion(path); err != nil {
-			return err
+		outdated, err := g.checkVersion(ctx, path)
+		if err != nil {
+			return a, err
 		}
-		if !leased && h.verdict == proceed {
-			h.refuse(paused, h.say("conflict.busy", "id", path))
+		a.add(outdated)
+		if !leased && !a.refuses() {
+			a.add(refusal(rules.Pause, g.say.Text("conflict.busy", "id", path)))
 		}
 	}
-	if h.verdict != proceed {
-		return h.local.Release(h.ctx, h.state, h.touched.storeEdited...)
+	if a.refuses() {
+		return a, g.release(ctx, g.call.located.StoreEdited)
 	}
-	return nil
+	return a, nil
 }
 
-func (h *handler) checkVersion(path string) error {
-	current, blob := h.onDisk(path)
-	known, wasRead := h.state.Versions[path]
-	if blob == known || !wasRead && !h.Whole {
-		return nil
+func (g conflictGuard) checkVersion(ctx context.Context, path string) (answer, error) {
+	current, blob := onDisk(g.memory.Store, path)
+	known, wasRead := g.access.Versions[path]
+	if blob == known || !wasRead && !g.call.Whole {
+		return answer{}, nil
 	}
-	if own, err := h.onlyOwnChanges(path, known, blob); own || err != nil {
-		return err
+	if own, err := g.onlyOwnChanges(ctx, path, known, blob); own || err != nil {
+		return answer{}, err
 	}
 	var before []byte
-	id := "conflict.changed"
+	message := "conflict.changed"
 	switch {
 	case blob == "":
 		// There is nothing to read again, so being told must be enough.
-		h.state.Versions[path] = ""
-		h.refuse(paused, h.say("conflict.gone", "id", path))
-		return nil
+		g.access.Versions[path] = ""
+		return refusal(rules.Pause, g.say.Text("conflict.gone", "id", path)), nil
 	case known == "":
-		id, before = "conflict.unread", []byte(h.Text)
+		message, before = "conflict.unread", []byte(g.call.Text)
 	default:
-		before, _ = h.memory.Store.Blob(known) // without it the whole file is the difference
+		before, _ = g.memory.Store.Blob(known) // without it the whole file is the difference
 	}
-	h.refuse(paused, h.say(id, "id", path))
+	a := refusal(rules.Pause, g.say.Text(message, "id", path))
 	if !isSensitive(path, current) {
 		difference := secret.Mask(memory.Difference("yours", "current", before, current))
-		h.notes = append(h.notes, recall.Note{Heading: h.say("conflict.difference", "id", path), Text: difference})
+		a.notes = []recall.Note{{Heading: g.say.Text("conflict.difference", "id", path), Text: difference}}
 	}
-	return nil
+	return a, nil
 }
 
 // isSensitive errs towards true for a file that cannot be read.
@@ -120,10 +148,11 @@ func isSensitive(path string, data []byte) bool {
 
 // onlyOwnChanges reports whether this session made every commit that took a
 // file from one version to another, as through the command line or MCP.
-func (h *handler) onlyOwnChanges(path, from, to string) (bool, error) {
-	commits, err := h.memory.Store.Log(h.ctx, store.LogFilter{Path: path, Limit: 20})
+func (g conflictGuard) onlyOwnChanges(ctx context.Context, path, from, to string) (bool, error) {
+	commits, err := g.memory.Store.Log(ctx, store.LogFilter{Path: path, Limit: 20})
 	for _, commit := range commits {
-		if (commit.Session != h.Session || h.Session == "") && !upkeep.Automatic(commit) || commit.Changes[0].New != to {
+		own := commit.Session != "" && commit.Session == g.call.Session || upkeep.Automatic(commit)
+		if !own || commit.Changes[0].New != to {
 			break
 		}
 		to = commit.Changes[0].Old

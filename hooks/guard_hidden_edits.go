@@ -7,31 +7,59 @@ import (
 	"slices"
 	"time"
 
-	"gitmem/internal/glob"
+	"gitmem/internal/client"
+	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
-	"gitmem/rules"
+	"gitmem/templates"
 )
+
+// hiddenEdits finds, at the end of a turn, the files that scripts changed out of
+// the shell parser's sight, and gives their lessons late rather than never.
+type hiddenEdits struct {
+	event    *client.Event
+	library  *memory.Library
+	say      templates.Messages
+	triggers triggers
+	started  time.Time // the session
+
+	edited *[]string // the journal's
+	turn   *session.Turn
+}
 
 // clockSlack allows for file times that lag the clock by a kernel tick.
 const clockSlack = 5 * time.Millisecond
 
-// catchHiddenEdits finds, at the end of a turn, the files that scripts changed
-// out of the shell parser's sight, and gives their lessons late rather than never.
-func (h *handler) catchHiddenEdits() error {
-	turn := h.state.Turn
-	if h.StopActive {
-		return nil
-	}
-	h.state.Turn = session.Turn{Started: time.Now()}
+func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
+	turn := *g.turn
+	*g.turn = session.Turn{Started: time.Now()}
 	if !turn.RanShell {
-		return nil
+		return answer{}, nil
 	}
-	ctx, cancel := context.WithTimeout(h.ctx, gitPatience)
+	hidden := g.find(ctx, turn)
+	if len(hidden) == 0 {
+		return answer{}, nil
+	}
+	*g.edited = session.Remember(*g.edited, hidden...)
+
+	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: recall.Call{Edited: hidden}})
+	a := g.triggers.give(d)
+	concerned := slices.DeleteFunc(slices.Clone(hidden), func(file string) bool {
+		return !slices.ContainsFunc(d.Notes, func(n recall.Note) bool { return slices.Contains(n.Files, file) })
+	})
+	if len(d.Notes) > 0 {
+		a.notify(g.say.Text("edits.after", "files", g.say.List(concerned)))
+	}
+	return a, err
+}
+
+func (g hiddenEdits) find(ctx context.Context, turn session.Turn) []string {
+	ctx, cancel := context.WithTimeout(ctx, gitPatience)
 	defer cancel()
-	dirty, _ := h.memory.Project.Dirty(ctx) // too slow a repository goes unchecked
+	p := g.library.Project
+	dirty, _ := p.Dirty(ctx) // ignore a timeout: in a very large repository we skip this check
 	changed := slices.DeleteFunc(slices.Concat(dirty, turn.Committed), func(file string) bool {
-		return !changedSince(filepath.Join(h.memory.Project.Root, file), turn.Started.Add(-clockSlack))
+		return !changedSince(filepath.Join(p.Root, file), turn.Started.Add(-clockSlack))
 	})
 	slices.Sort(changed)
 	hidden := slices.DeleteFunc(slices.Compact(changed), func(file string) bool { return slices.Contains(turn.Edited, file) })
@@ -39,35 +67,11 @@ func (h *handler) catchHiddenEdits() error {
 		return nil
 	}
 	// A session at work in the same checkout answers for its own edits.
-	for _, other := range h.local.Journals(0, min(time.Since(turn.Started), time.Since(h.state.Started)), h.worksAlongside) {
+	alongside := func(j session.Journal) bool { return j.ID != g.event.Session && j.Root == p.Root }
+	for _, other := range session.Dir(g.library.Local()).Journals(0, min(time.Since(turn.Started), time.Since(g.started)), alongside) {
 		hidden = slices.DeleteFunc(hidden, func(file string) bool { return slices.Contains(other.Edited, file) })
 	}
-	h.state.Edited = session.Remember(h.state.Edited, hidden...)
-
-	notes, err := recall.ForPaths(h.ctx, h.memory, rules.Edit, hidden)
-	h.noteForReview(notes)
-	// A forbidden file is worth a word even if its rule has been seen.
-	h.notes = append(h.notes, withAction(notes, rules.Deny)...)
-	h.offer(notes)
-	if len(h.notes) > 0 {
-		h.notify("edits.after", "files", h.list(slices.DeleteFunc(hidden, func(file string) bool { return !h.notesConcern(file) })))
-	}
-	return err
-}
-
-func (h *handler) worksAlongside(j session.Journal) bool {
-	return j.ID != h.Session && j.Root == h.memory.Project.Root
-}
-
-// notesConcern reports whether a file is the reason for any note of this reply.
-func (h *handler) notesConcern(file string) bool {
-	firings := h.rules.Match(rules.Edit, file)
-	return slices.ContainsFunc(h.notes, func(n recall.Note) bool {
-		if n.Rule != "" {
-			return slices.ContainsFunc(firings, func(f rules.Firing) bool { return f.Rule == n.Rule })
-		}
-		return slices.ContainsFunc(n.Lesson.Paths, func(pattern string) bool { return glob.Match(pattern, file) })
-	})
+	return hidden
 }
 
 // changedSince goes by the nearest folder for a file that has been deleted.

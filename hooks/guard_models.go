@@ -2,72 +2,63 @@ package hooks
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory"
 	"gitmem/internal/session"
+	"gitmem/internal/upkeep"
+	"gitmem/templates"
 )
 
-// The model guard keeps the settings' idea of the model line-up current, since
-// the sub-agent guard relies on it.
+// A modelGuard keeps the settings' idea of the model line-up current, since the
+// sub-agent guard relies on it.
+type modelGuard struct {
+	event     *client.Event
+	workspace *memory.Workspace
+	say       templates.Messages
 
-func (h *handler) watchesModels() bool {
-	return h.settings.Guard.Models && h.client.PicksModels && h.memory.Store != nil
+	told  session.Told
+	model *string // the session's
 }
 
-func (h *handler) checkModels() error {
-	if !h.watchesModels() {
-		return nil
+func (g modelGuard) checkAtStart(context.Context) (answer, error) {
+	a := g.check(*g.model)
+	local := session.Dir(g.workspace.Local())
+	models := local.Models()
+	request := upkeep.ModelCheckRequest(g.workspace)
+	if request == "" || !session.CheckDue(g.workspace.Rules().Settings.Models.CheckHours, models.Asked, g.workspace.Created()) {
+		return a, nil
 	}
-	h.checkModel(h.state.Model)
-	models := h.local.Models()
-	if !h.modelCheckDue(models.Checked) || !h.modelCheckDue(models.Asked) {
-		return nil
-	}
-	h.notices, models.Asked = append(h.notices, h.askForModelCheck(models)), time.Now()
-	return h.local.SaveModels(models)
+	a.notify(request)
+	models.Asked = time.Now()
+	return a, local.SaveModels(models)
 }
 
-func (h *handler) modelCheckDue(last time.Time) bool {
-	if created := h.memory.Created(); created.After(last) {
-		last = created
+// checkInUse reads the model from the transcript, since most payloads do not name it.
+func (g modelGuard) checkInUse(context.Context) (answer, error) {
+	if *g.model == "" {
+		*g.model = lastModel(g.event.Transcript)
 	}
-	hours := h.settings.Models.CheckHours
-	return hours > 0 && !last.IsZero() && time.Since(last) >= time.Duration(hours)*time.Hour
+	return g.check(*g.model), nil
 }
 
-func (h *handler) askForModelCheck(models session.Models) string {
-	return h.say("models.check", "known", strings.Join(models.Known(h.settings.Models.Known), ", "))
+func (g modelGuard) checkLaunched(context.Context) (answer, error) {
+	return g.check(g.event.Launch.ActualModel), nil
 }
 
-func (h *handler) modelCheckLine() string {
-	if !h.watchesModels() {
-		return ""
+func (g modelGuard) check(model string) answer {
+	if model == "" || !g.told.Once("model:"+model) {
+		return answer{}
 	}
-	if models := h.local.Models(); h.modelCheckDue(models.Checked) {
-		return "- " + h.askForModelCheck(models)
+	known := session.Dir(g.workspace.Local()).Models().Known(g.workspace.Rules().Settings.Models.Known)
+	if len(known) == 0 || session.OfFamily(model, known) {
+		return answer{}
 	}
-	return h.say("close.models_fine")
-}
-
-func (h *handler) checkModel(model string) {
-	if model == "" || !h.watchesModels() || !h.state.Once("model:"+model) {
-		return
-	}
-	if known := h.local.Models().Known(h.settings.Models.Known); len(known) > 0 && !session.OfFamily(model, known) {
-		h.notify("models.unknown", "model", session.Excerpt(model, 80), "known", strings.Join(known, ", "))
-	}
-}
-
-// checkModelInUse reads the model from the transcript, since most payloads do not name it.
-func (h *handler) checkModelInUse() error {
-	if h.state.Model == "" && h.watchesModels() {
-		h.state.Model = lastModel(h.Transcript)
-	}
-	h.checkModel(h.state.Model)
-	return nil
+	return notice(g.say.Text("models.unknown", "model", session.Excerpt(model, 80), "known", strings.Join(known, ", ")))
 }
 
 // lastModel returns "" before the first answer.

@@ -1,41 +1,48 @@
 package hooks
 
 import (
+	"context"
 	"slices"
 
+	"gitmem/internal/session"
+	"gitmem/rules"
 	"gitmem/store"
+	"gitmem/templates"
 )
 
-// remindToRecord asks for a lesson at a stop: once for each commit, and once in
+// A recordGuard asks for a lesson at a stop: once for each commit, and once in
 // a session of many edits and no commit.
-func (h *handler) remindToRecord() error {
-	s := h.state
-	if h.StopActive || !h.settings.Guard.Record || h.memory.Store == nil {
-		return nil
-	}
-	owed, minEdits := s.Owed, h.settings.Record.MinEdits
-	s.Owed = nil
-	switch {
-	case len(owed) > 0:
-		recorded, err := h.recordedSince(s.StoreAtCommit)
-		if err == nil && !recorded {
-			h.notify("record.commit", "commits", h.list(owed))
-		}
-		return err
-	case len(s.Commits) == 0 && minEdits > 0 && s.Edits >= minEdits && s.Once("record-edits"):
-		recorded, err := h.recordedSince(s.StoreAtStart)
-		if err == nil && !recorded {
-			h.notify("record.edits", "count", s.Edits)
-		}
-		return err
-	}
-	return nil
+type recordGuard struct {
+	settings *rules.Settings
+	say      templates.Messages
+	own      ownChanges
+	work     session.Journal
+	atStart  store.Revision
+
+	told  session.Told
+	owing *session.Owing
 }
 
-func (h *handler) recordedSince(since store.Revision) (bool, error) {
-	changes, err := h.ownChangesSince(since)
-	return slices.ContainsFunc(changes, func(c store.Change) bool {
+func (g recordGuard) remind(ctx context.Context) (answer, error) {
+	owed, minEdits := g.owing.Owed, g.settings.Record.MinEdits
+	g.owing.Owed = nil
+	switch {
+	case len(owed) > 0:
+		return g.unlessRecorded(ctx, g.owing.StoreAtCommit, g.say.Text("record.commit", "commits", g.say.List(owed)))
+	case len(g.work.Commits) == 0 && minEdits > 0 && g.work.Edits >= minEdits && g.told.Once("record-edits"):
+		return g.unlessRecorded(ctx, g.atStart, g.say.Text("record.edits", "count", g.work.Edits))
+	}
+	return answer{}, nil
+}
+
+func (g recordGuard) unlessRecorded(ctx context.Context, since store.Revision, reminder string) (answer, error) {
+	changes, err := g.own.after(ctx, since)
+	recorded := slices.ContainsFunc(changes, func(c store.Change) bool {
 		_, isLesson := store.LessonID(c.Path)
 		return isLesson && c.New != ""
-	}), err
+	})
+	if err != nil || recorded {
+		return answer{}, err
+	}
+	return notice(reminder), nil
 }

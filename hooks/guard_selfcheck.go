@@ -1,79 +1,85 @@
 package hooks
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/session"
 	"gitmem/rules"
 	"gitmem/templates"
 )
 
+// selfCheck says what in the set-up is not working.
+type selfCheck struct {
+	client *client.Client
+	rules  *rules.Set
+	memory *memory.Memory
+	say    templates.Messages
+
+	told session.Told
+}
+
 // maxProblems of one kind are named at a start; doctor lists them all.
 const maxProblems = 3
 
-// checkSelf says at a session's start what in the set-up is not working.
-func (h *handler) checkSelf() error {
-	if !h.settings.Guard.Selfcheck || h.Source == "compact" {
-		return nil
-	}
+func (g selfCheck) checkRules(context.Context) (answer, error) {
 	var broken []string
-	for _, problem := range h.brokenRules() {
-		broken = append(broken, h.say("check.rules", "problem", problem))
+	for _, problem := range g.brokenRules() {
+		broken = append(broken, g.say.Text("check.rules", "problem", problem))
 	}
-	h.notifyOfSome(broken)
-	if h.memory.Store == nil {
-		return nil
-	}
-	if h.client.OwnsMemory && h.memoryDirDiffers() {
-		h.notify("check.memory_dir")
+	return g.firstFew(broken), nil
+}
+
+func (g selfCheck) checkStore(ctx context.Context) (a answer, err error) {
+	if g.client.OwnsMemory && g.memoryDirDiffers() {
+		a.notify(g.say.Text("check.memory_dir"))
 	}
 	var unread []string
-	for _, refusal := range h.memory.Store.Pending().Held {
-		unread = append(unread, h.say("write.held", "problem", &refusal))
+	for _, refusal := range g.memory.Store.Pending().Held {
+		unread = append(unread, g.say.Text("write.held", "problem", &refusal))
 	}
-	problems, err := h.memory.Problems(h.ctx)
+	problems, err := g.memory.Problems(ctx)
 	for i := range problems {
-		unread = append(unread, h.say("check.lesson", "problem", &problems[i]))
+		unread = append(unread, g.say.Text("check.lesson", "problem", &problems[i]))
 	}
-	h.notifyOfSome(unread)
-	return err
+	a.add(g.firstFew(unread))
+	return a, err
 }
 
-func (h *handler) notifyOfSome(notices []string) {
+func (g selfCheck) firstFew(notices []string) answer {
 	if len(notices) > maxProblems {
-		notices = append(notices[:maxProblems], h.say("notices.more", "count", len(notices)-maxProblems))
+		notices = append(notices[:maxProblems], g.say.Text("notices.more", "count", len(notices)-maxProblems))
 	}
-	h.notices = append(h.notices, notices...)
+	return notice(notices...)
 }
 
-func (h *handler) brokenRules() []rules.Problem {
-	problems := slices.Concat(h.rules.Problems, templates.CheckMessages(h.rules))
+func (g selfCheck) brokenRules() []rules.Problem {
+	problems := slices.Concat(g.rules.Problems, templates.CheckMessages(g.rules))
 	return slices.DeleteFunc(problems, func(p rules.Problem) bool { return p.Warning })
 }
 
 // reportBrokenRules tells the user, whatever the guards' settings: a rule that
 // is silently off is worse than none. It does so again if other rules break.
-func (h *handler) reportBrokenRules() error {
-	if !h.reachesUser() {
-		return nil
-	}
-	problems := h.brokenRules()
+func (g selfCheck) reportBrokenRules(context.Context) (a answer, err error) {
+	problems := g.brokenRules()
 	for _, problem := range problems[:min(len(problems), maxProblems)] {
-		if h.state.Once("rules:" + client.Digest(problem.Message, problem.Source)) {
-			h.toUser = append(h.toUser, "gitmem: "+h.say("check.rules", "problem", problem))
+		if g.told.Once("rules:" + client.Digest(problem.Message, problem.Source)) {
+			a.toUser = append(a.toUser, "gitmem: "+g.say.Text("check.rules", "problem", problem))
 		}
 	}
-	return nil
+	return a, nil
 }
 
-func (h *handler) memoryDirDiffers() bool {
+func (g selfCheck) memoryDirDiffers() bool {
 	var settings struct {
 		Dir string `json:"autoMemoryDirectory"`
 	}
-	data, _ := fsutil.ReadTracked(filepath.Join(h.memory.Project.MainRoot(), ".claude", "settings.local.json"))
-	return json.Unmarshal(data, &settings) == nil && settings.Dir != "" && project.RealPath(settings.Dir) != project.RealPath(h.memory.LessonsDir())
+	data, _ := fsutil.ReadTracked(filepath.Join(g.memory.Project.MainRoot(), ".claude", "settings.local.json"))
+	return json.Unmarshal(data, &settings) == nil && settings.Dir != "" && project.RealPath(settings.Dir) != project.RealPath(g.memory.LessonsDir())
 }

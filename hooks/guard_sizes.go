@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,70 +12,84 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/glob"
 	"gitmem/internal/memory"
+	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
+	"gitmem/rules"
 	"gitmem/store"
+	"gitmem/templates"
 )
+
+// A sizeGuard keeps what is loaded in every session within its budget.
+type sizeGuard struct {
+	call     *call
+	root     string // of the project
+	memory   *memory.Memory
+	settings *rules.Settings
+	say      templates.Messages
+
+	told session.Told
+}
 
 func over(size, limit int) bool { return limit > 0 && size > limit }
 
-func (h *handler) checkSizesAtStart() error {
-	if !h.settings.Guard.Sizes {
-		return nil
+func (g sizeGuard) checkStore(ctx context.Context) (a answer, err error) {
+	if core, err := g.memory.Store.ReadFile(store.CorePath); err == nil {
+		a = g.checkCore(core)
 	}
-	for _, file := range h.settings.Instructions.Files {
-		h.checkInstructions(file)
+	limit := g.settings.Lesson.MaxCount
+	total, err := g.memory.Count(ctx)
+	if err != nil || !over(total, limit) || g.call.Source == "compact" {
+		return a, err
 	}
-	if h.memory.Store == nil {
-		return nil
+	// Closed lessons do not count, but telling them apart takes a look at each.
+	count, err := g.memory.CountCurrent(ctx)
+	if over(count, limit) {
+		a.notify(g.say.Text("size.count", "size", count, "limit", limit))
 	}
-	if core, err := h.memory.Store.ReadFile(store.CorePath); err == nil {
-		h.checkCore(core)
-	}
-	total, err := h.memory.Count(h.ctx)
-	if err != nil || !over(total, h.settings.Lesson.MaxCount) || h.Source == "compact" {
-		return err
-	}
-	// Closed lessons cost nothing, but telling them apart takes a look at each.
-	count, err := h.memory.CountCurrent(h.ctx)
-	if over(count, h.settings.Lesson.MaxCount) {
-		h.notify("size.count", "size", count, "limit", h.settings.Lesson.MaxCount)
-	}
-	return err
+	return a, err
 }
 
-func (h *handler) checkCore(data []byte) {
-	if !h.settings.Guard.Sizes {
-		return
+func (g sizeGuard) checkCore(data []byte) (a answer) {
+	if !g.settings.Guard.Sizes {
+		return a
 	}
-	text, core := memory.Text(data), h.settings.Core
+	text, core := memory.Text(data), g.settings.Core
 	switch chars := utf8.RuneCountInString(text); {
 	case over(chars, core.Budget):
-		h.notify("size.core_over", "size", chars, "limit", core.Budget)
+		a.notify(g.say.Text("size.core_over", "size", chars, "limit", core.Budget))
 	case core.Budget > 0 && core.WarnRatio > 0 && float64(chars) >= core.WarnRatio*float64(core.Budget):
-		h.notify("size.core_near", "size", chars, "limit", core.Budget)
+		a.notify(g.say.Text("size.core_near", "size", chars, "limit", core.Budget))
 	}
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; over(lines, core.MaxLines) {
-		h.notify("size.core_lines", "size", lines, "limit", core.MaxLines)
+		a.notify(g.say.Text("size.core_lines", "size", lines, "limit", core.MaxLines))
 	}
 	if core.Budget > 0 && len(text) > upkeep.CoreMaxBytes {
-		h.notify("size.core_bytes", "size", len(text), "limit", upkeep.CoreMaxBytes)
+		a.notify(g.say.Text("size.core_bytes", "size", len(text), "limit", upkeep.CoreMaxBytes))
 	}
+	return a
 }
 
-func (h *handler) checkInstructionFiles() error {
-	for _, file := range h.touched.edited {
-		if h.settings.Guard.Sizes && slices.ContainsFunc(h.settings.Instructions.Files, func(pattern string) bool { return glob.Match(pattern, file) }) {
-			h.checkInstructions(file)
+func (g sizeGuard) checkAllInstructions(context.Context) (a answer, err error) {
+	for _, file := range g.settings.Instructions.Files {
+		a.add(g.checkInstructions(file))
+	}
+	return a, nil
+}
+
+func (g sizeGuard) checkEditedInstructions(context.Context) (a answer, err error) {
+	for _, file := range g.call.located.Edited {
+		if slices.ContainsFunc(g.settings.Instructions.Files, func(pattern string) bool { return glob.Match(pattern, file) }) {
+			a.add(g.checkInstructions(file))
 		}
 	}
-	return nil
+	return a, nil
 }
 
 // checkInstructions leaves comments out of the count, as the client does.
-func (h *handler) checkInstructions(file string) {
-	path, budget := filepath.Join(h.memory.Project.Root, file), h.settings.Instructions.Budget
+func (g sizeGuard) checkInstructions(file string) answer {
+	path, budget := filepath.Join(g.root, file), g.settings.Instructions.Budget
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !over(int(info.Size()), budget) {
-		return
+		return answer{}
 	}
 	data, _ := os.ReadFile(path)
 	text := memory.Text(data)
@@ -82,9 +97,10 @@ func (h *handler) checkInstructions(file string) {
 	for _, comment := range comments(text) {
 		size -= utf8.RuneCountInString(comment)
 	}
-	if over(size, budget) && h.state.Once("size:"+string(h.Kind)+file) {
-		h.notify("size.instructions", "file", file, "size", size, "limit", budget)
+	if !over(size, budget) || !g.told.Once("size:"+string(g.call.Kind)+file) {
+		return answer{}
 	}
+	return notice(g.say.Text("size.instructions", "file", file, "size", size, "limit", budget))
 }
 
 // comments returns the HTML comments of a text. One that is never closed is ordinary text.
@@ -104,21 +120,21 @@ func comments(text string) (found []string) {
 
 // checkMarkers refuses a new session marker, a comment that starts with a date,
 // unless it is one short line.
-func (h *handler) checkMarkers() error {
-	if h.Tool != client.EditTool || len(h.touched.storeEdited) == 0 || !h.settings.Guard.Sizes || h.settings.Marker.Limit == 0 {
-		return nil
+func (g sizeGuard) checkMarkers(context.Context) (answer, error) {
+	edited, limit := g.call.located.StoreEdited, g.settings.Marker.Limit
+	if g.call.Tool != client.EditTool || len(edited) == 0 || limit == 0 {
+		return answer{}, nil
 	}
-	existing, _ := h.onDisk(h.touched.storeEdited[0])
-	for _, comment := range comments(h.Text) {
+	existing, _ := onDisk(g.memory.Store, edited[0])
+	for _, comment := range comments(g.call.Text) {
 		inside := strings.TrimSpace(strings.TrimPrefix(comment, "<!--"))
 		if _, err := time.Parse(time.DateOnly, inside[:min(len(inside), len(time.DateOnly))]); err != nil {
 			continue
 		}
 		size, lines := utf8.RuneCountInString(comment), strings.Count(comment, "\n")+1
-		if (lines > 1 || size > h.settings.Marker.Limit) && !strings.Contains(memory.Text(existing), comment) {
-			h.refuse(denied, h.say("size.marker", "size", size, "lines", lines, "limit", h.settings.Marker.Limit))
-			break
+		if (lines > 1 || size > limit) && !strings.Contains(memory.Text(existing), comment) {
+			return refusal(rules.Deny, g.say.Text("size.marker", "size", size, "lines", lines, "limit", limit)), nil
 		}
 	}
-	return nil
+	return answer{}, nil
 }

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,9 +10,25 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
+	"gitmem/rules"
+	"gitmem/templates"
 )
+
+// A subagentGuard watches which models sub-agents run on, and gives them lessons.
+type subagentGuard struct {
+	call        *call
+	library     *memory.Library
+	say         templates.Messages
+	triggers    triggers
+	picksModels bool
+
+	told     session.Told
+	pauses   *pauses
+	launches *[]session.Launch
+}
 
 const (
 	subagentPause = "subagent-model"
@@ -21,58 +38,51 @@ const (
 	maxLaunches = 16
 )
 
-func (h *handler) routine() bool {
-	return slices.ContainsFunc(h.settings.Subagents.Routine, func(kind string) bool { return strings.EqualFold(kind, h.Launch.Kind) })
+func (g subagentGuard) routine() bool {
+	routine := g.library.Rules().Settings.Subagents.Routine
+	return slices.ContainsFunc(routine, func(kind string) bool { return strings.EqualFold(kind, g.call.Launch.Kind) })
 }
 
-// guardSubagent pauses, once a session, routine work that is about to run on
+// guardLaunch pauses, once a session, routine work that is about to run on
 // the strongest model. It keeps the task of a launch that goes ahead.
-func (h *handler) guardSubagent() error {
-	if h.Tool != client.AgentTool {
-		return nil
-	}
-	model := h.Launch.ChosenModel
-	costly := model == "" || session.OfFamily(model, h.settings.Subagents.Strongest)
-	if h.settings.Guard.Subagents && h.client.PicksModels && h.routine() && costly && (h.awaitsModel(subagentPause) || h.state.Once(subagentPause)) {
-		id := "subagent.strongest"
-		if model == "" {
-			id = "subagent.no_model"
+func (g subagentGuard) guardLaunch(ctx context.Context) (answer, error) {
+	launch, settings := g.call.Launch, &g.library.Rules().Settings
+	costly := launch.ChosenModel == "" || session.OfFamily(launch.ChosenModel, settings.Subagents.Strongest)
+	if settings.Guard.Subagents && g.picksModels && g.routine() && costly && (g.pauses.unread(subagentPause) || g.told.Once(subagentPause)) {
+		message := "subagent.strongest"
+		if launch.ChosenModel == "" {
+			message = "subagent.no_model"
 		}
-		h.pause(h.say(id, "type", h.Launch.Kind, "model", model), subagentPause)
-		return nil
+		return refusal(rules.Pause, g.say.Text(message, "type", launch.Kind, "model", launch.ChosenModel), subagentPause), nil
 	}
-	launches := h.state.Launches
-	h.state.Launches = append(launches[max(0, len(launches)-maxLaunches):],
-		session.Launch{Type: h.Launch.Kind, Task: session.Excerpt(h.Launch.Task, maxTask), At: time.Now()})
-	return h.logSubagent()
+	latest := (*g.launches)[max(0, len(*g.launches)-maxLaunches):]
+	*g.launches = append(latest, session.Launch{Type: launch.Kind, Task: session.Excerpt(launch.Task, maxTask), At: time.Now()})
+	return g.logLaunch(ctx)
 }
 
-func (h *handler) logSubagent() error {
-	if h.Tool != client.AgentTool || !h.settings.Guard.Subagents || h.Failed {
-		return nil
+func (g subagentGuard) logLaunch(context.Context) (answer, error) {
+	c, launch := g.call, g.call.Launch
+	if !g.library.Rules().Settings.Guard.Subagents || c.Failed {
+		return answer{}, nil
 	}
-	h.checkModel(h.Launch.ActualModel)
-	return h.local.RecordSubagent(session.Subagent{
-		Call: client.Digest(h.Session, h.Call, h.Launch.Task), After: h.Kind == client.AfterTool, Time: time.Now(),
-		Session: h.Session, Type: h.Launch.Kind,
-		Model: cmp.Or(h.Launch.ActualModel, h.Launch.ChosenModel), Chosen: h.Launch.ChosenModel != "",
-		Routine: h.routine(), Chars: utf8.RuneCountInString(h.Launch.Task),
+	return answer{}, session.Dir(g.library.Local()).RecordSubagent(session.Subagent{
+		Call: client.Digest(c.Session, c.Call, launch.Task), After: c.Kind == client.AfterTool, Time: time.Now(),
+		Session: c.Session, Type: launch.Kind,
+		Model: cmp.Or(launch.ActualModel, launch.ChosenModel), Chosen: launch.ChosenModel != "",
+		Routine: g.routine(), Chars: utf8.RuneCountInString(launch.Task),
 	})
 }
 
 // launchWindow allows for a permission prompt between a launch and its start.
 const launchWindow = 10 * time.Minute
 
-// briefSubagent gives a sub-agent, which inherits no context and gets no prompt
-// hook, the pinned lessons and those that fit its task. The event does not say
-// which task is its own, so sub-agents of one type that were launched together
-// each get the lessons of all their tasks.
-func (h *handler) briefSubagent() (err error) {
-	if !h.settings.Subagents.Lessons {
-		return nil
-	}
-	launches := slices.DeleteFunc(h.state.Launches, func(l session.Launch) bool { return time.Since(l.At) > launchWindow })
-	ofType := func(l session.Launch) bool { return strings.EqualFold(l.Type, h.AgentType) }
+// brief gives a sub-agent, which inherits no context and gets no prompt hook,
+// the lessons that fit its task. The event does not say which task is its own,
+// so sub-agents of one type that were launched together each get the lessons of
+// all their tasks.
+func (g subagentGuard) brief(ctx context.Context) (a answer, failed error) {
+	launches := slices.DeleteFunc(*g.launches, func(l session.Launch) bool { return time.Since(l.At) > launchWindow })
+	ofType := func(l session.Launch) bool { return strings.EqualFold(l.Type, g.call.AgentType) }
 	if !slices.ContainsFunc(launches, ofType) {
 		ofType = func(session.Launch) bool { return true }
 	}
@@ -84,14 +94,14 @@ func (h *handler) briefSubagent() (err error) {
 	}
 	for _, l := range launches {
 		if ofType(l) {
-			notes, recallErr := recall.ForPrompt(h.ctx, h.memory, h.Cwd, l.Task, nil)
-			h.show(notes)
-			err = errors.Join(err, recallErr)
+			d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AtPrompt, Dir: g.call.Cwd, Prompt: l.Task})
+			a.add(g.triggers.give(d))
+			failed = errors.Join(failed, err)
 		}
 	}
 	if !slices.ContainsFunc(launches, waiting) {
 		launches = slices.DeleteFunc(launches, ofType)
 	}
-	h.state.Launches = launches
-	return errors.Join(err, h.loadPinned())
+	*g.launches = launches
+	return a, failed
 }

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -10,27 +11,37 @@ import (
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/session"
+	"gitmem/templates"
 )
 
-// noteTasks remembers the tasks that a commit message or a command closes.
-func (h *handler) noteTasks(text string) {
-	for _, id := range h.rules.ClosedTasks(text) {
-		if h.state.Once("task:" + id) {
-			h.state.Tasks = append(h.state.Tasks, id)
+// A taskGuard asks, once, for a lesson about each closed task that none mentions.
+type taskGuard struct {
+	library *memory.Library
+	say     templates.Messages
+
+	told  session.Told
+	owing *session.Owing
+}
+
+// note remembers the tasks that a commit message or a command closes.
+func (g taskGuard) note(text string) {
+	for _, id := range g.library.Rules().ClosedTasks(text) {
+		if g.told.Once("task:" + id) {
+			g.owing.Tasks = append(g.owing.Tasks, id)
 		}
 	}
 }
 
-// remindOfTasks asks, once, for a lesson about each closed task that none mentions.
-func (h *handler) remindOfTasks() error {
-	tasks := h.state.Tasks
-	if h.StopActive || len(tasks) == 0 || !h.settings.Guard.Task || h.memory.Store == nil {
-		return nil
+func (g taskGuard) remind(ctx context.Context) (answer, error) {
+	tasks := g.owing.Tasks
+	if len(tasks) == 0 {
+		return answer{}, nil
 	}
-	h.state.Tasks = nil
-	items, err := h.memory.List(h.ctx, memory.Filter{All: true})
+	g.owing.Tasks = nil
+	items, err := g.library.List(ctx, memory.Filter{All: true})
 	if err != nil {
-		return err
+		return answer{}, err
 	}
 	for _, item := range items {
 		// The index leaves out short numbers, so the files themselves are searched.
@@ -38,17 +49,14 @@ func (h *handler) remindOfTasks() error {
 		tasks = slices.DeleteFunc(tasks, func(task string) bool {
 			return !item.Global && bytes.Contains(data, []byte(task)) && mentions(item.ID, data, task)
 		})
-		if h.ctx.Err() != nil {
-			return nil
+		if len(tasks) == 0 || ctx.Err() != nil {
+			return answer{}, nil
 		}
 	}
 	for i, task := range tasks {
 		tasks[i] = "#" + task
 	}
-	if len(tasks) > 0 {
-		h.notify("record.task", "tasks", h.list(tasks))
-	}
-	return nil
+	return notice(g.say.Text("record.task", "tasks", g.say.List(tasks))), nil
 }
 
 func mentions(id string, data []byte, task string) bool {

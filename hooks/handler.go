@@ -3,121 +3,66 @@ package hooks
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
+	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
-	"gitmem/internal/shell"
-	"gitmem/rules"
 	"gitmem/templates"
 )
 
-// A handler answers one event.
+// A handler answers one event: it runs the steps, and turns what they say into a reply.
 type handler struct {
-	*client.Event
-	ctx    context.Context
 	client *client.Client
+	event  *client.Event
 	opts   Options
 
-	memory   *memory.Memory
-	rules    *rules.Set
-	settings *rules.Settings
-	messages templates.Messages
-	local    session.Dir
-	state    *session.State
-	seen     *session.Context // of the conversation that the event is from
+	library *memory.Library
+	memory  *memory.Memory // nil before init, and if the store cannot be opened
+	say     templates.Messages
+	local   session.Dir
+	state   *session.State
+	seen    *session.Context // of the conversation that the event is from
+	pauses  *pauses
 
-	effects shell.Effects
-	touched touched
-
-	// What the steps have to say.
-	notices   []string
-	notes     []recall.Note
-	verdict   verdict
-	extraRoom int // beyond the budget
-	toUser    []string
-	failures  []error
+	said     answer
+	failures []error
 }
 
-// A verdict is what becomes of a tool call. A greater one overrides a lesser.
-type verdict int
-
-const (
-	proceed verdict = iota
-	// paused refuses a call whose retry passes only if the refusal is remembered.
-	paused
-	denied
-)
-
-type step func(*handler) error
-
-// steps lists what is done for each kind of event, in order.
-func steps(kind client.EventKind) []step {
-	switch kind {
-	case client.SessionStart:
-		return []step{
-			(*handler).beginContext, (*handler).captureFolder, (*handler).instruct, (*handler).checkSelf, (*handler).checkMemory,
-			(*handler).remindOfDebt, (*handler).sumUpStale, (*handler).mentionDream, (*handler).checkSizesAtStart, (*handler).checkModels,
-			(*handler).loadPinned, (*handler).loadCore, (*handler).recapWork, (*handler).suggestLessons, (*handler).syncInBackground,
-		}
-	case client.UserPrompt:
-		return []step{(*handler).beginTurn, (*handler).closeSession, (*handler).checkModelInUse, (*handler).recallForPrompt}
-	case client.BeforeTool:
-		return []step{
-			(*handler).locate, (*handler).markCall, (*handler).noteReads, (*handler).triggerBefore,
-			(*handler).checkMarkers, (*handler).guardSubagent, (*handler).guardConflicts,
-		}
-	case client.AfterTool:
-		return []step{
-			(*handler).locate, (*handler).noteReads, (*handler).noteCommits, (*handler).commitWrites, (*handler).archiveWritten, (*handler).journalCall,
-			(*handler).checkInstructionFiles, (*handler).logSubagent, (*handler).triggerAfter,
-		}
-	case client.ModelTurn:
-		return []step{(*handler).endModelTurn}
-	case client.SubagentStart:
-		return []step{(*handler).briefSubagent}
-	case client.Stop:
-		return []step{
-			(*handler).endModelTurn, (*handler).captureFolder, (*handler).journalTurn,
-			(*handler).catchHiddenEdits, (*handler).remindOfTasks, (*handler).remindToRecord,
-		}
-	case client.SessionEnd:
-		return []step{(*handler).endModelTurn, (*handler).endSession}
+func (h *handler) handle(ctx context.Context) client.Reply {
+	e := h.event
+	h.local = session.Dir(h.library.Local())
+	h.say = templates.MessagesFor(&h.library.Rules().Settings)
+	if e.Kind == client.DoctorProbe {
+		return h.answerDoctor(ctx)
 	}
-	return nil
-}
-
-func (h *handler) handle() client.Reply {
-	h.rules, h.local = h.memory.Rules(), session.Dir(h.memory.Local())
-	h.settings, h.messages = &h.rules.Settings, templates.MessagesFor(&h.rules.Settings)
-	if h.Kind == client.DoctorProbe {
-		return h.answerDoctor()
+	save := h.loadState(ctx)
+	var c call
+	h.run(ctx, func(context.Context) (answer, error) {
+		c = locate(e, h.library, h.memory, h.state.StartDirs)
+		return answer{}, nil
+	})
+	c.Event = e
+	for _, s := range h.steps(&c) {
+		h.run(ctx, s)
 	}
-	state, save, err := h.local.Lock(h.ctx, h.Session)
-	if err != nil {
-		state, save = session.New(h.Session), func() error { return err }
+	if h.library.NeedsReindex() {
+		h.said.add(job("reindex"))
 	}
-	h.state, h.seen = state, state.Context(h.Agent)
-	h.run((*handler).journalEvent)
-	for _, s := range steps(h.Kind) {
-		h.run(s)
-	}
-	h.run((*handler).reportBrokenRules)
-	if h.memory.NeedsReindex() {
-		h.fail(h.background("reindex"))
-	}
+	h.startJobs()
 	page := h.compose()
 	h.reportFailures()
 	if err := save(); err != nil {
 		page = h.withoutState(page, err)
 	}
-	r := client.Reply{User: strings.Join(h.toUser, "\n")}
+	r := client.Reply{User: strings.Join(h.said.toUser, "\n")}
 	switch {
-	case h.verdict != proceed:
+	case h.said.refuses():
 		r.Refusal = page.Text
-	case h.Kind == client.Stop:
+	case e.Kind == client.Stop:
 		r.Block = page.Text
 	default:
 		r.Context = page.Text
@@ -125,19 +70,80 @@ func (h *handler) handle() client.Reply {
 	return r
 }
 
-func (h *handler) background(args ...string) error {
-	if h.opts.Background == nil {
-		return nil
+// loadState locks the session's state until save is called. If that fails, the
+// steps work on an empty one and save reports why.
+func (h *handler) loadState(ctx context.Context) (save func() error) {
+	e := h.event
+	state, save, err := h.local.Lock(ctx, e.Session)
+	if err != nil {
+		state = session.New(e.Session)
+		save = func() error { return err }
 	}
-	return h.opts.Background(h.memory.Project.Root, args...)
+	if e.Kind == client.SessionStart && e.Source != "resume" {
+		delete(state.Contexts, e.Agent) // the model has lost what it was shown
+	}
+	h.state, h.seen = state, state.Context(e.Agent)
+	h.pauses = &pauses{event: e, seen: h.seen, told: state.Told, turnMark: h.client.TurnMark}
+	return save
+}
+
+// run adds a step's answer. Whatever becomes of one step, the next one runs.
+func (h *handler) run(ctx context.Context, s step) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			h.fail(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	a, err := s(ctx)
+	h.fail(err)
+	h.said.add(a)
+	h.pauses.record(a.pauseKeys)
+}
+
+func (h *handler) startJobs() {
+	if h.opts.Background == nil {
+		return
+	}
+	for _, args := range h.said.jobs {
+		h.fail(h.opts.Background(h.library.Project.Root, args...))
+	}
+}
+
+// compose lays out what the steps have to say, and records what was shown.
+func (h *handler) compose() recall.Page {
+	said := h.said
+	if len(said.notices)+len(said.notes) == 0 {
+		return recall.Page{}
+	}
+	layout := recall.NewLayout(h.library)
+	layout.Budget = min(layout.Budget+said.extraRoom, recall.ClientCap)
+	if h.client.CountsBytes {
+		layout.Size = func(text string) int { return len(text) }
+	}
+	page := layout.Compose(said.notices, said.notes)
+	if page.Text == "" && said.refuses() {
+		page.Text = said.notices[0] // a refusal needs a reason, however small the budget
+	}
+	injection := session.Injection{Time: time.Now(), Event: string(h.event.Kind), Chars: len([]rune(page.Text))}
+	for _, note := range page.Shown {
+		h.seen.Shown[note.Key()] = true
+		if note.Lesson != nil {
+			injection.Lessons = append(injection.Lessons, note.Key())
+		}
+	}
+	h.state.Shown = session.Remember(h.state.Shown, injection.Lessons...)
+	if page.Text != "" {
+		h.fail(h.local.RecordInjection(injection))
+	}
+	return page
 }
 
 // answerDoctor does what every hook does first, and changes nothing.
-func (h *handler) answerDoctor() client.Reply {
-	if h.memory.Store == nil {
+func (h *handler) answerDoctor(ctx context.Context) client.Reply {
+	if h.memory == nil {
 		return client.Reply{User: errors.Join(append(h.failures, memory.ErrNotInitialized)...).Error()}
 	}
-	if _, err := h.memory.Count(h.ctx); err != nil {
+	if _, err := h.memory.Count(ctx); err != nil {
 		return client.Reply{User: err.Error()}
 	}
 	return client.Reply{User: h.memory.Store.Dir()}

@@ -1,8 +1,8 @@
 // Package hooks answers an agent client's hook calls. Call [Run] once a process.
 //
-// An adapter for each client turns its payload into one neutral event. The
-// triggers and guards, one to a file, add notices, notes or a refusal, and the
-// adapter turns the result into that client's reply.
+// The client's adapter turns its payload into one neutral event. Each step for
+// that kind of event returns what it has to say: notices, notes or a refusal.
+// The adapter turns the sum into that client's reply.
 //
 // # Failure
 //
@@ -63,7 +63,7 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	return c.WriteReply(out, e, answer(ctx, c, e, opts))
+	return c.WriteReply(out, e, respond(ctx, c, e, opts))
 }
 
 func logUnreadable(failure error) {
@@ -73,8 +73,7 @@ func logUnreadable(failure error) {
 	}
 }
 
-func answer(ctx context.Context, c *client.Client, e *client.Event, opts Options) (r client.Reply) {
-	h := &handler{ctx: ctx, client: c, Event: e, opts: opts}
+func respond(ctx context.Context, c *client.Client, e *client.Event, opts Options) (r client.Reply) {
 	// This catches what the steps' own recovery cannot: a fault in the frame.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -83,29 +82,30 @@ func answer(ctx context.Context, c *client.Client, e *client.Event, opts Options
 			r = client.Reply{User: "gitmem: " + failure.Error()}
 		}
 	}()
-	if !h.openMemory() {
+	h := &handler{client: c, event: e, opts: opts}
+	if !h.open() {
 		return client.Reply{}
 	}
-	defer h.memory.Close()
-	return h.handle()
+	defer h.library.Close()
+	return h.handle(ctx)
 }
 
-// openMemory returns false outside any project that uses gitmem.
-func (h *handler) openMemory() bool {
-	opts := memory.Options{Session: h.Session, Client: h.client.Name, Unattended: true, Hurried: true, Warn: h.fail}
+// open returns false outside any project that uses gitmem.
+func (h *handler) open() bool {
+	opts := memory.Options{Session: h.event.Session, Client: h.client.Name, Unattended: true, Hurried: true, Warn: h.fail}
 	// The agent may have changed to a folder outside the project that it started in.
-	dirs := []string{h.Cwd}
+	dirs := []string{h.event.Cwd}
 	if dir := os.Getenv(h.client.ProjectVariable); dir != "" {
 		dirs = append(dirs, dir)
 	}
-	if len(h.Files) > 0 {
-		dirs = append(dirs, filepath.Dir(h.Files[0]))
+	if len(h.event.Files) > 0 {
+		dirs = append(dirs, filepath.Dir(h.event.Files[0]))
 	}
 	for _, dir := range dirs {
 		m, err := memory.Open(dir, opts)
 		switch {
 		case err == nil && m.Project != nil:
-			h.memory = m
+			h.memory, h.library = m, m.Library
 			return true
 		case err == nil:
 			m.Close() // a store without a project
@@ -116,7 +116,7 @@ func (h *handler) openMemory() bool {
 	// Rules hold before init, and when the store cannot be opened.
 	for _, dir := range dirs {
 		if lib, err := memory.OpenBeforeInit(dir, opts); err == nil && (len(h.failures) > 0 || expectsGitmem(lib.Workspace)) {
-			h.memory = &memory.Memory{Library: lib}
+			h.library = lib
 			return true
 		}
 	}

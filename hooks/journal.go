@@ -7,9 +7,23 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 )
+
+// A journalKeeper writes down what the session does.
+type journalKeeper struct {
+	call    *call
+	client  string
+	project *project.Project
+	memory  *memory.Memory // may be nil
+
+	journal *session.Journal
+	turn    *session.Turn
+	marks   *session.Marks
+}
 
 // How much of each text the work journal keeps.
 const (
@@ -22,73 +36,77 @@ const (
 // can do without.
 const gitPatience = 1500 * time.Millisecond
 
-func (h *handler) journalEvent() error {
-	s := h.state
-	s.Client, s.Ended = h.client.Name, false
-	if h.Agent == "" {
-		s.Root, s.Branch, s.Model = h.memory.Project.Root, h.memory.Project.Branch(), cmp.Or(h.Model, s.Model)
+func (k journalKeeper) noteEvent(ctx context.Context) (answer, error) {
+	j := k.journal
+	j.Client = k.client
+	j.Ended = k.call.Kind == client.SessionEnd
+	if k.call.Agent == "" {
+		j.Root, j.Branch = k.project.Root, k.project.Branch()
+		j.Model = cmp.Or(k.call.Model, j.Model)
 	}
-	if s.StoreAtStart.Shared == "" {
-		s.StoreAtStart = h.storeHead()
+	if k.marks.StoreAtStart.Shared == "" {
+		k.marks.StoreAtStart = storeHead(k.memory)
 	}
-	if s.FirstHead == "" {
-		s.FirstHead = h.memory.Project.Head(h.ctx)
+	if k.marks.FirstHead == "" {
+		k.marks.FirstHead = k.project.Head(ctx)
 	}
-	return nil
+	return answer{}, nil
 }
 
-func (h *handler) beginTurn() error {
-	h.seen.Unseen = nil
-	if recall.FromClient(h.Prompt) {
-		return nil
+func (k journalKeeper) beginTurn(ctx context.Context) (answer, error) {
+	if recall.FromClient(k.call.Prompt) {
+		return answer{}, nil
 	}
 	// A turn that the user interrupted had no stop, so its commands still count.
-	if !h.state.Turn.RanShell {
-		h.state.Turn = session.Turn{Started: time.Now()}
+	if !k.turn.RanShell {
+		*k.turn = session.Turn{Started: time.Now()}
 	}
 	// "Yes, go on" says nothing of the task.
-	if task := session.Excerpt(h.Prompt, taskExcerpt); len(strings.Fields(task)) > 3 || h.state.Task == "" {
-		h.state.Task = task
+	if task := session.Excerpt(k.call.Prompt, taskExcerpt); len(strings.Fields(task)) > 3 || k.journal.Task == "" {
+		k.journal.Task = task
 	}
-	h.markHead(h.memory.Project)
-	h.state.StoreAtCall = h.storeHead()
-	return nil
+	markHead(ctx, k.marks, k.project)
+	k.marks.StoreAtCall = storeHead(k.memory)
+	return answer{}, nil
 }
 
-func (h *handler) journalCall() error {
-	s := h.state
-	if h.Tool == client.ShellTool {
-		// One that writes a lesson holds its text, which may be sensitive, and a recap is volunteered.
-		if !h.commandWritesStore() {
-			s.Commands = session.Remember(s.Commands, session.Excerpt(h.Command, commandExcerpt))
+func (k journalKeeper) noteCall(context.Context) (answer, error) {
+	c, j := k.call, k.journal
+	if c.Tool == client.ShellTool {
+		// A command that writes a lesson holds its text, which may be sensitive,
+		// and a recap is shown unasked.
+		if !c.writesStore() {
+			j.Commands = session.Remember(j.Commands, session.Excerpt(c.Command, commandExcerpt))
 		}
-		s.Turn.RanShell = true
-		if s.Turn.Started.IsZero() { // its start went unseen
-			s.Turn.Started = time.Now().Add(-time.Minute)
+		k.turn.RanShell = true
+		if k.turn.Started.IsZero() { // its start went unseen
+			k.turn.Started = time.Now().Add(-time.Minute)
 		}
 	}
-	if h.Failed {
-		return nil
+	if c.Failed {
+		return answer{}, nil
 	}
-	s.Read, s.Edited = session.Remember(s.Read, h.touched.read...), session.Remember(s.Edited, h.touched.edited...)
-	if len(h.touched.edited) > 0 {
-		s.Edits, s.Turn.Edited = s.Edits+1, session.Remember(s.Turn.Edited, h.touched.edited...)
+	j.Read = session.Remember(j.Read, c.located.Read...)
+	if edited := c.located.Edited; len(edited) > 0 {
+		j.Edits++
+		j.Edited = session.Remember(j.Edited, edited...)
+		k.turn.Edited = session.Remember(k.turn.Edited, edited...)
 	}
-	return nil
+	return answer{}, nil
 }
 
-func (h *handler) journalTurn() error {
-	s := h.state
+func (k journalKeeper) endTurn(ctx context.Context) (answer, error) {
+	j := k.journal
 	// The answer to a reminder is not where the work stopped.
-	if h.Answer != "" && (!h.StopActive || s.Answer == "") {
-		s.Answer = session.Excerpt(h.Answer, answerExcerpt)
+	if k.call.Answer != "" && (!k.call.StopActive || j.Answer == "") {
+		j.Answer = session.Excerpt(k.call.Answer, answerExcerpt)
 	}
-	if s.FirstHead == "" || len(s.Turn.Edited) == 0 && !s.Turn.RanShell {
-		return nil
+	if k.marks.FirstHead == "" || len(k.turn.Edited) == 0 && !k.turn.RanShell {
+		return answer{}, nil
 	}
-	ctx, cancel := context.WithTimeout(h.ctx, gitPatience)
+	ctx, cancel := context.WithTimeout(ctx, gitPatience)
 	defer cancel()
-	// The first commit may since have been rebased away; the summary is a nicety.
-	s.Diff, _ = h.memory.Project.DiffSummary(ctx, s.FirstHead)
-	return nil
+	// The first commit may since have been rebased away; the journal can do without the summary.
+	j.Diff, _ = k.project.DiffSummary(ctx, k.marks.FirstHead)
+	return answer{}, nil
 }

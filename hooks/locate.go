@@ -2,69 +2,79 @@ package hooks
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"gitmem/internal/client"
-	"gitmem/internal/project"
+	"gitmem/internal/memory"
 	"gitmem/internal/recall"
-	"gitmem/internal/shell"
 )
 
-// touched is the files of a tool call: the project's relative to its top, and
-// the store's as the store names them.
-type touched struct {
-	read, edited           []string
-	storeRead, storeEdited []string
+// A call is an event, with what it reads, changes and runs if it is a tool call.
+// No step changes it.
+type call struct {
+	*client.Event
+	located recall.Call
+	// namesStore is set if a script or an interpreter was pointed at the store.
+	namesStore bool
 }
 
-// locate works out which files a call reads and changes.
-func (h *handler) locate() error {
-	var reads, edits []string
-	switch h.Tool {
+// locate works out which files a call reads and changes. m may be nil.
+func locate(e *client.Event, lib *memory.Library, m *memory.Memory, startDirs map[string]string) call {
+	c := call{Event: e}
+	switch e.Tool {
 	case client.ReadTool:
-		reads = h.Files
+		c.located = recall.LocateFiles(lib, e.Files, nil)
 	case client.EditTool:
-		edits = h.Files
+		c.located = recall.LocateFiles(lib, nil, e.Files)
 	case client.ShellTool:
-		h.effects = shell.Parse(h.Command, filepath.ToSlash(h.startDir()))
-		reads, edits = recall.FilesOf(h.memory.Project, h.effects)
+		c.located = recall.LocateCommand(lib, startDir(e, startDirs), e.Command)
+		// All that git pull does in the store is bring in other people's changes.
+		c.namesStore = m != nil && pointsAtStore(e, m) && !c.runs("git pull")
 	}
-	h.touched.read, h.touched.storeRead = h.sortOut(reads)
-	h.touched.edited, h.touched.storeEdited = h.sortOut(edits)
-	return nil
+	if e.Agent == "" && (e.Kind == client.Stop || e.Kind == client.SessionEnd) {
+		clear(startDirs) // what is left belongs to refused calls
+	}
+	return c
 }
 
 // startDir returns the folder that a shell command's paths start from. After
 // the call, the payload has the one that its cd led to.
-func (h *handler) startDir() string {
-	call := client.Digest(h.Agent, h.Call, h.Command)
-	dir := cmp.Or(h.state.StartDirs[call], h.Cwd)
-	if h.Kind == client.BeforeTool {
-		h.state.StartDirs[call] = h.Cwd
-		return h.Cwd
+func startDir(e *client.Event, startDirs map[string]string) string {
+	key := client.Digest(e.Agent, e.Call, e.Command)
+	if e.Kind == client.BeforeTool {
+		startDirs[key] = e.Cwd
+		return e.Cwd
 	}
-	delete(h.state.StartDirs, call)
+	dir := cmp.Or(startDirs[key], e.Cwd)
+	delete(startDirs, key)
 	return dir
 }
 
-func (h *handler) sortOut(files []string) (inProject, inStore []string) {
-	if len(files) == 0 {
-		return nil, nil
-	}
-	roots := h.memory.Project.Roots()
-	for _, file := range files {
-		resolved := project.RealPath(file)
-		if path, ok := h.memory.StorePath(resolved); ok {
-			inStore = append(inStore, path)
-			continue
-		}
-		// A file reached through a link goes by both names.
-		for _, name := range slices.Compact([]string{file, resolved}) {
-			if rel, ok := project.Innermost(roots, name); ok && !slices.Contains(inProject, rel) {
-				inProject = append(inProject, rel)
-			}
-		}
-	}
-	return inProject, inStore
+func pointsAtStore(e *client.Event, m *memory.Memory) bool {
+	_, inside := m.StorePath(e.Cwd)
+	return inside || strings.Contains(e.Command, m.Store.Dir()) || strings.Contains(e.Command, ".gitmem") || strings.Contains(e.Command, "gitmem path")
+}
+
+// runs reports whether one of the call's commands starts with these words.
+func (c *call) runs(words string) bool {
+	return slices.ContainsFunc(c.located.Effects.Commands, func(command string) bool { return strings.HasPrefix(command+" ", words+" ") })
+}
+
+func (c *call) runsGitmem(subcommands ...string) bool {
+	return slices.ContainsFunc(c.located.Effects.Commands, func(command string) bool {
+		words := strings.Fields(command)
+		return len(words) > 1 && strings.HasSuffix(strings.TrimSuffix(words[0], ".exe"), "gitmem") &&
+			slices.ContainsFunc(words[1:min(len(words), 4)], func(word string) bool { return slices.Contains(subcommands, word) })
+	})
+}
+
+// writesFolder reports whether a shell command may have changed the store's files directly.
+func (c *call) writesFolder() bool {
+	return c.Tool == client.ShellTool && (len(c.located.StoreEdited) > 0 || c.namesStore)
+}
+
+// writesStore reports whether a shell command may have changed lessons.
+func (c *call) writesStore() bool {
+	return c.writesFolder() || c.runsGitmem("add", "edit", "retire", "confirm", "rm", "resolve", "archive", "restore", "share", "unshare", "dream")
 }

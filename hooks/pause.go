@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"slices"
@@ -11,31 +12,45 @@ import (
 	"gitmem/internal/session"
 )
 
-// A pause refuses a call once and lets the retry pass. A call made in the same
-// model turn is no retry: the model wrote it before it could read the reason.
+// pauses keeps one context's pauses. A pause refuses a call once and lets the
+// retry pass. A call made in the same model turn is no retry: the model wrote
+// it before it could read the reason.
+type pauses struct {
+	event    *client.Event
+	seen     *session.Context
+	told     session.Told
+	turnMark string
 
-// pause refuses this call, and remembers that for each key.
-func (h *handler) pause(reason string, keys ...string) {
-	h.refuse(paused, reason)
-	if h.seen.Unseen == nil {
-		h.seen.Unseen = &session.Pause{Transcript: fileSize(h.Transcript)}
+	pausedNow bool // this very call
+}
+
+// record remembers that this call was paused for each key.
+func (p *pauses) record(keys []string) {
+	if len(keys) == 0 {
+		return
 	}
-	p := h.seen.Unseen
-	p.At, p.Calls, p.Targets = time.Now(), append(p.Calls, h.Input), append(p.Targets, h.Target())
+	p.pausedNow = true
+	if p.seen.Unseen == nil {
+		p.seen.Unseen = &session.Pause{Transcript: fileSize(p.event.Transcript)}
+	}
+	unseen := p.seen.Unseen
+	unseen.At = time.Now()
+	unseen.Calls = append(unseen.Calls, p.event.Input)
+	unseen.Targets = append(unseen.Targets, p.event.Target())
 	for _, key := range keys {
-		h.seen.Paused[key] = true
-		if !slices.Contains(p.Keys, key) {
-			p.Keys = append(p.Keys, key)
+		p.seen.Paused[key] = true
+		if !slices.Contains(unseen.Keys, key) {
+			unseen.Keys = append(unseen.Keys, key)
 		}
 	}
 }
 
-// awaitsModel reports whether an earlier call of this same turn was paused for key.
-func (h *handler) awaitsModel(key string) bool {
-	if h.seen.Unseen != nil && h.modelHasSeen(h.seen.Unseen) {
-		h.seen.Unseen = nil
+// unread reports whether an earlier call of this same turn was paused for key.
+func (p *pauses) unread(key string) bool {
+	if p.seen.Unseen != nil && p.modelHasSeen(p.seen.Unseen) {
+		p.seen.Unseen = nil
 	}
-	return h.seen.Unseen != nil && slices.Contains(h.seen.Unseen.Keys, key)
+	return p.seen.Unseen != nil && slices.Contains(p.seen.Unseen.Keys, key)
 }
 
 const (
@@ -44,38 +59,35 @@ const (
 	sameTurn = 2 * time.Second
 	// longestTurn ends the wait for a signal that should have come.
 	longestTurn = 2 * time.Minute
-	// reportsTurns is set once a session's client has sent a modelTurn event.
+	// reportsTurns is set once a session's client has sent a ModelTurn event.
 	reportsTurns = "reports-turns"
 )
 
-func (h *handler) modelHasSeen(p *session.Pause) bool {
+func (p *pauses) modelHasSeen(unseen *session.Pause) bool {
 	switch {
-	case h.verdict == paused: // by this very call
+	case p.pausedNow:
 		return false
-	case slices.Contains(p.Calls, h.Input), time.Since(p.At).Abs() > longestTurn:
+	case slices.Contains(unseen.Calls, p.event.Input), time.Since(unseen.At).Abs() > longestTurn:
 		return true // so no call is ever paused twice
-	case h.client.TurnMark != "" && p.Transcript > 0:
-		return holdsAfter(h.Transcript, p.Transcript, h.client.TurnMark)
-	case h.state.Told[reportsTurns]:
+	case p.turnMark != "" && unseen.Transcript > 0:
+		return holdsAfter(p.event.Transcript, unseen.Transcript, p.turnMark)
+	case p.told[reportsTurns]:
 		return false
 	}
-	return slices.Contains(p.Targets, h.Target()) && p.Transcript <= 0 || time.Since(p.At) > sameTurn
+	return slices.Contains(unseen.Targets, p.event.Target()) && unseen.Transcript <= 0 || time.Since(unseen.At) > sameTurn
 }
 
-// endModelTurn notes that every call so far has ended and its result will be seen.
-func (h *handler) endModelTurn() error {
-	h.seen.Unseen = nil
-	if h.Kind == client.ModelTurn {
-		h.state.Told[reportsTurns] = true
+// forget notes that the model has read the reason of every pause so far.
+func (p *pauses) forget(context.Context) (answer, error) {
+	p.seen.Unseen = nil
+	return answer{}, nil
+}
+
+func (p *pauses) endModelTurn(ctx context.Context) (answer, error) {
+	if p.event.Kind == client.ModelTurn {
+		p.told[reportsTurns] = true
 	}
-	if h.Agent != "" {
-		return nil
-	}
-	h.state.Reading = nil
-	if h.Kind != client.ModelTurn {
-		clear(h.state.StartDirs) // those of refused calls; a sub-agent's may outlast one model turn
-	}
-	return h.local.Release(h.ctx, h.state, h.state.Leases...)
+	return p.forget(ctx)
 }
 
 func fileSize(name string) int64 {

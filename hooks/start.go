@@ -1,114 +1,102 @@
 package hooks
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
 
+	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
+	"gitmem/internal/session"
 	"gitmem/internal/text/shorten"
+	"gitmem/rules"
 	"gitmem/store"
+	"gitmem/templates"
 )
 
-// beginContext forgets what was shown, unless the conversation is still there.
-func (h *handler) beginContext() error {
-	if h.Source != "resume" {
-		delete(h.state.Contexts, h.Agent)
-		h.seen = h.state.Context(h.Agent)
-	}
-	if h.Source == "compact" {
-		return nil
-	}
-	return h.beginTurn()
+// A greeter gives a new context what it needs to know of the memory.
+type greeter struct {
+	client   *client.Client
+	memory   *memory.Memory // may be nil for instruct
+	settings *rules.Settings
+	say      templates.Messages
+	broken   bool // the store could not be opened
+
+	given    given
+	versions map[string]string // see [session.Access]
 }
+
+// given is what a context has been shown.
+type given map[string]bool
 
 // first reports whether this context has yet to be given what key names.
-func (h *handler) first(key string) bool {
-	given := h.seen.Shown["start:"+key]
-	h.seen.Shown["start:"+key] = true
-	return !given
-}
+func (g given) first(key string) bool { return session.Told(g).Once("start:" + key) }
 
-func (h *handler) instruct() error {
+func (g greeter) instruct(context.Context) (a answer, err error) {
 	switch {
-	case !h.first("instructions"):
-	case h.memory.Store == nil && len(h.failures) == 0:
-		h.notify("start.not_initialized")
-		h.toUser = append(h.toUser, h.say("start.not_initialized"))
-	case h.memory.Store == nil:
-	case h.client.OwnsMemory:
-		h.notify("start.instructions", "dir", h.memory.LessonsDir())
+	case !g.given.first("instructions"):
+	case g.memory == nil && g.broken:
+	case g.memory == nil:
+		a.notify(g.say.Text("start.not_initialized"))
+		a.toUser = []string{g.say.Text("start.not_initialized")}
+	case g.client.OwnsMemory:
+		a.notify(g.say.Text("start.instructions", "dir", g.memory.LessonsDir()))
 	default:
-		h.notify("start.instructions_mcp")
+		a.notify(g.say.Text("start.instructions_mcp"))
 	}
-	if notes := h.settings.Start.Notes; len(notes) > 0 && h.first("notes") {
-		h.notices = append(h.notices, strings.Join(notes, "\n"))
+	if notes := g.settings.Start.Notes; len(notes) > 0 && g.given.first("notes") {
+		a.notify(strings.Join(notes, "\n"))
 	}
-	return nil
+	return a, nil
 }
 
 // checkMemory speaks of what waits for a decision.
-func (h *handler) checkMemory() error {
-	if h.memory.Store == nil {
-		return nil
+func (g greeter) checkMemory(context.Context) (a answer, err error) {
+	if missing := g.memory.Store.Pending().Missing; len(missing) > 0 {
+		a.notify(g.say.Text("start.missing", "count", len(missing)))
 	}
-	if missing := h.memory.Store.Pending().Missing; len(missing) > 0 {
-		h.notify("start.missing", "count", len(missing))
+	if failure := g.memory.LastSync(false).Failure; failure != "" {
+		a.notify(g.say.Text("start.sync_failed", "error", shorten.Line(failure, 200)))
 	}
-	if failure := h.memory.LastSync(false).Failure; failure != "" {
-		h.notify("start.sync_failed", "error", shorten.Line(failure, 200))
-	}
-	conflicts, err := h.memory.Conflicts()
+	conflicts, err := g.memory.Conflicts()
 	var ids []string
 	for _, conflict := range conflicts {
 		ids = append(ids, conflict.ID)
 	}
 	if len(ids) > 0 {
-		h.notify("start.conflicts", "ids", h.list(ids))
+		a.notify(g.say.Text("start.conflicts", "ids", g.say.List(ids)))
 	}
-	return err
+	return a, err
 }
 
-func (h *handler) loadPinned() error {
-	items, err := h.memory.Pinned(h.ctx)
-	for i := range items {
-		h.show([]recall.Note{{Lesson: &items[i], Whole: true}})
-	}
-	return err
-}
-
-// loadCore does for other clients what Claude Code does by itself, and like it
-// outside the budget.
-func (h *handler) loadCore() error {
-	if h.memory.Store == nil {
-		return nil
-	}
-	data, err := h.memory.Store.ReadFile(store.CorePath)
+// loadCore gives MEMORY.md to a client that does not load it by itself. As in
+// those that do, it is outside the budget.
+func (g greeter) loadCore(context.Context) (answer, error) {
+	data, err := g.memory.Store.ReadFile(store.CorePath)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return answer{}, nil
 	} else if err != nil {
-		return err
+		return answer{}, err
 	}
-	if h.client.OwnsMemory {
-		h.state.Versions[store.CorePath] = h.memory.Store.Hash(data)
-		return nil
+	if g.client.OwnsMemory {
+		g.versions[store.CorePath] = g.memory.Store.Hash(data)
+		return answer{}, nil
 	}
-	if text := strings.TrimSpace(secret.Mask(memory.Text(data))); text != "" && h.first("core") {
-		heading := h.say("start.core", "file", filepath.Join(h.memory.Store.Dir(), store.CorePath))
-		h.notes, h.extraRoom = append(h.notes, recall.Note{Heading: heading, Text: text}), 2*len(text)
+	text := strings.TrimSpace(secret.Mask(memory.Text(data)))
+	if text == "" || !g.given.first("core") {
+		return answer{}, nil
 	}
-	return nil
+	heading := g.say.Text("start.core", "file", filepath.Join(g.memory.Store.Dir(), store.CorePath))
+	return answer{notes: []recall.Note{{Heading: heading, Text: text}}, extraRoom: 2 * len(text)}, nil
 }
 
-func (h *handler) syncInBackground() error {
-	if h.memory.Store == nil || h.Source == "compact" {
-		return nil
+func (g greeter) syncInBackground(ctx context.Context) (answer, error) {
+	if machine := g.memory.Machine(ctx); !machine.AutoSync {
+		return answer{}, machine.Err("autoSync")
 	}
-	if machine := h.memory.Machine(h.ctx); !machine.AutoSync {
-		return machine.Err("autoSync")
-	}
-	return h.background("sync")
+	return job("sync"), nil
 }

@@ -2,23 +2,35 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
 
+	"gitmem/internal/client"
+	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
-	"gitmem/store"
+	"gitmem/templates"
 )
+
+// An upkeeper reports what the detached upkeep found, and starts it.
+type upkeeper struct {
+	event  *client.Event
+	memory *memory.Memory
+	say    templates.Messages
+
+	given given
+}
 
 // maxDoubtsNamed keeps the summary to a line or two.
 const maxDoubtsNamed = 5
 
 // sumUpStale says what the check after the last session found.
-func (h *handler) sumUpStale() error {
-	if h.memory.Store == nil || h.Source == "compact" || !h.first("stale") {
-		return nil
+func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
+	if !u.given.first("stale") {
+		return a, nil
 	}
-	doubts, checked, err := upkeep.Doubts(h.memory)
+	doubts, checked, err := upkeep.Doubts(u.memory)
 	var named []string
 	// Changed code misleads most, and an expired archive least.
 	for _, reason := range []struct{ kind, message string }{
@@ -27,7 +39,8 @@ func (h *handler) sumUpStale() error {
 	} {
 		for i := range doubts {
 			if len(named) < maxDoubtsNamed && slices.Contains(doubts[i].Kinds, reason.kind) {
-				named, doubts[i].Kinds = append(named, doubts[i].ID+" ("+h.say(reason.message)+")"), nil
+				named = append(named, doubts[i].ID+" ("+u.say.Text(reason.message)+")")
+				doubts[i].Kinds = nil
 			}
 		}
 	}
@@ -35,49 +48,24 @@ func (h *handler) sumUpStale() error {
 		named = append(named, "…")
 	}
 	if len(doubts) > 0 {
-		h.notify("start.stale", "count", len(doubts), "lessons", strings.Join(named, ", "))
+		a.notify(u.say.Text("start.stale", "count", len(doubts), "lessons", strings.Join(named, ", ")))
 	}
 	// A client that is killed, or has no such event, never reports a session's end.
-	if last := cmp.Or(checked, h.memory.Created()); !last.IsZero() && time.Since(last) > 24*time.Hour {
-		h.fail(h.background("upkeep"))
+	if last := cmp.Or(checked, u.memory.Created()); !last.IsZero() && time.Since(last) > 24*time.Hour {
+		a.add(job("upkeep"))
 	}
-	return err
+	return a, err
 }
 
-func (h *handler) mentionDream() error {
-	if h.memory.Store == nil || h.Source == "compact" {
-		return nil
-	}
-	plan, tell, err := upkeep.Mention(h.ctx, h.memory)
+func (u upkeeper) mentionDream(ctx context.Context) (a answer, err error) {
+	plan, tell, err := upkeep.Mention(ctx, u.memory)
 	if tell {
-		h.notify("start.dream", "changes", plan.Changes, "questions", plan.Questions)
+		a.notify(u.say.Text("start.dream", "changes", plan.Changes, "questions", plan.Questions))
 	}
-	return err
+	return a, err
 }
 
-// archiveWritten moves old precedents and markers out of the lessons that a call wrote.
-func (h *handler) archiveWritten() error {
-	for _, path := range h.touched.storeEdited[:min(len(h.touched.storeEdited), maxChecked)] {
-		id, isLesson := store.LessonID(path)
-		if !isLesson || h.Failed {
-			continue
-		}
-		_, before := h.onDisk(path)
-		moves, err := upkeep.ArchiveDated(h.ctx, h.memory, id)
-		if err != nil {
-			return err
-		}
-		if h.state.Versions[path] == before {
-			h.rememberVersion(path)
-		}
-		var files []string
-		for _, move := range moves {
-			files = append(files, move.To+".md")
-		}
-		if len(files) > 0 {
-			h.notify("write.archived", "id", id, "files", h.list(files))
-			h.state.StoreAtCall = h.storeHead()
-		}
-	}
-	return nil
+// afterSession leaves all slow work to another process: clients allow the hook a second or so.
+func (u upkeeper) afterSession(context.Context) (answer, error) {
+	return job("end", "--transcript="+u.event.Transcript), nil
 }

@@ -9,116 +9,170 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory"
 	"gitmem/internal/session"
+	"gitmem/internal/upkeep"
 	"gitmem/store"
+	"gitmem/templates"
 )
 
-// commitWrites commits what a call wrote to the store, and checks it.
-func (h *handler) commitWrites() error {
-	if h.memory.Store == nil {
-		return nil
-	}
-	defer func() { h.fail(h.local.Release(h.ctx, h.state, h.touched.storeEdited...)) }()
-	before := cmp.Or(h.state.StoreAtCall, h.storeHead())
-	switch {
-	case h.Tool == client.EditTool && len(h.touched.storeEdited) == 0:
-		return nil
-	case h.Tool == client.EditTool:
-		for _, path := range h.touched.storeEdited {
-			h.fail(h.commitFile(path))
-		}
-	case h.Tool == client.MemoryTool || h.commandWritesStore():
-		if len(h.touched.storeEdited) > 0 || h.namesStore() {
-			h.fail(h.commitFolder())
-		}
-		h.fail(h.noteWritesSince(before))
-		// The personal store's history is not looked at, but the lesson counts.
-		if !h.Failed && h.runsGitmem("add") && strings.Contains(h.Command, "--global") {
-			h.state.Owed = nil
-		}
-	default:
-		return nil
-	}
-	h.state.StoreAtCall = h.storeHead()
-	return nil
+// A writeKeeper commits what the agent writes to the store, and checks it.
+type writeKeeper struct {
+	call      *call
+	memory    *memory.Memory
+	say       templates.Messages
+	own       ownChanges
+	conflicts conflictGuard
+	sizes     sizeGuard
+
+	told    session.Told
+	written *[]string // the journal's
+	marks   *session.Marks
+	owing   *session.Owing
 }
 
 // maxChecked keeps a bulk change from becoming a wall of advice.
 const maxChecked = 3
 
-func (h *handler) commitFile(path string) error {
-	sent := ""
-	if h.Whole {
-		sent = h.Text
+func (k writeKeeper) commitWrites(ctx context.Context) (a answer, failed error) {
+	c, edited := k.call, k.call.located.StoreEdited
+	add := func(more answer, err error) {
+		a.add(more)
+		failed = errors.Join(failed, err)
 	}
-	err := h.memory.Writer().CommitWrite(h.ctx, path, sent)
-	if !h.Failed {
-		h.rememberVersion(path)
+	switch {
+	case c.Tool == client.EditTool && len(edited) > 0:
+		for _, path := range edited {
+			add(k.commitFile(ctx, path))
+		}
+	case c.Tool == client.MemoryTool || c.writesStore():
+		before := cmp.Or(k.marks.StoreAtCall, storeHead(k.memory))
+		if c.writesFolder() {
+			add(k.commitFolder(ctx))
+		}
+		add(k.noteWritesSince(ctx, before))
+		// The personal store's history is not looked at, but the lesson counts.
+		if !c.Failed && c.runsGitmem("add") && strings.Contains(c.Command, "--global") {
+			k.owing.Owed = nil
+		}
+	default:
+		return a, nil
 	}
-	var refusal *store.Refusal
-	if errors.As(err, &refusal) {
-		h.notify("write.held", "problem", refusal)
-		return nil
-	}
-	if data, blob := h.onDisk(path); err == nil && !h.Failed && blob != "" {
-		h.noteWritten(path)
-		h.checkWritten(path, data)
-	}
-	return err
+	k.marks.StoreAtCall = storeHead(k.memory)
+	return a, errors.Join(failed, k.conflicts.release(ctx, edited))
 }
 
-func (h *handler) noteWritesSince(before store.Revision) error {
-	changes, err := h.ownChangesSince(before)
+func (k writeKeeper) commitFile(ctx context.Context, path string) (answer, error) {
+	sent := ""
+	if k.call.Whole {
+		sent = k.call.Text
+	}
+	err := k.memory.Writer().CommitWrite(ctx, path, sent)
+	if !k.call.Failed {
+		k.conflicts.rememberVersion(path)
+	}
+	var held *store.Refusal
+	if errors.As(err, &held) {
+		return notice(k.say.Text("write.held", "problem", held)), nil
+	}
+	data, blob := onDisk(k.memory.Store, path)
+	if err != nil || k.call.Failed || blob == "" {
+		return answer{}, err
+	}
+	k.noteWritten(path)
+	return k.check(ctx, path, data)
+}
+
+func (k writeKeeper) commitFolder(ctx context.Context) (a answer, err error) {
+	known := k.memory.Store.Pending()
+	pending, err := k.memory.Writer().RefreshAsSession(ctx)
+	for _, held := range pending.Held {
+		if !slices.Contains(known.Held, held) {
+			a.notify(k.say.Text("write.held", "problem", &held))
+		}
+	}
+	if len(pending.Missing) > len(known.Missing) {
+		a.notify(k.say.Text("start.missing", "count", len(pending.Missing)))
+	}
+	return a, err
+}
+
+func (k writeKeeper) noteWritesSince(ctx context.Context, before store.Revision) (a answer, failed error) {
+	changes, failed := k.own.after(ctx, before)
+	versions := k.conflicts.access.Versions
 	for i, c := range changes {
 		// The session knows this version only if it knew the one before.
-		if known, ok := h.state.Versions[c.Path]; known == c.Old && (ok || len(changes) < maxListed) {
-			h.state.Versions[c.Path] = c.New
+		if known, ok := versions[c.Path]; known == c.Old && (ok || len(changes) < templates.MaxListed) {
+			versions[c.Path] = c.New
 		}
 		if c.New == "" {
 			continue
 		}
-		h.noteWritten(c.Path)
-		if i < maxChecked {
-			data, blobErr := h.memory.Store.Blob(c.New)
-			h.fail(blobErr)
-			if blobErr == nil {
-				h.checkWritten(c.Path, data)
-			}
+		k.noteWritten(c.Path)
+		// The command line and MCP give their own advice on a lesson.
+		if i >= maxChecked || !k.call.writesFolder() && c.Path != store.CorePath {
+			continue
 		}
-	}
-	return err
-}
-
-// ownChangesSince lists what this session, or the person at it, has changed in
-// the store since a revision. Another session's changes are left out.
-func (h *handler) ownChangesSince(since store.Revision) ([]store.Change, error) {
-	changes, err := h.memory.Store.Diff(since, h.storeHead())
-	if err != nil || len(changes) == 0 {
-		return nil, nil // a purge may have removed that revision
-	}
-	commits, err := h.memory.Store.Log(h.ctx, store.LogFilter{Limit: 50})
-	own := map[[2]string]bool{}
-	for _, commit := range commits {
-		if commit.Session == h.Session || commit.Session == "" && commit.Time.After(h.state.Started.Add(-time.Second)) {
-			for _, c := range commit.Changes {
-				own[[2]string{c.Path, c.New}] = true
-			}
+		data, err := k.memory.Store.Blob(c.New)
+		if err == nil {
+			var advice answer
+			advice, err = k.check(ctx, c.Path, data)
+			a.add(advice)
 		}
+		failed = errors.Join(failed, err)
 	}
-	return slices.DeleteFunc(changes, func(c store.Change) bool { return !own[[2]string{c.Path, c.New}] }), err
+	return a, failed
 }
 
-func (h *handler) storeHead() (head store.Revision) {
-	if h.memory.Store != nil {
-		head, _ = h.memory.Store.Head() // every step that needs the store reports this
-	}
-	return head
-}
-
-func (h *handler) noteWritten(path string) {
+func (k writeKeeper) noteWritten(path string) {
 	if id, isLesson := store.LessonID(path); isLesson {
-		h.state.Written = session.Remember(h.state.Written, id)
+		*k.written = session.Remember(*k.written, id)
 	}
+}
+
+func (k writeKeeper) check(ctx context.Context, path string, data []byte) (a answer, err error) {
+	if path == store.CorePath {
+		return k.sizes.checkCore(data), nil
+	}
+	id, isLesson := store.LessonID(path)
+	if !isLesson {
+		return a, nil
+	}
+	all, err := k.memory.Lint(ctx, id, data)
+	for _, advice := range all {
+		if advice.Twin == "" || k.told.Once("duplicate:"+id) {
+			a.notify(advice.Text)
+		}
+	}
+	return a, err
+}
+
+// archiveWritten moves old precedents and markers out of the lessons that a call wrote.
+func (k writeKeeper) archiveWritten(ctx context.Context) (a answer, err error) {
+	edited := k.call.located.StoreEdited
+	for _, path := range edited[:min(len(edited), maxChecked)] {
+		id, isLesson := store.LessonID(path)
+		if !isLesson || k.call.Failed {
+			continue
+		}
+		_, before := onDisk(k.memory.Store, path)
+		moves, err := upkeep.ArchiveDated(ctx, k.memory, id)
+		if err != nil {
+			return a, err
+		}
+		if k.conflicts.access.Versions[path] == before {
+			k.conflicts.rememberVersion(path)
+		}
+		var files []string
+		for _, move := range moves {
+			files = append(files, move.To+".md")
+		}
+		if len(files) > 0 {
+			a.notify(k.say.Text("write.archived", "id", id, "files", k.say.List(files)))
+			k.marks.StoreAtCall = storeHead(k.memory)
+		}
+	}
+	return a, nil
 }
 
 // captureWait is how long a start or a stop waits for another writer.
@@ -126,65 +180,12 @@ const captureWait = time.Second
 
 // captureFolder commits what was changed in the store by other means than a
 // tool call. While the store is busy that is left to whoever comes next.
-func (h *handler) captureFolder() error {
-	if h.memory.Store == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(h.ctx, captureWait)
+func (k writeKeeper) captureFolder(ctx context.Context) (answer, error) {
+	waiting, cancel := context.WithTimeout(ctx, captureWait)
 	defer cancel()
-	if h.memory.Store.Busy(ctx) {
-		return nil
+	if k.memory.Store.Busy(waiting) {
+		return answer{}, nil
 	}
-	_, err := h.memory.Writer().Refresh(h.ctx)
-	return errors.Join(err, h.memory.NoteProject())
-}
-
-func (h *handler) commitFolder() error {
-	known := h.memory.Store.Pending()
-	pending, err := h.memory.Writer().RefreshAsSession(h.ctx)
-	for _, refusal := range pending.Held {
-		if !slices.Contains(known.Held, refusal) {
-			h.notify("write.held", "problem", &refusal)
-		}
-	}
-	if len(pending.Missing) > len(known.Missing) {
-		h.notify("start.missing", "count", len(pending.Missing))
-	}
-	return err
-}
-
-// commandWritesStore reports whether a shell command may have changed lessons.
-func (h *handler) commandWritesStore() bool {
-	return h.Tool == client.ShellTool && h.memory.Store != nil && (len(h.touched.storeEdited) > 0 || h.namesStore() ||
-		h.runsGitmem("add", "edit", "retire", "confirm", "rm", "resolve", "archive", "restore", "share", "unshare", "dream"))
-}
-
-// namesStore catches a script or an interpreter that was pointed at the store.
-func (h *handler) namesStore() bool {
-	_, inside := h.memory.StorePath(h.Cwd)
-	named := strings.Contains(h.Command, h.memory.Store.Dir()) || strings.Contains(h.Command, ".gitmem") || strings.Contains(h.Command, "gitmem path")
-	// What git does there is bring in other people's changes.
-	return h.Tool == client.ShellTool && (inside || named) && !h.runs("git pull")
-}
-
-func (h *handler) runsGitmem(subcommands ...string) bool {
-	return slices.ContainsFunc(h.effects.Commands, func(command string) bool {
-		words := strings.Fields(command)
-		return len(words) > 1 && strings.HasSuffix(strings.TrimSuffix(words[0], ".exe"), "gitmem") &&
-			slices.ContainsFunc(words[1:min(len(words), 4)], func(word string) bool { return slices.Contains(subcommands, word) })
-	})
-}
-
-func (h *handler) checkWritten(path string, data []byte) {
-	if path == store.CorePath {
-		h.checkCore(data)
-	} else if id, isLesson := store.LessonID(path); isLesson {
-		advice, err := h.memory.Lint(h.ctx, id, data)
-		h.fail(err)
-		for _, a := range advice {
-			if a.Twin == "" || h.state.Once("duplicate:"+id) {
-				h.notices = append(h.notices, a.Text)
-			}
-		}
-	}
+	_, err := k.memory.Writer().Refresh(ctx)
+	return answer{}, errors.Join(err, k.memory.NoteProject())
 }

@@ -50,6 +50,12 @@ var triggerWords = []string{"read", "edit", "command", "prompt", "error"}
 // String returns the trigger's word in the language.
 func (t Trigger) String() string { return triggerWords[t] }
 
+// TriggerNamed returns the trigger that has this word in the language.
+func TriggerNamed(word string) (Trigger, bool) {
+	at := slices.Index(triggerWords, word)
+	return Trigger(max(at, 0)), at >= 0
+}
+
 // MarshalText makes a trigger its word in JSON.
 func (t Trigger) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 

@@ -52,6 +52,20 @@ func (m Messages) Text(id string, namesAndValues ...any) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
+// MaxListed keeps a list in a message short enough to read.
+const MaxListed = 12
+
+// List joins names, and counts those past the first few.
+func (m Messages) List(names []string) string {
+	switch {
+	case len(names) == 0:
+		return m.Text("word.none")
+	case len(names) > MaxListed:
+		return fmt.Sprintf("%s (+%d)", strings.Join(names[:MaxListed], ", "), len(names)-MaxListed)
+	}
+	return strings.Join(names, ", ")
+}
+
 // lookup searches the text as it is, which spares a hook from parsing it.
 func lookup(catalogue, id string) string {
 	_, rest, _ := strings.Cut(catalogue, "\n["+id+"]\n")

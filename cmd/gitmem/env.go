@@ -27,7 +27,8 @@ type env struct {
 	global      bool
 	command     string
 
-	opened *memory.Memory
+	opened     *memory.Memory
+	beforeInit *memory.Library
 }
 
 func newEnv(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *env {
@@ -47,10 +48,13 @@ func isPiped(stdin io.Reader) bool {
 }
 
 func (e *env) close() {
+	if e.beforeInit != nil {
+		e.beforeInit.Close()
+	}
 	if e.opened != nil {
 		e.opened.Close()
 		// The end of a session does this too, but a store may be used without sessions.
-		if s := e.opened.Store; s != nil && s.NeedsMaintenance() {
+		if s := e.opened.Store; s.NeedsMaintenance() {
 			_ = background(s.Dir(), "maintain")
 		}
 	}
@@ -105,6 +109,18 @@ func (e *env) memory() (*memory.Memory, error) {
 		e.warn(errors.New(missingAdvice(pending.Missing)))
 	}
 	return m, err
+}
+
+// library is memory for commands that also work before init.
+func (e *env) library() (*memory.Library, error) {
+	m, err := e.memory()
+	if errors.Is(err, memory.ErrNotInitialized) {
+		e.beforeInit, err = memory.OpenBeforeInit(".", e.options())
+		return e.beforeInit, err
+	} else if err != nil {
+		return nil, err
+	}
+	return m.Library, nil
 }
 
 const maxWarnings = 5

@@ -13,7 +13,7 @@ func (c *searchCmd) explain(e *env, m *memory.Memory, query memory.Query) error 
 	if err != nil {
 		return err
 	}
-	results, err := recall.Explain(e.ctx, m, dir, query)
+	results, err := recall.Explain(e.ctx, m.Library, dir, query)
 	if err != nil {
 		return err
 	}

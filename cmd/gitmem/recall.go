@@ -30,13 +30,19 @@ func (c *recallCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	page, err := recall.Preview(e.ctx, m, dir, prompt)
+	outcome, err := recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: dir, Prompt: prompt})
 	if err != nil {
 		return err
 	}
-	return e.print(c.jsonFlag, page.Lessons(), func() {
-		if page.Text != "" {
-			e.printf("%s\n", page.Text)
+	recalled := outcome.Recalled()
+	return e.print(c.jsonFlag, recalled, func() {
+		if outcome.Text != "" {
+			e.printf("%s\n", outcome.Text)
+		}
+		for _, lesson := range recalled {
+			if lesson.GivenAtStart {
+				e.printf("- %s (%s): %s [given at the session's start]\n", lesson.ID, lesson.File, lesson.Description)
+			}
 		}
 	})
 }

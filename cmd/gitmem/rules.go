@@ -32,14 +32,7 @@ type checkerFlags struct {
 
 // checker reads the named rule files or, given none, the project's.
 func (f checkerFlags) checker(e *env, names ...string) (*rulecheck.Checker, error) {
-	m, err := e.memory()
-	if errors.Is(err, memory.ErrNotInitialized) {
-		m = &memory.Memory{}
-		m.Library, err = memory.OpenBeforeInit(".", e.options())
-		if err == nil {
-			e.opened = m
-		}
-	}
+	m, err := e.library()
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +135,7 @@ func (c *rulesTestCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	report := checker.Test()
+	report := checker.Test(e.ctx)
 	summary := fmt.Sprintf("%s passed, %d failed", count(report.Passed, "test"), report.Failed)
 	if n := len(report.Untested); n > 0 {
 		summary += fmt.Sprintf("; %s without tests", count(n, "rule"))

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 //	exits N ARGS   run gitmem and require that exit code
 //	hook FILE      send a payload, with $VARIABLES expanded, to gitmem hook
 //	embedder MODE  start an embeddings server at $EMBEDDER
+//	agree ON TEXT ID...  require these lessons for an event from every front end
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   filepath.Join("..", "..", "testdata", "script"),
@@ -35,6 +36,7 @@ func TestScripts(t *testing.T) {
 			"exits":    requireExit,
 			"hook":     sendPayload,
 			"embedder": startEmbedder,
+			"agree":    agree,
 		},
 	})
 }

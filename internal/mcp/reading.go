@@ -9,7 +9,9 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/recall"
 	lessonsearch "gitmem/internal/search"
+	"gitmem/rules"
 )
 
 const (
@@ -49,6 +51,7 @@ type searchArgs struct {
 	Type  string `json:"type,omitempty"`
 	Topic string `json:"topic,omitempty"`
 	All   bool   `json:"all,omitempty"`
+	On    string `json:"on,omitempty"`
 	limitArg
 	viewArgs
 }
@@ -56,6 +59,24 @@ type searchArgs struct {
 type hit struct {
 	memory.Item
 	Body string `json:"body,omitempty"` // if it is short
+}
+
+// asHook returns the lessons that a hook would give for a prompt, a file, a
+// command or an error, for a client that has no hooks.
+func asHook(ctx context.Context, m *memory.Memory, on, subject string) (items []memory.Item, err error) {
+	trigger, known := rules.TriggerNamed(on)
+	if !known {
+		return nil, fmt.Errorf("on: %q is not prompt, read, edit, command or error", on)
+	}
+	event, err := recall.EventFor(m.Library, m.Root(), trigger, subject)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := recall.Preview(ctx, m.Library, event)
+	for _, recalled := range outcome.Recalled() {
+		items = append(items, recalled.Item)
+	}
+	return items, err
 }
 
 func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
@@ -66,9 +87,12 @@ func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
 	filter := memory.Filter{View: view, Type: in.Type, Topic: in.Topic, All: in.All}
 	listing := strings.TrimSpace(in.Query) == ""
 	var items []memory.Item
-	if listing {
+	switch {
+	case in.On != "":
+		items, err = asHook(ctx, m, in.On, in.Query)
+	case listing:
 		items, err = m.List(ctx, filter)
-	} else {
+	default:
 		items, err = lessonsearch.Lessons(ctx, m.Library, memory.Query{Filter: filter, Text: in.Query, Limit: in.limit() + 1})
 	}
 	hits := make([]hit, min(len(items), in.limit()))

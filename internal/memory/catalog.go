@@ -60,9 +60,11 @@ func (m *Memory) catalogEntry(e index.Entry, now time.Time) *catalog.Entry {
 
 // updateCatalog runs on every command, so it looks only at what has changed.
 func (w *Writer) updateCatalog(ix *index.Index) error {
-	// On a copy, since the command may yet change the settings that this would cache.
-	view := *w
-	view.opts.Warn = nil
+	// Work on a copy, since the command may yet change the settings that this would cache.
+	workspace, library := *w.Workspace, *w.Library
+	workspace.opts.Warn = nil
+	library.Workspace = &workspace
+	view := &Writer{&Memory{Library: &library, Store: w.Store}}
 	settings, stateFile := &view.Rules().Settings, w.Local("cache", "catalog.json")
 	last := fsutil.ReadState[catalogState](stateFile)
 	state := catalogState{

@@ -46,6 +46,9 @@ func (ws *Workspace) Rules() *rules.Set {
 	return ws.rules
 }
 
+// UseRules makes set the rules of this workspace, in place of those on disk.
+func (ws *Workspace) UseRules(set *rules.Set) { ws.rules = set }
+
 // RuleFiles reads the rules that travel with the store, then the project's. With
 // an error it still returns the files that could be read.
 func (ws *Workspace) RuleFiles() (files []rules.File, failed error) {

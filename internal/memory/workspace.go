@@ -31,6 +31,14 @@ func (ws *Workspace) Warn(err error) {
 	}
 }
 
+// Root returns the top of the checkout, or "" for the personal store.
+func (ws *Workspace) Root() string {
+	if ws.Project == nil {
+		return ""
+	}
+	return ws.Project.Root
+}
+
 // Local returns a path for this machine's state about the memory. Whatever is
 // under Local("cache") may be deleted at any time, and is by purge.
 func (ws *Workspace) Local(elem ...string) string {

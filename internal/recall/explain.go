@@ -22,31 +22,28 @@ type Verdict struct {
 
 // Explain searches, then runs the hook's own code on the same words, since the
 // hook also heeds rules, paths and limits, and ignores the query's filters.
-func Explain(ctx context.Context, m *memory.Memory, dir string, q memory.Query) ([]Explained, error) {
+func Explain(ctx context.Context, m *memory.Library, dir string, q memory.Query) ([]Explained, error) {
 	q.Explain = true
-	items, err := search.Lessons(ctx, m.Library, q)
+	items, err := search.Lessons(ctx, m, q)
 	if err != nil {
 		return nil, err
 	}
-	notes, err := ForPrompt(ctx, m, dir, q.Text, nil)
+	outcome, err := Preview(ctx, m, Event{Moment: AtPrompt, Dir: dir, Prompt: q.Text})
 	if err != nil {
 		return nil, err
 	}
-	page := NewLayout(m).Compose(nil, notes)
 	explained := make([]Explained, len(items))
 	for i, item := range items {
-		isItem := func(n Note) bool { return n.Lesson != nil && n.Key() == item.Key() }
-		v := Verdict{Reason: item.Why.Reason}
-		switch chosen := slices.IndexFunc(notes, isItem); {
-		case slices.ContainsFunc(page.Shown, isItem):
-			v.Shown = true
-			if !item.Confident || notes[chosen].Rule != "" {
-				v.Reason = notes[chosen].Why
+		isItem := Note{Lesson: &item}.sameAs
+		shown, missed := slices.IndexFunc(outcome.Shown, isItem), slices.IndexFunc(outcome.Missed, isItem)
+		v := Verdict{Shown: shown >= 0, Reason: item.Why.Reason}
+		switch {
+		case shown >= 0:
+			if !item.Confident || outcome.Shown[shown].Rule != "" {
+				v.Reason = outcome.Shown[shown].Why
 			}
-		case chosen >= 0 && notes[chosen].Surplus:
-			v.Reason = "better lessons fill recall.limit"
-		case chosen >= 0:
-			v.Reason = "better lessons fill recall.budget"
+		case missed >= 0:
+			v.Reason = outcome.Missed[missed].Held
 		case item.Sensitive:
 			v.Reason = "it is sensitive"
 		case !item.Current():

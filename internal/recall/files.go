@@ -4,10 +4,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
 )
@@ -15,10 +17,59 @@ import (
 // maxVisited bounds the look at the disk for a command such as `rm -r node_modules`.
 const maxVisited = 300
 
-// FilesOf returns the absolute paths that a command reads and edits, with what
+// A Call is what a tool call reads, changes and runs.
+type Call struct {
+	Effects shell.Effects // of a shell command
+
+	Read, Edited           []string // the project's files, relative to its top
+	StoreRead, StoreEdited []string // the store's files, as the store names them
+}
+
+// LocateCommand works out what a shell command that starts in dir does.
+func LocateCommand(lib *memory.Library, dir, command string) Call {
+	effects := shell.Parse(command, filepath.ToSlash(dir))
+	var c Call
+	if lib.Project != nil {
+		reads, edits := filesOf(lib.Project, effects)
+		c = LocateFiles(lib, reads, edits)
+	}
+	c.Effects = effects
+	return c
+}
+
+// LocateFiles finds absolute paths in the project and the store, and drops the rest.
+func LocateFiles(lib *memory.Library, reads, edits []string) Call {
+	var c Call
+	c.Read, c.StoreRead = sortOut(lib, reads)
+	c.Edited, c.StoreEdited = sortOut(lib, edits)
+	return c
+}
+
+func sortOut(lib *memory.Library, files []string) (inProject, inStore []string) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	roots := lib.Project.Roots()
+	for _, file := range files {
+		resolved := project.RealPath(file)
+		if path, ok := lib.StorePath(resolved); ok {
+			inStore = append(inStore, path)
+			continue
+		}
+		// A file reached through a link goes by both names.
+		for _, name := range slices.Compact([]string{file, resolved}) {
+			if rel, ok := project.Innermost(roots, name); ok && !slices.Contains(inProject, rel) {
+				inProject = append(inProject, rel)
+			}
+		}
+	}
+	return inProject, inStore
+}
+
+// filesOf returns the absolute paths that a command reads and edits, with what
 // only the disk can tell: the files behind its globs, and inside the folders
 // that it changes.
-func FilesOf(p *project.Project, effects shell.Effects) (reads, edits []string) {
+func filesOf(p *project.Project, effects shell.Effects) (reads, edits []string) {
 	x := expander{project: p, budget: maxVisited}
 	for _, path := range effects.Reads[:min(len(effects.Reads), maxVisited)] {
 		reads = append(reads, filepath.FromSlash(path))

@@ -29,14 +29,14 @@ type Layout struct {
 	// Size measures text as the client does. The default counts UTF-16 units.
 	Size func(string) int
 
-	memory   *memory.Memory
+	library  *memory.Library
 	messages templates.Messages
 }
 
 // NewLayout returns the layout that a memory's settings ask for.
-func NewLayout(m *memory.Memory) Layout {
-	settings := &m.Rules().Settings
-	l := Layout{Budget: settings.Recall.Budget, Size: utf16Size, memory: m, messages: templates.MessagesFor(settings)}
+func NewLayout(lib *memory.Library) Layout {
+	settings := &lib.Rules().Settings
+	l := Layout{Budget: settings.Recall.Budget, Size: utf16Size, library: lib, messages: templates.MessagesFor(settings)}
 	if l.Budget <= 0 || l.Budget > ClientCap {
 		l.Budget = ClientCap
 	}
@@ -186,7 +186,7 @@ func (l Layout) body(n Note, room int) string {
 	}
 	text := n.Lesson.ShortBody
 	if text == "" && n.Whole {
-		if d, err := l.memory.Load(*n.Lesson); err == nil {
+		if d, err := l.library.Load(*n.Lesson); err == nil {
 			text = d.Body
 		}
 	}

@@ -27,20 +27,18 @@ type Checker struct {
 	// lessons to look at.
 	LessonsFrom string
 
-	m   *memory.Memory
+	m   *memory.Library
 	set *rules.Set
-	dir string // where a subject's relative paths start
 }
 
 // New checks the given files or, given none, those that the hooks use. A memory
 // without a store takes its lessons from the branch, if that has been fetched.
-func New(ctx context.Context, m *memory.Memory, branch string, files []rules.File) (*Checker, error) {
+func New(ctx context.Context, m *memory.Library, branch string, files []rules.File) (*Checker, error) {
 	c := &Checker{m: m}
 	if m.Project == nil {
 		return nil, errors.New("rules belong to a project; run this in one")
 	}
-	c.dir = m.Project.Root
-	if m.Store != nil {
+	if m.Initialized() {
 		c.LessonsFrom = FromStore
 	} else if found, err := m.UseFetched(ctx, branch); err != nil {
 		return nil, err
@@ -55,6 +53,7 @@ func New(ctx context.Context, m *memory.Memory, branch string, files []rules.Fil
 		}
 	}
 	c.set = rules.Compile(files...)
+	m.UseRules(c.set)
 	return c, nil
 }
 

@@ -1,12 +1,10 @@
 package rulecheck
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	"gitmem/internal/glob"
-	"gitmem/internal/memory"
+	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
@@ -49,66 +47,42 @@ func (c *Checker) diff(ctx context.Context, base string) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{Base: base, Files: append([]string{}, files...), Rules: []FiredOnPaths{}}
-	for _, file := range files {
-		for _, f := range c.set.Match(rules.Edit, file) {
-			i := slices.IndexFunc(d.Rules, func(seen FiredOnPaths) bool { return sameAction(seen.Firing, f) })
-			if i < 0 {
-				i, d.Rules = len(d.Rules), append(d.Rules, FiredOnPaths{Firing: f})
-			}
-			d.Rules[i].Files = append(d.Rules[i].Files, file)
-		}
-	}
-	d.Lessons, err = c.lessonsForPaths(ctx, files)
+	decision, err := c.decideEdits(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range d.Rules {
-		d.Lessons = c.withLessonsOf(ctx, d.Lessons, f.Firing, f.Files)
+	d := &Diff{Base: base, Files: append([]string{}, files...), Rules: []FiredOnPaths{}, Lessons: withLessons([]Lesson{}, decision)}
+	for _, hit := range decision.Hits {
+		i := slices.IndexFunc(d.Rules, func(known FiredOnPaths) bool { return hit.SameAction(recall.Hit{Firing: known.Firing}) })
+		if i < 0 {
+			i = len(d.Rules)
+			d.Rules = append(d.Rules, FiredOnPaths{Firing: hit.Firing})
+		}
+		d.Rules[i].Files = append(d.Rules[i].Files, hit.Path)
 	}
 	return d, nil
 }
 
-func sameAction(a, b rules.Firing) bool {
-	return a.File == b.File && a.Line == b.Line && a.Rule == b.Rule && a.Action == b.Action && a.Text == b.Text && slices.Equal(a.Lessons, b.Lessons)
+// decideEdits asks what would fire if one call changed all these files.
+func (c *Checker) decideEdits(ctx context.Context, files []string) (recall.Decision, error) {
+	return recall.Decide(ctx, c.m, recall.Event{Moment: recall.BeforeCall, Call: recall.Call{Edited: files}}, recall.Seen{})
 }
 
-// lessonsForPaths returns the lessons whose own paths cover any of the files. Never nil.
-func (c *Checker) lessonsForPaths(ctx context.Context, files []string) ([]Lesson, error) {
-	lessons := []Lesson{}
-	if !c.set.Settings.Paths.Enabled {
-		return lessons, nil
-	}
-	items, err := c.m.ForPaths(ctx, files)
-	for _, item := range items {
-		l := describe(item, "")
-		for _, file := range files {
-			if i := slices.IndexFunc(item.Paths, func(pattern string) bool { return glob.Match(pattern, file) }); i >= 0 {
-				l.Why = cmp.Or(l.Why, "its paths include "+rules.Quote(item.Paths[i]))
-				l.Files = append(l.Files, file)
+// withLessons adds a decision's lessons to a list: those that match by
+// themselves, then those that only a rule names.
+func withLessons(lessons []Lesson, decision recall.Decision) []Lesson {
+	for _, byRule := range []bool{false, true} {
+		for _, note := range decision.Matched {
+			item := note.Lesson
+			if item == nil || note.Surplus || (note.Rule != "") != byRule || slices.ContainsFunc(lessons, func(l Lesson) bool { return l.ID == item.ID }) {
+				continue
 			}
-		}
-		lessons = append(lessons, l)
-	}
-	return lessons, err
-}
-
-// withLessonsOf adds the lessons that a firing names. Check reports missing ones.
-func (c *Checker) withLessonsOf(ctx context.Context, lessons []Lesson, f rules.Firing, files []string) []Lesson {
-	for _, ref := range f.Lessons {
-		if item, found, _ := c.m.ForRule(ctx, ref); found && !hasLesson(lessons, item.ID) {
-			l := describe(item, "the rule "+rules.Quote(f.Rule)+" names it")
-			l.Files = files
+			l := Lesson{ID: item.ID, Description: item.Description, Why: note.Why, Files: note.Files, Private: item.Private || item.Global}
+			if byRule {
+				l.Why = "the rule " + rules.Quote(note.Rule) + " names it"
+			}
 			lessons = append(lessons, l)
 		}
 	}
 	return lessons
-}
-
-func hasLesson(lessons []Lesson, id string) bool {
-	return slices.ContainsFunc(lessons, func(l Lesson) bool { return l.ID == id })
-}
-
-func describe(item memory.Item, why string) Lesson {
-	return Lesson{ID: item.ID, Description: item.Description, Why: why, Private: item.Private || item.Global}
 }

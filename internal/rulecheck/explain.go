@@ -2,7 +2,6 @@ package rulecheck
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,48 +28,48 @@ type Explanation struct {
 // which starts at dir, is tried as a read and an edit, and any other text as a
 // prompt, a command and an error.
 func (c *Checker) Explain(ctx context.Context, dir, subject, on string) (*Explanation, error) {
-	c.dir = dir
-	x := &Explanation{Subject: subject, Triggers: triggersFor(dir, subject, on), Rules: []Hit{}, Excepted: []Hit{}, Problems: c.compileProblems()}
-	if first := x.Triggers[0]; first == rules.Read || first == rules.Edit {
-		rel, ok := c.m.Project.Rel(absolute(dir, subject))
-		if !ok {
-			return nil, fmt.Errorf("%s is outside the project, where no rule applies", subject)
-		}
-		x.Subject = rel
+	x := &Explanation{
+		Subject: subject, Triggers: triggersFor(dir, subject, on),
+		Rules: []Hit{}, Excepted: []Hit{}, Lessons: []Lesson{}, Problems: c.compileProblems(),
 	}
-	var paths []string
-	for _, t := range x.Triggers {
-		x.Rules = appendNew(x.Rules, c.hits(t, x.Subject))
-		x.Excepted = appendNew(x.Excepted, c.excepted(t, x.Subject))
-		for _, p := range c.probes(t, x.Subject) {
-			if path := p.path(); path != "" && !slices.Contains(paths, path) {
-				paths = append(paths, path)
-			}
+	for _, trigger := range x.Triggers {
+		event, decision, err := c.decide(ctx, dir, trigger, subject)
+		if err != nil {
+			return nil, err
+		}
+		x.Rules = appendNew(x.Rules, decision.Hits)
+		x.Excepted = appendNew(x.Excepted, decision.Excepted)
+		x.Lessons = withLessons(x.Lessons, decision)
+		x.Closes = x.Closes || decision.Closes
+		switch trigger {
+		case rules.Read:
+			x.Subject = event.Read[0]
+		case rules.Edit:
+			x.Subject = event.Edited[0]
+		case rules.Command:
+			x.Tasks = c.set.ClosedTasks(subject)
 		}
 	}
-	var err error
-	x.Lessons, err = c.lessonsForPaths(ctx, paths)
+	return x, nil
+}
+
+// A Hit is the firing of a rule, with its cause.
+type Hit = recall.Hit
+
+// decide asks what would fire if an agent, working in dir, met the subject.
+func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Trigger, subject string) (recall.Event, recall.Decision, error) {
+	event, err := recall.EventFor(c.m, dir, trigger, subject)
 	if err != nil {
-		return nil, err
+		return event, recall.Decision{}, err
 	}
-	for _, h := range x.Rules {
-		x.Lessons = c.withLessonsOf(ctx, x.Lessons, h.Firing, nil)
-	}
-	if slices.Contains(x.Triggers, rules.Command) {
-		x.Tasks = c.set.ClosedTasks(subject)
-	}
-	if slices.Contains(x.Triggers, rules.Prompt) {
-		x.Closes = c.set.Closes(subject)
-		x.Lessons, err = c.withRecalled(ctx, x.Lessons, subject)
-	}
-	return x, err
+	event.Explain = true
+	decision, err := recall.Decide(ctx, c.m, event, recall.Seen{})
+	return event, decision, err
 }
 
 func triggersFor(dir, subject, on string) []rules.Trigger {
-	for t := range rules.Error + 1 {
-		if t.String() == on {
-			return []rules.Trigger{t}
-		}
+	if t, known := rules.TriggerNamed(on); known {
+		return []rules.Trigger{t}
 	}
 	oneWord := len(strings.Fields(subject)) == 1
 	if oneWord && len(shell.MentionedPaths(subject)) > 0 || subject != "" && fsutil.Exists(absolute(dir, subject)) {
@@ -93,21 +92,10 @@ func appendNew(hits, more []Hit) []Hit {
 	earlier := len(hits)
 	for _, h := range more {
 		sameCause := func(old Hit) bool { return old.Trigger == h.Trigger && old.Path == h.Path && old.Rule == h.Rule }
-		repeats := func(old Hit) bool { return sameCause(old) && sameAction(old.Firing, h.Firing) }
+		repeats := func(old Hit) bool { return sameCause(old) && old.SameAction(h) }
 		if !slices.ContainsFunc(hits[:earlier], sameCause) && !slices.ContainsFunc(hits[earlier:], repeats) {
 			hits = append(hits, h)
 		}
 	}
 	return hits
-}
-
-// withRecalled adds the lessons that a prompt's words would bring up.
-func (c *Checker) withRecalled(ctx context.Context, lessons []Lesson, prompt string) ([]Lesson, error) {
-	notes, err := recall.ForWords(ctx, c.m, prompt, nil)
-	for _, n := range notes {
-		if !n.Surplus && !hasLesson(lessons, n.Lesson.ID) {
-			lessons = append(lessons, describe(*n.Lesson, "it fits the prompt's words"))
-		}
-	}
-	return lessons, err
 }

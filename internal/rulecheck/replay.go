@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gitmem/internal/project"
+	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
@@ -60,21 +61,22 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 		}
 	}
 
-	talliesOf := map[string][]*Tally{} // by file
-	all := c.set.Rules()
-	ruleTallies := make([]Tally, len(all))
-	for _, file := range files {
-		firings := c.set.Match(rules.Edit, file)
-		for i, r := range all {
-			if slices.ContainsFunc(firings, r.Caused) {
-				talliesOf[file] = append(talliesOf[file], &ruleTallies[i])
-			}
-		}
-	}
-	lessons, err := c.lessonsForPaths(ctx, files)
+	decision, err := c.decideEdits(ctx, files)
 	if err != nil {
 		return nil, err
 	}
+	talliesOf := map[string][]*Tally{} // by file
+	all := c.set.Rules()
+	ruleTallies := make([]Tally, len(all))
+	for _, hit := range decision.Hits {
+		for i, r := range all {
+			if r.Caused(hit.Firing) && !slices.Contains(talliesOf[hit.Path], &ruleTallies[i]) {
+				talliesOf[hit.Path] = append(talliesOf[hit.Path], &ruleTallies[i])
+			}
+		}
+	}
+	decision.Matched = slices.DeleteFunc(decision.Matched, func(n recall.Note) bool { return n.Rule != "" })
+	lessons := withLessons(nil, decision)
 	replay.Lessons = make([]Tally, len(lessons))
 	for i, l := range lessons {
 		replay.Lessons[i].Name = l.ID
@@ -98,6 +100,6 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 			replay.Skipped = append(replay.Skipped, r.Name)
 		}
 	}
-	slices.SortStableFunc(replay.Lessons, func(a, b Tally) int { return b.Commits - a.Commits })
+	slices.SortStableFunc(replay.Lessons, func(a, b Tally) int { return cmp.Or(b.Commits-a.Commits, cmp.Compare(a.Name, b.Name)) })
 	return replay, nil
 }

@@ -1,6 +1,7 @@
 package rulecheck
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -16,14 +17,14 @@ type TestReport struct {
 }
 
 // Test runs each rule's fires and quiet lines.
-func (c *Checker) Test() *TestReport {
+func (c *Checker) Test(ctx context.Context) *TestReport {
 	report := &TestReport{Untested: []string{}, Problems: c.compileProblems()}
 	for _, r := range c.set.Rules() {
 		if len(r.Tests) == 0 {
 			report.Untested = append(report.Untested, r.Name)
 		}
 		for _, t := range r.Tests {
-			if problem, failed := c.runTest(r, t); failed {
+			if problem, failed := c.runTest(ctx, r, t); failed {
 				report.Failed++
 				report.Problems = append(report.Problems, problem)
 			} else {
@@ -34,8 +35,10 @@ func (c *Checker) Test() *TestReport {
 	return report
 }
 
-func (c *Checker) runTest(r rules.Rule, t rules.Test) (p rules.Problem, failed bool) {
-	hits := c.hits(t.Trigger, t.Subject)
+func (c *Checker) runTest(ctx context.Context, r rules.Rule, t rules.Test) (p rules.Problem, failed bool) {
+	// A test is about the rule alone, so a lesson that cannot be looked up is no failure.
+	_, decision, _ := c.decide(ctx, c.m.Project.Root, t.Trigger, t.Subject)
+	hits := decision.Hits
 	i := slices.IndexFunc(hits, func(h Hit) bool { return r.Caused(h.Firing) })
 	switch fired := i >= 0; {
 	case fired == t.Fires:
@@ -44,7 +47,7 @@ func (c *Checker) runTest(r rules.Rule, t rules.Test) (p rules.Problem, failed b
 		return c.set.ProblemAt(t.Position, fmt.Sprintf("rule %q should be quiet on %s %q, but %s matches", r.Name, t.Trigger, t.Subject, hits[i].Pattern), ""), true
 	}
 	why := ""
-	spared := c.excepted(t.Trigger, t.Subject)
+	spared := decision.Excepted
 	if i := slices.IndexFunc(spared, func(h Hit) bool { return r.Caused(h.Firing) }); i >= 0 {
 		why = spared[i].Pattern + " excepts it"
 	} else if !slices.Contains(r.Triggers, t.Trigger) {

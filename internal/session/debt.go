@@ -15,11 +15,11 @@ type Debt struct {
 }
 
 // LeaveDebt records what an ending session owes, if anything.
-func (d Dir) LeaveDebt(s *State) error {
+func (d Dir) LeaveDebt(id string, started time.Time, s Review) error {
 	if s.Closed || len(s.Reviews) == 0 {
 		return nil
 	}
-	return fsutil.WriteJSON(d.path("debts", fileName(s.ID)), Debt{s.ID, s.Started, s.Reviews})
+	return fsutil.WriteJSON(d.path("debts", fileName(id)), Debt{id, started, s.Reviews})
 }
 
 // Debts lists the debts, the latest first.

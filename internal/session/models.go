@@ -37,6 +37,13 @@ func (m Models) Known(configured []string) []string {
 	return known
 }
 
+// CheckDue reports whether hours have passed since the last of these times.
+// Zero hours turn the check off.
+func CheckDue(hours int, times ...time.Time) bool {
+	last := slices.MaxFunc(times, time.Time.Compare)
+	return hours > 0 && !last.IsZero() && time.Since(last) >= time.Duration(hours)*time.Hour
+}
+
 // OfFamily reports whether a model's name holds that of one of the families.
 func OfFamily(model string, families []string) bool {
 	return slices.ContainsFunc(families, func(family string) bool {

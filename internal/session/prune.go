@@ -28,7 +28,7 @@ func (d Dir) Prune(ctx context.Context) error {
 			} else if folder == "sessions" && idle > abandonedAfter {
 				if s := fsutil.ReadState[State](file); !s.Ended && s.ID != "" {
 					s.Ended = true
-					errs = append(errs, d.LeaveDebt(&s), fsutil.WriteJSON(file, s), os.Chtimes(file, info.ModTime(), info.ModTime()))
+					errs = append(errs, d.LeaveDebt(s.ID, s.Started, s.Review), fsutil.WriteJSON(file, s), os.Chtimes(file, info.ModTime(), info.ModTime()))
 				}
 			}
 		}

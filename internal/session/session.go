@@ -43,41 +43,68 @@ func fileName(id string) string {
 	return hex.EncodeToString(sum[:12]) + ".json"
 }
 
-// A State is one session.
+// A State is one session. Its parts are apart so that a hook's step can be given
+// only the one that it keeps.
 type State struct {
 	Journal
+	Access
+	Review
+	Marks
+	Owing
 
 	// Contexts holds the main conversation under "" and each sub-agent under its id.
 	Contexts map[string]*Context `json:"contexts,omitempty"`
-	// Told lists the notices that are given once a session.
-	Told map[string]bool `json:"told,omitempty"`
-
-	// Versions holds the blob of each store file as the session last read or
-	// wrote it, "" if it found none.
-	Versions map[string]string `json:"versions,omitempty"`
-	Reading  []string          `json:"reading,omitempty"` // store files between a read's two hooks
-	Leases   []string          `json:"leases,omitempty"`
-
-	// Reviews holds the rev of each lesson that applied to an edit.
-	Reviews map[string]string `json:"reviews,omitempty"`
-	Closed  bool              `json:"closed,omitempty"` // the close phrase came after the last edit
+	Told     Told                `json:"told,omitempty"`
 
 	// StartDirs holds the folder that each running shell command began in, since
 	// the client reports the one that it ends in.
 	StartDirs map[string]string `json:"start_dirs,omitempty"`
 
+	Turn     Turn     `json:"turn,omitzero"`
+	Launches []Launch `json:"launches,omitempty"` // sub-agents asked for, not all started yet
+}
+
+// Told lists the notices that are given once a session.
+type Told map[string]bool
+
+// Once reports whether this is the first time in the session for key.
+func (t Told) Once(key string) bool {
+	first := !t[key]
+	t[key] = true
+	return first
+}
+
+// Access is how a session stands with the store's files.
+type Access struct {
+	// Versions holds the blob of each store file as the session last read or
+	// wrote it, "" if it found none.
+	Versions map[string]string `json:"versions,omitempty"`
+	Reading  []string          `json:"reading,omitempty"` // store files between a read's two hooks
+	Leases   []string          `json:"leases,omitempty"`
+}
+
+// A Review is the lessons that a session's edits may have made untrue.
+type Review struct {
+	Reviews map[string]string `json:"reviews,omitempty"` // each lesson's rev at the edit, by id
+	Closed  bool              `json:"closed,omitempty"`  // the close phrase came after the last edit
+}
+
+// Marks say where the project and the memory stood at earlier moments, so that
+// the session's own changes can be told from other people's.
+type Marks struct {
 	Heads     map[string]Head `json:"checkouts,omitempty"` // by the checkout's top folder
 	FirstHead string          `json:"first_head,omitempty"`
 	// The memory when the session, and its latest shell command, began.
 	StoreAtStart store.Revision `json:"store_at_start,omitzero"`
 	StoreAtCall  store.Revision `json:"store_at_call,omitzero"`
+}
+
+// Owing is the work for which the session has not been asked for a lesson yet.
+type Owing struct {
 	// Owed are the commits made since StoreAtCommit that no reminder has named.
 	Owed          []string       `json:"owed,omitempty"`
 	StoreAtCommit store.Revision `json:"store_at_commit,omitzero"`
 	Tasks         []string       `json:"tasks,omitempty"` // closed, and not yet checked for a lesson
-
-	Turn     Turn     `json:"turn,omitzero"`
-	Launches []Launch `json:"launches,omitempty"` // sub-agents asked for, not all started yet
 }
 
 // A Head is where a checkout stood at some time.
@@ -128,13 +155,6 @@ func (s *State) Context(agent string) *Context {
 	c := s.Contexts[agent]
 	c.Shown, c.Offered, c.Paused = orEmpty(c.Shown), orEmpty(c.Offered), orEmpty(c.Paused)
 	return c
-}
-
-// Once reports whether this is the first time in the session for key.
-func (s *State) Once(key string) bool {
-	first := !s.Told[key]
-	s.Told[key] = true
-	return first
 }
 
 func orEmpty[V any](m map[string]V) map[string]V {

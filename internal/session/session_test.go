@@ -62,7 +62,7 @@ func TestLeaseExpires(t *testing.T) {
 		if err := fsutil.WriteJSON(d.path("leases", fileName("f")), lease{"other", time.Now().Add(-age)}); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := d.Lease(t.Context(), New("mine"), "f"); err != nil || got != want {
+		if got, err := d.Lease(t.Context(), "mine", &Access{}, "f"); err != nil || got != want {
 			t.Errorf("after %s: %v, %v", age, got, err)
 		}
 	}

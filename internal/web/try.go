@@ -2,20 +2,19 @@ package web
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/search/index"
+	"gitmem/internal/session"
+	"gitmem/internal/upkeep"
 	"gitmem/rules"
-	"gitmem/templates"
 )
 
 // A trial is something that a fresh session might do.
 type trial struct {
-	On   string `json:"on"` // prompt, read or edit
+	On   string `json:"on"` // a trigger of the rule language
 	Text string `json:"text"`
 }
 
@@ -46,96 +45,56 @@ func try(c *call) (tryReply, error) {
 	if err := c.decode(&t); err != nil {
 		return tryReply{}, err
 	}
-	switch t.On {
-	case "prompt":
-		return tryPrompt(c, t.Text)
-	case "read":
-		return tryPath(c, rules.Read, t.Text)
-	case "edit":
-		return tryPath(c, rules.Edit, t.Text)
+	trigger, known := rules.TriggerNamed(t.On)
+	if !known {
+		return tryReply{}, badRequest("on: %q is not prompt, read, edit, command or error", t.On)
 	}
-	return tryReply{}, badRequest("on: %q is not prompt, read or edit", t.On)
-}
-
-func tryPrompt(c *call, prompt string) (tryReply, error) {
-	m, dir := c.memory, ""
-	if m.Project != nil {
-		dir = m.Project.Root
-	}
-	page, err := recall.Preview(c.ctx, m, dir, prompt)
+	m, dir := c.memory, c.memory.Root()
+	event, err := recall.EventFor(m.Library, dir, trigger, t.Text)
 	if err != nil {
-		return tryReply{}, err
+		return tryReply{}, badRequest("%q is not a path inside the project", t.Text)
 	}
-	out := describe(m, rules.Show, page)
-	query := memory.Query{Filter: memory.Filter{All: true}, Text: prompt, Limit: maxExplained}
-	matches, err := recall.Explain(c.ctx, m, dir, query)
-	for _, match := range matches {
-		explained := cause{Key: match.Key(), Description: match.Description, Reason: match.Hook.Reason, Score: match.Score, Why: match.Why}
-		if at := slices.IndexFunc(out.Shown, func(shown cause) bool { return shown.Key == match.Key() }); at >= 0 {
-			out.Shown[at].Score, out.Shown[at].Why = match.Score, match.Why
-		} else {
-			out.Passed = append(out.Passed, explained)
+	outcome, err := recall.Preview(c.ctx, m.Library, event)
+	if err == nil && outcome.Closes && m.Project != nil && m.Rules().Settings.Guard.Close {
+		var checklist string
+		checklist, err = upkeep.Checklist(c.ctx, m, session.Journal{}, session.Review{}, true)
+		if err == nil {
+			outcome, err = recall.Preview(c.ctx, m.Library, event, checklist)
 		}
 	}
-	return out, err
-}
-
-func tryPath(c *call, trigger rules.Trigger, typed string) (tryReply, error) {
-	m := c.memory
-	path, err := projectPath(m, typed)
 	if err != nil {
 		return tryReply{}, err
 	}
-	notes, err := recall.ForPaths(c.ctx, m, trigger, []string{path})
-	if err != nil {
-		return tryReply{}, err
+	out := tryReply{
+		Action: outcome.Force, Text: outcome.Text, Budget: recall.NewLayout(m.Library).Budget,
+		Shown: []cause{}, Omitted: outcome.Omitted, Passed: []cause{},
 	}
-	action := rules.Show
-	for _, n := range notes {
-		action = max(action, n.Action)
+	for _, n := range outcome.Shown {
+		out.Shown = append(out.Shown, causeOf(n))
 	}
-	// As in the hook, a refusal and its notes lead, and a denial stands alone.
-	offered := slices.Clone(notes)
-	slices.SortStableFunc(offered, func(a, b recall.Note) int { return int(b.Action - a.Action) })
-	offered = slices.DeleteFunc(offered, func(n recall.Note) bool { return action == rules.Deny && n.Action != rules.Deny })
-	var notices []string
-	if action != rules.Show {
-		notices = []string{templates.MessagesFor(&m.Rules().Settings).Text(action.String() + ".intro")}
+	if trigger == rules.Prompt {
+		err = out.explainWords(c, dir, t.Text)
+		return out, err
 	}
-	page := recall.NewLayout(m).Compose(notices, recall.Merge(offered))
-	out := describe(m, action, page)
-	for _, n := range recall.Merge(page.Shown, notes)[len(page.Shown):] {
-		if action == rules.Deny && n.Action != rules.Deny {
-			n.Why += ", but the call is denied"
-		} else {
-			n.Why += ", but others fill recall.budget"
-		}
+	for _, n := range outcome.Missed[:min(len(outcome.Missed), maxExplained)] {
+		n.Why += ", but " + n.Held
 		out.Passed = append(out.Passed, causeOf(n))
 	}
-	out.Passed = out.Passed[:min(len(out.Passed), maxExplained)]
 	return out, nil
 }
 
-// projectPath reads a path from the top of the project, or an absolute one.
-func projectPath(m *memory.Memory, typed string) (string, error) {
-	path := filepath.FromSlash(strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/"))
-	if filepath.IsLocal(path) {
-		return filepath.ToSlash(filepath.Clean(path)), nil
-	}
-	if m.Project != nil && filepath.IsAbs(path) {
-		if rel, inside := m.Project.Rel(path); inside {
-			return rel, nil
+// explainWords adds the scores of a prompt's best matches, shown or not.
+func (r *tryReply) explainWords(c *call, dir, prompt string) error {
+	query := memory.Query{Filter: memory.Filter{All: true}, Text: prompt, Limit: maxExplained}
+	matches, err := recall.Explain(c.ctx, c.memory.Library, dir, query)
+	for _, match := range matches {
+		if at := slices.IndexFunc(r.Shown, func(shown cause) bool { return shown.Key == match.Key() }); at >= 0 {
+			r.Shown[at].Score, r.Shown[at].Why = match.Score, match.Why
+		} else {
+			r.Passed = append(r.Passed, cause{Key: match.Key(), Description: match.Description, Reason: match.Hook.Reason, Score: match.Score, Why: match.Why})
 		}
 	}
-	return "", badRequest("%q is not a path inside the project", typed)
-}
-
-func describe(m *memory.Memory, action rules.Action, page recall.Page) tryReply {
-	out := tryReply{Action: action, Text: page.Text, Budget: recall.NewLayout(m).Budget, Shown: []cause{}, Omitted: page.Omitted, Passed: []cause{}}
-	for _, n := range page.Shown {
-		out.Shown = append(out.Shown, causeOf(n))
-	}
-	return out
+	return err
 }
 
 func causeOf(n recall.Note) cause {

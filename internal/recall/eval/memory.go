@@ -29,8 +29,12 @@ func OnMemory(ctx context.Context, m *memory.Memory, dir string) (MemorySubject,
 
 // Recall lists what the prompt hook would show.
 func (s MemorySubject) Recall(prompt string) ([]string, error) {
-	page, err := recall.Preview(s.ctx, s.memory, s.dir, prompt)
-	return itemIDs(page.Lessons()), err
+	outcome, err := recall.Preview(s.ctx, s.memory.Library, recall.Event{Moment: recall.AtPrompt, Dir: s.dir, Prompt: prompt})
+	ids := []string{}
+	for _, recalled := range outcome.Recalled() {
+		ids = append(ids, recalled.ID)
+	}
+	return ids, err
 }
 
 // Search lists the first [Depth] results.

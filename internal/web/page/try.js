@@ -38,9 +38,10 @@ export function tryView(root) {
   return run;
 }
 
-function verdict({ action, shown, omitted }) {
+function verdict({ action, text, shown, omitted }) {
   if (action === "deny") return ["bad", "The hook refuses this call, every time."];
   if (action === "pause") return ["warn", "The hook pauses this call once, so that the agent reads this first."];
+  if (!shown.length && text) return ["good", "The hook gives a notice."];
   if (!shown.length) return ["silent", "The hook says nothing."];
   const noun = shown.every((cause) => cause.key) ? "lesson" : "note";
   return ["good", `The hook shows ${count(shown.length, noun)}${omitted ? `, and counts ${number(omitted)} more` : ""}.`];

@@ -1,0 +1,119 @@
+package hooks
+
+import (
+	"context"
+	"slices"
+
+	"gitmem/internal/client"
+)
+
+// A step is one thing that a hook does for an event. Its guard holds only what
+// it needs, and it returns what it has to say, with an error too if it could do
+// only a part.
+type step func(context.Context) (answer, error)
+
+// steps lists what is done for each kind of event, in order.
+func (h *handler) steps(c *call) []step {
+	lib, m, s, say := h.library, h.memory, h.state, h.say
+	settings := &lib.Rules().Settings
+	own := ownChanges{memory: m, session: s.ID, since: s.Started}
+	journal := journalKeeper{call: c, client: h.client.Name, project: lib.Project, memory: m, journal: &s.Journal, turn: &s.Turn, marks: &s.Marks}
+	triggers := triggers{call: c, client: h.client, library: lib, say: say, seen: h.seen, pauses: h.pauses, review: &s.Review}
+	start := greeter{client: h.client, memory: m, settings: settings, say: say, given: h.seen.Shown, versions: s.Versions, broken: len(h.failures) > 0}
+	recap := recapper{source: c.Source, library: lib, memory: m, say: say, work: s.Journal}
+	selfCheck := selfCheck{client: h.client, rules: lib.Rules(), memory: m, say: say, told: s.Told}
+	sizes := sizeGuard{call: c, root: lib.Project.Root, memory: m, settings: settings, say: say, told: s.Told}
+	models := modelGuard{event: h.event, workspace: lib.Workspace, say: say, told: s.Told, model: &s.Model}
+	closing := closeGuard{event: h.event, memory: m, say: say, work: s.Journal, review: &s.Review, picksModels: h.client.PicksModels}
+	conflicts := conflictGuard{call: c, memory: m, say: say, local: h.local, access: &s.Access}
+	writes := writeKeeper{call: c, memory: m, say: say, own: own, conflicts: conflicts, sizes: sizes, told: s.Told, written: &s.Written, marks: &s.Marks, owing: &s.Owing}
+	tasks := taskGuard{library: lib, say: say, told: s.Told, owing: &s.Owing}
+	commits := commitWatch{call: c, project: lib.Project, memory: m, tasks: tasks, commits: &s.Commits, turn: &s.Turn, marks: &s.Marks, owing: &s.Owing}
+	record := recordGuard{settings: settings, say: say, own: own, told: s.Told, work: s.Journal, atStart: s.StoreAtStart, owing: &s.Owing}
+	subagents := subagentGuard{call: c, library: lib, say: say, told: s.Told, pauses: h.pauses, triggers: triggers, picksModels: h.client.PicksModels, launches: &s.Launches}
+	hidden := hiddenEdits{event: h.event, library: lib, say: say, triggers: triggers, started: s.Started, edited: &s.Edited, turn: &s.Turn}
+	upkeep := upkeeper{event: h.event, memory: m, say: say, given: h.seen.Shown}
+
+	guards, stored, compacted := settings.Guard, m != nil, c.Source == "compact"
+	watchesModels := stored && guards.Models && h.client.PicksModels
+	steps := []step{journal.noteEvent}
+	add := func(wanted bool, more ...step) {
+		if wanted {
+			steps = append(steps, more...)
+		}
+	}
+	switch c.Kind {
+	case client.SessionStart:
+		add(!compacted, h.pauses.forget, journal.beginTurn)
+		add(stored, writes.captureFolder)
+		add(true, start.instruct)
+		add(guards.Selfcheck && !compacted, selfCheck.checkRules)
+		add(guards.Selfcheck && !compacted && stored, selfCheck.checkStore)
+		add(stored, start.checkMemory)
+		add(stored && !compacted && guards.Close, closing.remindOfDebt)
+		add(stored && !compacted, upkeep.sumUpStale, upkeep.mentionDream)
+		add(guards.Sizes, sizes.checkAllInstructions)
+		add(guards.Sizes && stored, sizes.checkStore)
+		add(watchesModels, models.checkAtStart)
+		add(true, triggers.atStart)
+		add(stored, start.loadCore)
+		add(settings.Start.Recap && c.Source != "resume", recap.recapWork)
+		add(settings.Start.Recap && c.Source != "resume" && stored, recap.suggestLessons)
+		add(stored && !compacted, start.syncInBackground)
+	case client.UserPrompt:
+		prompt := &promptTrigger{triggers: triggers, touched: slices.Concat(s.Read, s.Edited)}
+		add(true, h.pauses.forget, journal.beginTurn, prompt.decide)
+		add(stored && guards.Close, when(&prompt.closes, closing.closeSession))
+		add(watchesModels, models.checkInUse)
+	case client.BeforeTool:
+		add(true, commits.markCall, conflicts.noteReads, triggers.beforeCall)
+		add(guards.Sizes, sizes.checkMarkers)
+		add(c.Tool == client.AgentTool, subagents.guardLaunch)
+		add(guards.Conflict, h.unlessRefused(conflicts.guardEdit))
+	case client.AfterTool:
+		add(true, conflicts.noteReads, commits.noteCommits)
+		add(stored, writes.commitWrites, writes.archiveWritten)
+		add(true, journal.noteCall)
+		add(guards.Sizes, sizes.checkEditedInstructions)
+		add(c.Tool == client.AgentTool && guards.Subagents && !c.Failed && watchesModels, models.checkLaunched)
+		add(c.Tool == client.AgentTool, subagents.logLaunch)
+		add(true, triggers.afterCall)
+	case client.ModelTurn:
+		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
+	case client.SubagentStart:
+		add(settings.Subagents.Lessons, subagents.brief, triggers.atStart)
+	case client.Stop:
+		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
+		add(stored, writes.captureFolder)
+		add(true, journal.endTurn)
+		add(!c.StopActive, hidden.catch)
+		add(!c.StopActive && stored && guards.Task, tasks.remind)
+		add(!c.StopActive && stored && guards.Record, record.remind)
+	case client.SessionEnd:
+		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
+		add(stored && guards.Close, closing.leaveDebt)
+		add(stored, upkeep.afterSession)
+	}
+	add(reachesUser(h.event), selfCheck.reportBrokenRules)
+	return steps
+}
+
+// unlessRefused skips a step if an earlier one has refused the call.
+func (h *handler) unlessRefused(s step) step {
+	return func(ctx context.Context) (answer, error) {
+		if h.said.refuses() {
+			return answer{}, nil
+		}
+		return s(ctx)
+	}
+}
+
+// when skips a step unless an earlier one has set the condition.
+func when(condition *bool, s step) step {
+	return func(ctx context.Context) (answer, error) {
+		if !*condition {
+			return answer{}, nil
+		}
+		return s(ctx)
+	}
+}

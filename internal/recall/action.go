@@ -1,0 +1,124 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+
+	"gitmem/internal/glob"
+	"gitmem/rules"
+)
+
+// decideAction takes the notes of a call's command, edits, reads and failure.
+func (d *decider) decideAction() {
+	e := d.event
+	d.Matched = slices.Concat(
+		d.rulesOnText(rules.Command, e.Effects.Subjects()...),
+		d.forPaths(rules.Edit, e.Edited),
+		d.forPaths(rules.Read, e.Read),
+	)
+	denying := withAction(d.Matched, rules.Deny)
+	switch {
+	case e.Moment == BeforeCall && len(denying) > 0:
+		d.Force, d.Notes = rules.Deny, denying
+		for _, note := range d.Matched {
+			d.hold(note, callDenied)
+		}
+	case e.Moment == BeforeCall:
+		d.pause(withAction(d.Matched, rules.Pause))
+		d.offer(d.Matched)
+	case e.Moment == AfterTurn:
+		d.Notes = denying // a forbidden file is worth a word even if its rule has been seen
+		d.offer(d.Matched)
+	default:
+		d.offer(slices.DeleteFunc(slices.Clone(d.Matched), func(n Note) bool { return n.Action == rules.Deny }))
+	}
+	if e.Failure != "" {
+		byError := d.forError(e.Failure)
+		d.Matched = append(d.Matched, byError...)
+		d.show(byError)
+	}
+}
+
+// pause refuses the call for each note that has not had its pause.
+func (d *decider) pause(notes []Note) {
+	for _, note := range notes {
+		key := note.PauseKey()
+		// A rule asks for a pause. A lesson asks only that it has been seen.
+		due := !d.seen.Paused[key] && (note.Rule != "" || !d.seen.Shown[note.Key()])
+		if d.seen.Unread != nil && d.seen.Unread(key) || due {
+			d.Force = rules.Pause
+			d.Paused = append(d.Paused, key)
+			d.Notes = append(d.Notes, note)
+		}
+	}
+}
+
+// offer shows notes once. Those that do not fit are counted once too, so that a
+// folder with hundreds of lessons does not yield a new page on every call.
+func (d *decider) offer(notes []Note) {
+	for _, note := range notes {
+		if d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()] {
+			d.hold(note, AlreadyShown)
+			continue
+		}
+		d.Notes = append(d.Notes, note)
+		d.Offered = append(d.Offered, note.Key())
+	}
+}
+
+func withAction(notes []Note, action rules.Action) []Note {
+	return slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.Action != action })
+}
+
+// forPaths returns the notes of rules and lessons for reading or editing
+// project-relative paths.
+func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
+	byRule := d.rulesOnPaths(trigger, paths)
+	if len(paths) == 0 || !d.rules.Settings.Paths.Enabled {
+		return byRule
+	}
+	items, err := d.lib.ForPaths(d.ctx, paths)
+	d.fail(err)
+	byPath := make([]Note, len(items))
+	narrowness := map[string]int{}
+	for i := range items {
+		pattern, files := matching(items[i].Paths, paths)
+		narrowness[items[i].Key()] = len(glob.Prefix(pattern))
+		byPath[i] = Note{Lesson: &items[i], Why: "its paths include " + rules.Quote(pattern), Files: files}
+		if trigger == rules.Edit {
+			byPath[i].Action, byPath[i].Whole, byPath[i].ByEdit = rules.Pause, true, true
+		}
+	}
+	// If not all fit, a lesson about this very file beats one about every file.
+	slices.SortStableFunc(byPath, func(a, b Note) int { return narrowness[b.Key()] - narrowness[a.Key()] })
+	return append(byRule, byPath...)
+}
+
+// matching returns the paths that any pattern matches, and the first such pattern.
+func matching(patterns, paths []string) (pattern string, matched []string) {
+	first := len(patterns)
+	for _, path := range paths {
+		if at := slices.IndexFunc(patterns, func(p string) bool { return glob.Match(p, path) }); at >= 0 {
+			matched = append(matched, path)
+			first = min(first, at)
+		}
+	}
+	if len(matched) == 0 {
+		return "", nil
+	}
+	return patterns[first], matched
+}
+
+// forError returns the notes for the output of a failed command.
+func (d *decider) forError(output string) []Note {
+	byRule := d.rulesOnText(rules.Error, output)
+	if !d.rules.Settings.Errors.Enabled {
+		return byRule
+	}
+	// Tools state the error first or last; the middle of a long log is noise.
+	const edge = 2000
+	if len(output) > 2*edge {
+		output = strings.ToValidUTF8(output[:edge]+"\n"+output[len(output)-edge:], "")
+	}
+	return Merge(byRule, d.forWords(output, nil))
+}

@@ -1,0 +1,128 @@
+// Package recall decides what to put before an agent unasked, and lays it out
+// within a budget.
+//
+// [Decide] chooses the notes for an event, and [Layout.Compose] turns them into
+// text. [Preview] does both as the hooks would in a session that has just started.
+package recall
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gitmem/internal/memory"
+	"gitmem/rules"
+)
+
+// A Moment is when in the agent's work an event happens.
+type Moment int
+
+// The moments at which gitmem can speak.
+const (
+	AtStart Moment = iota // of a session or a sub-agent
+	AtPrompt
+	BeforeCall // the only moment at which a call can be refused
+	AfterCall
+	AfterTurn // edits that no call showed have come to light
+)
+
+// An Event is something that an agent does or meets.
+type Event struct {
+	Moment Moment
+
+	Prompt  string
+	Dir     string   // where the prompt was typed
+	Touched []string // the files that the session has read or edited
+
+	Call
+	Failure string // the output of a failed command
+
+	// Explain also asks for the rules that an "except" kept from firing.
+	Explain bool
+}
+
+// Seen is what one context has been told so far, by [Note.Key]. The zero Seen is nothing.
+type Seen struct {
+	Shown   map[string]bool
+	Offered map[string]bool // by a call, even if it did not fit
+	Paused  map[string]bool // by [Note.PauseKey]
+	// Unread reports whether a pause was given so recently that the model has
+	// not read it yet. It may be nil.
+	Unread func(pauseKey string) bool
+}
+
+// A Decision is what fires for an event.
+type Decision struct {
+	// Force is what becomes of the call: [rules.Show] lets it go ahead.
+	Force rules.Action
+	Notes []Note // to show, best first
+	// Missed matched but are held back, each for the reason in its Held field.
+	Missed []Note
+	// Matched is all that matched, whatever the context has seen.
+	Matched []Note
+
+	// The caller adds these keys to what the context has seen.
+	Paused, Offered []string
+
+	Hits     []Hit // every firing of a rule
+	Excepted []Hit // see [Event.Explain]
+	Closes   bool  // the prompt asks to close the session
+}
+
+// Decide is the one place that says what fires for an event. It changes
+// nothing. With an error it still returns what could be decided.
+func Decide(ctx context.Context, lib *memory.Library, e Event, seen Seen) (Decision, error) {
+	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: e, seen: seen}
+	switch e.Moment {
+	case AtStart:
+		d.decideStart()
+	case AtPrompt:
+		d.decidePrompt()
+	default:
+		d.decideAction()
+	}
+	return d.Decision, d.err
+}
+
+// A decider works out one decision.
+type decider struct {
+	ctx   context.Context
+	lib   *memory.Library
+	rules *rules.Set
+	event Event
+	seen  Seen
+
+	Decision
+	err error
+}
+
+// fail keeps an error, so that the other sources of notes are still asked.
+func (d *decider) fail(err error) { d.err = errors.Join(d.err, err) }
+
+func (d *decider) decideStart() {
+	items, err := d.lib.Pinned(d.ctx)
+	d.fail(err)
+	for i := range items {
+		d.Matched = append(d.Matched, Note{Lesson: &items[i], Whole: true, Why: "it is pinned"})
+	}
+	d.show(d.Matched)
+}
+
+// show adds the notes that this context has not been shown.
+func (d *decider) show(notes []Note) {
+	for _, note := range notes {
+		if d.seen.Shown[note.Key()] {
+			d.hold(note, AlreadyShown)
+		} else {
+			d.Notes = append(d.Notes, note)
+		}
+	}
+}
+
+// hold records a near miss, unless the note is shown for another reason.
+func (d *decider) hold(note Note, reason string) {
+	if !slices.ContainsFunc(d.Notes, note.sameAs) {
+		note.Held = reason
+		d.Missed = append(d.Missed, note)
+	}
+}

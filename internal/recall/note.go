@@ -1,0 +1,62 @@
+package recall
+
+import (
+	"hash/adler32"
+	"slices"
+	"strconv"
+
+	"gitmem/internal/memory"
+	"gitmem/internal/text/dedupe"
+	"gitmem/rules"
+)
+
+// A Note is one thing to show: a lesson, or a text under a heading.
+type Note struct {
+	Lesson  *memory.Item
+	Heading string
+	Text    string
+
+	Action rules.Action
+	Rule   string   // the rule that asked for it, if one did
+	Why    string   // for people: what made it fire
+	Files  []string // the project's files that made it fire, if any did
+	ByEdit bool     // those files are being changed
+	Held   string   // for people: why it is not shown, if it is not
+
+	// Whole asks for the lesson's body, where otherwise only the best short one has it.
+	Whole bool
+	// Surplus marks a match beyond the limit, which is counted and not shown.
+	Surplus bool
+}
+
+// The reasons for which a note that matches is held back.
+const (
+	AlreadyShown = "the session has been shown it already"
+	GivenAtStart = "it was given at the session's start"
+	callDenied   = "the call is denied"
+	overLimit    = "better lessons fill recall.limit"
+	overBudget   = "better lessons fill recall.budget"
+)
+
+// Key names the note in a context's record of what it has been shown.
+func (n Note) Key() string {
+	if n.Lesson != nil {
+		return n.Lesson.Key()
+	}
+	return "text:" + n.Heading + strconv.FormatUint(uint64(adler32.Checksum([]byte(n.Text))), 36)
+}
+
+// PauseKey names what pauses a call once: a rule with all its notes, or a lesson.
+func (n Note) PauseKey() string {
+	if n.Rule != "" {
+		return "rule:" + n.Rule
+	}
+	return n.Key()
+}
+
+func (n Note) sameAs(other Note) bool { return n.Key() == other.Key() }
+
+// Merge joins lists of notes, keeping the first of each.
+func Merge(lists ...[]Note) []Note {
+	return dedupe.By(slices.Concat(lists...), Note.Key)
+}
