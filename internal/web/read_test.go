@@ -151,7 +151,7 @@ rule "hint" { on edit "db/**" show "Run the migration tests." }
 		{trial{"prompt", "build indexes concurrently on large tables, then deploy"}, []string{`"shown":[{"key":"indexes"`, "its words match", `"passed":[{"key":"deploy-`}},
 		{trial{"prompt", "every merge is deployed"}, []string{"it does not hold today"}},
 		{trial{"prompt", "good morning"}, []string{`"text":""`, `"shown":[]`}},
-		{trial{"read", "./db/1.sql"}, []string{`"action":"show"`, "its paths include db/**"}},
+		{trial{"read", "./db/1.sql"}, []string{`"action":"show"`, `its paths include \"db/**\"`}},
 		{trial{"edit", filepath.Join(r.dir, "db", "1.sql")}, []string{`"action":"pause"`, `"rule":"hint"`}},
 		{trial{"edit", "db/dump/all.sql"}, []string{`"action":"deny"`, "but the call is denied"}},
 		{trial{"edit", "README.md"}, []string{`"text":""`}},
