@@ -2,12 +2,9 @@ package hooks
 
 import (
 	"context"
-	"encoding/json"
-	"path/filepath"
 	"slices"
 
 	"gitmem/internal/client"
-	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
@@ -77,9 +74,6 @@ func (g selfCheck) reportBrokenRules(context.Context) (a answer, err error) {
 }
 
 func (g selfCheck) memoryDirDiffers() bool {
-	var settings struct {
-		Dir string `json:"autoMemoryDirectory"`
-	}
-	data, _ := fsutil.ReadTracked(filepath.Join(g.memory.Project.MainRoot(), ".claude", "settings.local.json"))
-	return json.Unmarshal(data, &settings) == nil && settings.Dir != "" && project.RealPath(settings.Dir) != project.RealPath(g.memory.LessonsDir())
+	dir, chosen := g.client.Setup.MemoryDir(g.memory.Project)
+	return chosen && project.RealPath(dir) != project.RealPath(g.memory.LessonsDir())
 }

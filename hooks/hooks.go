@@ -16,18 +16,18 @@
 package hooks
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
-	"gitmem/internal/fsutil"
+	"gitmem/internal/client/settings"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
@@ -35,7 +35,7 @@ import (
 
 // Options say who is calling a hook, and how it may leave work for later.
 type Options struct {
-	// Client is "claude", "codex" or "gemini". Empty means "claude".
+	// Client is a name that `gitmem hook --client` takes. Empty means "claude".
 	Client string
 	// Background runs `gitmem background ARGS` in dir without waiting for it.
 	// If it is nil, that work is left undone.
@@ -126,7 +126,11 @@ func (h *handler) open() bool {
 // expectsGitmem reports whether a project without a store has been set up for
 // gitmem by a teammate. Elsewhere a hook has nothing to say.
 func expectsGitmem(m *memory.Workspace) bool {
-	settings, _ := fsutil.ReadTracked(filepath.Join(m.Project.Root, ".claude", "settings.json"))
-	files, err := m.RuleFiles()
-	return len(files) > 0 || err != nil || bytes.Contains(settings, []byte("gitmem hook"))
+	if files, err := m.RuleFiles(); len(files) > 0 || err != nil {
+		return true
+	}
+	return slices.ContainsFunc(registry.All(), func(c *client.Client) bool {
+		shared := c.Setup.SharedFile
+		return shared != "" && len(settings.Peek(m.Project.Root, shared).FindHooks(settings.IsGitmemHook)) > 0
+	})
 }

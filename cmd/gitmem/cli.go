@@ -1,6 +1,12 @@
 package main
 
-import "github.com/alecthomas/kong"
+import (
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"gitmem/internal/client/registry"
+)
 
 // cli is the command line. Each command's type is in its group's file.
 type cli struct {
@@ -80,7 +86,7 @@ func newParser(root *cli, options ...kong.Option) (*kong.Kong, error) {
 	return kong.New(root, append(options,
 		kong.Name("gitmem"),
 		kong.Description("Long-term memory for coding agents, kept in git."),
-		kong.Vars{"version": "gitmem " + versionText()},
+		kong.Vars{"version": "gitmem " + versionText(), "clients": strings.Join(registry.Names(), "|")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Help(printHelp),
 		kong.ExplicitGroups([]kong.Group{

@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/cli/complete"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/config"
 	"gitmem/internal/memory"
 	"gitmem/templates"
@@ -37,6 +38,12 @@ func (c *completeCmd) Run(e *env, parsed *kong.Context) error {
 // candidates commits and creates nothing, and has nowhere to report a fault:
 // it runs at a key press.
 func (e *env) candidates(kind string, flags map[string]string) (found []complete.Candidate) {
+	if kind == "client" {
+		for _, c := range registry.All() {
+			found = append(found, complete.Candidate{Word: c.Name, Help: c.Title})
+		}
+		return found
+	}
 	dir := cmp.Or(flags["directory"], ".")
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(dir, "~/") {
 		dir = home + dir[1:] // the shell has not expanded it yet

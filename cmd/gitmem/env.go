@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gitmem/internal/cli/term"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/memory"
 	"gitmem/store"
 )
@@ -63,14 +64,7 @@ func (e *env) close() {
 // options names the agent session that is running this command, if one is.
 func (e *env) options() memory.Options {
 	opts := memory.Options{Warn: e.warn}
-	switch {
-	case os.Getenv("CLAUDE_CODE_SESSION_ID") != "":
-		opts.Session, opts.Client = os.Getenv("CLAUDE_CODE_SESSION_ID"), "claude"
-	case os.Getenv("CODEX_SESSION_ID") != "":
-		opts.Session, opts.Client = os.Getenv("CODEX_SESSION_ID"), "codex"
-	case os.Getenv("GEMINI_CLI") != "":
-		opts.Client = "gemini"
-	}
+	opts.Client, opts.Session = registry.Running()
 	opts.Session = cmp.Or(os.Getenv("GITMEM_SESSION"), opts.Session)
 	return opts
 }

@@ -15,7 +15,7 @@ import (
 
 // hookCmd is for help, and for a call with flags that fastHook does not know.
 type hookCmd struct {
-	Client string `default:"claude" placeholder:"claude|codex|gemini" complete:"claude|codex|gemini" help:"Whose payload it is."`
+	Client string `placeholder:"NAME" complete:"client" help:"Whose payload it is: ${clients}. The first is the default."`
 }
 
 func (c *hookCmd) Run(e *env) error {

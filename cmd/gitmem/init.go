@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gitmem/internal/cli/term"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
@@ -17,7 +18,7 @@ type initCmd struct {
 	Repo          string   `placeholder:"URL|PATH" help:"Sync with a dedicated repository, not the project's remote; none keeps the memory on this machine."`
 	Branch        string   `help:"The remote branch that holds the memory (gitmem)."`
 	Dir           string   `placeholder:"DIR" help:"Keep the store in this folder."`
-	Client        []string `placeholder:"NAME" complete:"claude|codex|gemini" help:"Connect claude, codex or gemini; by default Claude Code and the others found here."`
+	Client        []string `placeholder:"NAME" complete:"client" help:"Connect ${clients}; by default Claude Code and the others found here."`
 	Shared        bool     `help:"Also put the hooks in the tracked .claude/settings.json, for the team."`
 	ReplaceEngine bool     `help:"Take out claude-memory-engine's hooks without asking."`
 	jsonFlag
@@ -60,7 +61,7 @@ type setupResult struct {
 	Remote   string           `json:"remote,omitempty"`
 	Joined   int              `json:"joined,omitempty"`
 	Imported *importer.Report `json:"imported,omitempty"`
-	Clients  []setup.Client   `json:"clients,omitempty"`
+	Clients  []string         `json:"clients,omitempty"`
 	Changed  []string         `json:"changed"`
 	Notes    []string         `json:"notes,omitempty"`
 }
@@ -95,8 +96,10 @@ func (e *env) printInit(result setupResult, r *setup.Report) {
 	} else {
 		e.printf("Wrote     %s\n", listFiles(r.Changed))
 		e.printf("\nNext:\n")
-		for _, c := range r.Clients {
-			e.printf("  %s: %s\n", c.Title(), c.TrustStep())
+		for _, c := range registry.All() {
+			if slices.Contains(r.Clients, c.Name) {
+				e.printf("  %s: %s\n", c.Title, c.Setup.TrustStep)
+			}
 		}
 		if slices.ContainsFunc(r.Changed, func(file string) bool { return path.Base(file) == memory.RulesFile }) {
 			e.printf("  Commit %s, so that the team reviews and shares its rules\n", memory.RulesFile)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"gitmem/internal/client"
 )
 
 var benchMB = flag.Int("chats.mb", 20, "megabytes of transcripts for BenchmarkChats")
@@ -46,7 +48,7 @@ func generate(r *rig, size int) {
 			more := []any{"cwd", fmt.Sprint("/home/dev/p", s%10), "timestamp", at.Add(time.Duration(turn) * time.Minute)}
 			lines = append(lines,
 				record(session, id+"u", prose(10+random.IntN(60)), more...),
-				record(session, id+"a", []block{{Type: "text", Text: prose(30 + random.IntN(400))}}, append(more, "type", "assistant")...),
+				record(session, id+"a", []client.Block{{Type: "text", Text: prose(30 + random.IntN(400))}}, append(more, "type", "assistant")...),
 				record(session, id+"t", []map[string]string{{"type": "tool_result", "content": strings.Repeat("a line of a file\n", 40+random.IntN(200))}}, more...))
 		}
 		text := strings.Join(lines, "")

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"gitmem/internal/client/registry"
 )
 
 const projectDir = "/home/dev/project"
@@ -113,7 +115,7 @@ func TestRecordedTranscripts(t *testing.T) {
 	}
 	r.want(Query{Text: "greetings live"})
 	r.want(Query{Text: "removed"})
-	if s := must(r.Stats()); s.Sessions != 3 || s.Clients[clientGemini] != 1 || s.Files != 3 {
+	if s := must(r.Stats()); s.Sessions != 3 || s.Clients["gemini"] != 1 || s.Files != 3 {
 		t.Errorf("stats = %+v", s)
 	}
 	if report := r.index(); report.Read != 0 {
@@ -406,7 +408,7 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		for _, client := range []string{"", clientClaude, clientCodex, clientGemini} {
+		for _, client := range append(registry.Names(), "") {
 			entries, _ := (&transcript{Client: client}).parse(line)
 			for _, e := range entries {
 				if e.text != printable(e.text) {

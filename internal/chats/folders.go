@@ -8,11 +8,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-)
 
-// hashedPrefix starts the name of a folder known only by the SHA-256 of its
-// path, which is all that a Gemini transcript tells.
-const hashedPrefix = "sha256:"
+	"gitmem/internal/client"
+)
 
 // A folder is a working directory of some conversation. Its checkout is the
 // same place with links resolved or, in a linked worktree, the main checkout.
@@ -40,8 +38,8 @@ func foldersIn(all []folder, roots []string) []int64 {
 
 func (f folder) in(roots []string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool {
-		if strings.HasPrefix(f.path, hashedPrefix) {
-			return f.path == fmt.Sprintf("%s%x", hashedPrefix, sha256.Sum256([]byte(root)))
+		if strings.HasPrefix(f.path, client.HashedDir) {
+			return f.path == fmt.Sprintf("%s%x", client.HashedDir, sha256.Sum256([]byte(root)))
 		}
 		return under(f.path, root) || under(f.checkout, root)
 	})

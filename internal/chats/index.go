@@ -15,6 +15,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gitmem/internal/client"
+	"gitmem/internal/client/registry"
 )
 
 // Skipped counts the lines that could not be used, by cause.
@@ -54,16 +57,7 @@ type IndexOptions struct {
 }
 
 // ClientFolders returns where the clients keep their transcripts.
-func ClientFolders() []string {
-	home, _ := os.UserHomeDir()
-	codex := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-	return slices.DeleteFunc([]string{
-		filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects"),
-		filepath.Join(codex, "sessions"),
-		filepath.Join(codex, "archived_sessions"),
-		filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"),
-	}, func(dir string) bool { return !filepath.IsAbs(dir) || !exists(dir) })
-}
+func ClientFolders() []string { return registry.TranscriptFolders() }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
@@ -211,8 +205,7 @@ func (r *indexRun) readFile(ctx context.Context, s source, c cursor) error {
 	defer f.Close()
 	if c.Offset == 0 || c.Check != checksum(f, c.Offset) {
 		// New or rewritten. Messages seen before keep their ids.
-		c = cursor{State: transcript{Time: s.modified}}
-		c.State.setDir(geminiProject(s.path))
+		c = cursor{State: newTranscript(s.path, s.modified)}
 	}
 	c.Size, c.Modified, c.Skipped.Unfinished = 0, 0, 0
 	r.report.Read++
@@ -257,7 +250,7 @@ func (r *indexRun) readLine(path string, c *cursor, line []byte, size int64, las
 	case len(line) > 0:
 		var err error
 		entries, err = c.State.parse(line)
-		if errors.Is(err, errUnknownRecord) {
+		if errors.Is(err, client.ErrUnknownRecord) {
 			skipped.Unknown = 1
 		} else if err != nil {
 			skipped.Damaged = 1

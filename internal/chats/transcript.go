@@ -2,11 +2,12 @@ package chats
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"gitmem/internal/client"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/text/shorten"
 )
 
@@ -18,29 +19,33 @@ const (
 )
 
 const (
-	maxLine      = 8 << 20 // a longer line is passed over without being held
-	maxResult    = 500     // longer tool output is a file or a log, not conversation
-	maxToolText  = 1000    // calls and failures are cut to this many bytes
-	maxOwnCalls  = 32
-	utf8BOM      = "\xef\xbb\xbf"
-	clientClaude = "claude"
-	clientCodex  = "codex"
-	clientGemini = "gemini"
+	maxLine     = 8 << 20 // a longer line is passed over without being held
+	maxResult   = 500     // longer tool output is a file or a log, not conversation
+	maxToolText = 1000    // calls and failures are cut to this many bytes
+	maxOwnCalls = 32
+	utf8BOM     = "\xef\xbb\xbf"
 )
-
-var errUnknownRecord = errors.New("unknown record")
 
 // A transcript is what earlier lines of a file have told. It is stored with
 // the file's cursor so that reading can resume, and so it holds no text.
 type transcript struct {
-	Client   string    `json:"client,omitempty"`
-	Session  string    `json:"session,omitempty"`
-	Agent    string    `json:"agent,omitempty"`
-	Start    string    `json:"start,omitempty"` // the first working directory
-	Dir      string    `json:"dir,omitempty"`
-	Branch   string    `json:"branch,omitempty"`
-	Time     time.Time `json:"time"`
-	OwnCalls []string  `json:"own_calls,omitempty"` // recent calls to gitmem itself
+	Client string `json:"client,omitempty"`
+	client.Transcript
+	OwnCalls []string `json:"own_calls,omitempty"` // recent calls to gitmem itself
+
+	format *client.Transcripts // of Client, once looked up
+}
+
+// newTranscript returns the state before the first line of a file.
+func newTranscript(path string, modified time.Time) transcript {
+	var t transcript
+	t.Time = modified
+	for _, c := range registry.All() {
+		if c.Transcripts.Project != nil {
+			t.SetDir(c.Transcripts.Project(path))
+		}
+	}
+	return t
 }
 
 // An entry is one message of a record, or the session's title.
@@ -51,88 +56,45 @@ type entry struct {
 	title bool
 }
 
-// parse reads one line. It returns errUnknownRecord for a record of a kind it
-// has never heard of, and another error for a damaged one.
+// parse reads one line. It returns client.ErrUnknownRecord for a record of a
+// kind it has never heard of, and another error for a damaged one.
 func (t *transcript) parse(line []byte) ([]entry, error) {
-	if t.Client == "" {
-		var keys map[string]json.RawMessage
-		if err := json.Unmarshal(line, &keys); err != nil {
+	if t.format == nil {
+		if err := t.findFormat(line); err != nil {
 			return nil, err
 		}
-		switch {
-		case keys["payload"] != nil:
-			t.Client = clientCodex
-		case keys["projectHash"] != nil, keys["$set"] != nil, keys["id"] != nil && keys["content"] != nil:
-			t.Client = clientGemini
-		case keys["sessionId"] != nil, keys["message"] != nil, keys["leafUuid"] != nil, keys["messageId"] != nil:
-			t.Client = clientClaude
+	}
+	records, err := t.format.Parse(&t.Transcript, line)
+	var entries []entry
+	for _, r := range records {
+		switch r.Kind {
+		case client.Titled:
+			entries = append(entries, entry{title: true, text: clean(r.Text)})
+		case client.ToolCalled:
+			entries = append(entries, t.called(r.ID, r.Tool, []byte(r.Text))...)
+		case client.ToolReturned:
+			entries = append(entries, t.returned(r.ID, r.Text, r.Failed)...)
+		default:
+			entries = append(entries, said(r.ID, string(r.Kind), r.Text)...)
 		}
 	}
-	switch t.Client {
-	case clientClaude:
-		return t.parseClaude(line)
-	case clientCodex:
-		return t.parseCodex(line)
-	case clientGemini:
-		return t.parseGemini(line)
-	}
-	return nil, errUnknownRecord
+	return entries, err
 }
 
-// setTime keeps the time of the record before when this one has none.
-func (t *transcript) setTime(stamp string) {
-	if at, err := time.Parse(time.RFC3339, stamp); err == nil {
-		t.Time = at
+// findFormat takes the client that an earlier run found, or that the line shows.
+func (t *transcript) findFormat(line []byte) error {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(line, &keys); err != nil {
+		return err
 	}
-}
-
-func (t *transcript) setDir(dir string) {
-	if dir == "" {
-		return
-	}
-	t.Dir = dir
-	if t.Start == "" {
-		t.Start = dir
-	}
-}
-
-// blocks is message content, which all three clients write either as one
-// string or as a list.
-type blocks []block
-
-// A block has the fields of every kind of content block that is read.
-type block struct {
-	Type    string `json:"type"`
-	Text    string `json:"text"`
-	Thought bool   `json:"thought"`
-
-	ID      string          `json:"id"`
-	Name    string          `json:"name"`
-	Input   json.RawMessage `json:"input"`
-	CallID  string          `json:"tool_use_id"`
-	Content json.RawMessage `json:"content"`
-	Failed  bool            `json:"is_error"`
-}
-
-func (b *blocks) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case '"':
-		*b = blocks{{Type: "text"}}
-		return json.Unmarshal(data, &(*b)[0].Text)
-	case '[':
-		return json.Unmarshal(data, (*[]block)(b))
-	}
-	return nil
-}
-
-func (b blocks) text() string {
-	var parts []string
-	for _, each := range b {
-		if each.Text != "" && !each.Thought {
-			parts = append(parts, each.Text)
+	for _, c := range registry.All() {
+		format := &c.Transcripts
+		if format.Parse != nil && (t.Client == c.Name || t.Client == "" && format.Recognise(keys)) {
+			t.Client, t.format = c.Name, format
+			return nil
 		}
 	}
-	return strings.Join(parts, "\n\n")
+	return client.ErrUnknownRecord
 }
 
 // said gives the entry for what a person or the model wrote, if anything is

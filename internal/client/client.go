@@ -10,13 +10,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 )
 
 // A Client is all that differs between agent clients.
 type Client struct {
-	Name string // as in --client NAME
+	Name  string // as in --client NAME
+	Title string // in prose
+	// Home returns the folder of the user's own settings, or "" without a home.
+	Home func() string
+
 	// ProjectVariable names the folder that the session started in.
 	ProjectVariable string
+	// ShellVariable is set for the commands that the agent runs.
+	ShellVariable string
+	// SessionVariable, if any, gives those commands the session's id.
+	SessionVariable string
+
+	// MCPName is what the client calls itself to an MCP server.
+	MCPName string
+	// MCPSession reads the session's id from a call's _meta. It may be nil.
+	MCPSession func(meta map[string]any) string
 
 	// Decode turns a hook's payload into an event.
 	Decode func(payload []byte) (*Event, error)
@@ -34,6 +49,22 @@ type Client struct {
 	// TurnMark appears in the transcript after each model turn, for a client that
 	// has no event for that.
 	TurnMark string
+
+	Setup       Setup
+	Transcripts Transcripts
+}
+
+// HomeFolder returns the folder that variable names, or else the path under the
+// user's home, or else "".
+func HomeFolder(variable string, underHome ...string) string {
+	if dir := os.Getenv(variable); dir != "" {
+		return dir
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, filepath.Join(underHome...))
 }
 
 // maxPayload leaves room for a tool's whole output.

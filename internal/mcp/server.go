@@ -20,6 +20,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"gitmem/internal/client/registry"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/templates"
@@ -160,22 +161,20 @@ func (s *server) open(ctx context.Context, opts memory.Options) (*memory.Memory,
 }
 
 // caller names the client and its session, for the trailers of a commit.
-func caller(req *sdk.CallToolRequest) (client, session string) {
+func caller(req *sdk.CallToolRequest) (name, session string) {
 	if info := req.ClientInfo(); info != nil {
-		client = info.Name
+		name = info.Name
 	}
-	switch client {
-	case "codex-mcp-client":
-		client = "codex"
-		turn, _ := req.Params.Meta["x-codex-turn-metadata"].(map[string]any)
-		session, _ = turn["session_id"].(string)
-	case "gemini-cli-mcp-client":
-		client = "gemini" // it tells a server nothing of its session
-	case "claude-code":
-		client = "claude"
-		fallthrough
-	default:
-		session = os.Getenv("CLAUDE_CODE_SESSION_ID")
+	_, session = registry.Running()
+	for _, c := range registry.All() {
+		if c.MCPName != name {
+			continue
+		}
+		name, session = c.Name, os.Getenv(c.SessionVariable)
+		if c.MCPSession != nil {
+			session = c.MCPSession(req.Params.Meta)
+		}
+		break
 	}
-	return cmp.Or(client, "mcp"), cmp.Or(os.Getenv("GITMEM_SESSION"), session)
+	return cmp.Or(name, "mcp"), cmp.Or(os.Getenv("GITMEM_SESSION"), session)
 }

@@ -82,7 +82,3 @@ func (c checkout) unlink(storeDir string) error {
 	}
 	return os.Remove(c.path(linkName))
 }
-
-// peek reads a JSON file of the checkout. A missing or malformed one reads as
-// empty.
-func (c checkout) peek(name string) settings { return peekSettings(c.path(name)) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/client/settings"
 	"gitmem/internal/fsutil"
 )
 
@@ -21,7 +22,7 @@ func TestHookCommandInEveryShell(t *testing.T) {
 			if _, err := exec.LookPath(shell); err != nil || shell == "fish" && want == "" { // fish reports what is missing
 				continue
 			}
-			cmd := exec.Command(shell, "-c", hookCommand(Gemini, "linux"))
+			cmd := exec.Command(shell, "-c", settings.ShellCommand("hook --client gemini"))
 			cmd.Env, cmd.Stdin = []string{"HOME=" + home, "PATH=/usr/bin:/bin"}, strings.NewReader("payload")
 			if out, err := cmd.CombinedOutput(); err != nil || string(out) != want {
 				t.Errorf("%s: got %q, %v; want %q", shell, out, err, want)
@@ -49,14 +50,4 @@ func TestHookCommandInEveryShell(t *testing.T) {
 		t.Fatal(err)
 	}
 	run("copied\n")
-}
-
-func TestEveryHookCommandIsRecognised(t *testing.T) {
-	for _, c := range allClients() {
-		for _, goos := range []string{"linux", "windows"} {
-			if command := hookCommand(c, goos); !isGitmemHook(command) {
-				t.Errorf("%s is not recognised", command)
-			}
-		}
-	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/memory"
 )
 
 const (
@@ -21,15 +20,17 @@ const (
 // that exist only for this user's gitmem.
 func (r *record) hidden() []string {
 	patterns := []string{"/" + linkName}
-	if slices.Contains(r.Clients, Claude) {
-		patterns = append(patterns, "/"+claudeLocalFile)
+	for _, c := range clientsNamed(r.Clients) {
+		if c.Setup.Personal {
+			patterns = append(patterns, "/"+c.Setup.HooksFile)
+		}
 	}
 	for name := range r.Checkouts {
 		for _, file := range r.footprint(name).created() {
 			if dir, isSkill := strings.CutSuffix(file, "/SKILL.md"); isSkill {
 				// Anywhere, since one client's skills folder is often a link to another's.
 				patterns = append(patterns, "**/"+filepath.Base(dir)+"/SKILL.md")
-			} else if file != claudeSharedFile && file != memory.RulesFile {
+			} else if !isForTeam(file) {
 				patterns = append(patterns, "/"+file)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gitmem/internal/client"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
@@ -18,8 +20,8 @@ import (
 type Options struct {
 	memory.Placement
 	// Clients join those of earlier inits. None means those on this machine.
-	Clients       []Client
-	Shared        bool // also put hooks in Claude Code's tracked settings
+	Clients       []string
+	Shared        bool // also put hooks in the clients' tracked settings
 	ReplaceEngine bool // take out claude-memory-engine's hooks without asking
 	// Confirm asks the user, and says no if there is nobody to ask.
 	Confirm func(question string) bool
@@ -30,7 +32,7 @@ type Options struct {
 type Report struct {
 	Created  bool // the store is new
 	Joined   int  // how many lessons the remote's memory brought
-	Clients  []Client
+	Clients  []string
 	Changed  []string // files of this checkout
 	Imported *importer.Report
 	From     string   // the auto-memory folder that was imported
@@ -52,9 +54,11 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 	if len(opts.Clients) == 0 {
 		opts.Clients = detectClients()
 	}
-	want := registration{clients: union(rec.Clients, opts.Clients), shared: opts.Shared, replaceEngine: opts.ReplaceEngine, starterRules: true}
-	if opts.Shared && !slices.Contains(want.clients, Claude) {
-		return nil, nil, fmt.Errorf("--shared writes Claude Code's %s; add claude to --client", claudeSharedFile)
+	want := registration{clients: union(rec.Clients, opts.Clients), starterRules: true}
+	want.Shared, want.ReplaceEngine = opts.Shared, opts.ReplaceEngine
+	if opts.Shared && !slices.ContainsFunc(clientsNamed(want.clients), func(c *client.Client) bool { return c.Setup.SharedFile != "" }) {
+		c := registry.All()[0]
+		return nil, nil, fmt.Errorf("--shared writes %s's %s; add %s to --client", c.Title, c.Setup.SharedFile, c.Name)
 	}
 	if err := rehearse(ctx, p, rec, want); err != nil {
 		return nil, nil, fmt.Errorf("%w; nothing was changed", err)
@@ -65,15 +69,7 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 		return nil, nil, err
 	}
 	report := &Report{Created: created}
-	if slices.Contains(want.clients, Claude) && !want.replaceEngine && hasEngineHooks(p) {
-		want.replaceEngine = opts.Confirm("claude-memory-engine's hooks are registered here. Replace them with gitmem's?")
-		if !want.replaceEngine {
-			report.note("claude-memory-engine's hooks are still registered, so both tools will answer; `gitmem init --replace-engine` takes them out")
-		}
-	}
-	if want.replaceEngine && fsutil.Exists(filepath.Join(p.Root, engineConfigFile)) {
-		report.note("`gitmem import %s` carries over claude-memory-engine's settings", engineConfigFile)
-	}
+	want.ReplaceEngine = offerToReplaceEngine(p, want, opts.Confirm, report)
 	err = offerSuggestedRemote(ctx, m, opts.Confirm, report)
 	if err == nil {
 		join(ctx, m, report)
@@ -91,10 +87,6 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 func Repair(ctx context.Context, m *memory.Memory) (*Report, error) {
 	report := &Report{}
 	return report, connect(ctx, m, registration{}, report)
-}
-
-func union(a, b []Client) []Client {
-	return slices.DeleteFunc(allClients(), func(c Client) bool { return !slices.Contains(a, c) && !slices.Contains(b, c) })
 }
 
 // rehearse plans the changes to p's own checkout and throws the plan away, to
@@ -152,16 +144,14 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 		return err
 	}
 	rec.Clients = union(rec.Clients, want.clients)
-	want.clients, want.lessons, report.Clients = rec.Clients, m.LessonsDir(), rec.Clients
-	want.launcher, err = linkRunningBinary()
+	want.clients, want.Lessons, report.Clients = rec.Clients, m.LessonsDir(), rec.Clients
+	want.Launcher, err = linkRunningBinary()
 	if err != nil {
 		report.note("the clients will find gitmem only on their PATH: %v", err)
 	}
-	if slices.Contains(rec.Clients, Claude) {
-		// First, so that a failure leaves Claude Code with the memory that it had.
-		if err := importAutoMemory(ctx, m, report); err != nil {
-			return err
-		}
+	// First, so that a failure leaves each client with the memory that it had.
+	if err := importAutoMemory(ctx, m, clientsNamed(rec.Clients), report); err != nil {
+		return err
 	}
 	checkouts, err := readCheckouts(ctx, p)
 	if err != nil {
@@ -176,7 +166,7 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 			if err := plan.register(want); err != nil {
 				return err
 			}
-			report.Changed, report.Notes = plan.changes(), append(report.Notes, plan.notes...)
+			report.Changed, report.Notes = plan.Changes(), append(report.Notes, plan.Notes...)
 		} else if err := plan.register(want.untrackedPart()); err != nil {
 			report.note("the worktree %s was not set up: %v", c.root, err)
 			continue
@@ -187,22 +177,58 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 		return err
 	}
 	for _, plan := range plans {
-		if _, err := plan.link(m.Store.Dir()); err != nil {
+		if _, err := plan.checkout.link(m.Store.Dir()); err != nil {
 			report.note("%v", err)
 		}
 	}
 	return nil
 }
 
-func importAutoMemory(ctx context.Context, m *memory.Memory, report *Report) (err error) {
-	dir := autoMemoryDir(m.Project)
-	if isStoreFolder(dir) {
-		return nil
+// offerToReplaceEngine reports whether claude-memory-engine's hooks are to go.
+func offerToReplaceEngine(p *project.Project, want registration, confirm func(string) bool, report *Report) bool {
+	replace := want.ReplaceEngine
+	for _, c := range clientsNamed(want.clients) {
+		if c.Setup.EngineConfig == nil {
+			continue
+		}
+		config, hooked := c.Setup.EngineConfig(p)
+		if hooked && !replace {
+			replace = confirm("claude-memory-engine's hooks are registered here. Replace them with gitmem's?")
+		}
+		if hooked && !replace {
+			report.note("claude-memory-engine's hooks are still registered, so both tools will answer; `gitmem init --replace-engine` takes them out")
+		}
+		if replace && fsutil.Exists(filepath.Join(p.Root, config)) {
+			report.note("`gitmem import %s` carries over claude-memory-engine's settings", config)
+		}
 	}
-	report.Imported, err = importer.AutoMemory(ctx, m, dir)
-	if err != nil {
-		return fmt.Errorf("import Claude Code's auto-memory from %s: %w", dir, err)
+	return replace
+}
+
+// importAutoMemory takes in the lessons that clients have kept by themselves.
+func importAutoMemory(ctx context.Context, m *memory.Memory, clients []*client.Client, report *Report) error {
+	for _, c := range clients {
+		if !c.OwnsMemory {
+			continue
+		}
+		dir, _ := c.Setup.MemoryDir(m.Project)
+		if isStoreFolder(dir) {
+			continue
+		}
+		imported, err := importer.AutoMemory(ctx, m, dir)
+		if err != nil {
+			return fmt.Errorf("import %s's auto-memory from %s: %w", c.Title, dir, err)
+		}
+		report.Imported, report.From = imported, dir
 	}
-	report.From = dir
 	return nil
+}
+
+// isStoreFolder reports whether dir is the lessons folder of some store.
+func isStoreFolder(dir string) bool {
+	s, err := store.Open(filepath.Dir(dir), store.Options{})
+	if err == nil {
+		s.Close()
+	}
+	return err == nil
 }

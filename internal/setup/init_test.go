@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"gitmem/internal/client/registry"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )
@@ -31,7 +32,7 @@ func newProject(t testing.TB) *project.Project {
 
 func mustInit(t testing.TB, p *project.Project, confirm func(string) bool) *memory.Memory {
 	t.Helper()
-	m, _, err := Init(t.Context(), p, Options{Clients: allClients(), Confirm: confirm})
+	m, _, err := Init(t.Context(), p, Options{Clients: registry.Names(), Confirm: confirm})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,17 +83,11 @@ func TestRestoresAtOnceLeaveWhatUninstallCanUndo(t *testing.T) {
 	}
 	commands.Wait()
 	b := bench{T: t, checkout: checkoutAt(p)}
-	b.wantText(claudeLocalFile, "gitmem hook", len(Claude.events()))
+	b.wantText(claudeLocalFile, "gitmem hook", claudeHooks)
 	_, err := Uninstall(t.Context(), p, false)
 	b.must(err)
 	if left, _ := os.ReadDir(p.Root); len(left) != 1 {
 		t.Errorf("uninstall left %v", left)
-	}
-}
-
-func TestSlugIsClaudeCodes(t *testing.T) {
-	if got, want := slug("/home/a_b/Щи v1.2/😀"), "-home-a-b----v1-2---"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

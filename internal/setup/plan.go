@@ -1,30 +1,27 @@
 package setup
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"gitmem/internal/client/settings"
 	"gitmem/internal/fsutil"
 )
 
-// A plan works out every change to a checkout in memory, so that one malformed
-// file stops the lot before anything is written.
+// A plan is the changes to one checkout.
 type plan struct {
-	checkout
+	*settings.Plan
+	checkout  checkout
 	footprint *footprint
-	files     []*file
-	notes     []string // what the user should know
 }
 
 func (r *record) plan(c checkout) *plan {
-	return &plan{checkout: c, footprint: r.footprint(c.name)}
+	footprint := r.footprint(c.name)
+	return &plan{&settings.Plan{Root: c.root, Tracked: c.tracked, Undo: footprint.Files}, c, footprint}
 }
 
 // carryOut saves the record, hides the new files from git and then writes them.
@@ -36,7 +33,7 @@ func (r *record) carryOut(gitDir string, plans ...*plan) error {
 		return err
 	}
 	for _, p := range plans {
-		if err := p.apply(); err != nil {
+		if err := p.Apply(); err != nil {
 			return err
 		}
 	}
@@ -46,7 +43,7 @@ func (r *record) carryOut(gitDir string, plans ...*plan) error {
 // takeBack applies plans made by unregister, and then forgets the setup.
 func takeBack(gitDir string, plans ...*plan) error {
 	for _, p := range plans {
-		if err := p.apply(); err != nil {
+		if err := p.Apply(); err != nil {
 			return err
 		}
 		p.removeFolders()
@@ -54,69 +51,16 @@ func takeBack(gitDir string, plans ...*plan) error {
 	return errors.Join(writeExclude(gitDir, nil), fsutil.Remove(filepath.Join(gitDir, recordName)))
 }
 
-// A file is the content that a plan found and the content it wants; nil
-// stands for no file.
-type file struct {
-	name      string
-	found     []byte
-	wanted    []byte
-	undo      *undo
-	untouched bool // no earlier init has a record of it
-}
-
-func (f *file) changed() bool {
-	return !bytes.Equal(f.found, f.wanted) || (f.found == nil) != (f.wanted == nil)
-}
-
-// open reads a file of the checkout, once.
-func (p *plan) open(name string) (*file, error) {
-	if i := slices.IndexFunc(p.files, func(f *file) bool { return f.name == name }); i >= 0 {
-		return p.files[i], nil
-	}
-	data, err := fsutil.ReadTracked(p.path(name))
-	f := &file{name: name, found: data, wanted: data, undo: p.footprint.Files[name]}
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && fsutil.Exists(p.path(name)):
-		return nil, fmt.Errorf("%s is a link to a file that does not exist", p.path(name))
-	case errors.Is(err, fs.ErrNotExist):
-		f.undo, f.untouched = &undo{Created: true}, true
-	case err != nil:
-		return nil, err
-	case f.undo == nil:
-		f.undo, f.untouched = &undo{}, true
-	}
-	if p.tracks(name) && data != nil {
-		f.undo.Created = false // it has become the team's
-	}
-	p.files = append(p.files, f)
-	return f, nil
-}
-
-func (p *plan) note(format string, args ...any) {
-	p.notes = append(p.notes, fmt.Sprintf(format, args...))
-}
-
-// changes lists the files that apply will write or delete.
-func (p *plan) changes() []string {
-	var names []string
-	for _, f := range p.files {
-		if f.changed() {
-			names = append(names, f.name)
-		}
-	}
-	return names
-}
-
-// enter notes the changes in the footprint, which must be saved before apply
+// enter notes the changes in the footprint, which must be saved before Apply
 // so that a crash between the two can still be undone.
 func (p *plan) enter() {
-	p.footprint.Tracked = p.tracked
-	for _, f := range p.files {
-		if !f.changed() {
+	p.footprint.Tracked = p.Tracked
+	for _, f := range p.Files {
+		if !f.Changed() {
 			continue
 		}
-		setKey(&p.footprint.Files, f.name, f.undo)
-		for dir := path.Dir(f.name); dir != "." && !fsutil.Exists(p.path(dir)); dir = path.Dir(dir) {
+		settings.SetKey(&p.footprint.Files, f.Name, f.Undo)
+		for dir := path.Dir(f.Name); dir != "." && !fsutil.Exists(p.Path(dir)); dir = path.Dir(dir) {
 			if !slices.Contains(p.footprint.Folders, dir) {
 				p.footprint.Folders = append(p.footprint.Folders, dir)
 			}
@@ -124,29 +68,12 @@ func (p *plan) enter() {
 	}
 }
 
-func (p *plan) apply() error {
-	for _, f := range p.files {
-		var err error
-		switch {
-		case !f.changed():
-		case f.wanted == nil:
-			err = fsutil.Remove(p.path(f.name))
-		default:
-			err = fsutil.Rewrite(p.path(f.name), f.wanted)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // removeFolders deletes the folders that gitmem made, unless they now hold
 // something else.
 func (p *plan) removeFolders() {
 	for _, dir := range slices.Backward(slices.Sorted(slices.Values(p.footprint.Folders))) {
-		if info, err := os.Lstat(p.path(dir)); err == nil && info.IsDir() && filepath.IsLocal(dir) {
-			_ = os.Remove(p.path(dir))
+		if info, err := os.Lstat(p.Path(dir)); err == nil && info.IsDir() && filepath.IsLocal(dir) {
+			_ = os.Remove(p.Path(dir))
 		}
 	}
 }

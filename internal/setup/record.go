@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"gitmem/internal/client/settings"
 	"gitmem/internal/fsutil"
 )
 
@@ -27,7 +28,7 @@ const (
 // settings file, since those can contain keys.
 type record struct {
 	Version int      `json:"version"`
-	Clients []Client `json:"clients"`
+	Clients []string `json:"clients"`
 	// Checkouts is keyed by worktree name, "" for the main one, so that it
 	// stays true when the project is moved.
 	Checkouts map[string]*footprint `json:"checkouts"`
@@ -35,21 +36,9 @@ type record struct {
 
 // A footprint is what gitmem did in one checkout. Paths are relative to it.
 type footprint struct {
-	Files   map[string]*undo `json:"files"`
-	Folders []string         `json:"folders,omitempty"` // those it made
-	Tracked []string         `json:"tracked,omitempty"` // files that Restore leaves alone
-}
-
-// An undo holds what cannot be told from a changed file itself. Settings are
-// named by their path, joined with "/", and kept as their JSON text.
-type undo struct {
-	Created  bool              `json:"created,omitempty"`
-	Blank    *string           `json:"blank,omitempty"`    // a file that held only white space
-	Empty    map[string]string `json:"empty,omitempty"`    // objects and lists that were there but empty
-	Replaced map[string]string `json:"replaced,omitempty"` // earlier values; "" where there was none
-	Lessons  string            `json:"lessons,omitempty"`  // the memory folder as written
-	Engine   *engineSwap       `json:"engine,omitempty"`
-	Digest   string            `json:"digest,omitempty"` // of a whole file as written
+	Files   map[string]*settings.Undo `json:"files"`
+	Folders []string                  `json:"folders,omitempty"` // those it made
+	Tracked []string                  `json:"tracked,omitempty"` // files that Restore leaves alone
 }
 
 // readRecord returns a record with no clients if gitmem is not set up.
@@ -88,15 +77,7 @@ func (r *record) write(gitDir string) error {
 // footprint returns the entry of a checkout, adding it if need be.
 func (r *record) footprint(name string) *footprint {
 	if r.Checkouts[name] == nil {
-		setKey(&r.Checkouts, name, &footprint{})
+		settings.SetKey(&r.Checkouts, name, &footprint{})
 	}
 	return r.Checkouts[name]
-}
-
-// setKey adds to a map that JSON may have left nil.
-func setKey[V any](m *map[string]V, key string, value V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[key] = value
 }

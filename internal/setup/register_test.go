@@ -9,10 +9,24 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/client"
+	"gitmem/internal/client/registry"
 	"gitmem/internal/fsutil"
 )
 
-const testLessons = "/data/my store/lessons"
+const (
+	testLessons = "/data/my store/lessons"
+
+	claudeLocalFile  = ".claude/settings.local.json"
+	claudeSharedFile = ".claude/settings.json"
+	claudeMCPFile    = ".mcp.json"
+	codexHooksFile   = ".codex/hooks.json"
+	codexConfigFile  = ".codex/config.toml"
+	geminiFile       = ".gemini/settings.json"
+)
+
+// claudeHooks is how many events gitmem answers in Claude Code.
+const claudeHooks = 9
 
 // A bench is a checkout without git, for testing the edits alone.
 type bench struct {
@@ -48,12 +62,12 @@ func (b bench) read(name string) string {
 	return string(data)
 }
 
-func (b bench) install(r registration) error {
-	r.clients, r.lessons, r.launcher = allClients(), testLessons, "/home/a b/bin/gitmem"
+func (b bench) install(r client.Registration) error {
+	r.Lessons, r.Launcher = testLessons, "/home/a b/bin/gitmem"
 	rec, err := readRecord(b.gitDir)
 	b.must(err)
 	p := rec.plan(b.checkout)
-	if err := p.register(r); err != nil {
+	if err := p.register(registration{Registration: r, clients: registry.Names()}); err != nil {
 		return err
 	}
 	return rec.carryOut(b.gitDir, p)
@@ -139,10 +153,10 @@ func TestInstallTwiceThenUninstallRestoresEveryByte(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, files)
-			before, r := b.snapshot(), registration{shared: true, replaceEngine: true}
+			before, r := b.snapshot(), client.Registration{Shared: true, ReplaceEngine: true}
 			b.must(b.install(r))
-			for _, c := range allClients() {
-				b.wantText(c.hooksFile(), `"timeout"`, len(c.events()))
+			for _, c := range registry.All() {
+				b.wantText(c.Setup.HooksFile, `"timeout"`, len(c.Setup.Hooks.List))
 			}
 			b.wantText(claudeLocalFile, testLessons, 1)
 			b.wantText(claudeSharedFile, "cme_hook", 0)
@@ -167,7 +181,7 @@ func TestMalformedFileStopsEverything(t *testing.T) {
 	} {
 		b := newBench(t, map[string]string{c.name: c.text})
 		before := b.snapshot()
-		if err := b.install(registration{}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := b.install(client.Registration{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
 		}
 		b.wantSnapshot("after a refusal", before)
@@ -177,7 +191,7 @@ func TestMalformedFileStopsEverything(t *testing.T) {
 func TestUninstallKeepsWhatTheUserChangedSince(t *testing.T) {
 	const skill = ".claude/skills/gitmem-dream/SKILL.md"
 	b := newBench(t, map[string]string{claudeSharedFile: engineSettings})
-	b.must(b.install(registration{replaceEngine: true}))
+	b.must(b.install(client.Registration{ReplaceEngine: true}))
 	local := strings.Replace(b.read(claudeLocalFile), testLessons, "/elsewhere", 1)
 	b.write(claudeLocalFile, strings.Replace(local, `"timeout": 20`, `"timeout": 20}, {"command": "mine"`, 1))
 	b.write(claudeSharedFile, strings.Replace(b.read(claudeSharedFile), "make lint", "make check", 1))
@@ -192,26 +206,26 @@ func TestUninstallKeepsWhatTheUserChangedSince(t *testing.T) {
 	b.wantText(claudeSharedFile, "make check", 1)
 	b.wantText(codexConfigFile, "gitmem", 0)
 	b.wantText(codexConfigFile, "# mine\n[features]\nb = true\n", 1)
-	b.must(b.install(registration{}))
+	b.must(b.install(client.Registration{}))
 	b.wantText(skill, "mine", 1)
 }
 
 func TestHandWrittenHookIsReplacedNotDoubled(t *testing.T) {
 	b := newBench(t, map[string]string{claudeLocalFile: `{"hooks":{"Stop":[{"hooks":[{"command":"/usr/bin/gitmem hook"}]}]}}`})
-	b.must(b.install(registration{}))
-	b.wantText(claudeLocalFile, "gitmem hook", len(Claude.events()))
+	b.must(b.install(client.Registration{}))
+	b.wantText(claudeLocalFile, "gitmem hook", claudeHooks)
 }
 
 func TestTrackedFilesHoldNoPathOfThisMachine(t *testing.T) {
 	b := newBench(t, map[string]string{claudeMCPFile: "{}", geminiFile: "{}", codexConfigFile: ""})
 	b.tracked = []string{claudeMCPFile, geminiFile, codexConfigFile}
-	b.must(b.install(registration{shared: true}))
+	b.must(b.install(client.Registration{Shared: true}))
 	for _, name := range []string{geminiFile, codexConfigFile, claudeSharedFile} {
 		b.wantText(name, "/home/a b", 0)
 		b.wantText(name, testLessons, 0)
 	}
 	b.wantText(claudeMCPFile, "gitmem", 0)
-	b.wantText(claudeLocalFile, approvedKey, 0)
+	b.wantText(claudeLocalFile, "enabledMcpjsonServers", 0)
 }
 
 func TestLinkedSettingsStayLinked(t *testing.T) {
@@ -221,7 +235,7 @@ func TestLinkedSettingsStayLinked(t *testing.T) {
 	b := newBench(t, map[string]string{"dotfiles/local.json": "{}\n", ".claude/keep": ""})
 	b.must(os.Symlink(filepath.Join("..", "dotfiles", "local.json"), b.path(claudeLocalFile)))
 	before := b.snapshot()
-	b.must(b.install(registration{}))
+	b.must(b.install(client.Registration{}))
 	b.wantText("dotfiles/local.json", testLessons, 1)
 	b.uninstall()
 	b.wantSnapshot("after uninstall", before)
@@ -237,20 +251,4 @@ func TestExcludeKeepsTheUsersLines(t *testing.T) {
 	if got := b.read("info/exclude"); got != "*.log\r\nlast" {
 		t.Errorf("got %q", got)
 	}
-}
-
-func FuzzCodexTableComesOutAsItWentIn(f *testing.F) {
-	for _, seed := range []string{"", "a = 1", "a = 1\r\n\r\n", "[mcp_servers.other]\ncommand = 'x' # c\n"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		config := &file{name: codexConfigFile, found: []byte(text), wanted: []byte(text), undo: &undo{}}
-		p := &plan{files: []*file{config}}
-		if strings.Contains(text, codexTableHead) || p.addCodexServer(`C:\Dev's Tools\gitmem`) != nil {
-			return
-		}
-		if err := p.removeCodexServer(); err != nil || string(config.wanted) != text {
-			t.Fatalf("got %q (%v), want %q", config.wanted, err, text)
-		}
-	})
 }

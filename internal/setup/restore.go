@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 )
@@ -44,25 +45,23 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 		return nil, err
 	}
 	plan := rec.plan(c)
-	want := registration{clients: rec.Clients, lessons: lessonsDir(p), launcher: existingLauncher()}
-	if err := plan.register(want.untrackedPart()); err != nil {
+	if err := plan.register(standing(p, rec.Clients...).untrackedPart()); err != nil {
 		return nil, err
 	}
-	// Claude Code has used its own folder for as long as the settings were gone.
-	if slices.Contains(plan.changes(), claudeLocalFile) {
-		if err := importAutoMemory(ctx, m, &Report{}); err != nil {
-			return nil, err
-		}
+	// A client has used its own memory folder while its settings were gone.
+	restored := slices.DeleteFunc(clientsNamed(rec.Clients), func(c *client.Client) bool { return !slices.Contains(plan.Changes(), c.Setup.HooksFile) })
+	if err := importAutoMemory(ctx, m, restored, &Report{}); err != nil {
+		return nil, err
 	}
-	written := slices.DeleteFunc(plan.changes(), func(name string) bool { return !slices.Contains(settingsFiles(), name) })
+	written := slices.DeleteFunc(plan.Changes(), func(name string) bool { return !slices.Contains(settingsFiles(), name) })
 	return written, rec.carryOut(p.CommonDir, plan)
 }
 
 // lacksSettings looks inside the files, because a client may have made one anew
 // since it was deleted.
-func (c checkout) lacksSettings(clients []Client) bool {
-	for _, client := range clients {
-		for _, name := range slices.Compact([]string{client.hooksFile(), client.serverFile()}) {
+func (c checkout) lacksSettings(clients []string) bool {
+	for _, each := range clientsNamed(clients) {
+		for _, name := range slices.Compact([]string{each.Setup.HooksFile, each.Setup.ServerFile}) {
 			if data, _ := fsutil.ReadTracked(c.path(name)); !c.tracks(name) && !mentionsGitmem(data) {
 				return true
 			}

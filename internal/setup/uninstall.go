@@ -41,10 +41,10 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 			return nil, fmt.Errorf("%w; nothing was changed", err)
 		}
 		if plan.footprint.Files[memory.RulesFile] != nil {
-			plan.withdraw(memory.RulesFile, templates.StarterRules)
+			plan.Withdraw(memory.RulesFile, templates.StarterRules)
 		}
 		if here {
-			report.Changed, report.Notes = plan.changes(), plan.notes
+			report.Changed, report.Notes = plan.Changes(), plan.Notes
 		}
 		plans = append(plans, plan)
 	}

@@ -150,8 +150,8 @@ func (p *position) values(value *kong.Value, placeholder string, source Source) 
 		switch word {
 		case "id", "lesson":
 			return Answer{"words", source("lesson", p.flags)}
-		case "setting":
-			return Answer{"words", source("setting", p.flags)}
+		case "setting", "client":
+			return Answer{"words", source(word, p.flags)}
 		case "file", "path", "paths", "glob":
 			return Answer{Kind: "files"}
 		case "dir":

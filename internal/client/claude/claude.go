@@ -7,10 +7,19 @@ import "gitmem/internal/client"
 func Client() *client.Client {
 	return &client.Client{
 		Name:            "claude",
+		Title:           "Claude Code",
+		Home:            home,
+		ShellVariable:   "CLAUDE_CODE_SESSION_ID",
+		SessionVariable: "CLAUDE_CODE_SESSION_ID",
+		MCPName:         "claude-code",
 		ProjectVariable: "CLAUDE_PROJECT_DIR",
 		Decode:          client.StandardDecoder(client.StandardKind, decodeTool),
 		Encode:          client.StandardOutput,
 		OwnsMemory:      true,
 		PicksModels:     true,
+		Setup:           setup(),
+		Transcripts:     client.Transcripts{Folders: []string{"projects"}, Recognise: recognise, Parse: parseLine},
 	}
 }
+
+func home() string { return client.HomeFolder("CLAUDE_CONFIG_DIR", ".claude") }

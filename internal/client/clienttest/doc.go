@@ -1,5 +1,5 @@
-// Package clienttest runs the real Claude Code, Codex and Gemini programs
-// against a scripted model and returns what that model was sent.
+// Package clienttest runs the real clients against a scripted model and returns
+// what that model was sent. Each client's driver is in its own folder.
 //
 // It is built only on Linux and with the tag "clients":
 //

@@ -1,10 +1,13 @@
 //go:build clients && linux
 
-package clienttest
+package clienttest_test
 
 import (
 	"testing"
 
+	"gitmem/internal/client/claude"
+	. "gitmem/internal/client/clienttest"
+	"gitmem/internal/client/codex"
 	"gitmem/internal/fsutil"
 )
 
@@ -86,11 +89,11 @@ func TestCommitWithoutALessonGetsOneReminder(t *testing.T) {
 		s := Session{Client: c, Prompt: otherPrompt, Script: []Turn{
 			Do(c.Shell("git commit -q --allow-empty -m 'Fix the footer'")), Say("Committed."), Say("Nothing to record."),
 		}}
-		if c == (Codex{}) {
+		if c == (codex.Driver{}) {
 			s.Flags = []string{"-s", "danger-full-access"} // its sandbox keeps .git read-only
 		}
 		copies := 1
-		if c == (Claude{}) {
+		if c == (claude.Driver{}) {
 			copies = 2 // it passes on one block's reason both as feedback and as a hook error
 		}
 		// A second reminder would make a fourth request.

@@ -1,6 +1,6 @@
 //go:build clients && linux
 
-package clienttest
+package clienttest_test
 
 import (
 	"fmt"
@@ -12,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"gitmem/internal/client/claude"
+	. "gitmem/internal/client/clienttest"
+	_ "gitmem/internal/client/registry" // links every driver
 	"gitmem/internal/fsutil"
 )
 
@@ -81,7 +84,7 @@ func newWorld(t *testing.T, initArgs ...string) *world {
 // forEachClient runs test in a world set up for that client alone.
 func forEachClient(t *testing.T, test func(*world, Client)) {
 	t.Parallel()
-	for _, c := range []Client{Claude{}, Codex{}, Gemini{}} {
+	for _, c := range Drivers() {
 		t.Run(c.Name(), func(t *testing.T) { test(newWorld(t, "--client", c.Name()), c) })
 	}
 }
@@ -125,7 +128,7 @@ func (w *world) converse(s Session) conversation {
 	if s.Dir == "" {
 		s.Dir = w.project
 	}
-	if s.Client == (Claude{}) {
+	if s.Client == (claude.Driver{}) {
 		s.Flags = append(s.Flags, "--allowedTools", "Bash,Edit(db/**),mcp__gitmem")
 	}
 	result, err := s.Run(w.Context())

@@ -66,11 +66,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.client.answer(&exchange{model: m, w: w, path: r.URL.Path, data: data, body: body})
+	m.client.Answer(&Exchange{model: m, w: w, path: r.URL.Path, data: data, body: body})
 }
 
-// An exchange is one HTTP request to the model, as a wire protocol sees it.
-type exchange struct {
+// An Exchange is one HTTP request to the model, as a wire protocol sees it.
+type Exchange struct {
 	model *model
 	w     http.ResponseWriter
 	path  string
@@ -80,7 +80,7 @@ type exchange struct {
 
 // nextTurn records the request and takes its answer from the script. A
 // sub-agent is known by its task, which starts one of the user's messages.
-func (x *exchange) nextTurn(userTexts []string) Turn {
+func (x *Exchange) nextTurn(userTexts []string) Turn {
 	m, agent := x.model, ""
 	for task := range m.scripts {
 		if task != "" && slices.ContainsFunc(userTexts, func(s string) bool { return strings.HasPrefix(s, task) }) {
@@ -97,7 +97,7 @@ func (x *exchange) nextTurn(userTexts []string) Turn {
 }
 
 // newID is unique across runs too, since a resumed session holds earlier ones.
-func (x *exchange) newID(prefix string) string {
+func (x *Exchange) newID(prefix string) string {
 	x.model.lastID++
 	return fmt.Sprintf("%s%p%03d", prefix, x.model, x.model.lastID)
 }
@@ -105,22 +105,23 @@ func (x *exchange) newID(prefix string) string {
 // object is a JSON object of a wire protocol, written once and never read.
 type object = map[string]any
 
-func (x *exchange) sendJSON(v object) {
+func (x *Exchange) sendJSON(v object) {
 	x.w.Header().Set("Content-Type", "application/json")
-	fmt.Fprint(x.w, encode(v))
+	fmt.Fprint(x.w, Encode(v))
 }
 
 // sendEvent writes one server-sent event, named after its type if it has one.
-func (x *exchange) sendEvent(kind string, v object) {
+func (x *Exchange) sendEvent(kind string, v object) {
 	x.w.Header().Set("Content-Type", "text/event-stream")
 	if kind != "" {
 		v["type"] = kind
 		fmt.Fprintf(x.w, "event: %s\n", kind)
 	}
-	fmt.Fprintf(x.w, "data: %s\n\n", encode(v))
+	fmt.Fprintf(x.w, "data: %s\n\n", Encode(v))
 }
 
-func encode(v any) string {
+// Encode returns the JSON of a part of a script.
+func Encode(v any) string {
 	data, err := json.Marshal(v)
 	if err != nil {
 		panic(err) // only a test's own script can hold something else than JSON
@@ -148,7 +149,7 @@ func stringsIn(v any) []string {
 
 // userTexts lists the strings of the user's messages in the named list, which
 // all three protocols mark with a role.
-func (x *exchange) userTexts(list string) []string {
+func (x *Exchange) userTexts(list string) []string {
 	var texts []string
 	body, _ := x.body.(object)
 	messages, _ := body[list].([]any)

@@ -20,7 +20,8 @@ import (
 const PrefixVar = "GITMEM_TEST_CLIENTS"
 
 const (
-	dummyKey   = "dummy-key-for-a-scripted-model"
+	// DummyKey is the API key of every run.
+	DummyKey   = "dummy-key-for-a-scripted-model"
 	runTimeout = 3 * time.Minute
 )
 
@@ -35,10 +36,19 @@ type Client interface {
 	// MCP calls a tool of gitmem's MCP server.
 	MCP(tool string, args Args) Call
 
-	// command gives a headless run, with the program relative to node_modules.
-	command(s Session, modelURL string) (argv, env []string, err error)
-	answer(x *exchange)
+	// Command gives a headless run, with the program relative to node_modules.
+	Command(s Session, modelURL string) (argv, env []string, err error)
+	// Answer replies to the client in the protocol that it speaks.
+	Answer(x *Exchange)
 }
+
+var drivers []Client
+
+// Register adds a client's driver. Each client's folder calls it.
+func Register(c Client) { drivers = append(drivers, c) }
+
+// Drivers returns the clients that can be run.
+func Drivers() []Client { return drivers }
 
 // A Session is one headless run of a client.
 type Session struct {
@@ -88,7 +98,7 @@ func (s Session) Run(ctx context.Context) (Result, error) {
 	maps.Copy(m.scripts, s.Agents)
 	server := httptest.NewServer(m)
 	defer server.Close()
-	argv, env, err := s.Client.command(s, server.URL)
+	argv, env, err := s.Client.Command(s, server.URL)
 	if err != nil {
 		return Result{}, err
 	}

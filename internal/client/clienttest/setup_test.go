@@ -1,12 +1,14 @@
 //go:build clients && linux
 
-package clienttest
+package clienttest_test
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
 
+	"gitmem/internal/client/claude"
+	. "gitmem/internal/client/clienttest"
 	"gitmem/internal/fsutil"
 )
 
@@ -26,13 +28,13 @@ func TestSharedAndLocalHooksFireOnce(t *testing.T) {
 	w := newWorld(t, "--shared")
 	// A stand-in counts the calls, because gitmem would ignore a repeat.
 	w.must(fsutil.Replace(w.launcher(), []byte("#!/bin/sh\n[ $1 = hook ] && grep -o UserPromptSubmit >> calls\n"), 0o755))
-	w.ask(Claude{}, otherPrompt)
+	w.ask(claude.Driver{}, otherPrompt)
 	w.wantFile("calls", "UserPromptSubmit\n")
 }
 
 func TestTeammateWithoutInitGetsTheRulesAndAHint(t *testing.T) {
 	const reason = "Releases are cut by the pipeline."
-	w, c := newWorld(t, "--shared"), Claude{}
+	w, c := newWorld(t, "--shared"), claude.Driver{}
 	w.write("gitmem.rules", `rule "no release" { on command "touch released" deny "`+reason+`" }`+"\n")
 	w.run("git", "add", ".")
 	w.run("git", "commit", "-qm", "Add gitmem")

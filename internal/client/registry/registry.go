@@ -3,12 +3,15 @@ package registry
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/claude"
 	"gitmem/internal/client/codex"
 	"gitmem/internal/client/gemini"
+	"gitmem/internal/fsutil"
 )
 
 // All returns every client. The first is the default.
@@ -39,4 +42,39 @@ func Named(name string) (*client.Client, error) {
 	names := Names()
 	last := len(names) - 1
 	return nil, fmt.Errorf("unknown client %q; it is %s or %s", name, strings.Join(names[:last], ", "), names[last])
+}
+
+// Running names the client whose agent started this process, and its session
+// if the client tells that. Both are "" in a person's own shell.
+func Running() (name, session string) {
+	for _, c := range All() {
+		if os.Getenv(c.ShellVariable) != "" {
+			return c.Name, os.Getenv(c.SessionVariable)
+		}
+	}
+	return "", ""
+}
+
+// ProjectDir returns the folder in which the client that started this process
+// began its session, or "".
+func ProjectDir() string {
+	for _, c := range All() {
+		if dir := os.Getenv(c.ProjectVariable); dir != "" {
+			return dir
+		}
+	}
+	return ""
+}
+
+// TranscriptFolders returns the folders of transcripts that exist on this machine.
+func TranscriptFolders() []string {
+	var folders []string
+	for _, c := range All() {
+		for _, name := range c.Transcripts.Folders {
+			if dir := filepath.Join(c.Home(), name); filepath.IsAbs(dir) && fsutil.Exists(dir) {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	return folders
 }

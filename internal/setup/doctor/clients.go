@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 
+	"gitmem/internal/client/settings"
 	"gitmem/internal/fsutil/proc"
 	"gitmem/internal/project"
 	"gitmem/internal/setup"
@@ -32,11 +34,11 @@ func (e *exam) checkClients() {
 	}
 	for _, s := range states {
 		if s.Err != nil {
-			e.add(Failed, string(s.Client), "correct the file by hand, then "+runFix, "%v", s.Err)
+			e.add(Failed, s.Client.Name, "correct the file by hand, then "+runFix, "%v", s.Err)
 			continue
 		}
 		e.checkHooks(s)
-		if s.Client == setup.Claude {
+		if s.Client.OwnsMemory {
 			e.checkAutoMemory(s)
 		}
 	}
@@ -45,7 +47,7 @@ func (e *exam) checkClients() {
 // checkBinary looks where the hook command does: on the PATH, then at the launcher.
 func (e *exam) checkBinary() {
 	onPath, pathErr := exec.LookPath("gitmem")
-	launcher, err := setup.Launcher()
+	launcher, err := settings.Launcher()
 	if err == nil {
 		_, err = exec.LookPath(launcher)
 	}
@@ -67,27 +69,27 @@ func (e *exam) checkBinary() {
 }
 
 func (e *exam) checkHooks(s setup.State) {
-	check := string(s.Client)
+	check, file := s.Client.Name, s.Client.Setup.HooksFile
 	switch {
 	case len(s.Unhooked) > 0:
-		e.add(Failed, check, runFix, "%s has no gitmem hook for %s", s.HooksFile, strings.Join(s.Unhooked, ", "))
+		e.add(Failed, check, runFix, "%s has no gitmem hook for %s", file, strings.Join(s.Unhooked, ", "))
 	case s.Command == "":
-		e.add(Failed, check, runFix, "the hook command in %s is not the one that gitmem registers", s.HooksFile)
+		e.add(Failed, check, runFix, "the hook command in %s is not the one that gitmem registers", file)
 	default:
 		if err := e.probe(s); err != nil {
-			e.add(Failed, check, "see the binary and failures findings, or run the command by hand", "the hook in %s %v", s.HooksFile, err)
+			e.add(Failed, check, "see the binary and failures findings, or run the command by hand", "the hook in %s %v", file, err)
 		} else {
-			e.ok(check, "hooks are registered in %s and answer a test payload", s.HooksFile)
+			e.ok(check, "hooks are registered in %s and answer a test payload", file)
 		}
 		if len(s.Outdated) > 0 {
 			e.add(Warning, check, runFix, "missing or out of date: %s", strings.Join(s.Outdated, ", "))
 		}
 	}
-	if s.Disabled {
-		e.add(Failed, check, "remove disableAllHooks (Claude Code) or hooksConfig.enabled (Gemini CLI) from its settings", "a setting turns all hooks off")
+	if s.DisabledBy != "" {
+		e.add(Failed, check, "remove "+s.DisabledBy+" from its settings", "a setting turns all hooks off")
 	}
 	if s.Untrusted {
-		e.add(Warning, check, s.Client.TrustStep(), "%s has no record that you trust these hooks", s.Client.Title())
+		e.add(Warning, check, s.Client.Setup.TrustStep, "%s has no record that you trust these hooks", s.Client.Title)
 	}
 	if _, err := exec.LookPath(s.Server); s.Server != "" && err != nil {
 		e.add(Warning, check, "put gitmem on the PATH, or "+runFix, "the MCP server's command, %s, cannot be run", s.Server)
@@ -95,16 +97,17 @@ func (e *exam) checkHooks(s setup.State) {
 }
 
 func (e *exam) checkAutoMemory(s setup.State) {
+	dir, _ := s.Client.Setup.MemoryDir(e.m.Project)
 	switch {
-	case project.RealPath(s.MemoryDir) != project.RealPath(e.m.LessonsDir()):
-		e.add(Failed, "memory", runFix, "Claude Code's memory directory is %s, not the store's %s", s.MemoryDir, e.m.LessonsDir())
-	case s.MemoryOff:
-		e.add(Warning, "memory", "remove autoMemoryEnabled from its settings", "Claude Code's auto-memory is off, so it loads no MEMORY.md and must ask before writing a lesson")
+	case project.RealPath(dir) != project.RealPath(e.m.LessonsDir()):
+		e.add(Failed, "memory", runFix, "%s's memory directory is %s, not the store's %s", s.Client.Title, dir, e.m.LessonsDir())
+	case s.MemoryOffBy != "":
+		e.add(Warning, "memory", "remove "+s.MemoryOffBy+" from its settings", "%s's auto-memory is off, so it loads no MEMORY.md and must ask before writing a lesson", s.Client.Title)
 	default:
-		e.ok("memory", "Claude Code writes to %s", s.MemoryDir)
+		e.ok("memory", "%s writes to %s", s.Client.Title, dir)
 	}
-	if s.EngineHooks {
-		e.add(Warning, "claude", "run `gitmem init --replace-engine`", "claude-memory-engine's hooks are registered too")
+	if _, hooked := s.Client.Setup.EngineConfig(e.m.Project); hooked {
+		e.add(Warning, s.Client.Name, "run `gitmem init --replace-engine`", "claude-memory-engine's hooks are registered too")
 	}
 }
 
@@ -119,7 +122,10 @@ func (e *exam) probe(s setup.State) error {
 	}
 	ctx, cancel := context.WithTimeout(e.ctx, probeTimeout)
 	defer cancel()
-	argv := setup.HookShell(s.Client, s.Command)
+	argv := []string{"sh", "-c", s.Command}
+	if runtime.GOOS == "windows" && s.Client.Setup.PowerShell {
+		argv = []string{"powershell", "-NoProfile", "-Command", s.Command}
+	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin = e.m.Project.Root, bytes.NewReader(payload)
 	proc.Isolate(cmd)

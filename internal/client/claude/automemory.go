@@ -1,4 +1,4 @@
-package setup
+package claude
 
 import (
 	"io/fs"
@@ -7,41 +7,41 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"gitmem/internal/client/settings"
 	"gitmem/internal/project"
-	"gitmem/store"
 )
 
-// claudeSettings lists the settings that Claude Code applies in p, the one that
-// wins first.
-func claudeSettings(p *project.Project) []settings {
-	here, main := checkout{root: p.Root}, checkout{root: p.MainRoot()}
-	all := []settings{here.peek(claudeLocalFile), main.peek(claudeLocalFile), here.peek(claudeSharedFile)}
-	if dir := Claude.userDir(); dir != "" {
-		all = append(all, peekSettings(filepath.Join(dir, "settings.json")))
+const memoryKey = "autoMemoryDirectory"
+
+// scopes lists the settings that Claude Code applies in p, the one that wins first.
+func scopes(p *project.Project) []settings.JSON {
+	all := []settings.JSON{settings.Peek(p.Root, localFile), settings.Peek(p.MainRoot(), localFile), settings.Peek(p.Root, sharedFile)}
+	if dir := home(); dir != "" {
+		all = append(all, settings.Peek(dir, "settings.json"))
 	}
 	return all
 }
 
 // autoMemoryDir returns the folder in which Claude Code keeps p's auto-memory.
-func autoMemoryDir(p *project.Project) string {
-	for _, s := range claudeSettings(p) {
-		dir := s.text(memoryKey)
+func autoMemoryDir(p *project.Project) (dir string, chosen bool) {
+	for _, s := range scopes(p) {
+		dir := s.Text(memoryKey)
 		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
 			home, _ := os.UserHomeDir()
 			dir = filepath.Join(home, rest)
 		}
-		if filepath.IsAbs(dir) { // it ignores any other
-			return filepath.Clean(dir)
+		if filepath.IsAbs(dir) { // Claude Code ignores a relative path
+			return filepath.Clean(dir), true
 		}
 	}
-	return defaultMemoryDir(p)
+	return defaultMemoryDir(p), false
 }
 
 // longestSlug is where Claude Code cuts a project's name and adds a hash.
 const longestSlug = 200
 
 func defaultMemoryDir(p *project.Project) string {
-	projects := filepath.Join(Claude.userDir(), "projects")
+	projects := filepath.Join(home(), "projects")
 	// The worktrees of a bare clone have no main checkout to be named after.
 	for _, root := range []string{p.MainRoot(), p.CommonDir} {
 		pattern := slug(root)
@@ -68,11 +68,14 @@ func slug(path string) string {
 	return string(name)
 }
 
-// isStoreFolder reports whether dir is the lessons folder of some store.
-func isStoreFolder(dir string) bool {
-	s, err := store.Open(filepath.Dir(dir), store.Options{})
-	if err == nil {
-		s.Close()
+func redirectMemory(s settings.JSON, lessons string) error {
+	current := s.Text(memoryKey)
+	if current == lessons {
+		return nil
 	}
-	return err == nil
+	if current != s.Undo.Lessons {
+		delete(s.Undo.Replaced, memoryKey) // the user has chosen another folder since: remember that one
+	}
+	s.Undo.Lessons = lessons
+	return s.Replace(lessons, memoryKey)
 }

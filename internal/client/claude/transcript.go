@@ -1,16 +1,18 @@
-package chats
+package claude
 
 import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"gitmem/internal/client"
 )
 
 // A Claude Code transcript has one record a line, told apart by type. The
 // conversation is in "user" and "assistant" records; a tool's result is a
 // block in a user record. What hooks inject is an "attachment". A sub-agent's
 // records carry the parent's sessionId and an agentId.
-type claudeRecord struct {
+type record struct {
 	Type      string          `json:"type"`
 	UUID      string          `json:"uuid"`
 	Session   string          `json:"sessionId"`
@@ -27,30 +29,30 @@ type claudeRecord struct {
 	Title       string `json:"title"`
 	Summary     string `json:"summary"`
 	Attachment  struct {
-		Type   string `json:"type"`
-		Prompt blocks `json:"prompt"`
+		Type   string        `json:"type"`
+		Prompt client.Blocks `json:"prompt"`
 	} `json:"attachment"`
 }
 
-func (t *transcript) parseClaude(line []byte) ([]entry, error) {
-	var r claudeRecord
+func parseLine(t *client.Transcript, line []byte) ([]client.Record, error) {
+	var r record
 	if err := json.Unmarshal(line, &r); err != nil {
 		return nil, err
 	}
 	t.Session, t.Agent, t.Branch = cmp.Or(r.Session, t.Session), r.Agent, cmp.Or(r.Branch, t.Branch)
-	t.setDir(r.Dir)
-	t.setTime(r.Timestamp)
+	t.SetDir(r.Dir)
+	t.SetTime(r.Timestamp)
 	switch r.Type {
-	case RoleUser, RoleAssistant:
+	case "user", "assistant":
 		if r.Meta || r.Compacted {
 			return nil, nil
 		}
-		return t.claudeMessage(&r)
+		return parseMessage(&r)
 	case "ai-title", "custom-title", "summary":
-		return []entry{{title: true, text: clean(cmp.Or(r.CustomTitle, r.AITitle, r.Title, r.Summary))}}, nil
+		return []client.Record{{Kind: client.Titled, Text: cmp.Or(r.CustomTitle, r.AITitle, r.Title, r.Summary)}}, nil
 	case "attachment":
 		if r.Attachment.Type == "queued_command" { // typed while the model worked
-			return said(r.UUID, RoleUser, r.Attachment.Prompt.text()), nil
+			return []client.Record{client.Said(r.UUID, "user", r.Attachment.Prompt.Text())}, nil
 		}
 		return nil, nil
 	case "system", "progress", "queue-operation", "last-prompt", "tools-used", "cost-state",
@@ -60,25 +62,30 @@ func (t *transcript) parseClaude(line []byte) ([]entry, error) {
 	if strings.HasPrefix(r.Type, "api-request") {
 		return nil, nil
 	}
-	return nil, errUnknownRecord
+	return nil, client.ErrUnknownRecord
 }
 
-func (t *transcript) claudeMessage(r *claudeRecord) ([]entry, error) {
-	var message struct{ Content blocks }
+func parseMessage(r *record) ([]client.Record, error) {
+	var message struct{ Content client.Blocks }
 	if err := json.Unmarshal(r.Message, &message); err != nil {
 		return nil, err
 	}
-	entries := said(r.UUID, r.Type, message.Content.text())
+	records := []client.Record{client.Said(r.UUID, r.Type, message.Content.Text())}
 	for _, b := range message.Content {
 		switch b.Type {
 		case "tool_use":
-			entries = append(entries, t.called(b.ID, b.Name, b.Input)...)
+			records = append(records, client.Called(b.ID, b.Name, b.Input))
 		case "tool_result":
-			var output blocks
+			var output client.Blocks
 			if json.Unmarshal(b.Content, &output) == nil {
-				entries = append(entries, t.returned(b.CallID, output.text(), b.Failed)...)
+				records = append(records, client.Returned(b.CallID, output.Text(), b.Failed))
 			}
 		}
 	}
-	return entries, nil
+	return records, nil
+}
+
+func recognise(keys map[string]json.RawMessage) bool {
+	return keys["payload"] == nil && keys["projectHash"] == nil &&
+		(keys["sessionId"] != nil || keys["message"] != nil || keys["leafUuid"] != nil || keys["messageId"] != nil)
 }

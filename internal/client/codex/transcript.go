@@ -1,36 +1,38 @@
-package chats
+package codex
 
 import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"gitmem/internal/client"
 )
 
 // A Codex transcript has records {timestamp, type, payload}. The first,
 // "session_meta", names the session; a sub-agent's has an id of its own beside
 // the parent's session_id. The conversation is in "response_item", and
 // "event_msg" repeats it. Hook context comes with the role "developer".
-type codexRecord struct {
+type record struct {
 	Type      string          `json:"type"`
 	Timestamp string          `json:"timestamp"`
 	Payload   json.RawMessage `json:"payload"`
 }
 
-type codexPayload struct {
+type recordPayload struct {
 	Type    string                  `json:"type"`
 	ID      string                  `json:"id"`
 	Session string                  `json:"session_id"`
 	Dir     string                  `json:"cwd"`
 	Git     struct{ Branch string } `json:"git"`
 
-	Role      string `json:"role"`
-	Content   blocks `json:"content"`
-	CallID    string `json:"call_id"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Input     string `json:"input"`
-	Arguments string `json:"arguments"`
-	Output    blocks `json:"output"`
+	Role      string        `json:"role"`
+	Content   client.Blocks `json:"content"`
+	CallID    string        `json:"call_id"`
+	Namespace string        `json:"namespace"`
+	Name      string        `json:"name"`
+	Input     string        `json:"input"`
+	Arguments string        `json:"arguments"`
+	Output    client.Blocks `json:"output"`
 	Notes     struct {
 		Items []struct {
 			Provenance struct{ Type string }
@@ -38,8 +40,8 @@ type codexPayload struct {
 	} `json:"internal_chat_message_metadata_passthrough"`
 }
 
-func (t *transcript) parseCodex(line []byte) ([]entry, error) {
-	var r codexRecord
+func parseLine(t *client.Transcript, line []byte) ([]client.Record, error) {
+	var r record
 	if err := json.Unmarshal(line, &r); err != nil {
 		return nil, err
 	}
@@ -48,16 +50,16 @@ func (t *transcript) parseCodex(line []byte) ([]entry, error) {
 	case "event_msg", "world_state", "token_usage_record", "compacted":
 		return nil, nil
 	default:
-		return nil, errUnknownRecord
+		return nil, client.ErrUnknownRecord
 	}
-	var p codexPayload
+	var p recordPayload
 	if err := json.Unmarshal(r.Payload, &p); err != nil {
 		return nil, err
 	}
-	t.setTime(r.Timestamp)
-	t.setDir(p.Dir)
+	t.SetTime(r.Timestamp)
+	t.SetDir(p.Dir)
 	if r.Type == "response_item" {
-		return t.codexItem(&p)
+		return parseItem(&p)
 	}
 	// A fork repeats its parent's session_meta after its own.
 	if r.Type == "session_meta" && t.Session == "" {
@@ -69,33 +71,33 @@ func (t *transcript) parseCodex(line []byte) ([]entry, error) {
 	return nil, nil
 }
 
-func (t *transcript) codexItem(p *codexPayload) ([]entry, error) {
+func parseItem(p *recordPayload) ([]client.Record, error) {
 	switch p.Type {
 	case "message":
-		if p.Role != RoleUser && p.Role != RoleAssistant {
+		if p.Role != "user" && p.Role != "assistant" {
 			return nil, nil
 		}
-		var own blocks
+		var own client.Blocks
 		for i, b := range p.Content {
 			injected := i < len(p.Notes.Items) && p.Notes.Items[i].Provenance.Type == "harness"
 			if !injected && !strings.HasPrefix(b.Text, "# AGENTS.md instructions") {
 				own = append(own, b)
 			}
 		}
-		return said(p.ID, p.Role, own.text()), nil
+		return []client.Record{client.Said(p.ID, p.Role, own.Text())}, nil
 	case "function_call", "custom_tool_call":
-		return t.called(p.CallID, p.Namespace+p.Name, []byte(cmp.Or(p.Arguments, p.Input))), nil
+		return []client.Record{client.Called(p.CallID, p.Namespace+p.Name, []byte(cmp.Or(p.Arguments, p.Input)))}, nil
 	case "function_call_output", "custom_tool_call_output":
-		output, failed := codexOutput(p.Output)
-		return t.returned(p.CallID, output, failed), nil
+		output, failed := commandOutput(p.Output)
+		return []client.Record{client.Returned(p.CallID, output, failed)}, nil
 	case "reasoning", "additional_tools", "web_search_call", "local_shell_call", "ghost_snapshot", "compaction":
 		return nil, nil
 	}
-	return nil, errUnknownRecord
+	return nil, client.ErrUnknownRecord
 }
 
-// codexOutput takes a command's output out of the report that wraps it.
-func codexOutput(output blocks) (text string, failed bool) {
+// commandOutput takes a command's output out of the report that wraps it.
+func commandOutput(output client.Blocks) (text string, failed bool) {
 	for i, b := range output {
 		var run struct {
 			Output   string
@@ -107,5 +109,9 @@ func codexOutput(output blocks) (text string, failed bool) {
 			output[i].Text, failed = run.Output, failed || run.ExitCode != 0
 		}
 	}
-	return output.text(), failed
+	return output.Text(), failed
+}
+
+func recognise(keys map[string]json.RawMessage) bool {
+	return keys["payload"] != nil
 }

@@ -1,0 +1,108 @@
+package gemini
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
+)
+
+// A Gemini transcript opens with a header that names the session, and the
+// project by a hash. Then come "user" and "gemini" records, where a repeated
+// id replaces the earlier record, and "$set" patches, which may hold messages.
+// A tool's result is on the call and again in the next user record.
+type record struct {
+	Session     string `json:"sessionId"`
+	ProjectHash string `json:"projectHash"`
+	StartTime   string `json:"startTime"`
+
+	Set *struct {
+		Messages []record
+		Summary  string
+	} `json:"$set"`
+	Rewind json.RawMessage `json:"$rewindTo"`
+
+	ID        string        `json:"id"`
+	Type      string        `json:"type"`
+	Timestamp string        `json:"timestamp"`
+	Content   client.Blocks `json:"content"`
+	ToolCalls []struct {
+		ID, Name, Status string
+		Args             json.RawMessage
+		Result           []struct {
+			FunctionResponse struct {
+				Response struct{ Output, Error client.Blocks }
+			}
+		}
+	} `json:"toolCalls"`
+}
+
+func parseLine(t *client.Transcript, line []byte) ([]client.Record, error) {
+	var r record
+	if err := json.Unmarshal(line, &r); err != nil {
+		return nil, err
+	}
+	switch {
+	case r.Set != nil:
+		var records []client.Record
+		for i := range r.Set.Messages {
+			more, _ := parseMessage(t, &r.Set.Messages[i]) // an unknown one does not spoil the others
+			records = append(records, more...)
+		}
+		if r.Set.Summary != "" {
+			records = append(records, client.Record{Kind: client.Titled, Text: r.Set.Summary})
+		}
+		return records, nil
+	case r.Session != "":
+		t.Session = r.Session
+		t.SetTime(r.StartTime)
+		t.SetDir(cmp.Or(t.Dir, client.HashedDir+r.ProjectHash))
+		return nil, nil
+	case r.Rewind != nil:
+		return nil, nil
+	}
+	return parseMessage(t, &r)
+}
+
+func parseMessage(t *client.Transcript, r *record) ([]client.Record, error) {
+	t.SetTime(r.Timestamp)
+	switch r.Type {
+	case "user":
+		return []client.Record{client.Said(r.ID, "user", r.Content.Text())}, nil
+	case "gemini":
+		records := []client.Record{client.Said(r.ID, "assistant", r.Content.Text())}
+		for _, call := range r.ToolCalls {
+			records = append(records, client.Called(call.ID, call.Name, call.Args))
+			var output client.Blocks
+			for _, result := range call.Result {
+				response := result.FunctionResponse.Response
+				output = append(append(output, response.Output...), response.Error...)
+			}
+			text := strings.ReplaceAll(strings.ReplaceAll(output.Text(), "<untrusted_context>", ""), "</untrusted_context>", "")
+			records = append(records, client.Returned(call.ID, text, call.Status == "error"))
+		}
+		return records, nil
+	case "info", "warning", "error":
+		return nil, nil
+	}
+	return nil, client.ErrUnknownRecord
+}
+
+// notedProject returns the project that Gemini noted beside the "chats"
+// folder holding a transcript, or "".
+func notedProject(path string) string {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == "chats" {
+			root, _ := fsutil.ReadTracked(filepath.Join(filepath.Dir(dir), ".project_root"))
+			return strings.TrimSpace(string(root))
+		}
+	}
+	return ""
+}
+
+func recognise(keys map[string]json.RawMessage) bool {
+	return keys["projectHash"] != nil || keys["$set"] != nil || keys["id"] != nil && keys["content"] != nil
+}

@@ -1,0 +1,133 @@
+package client
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+)
+
+// Transcripts says where a client keeps its conversations, as JSON Lines, and
+// how to read them. It is zero for a client whose conversations cannot be read.
+type Transcripts struct {
+	Folders []string // under the client's home
+	// Recognise reports whether a record with these keys is this client's.
+	Recognise func(keys map[string]json.RawMessage) bool
+	// Parse reads one line. It returns ErrUnknownRecord for a kind of record that
+	// it does not know, and another error for a damaged one.
+	Parse func(t *Transcript, line []byte) ([]Record, error)
+	// Project returns the working folder that the client noted beside a
+	// transcript, or "". It may be nil.
+	Project func(path string) string
+}
+
+// ErrUnknownRecord is for a record that a newer client may have added.
+var ErrUnknownRecord = errors.New("unknown record")
+
+// HashedDir starts the name of a folder known only by the SHA-256 of its path.
+const HashedDir = "sha256:"
+
+// A Transcript is what the earlier lines of a file have told. It is stored so
+// that reading can resume, and so it holds no text.
+type Transcript struct {
+	Session string    `json:"session,omitempty"`
+	Agent   string    `json:"agent,omitempty"`
+	Start   string    `json:"start,omitempty"` // the first working directory
+	Dir     string    `json:"dir,omitempty"`
+	Branch  string    `json:"branch,omitempty"`
+	Time    time.Time `json:"time"`
+}
+
+// A RecordKind is who speaks in a record.
+type RecordKind string
+
+// The kinds of record.
+const (
+	UserSaid      RecordKind = "user"
+	AssistantSaid RecordKind = "assistant"
+	ToolCalled    RecordKind = "call"
+	ToolReturned  RecordKind = "result"
+	Titled        RecordKind = "title"
+)
+
+// A Record is one message of a conversation as the client wrote it, with any
+// secrets and injected text still in it.
+type Record struct {
+	Kind   RecordKind
+	ID     string // the client's id for the message or the call, if any
+	Text   string // for a call, its arguments
+	Tool   string // of a call
+	Failed bool   // of a result
+}
+
+// Said returns the record of a message whose role is "user" or "assistant".
+func Said(id, role, text string) Record { return Record{Kind: RecordKind(role), ID: id, Text: text} }
+
+// Called returns the record of a tool call.
+func Called(id, tool string, input []byte) Record {
+	return Record{Kind: ToolCalled, ID: id, Tool: tool, Text: string(input)}
+}
+
+// Returned returns the record of a tool's result.
+func Returned(id, output string, failed bool) Record {
+	return Record{Kind: ToolReturned, ID: id, Text: output, Failed: failed}
+}
+
+// SetTime takes a record's time. Without one, the previous record's stays.
+func (t *Transcript) SetTime(stamp string) {
+	if at, err := time.Parse(time.RFC3339, stamp); err == nil {
+		t.Time = at
+	}
+}
+
+// SetDir takes a record's working folder, if it has one.
+func (t *Transcript) SetDir(dir string) {
+	if dir == "" {
+		return
+	}
+	t.Dir = dir
+	if t.Start == "" {
+		t.Start = dir
+	}
+}
+
+// Blocks is message content, which clients write either as one
+// string or as a list.
+type Blocks []Block
+
+// A Block has the fields of every kind of content block that is read.
+type Block struct {
+	Type    string `json:"type"`
+	Text    string `json:"text"`
+	Thought bool   `json:"thought"`
+
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Input   json.RawMessage `json:"input"`
+	CallID  string          `json:"tool_use_id"`
+	Content json.RawMessage `json:"content"`
+	Failed  bool            `json:"is_error"`
+}
+
+// UnmarshalJSON reads either form.
+func (b *Blocks) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		*b = Blocks{{Type: "text"}}
+		return json.Unmarshal(data, &(*b)[0].Text)
+	case '[':
+		return json.Unmarshal(data, (*[]Block)(b))
+	}
+	return nil
+}
+
+// Text joins the text blocks, without the model's thoughts.
+func (b Blocks) Text() string {
+	var parts []string
+	for _, each := range b {
+		if each.Text != "" && !each.Thought {
+			parts = append(parts, each.Text)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
