@@ -43,6 +43,9 @@ func (p *plan) register(r registration) error {
 				return err
 			}
 		}
+		for _, skill := range skills.Replaced() {
+			p.Withdraw(skillFile(c, skill), skill.Text)
+		}
 	}
 	if r.starterRules {
 		if err := p.Ship(memory.RulesFile, templates.StarterRules); err != nil {
@@ -85,7 +88,7 @@ func (p *plan) unregister(lessons string, shared bool) error {
 		}
 	}
 	for _, c := range registry.All() {
-		for _, skill := range skills.All() {
+		for _, skill := range append(skills.All(), skills.Replaced()...) {
 			p.Withdraw(skillFile(c, skill), skill.Text)
 		}
 	}

@@ -149,7 +149,7 @@ func TestInstallTwiceThenUninstallRestoresEveryByte(t *testing.T) {
 		"toml, no newline": {codexConfigFile: "a = 1\r\nb = 2"},
 		"toml, empty":      {codexConfigFile: ""},
 		"toml, own server": {codexConfigFile: "[mcp_servers.gitmem]\ncommand = \"mine\"\n"},
-		"own skill":        {".claude/skills/gitmem-recap/SKILL.md": "mine"},
+		"own skill":        {".claude/skills/gitmem-recall/SKILL.md": "mine"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, files)
@@ -189,7 +189,7 @@ func TestMalformedFileStopsEverything(t *testing.T) {
 }
 
 func TestUninstallKeepsWhatTheUserChangedSince(t *testing.T) {
-	const skill = ".claude/skills/gitmem-dream/SKILL.md"
+	const skill = ".claude/skills/gitmem-review/SKILL.md"
 	b := newBench(t, map[string]string{claudeSharedFile: engineSettings})
 	b.must(b.install(client.Registration{ReplaceEngine: true}))
 	local := strings.Replace(b.read(claudeLocalFile), testLessons, "/elsewhere", 1)

@@ -23,3 +23,9 @@ func All() []Skill {
 	}
 	return all
 }
+
+// Replaced returns, without their text, the skills that a released version
+// installed and whose jobs the present ones have taken over.
+func Replaced() []Skill {
+	return []Skill{{Name: "gitmem-close-session"}, {Name: "gitmem-dream"}, {Name: "gitmem-recap"}, {Name: "gitmem-save-reference"}}
+}

@@ -52,7 +52,7 @@ func TestNothingOfGitmemIsLeftAfterUninstall(t *testing.T) {
 		w.gitmem("uninstall")
 		talk := w.ask(c, webhookPrompt)
 		talk.wantSeen(webhookBody, 0)
-		talk.wantSeen("gitmem-recap", 0)
+		talk.wantSeen("gitmem-recall", 0)
 		talk.wantSeen("mcp__gitmem", 0)
 	})
 }
