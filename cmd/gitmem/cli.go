@@ -45,7 +45,7 @@ type cli struct {
 	Undo    undoCmd    `cmd:"" group:"history" help:"Revert a change, or all that a session taught."`
 	Missing missingCmd `cmd:"" group:"history" help:"Restore or delete files that vanished in bulk."`
 
-	Sync      syncCmd      `cmd:"" group:"team" help:"Fetch, merge and push."`
+	Sync      syncCmd      `cmd:"" group:"team" help:"Exchange lessons with the team: fetch, merge and push."`
 	Conflicts conflictsCmd `cmd:"" group:"team" help:"List lessons with two versions."`
 	Resolve   resolveCmd   `cmd:"" group:"team" help:"End a conflict."`
 	Share     shareCmd     `cmd:"" group:"team" help:"Make private lessons shared."`
@@ -57,7 +57,7 @@ type cli struct {
 
 	Stale   staleCmd   `cmd:"" group:"upkeep" help:"List lessons that may have stopped being true."`
 	Confirm confirmCmd `cmd:"" group:"upkeep" help:"Record that a lesson still holds, and anchor it anew."`
-	Review  reviewCmd  `cmd:"" group:"upkeep" help:"Go through new, stale and never-recalled lessons."`
+	Review  reviewCmd  `cmd:"" group:"upkeep" help:"Go through what needs your decision, most urgent first."`
 	Dream   dreamCmd   `cmd:"" group:"upkeep" help:"Plan a clean-up, or apply it."`
 	Archive archiveCmd `cmd:"" group:"upkeep" help:"Take lessons out of recall, or prune the archive."`
 	Restore restoreCmd `cmd:"" group:"upkeep" help:"Bring archived or retired lessons back."`
@@ -83,12 +83,12 @@ type cli struct {
 }
 
 func newParser(root *cli, options ...kong.Option) (*kong.Kong, error) {
-	return kong.New(root, append(options,
+	return kong.New(root, append([]kong.Option{
 		kong.Name("gitmem"),
 		kong.Description("Long-term memory for coding agents, kept in git."),
 		kong.Vars{"version": "gitmem " + versionText(), "clients": strings.Join(registry.Names(), "|")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Help(printHelp),
+		kong.Help(briefHelp),
 		kong.ExplicitGroups([]kong.Group{
 			{Key: "setup", Title: "Set up:"},
 			{Key: "lessons", Title: "Lessons:"},
@@ -99,5 +99,5 @@ func newParser(root *cli, options ...kong.Option) (*kong.Kong, error) {
 			{Key: "upkeep", Title: "Upkeep:"},
 			{Key: "layers", Title: "Graph, conversations and journal:"},
 		}),
-	)...)
+	}, options...)...)
 }

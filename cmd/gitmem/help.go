@@ -2,13 +2,39 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"gitmem/templates"
 )
+
+// everyday lists the commands that a newcomer meets first.
+func everyday() []string { return []string{"init", "add", "search", "review", "sync", "undo", "ui"} }
+
+// briefHelp is printHelp, except that the program's own help names only the everyday commands.
+func briefHelp(options kong.HelpOptions, parsed *kong.Context) error {
+	if parsed.Selected() != nil {
+		return printHelp(options, parsed)
+	}
+	app := parsed.Model.Node
+	var help strings.Builder
+	fmt.Fprintf(&help, "Usage: gitmem <command> [flags]\n\n%s\n\n", app.Help)
+	for _, name := range everyday() {
+		at := slices.IndexFunc(app.Children, func(command *kong.Node) bool { return command.Name == name })
+		fmt.Fprintf(&help, "  %-9s %s\n", name, app.Children[at].Help)
+	}
+	help.WriteString(`
+In a project, "gitmem" alone says how its memory is doing.
+"gitmem demo" shows it at work, and "gitmem help --all" lists every command.
+Run "gitmem <command> --help" for more information on a command.
+`)
+	_, err := io.WriteString(parsed.Stdout, help.String())
+	return err
+}
 
 // printHelp is kong's help followed by the command's examples.
 func printHelp(options kong.HelpOptions, parsed *kong.Context) error {

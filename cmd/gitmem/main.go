@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -89,16 +90,21 @@ func commandPath(node *kong.Node) string {
 }
 
 func (e *env) dispatch(args []string) error {
-	var root cli
-	exited := false
-	parser, err := newParser(&root, kong.Writers(e.stdout, e.stderr), kong.Exit(func(int) { exited = true }))
-	if err != nil {
-		return err
-	}
 	if len(args) == 0 {
 		args = []string{"--help"}
+	}
+	var root cli
+	exited := false
+	options := []kong.Option{kong.Writers(e.stdout, e.stderr), kong.Exit(func(int) { exited = true })}
+	if len(args) == 2 && args[1] == "--all" && slices.Contains([]string{"help", "--help", "-h"}, args[0]) {
+		args = []string{"--help"}
+		options = append(options, kong.Help(printHelp))
 	} else if args[0] == "help" {
 		args = append(args[1:], "--help")
+	}
+	parser, err := newParser(&root, options...)
+	if err != nil {
+		return err
 	}
 	parsed, err := parser.Parse(normalizeArgs(parser.Model.Node, args))
 	if exited { // --help or --version has been printed
