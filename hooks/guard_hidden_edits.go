@@ -68,7 +68,7 @@ func (g hiddenEdits) find(ctx context.Context, turn session.Turn) []string {
 	}
 	// A session at work in the same checkout answers for its own edits.
 	alongside := func(j session.Journal) bool { return j.ID != g.event.Session && j.Root == p.Root }
-	for _, other := range session.Dir(g.library.Local()).Journals(0, min(time.Since(turn.Started), time.Since(g.started)), alongside) {
+	for _, other := range session.Dir(g.library.Local()).Recent(0, min(time.Since(turn.Started), time.Since(g.started)), alongside) {
 		hidden = slices.DeleteFunc(hidden, func(file string) bool { return slices.Contains(other.Edited, file) })
 	}
 	return hidden

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
@@ -64,7 +65,7 @@ func (g modelGuard) check(model string) answer {
 // lastModel returns "" before the first answer.
 func lastModel(transcript string) string {
 	const tail = 64 << 10
-	data, _ := readFrom(transcript, max(0, fileSize(transcript)-tail), tail)
+	data, _ := fsutil.ReadTail(transcript, tail)
 	for _, line := range slices.Backward(bytes.Split(data, []byte("\n"))) {
 		if !bytes.Contains(line, []byte(`"assistant"`)) {
 			continue

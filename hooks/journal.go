@@ -95,18 +95,11 @@ func (k journalKeeper) noteCall(context.Context) (answer, error) {
 	return answer{}, nil
 }
 
-func (k journalKeeper) endTurn(ctx context.Context) (answer, error) {
+func (k journalKeeper) endTurn(context.Context) (answer, error) {
 	j := k.journal
 	// The answer to a reminder is not where the work stopped.
 	if k.call.Answer != "" && (!k.call.StopActive || j.Answer == "") {
 		j.Answer = session.Excerpt(k.call.Answer, answerExcerpt)
 	}
-	if k.marks.FirstHead == "" || len(k.turn.Edited) == 0 && !k.turn.RanShell {
-		return answer{}, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
-	defer cancel()
-	// The first commit may since have been rebased away; the journal can do without the summary.
-	j.Diff, _ = k.project.DiffSummary(ctx, k.marks.FirstHead)
 	return answer{}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gitmem/internal/session"
+	"gitmem/internal/upkeep/chores"
 )
 
 const aboutMigrations = "can I edit the applied database migration?"
@@ -147,6 +148,7 @@ func TestRecapAndSuggestions(t *testing.T) {
 	if fmt.Sprint(w.jobs) != "[end]" {
 		t.Fatal(w.jobs)
 	}
+	w.check(chores.Run(t.Context(), w.root, "end", chores.Ended{Session: "one"}))
 	w.write("db/new.sql", "")
 	b := w.session("two")
 	b.start("startup").shows("rework the greeting", "a.txt", "1 file changed", "tests are next", "migrations: Never edit").lacks("Zk3vQ9", "Checksums")

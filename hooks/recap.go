@@ -35,7 +35,7 @@ func (r recapper) recapWork(context.Context) (a answer, err error) {
 		return a, nil
 	}
 	root, branch := r.library.Project.Root, r.library.Project.Branch()
-	earlier := session.Dir(r.library.Local()).Journals(1, recentWork, func(j session.Journal) bool {
+	earlier := session.Dir(r.library.Local()).Recent(1, recentWork, func(j session.Journal) bool {
 		return j.ID != r.work.ID && (j.Root == root || j.Branch == branch)
 	})
 	for _, j := range earlier {

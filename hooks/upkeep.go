@@ -67,5 +67,5 @@ func (u upkeeper) mentionDream(ctx context.Context) (a answer, err error) {
 
 // afterSession leaves all slow work to another process: clients allow the hook a second or so.
 func (u upkeeper) afterSession(context.Context) (answer, error) {
-	return job("end", "--transcript="+u.event.Transcript), nil
+	return job("end", "--transcript="+u.event.Transcript, "--session="+u.event.Session), nil
 }

@@ -108,6 +108,11 @@ func (c *recapCmd) Run(e *env) error {
 	journals := session.Dir(m.Local()).Journals(c.Sessions, 0, func(j session.Journal) bool {
 		return strings.HasPrefix(j.ID, c.Session) && (j.ID != asking || c.Session != "")
 	})
+	for i, j := range journals {
+		if !j.Ended {
+			journals[i].Diff = cmp.Or(session.Dir(m.Local()).Changes(e.ctx, j.ID), j.Diff)
+		}
+	}
 	messages := templates.MessagesFor(&m.Rules().Settings)
 	return e.print(c.jsonFlag, journals, func() {
 		if len(journals) == 0 {

@@ -66,6 +66,9 @@ func background(dir string, args ...string) error {
 type backgroundCmd struct {
 	Job        string `arg:""`
 	Transcript string
+	Session    string
 }
 
-func (c *backgroundCmd) Run(e *env) error { return chores.Run(e.ctx, ".", c.Job, c.Transcript) }
+func (c *backgroundCmd) Run(e *env) error {
+	return chores.Run(e.ctx, ".", c.Job, chores.Ended{Session: c.Session, Transcript: c.Transcript})
+}

@@ -1,11 +1,14 @@
 package session
 
 import (
+	"context"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/project"
 	"gitmem/internal/secret"
 	"gitmem/internal/text/shorten"
 )
@@ -66,8 +69,12 @@ func (j Journal) Worked() bool {
 // latest first. Zero means no limit or no maxAge, and keep may be nil. The
 // result never is.
 func (d Dir) Journals(limit int, maxAge time.Duration, keep func(Journal) bool) []Journal {
+	return d.journalsIn(d.stateFiles("sessions"), limit, maxAge, keep)
+}
+
+func (d Dir) journalsIn(files []fs.FileInfo, limit int, maxAge time.Duration, keep func(Journal) bool) []Journal {
 	journals := []Journal{}
-	for _, info := range d.stateFiles("sessions") {
+	for _, info := range files {
 		if maxAge > 0 && time.Since(info.ModTime()) > maxAge {
 			break
 		}
@@ -79,6 +86,36 @@ func (d Dir) Journals(limit int, maxAge time.Duration, keep func(Journal) bool) 
 		}
 	}
 	return journals
+}
+
+// Changes sums up what has changed in a session's checkout since it began. It
+// runs git. The answer is "" if that fails, as when the first commit has since
+// been rebased away: a journal can do without it.
+func (d Dir) Changes(ctx context.Context, id string) string {
+	s := fsutil.ReadState[State](d.path("sessions", fileName(id)))
+	if s.FirstHead == "" || len(s.Edited)+len(s.Commands) == 0 {
+		return ""
+	}
+	p, err := project.Find(s.Root)
+	if err != nil {
+		return ""
+	}
+	summary, _ := p.DiffSummary(ctx, s.FirstHead)
+	return summary
+}
+
+// NoteChanges keeps [Dir.Changes] in the journal of a session that has ended.
+func (d Dir) NoteChanges(ctx context.Context, id string) error {
+	summary := d.Changes(ctx, id)
+	if summary == "" {
+		return nil
+	}
+	state, save, err := d.Lock(ctx, id)
+	if err != nil {
+		return err
+	}
+	state.Diff = summary
+	return save()
 }
 
 // Recap says where a session's work stood, a fact a line. say words each line

@@ -33,5 +33,5 @@ func (d Dir) Prune(ctx context.Context) error {
 			}
 		}
 	}
-	return errors.Join(append(errs, d.foldUsage(ctx), d.trim(failuresLog), d.trim(agentsLog))...)
+	return errors.Join(append(errs, d.foldUsage(ctx), d.trim(failuresLog), d.trim(agentsLog), d.trim(recentLog))...)
 }

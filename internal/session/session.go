@@ -5,7 +5,7 @@
 //	sessions/NAME.json   one State, beside its lock
 //	debts/NAME.json      lessons that a session left unreviewed
 //	leases/NAME.json     who is writing a lesson right now
-//	*.jsonl              logs of context injected, sub-agents and hook failures
+//	*.jsonl              logs of context injected, sub-agents, recent sessions and hook failures
 //	models.json          the last check of the model line-up
 //
 // Fields are only ever added, and a file that cannot be read counts as empty.
@@ -59,6 +59,8 @@ type State struct {
 	// StartDirs holds the folder that each running shell command began in, since
 	// the client reports the one that it ends in.
 	StartDirs map[string]string `json:"start_dirs,omitempty"`
+
+	Listed time.Time `json:"listed,omitzero"` // when it last entered the log of recent sessions
 
 	Turn     Turn     `json:"turn,omitzero"`
 	Launches []Launch `json:"launches,omitempty"` // sub-agents asked for, not all started yet
@@ -189,6 +191,7 @@ func (d Dir) Lock(ctx context.Context, id string) (state *State, save func() err
 	return state, func() error {
 		defer unlock()
 		state.Updated = time.Now()
+		_ = d.list(state) // at worst the next start has no recap of this session
 		return fsutil.WriteJSON(file, state)
 	}, nil
 }
@@ -230,6 +233,10 @@ func (d Dir) stateFiles(folder string) []fs.FileInfo {
 			files = append(files, info)
 		}
 	}
+	return latestFirst(files)
+}
+
+func latestFirst(files []fs.FileInfo) []fs.FileInfo {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	return files
 }

@@ -25,9 +25,11 @@ import (
 // deadline ends a job that is stuck, since nobody else would.
 const deadline = 30 * time.Minute
 
+// Ended names the session that has ended, for the job "end".
+type Ended struct{ Session, Transcript string }
+
 // Run does one job, "reindex", "maintain", "sync", "upkeep" or "end", for the project in dir.
-// transcript is that of the session that has ended.
-func Run(ctx context.Context, dir, job, transcript string) error {
+func Run(ctx context.Context, dir, job string, ended Ended) error {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	m, err := memory.Open(dir, memory.Options{Client: "gitmem", Unattended: true})
@@ -50,8 +52,8 @@ func Run(ctx context.Context, dir, job, transcript string) error {
 	case "end":
 		// Apart, so that neither a slow remote nor a long transcript holds the other up.
 		synced := make(chan error)
-		go func() { synced <- Run(ctx, dir, "sync", "") }()
-		err = afterSession(ctx, m, transcript)
+		go func() { synced <- Run(ctx, dir, "sync", Ended{}) }()
+		err = errors.Join(session.Dir(m.Local()).NoteChanges(ctx, ended.Session), afterSession(ctx, m, ended.Transcript))
 		<-synced // it logs its own failure
 	default:
 		return fmt.Errorf("unknown job %q", job)
