@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"sync"
 	"syscall"
 
 	"gitmem/internal/cli/term"
@@ -20,15 +19,9 @@ func (c *uiCmd) Run(e *env) error {
 	if _, err := e.memory(); err != nil {
 		return err
 	}
-	var stderr sync.Mutex
-	warn := func(err error) {
-		stderr.Lock()
-		defer stderr.Unlock()
-		e.warn(err)
-	}
 	ctx, stop := signal.NotifyContext(e.ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	server, err := web.Listen(web.Options{Dir: ".", Personal: e.global, Port: int(c.Port), Warn: warn})
+	server, err := web.Listen(web.Options{Dir: ".", Personal: e.global, Port: int(c.Port)})
 	if err != nil {
 		return fmt.Errorf("%w; choose another --port, or leave it out", err)
 	}
@@ -36,7 +29,7 @@ func (c *uiCmd) Run(e *env) error {
 	e.stderr.Styled(term.Dim, "Whoever has this address on this machine can read and change the memory. Press Ctrl-C to stop.\n")
 	if e.interactive && !c.NoOpen {
 		if err := server.OpenBrowser(); err != nil {
-			warn(err)
+			e.warn(err)
 		}
 	}
 	return server.Serve(ctx)

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -117,4 +118,15 @@ func (w *Writer) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Ch
 		}
 	}
 	return []lesson.Change{lesson.SetList("anchors", anchorStrings(renewed))}
+}
+
+// ErrEndsBeforeStart refuses a date by which a lesson would never have held.
+var ErrEndsBeforeStart = errors.New("a lesson cannot end before it starts")
+
+func (m *Memory) checkEnd(ctx context.Context, ref string, end time.Time) error {
+	item, _ := m.Find(ctx, ref, View{}) // the write itself reports a missing lesson
+	if start := time.Time(item.ValidAt).Truncate(24 * time.Hour); !end.IsZero() && end.Before(start) {
+		return fmt.Errorf("%w: %s holds from %s, which is after %s", ErrEndsBeforeStart, item.ID, item.ValidAt, lesson.FormatDate(end))
+	}
+	return nil
 }

@@ -180,6 +180,9 @@ func change(tx *store.Tx, id string, keys func(*lesson.Lesson) []lesson.Change) 
 
 // Retire closes a lesson that has stopped being true: today, if invalidAt is zero.
 func (w *Writer) Retire(ctx context.Context, ref string, invalidAt time.Time) (Written, error) {
+	if err := w.checkEnd(ctx, ref, invalidAt); err != nil {
+		return Written{}, err
+	}
 	return w.Change(ctx, ref, "Retire", func(l *lesson.Lesson) []lesson.Change {
 		status := lesson.Retired
 		if lesson.Closed(l.Status) {

@@ -75,27 +75,31 @@ func Restore(ctx context.Context, m *memory.Memory, refs ...string) ([]string, e
 				return "", fmt.Errorf("%s is superseded by %s; add a lesson that supersedes that one, or undo it", item.ID, next.ID)
 			}
 		}
-		if item.Current() {
+		if item.Current() && !lesson.Closed(item.Status) {
 			return item.ID, nil
 		}
-		data, err = lesson.Update(data, lesson.Set("status", lesson.Active), lesson.Delete("archived_on"), lesson.Delete("invalid_at"), lesson.Delete("superseded_by"))
-		if err != nil {
+		return reopen(tx, item, data)
+	})
+}
+
+func reopen(tx *store.Tx, item memory.Item, data []byte) (string, error) {
+	data, err := lesson.Update(data, lesson.Set("status", lesson.Active), lesson.Delete("archived_on"), lesson.Delete("invalid_at"), lesson.Delete("superseded_by"))
+	if err != nil {
+		return "", err
+	}
+	id := outOfArchive(item.ID)
+	if id != item.ID {
+		if _, err := tx.Read(store.LessonPath(id)); !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("%w: %s would become %s, which exists; rename the file first", memory.ErrConflict, item.ID, id)
+		}
+		if err := errors.Join(lesson.Portable(id), tx.Remove(store.LessonPath(item.ID))); err != nil {
 			return "", err
 		}
-		id := outOfArchive(item.ID)
-		if id != item.ID {
-			if _, err := tx.Read(store.LessonPath(id)); !errors.Is(err, fs.ErrNotExist) {
-				return "", fmt.Errorf("%w: %s would become %s, which exists; rename the file first", memory.ErrConflict, item.ID, id)
-			}
-			if err := errors.Join(lesson.Portable(id), tx.Remove(store.LessonPath(item.ID))); err != nil {
-				return "", err
-			}
-		}
-		if item.Private {
-			return id, tx.WritePrivate(store.LessonPath(id), data)
-		}
-		return id, tx.Write(store.LessonPath(id), data)
-	})
+	}
+	if item.Private {
+		return id, tx.WritePrivate(store.LessonPath(id), data)
+	}
+	return id, tx.Write(store.LessonPath(id), data)
 }
 
 func outOfArchive(id string) string {

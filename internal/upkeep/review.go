@@ -47,6 +47,8 @@ type reviews struct {
 type kept struct {
 	At       time.Time `json:"at"`
 	Findings []string  `json:"findings,omitempty"` // digests of those that the person accepted
+	Rev      string    `json:"rev,omitempty"`      // the version that they saw
+	Earlier  *kept     `json:"earlier,omitempty"`  // for [UnmarkReviewed]
 }
 
 func reviewFile(m *memory.Memory) string { return m.Local("review.json") }
@@ -63,11 +65,15 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 		return nil, err
 	}
 	state, now := fsutil.ReadState[reviews](reviewFile(m)), time.Now()
-	doubts := map[string][]string{}
+	doubts, revs := map[string][]string{}, map[string]string{}
+	for _, d := range lessons {
+		revs[d.ID] = d.Rev
+	}
 	for _, f := range findings {
-		// Changed code and a passed date are settled by confirming, not by this record.
+		// Changed code and a passed date are accepted only for the version that was kept.
 		decision := state.Kept[f.ID]
-		if f.Kind == KindAnchor || f.Kind == KindOverdue || now.Sub(decision.At) > keptFor || !slices.Contains(decision.Findings, digest(f.Reason)) {
+		another := (f.Kind == KindAnchor || f.Kind == KindOverdue) && decision.Rev != revs[f.ID]
+		if another || now.Sub(decision.At) > keptFor || !slices.Contains(decision.Findings, digest(f.Reason)) {
 			doubts[f.ID] = append(doubts[f.ID], f.Reason)
 		}
 	}
@@ -110,14 +116,14 @@ func creationTimes(ctx context.Context, m *memory.Memory) (map[string]time.Time,
 }
 
 // Keep takes a lesson off the queue as it is. One whose code has changed or whose
-// date has passed is confirmed, since that is what keeping it says.
+// date has passed is confirmed, since that is what keeping it says, unless that would drop an anchor.
 func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
 	d, err := m.Get(ctx, e.ID, memory.View{})
 	if err != nil {
 		return err
 	}
 	unstamped := slices.ContainsFunc(d.Anchors, func(a lesson.Anchor) bool { return !anchor.Stamped(a) })
-	if d.Current() && (d.CodeChanged != nil || unstamped || overdue(d, memory.Today())) {
+	if d.Current() && (d.CodeChanged != nil || unstamped || overdue(d, memory.Today())) && !losesAnchor(ctx, m, d) {
 		if _, err := m.Writer().Confirm(ctx, d.ID, "kept in review"); err != nil {
 			return err
 		}
@@ -131,7 +137,11 @@ func MarkReviewed(m *memory.Memory, e Entry) error {
 	if state.Kept == nil {
 		state.Started, state.Kept = time.Now(), map[string]kept{}
 	}
-	decision := kept{At: time.Now(), Findings: state.Kept[e.ID].Findings}
+	decision := kept{At: time.Now(), Findings: state.Kept[e.ID].Findings, Rev: e.Rev}
+	if earlier, found := state.Kept[e.ID]; found {
+		earlier.Earlier = nil
+		decision.Earlier = &earlier
+	}
 	for _, reason := range e.Reasons {
 		if e.Kind == ReviewStale && !slices.Contains(decision.Findings, digest(reason)) {
 			decision.Findings = append(decision.Findings, digest(reason))

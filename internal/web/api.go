@@ -26,6 +26,10 @@ type call struct {
 	// Every route reads these parameters the same way.
 	view          memory.View
 	limit, offset int
+
+	warnings warnings
+	// What a change did that its commit does not show; see [Server.write].
+	reviewed, undoing bool
 }
 
 const (
@@ -38,18 +42,20 @@ const (
 func api[T any](s *Server, answer func(*call) (T, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
-		m, err := s.open(r.Context())
+		c := &call{ctx: r.Context(), query: r.URL.Query(), request: r}
+		m, err := s.open(r.Context(), c.warnings.add)
 		if err != nil {
 			refuse(w, http.StatusInternalServerError, err.Error())
 			return
 		}
 		defer m.Close()
-		c := &call{ctx: r.Context(), memory: m, query: r.URL.Query(), request: r}
+		c.memory = m
 		var result T
 		err = c.readParameters()
 		if err == nil {
 			result, err = answer(c)
 		}
+		c.warnings.sendIn(w.Header())
 		if err != nil {
 			refuse(w, statusOf(err), err.Error())
 			return
@@ -58,25 +64,10 @@ func api[T any](s *Server, answer func(*call) (T, error)) http.Handler {
 	})
 }
 
-// write makes a route that changes the memory wait its turn, and finish even if
-// the browser goes away.
-func write[T any](s *Server, change func(*call) (T, error)) func(*call) (T, error) {
-	return func(c *call) (result T, err error) {
-		s.writing.Lock()
-		defer s.writing.Unlock()
-		c.ctx = context.WithoutCancel(c.ctx)
-		// An edit in the folder is a version that the page has not seen.
-		if _, err := c.memory.Writer().Refresh(c.ctx); err != nil {
-			return result, err
-		}
-		return change(c)
-	}
-}
-
 func (c *call) readParameters() (err error) {
 	c.view.AsOf = c.query.Get("as_of")
 	if _, err := c.memory.Moment(c.ctx, c.view.AsOf); err != nil {
-		return badRequest("as_of: %w", err)
+		return badRequest("as_of: %q is neither a revision nor a date such as 2025-03-01", c.view.AsOf)
 	}
 	c.view.ValidAt, err = optionalDate("valid_at", c.query.Get("valid_at"))
 	if err != nil {

@@ -40,6 +40,7 @@ func (cache *graphCache) get(c *call) (*graph.Graph, error) {
 
 type vertex struct {
 	graph.Node
+	Title string `json:"title"` // a few words, for its label
 	Topic string `json:"topic,omitempty"`
 	Holds bool   `json:"holds"`
 }
@@ -51,7 +52,11 @@ type graphReply struct {
 	Nodes    []vertex         `json:"nodes"`
 	Edges    []graph.Edge     `json:"edges"`
 	Dangling []graph.Dangling `json:"dangling"` // the focus's references to nothing
+	// Candidates are given, and no picture, if id names no one node but is found in these.
+	Candidates []vertex `json:"candidates,omitempty"`
 }
+
+const maxCandidates = 50
 
 // picture returns what lies around one node, or else all that has an edge.
 func (s *Server) picture(c *call) (out graphReply, err error) {
@@ -66,7 +71,7 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 	if ref := c.query.Get("id"); ref != "" {
 		focus, err := g.Find(ref)
 		if err != nil {
-			return out, err
+			return c.candidates(g, ref, err)
 		}
 		out.Focus = focus.ID
 	}
@@ -87,6 +92,16 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 	}
 	out.Edges = slices.DeleteFunc(whole.Edges, func(e graph.Edge) bool { return !shown[e.From] || !shown[e.To] })
 	return out, nil
+}
+
+// candidates answers for a reference that names no node, or several.
+func (c *call) candidates(g *graph.Graph, ref string, why error) (graphReply, error) {
+	found := g.Search(ref, maxCandidates)
+	if len(found) == 0 {
+		return graphReply{}, why
+	}
+	candidates, err := c.vertices(found)
+	return graphReply{Nodes: []vertex{}, Edges: []graph.Edge{}, Dangling: []graph.Dangling{}, Candidates: candidates}, err
 }
 
 // outwards orders the linked nodes from the focus, or else from the best
@@ -133,9 +148,10 @@ func (c *call) vertices(nodes []graph.Node) ([]vertex, error) {
 	holding, err := c.holding()
 	vertices := make([]vertex, len(nodes))
 	for i, n := range nodes {
-		vertices[i] = (vertex{Node: n, Holds: true})
-		if n.Kind == graph.KindLesson {
-			vertices[i].Topic, vertices[i].Holds = strings.ToLower(own[n.ID].Topic), holding[own[n.ID].Key()]
+		if it, isLesson := own[n.ID]; isLesson && n.Kind == graph.KindLesson {
+			vertices[i] = vertex{Node: n, Title: lessonTitle(it), Topic: strings.ToLower(it.Topic), Holds: holding[it.Key()]}
+		} else {
+			vertices[i] = vertex{Node: n, Title: entityTitle(n), Holds: true}
 		}
 	}
 	return vertices, err

@@ -48,7 +48,7 @@ func history(c *call) (historyReply, error) {
 	return out, nil
 }
 
-// A day counts what happened on one date, in UTC.
+// A day counts what happened on one date: for a commit its author's, as in `gitmem log`.
 type day struct {
 	Date  string `json:"date"`
 	Count int    `json:"count"`
@@ -70,8 +70,8 @@ func timeline(c *call) (timelineReply, error) {
 	}
 	items, err := c.memory.List(c.ctx, memory.Filter{View: memory.View{AsOf: c.view.AsOf}, All: true})
 	for _, it := range items {
-		valid.add(time.Time(it.ValidAt), 1)
-		valid.add(time.Time(it.InvalidAt), 1)
+		valid.add(time.Time(it.ValidAt).UTC(), 1)
+		valid.add(time.Time(it.InvalidAt).UTC(), 1)
 	}
 	return timelineReply{recorded.days(), valid.days()}, err
 }
@@ -80,7 +80,7 @@ type tally map[string]int
 
 func (t tally) add(when time.Time, n int) {
 	if !when.IsZero() {
-		t[when.UTC().Format(time.DateOnly)] += n
+		t[when.Format(time.DateOnly)] += n
 	}
 }
 

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"path"
 	"strings"
+	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
+	"gitmem/internal/upkeep/quarterly"
 )
 
 type lessonReply struct {
@@ -18,8 +20,13 @@ type lessonReply struct {
 	Document        []node        `json:"document"` // the body, to draw
 	Fired           session.Tally `json:"fired"`    // on this machine
 	ConfidenceToday float64       `json:"confidence_today,omitempty"`
-	// Writable is false in the past, for a closed lesson, and for a personal one seen from a project.
-	Writable bool `json:"writable"`
+	Diff            string        `json:"diff,omitempty"` // from the rev given as since
+
+	// Editable is false in the past, and for a personal lesson seen from a project.
+	// An editable lesson is Writable unless it is closed.
+	Editable   bool `json:"editable"`
+	Writable   bool `json:"writable"`
+	Restorable bool `json:"restorable"`
 }
 
 func showLesson(c *call) (lessonReply, error) {
@@ -36,13 +43,28 @@ func showLesson(c *call) (lessonReply, error) {
 		return lessonReply{}, err
 	}
 	items, err := m.List(c.ctx, memory.Filter{View: recorded, All: true})
-	return lessonReply{
+	editable := c.view.AsOf == "" && m.Owns(d.Item)
+	out := lessonReply{
 		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: memory.Text(d.Raw),
 		Document:        parseMarkdown(d.Body, linksFrom(d.Item, items)),
 		Fired:           session.Dir(m.Local()).Usage().Lessons[d.Key()],
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),
-		Writable:        c.view.AsOf == "" && !lesson.Closed(d.Status) && m.Owns(d.Item),
-	}, err
+		Writable:        editable && !lesson.Closed(d.Status),
+		Editable:        editable,
+		Restorable:      editable && restorable(d.Item),
+	}
+	if since := c.query.Get("since"); since != "" {
+		earlier, _ := c.version(since) // if it has been purged, all of the text is new
+		out.Diff = memory.Difference("since", "now", earlier, d.Raw)
+	}
+	return out, err
+}
+
+// restorable is true of a lesson that has ended or is set to end.
+func restorable(it memory.Item) bool {
+	_, holdsPieces := quarterly.KindOf(it.ID)
+	expired := !it.InvalidAt.IsZero() && time.Time(it.InvalidAt).Before(time.Now())
+	return !holdsPieces && (lesson.Closed(it.Status) || expired)
 }
 
 // linksFrom returns a function that gives the key of the lesson that a link in

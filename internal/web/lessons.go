@@ -38,12 +38,20 @@ const (
 )
 
 func listLessons(c *call) (lessonsReply, error) {
-	rows, err := c.matching(strings.TrimSpace(c.query.Get("q")))
+	text := strings.TrimSpace(c.query.Get("q"))
+	rows, err := c.matching(text)
 	if err != nil {
 		return lessonsReply{}, err
 	}
 	topic, kind := strings.ToLower(c.query.Get("topic")), strings.ToLower(c.query.Get("type"))
 	status := cmp.Or(strings.ToLower(c.query.Get("status")), statusCurrent)
+	if status == memory.StatusRemoved {
+		removed, err := c.removedRows(text)
+		if err != nil {
+			return lessonsReply{}, err
+		}
+		rows = append(rows, removed...)
+	}
 	topics, types, statuses := map[string]int{}, map[string]int{}, map[string]int{}
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		itsTopic, itsType := strings.ToLower(r.Topic), strings.ToLower(r.Type)
@@ -78,6 +86,9 @@ func listLessons(c *call) (lessonsReply, error) {
 
 // statuses lists the values of the status filter that keep the lesson.
 func (r row) statuses() []string {
+	if r.Status == memory.StatusRemoved {
+		return []string{r.Status}
+	}
 	values := []string{statusAll}
 	if r.Holds {
 		values = append(values, statusCurrent)

@@ -52,7 +52,7 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 	r.expect(404, "history?id=nothing", nil, "no such")
 	r.expect(400, "try", "text", "JSON")
 	r.expect(400, "try", object{"on": "prompt", "txet": "x"}, "txet")
-	r.expect(400, "try", trial{"write", "x"}, "prompt, read or edit")
+	r.expect(400, "try", trial{"write", "x"}, "prompt, read, edit")
 	r.expect(400, "try", trial{"read", "../x"}, "inside the project")
 }
 

@@ -95,11 +95,14 @@ func (r *rig) writeFile(name, text string) {
 	r.check(os.WriteFile(name, []byte(text), 0o644))
 }
 
-// record commits lessons, given as id and text in turn, on a date or with "" now.
+// record commits lessons, given as id and text in turn, on a date, at a time, or with "" now.
 func (r *rig) record(dir, date string, lessons ...string) {
 	r.Helper()
 	if date != "" {
-		r.Setenv("GIT_AUTHOR_DATE", date+"T12:00:00Z")
+		if !strings.Contains(date, "T") {
+			date += "T12:00:00Z"
+		}
+		r.Setenv("GIT_AUTHOR_DATE", date)
 		defer os.Unsetenv("GIT_AUTHOR_DATE")
 	}
 	r.check(r.open(dir).Writer().Update(r.Context(), "Write", func(tx *store.Tx) error {
@@ -143,20 +146,21 @@ func withShop(t testing.TB) *rig {
 	return r
 }
 
-// conflict makes lessons in which this clone says "ours" and another "theirs".
+// conflict makes lessons in which this clone says "ours" and Ann's "theirs".
 func (r *rig) conflict(ids ...string) {
 	other := r.clone("other")
-	writeAndSync := func(dir, word string) {
+	writeAndSync := func(dir, word, author, date string) {
+		r.Setenv("GIT_AUTHOR_NAME", author)
 		var lessons []string
 		for _, id := range ids {
 			lessons = append(lessons, id, "---\ndescription: The timeout of "+id+"\n---\nThe value is "+word+" here.\n")
 		}
-		r.record(dir, "", lessons...)
+		r.record(dir, date, lessons...)
 		_, err := r.open(dir).Writer().Sync(r.Context(), store.SyncOptions{Yes: true})
 		r.check(err)
 	}
-	writeAndSync(other, "theirs")
-	writeAndSync(r.dir, "ours")
+	writeAndSync(other, "theirs", "Ann", "2024-03-01")
+	writeAndSync(r.dir, "ours", "Dev", "")
 }
 
 // send makes a request with the token, unless change says otherwise.

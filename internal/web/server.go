@@ -37,8 +37,6 @@ type Options struct {
 	Dir      string // any folder of the project
 	Personal bool   // serve the personal store instead
 	Port     int    // zero for any free one
-	// Warn receives faults that did not stop a request. It must be safe for concurrent use.
-	Warn func(error)
 }
 
 // A Server shows one memory to the browsers of one user.
@@ -105,14 +103,18 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/overview", api(s, overview))
 	mux.Handle("GET /api/lessons", api(s, listLessons))
 	mux.Handle("GET /api/lesson", api(s, showLesson))
+	mux.Handle("GET /api/removed", api(s, showRemoved))
 	mux.Handle("GET /api/history", api(s, history))
 	mux.Handle("GET /api/timeline", api(s, timeline))
 	mux.Handle("GET /api/graph", api(s, s.picture))
 	mux.Handle("GET /api/review", api(s, reviewQueue))
 	mux.Handle("GET /api/conflicts", api(s, conflicts))
 	mux.Handle("POST /api/try", api(s, try))
-	mux.Handle("POST /api/review", api(s, write(s, review)))
-	mux.Handle("POST /api/resolve", api(s, write(s, resolve)))
+	mux.Handle("POST /api/review", s.write(review))
+	mux.Handle("POST /api/resolve", s.write(resolve))
+	mux.Handle("POST /api/edit", s.write(edit))
+	mux.Handle("POST /api/restore", s.write(restore))
+	mux.Handle("POST /api/undo", s.write(undo))
 	return mux
 }
 
@@ -148,8 +150,8 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string) {
 	_, _ = w.Write(data) // fails only if the browser has gone
 }
 
-func (s *Server) open(ctx context.Context) (m *memory.Memory, err error) {
-	opts := memory.Options{Client: client, Warn: s.opts.Warn}
+func (s *Server) open(ctx context.Context, warn func(error)) (m *memory.Memory, err error) {
+	opts := memory.Options{Client: client, Warn: warn}
 	if s.opts.Personal {
 		m, err = memory.OpenPersonal(ctx, opts)
 	} else {

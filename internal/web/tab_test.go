@@ -117,6 +117,7 @@ func (t *tab) click(selector, text string) {
 	element, err := t.page.Timeout(patience).ElementByJS(rod.Eval(
 		`(selector, text) => [...document.querySelectorAll(selector)].find((e) => e.checkVisibility() && e.textContent.includes(text)) ?? null`, selector, text))
 	t.check(err)
+	t.check(t.page.Mouse.MoveTo(proto.Point{})) // or it may count as the second half of a double click
 	t.check(element.Click(proto.InputMouseButtonLeft, 1))
 }
 

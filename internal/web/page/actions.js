@@ -1,58 +1,68 @@
 // The buttons that change a lesson. Each names the version that the person saw.
-import { post } from "./api.js";
-import { h } from "./dom.js";
-import { redraw } from "./route.js";
-import { dialog, toast } from "./widgets.js";
+import { change, changeAtOnce } from "./change.js";
+import { fill, h } from "./dom.js";
+import { editLesson } from "./editor.js";
+import { date, dateProblem } from "./format.js";
+import { placeOf } from "./place.js";
+import { lessonHref, route } from "./route.js";
+import { dialog } from "./widgets.js";
 
-async function decide(action, { id, rev, kind, reasons }, values) {
-  try {
-    return await post("review", { action, id, rev, kind, reasons, ...values });
-  } finally {
-    redraw(); // a refusal may mean that the page is behind
-  }
-}
-
-async function decideAtOnce(action, lesson, done) {
-  try {
-    await decide(action, lesson);
-    toast(done);
-  } catch (error) {
-    toast(error.message, { failed: true });
-  }
-}
-
-const field = (label, attributes) => h("label.field", label, h("input", attributes));
+const decision = (action, { id, rev, kind, reasons }, values) => ({ action, id, rev, kind, reasons, ...values });
 
 function askToConfirm(lesson) {
+  const typed = placeOf("evidence", lesson.id); // so that it is there again after a refusal or Escape
+  const oninput = (event) => (typed.text = event.target.value);
   dialog({
     title: "Confirm this lesson",
     body: [
       h("p", h("b", lesson.description)),
-      h("p.muted", "This records that it still holds, and anchors it to the code as that stands."),
-      field("How do you know? (optional)", { name: "evidence", autocomplete: "off" }),
+      h("p.muted", "This records that it still holds, and anchors it to the code as that stands. An anchor whose code is gone is dropped."),
+      h("label.field", "How do you know? (optional)", h("input", { name: "evidence", autocomplete: "off", value: typed.text, oninput })),
     ],
     verb: "Confirm",
     async submit(values) {
-      await decide("confirm", lesson, values);
-      toast(`Confirmed ${lesson.id}`);
+      await change("review", decision("confirm", lesson, values), () => `Confirmed ${lesson.id}`);
+      typed.text = "";
     },
   });
 }
 
+// A lesson's date stands for the start of that day in UTC.
+const isFuture = (day) => Date.parse(day) > Date.now();
+
 function askToRetire(lesson) {
+  const effect = h("p.muted");
+  const box = h("input", { name: "invalid_at", type: "date", oninput: describe });
+  function describe() {
+    const later = !dateProblem(box) && isFuture(box.value);
+    fill(effect, later ? `The agent is still shown it until ${date(box.value)}.` : "The agent is no longer shown it.", " It stays in the store, and in views of the past.");
+  }
+  describe();
   dialog({
     title: "Retire this lesson",
-    body: [
-      h("p", h("b", lesson.description)),
-      h("p.muted", "The agent is no longer shown it. It stays in the store, and in views of the past."),
-      field("When did it stop being true? (today if empty)", { name: "invalid_at", type: "date" }),
-    ],
+    body: [h("p", h("b", lesson.description)), effect, h("label.field", "When does it stop being true? (today if empty)", box)],
     verb: "Retire",
     tone: "danger",
     async submit(values) {
-      const retired = await decide("retire", lesson, values);
-      toast(`Retired ${lesson.id}`, { undo: retired.rev !== lesson.rev && (() => decideAtOnce("undo", retired, `Brought back ${lesson.id}`)) });
+      if (dateProblem(box)) throw new Error(dateProblem(box));
+      const done = isFuture(box.value) ? `${lesson.id} retires on ${date(box.value)}, and is shown until then` : `Retired ${lesson.id}`;
+      await change("review", decision("retire", lesson, values), () => done);
     },
+  });
+}
+
+function restore({ id, rev, description, superseded_by: successors }) {
+  function restored(reply) {
+    // A lesson that leaves an archive folder gets another id.
+    if (reply.id !== id && route().params.id === id) location.hash = lessonHref(reply.id);
+    return `Restored ${reply.id}`;
+  }
+  if (!successors) return changeAtOnce("restore", { id, rev }, restored);
+  dialog({
+    title: "Restore this lesson",
+    body: [h("p", h("b", description)), h("p.muted", `It will no longer be replaced by ${successors.join(", ")}, so the agent may be shown both.`)],
+    verb: "Restore",
+    submit: () => change("restore", { id, rev }, restored),
   });
 }
 
@@ -64,4 +74,9 @@ export const confirmButton = (lesson) => button("Confirm", "c", "Record that it 
 
 export const retireButton = (lesson) => button("Retire", "r", "Close it as no longer true", () => askToRetire(lesson));
 
-export const keepButton = (entry) => button("Keep", "e", "Take it off your queue as it is", () => decideAtOnce("keep", entry, `Kept ${entry.id}`));
+export const restoreButton = (lesson) => button("Restore", "b", "Bring it back", () => restore(lesson));
+
+export const editButton = (lesson) => button("Edit", "i", "Change its file", () => editLesson(lesson.id));
+
+export const keepButton = (entry) => button("Keep", "e", "Take it off your queue as it is",
+  () => changeAtOnce("review", decision("keep", entry), () => `Kept ${entry.id}`));

@@ -1,5 +1,6 @@
 // Calls the server.
 import { fill, h } from "./dom.js";
+import { warn } from "./widgets.js";
 
 const token = new URLSearchParams(location.search).get("token");
 
@@ -11,6 +12,11 @@ async function send(path, options) {
     throw error.name === "AbortError" ? error : new Error("gitmem ui has stopped. Run it again and open the address that it prints.");
   }
   const data = await response.json();
+  // A change has its warnings in the reply, where a lesson has those about its file.
+  const ofChange = options.method === "POST" ? data.warnings ?? [] : [];
+  const others = new URLSearchParams(response.headers.get("Gitmem-Warnings") ?? "").getAll("w");
+  for (const text of ofChange) warn(text);
+  for (const text of others) warn(text, { once: true });
   if (!response.ok) throw Object.assign(new Error(data.error), { status: response.status });
   return data;
 }
@@ -26,13 +32,10 @@ export const post = (route, body, signal) => send(route, { method: "POST", body:
 
 // loader returns load(params, task), which runs task(signal) to draw a region.
 // A new load cancels the one before, so a slow answer never replaces a later one,
-// and is skipped if its params are those already drawn. null params always load.
+// and joins it if its params are the same. null params always load.
 export function loader(region) {
-  let running, drawn;
-  return async (params, task) => {
-    const key = params === null ? undefined : JSON.stringify(params);
-    if (key !== undefined && key === drawn) return;
-    drawn = key;
+  let running, drawn, finished;
+  async function run(task) {
     running?.abort();
     const { signal } = (running = new AbortController());
     region.setAttribute("aria-busy", "true");
@@ -44,5 +47,13 @@ export function loader(region) {
       fill(region, h("p.failure", { role: "alert" }, error.message));
     }
     if (!signal.aborted) region.removeAttribute("aria-busy");
+  }
+  return (params, task) => {
+    const key = params === null ? undefined : JSON.stringify(params);
+    if (key === undefined || key !== drawn) {
+      drawn = key;
+      finished = run(task);
+    }
+    return finished;
   };
 }

@@ -1,22 +1,28 @@
 // Starts the page: shows the view that the address names, and watches the memory.
 import { get, queryOf } from "./api.js";
+import { dropStrayClicks } from "./clicks.js";
 import { fill, h } from "./dom.js";
+import { allDrafts } from "./drafts.js";
+import { draftBanner, editLesson } from "./editor.js";
 import { count, date, sentence } from "./format.js";
 import { graphView } from "./graph.js";
 import { listenForKeys, showHelp } from "./keys.js";
 import { lessonsView } from "./lessons.js";
+import { bookmark } from "./place.js";
 import { reviewView } from "./review.js";
-import { adjust, moment, redraw, route } from "./route.js";
+import { adjust, moment, onRedraw, redraw, route } from "./route.js";
 import { switchTheme } from "./theme.js";
 import { timelineView } from "./timeline.js";
 import { tryView } from "./try.js";
 
-// A view fills the element that it is given, and returns update(params). params.epoch
-// changes when the memory has, so that whatever depends on params is loaded again.
+// A view fills the element that it is given, and returns update(params), which resolves
+// when it is drawn. params.epoch changes when the memory has, so that whatever depends
+// on params is loaded again.
 const views = new Map([["lessons", lessonsView], ["graph", graphView], ["timeline", timelineView], ["review", reviewView], ["try", tryView]]);
 const pollEvery = 5000;
 
 const main = document.querySelector("main");
+const visited = new Map(); // a view that is left is kept as it is, for Back
 let current = {};
 let overview = { name: "", problems: [] };
 let drawnRevision, unreachable;
@@ -25,15 +31,21 @@ let epoch = 0;
 function show() {
   const { view, params } = route();
   const name = views.has(view) ? view : "lessons";
-  if (current.name !== name) {
-    const root = h(`div.view.${name}`);
-    const hadFocus = main.contains(document.activeElement);
-    fill(main, root);
-    if (hadFocus) main.focus();
-    current = { name, update: views.get(name)(root) };
-  }
-  current.update({ ...params, epoch, today: overview.today });
+  if (current.name !== name) switchTo(name);
+  const drawn = current.update({ ...params, epoch, today: overview.today });
   drawFrame();
+  return drawn;
+}
+
+function switchTo(name) {
+  const hadFocus = main.contains(document.activeElement);
+  if (current.root) current.returnTo = bookmark(current.root);
+  current = visited.get(name) ?? { name, root: h(`div.view.${name}`) };
+  visited.set(name, current);
+  main.replaceChildren(current.root);
+  if (hadFocus) main.focus();
+  current.update ??= views.get(name)(current.root);
+  current.returnTo?.();
 }
 
 function drawFrame() {
@@ -48,7 +60,7 @@ function drawFrame() {
   badge.hidden = !overview.conflicts;
   badge.title = count(overview.conflicts ?? 0, "conflict");
   const banners = document.getElementById("banners");
-  const wanted = h("div", pastBanner(), stateBanners());
+  const wanted = h("div", pastBanner(), stateBanners(), allDrafts().filter((draft) => !draft.open).map(draftBanner));
   if (wanted.textContent !== banners.textContent) fill(banners, wanted); // or each poll would be read aloud
 }
 
@@ -84,7 +96,7 @@ async function reload() {
   await readOverview();
   drawnRevision = overview.revision;
   epoch++;
-  show();
+  await show();
 }
 
 async function poll() {
@@ -98,8 +110,13 @@ async function poll() {
 document.getElementById("skip").onclick = () => main.focus();
 document.getElementById("theme").onclick = switchTheme;
 document.getElementById("help").onclick = showHelp;
-await reload();
+onRedraw(reload);
+await readOverview();
+drawnRevision = overview.revision;
+show();
 addEventListener("hashchange", show);
-addEventListener("memorychange", reload);
+addEventListener("draftchange", drawFrame);
 listenForKeys();
+dropStrayClicks();
+for (const { id } of allDrafts().filter((draft) => draft.open)) editLesson(id);
 setTimeout(poll, pollEvery);

@@ -1,6 +1,6 @@
 // The control for one time axis: a slider under a chart of what happened when, and a date box.
 import { debounce, fill, h } from "./dom.js";
-import { date, dayNumber, dayText } from "./format.js";
+import { date, dateProblem, dayNumber, dayText } from "./format.js";
 
 const bars = 72;
 
@@ -8,16 +8,27 @@ const bars = 72;
 export function axis({ name, title, question, unset, choose }) {
   const chart = h("div.chart", { "aria-hidden": "true" });
   const slider = h("input", { type: "range", name, "aria-label": title, oninput: slide });
-  const box = h("input", { type: "date", name: `${name}_date`, "aria-label": `${title}, as a date`, onchange: () => /^([12]|$)/.test(box.value) && choose(box.value) });
+  const box = h("input", { type: "date", name: `${name}_date`, "aria-label": `${title}, as a date`, onchange: typed, onblur: () => complain(dateProblem(box)) });
+  const problem = h("p.failure", { role: "alert", hidden: true });
   const reset = h("button", { onclick: () => (choose(""), slider.focus()) }, "Reset");
   const shown = h("output");
   const ends = h("div.ends");
-  const element = h("section.card.axis", h("header", h("div", h("h2", title), h("p.muted", question, " ", shown)), box, reset), chart, slider, ends);
+  const element = h("section.card.axis", h("header", h("div", h("h2", title), h("p.muted", question, " ", shown)), box, reset), problem, chart, slider, ends);
   let sliding = false;
   const settle = debounce(150, (value) => {
     sliding = false;
     if (element.isConnected) choose(value);
   });
+
+  function complain(text) {
+    fill(problem, text).hidden = !text;
+  }
+
+  function typed() {
+    const unfinished = box.validity.badInput || box.value.startsWith("0");
+    complain(unfinished ? "" : dateProblem(box));
+    if (!dateProblem(box)) choose(box.value);
+  }
 
   function slide() {
     sliding = true;
@@ -29,7 +40,10 @@ export function axis({ name, title, question, unset, choose }) {
   function display(value) {
     fill(shown, value ? date(value) : unset);
     slider.ariaValueText = shown.textContent;
-    if (document.activeElement !== box) box.value = /^\d{4}-\d\d-\d\d/.exec(value)?.[0] ?? "";
+    if (document.activeElement !== box) {
+      box.value = /^\d{4}-\d\d-\d\d/.exec(value)?.[0] ?? "";
+      complain("");
+    }
     reset.disabled = !value;
     for (const bar of chart.children) bar.classList.toggle("later", Number(bar.dataset.day) > slider.valueAsNumber);
   }

@@ -3,6 +3,7 @@ import { get, loader } from "./api.js";
 import { fill, h } from "./dom.js";
 import { count, number } from "./format.js";
 import { picture } from "./picture.js";
+import { placeOf } from "./place.js";
 import { adjust, href, lessonHref } from "./route.js";
 import { empty, tag, tags, withCode } from "./widgets.js";
 
@@ -42,8 +43,12 @@ export function graphView(root) {
   async function draw(query, signal) {
     choose(undefined);
     fill(total);
+    const graph = await get("graph", { ...query, limit }, signal).catch((error) => {
+      if (error.status !== 404) throw error;
+      return { nodes: [], candidates: [] };
+    });
     fill(legend);
-    const graph = await get("graph", { ...query, limit }, signal);
+    if (graph.candidates) return fill(stage, candidates(query.id, graph.candidates));
     if (!graph.nodes.length) {
       return fill(stage, empty("No links yet", "Lessons are joined by ", h("code", "[[links]]"), ", by replacing one another, and by the files, tools and issues they name."));
     }
@@ -51,14 +56,14 @@ export function graphView(root) {
     const colorOf = (node) => (node.kind === "lesson" ? `color${topics.indexOf(node.topic) + 1}` : "entity");
     fill(total, graph.total > limit ? `${limit} of ${number(graph.total)} nodes; centre on one to see others` : `${count(graph.total, "node")}, ${count(graph.edges.length, "link")}`,
       graph.unlinked > 0 && ` · ${count(graph.unlinked, "lesson")} without links`);
-    fill(names, graph.nodes.map((node) => h("option", { value: node.id })));
+    fill(names, graph.nodes.map((node) => h("option", { value: node.id }, node.description)));
     const key = (look, text) => h("li", h("i", { class: look }), text);
     fill(legend, topics.map((topic, i) => key(`color${i + 1}`, topic)),
       graph.nodes.some((node) => colorOf(node) === "color0") && key("color0", topics.length ? "other lessons" : "lesson"),
       graph.nodes.some((node) => node.kind !== "lesson") && key("entity", "file, issue, tool or person"),
       graph.nodes.some((node) => !node.holds) && key("lapsed", "not in force"),
       graph.edges.some((edge) => edge.kind === "supersedes") && key("replaces", "replaces"));
-    picture(stage, graph, { colorOf, choose, open });
+    picture(stage, graph, { colorOf, choose, open, place: placeOf("graph", query) });
   }
 
   return ({ id, depth = "2", as_of, valid_at, epoch }) => {
@@ -69,8 +74,15 @@ export function graphView(root) {
       h("a.button", { href: href("graph", { id: "", depth: "" }) }, "Whole graph"),
     ]);
     const query = { id, depth, as_of, valid_at };
-    load([query, epoch], (signal) => draw(query, signal));
+    return load([query, epoch], (signal) => draw(query, signal));
   };
+}
+
+function candidates(text, nodes) {
+  if (!nodes.length) return empty(`Nothing in the graph matches ${text}`, "Try a word of a lesson's id or description, a file, a tool or an issue.");
+  const row = (node) => h("li", h("a.row", { href: href("graph", { id: node.id }), "data-step": true, "data-key": node.id },
+    h("span.title", withCode(node.description || node.title)), h("span.id", `${node.id} · ${count(node.degree, "neighbour")}`)));
+  return h("div.candidates", h("h2", `Centre on a node that matches ${text}`), h("ul.rows", nodes.map(row)));
 }
 
 function commonestTopics(nodes) {

@@ -10,7 +10,9 @@ const shortcuts = [
   [["j", "k"], "Next and previous lesson; in a list, the arrows too"],
   [["Enter"], "Open it, and move to its text"],
   [["c", "r"], "Confirm or retire it"],
+  [["i", "b"], "Edit it; bring back one that is closed or removed"],
   [["e"], "Keep it, in the review queue"],
+  [["u"], "Undo the last change"],
   [["+", "-", "0"], "Zoom the graph; the arrows move it"],
   [["Esc"], "Leave a box, or go back to the list"],
   [["t"], "Light or dark"],
@@ -49,7 +51,7 @@ function press(key) {
   return Boolean(button);
 }
 
-function act({ key, target }) {
+function act({ key, target, repeat }) {
   if (target.matches("textarea, select, input:not([type=range], [type=radio])")) {
     if (key === "Escape") target.blur();
     else if (target.matches("[type=search]") && (key === "ArrowDown" || key === "Enter")) {
@@ -64,6 +66,8 @@ function act({ key, target }) {
   else if (key === "?") showHelp();
   else if (key === "t") switchTheme();
   else if (/^[1-5]$/.test(key)) document.querySelectorAll("[data-view]")[key - 1].click();
+  else if (repeat && /^[a-z]$/.test(key)) return false; // a held key must not work through the queue
+  else if (key === "u") document.querySelector("#toasts button")?.click();
   else return press(key);
   return true;
 }

@@ -1,23 +1,26 @@
 // Draws one lesson: its text, what is known of it, its links and its history.
-import { confirmButton, retireButton } from "./actions.js";
+import { confirmButton, editButton, restoreButton, retireButton } from "./actions.js";
 import { get, loader } from "./api.js";
 import { fill, h } from "./dom.js";
 import { count, date, number, sentence, validity } from "./format.js";
 import { commits } from "./history.js";
 import { prose } from "./prose.js";
+import { missingLesson } from "./removed.js";
 import { href, lessonHref } from "./route.js";
-import { empty, section, tags, withCode } from "./widgets.js";
+import { section, tags, withCode } from "./widgets.js";
 
 // Below a longer text, the rest of the page is out of sight.
 const longBody = 1000;
 
-export async function drawLesson(region, params, signal) {
+// drawLesson fills a region. If whole is set it waits for every part first, so that
+// the region is long enough to be scrolled to where it was.
+export async function drawLesson(region, params, signal, whole) {
   let lesson;
   try {
     lesson = await get("lesson", params, signal);
   } catch (error) {
     if (error.status !== 404) throw error;
-    return fill(region, empty(`No lesson is called ${params.id}`, params.as_of ? "It had not been recorded by then, or had been removed." : "It may have been removed."));
+    return fill(region, await missingLesson(params, signal));
   }
   const links = h("div.links");
   const history = h("div.history");
@@ -25,9 +28,17 @@ export async function drawLesson(region, params, signal) {
   const body = prose(lesson.document);
   if (body.firstElementChild?.matches("h3") && body.firstElementChild.textContent === lesson.description.replaceAll("`", "")) body.firstElementChild.remove();
   const jump = (label, part) => h("button.quiet", { onclick: () => reveal(part) }, label);
+  // These take longer on a large store, so the text need not wait for them.
+  const own = { ...params, id: lesson.id };
+  const parts = lesson.global ? [] : [
+    loader(links)(null, async () => fill(links, linksOf(await get("graph", { ...own, limit: 200 }, signal)))),
+    loader(history)(null, async () => fill(history, await commits(own, signal))),
+  ];
+  if (whole) await Promise.all(parts);
+  signal.throwIfAborted();
   fill(region, h("article.lesson",
     h("header",
-      h("div.above", h("span.id", { title: lesson.file }, lesson.id), lesson.writable && h("div.buttons", confirmButton(lesson), retireButton(lesson))),
+      h("div.above", h("span.id", { title: lesson.file }, lesson.id), buttons(lesson)),
       h("h1", { dir: "auto", class: lesson.description.length > 140 && "long" }, withCode(lesson.description)),
       h("div.below", h("div.tags", tags(lesson)),
         lesson.body.length > longBody && h("div.jumps", jump("Details", known), !lesson.global && [jump("Links", links), jump("History", history)]))),
@@ -36,11 +47,11 @@ export async function drawLesson(region, params, signal) {
     known,
     lesson.global ? h("p.muted", "Its links and history are in ", h("code", "gitmem --global ui"), ".") : [section("Links", links), section("History", history)],
     h("details.source", h("summary", "The file as it is written"), h("pre", lesson.source))));
-  if (lesson.global) return;
-  // These take longer on a large store, so the text does not wait for them.
-  const own = { ...params, id: lesson.id };
-  loader(links)(null, async () => fill(links, linksOf(await get("graph", { ...own, limit: 200 }, signal))));
-  loader(history)(null, async () => fill(history, await commits(own, signal)));
+}
+
+function buttons(lesson) {
+  return h("div.buttons", lesson.restorable && restoreButton(lesson), lesson.writable && confirmButton(lesson),
+    lesson.editable && editButton(lesson), lesson.writable && retireButton(lesson));
 }
 
 function reveal(part) {

@@ -3,10 +3,12 @@ import { get, loader } from "./api.js";
 import { debounce, fill, h } from "./dom.js";
 import { count, number, sentence } from "./format.js";
 import { drawLesson } from "./lesson.js";
+import { placeOf } from "./place.js";
 import { adjust, href, lessonHref, route } from "./route.js";
 import { empty, paged, tags, withCode } from "./widgets.js";
 
 const sideBySide = matchMedia("(min-width: 761px)");
+const limit = 100;
 const facetsInSidebar = 10;
 
 export function lessonsView(root) {
@@ -25,6 +27,11 @@ export function lessonsView(root) {
   const loadList = loader(results);
   const loadLesson = loader(reader);
   let shownID, firstID;
+  // The places of what is drawn. A hidden element is not scrolled, and says 0.
+  let listPlace = {};
+  let readerPlace = {};
+  results.onscroll = () => results.checkVisibility() && (listPlace.scroll = results.scrollTop);
+  reader.onscroll = () => reader.checkVisibility() && (readerPlace.scroll = reader.scrollTop);
 
   function backToList() {
     const row = results.querySelector("[aria-current]");
@@ -48,15 +55,18 @@ export function lessonsView(root) {
   }
 
   async function drawList(query, signal) {
-    const fetchPage = (offset) => get("lessons", { ...query, offset }, signal).then((reply) => ({ ...reply, items: reply.lessons }));
-    const found = await fetchPage(0);
+    const place = placeOf("lessons", query);
+    const fetchPage = (offset, size = limit) => get("lessons", { ...query, limit: size, offset }, signal).then((reply) => ({ ...reply, items: reply.lessons }));
+    const found = await fetchPage(0, Math.max(limit, place.shown));
     const filters = filtersOf(found, query);
     fill(sidebar, filters.map(drawFacet));
     fill(menus, filters.map(drawMenu));
     fill(total, count(found.total, "lesson"), query.q && found.total > 1 && ", best first");
     const hadFocus = results.contains(document.activeElement);
-    fill(results, found.total ? paged(h("ul.rows"), found, fetchPage, drawRow) : nothingFound(query, found));
-    if (hadFocus && !results.contains(document.activeElement)) results.querySelector("a, button")?.focus();
+    fill(results, found.total ? paged(h("ul.rows"), found, fetchPage, drawRow, place) : nothingFound(query, found));
+    listPlace = place;
+    results.scrollTop = place.scroll;
+    if (hadFocus && !results.contains(document.activeElement)) results.querySelector("a, button")?.focus({ preventScroll: true });
     firstID = found.lessons[0]?.key;
   }
 
@@ -66,30 +76,40 @@ export function lessonsView(root) {
 
   async function showLesson({ id, as_of, valid_at, epoch }) {
     const chosen = id || (sideBySide.matches && firstID);
-    if (chosen !== shownID) reader.scrollTop = 0;
     shownID = chosen;
     markChosen();
-    await loadLesson([chosen, as_of, valid_at, epoch], (signal) => (chosen ? drawLesson(reader, { id: chosen, as_of, valid_at }, signal) : fill(reader)));
+    await loadLesson([chosen, as_of, valid_at, epoch], async (signal) => {
+      if (!chosen) return fill(reader);
+      const place = placeOf("lesson", chosen);
+      const { scroll } = place;
+      await drawLesson(reader, { id: chosen, as_of, valid_at }, signal, scroll > 0);
+      readerPlace = place;
+      reader.scrollTop = scroll;
+    });
   }
 
   return async (params) => {
     const { id, q, topic, type, status, as_of, valid_at, epoch } = params;
     const query = { q, topic, type, status, as_of, valid_at };
     if (document.activeElement !== search) search.value = q ?? "";
+    const listWasHidden = !results.checkVisibility();
     root.classList.toggle("reading", Boolean(id));
+    if (listWasHidden) results.scrollTop = listPlace.scroll;
     if (id) showLesson(params);
     await loadList([query, epoch], (signal) => drawList(query, signal));
-    if (root.isConnected) showLesson({ ...route().params, epoch });
+    if (root.isConnected) await showLesson({ ...route().params, epoch });
   };
 }
 
 // filtersOf gives each filter's choices. The one with the value "" is its default.
 function filtersOf(found, query) {
   const countOf = (value) => found.statuses.find((status) => status.value === value)?.count ?? 0;
-  const others = found.statuses.filter(({ value }) => !["current", "all"].includes(value) && (value !== "active" || countOf(value) !== countOf("current")));
+  const others = found.statuses.filter(({ value }) => !["current", "all", "removed"].includes(value) && (value !== "active" || countOf(value) !== countOf("current")));
   const filters = [
     { name: "status", choices: [{ value: "", label: "Current", count: countOf("current") },
-      ...others.map((status) => ({ ...status, label: sentence(status.value) })), { value: "all", label: "Any status", count: countOf("all") }] },
+      ...others.map((status) => ({ ...status, label: sentence(status.value) })), { value: "all", label: "Any status", count: countOf("all") },
+      // Counting these takes the whole history, so it waits until they are asked for.
+      ...(query.as_of ? [] : [{ value: "removed", label: "Removed" }])] },
     { name: "topic", choices: [{ value: "", label: "Any topic" }, ...found.topics] },
     { name: "type", choices: [{ value: "", label: "Any type" }, ...found.types] },
   ];
@@ -117,6 +137,7 @@ function drawMenu({ name, chosen, choices }) {
 }
 
 function nothingFound(query, found) {
+  if (query.status === "removed") return empty(query.q || query.topic || query.type ? "No removed lesson matches" : "No lesson has been removed");
   if (found.statuses.length) return empty("No lesson has this status", h("button", { onclick: () => adjust({ status: "all" }) }, "Show any status"));
   if (query.q || query.topic || query.type) {
     return empty("No lesson matches", h("button", { onclick: () => adjust({ q: "", topic: "", type: "" }) }, "Clear the search and filters"));

@@ -1,24 +1,39 @@
 // Draws a graph that can be moved and zoomed. Zooming spreads the nodes and
 // leaves their size, so more labels find room.
 import { h, svg } from "./dom.js";
-import { place } from "./layout.js";
+import { labeller, lineHeight } from "./labels.js";
+import { makeRoom, place as placeNodes } from "./layout.js";
 
-const maxLabel = 26;
-const letterWidth = 6.8;
+// The space kept free at the stage's edges, and between labels.
+const margin = 6;
+const gap = 3;
 
 // picture fills the stage. colorOf(node) is a class; choose(node) and open(node)
-// are called for a click and for a double click or Enter.
-export function picture(stage, graph, { colorOf, choose, open }) {
+// are called for a click and for a double click or Enter. place keeps the camera,
+// once the person has moved it, and the chosen node.
+export function picture(stage, graph, { colorOf, choose, open, place }) {
   const smallest = graph.nodes.length > 80 ? 3 : 7;
-  const nodes = graph.nodes.map((node) => ({ ...node, label: labelOf(node), radius: Math.min(16, smallest + 1.7 * Math.sqrt(node.degree)) }));
+  const labelOf = labeller();
+  const nodes = graph.nodes.map((node) => {
+    const label = labelOf(node.title);
+    const radius = Math.min(16, smallest + 1.7 * Math.sqrt(node.degree));
+    return { ...node, label, radius, box: { width: Math.max(label.width, 2 * radius) + 2 * gap, above: radius + gap, below: radius + label.height + gap } };
+  });
+  const byImportance = nodes.toSorted((a, b) => (b.id === graph.focus) - (a.id === graph.focus) || b.degree - a.degree);
   const byID = new Map(nodes.map((node) => [node.id, node]));
   const edges = graph.edges.map(({ from, to, kind }) => ({ a: byID.get(from), b: byID.get(to), line: svg(`line.edge.${kind}`, { "marker-end": "url(#arrow)" }) }));
-  place(nodes, edges, Math.sqrt(stage.clientWidth / stage.clientHeight) || 1);
+  // A stage that is not in the document has no size yet.
+  const size = () => ({ width: Math.max(200, (stage.clientWidth || innerWidth) - 2 * margin), height: Math.max(200, (stage.clientHeight || innerHeight) - 2 * margin) });
+  // A camera that was moved only makes sense for the layout that it was moved over.
+  const room = place.camera ? place.room : size();
+  place.room = room;
+  placeNodes(nodes, edges, Math.sqrt(room.width / room.height));
+  const frame = makeRoom(byImportance, room.width, room.height);
   let chosen;
 
   for (const node of nodes) {
     const r = node.radius;
-    node.text = svg("text.label", { "aria-hidden": "true" }, node.label);
+    node.text = svg("text.label", { "aria-hidden": "true" }, node.label.lines.map((line, i) => svg("tspan", { x: 0, y: (i + 0.8) * lineHeight }, line)));
     node.element = svg("g.node", {
       class: `${colorOf(node)} ${node.holds ? "" : "lapsed"} ${node.id === graph.focus ? "focus" : ""}`,
       tabindex: -1, role: "link", "aria-label": node.description || node.id, "data-step": true, "data-key": node.id,
@@ -33,12 +48,13 @@ export function picture(stage, graph, { colorOf, choose, open }) {
     svg("path", { d: "M0 1 8 4 0 7z" }));
   const canvas = svg("svg.canvas", { role: "group", "aria-label": "The link graph. j and k move between its nodes." },
     svg("defs", arrow), edges.map((edge) => edge.line), nodes.map((node) => node.element), nodes.map((node) => node.text));
-  const byImportance = nodes.toSorted((a, b) => (b.id === graph.focus) - (a.id === graph.focus) || b.degree - a.degree);
   let inView = byImportance; // the nodes that are not dimmed
-  const camera = { x: 0, y: 0, zoom: 1 };
+  const camera = place.camera ?? { x: 0, y: 0, zoom: 1 };
 
   function select(node) {
-    highlight((chosen = node));
+    chosen = node;
+    place.chosen = node?.id;
+    highlight(node);
     choose(node);
   }
 
@@ -59,11 +75,12 @@ export function picture(stage, graph, { colorOf, choose, open }) {
     const isFree = (box) => !taken.some((other) => 2 * Math.abs(other.x - box.x) < other.width + box.width && 2 * Math.abs(other.y - box.y) < other.height + box.height);
     for (const node of nodes) node.text.classList.add("crowded");
     for (const node of inView) {
-      const boxes = [1, -1].map((side) => ({ x: node.left, y: node.top + side * (node.radius + 9), width: node.label.length * letterWidth, height: 15 }));
+      const { width, height } = node.label;
+      const boxes = [1, -1].map((side) => ({ x: node.left, y: node.top + side * (node.radius + 1 + height / 2), width, height }));
       const box = boxes.find(isFree) ?? (node === inView[0] && boxes[0]);
       if (!box) continue;
       taken.push(box);
-      node.text.setAttribute("transform", `translate(${box.x} ${box.y + 4})`);
+      node.text.setAttribute("transform", `translate(${box.x} ${box.y - height / 2})`);
       node.text.classList.remove("crowded");
     }
   }
@@ -83,17 +100,16 @@ export function picture(stage, graph, { colorOf, choose, open }) {
   }
 
   function fit() {
-    const [xs, ys] = [nodes.map((node) => node.x), nodes.map((node) => node.y)];
-    const span = (values) => Math.max(...values) - Math.min(...values) || 1;
-    const middle = (values) => (Math.max(...values) + Math.min(...values)) / 2;
-    const { clientWidth: width, clientHeight: height } = stage;
-    camera.zoom = Math.max(0.02, Math.min(1.5, (width - Math.min(240, width * 0.4)) / span(xs), (height - 130) / span(ys)));
-    camera.x = width / 2 - middle(xs) * camera.zoom;
-    camera.y = height / 2 - 10 - middle(ys) * camera.zoom;
+    const { width, height } = size();
+    place.camera = undefined;
+    camera.zoom = Math.min(1.5, width / frame.width, height / frame.height);
+    camera.x = margin + (width - frame.width * camera.zoom) / 2;
+    camera.y = margin + (height - frame.height * camera.zoom) / 2;
     draw();
   }
 
   function move(x, y) {
+    place.camera = camera;
     camera.x += x;
     camera.y += y;
     draw();
@@ -140,11 +156,8 @@ export function picture(stage, graph, { colorOf, choose, open }) {
 
   const button = (key, label, text, onclick) => h("button", { "data-press": key, "aria-label": label, title: `${label} (${key})`, onclick }, text);
   stage.replaceChildren(canvas, h("div.zoom", button("+", "Zoom in", "+", () => zoom(1.4)), button("-", "Zoom out", "−", () => zoom(1 / 1.4)), button("0", "Fit", "Fit", fit)));
-  fit();
-  new ResizeObserver(() => canvas.isConnected && fit()).observe(canvas);
-}
-
-function labelOf({ id, kind }) {
-  const name = kind === "lesson" || kind === "file" ? id.split(/^file:|\//).at(-1).replace(/^\d{4}-\d\d-\d\d[-_]/, "") : id.replace(/^issue:/, "#");
-  return name.length > maxLabel ? `${name.slice(0, maxLabel - 1)}…` : name;
+  const adapt = () => (place.camera ? draw() : fit());
+  adapt();
+  select(byID.get(place.chosen));
+  new ResizeObserver(() => canvas.isConnected && adapt()).observe(canvas);
 }

@@ -1,12 +1,13 @@
 // The Review view: the queue beside the conflicts.
-import { confirmButton, keepButton, retireButton } from "./actions.js";
+import { confirmButton, editButton, keepButton, retireButton } from "./actions.js";
 import { get, loader } from "./api.js";
 import { drawConflict } from "./conflict.js";
 import { append, fill, h } from "./dom.js";
 import { number, sentence } from "./format.js";
+import { placeOf } from "./place.js";
 import { prose } from "./prose.js";
 import { href } from "./route.js";
-import { empty, paged, tag, tags, withCode } from "./widgets.js";
+import { empty, paged, reusing, tag, tags, withCode } from "./widgets.js";
 
 const limit = 25;
 
@@ -21,26 +22,26 @@ export function reviewView(root) {
   async function drawQueue(signal) {
     const fetchPage = (offset, size = limit) => get("review", { limit: size, offset }, signal).then(({ entries, total }) => ({ items: entries, total }));
     const cards = () => [...queue.querySelectorAll(".entry")];
-    const found = await fetchPage(0, Math.max(limit, cards().length));
+    const place = placeOf("queue");
+    const found = await fetchPage(0, Math.max(limit, place.shown));
     // The next entry takes the place, and the focus, of one that has been dealt with.
     const at = cards().findIndex((card) => card.contains(document.activeElement));
     fill(queue, heading("Review queue", found.total, "Lessons that may have gone stale, are new, or are never recalled."),
-      found.total ? paged(h("ul.cards"), found, fetchPage, drawEntry) : empty("Nothing to review", "Every lesson is in order."));
-    if (at >= 0) (cards()[at] ?? cards().at(-1))?.focus();
+      found.total ? paged(h("ul.cards"), found, fetchPage, reusing(place, drawEntry), place) : empty("Nothing to review", "Every lesson is in order."));
+    if (at >= 0) (cards()[at] ?? cards().at(-1))?.focus({ preventScroll: true });
   }
 
   async function drawConflicts(signal) {
     const found = await get("conflicts", {}, signal);
     root.classList.toggle("conflicted", found.length > 0);
-    const pageFrom = (offset) => ({ items: found.slice(offset, offset + limit), total: found.length });
+    const place = placeOf("conflicts");
+    const pageFrom = (offset, size = limit) => ({ items: found.slice(offset, offset + size), total: found.length });
     fill(conflicts, heading("Conflicts", found.length, "Changes that could not be merged. The versions that lose stay in history."),
-      found.length ? paged(h("ul.cards"), pageFrom(0), pageFrom, drawConflict) : empty("No conflicts", "Every change has merged."));
+      found.length ? paged(h("ul.cards"), pageFrom(0, Math.max(limit, place.shown)), pageFrom, reusing(place, drawConflict), place)
+        : empty("No conflicts", "Every change has merged."));
   }
 
-  return ({ epoch }) => {
-    loadQueue([epoch], drawQueue);
-    loadConflicts([epoch], drawConflicts);
-  };
+  return ({ epoch }) => Promise.all([loadQueue([epoch], drawQueue), loadConflicts([epoch], drawConflicts)]);
 }
 
 function drawEntry(entry) {
@@ -53,5 +54,5 @@ function drawEntry(entry) {
     h("h2", h("a", { href: href("lessons", { id: entry.id, as_of: "", valid_at: "" }) }, withCode(entry.description))),
     h("ul.reasons", entry.reasons.map((reason) => h("li", withCode(/^[a-z]+ /.test(reason) ? sentence(reason) : reason)))),
     text,
-    h("div.buttons", keepButton(entry), !entry.closed && [confirmButton(entry), retireButton(entry)]));
+    h("div.buttons", keepButton(entry), !entry.closed && [confirmButton(entry), editButton(entry), retireButton(entry)]));
 }

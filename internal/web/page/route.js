@@ -27,5 +27,10 @@ export function adjust(changes) {
   dispatchEvent(new Event("hashchange"));
 }
 
-// redraw tells every part of the page that the memory has changed.
-export const redraw = () => dispatchEvent(new Event("memorychange"));
+let drawAgain;
+
+// onRedraw sets what redraw does.
+export const onRedraw = (draw) => (drawAgain = draw);
+
+// redraw is for when the memory has changed. It resolves once the view shows that.
+export const redraw = () => drawAgain();

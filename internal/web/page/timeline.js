@@ -2,13 +2,16 @@
 import { get, loader } from "./api.js";
 import { axis } from "./axis.js";
 import { fill, h } from "./dom.js";
-import { count, date, dayNumber, dayText, number, validity } from "./format.js";
+import { count, date, dayNumber, dayText, endOfDay, localToday, number, validity } from "./format.js";
 import { commits } from "./history.js";
+import { placeOf } from "./place.js";
 import { adjust, href, lessonHref } from "./route.js";
 import { paged, withCode } from "./widgets.js";
 
+const limit = 100;
+
 export function timelineView(root) {
-  const recorded = axis({ name: "as_of", title: "Recorded time", question: "What had been written down by", unset: "now", choose: (as_of) => adjust({ as_of }) });
+  const recorded = axis({ name: "as_of", title: "Recorded time", question: "What had been written down by", unset: "now", choose: (day) => adjust({ as_of: endOfDay(day) }) });
   const valid = axis({ name: "valid_at", title: "Valid time", question: "What was true on", unset: "that same day", choose: (valid_at) => adjust({ valid_at }) });
   const spans = h("section.card.spans");
   const log = h("div");
@@ -18,14 +21,16 @@ export function timelineView(root) {
   let activity = {};
 
   async function draw({ as_of = "", valid_at = "", today: todayText, epoch }, signal) {
-    const fetchPage = (offset) => get("lessons", { as_of, valid_at, status: "all", order: "valid", offset }, signal).then((reply) => ({ ...reply, items: reply.lessons }));
+    const place = placeOf("spans", as_of);
+    const fetchPage = (offset, size = limit) => get("lessons", { as_of, valid_at, status: "all", order: "valid", limit: size, offset }, signal)
+      .then((reply) => ({ ...reply, items: reply.lessons }));
     const key = `${epoch} ${as_of}`;
-    const [days, found] = await Promise.all([activity.key === key ? activity.days : get("timeline", { as_of }, signal), fetchPage(0)]);
+    const [days, found] = await Promise.all([activity.key === key ? activity.days : get("timeline", { as_of }, signal), fetchPage(0, Math.max(limit, place.shown))]);
     activity = { key, days };
     const today = dayNumber(todayText);
     const then = dayNumber(as_of) || today;
     const span = spanOf([...days.valid, ...days.recorded], today);
-    recorded.set(as_of, days.recorded, spanOf(days.recorded, today), today);
+    recorded.set(as_of, days.recorded, spanOf(days.recorded, localToday()), localToday());
     valid.set(valid_at, days.valid, span, then);
     const holding = found.statuses.find(({ value }) => value === "current")?.count ?? 0;
     const cursor = dayNumber(valid_at) || then;
@@ -35,13 +40,15 @@ export function timelineView(root) {
         holding > 0 && h("a", { href: href("lessons") }, "Browse them →")),
       found.lessons.some((lesson) => !lesson.valid_at) && h("p.muted", "A bar that fades in is a lesson that does not say since when it holds."),
       found.total > 0 && h("div.scale", h("span", date(dayText(span[0]))), h("span", date(dayText(span[1])))),
-      paged(h("ul.bars", { "--cursor": share(cursor + 0.5) }), found, fetchPage, (lesson) => drawSpan(lesson, share)));
+      paged(h("ul.bars", { "--cursor": share(cursor + 0.5) }), found, fetchPage, (lesson) => drawSpan(lesson, share), place));
   }
 
   return (params) => {
     const { as_of, valid_at, epoch } = params;
-    loadSpans([as_of, valid_at, epoch], (signal) => draw(params, signal));
-    loadLog([as_of, epoch], async (signal) => fill(log, await commits({ as_of }, signal)));
+    return Promise.all([
+      loadSpans([as_of, valid_at, epoch], (signal) => draw(params, signal)),
+      loadLog([as_of, epoch], async (signal) => fill(log, await commits({ as_of }, signal))),
+    ]);
   };
 }
 

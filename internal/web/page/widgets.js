@@ -1,15 +1,17 @@
 // Small parts that several views use.
 import { fill, h } from "./dom.js";
-import { number } from "./format.js";
+import { date, number } from "./format.js";
 
 export const tag = (text, tone) => h("span.tag", { class: tone }, text);
 
 export function tags(lesson) {
   const inactive = lesson.status !== "active";
+  const endsLater = lesson.status !== "archived" && Date.parse(lesson.invalid_at) > Date.now();
   return [
-    inactive && tag(lesson.status, "closed"),
+    inactive && tag(endsLater ? `in force until ${date(lesson.invalid_at)}` : lesson.status, "closed"),
     !inactive && lesson.holds === false && tag("not in force", "closed"),
     lesson.code_changed && tag("code changed", "warn"),
+    lesson.unlanded && tag(`unlanded: ${lesson.unlanded}`, "warn"),
     lesson.pinned && tag("pinned", "good"),
     lesson.sensitive ? tag("sensitive", "private") : lesson.private && tag("private", "private"),
     lesson.global && tag("personal", "private"),
@@ -26,13 +28,15 @@ export const empty = (title, ...advice) => h("div.empty", h("b", title), h("p", 
 export const section = (title, ...children) => h("section.section", h("h2", title), children);
 
 // paged draws a list a page at a time. fetchPage(offset) gives {items, total}, as first is.
-export function paged(list, first, fetchPage, draw) {
+// place.shown follows the number of rows, so that a redraw can ask for as many.
+export function paged(list, first, fetchPage, draw, place) {
   let shown = 0;
   const more = h("button.more", { onclick: next });
   function add({ items, total }) {
     const drawn = items.map(draw);
     list.append(...drawn);
     shown += items.length;
+    place.shown = shown;
     more.hidden = shown >= total || !items.length;
     fill(more, `Show more (${number(total - shown)} left)`);
     return drawn[0];
@@ -51,6 +55,29 @@ export function paged(list, first, fetchPage, draw) {
   return [list, more];
 }
 
+// reusing returns draw, but gives an unchanged item the element that it had at the
+// last redraw, so that what the person has opened stays open.
+export function reusing(place, draw) {
+  const before = place.elements ?? new Map();
+  const now = (place.elements = new Map());
+  return (item) => {
+    const key = JSON.stringify(item);
+    now.set(key, before.get(key) ?? draw(item));
+    return now.get(key);
+  };
+}
+
+const warned = new Set();
+
+// warn shows a warning until it is dismissed. once is for one that every poll may repeat.
+export function warn(text, { once } = {}) {
+  const warnings = document.getElementById("warnings");
+  if ((once && warned.has(text)) || [...warnings.children].some((note) => note.firstChild.textContent === text)) return;
+  warned.add(text);
+  const note = h("div.toast.warning", h("span", text), h("button", { onclick: () => note.remove() }, "Dismiss"));
+  warnings.append(note);
+}
+
 // toast says how an action went. undo, if given, is offered as a button.
 export function toast(text, { failed, undo } = {}) {
   const undoAndClose = () => {
@@ -63,13 +90,17 @@ export function toast(text, { failed, undo } = {}) {
 }
 
 // dialog shows a form. It stays open, with the error, if submit(values) fails.
-export function dialog({ title, body, verb, tone = "primary", submit }) {
+export function dialog({ title, body, verb, tone = "primary", submit, onclose }) {
   const failure = h("p.failure", { role: "alert", hidden: true });
   const send = submit && h("button", { class: tone }, verb);
   const close = h("button", { type: "button", onclick: () => box.close() }, submit ? "Cancel" : "Close");
-  const form = h("form", { onsubmit }, h("h2", title), body, failure, h("div.buttons", close, send));
-  const box = h("dialog", { "aria-label": title, oncancel, onclose: () => box.remove() }, form);
-  // A stray Escape must not throw away a merge that is half typed.
+  const form = h("form", { onsubmit, novalidate: true }, h("h2", title), body, failure, h("div.buttons", close, send));
+  const box = h("dialog", { "aria-label": title, oncancel, onclose: closed }, form);
+  function closed() {
+    box.remove();
+    onclose?.();
+  }
+  // A stray Escape should not close an editor. Browsers let a page refuse only the first few.
   function oncancel(event) {
     if ([...form.querySelectorAll("textarea")].some((text) => text.value !== text.defaultValue)) event.preventDefault();
   }

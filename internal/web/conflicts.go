@@ -1,0 +1,116 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/memory"
+)
+
+// A signature says who recorded a version, and when.
+type signature struct {
+	Author string    `json:"author,omitempty"`
+	Date   time.Time `json:"date,omitzero"`
+}
+
+type signedSide struct {
+	memory.Side
+	signature
+}
+
+type signedConflict struct {
+	memory.Conflict
+	signature              // of the version in use
+	Others    []signedSide `json:"others"`
+}
+
+func conflicts(c *call) ([]signedConflict, error) {
+	unresolved, err := c.memory.Conflicts()
+	if err != nil || len(unresolved) == 0 {
+		return []signedConflict{}, err
+	}
+	signatures, err := c.signatures()
+	signed := make([]signedConflict, len(unresolved))
+	for i, conflict := range unresolved {
+		signed[i] = signedConflict{Conflict: conflict, signature: signatures.of(conflict.ID, conflict.Rev)}
+		for _, side := range conflict.Others {
+			rev := side.Rev
+			if side.Deleted {
+				rev = ""
+			}
+			signed[i].Others = append(signed[i].Others, signedSide{side, signatures.of(conflict.ID, rev)})
+		}
+	}
+	return signed, err
+}
+
+// A version is a lesson at a rev, which is empty for its removal. An empty id
+// stands for any file: a version that lost at once was only ever a conflict file.
+type version struct{ id, rev string }
+
+type signatures map[version]signature
+
+func (s signatures) of(id, rev string) signature {
+	return cmp.Or(s[version{id, rev}], s[version{"", rev}])
+}
+
+// signatures names whoever first wrote each text, and not whoever later put it
+// back. For a removal it names the last.
+func (c *call) signatures() (signatures, error) {
+	entries, err := c.memory.Log(c.ctx, memory.LogQuery{})
+	found := signatures{}
+	for _, e := range entries { // newest first
+		for _, change := range e.Changes {
+			by := signature{e.Author, e.Date}
+			if change.Rev != "" {
+				found[version{change.ID, change.Rev}] = by
+				found[version{"", change.Rev}] = by
+			} else if _, known := found[version{change.ID, ""}]; !known {
+				found[version{change.ID, ""}] = by
+			}
+		}
+	}
+	return found, err
+}
+
+// A resolution ends a conflict with one of its versions, or with a new text.
+type resolution struct {
+	ID   string   `json:"id"`
+	Seen []string `json:"seen"` // the revs that were shown: the current one, then the others
+	Keep string   `json:"keep"` // one of them
+	Text *string  `json:"text"`
+}
+
+func resolve(c *call) (written memory.Written, err error) {
+	var r resolution
+	if err := c.decode(&r); err != nil {
+		return written, err
+	}
+	unresolved, err := c.memory.Conflicts()
+	if err != nil {
+		return written, err
+	}
+	at := slices.IndexFunc(unresolved, func(conflict memory.Conflict) bool { return conflict.ID == r.ID })
+	if at < 0 {
+		return written, fmt.Errorf("%w with a conflict: %s", memory.ErrNotFound, r.ID)
+	}
+	revs := []string{unresolved[at].Rev}
+	for _, side := range unresolved[at].Others {
+		revs = append(revs, side.Rev)
+	}
+	switch {
+	case !slices.Equal(revs, r.Seen):
+		return written, changedSince(r.ID)
+	case r.Text != nil && strings.TrimSpace(*r.Text) == "":
+		return written, badRequest("the text is empty")
+	case r.Text != nil:
+		return c.memory.Writer().Resolve(c.ctx, r.ID, "", []byte(*r.Text))
+	case !slices.Contains(revs, r.Keep):
+		return written, badRequest("give text, or as keep one of the revs in seen")
+	}
+	// A current version that is a deletion has no rev.
+	return c.memory.Writer().Resolve(c.ctx, r.ID, cmp.Or(r.Keep, memory.KeepCurrent), nil)
+}
