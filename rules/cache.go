@@ -9,7 +9,7 @@ import (
 
 // The cached form of a Set is
 //
-//	"gitmem rules 1\n"   magic and version
+//	"gitmem rules 2\n"   magic and version
 //	body                 as Set.code lays it out
 //	checksum             8 bytes, FNV-1a of all the above and of the settings' names
 //
@@ -19,7 +19,7 @@ import (
 // release that knows other settings rejects the cache. Raise the version when
 // the layout changes, or what the same source compiles to.
 const (
-	cacheMagic   = "gitmem rules 1\n"
+	cacheMagic   = "gitmem rules 2\n"
 	checksumSize = 8
 )
 
@@ -103,9 +103,11 @@ func (c *coder) rule(r *rule) {
 	c.string(&r.name)
 	c.position(&r.at)
 	codeList(c, &r.conditions, func(c *coder, on *condition) {
-		codeNumber(c, &on.trigger, Error)
+		codeNumber(c, &on.trigger, Tool)
 		codeList(c, &on.include, (*coder).pattern)
 		codeList(c, &on.except, (*coder).pattern)
+		codeList(c, &on.adding, (*coder).pattern)
+		codeList(c, &on.removing, (*coder).pattern)
 	})
 	codeList(c, &r.actions, func(c *coder, a *action) {
 		codeNumber(c, &a.kind, Deny)
@@ -117,20 +119,23 @@ func (c *coder) rule(r *rule) {
 	})
 	codeList(c, &r.tests, func(c *coder, t *Test) {
 		c.position(&t.Position)
-		codeNumber(c, &t.Trigger, Error)
+		codeNumber(c, &t.Trigger, Tool)
 		c.string(&t.Subject)
 		c.bool(&t.Fires)
+		c.string(&t.Added)
+		c.string(&t.Removed)
 	})
 }
 
 func (c *coder) pattern(p *pattern) {
-	codeNumber(c, &p.kind, regexpPattern)
+	codeNumber(c, &p.kind, toolPattern)
 	codeNumber(c, &p.letterCase, exactCase)
+	c.bool(&p.byLine)
 	c.string(&p.source)
 	codeList(c, &p.needles, (*coder).string)
 	c.position(&p.at)
-	if c.reading && p.kind == regexpPattern {
-		p.compiled = new(compiledRegexp)
+	if c.reading && (p.kind == regexpPattern || p.kind == phrasePattern) {
+		p.compiled = new(compiledPattern)
 	}
 }
 

@@ -118,7 +118,7 @@ func (c *compiler) rule(node *ruleNode) {
 		switch {
 		case clause.On != nil:
 			if t, ok := c.trigger(clause.On.Trigger); ok {
-				r.conditions = append(r.conditions, condition{t, c.patterns(t, clause.On.Include), c.patterns(t, clause.On.Except)})
+				r.conditions = append(r.conditions, c.condition(t, clause.On))
 			}
 		case clause.Action != nil:
 			r.actions = append(r.actions, c.action(clause.Action))
@@ -150,11 +150,55 @@ func (c *compiler) rule(node *ruleNode) {
 }
 
 func (c *compiler) trigger(word lexer.Token) (Trigger, bool) {
-	i := slices.Index(triggerWords, word.Value)
-	if i < 0 {
+	t, ok := TriggerNamed(word.Value)
+	if !ok {
 		c.fail(word, "unknown trigger "+describe(word), oneOf(word.Value, triggerWords))
 	}
-	return Trigger(i), i >= 0
+	return t, ok
+}
+
+func (c *compiler) condition(t Trigger, node *onNode) condition {
+	on := condition{trigger: t, include: c.patterns(t, node.Include)}
+	var seen []string
+	for _, limit := range node.Limits {
+		word := limit.Word.Value
+		if slices.Contains(seen, word) {
+			c.fail(limit.Word, fmt.Sprintf("this line has %q twice", word), "separate the items of a list with commas")
+		}
+		seen = append(seen, word)
+		switch word {
+		case "except":
+			on.except = c.patterns(t, limit.Patterns)
+		case "adding":
+			on.adding = c.textPatterns(t, limit)
+		default:
+			on.removing = c.textPatterns(t, limit)
+		}
+	}
+	return on
+}
+
+// textPatterns reads what follows "adding" or "removing".
+func (c *compiler) textPatterns(t Trigger, limit limitNode) []pattern {
+	c.checkHasText(t, limit.Word)
+	patterns := c.patterns(Prompt, limit.Patterns)
+	for i := range patterns {
+		// An edit's text starts and ends anywhere in a file, so ^ and $ mean a line's ends.
+		patterns[i].byLine = true
+	}
+	return patterns
+}
+
+// checkHasText reports "adding" or "removing" where there is no such text.
+func (c *compiler) checkHasText(t Trigger, word lexer.Token) {
+	switch {
+	case !t.IsChange():
+		c.fail(word, fmt.Sprintf("%q is about an edit's text, and %q has none", word.Value, t), "use it with edit, create, modify or delete")
+	case t == Create && word.Value == "removing":
+		c.fail(word, "a new file has no text to remove", `use "modify" or "edit"`)
+	case t == Delete && word.Value == "adding":
+		c.fail(word, "deleting a file adds no text", `use "modify" or "edit"`)
+	}
 }
 
 func (c *compiler) action(node *actionNode) action {
@@ -187,13 +231,26 @@ func (c *compiler) tests(node *testNode) []Test {
 	if !ok {
 		return nil
 	}
+	test := Test{Trigger: t, Fires: node.Verb.Value == "fires"}
+	for _, text := range node.Texts {
+		c.checkHasText(t, text.Word)
+		side := &test.Added
+		if text.Word.Value == "removing" {
+			side = &test.Removed
+		}
+		if *side != "" {
+			*side += "\n"
+		}
+		*side += unquote(text.Text.Token.Value)
+	}
 	var tests []Test
 	for _, s := range node.Subjects {
-		subject := unquote(s.Token.Value)
+		test.Position = position(s.Token)
+		test.Subject = unquote(s.Token.Value)
 		if t.takesPaths() {
-			subject = strings.ReplaceAll(unquotePath(s.Token.Value), `\`, "/")
+			test.Subject = strings.ReplaceAll(unquotePath(s.Token.Value), `\`, "/")
 		}
-		tests = append(tests, Test{position(s.Token), t, subject, node.Verb.Value == "fires"})
+		tests = append(tests, test)
 	}
 	return tests
 }
@@ -217,6 +274,9 @@ func (c *compiler) pattern(t Trigger, node patternNode) pattern {
 	case node.Exact && (t.takesPaths() || token.Type == regexpToken):
 		c.fail(token, `"exact" goes before a phrase`, "globs and /patterns/ mind case already")
 		return pattern{}
+	case node.Exact && t == Tool:
+		c.fail(token, `"exact" goes before a phrase`, "for a tool's name in one case only, write a /pattern/")
+		return pattern{}
 	case t.takesPaths() && token.Type == regexpToken:
 		c.fail(token, fmt.Sprintf("%q takes globs, not a /pattern/", t), `write a glob in quotes, such as "db/**/*.sql"`)
 		return pattern{}
@@ -228,6 +288,12 @@ func (c *compiler) pattern(t Trigger, node patternNode) pattern {
 		return pattern{kind: globPattern, source: source}
 	case token.Type == regexpToken:
 		return c.regexp(token)
+	case t == Tool:
+		name := strings.TrimSpace(unquote(token.Value))
+		if name == "" || strings.ContainsAny(name, " \t\n?[]{}()|,\\") {
+			c.fail(token, "this is not a tool's name", `write a name such as "WebFetch" or "mcp__github__*", or a /pattern/`)
+		}
+		return pattern{kind: toolPattern, source: name}
 	}
 	p := newPhrase(unquote(token.Value))
 	if p.source == "" {

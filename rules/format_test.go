@@ -113,7 +113,8 @@ func TestFormatRoundTrip(t *testing.T) {
 				out += "rule " + str() + gap() + "{"
 				for range rapid.IntRange(0, 4).Draw(t, "clauses") {
 					out += gap() + pick("on prompt"+gap()+list(pat), "on edit "+list(str)+gap()+"except "+str(),
-						"pause lesson "+list(str)+gap()+str(), "deny "+str(), "quiet error "+list(str))
+						"pause lesson "+list(str)+gap()+str(), "deny "+str(), "quiet error "+list(str),
+						"on modify "+str()+gap()+"adding "+list(pat)+gap()+"removing"+gap()+pat(), "fires edit "+list(str)+gap()+"adding "+str())
 				}
 				out += gap() + "}"
 			}
@@ -131,6 +132,7 @@ func TestFormatRoundTrip(t *testing.T) {
 
 func FuzzCompile(f *testing.F) {
 	f.Add(example, "git push --force")
+	f.Add(`rule "a" { on command "rm -rf", /a b/ except "ssh x" on edit "*" adding "b" on tool "*" show "c" }`, "echo a b | ssh x rm -fr b")
 	f.Add("set models.known = [a, 'b',] # c\nclose exact “x”", "don't x")
 	f.Add("rule \"a\"{on error/\\bя\\w/i show\"\\u00e9\"}", "яя Closes #1")
 	f.Fuzz(func(t *testing.T, text, subject string) {
@@ -143,9 +145,11 @@ func FuzzCompile(f *testing.F) {
 				t.Fatalf("a problem has no place: %v", p)
 			}
 		}
-		for trigger := range Error + 1 {
+		for trigger := range Tool + 1 {
 			set.Match(trigger, subject)
 		}
+		set.MatchChanges(Change{Path: "a", Removed: text, Added: subject})
+		set.Advice()
 		set.Closes(subject)
 		set.ClosedTasks(subject)
 		if _, problems := format(text); problems == nil {

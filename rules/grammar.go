@@ -37,7 +37,11 @@ type (
 	onNode struct {
 		Trigger lexer.Token   `parser:"@Word"`
 		Include []patternNode `parser:"@@ (',' @@?)*"`
-		Except  []patternNode `parser:"('except' @@ (',' @@?)*)?"`
+		Limits  []limitNode   `parser:"@@*"`
+	}
+	limitNode struct {
+		Word     lexer.Token   `parser:"@('except' | 'adding' | 'removing')"`
+		Patterns []patternNode `parser:"@@ (',' @@?)*"`
 	}
 	patternNode struct {
 		Exact bool        `parser:"@'exact'?"`
@@ -55,6 +59,11 @@ type (
 		Verb     lexer.Token  `parser:"@('fires' | 'quiet')"`
 		Trigger  lexer.Token  `parser:"@Word"`
 		Subjects []stringNode `parser:"@@ (',' @@?)*"`
+		Texts    []textNode   `parser:"@@*"`
+	}
+	textNode struct {
+		Word lexer.Token `parser:"@('adding' | 'removing')"`
+		Text stringNode  `parser:"@@"`
 	}
 	stringNode struct {
 		Token lexer.Token `parser:"@String"`

@@ -26,12 +26,13 @@ const (
 var (
 	statementWords = []string{"set", "close", "rule"}
 	clauseWords    = []string{"on", "show", "pause", "deny", "fires", "quiet"}
-	innerWords     = []string{"except", "lesson", "exact"}
+	innerWords     = []string{"except", "lesson", "exact", "adding", "removing"}
 )
 
 func scan(name, text string) []lexer.Token {
 	var tokens []lexer.Token
 	at := lexer.Position{Filename: name}
+	statement := ""
 	for rest := range strings.SplitSeq(text, "\n") {
 		at.Line++
 		at.Column = 1
@@ -42,6 +43,13 @@ func scan(name, text string) []lexer.Token {
 				token.Type, token.Value, size = scanToken(rest)
 				// "on" is also a value, as in "set guard.lint = on".
 				if n := len(tokens); token.Value == "on" && n > 0 && tokens[n-1].Value == "=" {
+					token.Type = wordToken
+				}
+				if slices.Contains(statementWords, token.Value) {
+					statement = token.Value
+				}
+				// These were bare values before they were keywords.
+				if statement == "set" && isAnyOf(token, "adding", "removing") {
 					token.Type = wordToken
 				}
 				tokens = append(tokens, token)

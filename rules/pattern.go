@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"gitmem/internal/shell"
 )
 
 type patternKind int
@@ -16,6 +18,7 @@ const (
 	globPattern patternKind = iota
 	phrasePattern
 	regexpPattern
+	toolPattern
 )
 
 // A letterCase says where case matters in a phrase.
@@ -31,22 +34,25 @@ type pattern struct {
 	kind       patternKind
 	source     string
 	letterCase letterCase
+	byLine     bool // a regexp has the flag m without saying so
 	// needles are folded strings, at least one of which occurs in every match of a
 	// regexp. A subject that has none is rejected without compiling the regexp.
 	needles  []string
 	at       Position
-	compiled *compiledRegexp
+	compiled *compiledPattern
 }
 
-// A compiledRegexp is filled in on first use.
-type compiledRegexp struct {
+// A compiledPattern is filled in on first use.
+type compiledPattern struct {
+	phraseOnce             sync.Once
+	phrase                 shell.Phrase
 	asciiOnce, unicodeOnce sync.Once
 	ascii                  *regexp.Regexp
 	unicode                *syntax.Prog
 }
 
 func newPhrase(phrase string) pattern {
-	return pattern{kind: phrasePattern, source: strings.Join(strings.Fields(normalize(phrase)), " ")}
+	return pattern{kind: phrasePattern, source: strings.Join(strings.Fields(normalize(phrase)), " "), compiled: new(compiledPattern)}
 }
 
 func newRegexp(source string) (pattern, error) {
@@ -58,7 +64,7 @@ func newRegexp(source string) (pattern, error) {
 	if err != nil {
 		return pattern{}, err
 	}
-	return pattern{kind: regexpPattern, source: source, needles: needles(tree), compiled: new(compiledRegexp)}, nil
+	return pattern{kind: regexpPattern, source: source, needles: needles(tree), compiled: new(compiledPattern)}, nil
 }
 
 func (p *pattern) String() string {
@@ -134,15 +140,19 @@ func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
 		return
 	}
 	subject, c := t.normal(), p.compiled
+	source := p.source
+	if p.byLine {
+		source = "(?m)" + source
+	}
 	if !t.ascii && mindsWords(p.source) {
-		c.unicodeOnce.Do(func() { c.unicode = compileProgram(p.source) })
+		c.unicodeOnce.Do(func() { c.unicode = compileProgram(source) })
 		if c.unicode != nil {
 			newMachine(c.unicode).findAll(subject, yield)
 		}
 		return
 	}
 	// The source compiled when the rule was read, so there is no error to report.
-	c.asciiOnce.Do(func() { c.ascii, _ = regexp.Compile(p.source) })
+	c.asciiOnce.Do(func() { c.ascii, _ = regexp.Compile(source) })
 	if c.ascii == nil {
 		return
 	}

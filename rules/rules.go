@@ -20,8 +20,6 @@ package rules
 import (
 	"slices"
 	"strings"
-
-	"gitmem/internal/glob"
 )
 
 // A File is the content of one rules file.
@@ -39,13 +37,17 @@ type Trigger int
 // The triggers, each with the subject that it is matched against.
 const (
 	Read    Trigger = iota // a project-relative, slash-separated path
-	Edit                   // likewise
-	Command                // a shell command
+	Edit                   // likewise; any of Create, Modify and Delete
+	Command                // a shell command line
 	Prompt                 // what the user typed
 	Error                  // the output of a failed command
+	Create                 // the path of a file that did not exist
+	Modify                 // the path of a file that exists before and after
+	Delete                 // the path of a file that is removed or moved away
+	Tool                   // a tool's name, as the client gives it
 )
 
-var triggerWords = []string{"read", "edit", "command", "prompt", "error"}
+var triggerWords = []string{"read", "edit", "command", "prompt", "error", "create", "modify", "delete", "tool"}
 
 // String returns the trigger's word in the language.
 func (t Trigger) String() string { return triggerWords[t] }
@@ -59,7 +61,10 @@ func TriggerNamed(word string) (Trigger, bool) {
 // MarshalText makes a trigger its word in JSON.
 func (t Trigger) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-func (t Trigger) takesPaths() bool { return t == Read || t == Edit }
+// IsChange reports whether the trigger is [Edit] or one of its kinds.
+func (t Trigger) IsChange() bool { return t == Edit || t == Create || t == Modify || t == Delete }
+
+func (t Trigger) takesPaths() bool { return t == Read || t.IsChange() }
 
 // refusable reports whether the trigger comes before a call that can be refused.
 func (t Trigger) refusable() bool { return t != Prompt && t != Error }
@@ -116,89 +121,15 @@ type rule struct {
 
 // A condition is one "on" line.
 type condition struct {
-	trigger         Trigger
-	include, except []pattern
+	trigger          Trigger
+	include, except  []pattern
+	adding, removing []pattern
 }
 
 type action struct {
 	kind    Action
 	lessons []Reference
 	text    string
-}
-
-// Match returns the actions of the rules that match a subject, in file order.
-// Given several subjects, such as the parts of one command line, a rule fires
-// once if it matches any. A prompt or an error cannot be refused, so for those
-// the action is always [Show].
-func (s *Set) Match(t Trigger, subjects ...string) []Firing {
-	texts := newTexts(subjects)
-	var firings []Firing
-	for i := range s.rules {
-		r := &s.rules[i]
-		matched := r.match(t, texts)
-		if matched == nil {
-			continue
-		}
-		for _, a := range r.actions {
-			f := Firing{Rule: r.name, Text: a.text, Pattern: matched.String(), File: r.at.File, Line: r.at.Line}
-			if t.refusable() {
-				f.Action = a.kind
-			}
-			for _, lesson := range a.lessons {
-				f.Lessons = append(f.Lessons, lesson.Text)
-			}
-			firings = append(firings, f)
-		}
-	}
-	return firings
-}
-
-// Excepted answers "why did it not fire?". It returns, without actions, the rules
-// that would match the subject but for an "except", with that as the Pattern.
-func (s *Set) Excepted(t Trigger, subject string) []Firing {
-	texts := newTexts([]string{subject})
-	var spared []Firing
-	for i := range s.rules {
-		r := &s.rules[i]
-		for _, c := range r.conditions {
-			if c.trigger == t && firstMatch(c.include, &texts[0]) != nil && r.match(t, texts) == nil {
-				spared = append(spared, Firing{Rule: r.name, Pattern: firstMatch(c.except, &texts[0]).String(), File: r.at.File, Line: r.at.Line})
-				break
-			}
-		}
-	}
-	return spared
-}
-
-// match returns the pattern that makes the rule fire, or nil.
-func (r *rule) match(t Trigger, texts []text) *pattern {
-	for _, c := range r.conditions {
-		if c.trigger != t {
-			continue
-		}
-		for i := range texts {
-			if p := firstMatch(c.include, &texts[i]); p != nil && firstMatch(c.except, &texts[i]) == nil {
-				return p
-			}
-		}
-	}
-	return nil
-}
-
-func firstMatch(patterns []pattern, t *text) *pattern {
-	for i := range patterns {
-		p := &patterns[i]
-		if p.kind == globPattern {
-			if glob.Match(p.source, t.original) {
-				return p
-			}
-			continue
-		}
-		for range p.matches(t) {
-			return p
-		}
-	}
-	return nil
 }
 
 // A Reference is a glob or a lesson id, and where it was written.
@@ -213,16 +144,20 @@ type Test struct {
 	Trigger Trigger `json:"trigger"`
 	Subject string  `json:"subject"`
 	Fires   bool    `json:"fires"` // false for "quiet"
+	// Added and Removed are the text of an edit, after "adding" and "removing".
+	Added   string `json:"added,omitempty"`
+	Removed string `json:"removed,omitempty"`
 }
 
 // A Rule describes a working rule to tools that check it against a project.
 type Rule struct {
 	Position
-	Name     string
-	Triggers []Trigger
-	Globs    []Reference // not those after "except"
-	Lessons  []Reference
-	Tests    []Test
+	Name      string
+	Triggers  []Trigger
+	Globs     []Reference // not those after "except"
+	Lessons   []Reference
+	Tests     []Test
+	NeedsText bool // it has "adding" or "removing"
 }
 
 // Caused reports whether f is a firing of this rule.
@@ -237,6 +172,7 @@ func (s *Set) Rules() []Rule {
 			if !slices.Contains(out.Triggers, c.trigger) {
 				out.Triggers = append(out.Triggers, c.trigger)
 			}
+			out.NeedsText = out.NeedsText || c.needsText()
 			for _, p := range c.include {
 				if p.kind == globPattern {
 					out.Globs = append(out.Globs, Reference{p.at, p.source})

@@ -36,6 +36,12 @@ func (c *compiler) syntaxError(tokens []lexer.Token, at int) {
 		if hint == "" && at == 0 && len(tokens) > 1 && tokens[1].Value == "=" {
 			hint = fmt.Sprintf(`write "set %s = ..."`, found.Value)
 		}
+	case at > 1 && found.Value == "," && isAnyOf(tokens[at-2], "on", "fires", "quiet"):
+		hint = "give each trigger a line of its own"
+	case isAnyOf(found, "adding", "removing"):
+		hint = `it goes at the end of an "on edit" line or of a test`
+	case found.Type == regexpToken && at > 0 && isAnyOf(tokens[at-1], "adding", "removing"):
+		hint = "a test takes the edit's text, not a pattern"
 	case at == 0 && slices.Contains(clauseWords, found.Value):
 		hint = `it belongs inside rule "name" { ... }`
 	case at > 0 && found.Type != punctToken && found.Type != keywordToken && (tokens[at-1].Type == stringToken || tokens[at-1].Type == regexpToken):
@@ -70,7 +76,7 @@ func expected(start []lexer.Token) (wanted string, words []string) {
 		return `lesson "id" or a text in quotes`, []string{"lesson"}
 	case last.Value == "lesson":
 		return "a lesson's id in quotes", nil
-	case kind != "set" && (last.Type == wordToken || isAnyOf(last, "close", "except", "exact")):
+	case kind != "set" && (last.Type == wordToken || isAnyOf(last, "close", "except", "exact", "adding", "removing")):
 		return "a text in quotes", []string{"exact"}
 	case kind == "rule":
 		return `"on", an action, a test or "}"`, slices.Concat(clauseWords, innerWords)

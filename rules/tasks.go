@@ -39,7 +39,7 @@ func (s *Set) ClosedTasks(message string) []string {
 func (s *Set) taskPattern() (pattern, bool) {
 	source := s.Settings.Task.Pattern
 	if source == defaultTaskPattern {
-		return pattern{kind: regexpPattern, source: source, needles: []string{"#", "/issues/"}, compiled: new(compiledRegexp)}, true
+		return pattern{kind: regexpPattern, source: source, needles: []string{"#", "/issues/"}, compiled: new(compiledPattern)}, true
 	}
 	p, err := newRegexp(source)
 	return p, err == nil && source != ""

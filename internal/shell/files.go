@@ -1,47 +1,60 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 )
 
 // files records what the common file tools read and write.
-func (s *scope) files(name string, words []word) {
+func (s *scope) files(name string, words []word, input string) {
 	operands := func(spec optionSpec) []word { return spec.parse(words).operands }
 	switch name {
-	case "rm", "rmdir", "unlink", "tee", "sponge":
-		s.edit(operands(optionSpec{})...)
+	case "rm", "rmdir", "unlink":
+		s.change(Remove, operands(optionSpec{})...)
+	case "tee", "sponge":
+		args := optionSpec{}.parse(words)
+		s.fill(s.change(Write, args.operands...), cmp.Or(input, unknown), args.has("-a", "--append"))
 	case "touch":
-		s.edit(operands(optionSpec{short: "drt", long: "date reference"})...)
+		s.change(Write, operands(optionSpec{short: "drt", long: "date reference"})...)
 	case "truncate", "shred":
-		s.edit(operands(optionSpec{short: "srn", long: "size reference"})...)
+		s.change(Alter, operands(optionSpec{short: "srn", long: "size reference"})...)
 	case "mv", "cp", "ln", "install", "rsync":
 		s.transfer(words, name == "mv")
 	case "dd":
 		for _, w := range words {
 			if strings.HasPrefix(w.value, "of=") {
-				s.edit(w.from(len("of=")))
+				s.change(Write, w.from(len("of=")))
 			} else if strings.HasPrefix(w.value, "if=") {
 				s.read(w.from(len("if=")))
 			}
 		}
 	case "curl":
-		s.edit(optionSpec{short: "oHdXuAFe", long: "output"}.parse(words).values("-o", "--output")...)
+		s.change(Write, optionSpec{short: "oHdXuAFe", long: "output"}.parse(words).values("-o", "--output")...)
 	case "wget":
-		s.edit(optionSpec{short: "O", long: "output-document"}.parse(words).values("-O", "--output-document")...)
+		s.change(Write, optionSpec{short: "O", long: "output-document"}.parse(words).values("-O", "--output-document")...)
 
 	case "sed", "gsed":
-		args := optionSpec{short: "efl", attached: "iI", long: "expression file"}.parse(withoutBSDSuffix(words))
-		s.readOrEdit(args.has("-i", "-I", "--in-place"), args.afterScript("-e", "-f", "--expression", "--file"))
+		args := sedArguments(words)
+		files := args.afterScript("-e", "-f", "--expression", "--file")
+		if args.has("-i", "-I", "--in-place") {
+			s.substituteIn(files, args.scripts("-e", "--expression"))
+		} else {
+			s.read(files...)
+		}
 	case "perl", "ruby":
-		if args := (optionSpec{short: "eE", attached: "iMmIFrx"}).parse(words); args.has("-i", "-n", "-p") {
-			s.readOrEdit(args.has("-i"), args.afterScript("-e", "-E"))
+		args := optionSpec{short: "eE", attached: "iMmIFrx"}.parse(words)
+		if args.has("-i") {
+			substitutions := slices.DeleteFunc(args.values("-e", "-E"), func(w word) bool { return !strings.HasPrefix(w.text, "s") })
+			s.substituteIn(args.afterScript("-e", "-E"), substitutions)
+		} else if args.has("-n", "-p") {
+			s.read(args.afterScript("-e", "-E")...)
 		}
 	case "awk", "gawk":
-		args := optionSpec{short: "fvFie", long: "file assign include source"}.parse(words)
+		args := awkArguments(words)
 		files := slices.DeleteFunc(args.afterScript("-f", "-e", "--file", "--source"), func(w word) bool { return strings.Contains(w.value, "=") })
-		s.readOrEdit(slices.Contains(args.values("-i", "--include"), plainWord("inplace")), files)
+		s.readOrEdit(joinText(args.values("-i", "--include")) == "inplace", files)
 	case "jq", "yq":
 		args := optionSpec{short: "o", long: "indent"}.parse(words)
 		if n := len(args.operands); n > 1 {
@@ -53,7 +66,7 @@ func (s *scope) files(name string, words []word) {
 	case "sort":
 		args := optionSpec{short: "okStT", long: "output key"}.parse(words)
 		s.read(args.operands...)
-		s.edit(args.values("-o", "--output")...)
+		s.change(Write, args.values("-o", "--output")...)
 
 	case "cat", "tac", "less", "more", "wc", "diff", "cmp", "strings", "source", ".":
 		s.read(operands(optionSpec{short: "U"})...)
@@ -62,14 +75,25 @@ func (s *scope) files(name string, words []word) {
 	case "nl", "cut", "bat":
 		s.read(operands(optionSpec{short: "bcdfilrsvw", long: "line-range language"})...)
 	case "grep", "egrep", "fgrep", "rg":
-		args := optionSpec{short: "efABCmgt", long: "regexp file glob type include exclude exclude-dir context max-count"}.parse(words)
-		s.read(args.afterScript("-e", "-f", "--regexp", "--file", "--files")...)
+		s.read(grepArguments(words).afterScript("-e", "-f", "--regexp", "--file", "--files")...)
 	}
+}
+
+func sedArguments(words []word) arguments {
+	return optionSpec{short: "efl", attached: "iI", long: "expression file"}.parse(withoutBSDSuffix(words))
+}
+
+func awkArguments(words []word) arguments {
+	return optionSpec{short: "fvFie", long: "file assign include source"}.parse(words)
+}
+
+func grepArguments(words []word) arguments {
+	return optionSpec{short: "efABCmgt", long: "regexp file glob type include exclude exclude-dir context max-count"}.parse(words)
 }
 
 func (s *scope) readOrEdit(inPlace bool, files []word) {
 	if inPlace {
-		s.edit(files...)
+		s.change(Alter, files...)
 	} else {
 		s.read(files...)
 	}
@@ -104,10 +128,10 @@ func (s *scope) transfer(words []word, move bool) {
 		isFolder = len(sources) > 1 || strings.HasSuffix(targets[0].value, "/") || base == "." || base == ".."
 	}
 	if move {
-		s.edit(sources...)
+		s.change(Remove, sources...)
 	}
 	if !isFolder {
-		s.edit(targets[0])
+		s.change(Write, targets[0])
 		if s.effects.IfFolder == nil {
 			s.effects.IfFolder = map[string][]string{}
 		}
@@ -116,6 +140,6 @@ func (s *scope) transfer(words []word, move bool) {
 		return
 	}
 	for _, source := range sources {
-		s.edit(plainWord(targets[0].value + "/" + path.Base(source.value)))
+		s.change(Write, plainWord(targets[0].value+"/"+strings.ReplaceAll(path.Base(source.value), "*", unknown)))
 	}
 }

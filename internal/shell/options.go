@@ -104,4 +104,12 @@ func (a arguments) afterScript(names ...string) []word {
 	return tail(a.operands)
 }
 
+// scripts returns the operand or the values that afterScript leaves out.
+func (a arguments) scripts(names ...string) []word {
+	if a.has(names...) {
+		return a.values(names...)
+	}
+	return slices.Clone(a.operands[:min(1, len(a.operands))])
+}
+
 func tail(words []word) []word { return words[min(1, len(words)):] }

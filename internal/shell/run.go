@@ -7,63 +7,93 @@ import (
 	"strings"
 )
 
-// run records a simple command. Input is the text it is fed and the result the
-// text it prints, where those are known: enough to follow a script or a patch
-// through a pipe.
-func (s *scope) run(words []word, input string) (output string) {
-	s, words = s.unwrap(words)
-	if len(words) == 0 {
-		return ""
-	}
-	name, args := programName(words[0]), words[1:]
-	if name == "git" {
-		s, args = s.gitOptions(args)
-	}
-	shown := []string{words[0].display()}
-	if path.IsAbs(words[0].text) || hasDrive(words[0].text) || strings.HasSuffix(words[0].text, ".exe") {
-		shown[0] = name
-	}
-	for _, arg := range args {
-		shown = append(shown, arg.display())
-	}
-	s.effects.Commands = append(s.effects.Commands, strings.Join(shown, " "))
+// A call is one simple command while it is being walked.
+type call struct {
+	name    string
+	words   []word // all of them, with the wrappers
+	args    []word // those after the program and git's own options
+	subject *Subject
+}
 
-	switch name {
-	case "cd", "pushd", "popd":
-		s.changeDir(name, args)
-	case "sh", "bash", "zsh", "dash", "ksh", "ash":
-		parsed := optionSpec{short: "oO", long: "rcfile init-file", leading: true}.parse(args)
-		if parsed.has("-c") && len(parsed.operands) > 0 {
-			s.subshell().script(parsed.operands[0].text)
-		} else if len(parsed.operands) == 0 || parsed.has("-s") {
-			s.subshell().script(input)
+// mark gives arguments, or the ends of arguments, a role.
+func (c *call) mark(role Role, parts ...word) {
+	for _, part := range parts {
+		if w := &c.words[part.at]; part.text != "" && w.role == Plain {
+			w.role = role
+			w.roleSize = len(part.text)
 		}
-	case "eval":
-		s.script(joinText(args))
-	case "echo":
-		return joinText(optionSpec{leading: true}.parse(args).operands)
-	case "printf":
-		return joinText(args[max(len(args)-1, 0):])
-	case "git":
-		s.git(args, input)
-	case "find":
-		s.find(args)
-	case "apply_patch", "applypatch":
-		s.editNames(PatchPaths(joinText(args) + "\n" + input))
-	case "patch":
-		s.patch(args, input)
-	default:
-		s.files(name, args)
 	}
-	if name == "cat" && len(args) == 0 {
-		return input
-	}
-	return ""
 }
 
-func programName(w word) string {
-	return strings.TrimSuffix(w.value[strings.LastIndexAny(w.value, `/\`)+1:], ".exe")
+// run records a simple command, and returns its words with their roles.
+func (s *scope) run(words []word) []word {
+	words = slices.Clone(words)
+	for i := range words {
+		words[i].at = i
+	}
+	s, unwrapped := s.unwrap(words)
+	if len(unwrapped) == 0 {
+		return words
+	}
+	program := unwrapped[0]
+	c := &call{name: programName(program), words: words, args: unwrapped[1:], subject: &Subject{Via: s.via}}
+	if c.name == "git" {
+		s, c.args = s.gitOptions(c.args)
+	}
+	if !s.runScript(c) {
+		c.mark(Data, dataIn(c.name, c.args)...)
+		if !s.launch(c, program.at) {
+			s.runProgram(c, program)
+		}
+	}
+
+	if path.IsAbs(program.text) || hasDrive(program.text) || strings.HasSuffix(program.text, ".exe") {
+		program = plainWord(strings.TrimSuffix(baseName(program.text), ".exe"))
+	}
+	c.subject.commands = [][]word{words[unwrapped[0].at:]}
+	c.subject.write(append([]word{program}, words[len(words)-len(c.args):]...))
+	s.effects.Subjects = append(s.effects.Subjects, c.subject)
+	if s.via == nil {
+		s.effects.Commands = append(s.effects.Commands, c.subject.String())
+	}
+	return words
 }
+
+// runProgram records what a command that runs no other does with files and its input.
+func (s *scope) runProgram(c *call, program word) {
+	input := s.stdin.read()
+	switch c.name {
+	case "cd", "pushd", "popd":
+		s.changeDir(c.name, c.args)
+	case "git":
+		s.git(c.args, known(input))
+		c.subject.Input = Piece{s.message(c.args, input), Data}
+	case "gh", "glab":
+		c.subject.Input = Piece{s.message(c.args, input), Data}
+	case "find":
+		s.find(c)
+	case "apply_patch", "applypatch":
+		s.apply(PatchChanges(joinText(c.args) + "\n" + known(input)))
+		c.mark(Data, c.args...)
+	case "patch":
+		s.patch(c.args, known(input))
+	default:
+		s.files(c.name, c.args, input)
+		s.cmdlet(c.name, c.args, input)
+		s.runCode(c, s.codeFor(c.name, c.words[len(c.words)-len(c.args):], input))
+		if strings.Contains(program.value, "/") {
+			s.subshell().runText(c, s.content(program))
+		}
+	}
+	s.output(c.name, c.args, input)
+}
+
+// programName returns a program's name in lower case, without its folder and ".exe".
+func programName(w word) string {
+	return strings.TrimSuffix(strings.ToLower(baseName(w.text)), ".exe")
+}
+
+func baseName(p string) string { return p[strings.LastIndexAny(p, `/\`)+1:] }
 
 func joinText(words []word) string {
 	texts := make([]string, len(words))
@@ -71,12 +101,6 @@ func joinText(words []word) string {
 		texts[i] = w.text
 	}
 	return strings.Join(texts, " ")
-}
-
-func (s *scope) editNames(names []string) {
-	for _, name := range names {
-		s.edit(plainWord(name))
-	}
 }
 
 // in returns the scope of a program that was told to work in other folders.
@@ -90,7 +114,10 @@ func (s *scope) in(dirs []word) *scope {
 
 // unwrap strips the programs that only run another.
 func (s *scope) unwrap(words []word) (*scope, []word) {
-	for len(words) > 0 {
+	for range maxValues {
+		if len(words) == 0 {
+			break
+		}
 		name, spec := programName(words[0]), optionSpec{leading: true}
 		switch name {
 		case "sudo", "doas":
@@ -128,12 +155,12 @@ func (s *scope) unwrap(words []word) (*scope, []word) {
 		case "sudo":
 			s = s.in(args.values("-D", "--chdir"))
 		case "xargs":
-			for _, mark := range args.values("-I", "-J") {
-				words = replace(words, mark.value, unknown)
+			if marks := args.values("-I", "-J"); len(marks) > 0 {
+				words = replace(words, marks[0].value, unknown)
 			}
 		}
 	}
-	return s, nil
+	return s, words
 }
 
 // replace fills a placeholder in the values of words. They are still shown as written.
@@ -193,31 +220,31 @@ func (s *scope) git(words []word, input string) {
 		commits := !slices.ContainsFunc(words, func(w word) bool {
 			return slices.Contains([]string{"--abort", "--quit", "--no-commit", "--dry-run"}, w.value)
 		})
-		if commits {
+		if commits && s.via == nil {
 			s.effects.CommitDirs = append(s.effects.CommitDirs, cmp.Or(s.dir, s.startDir))
 		}
 	case "mv":
 		s.transfer(words[1:], true)
 	case "rm", "clean":
 		if !args.has("--cached", "-n") {
-			s.edit(args.operands...)
+			s.change(Remove, args.operands...)
 		}
 	case "restore":
 		if !args.has("--staged", "-S") || args.has("--worktree", "-W") {
-			s.edit(args.operands...)
+			s.change(Alter, args.operands...)
 		}
 	case "checkout":
 		switch {
 		case args.separator >= 0:
-			s.edit(args.operands[args.separator:]...)
+			s.change(Write, args.operands[args.separator:]...)
 		case args.has("--ours", "--theirs"), len(args.operands) == 1 && args.operands[0].value == ".":
-			s.edit(args.operands...)
+			s.change(Alter, args.operands...)
 		case len(args.options) == 0:
-			s.edit(tail(args.operands)...) // the first is a branch
+			s.change(Write, tail(args.operands)...) // the first is a branch
 		}
 	case "apply":
 		if !args.has("--check", "--cached", "--stat") {
-			s.editNames(diffPaths(input))
+			s.apply(diffChanges(input))
 		}
 	}
 }
@@ -228,18 +255,22 @@ func (s *scope) patch(words []word, input string) {
 	if args.has("--dry-run") {
 		return
 	}
-	if len(args.operands) > 0 {
-		s.edit(args.operands[0])
-	} else {
-		s.editNames(diffPaths(input))
+	changes := diffChanges(input)
+	if len(args.operands) == 0 {
+		s.apply(changes)
+		return
 	}
+	named := Change{Path: args.operands[0].value, Op: Alter}
+	if len(changes) > 0 {
+		named.Removed = changes[len(changes)-1].Removed
+		named.Added = changes[len(changes)-1].Added
+	}
+	s.apply([]Change{named})
 }
 
 // find follows -exec and -delete. The files found are a glob under each root.
-func (s *scope) find(words []word) {
-	if s.depth >= maxScripts {
-		return
-	}
+func (s *scope) find(c *call) {
+	words := c.args
 	end := slices.IndexFunc(words, func(w word) bool { return w.value == "(" || w.value == "!" || strings.HasPrefix(w.value, "-") })
 	if end < 0 {
 		return
@@ -258,19 +289,21 @@ func (s *scope) find(words []word) {
 			}
 		case "-delete":
 			for _, root := range roots {
-				s.edit(plainWord(root.value + "/**/" + name))
+				if !s.budget.spend(len(root.value) + len(name)) {
+					return
+				}
+				s.change(Remove, plainWord(root.value+"/**/"+name))
 			}
 		case "-exec", "-execdir", "-ok":
 			if n := slices.IndexFunc(rest, func(w word) bool { return w.value == ";" || w.value == "+" }); n >= 0 {
 				rest = rest[:n]
 			}
 			for _, root := range roots {
-				child := s.subshell()
-				child.depth++
-				if len(roots) > 1 {
-					child.depth = maxScripts - 1 // nested finds would multiply
+				if !s.runWords(replace(rest, "{}", root.value+"/**/"+name)) {
+					c.subject.addCode(joinText(rest))
+					break
 				}
-				child.run(replace(rest, "{}", root.value+"/**/"+name), "")
+				c.mark(Script, rest...)
 			}
 			i += len(rest)
 		}

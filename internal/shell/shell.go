@@ -1,6 +1,7 @@
-// Package shell works out what a shell command would do to files, without
-// running it or looking at the disk. Call [Parse]. [PatchPaths] and
-// [MentionedPaths] find paths in patches and in prose.
+// Package shell works out what a shell command would run, and do to files,
+// without running it or looking at the disk. Call [Parse], and [ParsePhrase] to
+// ask whether it runs a given command. [PatchChanges] reads patches, and
+// [MentionedPaths] finds paths in prose.
 //
 // It is a help against mistakes, not a sandbox: what a script or an
 // interpreter does inside is out of sight.
@@ -16,29 +17,28 @@ import (
 	"gitmem/internal/text/dedupe"
 )
 
-// Effects are what a command line would do. No list repeats an entry.
+// Effects are what a command line would do.
 type Effects struct {
 	// Edits and Reads are absolute, clean, slash-separated paths of files or
-	// folders. Globs are left as written, and a part that depends on an unknown
-	// variable becomes "*". A path whose start is unknown is left out.
+	// folders, once each. Globs are left as written, and a part that depends on
+	// an unknown variable becomes "*". A path whose start is unknown is left out.
 	Edits, Reads []string
+	// Changes says what is done to the paths of Edits, in order.
+	Changes []Change
 	// IfFolder gives, for an edit that is the target of cp or mv, the names that
 	// appear inside it if it turns out to be a folder.
 	IfFolder map[string][]string
-	// Commands holds each simple command, also those inside sh -c and $(...),
-	// with single spaces and without wrappers (sudo, env, xargs, VAR=x), git's
-	// own options (-C, -c) and redirections.
+	// Commands holds each simple command that runs on this machine, once, also
+	// those inside sh -c and $(...), with single spaces and without wrappers
+	// (sudo, env, xargs, VAR=x), git's own options (-C, -c) and redirections.
 	Commands []string
-	// Pipelines holds each pipeline, of one command or more, with its wrappers
-	// and redirections but without the text of here-documents.
-	Pipelines []string
+	// Subjects are what phrases and patterns are matched against: each simple
+	// command, wherever it runs, and each pipeline.
+	Subjects []*Subject
 	// CommitDirs are the folders in which it runs git commit, merge, cherry-pick,
 	// revert or am. One that is unknown is given as the folder that it starts in.
 	CommitDirs []string
 }
-
-// Subjects returns what command rules are matched against.
-func (e Effects) Subjects() []string { return dedupe.Values(slices.Concat(e.Commands, e.Pipelines)) }
 
 const (
 	maxScripts = 8    // sh -c within sh -c
@@ -47,6 +47,9 @@ const (
 	// maxExtra is how many words loops and braces may add to a command line in
 	// all. Past it they stay globs, which name more files rather than fewer.
 	maxExtra = 20_000
+	// Variables, pipes and nested scripts make the same text count many times. In
+	// all it may grow to growthFactor times the command line, plus growthMargin bytes.
+	growthFactor, growthMargin = 4, 128 << 10
 )
 
 // Parse reads a command line that is run in cwd. What it cannot parse it splits
@@ -54,20 +57,46 @@ const (
 func Parse(command, cwd string) Effects {
 	var effects Effects
 	cwd = cleanPath(strings.ReplaceAll(cwd, `\`, "/"))
-	s := scope{effects: &effects, extra: new(int), dir: cwd, startDir: cwd}
+	s := scope{
+		effects:  &effects,
+		budget:   &budget{words: maxExtra, bytes: (growthFactor+1)*len(command) + growthMargin},
+		contents: map[string]string{},
+		dir:      cwd,
+		startDir: cwd,
+	}
 	s.script(command)
-	for _, list := range []*[]string{&effects.Edits, &effects.Reads, &effects.Commands, &effects.Pipelines, &effects.CommitDirs} {
+	for _, change := range effects.Changes {
+		effects.Edits = append(effects.Edits, change.Path)
+	}
+	for _, list := range []*[]string{&effects.Edits, &effects.Reads, &effects.Commands, &effects.CommitDirs} {
 		*list = dedupe.Values(*list)
 	}
 	return effects
 }
 
+// A budget is how much more a command line may expand.
+type budget struct{ words, bytes int }
+
+// spend reports whether there is room for n more bytes, and takes it if so.
+func (b *budget) spend(n int) bool {
+	if n > b.bytes {
+		return false
+	}
+	b.bytes -= n
+	return true
+}
+
 // A scope is the state of one shell process. A subshell works on a copy.
 type scope struct {
 	effects  *Effects
-	extra    *int   // see maxExtra
-	source   string // the script being walked
-	depth    int    // of scripts within scripts
+	budget   *budget
+	contents map[string]string // by path, the text that this command line has written to a file
+
+	source        string   // the script being walked
+	depth         int      // of scripts within scripts
+	via           *Subject // the command, such as ssh, that runs this elsewhere; its files are not ours
+	stdin, stdout *stream  // nil for the terminal
+
 	startDir string
 	dir      string // "" when unknown
 	oldDir   string
@@ -78,7 +107,8 @@ type scope struct {
 
 func (s *scope) subshell() *scope {
 	child := *s
-	child.pushed, child.ownsVars = slices.Clip(s.pushed), false
+	child.pushed = slices.Clip(s.pushed)
+	child.ownsVars = false
 	return &child
 }
 
@@ -86,16 +116,19 @@ func (s *scope) setVar(name string, values []string) {
 	if !s.ownsVars {
 		vars := map[string][]string{}
 		maps.Copy(vars, s.vars)
-		s.vars, s.ownsVars = vars, true
+		s.vars = vars
+		s.ownsVars = true
 	}
 	if _, known := s.vars[name]; known || len(s.vars) < maxValues {
 		s.vars[name] = values
 	}
 }
 
-func (s *scope) script(source string) {
-	if s.depth >= maxScripts {
-		return
+// script walks shell code. It reports false, and does nothing, past the limits.
+func (s *scope) script(source string) bool {
+	const costOfParser = 64
+	if s.depth >= maxScripts || !s.budget.spend(len(source)+costOfParser) {
+		return false
 	}
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	outer := s.source
@@ -115,10 +148,11 @@ func (s *scope) script(source string) {
 			}
 		}
 		if complete {
-			return
+			return true
 		}
 	}
 	s.guess(source[parsed:])
+	return true
 }
 
 func nestsTooDeeply(source string) bool {
@@ -137,67 +171,34 @@ func nestsTooDeeply(source string) bool {
 	return false
 }
 
-// guess splits text that does not parse as Bash into rough commands. Such text may
-// be PowerShell, or a line with a stray quote.
-func (s *scope) guess(source string) {
-	for line := range strings.Lines(source) {
-		line, _, heredoc := strings.Cut(line, "<<")
-		line = strings.TrimSpace(line)
-		if line != "" {
-			s.effects.Pipelines = append(s.effects.Pipelines, line)
-		}
-		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|()", r) }) {
-			part, targets, _ := strings.Cut(part, ">")
-			for target := range strings.SplitSeq(targets, ">") {
-				if words := roughWords(target); len(words) > 0 {
-					s.edit(words[0])
-				}
-			}
-			s.run(roughWords(part), "")
-		}
-		if heredoc {
-			return
-		}
-	}
-}
-
-func roughWords(s string) []word {
-	var words []word
-	for field := range strings.FieldsSeq(s) {
-		words = append(words, plainWord(strings.Trim(field, `"'`)))
-	}
-	return words
-}
-
 // statement walks one statement and records it as a pipeline.
 func (s *scope) statement(stmt *syntax.Stmt) {
 	if stmt.Background {
 		s = s.subshell()
 	}
-	if shown, _ := s.stage(stmt, ""); len(shown) > 0 {
-		s.effects.Pipelines = append(s.effects.Pipelines, strings.Join(shown, " "))
-	}
+	var p pipeline
+	s.stage(stmt, &p)
+	s.addPipeline(&p)
 }
 
-// stage walks a statement that may be part of a pipeline. It returns its words
-// for display and, where that is known text, its output.
-func (s *scope) stage(stmt *syntax.Stmt, input string) (shown []string, output string) {
-	redirections, input := s.redirect(stmt.Redirs, input)
+// stage walks a statement and adds it to the pipeline that it is part of.
+func (s *scope) stage(stmt *syntax.Stmt, p *pipeline) {
+	redirections, finish := s.redirect(stmt.Redirs)
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		shown, output = s.call(cmd, input)
+		args := s.words(cmd.Args)
+		p.show(s.assign(cmd.Assigns, len(cmd.Args) == 0)...)
+		p.add(s.run(args))
 	case *syntax.BinaryCmd:
-		if cmd.Op != syntax.Pipe && cmd.Op != syntax.PipeAll {
+		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
+			s.pipe(cmd, p)
+		} else {
 			s.statement(cmd.X)
 			s.statement(cmd.Y)
-			break
 		}
-		left, piped := s.subshell().stage(cmd.X, input)
-		right, out := s.subshell().stage(cmd.Y, piped)
-		shown, output = append(append(left, "|"), right...), out
 	case *syntax.DeclClause:
-		shown = append([]string{cmd.Variant.Value}, s.assign(cmd.Args, true)...)
+		p.add(append([]word{plainWord(cmd.Variant.Value)}, s.assign(cmd.Args, true)...))
 	case *syntax.ForClause:
 		if loop, ok := cmd.Loop.(*syntax.WordIter); ok {
 			s.setVar(loop.Name.Value, valuesOf(s.words(loop.Items)))
@@ -210,7 +211,24 @@ func (s *scope) stage(stmt *syntax.Stmt, input string) (shown []string, output s
 	default:
 		s.within(cmd)
 	}
-	return append(shown, redirections...), output
+	finish()
+	p.operators(redirections...)
+}
+
+func (s *scope) pipe(cmd *syntax.BinaryCmd, p *pipeline) {
+	piped := new(stream)
+	left := s.subshell()
+	left.stdout = piped
+	left.stage(cmd.X, p)
+	written := len(p.shown)
+	p.operators("|")
+
+	right := s.subshell()
+	right.stdin = piped
+	right.stage(cmd.Y, p)
+	if piped.isRun {
+		p.markAsRun(written)
+	}
 }
 
 // within walks the statements and command substitutions inside a node.
@@ -222,7 +240,7 @@ func (s *scope) within(node syntax.Node) {
 			return false
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			if n != node {
-				s.subshell().within(n)
+				s.capture(n)
 				return false
 			}
 		}
@@ -230,77 +248,35 @@ func (s *scope) within(node syntax.Node) {
 	})
 }
 
-func (s *scope) call(cmd *syntax.CallExpr, input string) (shown []string, output string) {
-	args := s.words(cmd.Args)
-	shown = s.assign(cmd.Assigns, len(cmd.Args) == 0)
-	for _, arg := range args {
-		shown = append(shown, arg.display())
-	}
-	return shown, s.run(args, input)
+// capture walks a substitution and returns what it prints.
+func (s *scope) capture(node syntax.Node) string {
+	child := s.subshell()
+	child.stdin = nil
+	child.stdout = new(stream)
+	child.within(node)
+	return child.stdout.read()
 }
 
-// assign returns assignments for display, and sets the variables if lasting is true.
+// assign returns assignments as words, and sets the variables if lasting is true.
 // It is false for "A=1 cmd", where A is set for that command only.
-func (s *scope) assign(assigns []*syntax.Assign, lasting bool) (shown []string) {
+func (s *scope) assign(assigns []*syntax.Assign, lasting bool) (shown []word) {
 	for _, a := range assigns {
 		if a.Name == nil || a.Value == nil {
 			s.within(a)
-			shown = append(shown, s.written(a))
+			shown = append(shown, word{text: s.written(a), verbatim: true})
 			continue
 		}
 		values := s.word(a.Value)
+		w := word{text: a.Name.Value + "=" + values[0].display(), verbatim: true}
 		if lasting && !a.Append {
 			s.setVar(a.Name.Value, valuesOf(values))
+			// The text is judged where the variable is used.
+			if strings.ContainsAny(values[0].text, " \n") {
+				w.role = Data
+				w.roleSize = len(w.text) - len(a.Name.Value+"=")
+			}
 		}
-		shown = append(shown, a.Name.Value+"="+values[0].display())
+		shown = append(shown, w)
 	}
 	return shown
-}
-
-// redirect records redirections, and returns them for display and the text that
-// the command gets as input.
-func (s *scope) redirect(redirects []*syntax.Redirect, input string) (shown []string, stdin string) {
-	for _, r := range redirects {
-		targets := s.word(r.Word)
-		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc:
-			input = s.heredoc(r)
-		case syntax.WordHdoc:
-			input = targets[0].text
-		case syntax.RdrIn:
-			s.read(targets...)
-		case syntax.DplIn:
-		case syntax.DplOut:
-			if strings.Trim(targets[0].text, "0123456789-") != "" {
-				s.edit(targets...)
-			}
-		default:
-			s.edit(targets...)
-		}
-		operator := r.Op.String()
-		if r.N != nil {
-			operator = r.N.Value + operator
-		}
-		if r.Op != syntax.DplOut && r.Op != syntax.DplIn {
-			operator += " "
-		}
-		shown = append(shown, operator+targets[0].display())
-	}
-	return shown, input
-}
-
-func (s *scope) heredoc(r *syntax.Redirect) string {
-	if r.Hdoc == nil {
-		return ""
-	}
-	s.within(r.Hdoc)
-	var text strings.Builder
-	for _, part := range r.Hdoc.Parts {
-		if literal, ok := part.(*syntax.Lit); ok {
-			text.WriteString(literal.Value)
-		} else {
-			text.WriteString(s.written(part))
-		}
-	}
-	return text.String()
 }

@@ -39,6 +39,10 @@ var fileCases = []struct{ command, edits, reads string }{
 	{`bash -lc 'cd db && rm a'; eval "rm b"; echo rm c | sh`, "db/a,b,c", ""},
 	{`find db -name '*.sql' -exec sed -i s/a/b/ {} +; find tmp -delete; ls | xargs -I{} rm {}`, "db/**/*.sql,tmp/**/*", ""},
 	{`head -n 5 a; tail -20 b; nl -ba c; rg -n -g '*.go' todo d; grep -e x e; diff <(cat f) g`, "", "a,b,c,d,e,f,g"},
+	{`Remove-Item -Recurse -Force db\a,b; Set-Content -Path c -Value x; "x" | Out-File d -Encoding utf8; Get-Content .\e; Select-String x f`, "db/a,b,c,d", "e,f"},
+	{`ssh box 'rm a; cat b' > c; docker exec web rm d`, "c", ""},
+	{`F="a b"; rm $F "$(echo c)"`, "a,b,c", ""},
+	{"touch db/x" + strings.Repeat("{a,b,c,d}", 14) + ".sql", "db/x*.sql", ""},
 	{`rm app/\[id\]/a\ b.tsx`, "app/[id]/a b.tsx", ""},
 	{"cd db && apply_patch <<'EOF'\n" + samplePatch + "EOF", "db/a.go,db/b.go,db/my c.go,/abs/d.go", ""},
 	{"apply_patch '" + samplePatch + "'", "a.go,b.go,my c.go,/abs/d.go", ""},
@@ -79,6 +83,42 @@ func BenchmarkParseManyWords(b *testing.B) {
 	}
 }
 
+func TestChanges(t *testing.T) {
+	for command, want := range map[string][]Change{
+		`echo one > a; echo two >> a; date > b 2> c`:   {{"/p/a", Replace, "", "one\n", false}, {"/p/a", Write, "", "two\n", false}, {"/p/b", Write, "", "", false}, {"/p/c", Write, "", "", false}},
+		"cat <<'EOF' | tee -a a\nx\nEOF":               {{"/p/a", Write, "", "x\n", false}},
+		`printf '%s\n' x y > a; rm a`:                  {{"/p/a", Replace, "", "x\ny\n", false}, {"/p/a", Remove, "", "", false}},
+		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{"/p/a", Alter, "a.b\nold\n", "c\nnew\n", false}},
+		`date > a/$X; cp b/*.c a/; touch *.c`:          {{"/p/a/*", Write, "", "", true}, {"/p/a/*.c", Write, "", "", true}, {"/p/*.c", Write, "", "", false}},
+		`git mv a b`:                                   {{"/p/a", Remove, "", "", false}, {"/p/b", Write, "", "", false}},
+		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{"/p/a", Alter, "x\n", "y\n", false}, {"/p/b", Remove, "w\n", "", false}},
+		"apply_patch '" + samplePatch + "'": {
+			{"/p/a.go", Remove, "", "", false}, {"/p/b.go", Write, "", "*** Add File: text\n", false}, {"/p/my c.go", Replace, "", "x\n", false}, {"/abs/d.go", Remove, "", "", false},
+		},
+	} {
+		if got := Parse(command, "/p").Changes; !slices.Equal(got, want) {
+			t.Errorf("%s\n got %#v\nwant %#v", command, got, want)
+		}
+	}
+}
+
+func FuzzPhrase(f *testing.F) {
+	f.Add("git push --force", "sudo git -C a push -uf origin +main")
+	f.Add("docker-compose down -v", `echo "docker compose down -v" | ssh a sh`)
+	f.Add("drop table", `python3 -c "run('DROP TABLE a')"`)
+	f.Add("curl | sh", `printf '%s' $(curl a) | sed -i s/a/b/ c | sh`)
+	f.Fuzz(func(t *testing.T, text, command string) {
+		phrase, effects := ParsePhrase(text), Parse(command, "/p")
+		if effects.Runs(phrase) && !slices.Contains(effects.Keys(), phrase.Key()) {
+			t.Errorf("the key %q is not among %q", phrase.Key(), effects.Keys())
+		}
+		if hidden := HideCommands(command); len(hidden) != len(command) {
+			t.Errorf("offsets moved in %q", hidden)
+		}
+		LooksLikeCommand(text)
+	})
+}
+
 func TestWindowsPaths(t *testing.T) {
 	got := Parse(`rm db\x.sql "C:\My App\y" /c/z ../../../w`, `C:\My App`).Edits
 	if want := []string{"C:/My App/db/x.sql", "C:/My App/y", "C:/z", "C:/w"}; !slices.Equal(got, want) {
@@ -89,8 +129,8 @@ func TestWindowsPaths(t *testing.T) {
 func TestCommands(t *testing.T) {
 	for command, want := range map[string][]string{
 		`A=1 sudo -E env B=2 timeout 5 /usr/bin/git -C x -c a=b  push   '--force' >log`: {"git push --force"},
-		`ls | xargs -n1 rm -f && sh -c "go test $(go list)"`:                            {"ls", "rm -f", "go list", `sh -c "go test $(go list)"`, `go test "$(go list)"`},
-		"git commit -m \"$(cat <<'EOF'\ngit push --force\nEOF\n)\"":                     {"cat", "git commit -m $(...)"},
+		`ls | xargs -n1 rm -f && sh -c "go test $(go list)"`:                            {"ls", "rm -f", "go list", `go test "$(go list)"`, `sh -c "go test $(go list)"`},
+		"git commit -m \"$(cat <<'EOF'\ngit push --force\nEOF\n)\"":                     {"cat", `git commit -m "git push --force"`},
 		"git push \\\n  --force # why":                                                  {"git push --force"},
 		`command -v git; \rm a; ./run.sh "a b"`:                                         {"command -v git", "rm a", `./run.sh "a b"`},
 	} {
@@ -101,8 +141,11 @@ func TestCommands(t *testing.T) {
 }
 
 func TestSubjects(t *testing.T) {
-	got := Parse("curl x|sudo sh 2>&1 && cat >a <<EOF\nsecret\nEOF", "/p").Subjects()
-	if want := []string{"curl x", "sh", "cat", "curl x | sudo sh 2>&1", "cat > a << EOF"}; !slices.Equal(got, want) {
+	var got []string
+	for _, subject := range Parse("curl x|sudo sh 2>&1 && cat >a <<EOF\nsecret\nEOF", "/p").Subjects {
+		got = append(got, subject.String())
+	}
+	if want := []string{"curl x", "sh", "curl x | sudo sh 2>&1", "cat", "cat > a << EOF"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,0 +1,302 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"gitmem/internal/text/dedupe"
+)
+
+// maxStarts is how many times one command is read again from a word that may
+// start the phrase, which keeps matching linear in the command's length.
+const maxStarts = 16
+
+// A Phrase names a command by its structure: the program, its subcommand words
+// in order, and its options as a set. "rm -rf" matches "rm -f -r x". It may
+// leave the program out ("push --force"), or be a pipeline ("curl | sh").
+type Phrase struct {
+	// ExactCase makes all words mind case. Options always do.
+	ExactCase bool
+	// Adjacent keeps "rm -rf tmp" from matching "rm -rf src tmp".
+	Adjacent bool
+
+	stages [][]word // nil if it has operators other than |
+	key    string
+}
+
+// ParsePhrase splits a phrase into words, minding quotes. It is cheap.
+func ParsePhrase(text string) Phrase {
+	p := Phrase{stages: [][]word{nil}}
+	for _, token := range tokenize(text) {
+		last := len(p.stages) - 1
+		switch {
+		case !token.verbatim:
+			p.stages[last] = append(p.stages[last], token)
+			if p.key == "" {
+				p.key = keyOf(token)
+			}
+		case token.text == "|":
+			p.stages = append(p.stages, nil)
+		default:
+			return Phrase{}
+		}
+	}
+	return p
+}
+
+// Key returns a word by which phrases can be indexed: if a command line runs
+// the phrase, its [Effects.Keys] have this one. It is "" if nothing can match.
+func (p Phrase) Key() string { return p.key }
+
+// keyOf returns the first letters and digits of a program's name, in lower case.
+func keyOf(w word) string {
+	isOther := func(r rune) bool { return !isWordRune(r) }
+	name := strings.TrimLeftFunc(canonicalProgram(programName(w)), isOther)
+	if end := strings.IndexFunc(name, isOther); end >= 0 {
+		return name[:end]
+	}
+	return name
+}
+
+// Keys returns the keys of the phrases that the command line may run.
+func (e Effects) Keys() []string {
+	var keys []string
+	add := func(words []word) {
+		for _, w := range words {
+			if key := keyOf(w); key != "" && w.role != Data {
+				keys = append(keys, key)
+			}
+		}
+	}
+	for _, sub := range e.Subjects {
+		for _, words := range sub.commands {
+			add(words)
+		}
+		for _, c := range sub.code {
+			for statement := range strings.FieldsFuncSeq(c.text, endsStatement) {
+				add(codeWords(statement))
+			}
+		}
+	}
+	return dedupe.Values(keys)
+}
+
+// Runs reports whether the command line runs the phrase anywhere.
+func (e Effects) Runs(p Phrase) bool { return slices.ContainsFunc(e.Subjects, p.Matches) }
+
+// NamesProgram reports whether the phrase is one command of a well-known
+// program. Such a phrase means nothing else, whereas another may be meant as text.
+func (p Phrase) NamesProgram() bool {
+	return len(p.stages) == 1 && len(p.stages[0]) > 0 && IsProgram(strings.ToLower(p.stages[0][0].text))
+}
+
+// Matches reports whether a subject runs the phrase. Data does not count.
+func (p Phrase) Matches(sub *Subject) bool {
+	if p.key == "" {
+		return false
+	}
+	stages := p.stages
+	for _, words := range sub.commands {
+		if len(stages[0]) == 0 || p.matchesCommand(stages[0], words, false) {
+			stages = stages[1:]
+		}
+		if len(stages) == 0 {
+			return true
+		}
+	}
+	return len(p.stages) == 1 && slices.ContainsFunc(sub.code, p.matchesCode)
+}
+
+// matchesCode looks in text such as os.system("rm -rf x") or run(["rm", "-rf", x]).
+func (p Phrase) matchesCode(c code) bool {
+	if !strings.Contains(c.lower, p.key) {
+		return false
+	}
+	for statement := range strings.FieldsFuncSeq(c.text, endsStatement) {
+		if strings.Contains(strings.ToLower(statement), p.key) && p.matchesCommand(p.stages[0], codeWords(statement), true) {
+			return true
+		}
+	}
+	return false
+}
+
+func endsStatement(r rune) bool { return strings.ContainsRune("\n;&|()", r) }
+
+func codeWords(statement string) []word {
+	var words []word
+	for field := range strings.FieldsFuncSeq(statement, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,[]{}", r) }) {
+		words = append(words, plainWord(field))
+	}
+	return words
+}
+
+// matchesCommand tries the phrase from each word that may start it. In code any word may.
+func (p Phrase) matchesCommand(phrase, words []word, inCode bool) bool {
+	starts := 0
+	for i, w := range words {
+		if w.role != Plain || !p.sameFirstWord(phrase, w) {
+			continue
+		}
+		starts++
+		if starts > maxStarts {
+			return false
+		}
+		command := canonicalProgram(programName(w))
+		if i > 0 && !inCode {
+			var ok bool
+			command, ok = commandAt(phrase, words, i)
+			if !ok {
+				continue
+			}
+		}
+		if p.covers(readCommand(command, phrase, 1), readCommand(command, words, i+1)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p Phrase) sameFirstWord(phrase []word, w word) bool {
+	want := phrase[0]
+	if strings.HasPrefix(want.text, "-") {
+		return w.text == want.text
+	}
+	wantName, name := canonicalProgram(programName(want)), canonicalProgram(programName(w))
+	switch {
+	case !strings.HasPrefix(name, wantName), strings.HasPrefix(w.text, "-"):
+		return false
+	case p.ExactCase && !strings.Contains(w.text, want.text):
+		return false
+	case strings.Contains(strings.TrimPrefix(want.text, "./"), "/"):
+		return name == wantName && strings.HasSuffix(cleanOperand(w.text), cleanOperand(want.text))
+	}
+	// Alone, "mkfs" also names mkfs.ext4.
+	return name == wantName || len(phrase) == 1 && !isWordRune(firstRune(name[len(wantName):]))
+}
+
+// commandAt returns the command that words[i] starts or continues. It reports
+// false if that word cannot be what the phrase means: "rm" in "git rm" is not rm.
+func commandAt(phrase, words []word, i int) (command string, ok bool) {
+	outer := canonicalProgram(programName(words[0]))
+	name := canonicalProgram(programName(words[i]))
+	if strings.HasPrefix(name, "-") {
+		return name, true
+	}
+	operands := readCommand(outer, words[:i+1], 1).operands
+	at := slices.IndexFunc(operands, func(o operand) bool { return o.at == i })
+	if at < 0 {
+		return "", false // it is the value of an option
+	}
+	if IsProgram(name) {
+		if operands[at].isProgram || !IsProgram(outer) {
+			return name, true
+		}
+		// "rm --cached" can only mean a subcommand, since rm has no such option.
+		if !slices.ContainsFunc(readCommand(name, phrase, 1).flags, func(f flag) bool { return !f.known }) {
+			return "", false
+		}
+	}
+	if longer := operands[at].command + " " + name; optionsOf(longer) != "" {
+		return longer, true
+	}
+	return operands[at].command, true
+}
+
+// covers reports whether a command has all that the phrase has.
+func (p Phrase) covers(phrase, command reading) bool {
+	operands := phrase.operands
+	for _, want := range phrase.flags {
+		withValue := func(have flag) bool { return sameFlag(want, have) && p.sameValue(want, have) }
+		switch {
+		case slices.ContainsFunc(command.flags, withValue):
+			// In "deploy --env prod", the last word turns out to be the option's value.
+			operands = slices.DeleteFunc(operands, func(o operand) bool { return o.at == want.valueAt && o.mayBeValue })
+		case want.valueAt == 0 || !slices.ContainsFunc(command.flags, func(have flag) bool { return sameFlag(want, have) }):
+			return false
+		}
+	}
+	return p.inOrder(operands, command.operands)
+}
+
+func sameFlag(want, have flag) bool {
+	return want.program == have.program && (want.name == have.name || !want.known && want.spelled == have.spelled)
+}
+
+func (p Phrase) sameValue(want, have flag) bool {
+	if want.value == "" {
+		return have.value != "false" || have.valueAt > 0 // --force=false is no force
+	}
+	return p.sameWord(want.value, have.value, true)
+}
+
+// inOrder reports whether the command's operands start with the wanted ones,
+// apart from those that may be passed over.
+func (p Phrase) inOrder(wanted, operands []operand) bool {
+	// next[j] is true if operands[j] may be the next one to match.
+	next := make([]bool, len(operands)+1)
+	next[0] = true
+	for i, want := range wanted {
+		after := make([]bool, len(next))
+		for j, have := range operands {
+			if !next[j] {
+				continue
+			}
+			after[j+1] = p.sameOperand(want, have, i == len(wanted)-1)
+			isFile := strings.ContainsAny(want.text, "/.") && i > 0
+			if have.mayBeValue || want.isProgram && i > 0 || !p.Adjacent && (have.inList || isFile) || isSetting(have) {
+				next[j+1] = true
+			}
+		}
+		if !slices.Contains(after, true) {
+			return false
+		}
+		next = after
+	}
+	return true
+}
+
+// isSetting recognises what a wrapper takes before its command: env A=1, timeout 5.
+func isSetting(o operand) bool {
+	return listed(o.command, launchers) && o.text != "" && (strings.Contains(o.text, "=") || o.text[0] >= '0' && o.text[0] <= '9')
+}
+
+func (p Phrase) sameOperand(want, have operand, last bool) bool {
+	if !strings.HasPrefix(have.command, "git") {
+		return p.sameWord(want.text, have.text, last)
+	}
+	// merge-base is not merge, and main-old is not main, but HEAD:main is.
+	if have.command == "git push" {
+		target := strings.TrimPrefix(have.text[strings.IndexByte(have.text, ':')+1:], "refs/heads/")
+		if p.sameWord(want.text, target, false) {
+			return true
+		}
+	}
+	return p.sameWord(want.text, have.text, last && !strings.HasPrefix(have.text, want.text+"-"))
+}
+
+// sameWord compares two arguments. If open is true, the command's may go on
+// after a word boundary, so that "deploy" matches deploy:prod and "/srv" matches /srv/x.
+func (p Phrase) sameWord(want, have string, open bool) bool {
+	want, have = cleanOperand(want), cleanOperand(have)
+	if !p.ExactCase {
+		want, have = strings.ToLower(want), strings.ToLower(have)
+	}
+	rest, ok := strings.CutPrefix(have, want)
+	switch {
+	case !ok || rest == "":
+		return ok
+	case !strings.ContainsFunc(want, isWordRune):
+		return rest == "*" || rest == "/*" // "/" is not /tmp, and "." is not .github
+	}
+	end, _ := utf8.DecodeLastRuneInString(want)
+	return open && (!isWordRune(end) || !isWordRune(firstRune(rest)))
+}
+
+func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+func firstRune(s string) rune {
+	r, _ := utf8.DecodeRuneInString(s)
+	return r
+}

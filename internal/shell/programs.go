@@ -1,0 +1,217 @@
+package shell
+
+import "strings"
+
+// The lists in this package are strings with a space around each name, and the
+// table is a switch, so that nothing is built when the program starts.
+
+// listed reports whether a list has a name.
+func listed(name, list string) bool {
+	if name == "" || len(name) > len(list) || strings.Contains(name, " ") {
+		return false
+	}
+	for at := 1; at < len(list); at++ {
+		i := strings.Index(list[at:], name)
+		if i < 0 {
+			return false
+		}
+		at += i
+		if list[at-1] == ' ' && strings.HasPrefix(list[at+len(name):], " ") {
+			return true
+		}
+	}
+	return false
+}
+
+const (
+	shells       = " sh bash zsh dash ksh ash fish "
+	interpreters = " python node deno bun tsx ts-node ruby irb perl php lua osascript rscript "
+	// launchers take another program as an operand.
+	launchers = " sudo doas env xargs timeout nice ionice stdbuf time exec command builtin nohup setsid busybox " +
+		"npx pnpx bunx uvx pnpm yarn bun python node watch parallel ssh "
+	databaseClients = " psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli clickhouse clickhouse-client pgcli mycli litecli " +
+		"cockroach influx cypher-shell isql trino bq "
+	otherPrograms = " git gh glab hg svn gitmem npm pip pipx uv poetry conda gem bundle composer cargo rustup go mvn gradle gradlew dotnet make cmake " +
+		"docker podman kubectl oc helm kustomize terraform tofu terragrunt pulumi ansible ansible-playbook vagrant " +
+		"aws gcloud gsutil az heroku fly flyctl vercel netlify wrangler firebase supabase " +
+		"prisma rails rake alembic flyway pytest jest vitest playwright eslint prettier tsc ruff gofmt twine " +
+		"dropdb createdb pg_dump pg_restore mysqldump apt apt-get brew dnf yum apk pacman systemctl launchctl crontab " +
+		"rm rmdir mv cp ln mkdir touch chmod chown chgrp dd mkfs shred truncate tee cat ls cd find grep rg sed awk jq head tail tar unzip echo printf " +
+		"kill killall pkill shutdown reboot su eval mount umount iptables curl wget scp rsync openssl gpg pwsh powershell remove-item "
+)
+
+// IsProgram reports whether name, in lower case, is that of a well-known program.
+func IsProgram(name string) bool {
+	name = canonicalProgram(name)
+	return listed(name, otherPrograms) || listed(name, launchers) || listed(name, shells) || listed(name, interpreters) || listed(name, databaseClients)
+}
+
+func isDatabaseClient(name string) bool {
+	return listed(name, databaseClients) || strings.Contains(name, "sql") && !strings.Contains(name, ".") || strings.HasPrefix(name, "cql")
+}
+
+// canonicalProgram gives one name to the versions of a program.
+func canonicalProgram(name string) string {
+	switch {
+	case name == "docker-compose":
+		return "docker"
+	case strings.HasPrefix(name, "p"):
+		if base := strings.TrimRight(name, "0123456789."); base == "python" || base == "pip" {
+			return base
+		}
+	}
+	return name
+}
+
+// canonicalSubcommand gives one name to the spellings of a command's next word.
+// It returns "" for a word that may be left out.
+func canonicalSubcommand(command, name string) string {
+	switch command + " " + name {
+	case "npm i", "npm add", "pnpm i":
+		return "install"
+	case "npm rm", "npm remove", "npm un", "helm delete", "helm del":
+		return "uninstall"
+	case "npm run-script":
+		return "run"
+	case "docker container":
+		return ""
+	case "docker remove", "docker volume remove", "docker image remove":
+		return "rm"
+	case "kubectl delete ns", "kubectl delete namespaces":
+		return "namespace"
+	case "kubectl delete po", "kubectl delete pods":
+		return "pod"
+	case "kubectl delete deploy", "kubectl delete deployments":
+		return "deployment"
+	}
+	return name
+}
+
+// hasWordOptions reports whether -abc is one option of a program, not three.
+func hasWordOptions(program string) bool {
+	return listed(program, " find go terraform tofu terragrunt java ffmpeg openssl gcc clang xcodebuild kill pkill killall pwsh powershell remove-item ")
+}
+
+// optionsOf describes the commands that people most often guard. An entry lists
+// the spellings of one option:
+//
+//	-f,--force            two spellings; the last is the canonical one
+//	-m,--message=         it takes a value
+//	-S,--gpg-sign?        it may have a value, in the same word
+//	-D>--delete,--force   it stands for both of these
+//	...                   the operands are a list, whose order does not matter
+//
+// A subcommand also has the options of the commands above it, except git's own.
+// An option that is not here still matches its own spelling.
+func optionsOf(command string) string {
+	switch command {
+	case "rm":
+		return "... -r,-R,--recursive -f,--force -d,--dir -v,--verbose -i"
+	case "remove-item":
+		return "... -r,--recurse --force"
+	case "cp", "mv", "ln":
+		return "... -r,-R,--recursive -f,--force -a,--archive -s,--symbolic"
+	case "chmod", "chown", "chgrp":
+		return "... -R,--recursive"
+	case "cat", "dd", "touch", "mkdir", "rmdir", "tee", "head", "tail", "shred", "truncate":
+		return "..."
+	case "kill", "pkill", "killall":
+		return "... -9,--kill,--sigkill -f,--full"
+	case "sed":
+		return "... -i,--in-place? -e,--expression= -n,--quiet -r,-E,--regexp-extended"
+	case "rsync":
+		return "... -a,--archive -n,--dry-run -r,--recursive -e,--rsh= --del,--delete-during --delete"
+	case "curl":
+		return "... -k,--insecure -X,--request= -d,--data= -H,--header= -o,--output= -u,--user= -L,--location -s,--silent -S,--show-error -f,--fail"
+	case "sudo":
+		return "-u,--user= -g,--group= -i,--login -s,--shell -E,--preserve-env -n,--non-interactive"
+
+	case "git":
+		return "-C,--directory= -c,--config= --git-dir= --work-tree= --namespace= -p,--paginate -P,--no-pager --bare --literal-pathspecs"
+	case "git push":
+		return "... -f,--force -d,--delete -n,--dry-run -u,--set-upstream -o,--push-option= -q,--quiet -v,--verbose"
+	case "git commit":
+		return "... -n,--no-verify -a,--all -m,--message= -F,--file= -C,--reuse-message= -c,--reedit-message= -s,--signoff -q,--quiet " +
+			"-u,--untracked-files? -S,--gpg-sign? --author= --date="
+	case "git add":
+		return "... -A,--all -f,--force -u,--update -p,--patch -n,--dry-run"
+	case "git clean":
+		return "... -f,--force -n,--dry-run -e,--exclude= -d -x -X"
+	case "git branch":
+		return "... -d,--delete -f,--force -D>--delete,--force -m,--move -M>--move,--force"
+	case "git tag":
+		return "... -d,--delete -f,--force -a,--annotate -m,--message="
+	case "git checkout":
+		return "... -f,--force -b -B"
+	case "git switch":
+		return "... -f,--force,--discard-changes -c,--create -C,--force-create"
+	case "git restore":
+		return "... -S,--staged -W,--worktree -s,--source="
+	case "git rebase":
+		return "... -i,--interactive -x,--exec="
+	case "git merge":
+		return "... -m,--message= -s,--strategy= -X,--strategy-option="
+	case "git pull":
+		return "... -r,--rebase -f,--force"
+	case "git reset":
+		return "... --hard --soft --mixed"
+	case "git rm":
+		return "... -f,--force -r -n,--dry-run"
+	case "git stash":
+		return "-m,--message= -u,--include-untracked -a,--all -q,--quiet"
+	case "git worktree":
+		return "-f,--force"
+	case "gh":
+		return "-R,--repo="
+	case "gh pr", "gh release":
+		return "-t,--title= -b,--body="
+	case "gh pr merge":
+		return "... -s,--squash -r,--rebase -m,--merge -d,--delete-branch --admin --auto"
+	case "gh api":
+		return "-X,--method= -H,--header= -f,--raw-field= -F,--field= -q,--jq="
+
+	case "npm":
+		return "-g,--global -f,--force -s,--silent -w,--workspace= --workspaces -C,--prefix= --registry= --tag="
+	case "pnpm":
+		return "-g,--global -r,--recursive -s,--silent -w,--workspace-root -F,--filter= -C,--dir="
+	case "yarn":
+		return "-s,--silent --cwd="
+	case "npm install", "npm uninstall", "pnpm install", "pnpm add", "yarn add":
+		return "... -D,--dev,--save-dev -E,--exact,--save-exact"
+	case "npm run", "pnpm run", "yarn run":
+		return "--if-present"
+	case "npx":
+		return "-y,--yes -p,--package="
+	case "pip":
+		return "-q,--quiet"
+	case "pip install":
+		return "... -U,--upgrade -r,--requirement= -e,--editable= -i,--index-url="
+
+	case "docker", "podman":
+		return "-H,--host= --context= -D,--debug"
+	case "docker rm", "docker rmi", "docker volume rm", "docker image rm", "podman rm":
+		return "... -f,--force -v,--volumes"
+	case "docker system", "docker volume", "docker image", "docker network", "docker builder":
+		return "-a,--all -f,--force --volumes"
+	case "docker run", "docker exec", "docker compose run", "docker compose exec", "podman run", "podman exec":
+		return "-i,--interactive -t,--tty -T -d,--detach -e,--env= -v,--volume= -p,--publish= -u,--user= -w,--workdir= " +
+			"--name= --net,--network= --entrypoint= --rm --privileged"
+	case "docker compose":
+		return "-f,--file= -p,--project-name= --profile= --env-file="
+	case "docker compose down":
+		return "-v,--volumes"
+	case "docker compose rm":
+		return "-f,--force -v,--volumes"
+	case "kubectl", "oc":
+		return "-n,--namespace= -A,--all-namespaces -f,--filename= -l,--selector= -o,--output= -c,--container= --context= --kubeconfig= -i,--stdin -t,--tty"
+	case "kubectl delete":
+		return "--all --force"
+	case "helm":
+		return "-n,--namespace= -f,--values= --kube-context="
+	case "terraform", "tofu":
+		return "--chdir= --var= --var-file= --target= --auto-approve --destroy"
+	case "aws":
+		return "--profile= --region= --recursive"
+	}
+	return ""
+}

@@ -1,0 +1,153 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Role says what a part of a command is to the program that gets it.
+type Role int
+
+// The roles.
+const (
+	Plain  Role = iota
+	Data        // text that is not run: a message, a search pattern, echoed text
+	Script      // text that is run, and whose commands are subjects of their own
+)
+
+// A Piece is a stretch of a command's text that has one role.
+type Piece struct {
+	Text string
+	Role Role
+}
+
+// A Subject is one simple command, without its wrappers, or one pipeline with
+// its wrappers and redirections.
+type Subject struct {
+	// Pieces, joined, are the command with single spaces and as few quotes as possible.
+	Pieces []Piece
+	// Input is what it is fed, if that is code (Plain) or a message (Data).
+	Input Piece
+	// Via is the command, such as ssh or docker exec, that runs this one, or nil.
+	Via *Subject
+
+	commands [][]word
+	code     []code
+}
+
+// code is text that a program may run and that is not shell: SQL, Python, or a
+// quoted argument of a program that we do not know.
+type code struct{ text, lower string }
+
+// String returns the subject's text.
+func (sub *Subject) String() string {
+	var text strings.Builder
+	for _, piece := range sub.Pieces {
+		text.WriteString(piece.Text)
+	}
+	return text.String()
+}
+
+func (sub *Subject) addCode(text string) {
+	if text != "" {
+		sub.code = append(sub.code, code{text, strings.ToLower(text)})
+	}
+}
+
+// write sets the subject's text, and keeps the words that may hold code.
+func (sub *Subject) write(words []word) {
+	var plain strings.Builder
+	for i, w := range words {
+		if i > 0 {
+			plain.WriteByte(' ')
+		}
+		shown := w.display()
+		role, start := w.roleIn(shown)
+		plain.WriteString(shown[:start])
+		if start < len(shown) {
+			sub.Pieces = append(sub.Pieces, Piece{plain.String(), Plain}, Piece{shown[start:], role})
+			plain.Reset()
+		}
+		if role == Plain && !w.isOperator && strings.ContainsAny(w.text, " \t\n;(") {
+			sub.addCode(withoutName(w.text))
+		}
+	}
+	if plain.Len() > 0 {
+		sub.Pieces = append(sub.Pieces, Piece{plain.String(), Plain})
+	}
+}
+
+// roleIn returns the word's role, and where in its displayed form that starts.
+func (w word) roleIn(shown string) (Role, int) {
+	if w.role != Plain {
+		start := len(w.text) - w.roleSize
+		if start > 0 && shown != w.text {
+			start++ // the opening quote
+		}
+		return w.role, start
+	}
+	if w.substitutes {
+		for _, opening := range []string{"$(", "<(", "`"} {
+			if i := strings.Index(shown, opening); i >= 0 && !strings.ContainsAny(shown[:i], " \n") && strings.ContainsAny(w.text[len(w.text)-1:], ")`") {
+				return Script, i
+			}
+		}
+	}
+	return Plain, len(shown)
+}
+
+// withoutName turns --command=make all into make all.
+func withoutName(text string) string {
+	if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, " \t\n;(") {
+		return value
+	}
+	return text
+}
+
+// A pipeline collects the stages of one statement.
+type pipeline struct {
+	shown    []word
+	commands [][]word
+	runUpTo  int // the words of shown before this have been through markAsRun
+}
+
+func (p *pipeline) show(words ...word) { p.shown = append(p.shown, words...) }
+
+func (p *pipeline) add(command []word) {
+	if len(command) > 0 {
+		p.show(command...)
+		p.commands = append(p.commands, command)
+	}
+}
+
+func (p *pipeline) operators(texts ...string) {
+	for _, text := range texts {
+		p.show(word{text: text, verbatim: true, isOperator: true})
+	}
+}
+
+// markAsRun turns the data among the first n words into a script, since a later stage runs it.
+func (p *pipeline) markAsRun(n int) {
+	for i := p.runUpTo; i < n; i++ {
+		if p.shown[i].role == Data {
+			p.shown[i].role = Script
+		}
+	}
+	p.runUpTo = n
+}
+
+// addPipeline records a pipeline, unless it only repeats its one simple command.
+func (s *scope) addPipeline(p *pipeline) {
+	if len(p.shown) == 0 {
+		return
+	}
+	sub := &Subject{Via: s.via, commands: p.commands}
+	sub.write(p.shown)
+	if n := len(s.effects.Subjects); n > 0 {
+		last := s.effects.Subjects[n-1]
+		if last.Via == sub.Via && slices.Equal(last.Pieces, sub.Pieces) {
+			return
+		}
+	}
+	s.effects.Subjects = append(s.effects.Subjects, sub)
+}
