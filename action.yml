@@ -1,0 +1,33 @@
+name: gitmem
+description: Check a pull request against the project's gitmem rules, and show the lessons that apply to it.
+
+inputs:
+  base:
+    description: The branch that the change is compared with, and whose rules judge it. Empty checks only the rules themselves.
+    default: ${{ github.base_ref || github.event.merge_group.base_ref }}
+  lessons:
+    description: The branch of origin that holds the memory.
+    default: gitmem
+  working-directory:
+    description: Where the project is checked out.
+    default: .
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+
+    - name: Install gitmem
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/install"'
+
+    - name: Check rules and lessons
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BASE: ${{ inputs.base }}
+        LESSONS: ${{ inputs.lessons }}
+      run: '"$GITHUB_ACTION_PATH/action/check"'
