@@ -64,6 +64,7 @@ linters:
             - gitmem/internal/lesson
             - gitmem/internal/upkeep/quarterly
             - gitmem/internal/secret
+            - gitmem/internal/shell
             - gitmem/internal/text
             - gitmem/internal/search/words
         lesson-is-a-leaf:

@@ -42,7 +42,8 @@ func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
 	}
 	*g.edited = session.Remember(*g.edited, hidden...)
 
-	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: recall.Call{Edited: hidden}})
+	changes := hiddenChanges(ctx, g.library, hidden, len(turn.Committed) > 0)
+	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: recall.Call{Edited: hidden, Changes: changes}})
 	a := g.triggers.give(d)
 	concerned := slices.DeleteFunc(slices.Clone(hidden), func(file string) bool {
 		return !slices.ContainsFunc(d.Notes, func(n recall.Note) bool { return slices.Contains(n.Files, file) })

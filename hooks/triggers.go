@@ -21,6 +21,7 @@ type triggers struct {
 	seen   *session.Context
 	pauses *pauses
 	review *session.Review
+	turn   *session.Turn
 }
 
 // decide also notes the lessons that apply to an edit, which may have made them untrue.
@@ -51,6 +52,7 @@ func (t triggers) atStart(ctx context.Context) (answer, error) {
 }
 
 func (t triggers) beforeCall(ctx context.Context) (answer, error) {
+	noteCreated(t.turn, t.call.located.Changes)
 	d, err := t.decide(ctx, recall.Event{Moment: recall.BeforeCall, Call: t.call.located})
 	if d.Force == rules.Show && t.client.DropsEarlyContext {
 		return answer{}, err // afterCall gives the notes
@@ -61,6 +63,7 @@ func (t triggers) beforeCall(ctx context.Context) (answer, error) {
 // afterCall gives what could not be given before the call, and what its failure calls for.
 func (t triggers) afterCall(ctx context.Context) (answer, error) {
 	e := recall.Event{Moment: recall.AfterCall, Call: t.call.located}
+	e.Changes = withCreated(t.turn, e.Changes)
 	if t.call.Tool == client.ShellTool {
 		e.Failure = t.call.Output
 	}

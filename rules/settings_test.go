@@ -106,25 +106,21 @@ func TestManualListsTheSettings(t *testing.T) {
 	} else if listed != table {
 		t.Errorf(`the settings table in %s is out of date; run "go test ./rules -update"`, page)
 	}
-	if !strings.Contains(before, example) {
-		t.Error("the manual's example is no longer the one that is tested")
+	for block := range strings.SplitSeq(before, "```\n") {
+		if strings.HasPrefix(block, "set ") || strings.HasPrefix(block, "rule ") {
+			mustCompile(t, block)
+		}
 	}
 }
 
+// The script rules-starter runs their tests.
 func TestStarterRules(t *testing.T) {
 	starter := readText(t, "../templates/starter.rules")
 	_, examples, _ := strings.Cut(starter, "\n# rule ")
-	for text, rules := range map[string]int{starter: 0, "rule " + strings.ReplaceAll(examples, "\n# ", "\n"): 2} {
+	for text, rules := range map[string]int{starter: 0, "rule " + strings.ReplaceAll(examples, "\n# ", "\n"): 5} {
 		set := mustCompile(t, text)
 		if formatted, _ := format(text); formatted != text || len(set.Rules()) != rules {
 			t.Errorf("%d rules, want %d; formatted:\n%s", len(set.Rules()), rules, formatted)
-		}
-		for _, r := range set.Rules() {
-			for _, test := range r.Tests {
-				if fired := len(set.Match(test.Trigger, test.Subject)) > 0; fired != test.Fires {
-					t.Errorf("the example's test fails: %+v", test)
-				}
-			}
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"gitmem/internal/fsutil"
@@ -81,7 +83,15 @@ func printProblems(e *env, problems []rules.Problem) {
 
 type rulesCheckCmd struct {
 	reportFlags
-	Diff string `placeholder:"BASE" help:"Also list what applies to the changes since BASE, and fail on a deny."`
+	Diff      string `placeholder:"BASE" help:"Also list what applies to the changes since BASE, and fail on a deny."`
+	RulesFrom string `placeholder:"REV" help:"Judge those changes by the rules of REV, so that they cannot lift a rule."`
+}
+
+func (c *rulesCheckCmd) Validate() error {
+	if c.RulesFrom != "" && c.Diff == "" {
+		return errors.New("--rules-from needs --diff BASE, the changes to judge")
+	}
+	return nil
 }
 
 func (c *rulesCheckCmd) Run(e *env) error {
@@ -89,7 +99,7 @@ func (c *rulesCheckCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	report, err := checker.Check(e.ctx, c.Diff)
+	report, err := checker.Check(e.ctx, c.Diff, c.RulesFrom)
 	if err != nil {
 		return err
 	}
@@ -109,7 +119,13 @@ func printDiff(e *env, diff *rulecheck.Diff) {
 		return
 	}
 	for _, f := range diff.Rules {
-		e.printf("%s:%d: rule %q: %s\n    %s\n", f.File, f.Line, f.Rule, rulecheck.Advice(f.Firing), someFiles(f.Files))
+		places := slices.Clone(f.Files)
+		for i, line := range f.Lines {
+			if line > 0 {
+				places[i] += ":" + strconv.Itoa(line)
+			}
+		}
+		e.printf("%s:%d: rule %q: %s\n    %s\n", f.File, f.Line, f.Rule, rulecheck.Advice(f.Firing), someFiles(places))
 	}
 	printApplying(e, diff.Lessons)
 }
@@ -215,8 +231,10 @@ func (c *rulesFmtCmd) format(e *env, name string) (fmtResult, error) {
 }
 
 type rulesExplainCmd struct {
-	Subject []string `arg:"" name:"path-or-text" help:"A path, a prompt, a command or an error; - reads standard input."`
-	On      string   `enum:"any,read,edit,command,prompt,error" default:"any" placeholder:"TRIGGER" help:"Try one trigger only: read, edit, command, prompt or error."`
+	Subject  []string `arg:"" name:"path-or-text" help:"A path, a prompt, a command, a tool or an error; - reads standard input."`
+	On       string   `enum:"any,read,edit,create,modify,delete,command,tool,prompt,error" default:"any" placeholder:"TRIGGER" help:"Try one trigger only: read, edit, create, modify, delete, command, tool, prompt or error."`
+	Adding   string   `placeholder:"TEXT" help:"The text that the edit adds."`
+	Removing string   `placeholder:"TEXT" help:"The text that the edit removes."`
 	checkerFlags
 }
 
@@ -233,7 +251,7 @@ func (c *rulesExplainCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	x, err := checker.Explain(e.ctx, dir, strings.TrimSpace(subject), c.On)
+	x, err := checker.Explain(e.ctx, dir, rulecheck.Subject{Text: strings.TrimSpace(subject), Removed: c.Removing, Added: c.Adding}, c.On)
 	if err != nil {
 		return err
 	}
@@ -254,6 +272,9 @@ func (c *rulesExplainCmd) Run(e *env) error {
 		}
 		if len(x.Rules)+len(x.Lessons)+len(x.Tasks) == 0 && !x.Closes {
 			e.printf("Nothing fires; tried as %s.\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(x.Triggers), "[]"), " ", ", "))
+		}
+		if x.NeedsText {
+			e.printf("A rule for this path depends on the edit's text; give it with --adding or --removing.\n")
 		}
 	})
 }

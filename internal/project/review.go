@@ -4,35 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"gitmem/internal/gitcmd"
 )
-
-// ChangedSince lists the files that this branch has changed since it left base,
-// uncommitted and untracked ones included. A moved file counts under both names.
-func (p *Project) ChangedSince(ctx context.Context, base string) ([]string, error) {
-	commit, ok := p.commitOf(ctx, base)
-	if !ok {
-		return nil, fmt.Errorf("%q is not a commit here; if it is a branch of the remote, fetch it first", base)
-	}
-	fork, err := p.git().Text(ctx, "merge-base", commit, "HEAD")
-	if gitcmd.Exited(err, 1) {
-		return nil, fmt.Errorf("%s and HEAD share no history here; in a shallow clone, run `git fetch --unshallow` first", base)
-	} else if err != nil {
-		return nil, err
-	}
-	out, err := p.git().Run(ctx, nil, "diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, "HEAD")
-	if err != nil {
-		return nil, err
-	}
-	dirty, err := p.Dirty(ctx)
-	files := append(gitcmd.Fields(out), dirty...)
-	slices.Sort(files)
-	return slices.Compact(files), err
-}
 
 func (p *Project) commitOf(ctx context.Context, revision string) (hash string, ok bool) {
 	hash, err := p.git().Text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", revision+"^{commit}")

@@ -12,8 +12,10 @@ import (
 func (d *decider) decideAction() {
 	e := d.event
 	d.Matched = slices.Concat(
-		d.rulesOnText(rules.Command, e.Effects.Subjects()...),
+		d.rulesOnCall(),
+		d.rulesOnChanges(),
 		d.forPaths(rules.Edit, e.Edited),
+		d.rulesOnPaths(rules.Read, e.Read),
 		d.forPaths(rules.Read, e.Read),
 	)
 	denying := withAction(d.Matched, rules.Deny)
@@ -70,12 +72,11 @@ func withAction(notes []Note, action rules.Action) []Note {
 	return slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.Action != action })
 }
 
-// forPaths returns the notes of rules and lessons for reading or editing
+// forPaths returns the notes of lessons for reading or editing
 // project-relative paths.
 func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
-	byRule := d.rulesOnPaths(trigger, paths)
 	if len(paths) == 0 || !d.rules.Settings.Paths.Enabled {
-		return byRule
+		return nil
 	}
 	items, err := d.lib.ForPaths(d.ctx, paths)
 	d.fail(err)
@@ -91,7 +92,7 @@ func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
 	}
 	// If not all fit, a lesson about this very file beats one about every file.
 	slices.SortStableFunc(byPath, func(a, b Note) int { return narrowness[b.Key()] - narrowness[a.Key()] })
-	return append(byRule, byPath...)
+	return byPath
 }
 
 // matching returns the paths that any pattern matches, and the first such pattern.

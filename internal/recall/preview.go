@@ -23,6 +23,8 @@ func EventFor(lib *memory.Library, dir string, trigger rules.Trigger, subject st
 		return Event{Moment: AfterCall, Failure: subject}, nil
 	case rules.Command:
 		return Event{Moment: BeforeCall, Call: LocateCommand(lib, dir, subject)}, nil
+	case rules.Tool:
+		return Event{Moment: BeforeCall, Call: Call{Tool: subject}}, nil
 	}
 	path, inside := projectPath(lib, dir, subject)
 	switch {
@@ -31,7 +33,7 @@ func EventFor(lib *memory.Library, dir string, trigger rules.Trigger, subject st
 	case trigger == rules.Read:
 		return Event{Moment: BeforeCall, Call: Call{Read: []string{path}}}, nil
 	}
-	return Event{Moment: BeforeCall, Call: Call{Edited: []string{path}}}, nil
+	return Event{Moment: BeforeCall, Call: Call{Edited: []string{path}, Changes: []rules.Change{{Path: path, Kind: trigger}}}}, nil
 }
 
 func projectPath(lib *memory.Library, dir, typed string) (path string, inside bool) {

@@ -22,7 +22,7 @@ func (d *decider) decidePrompt() {
 	d.Closes = d.rules.Closes(prompt)
 	byRule := d.rulesOnText(rules.Prompt, prompt)
 	named := mentions(d.lib, d.event.Dir, prompt)
-	byPath := Merge(d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named))
+	byPath := Merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named))
 	byWords := d.forWords(prompt, d.event.Touched)
 	// A folder with hundreds of lessons must not crowd out those that the words
 	// ask for, nor yield a new page each time that it is named.

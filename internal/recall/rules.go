@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/text/dedupe"
 	"gitmem/rules"
 	"gitmem/templates"
 )
@@ -13,6 +14,7 @@ type Hit struct {
 	rules.Firing
 	Trigger rules.Trigger `json:"trigger"`
 	Path    string        `json:"path,omitempty"` // for read and edit
+	Change  int           `json:"-"`              // for an edit, its index in [Call.Changes]
 }
 
 // SameAction reports whether two hits come from one action of one rule.
@@ -21,8 +23,8 @@ func (h Hit) SameAction(other Hit) bool {
 		h.Action == other.Action && h.Text == other.Text && slices.Equal(h.Lessons, other.Lessons)
 }
 
-// rulesOnText returns the notes of the rules that match a prompt, an error or
-// the parts of a command line.
+// rulesOnText returns the notes of the rules that match a prompt, an error, a
+// command line or a tool's name.
 func (d *decider) rulesOnText(trigger rules.Trigger, subjects ...string) []Note {
 	return d.notesOf(d.match(trigger, "", subjects))
 }
@@ -41,13 +43,13 @@ func (d *decider) match(trigger rules.Trigger, path string, subjects []string) (
 		if d.event.Moment == AtPrompt {
 			firing.Action = rules.Show // naming a file is not yet touching it
 		}
-		hits = append(hits, Hit{firing, trigger, path})
+		hits = append(hits, Hit{Firing: firing, Trigger: trigger, Path: path})
 	}
 	d.Hits = append(d.Hits, hits...)
 	if d.event.Explain {
 		for _, subject := range subjects {
 			for _, firing := range d.rules.Excepted(trigger, subject) {
-				d.Excepted = append(d.Excepted, Hit{firing, trigger, path})
+				d.Excepted = append(d.Excepted, Hit{Firing: firing, Trigger: trigger, Path: path})
 			}
 		}
 	}
@@ -64,7 +66,7 @@ func (d *decider) notesOf(hits []Hit) (notes []Note) {
 				files = append(files, hit.Path)
 			}
 		}
-		notes = append(notes, d.notesOfAction(first, files)...)
+		notes = append(notes, d.notesOfAction(first, dedupe.Values(files))...)
 		hits = slices.DeleteFunc(hits, first.SameAction)
 	}
 	return notes

@@ -27,8 +27,9 @@ type Checker struct {
 	// lessons to look at.
 	LessonsFrom string
 
-	m   *memory.Library
-	set *rules.Set
+	m     *memory.Library
+	files []rules.File
+	set   *rules.Set
 }
 
 // New checks the given files or, given none, those that the hooks use. A memory
@@ -52,6 +53,7 @@ func New(ctx context.Context, m *memory.Library, branch string, files []rules.Fi
 			return nil, err
 		}
 	}
+	c.files = files
 	c.set = rules.Compile(files...)
 	m.UseRules(c.set)
 	return c, nil
@@ -82,10 +84,12 @@ func CountErrors(problems []rules.Problem) (n int) {
 }
 
 // Check finds what is wrong with the rules. Given a base revision, it also says
-// what applies to the changes made since.
-func (c *Checker) Check(ctx context.Context, base string) (*Report, error) {
+// what applies to the changes made since, by the rules of the revision rulesFrom
+// if that is not empty.
+func (c *Checker) Check(ctx context.Context, base, rulesFrom string) (*Report, error) {
 	all := c.set.Rules()
 	report := &Report{Rules: len(all), Problems: c.compileProblems(), LessonsChecked: c.LessonsFrom != "", LessonsFrom: c.LessonsFrom}
+	report.Problems = append(report.Problems, c.set.Advice()...)
 	files, err := c.m.Project.Files(ctx)
 	if err != nil {
 		return nil, err
@@ -106,7 +110,7 @@ func (c *Checker) Check(ctx context.Context, base string) (*Report, error) {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
 	if base != "" {
-		report.Diff, err = c.diff(ctx, base)
+		report.Diff, err = c.diff(ctx, base, rulesFrom)
 	}
 	return report, err
 }
@@ -124,6 +128,13 @@ func (c *Checker) checkGlob(ctx context.Context, r rules.Rule, g rules.Reference
 	p := c.set.ProblemAt(g.Position, fmt.Sprintf("the glob %q matches no file", g.Text), mendGlob(g.Text, files))
 	// A test that the glob passes shows that it is meant for files yet to come.
 	p.Warning = slices.ContainsFunc(r.Tests, func(t rules.Test) bool { return t.Fires && matches(t.Subject) })
+	// A rule that only keeps files from being created is working if there are none.
+	if !slices.ContainsFunc(r.Triggers, func(t rules.Trigger) bool { return t == rules.Read || t.IsChange() && t != rules.Create }) {
+		if p.Suggestion == "" || p.Warning {
+			return nil
+		}
+		p.Warning = true
+	}
 	if p.Suggestion == "" && !p.Warning {
 		p.Suggestion = `if such files are yet to come, add a "fires" test for one`
 	}

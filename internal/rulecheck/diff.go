@@ -4,22 +4,25 @@ import (
 	"context"
 	"slices"
 
+	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
 // A Diff is what applies to a change.
 type Diff struct {
-	Base    string         `json:"base"`
-	Files   []string       `json:"files"`
-	Rules   []FiredOnPaths `json:"rules"`
-	Lessons []Lesson       `json:"lessons"`
+	Base      string         `json:"base"`
+	RulesFrom string         `json:"rules_from,omitempty"` // the revision whose rules judged it
+	Files     []string       `json:"files"`
+	Rules     []FiredOnPaths `json:"rules"`
+	Lessons   []Lesson       `json:"lessons"`
 }
 
 // FiredOnPaths is one action of a rule, and the files that set it off.
 type FiredOnPaths struct {
 	rules.Firing
 	Files []string `json:"files"`
+	Lines []int    `json:"lines"` // for each file, the first line whose text set it off, or 0
 }
 
 // A Lesson is one that applies to something, and why.
@@ -28,6 +31,7 @@ type Lesson struct {
 	Description string   `json:"description"`
 	Why         string   `json:"why"`
 	Files       []string `json:"files,omitempty"`
+	Line        int      `json:"line,omitempty"` // in the first file, if one line calls it up
 	// Private lessons are for the terminal, not for a pull request's annotations.
 	Private bool `json:"private,omitempty"`
 }
@@ -42,30 +46,71 @@ func (d *Diff) Denied() (n int) {
 	return n
 }
 
-func (c *Checker) diff(ctx context.Context, base string) (*Diff, error) {
-	files, err := c.m.Project.ChangedSince(ctx, base)
+// diff says what applies to the changes since base, by the rules of another revision if one is given.
+func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, error) {
+	fileDiffs, err := c.m.Project.DiffSince(ctx, base)
 	if err != nil {
 		return nil, err
 	}
-	decision, err := c.decideEdits(ctx, files)
+	if rulesFrom != "" {
+		set, err := c.rulesOf(ctx, rulesFrom)
+		if err != nil {
+			return nil, err
+		}
+		c.m.UseRules(set)
+		defer c.m.UseRules(c.set)
+	}
+	var changes []change
+	for _, diff := range fileDiffs {
+		changes = append(changes, changesOf(diff)...)
+	}
+	call := callOf(changes)
+	decision, err := c.decideCall(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{Base: base, Files: append([]string{}, files...), Rules: []FiredOnPaths{}, Lessons: withLessons([]Lesson{}, decision)}
+	d := &Diff{Base: base, RulesFrom: rulesFrom, Files: call.Edited, Rules: []FiredOnPaths{}, Lessons: withLessons([]Lesson{}, decision)}
 	for _, hit := range decision.Hits {
 		i := slices.IndexFunc(d.Rules, func(known FiredOnPaths) bool { return hit.SameAction(recall.Hit{Firing: known.Firing}) })
 		if i < 0 {
 			i = len(d.Rules)
 			d.Rules = append(d.Rules, FiredOnPaths{Firing: hit.Firing})
 		}
-		d.Rules[i].Files = append(d.Rules[i].Files, hit.Path)
+		if fired := &d.Rules[i]; !slices.Contains(fired.Files, hit.Path) {
+			fired.Files = append(fired.Files, hit.Path)
+			fired.Lines = append(fired.Lines, lineOf(c.m.Rules(), changes[hit.Change], hit.Firing))
+		}
 	}
 	return d, nil
 }
 
-// decideEdits asks what would fire if one call changed all these files.
-func (c *Checker) decideEdits(ctx context.Context, files []string) (recall.Decision, error) {
-	return recall.Decide(ctx, c.m, recall.Event{Moment: recall.BeforeCall, Call: recall.Call{Edited: files}}, recall.Seen{})
+// rulesOf compiles a revision's rules, with those that travel with the store.
+func (c *Checker) rulesOf(ctx context.Context, revision string) (*rules.Set, error) {
+	data, found, err := c.m.Project.FileOf(ctx, revision, memory.RulesFile)
+	if err != nil {
+		return nil, err
+	}
+	files := slices.DeleteFunc(slices.Clone(c.files), func(f rules.File) bool { return !f.Untrusted })
+	if found {
+		files = append(files, rules.File{Name: revision + ":" + memory.RulesFile, Data: data})
+	}
+	return rules.Compile(files...), nil
+}
+
+// callOf returns one call that makes all these changes.
+func callOf(changes []change) recall.Call {
+	call := recall.Call{Edited: []string{}}
+	for _, c := range changes {
+		call.Changes = append(call.Changes, c.Change)
+		call.Edited = append(call.Edited, c.Path)
+	}
+	slices.Sort(call.Edited)
+	call.Edited = slices.Compact(call.Edited)
+	return call
+}
+
+func (c *Checker) decideCall(ctx context.Context, call recall.Call) (recall.Decision, error) {
+	return recall.Decide(ctx, c.m, recall.Event{Moment: recall.BeforeCall, Call: call}, recall.Seen{})
 }
 
 // withLessons adds a decision's lessons to a list: those that match by

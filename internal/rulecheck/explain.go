@@ -22,14 +22,22 @@ type Explanation struct {
 	Closes   bool            `json:"closes_session"`
 	Tasks    []string        `json:"closes_tasks,omitempty"`
 	Problems []rules.Problem `json:"problems"`
+	// NeedsText says that a rule for this path depends on the edit's text, which was not given.
+	NeedsText bool `json:"needs_text,omitempty"`
+}
+
+// A Subject is something that an agent might do or meet.
+type Subject struct {
+	Text           string // a path, a command, a tool's name, a prompt or an error
+	Removed, Added string // the text of an edit
 }
 
 // Explain tries a subject on the trigger named on. With none named, a path,
-// which starts at dir, is tried as a read and an edit, and any other text as a
-// prompt, a command and an error.
-func (c *Checker) Explain(ctx context.Context, dir, subject, on string) (*Explanation, error) {
+// which starts at dir, is tried as a read and each kind of edit, and any other
+// text as a prompt, a command, an error and a tool's name.
+func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on string) (*Explanation, error) {
 	x := &Explanation{
-		Subject: subject, Triggers: triggersFor(dir, subject, on),
+		Subject: subject.Text, Triggers: c.triggersFor(dir, subject, on),
 		Rules: []Hit{}, Excepted: []Hit{}, Lessons: []Lesson{}, Problems: c.compileProblems(),
 	}
 	for _, trigger := range x.Triggers {
@@ -37,17 +45,18 @@ func (c *Checker) Explain(ctx context.Context, dir, subject, on string) (*Explan
 		if err != nil {
 			return nil, err
 		}
-		x.Rules = appendNew(x.Rules, decision.Hits)
-		x.Excepted = appendNew(x.Excepted, decision.Excepted)
+		x.Rules = appendNew(x.Rules, withKind(decision.Hits, trigger))
+		x.Excepted = appendNew(x.Excepted, withKind(decision.Excepted, trigger))
 		x.Lessons = withLessons(x.Lessons, decision)
 		x.Closes = x.Closes || decision.Closes
-		switch trigger {
-		case rules.Read:
+		switch {
+		case trigger == rules.Read:
 			x.Subject = event.Read[0]
-		case rules.Edit:
+		case trigger.IsChange():
 			x.Subject = event.Edited[0]
-		case rules.Command:
-			x.Tasks = c.set.ClosedTasks(subject)
+			x.NeedsText = subject.Removed+subject.Added == "" && c.set.NeedsText(x.Subject)
+		case trigger == rules.Command:
+			x.Tasks = c.set.ClosedTasks(subject.Text)
 		}
 	}
 	return x, nil
@@ -57,25 +66,49 @@ func (c *Checker) Explain(ctx context.Context, dir, subject, on string) (*Explan
 type Hit = recall.Hit
 
 // decide asks what would fire if an agent, working in dir, met the subject.
-func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Trigger, subject string) (recall.Event, recall.Decision, error) {
-	event, err := recall.EventFor(c.m, dir, trigger, subject)
+func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Trigger, subject Subject) (recall.Event, recall.Decision, error) {
+	event, err := recall.EventFor(c.m, dir, trigger, subject.Text)
 	if err != nil {
 		return event, recall.Decision{}, err
 	}
 	event.Explain = true
+	if trigger.IsChange() {
+		event.Changes[0].Removed = subject.Removed
+		event.Changes[0].Added = subject.Added
+	}
 	decision, err := recall.Decide(ctx, c.m, event, recall.Seen{})
 	return event, decision, err
 }
 
-func triggersFor(dir, subject, on string) []rules.Trigger {
+// withKind names the kind of edit that was tried, where hits say only "edit".
+func withKind(hits []Hit, tried rules.Trigger) []Hit {
+	for i := range hits {
+		if tried.IsChange() {
+			hits[i].Trigger = tried
+		}
+	}
+	return hits
+}
+
+func (c *Checker) triggersFor(dir string, subject Subject, on string) []rules.Trigger {
 	if t, known := rules.TriggerNamed(on); known {
 		return []rules.Trigger{t}
 	}
-	oneWord := len(strings.Fields(subject)) == 1
-	if oneWord && len(shell.MentionedPaths(subject)) > 0 || subject != "" && fsutil.Exists(absolute(dir, subject)) {
-		return []rules.Trigger{rules.Edit, rules.Read}
+	text := subject.Text
+	oneWord := len(strings.Fields(text)) == 1
+	isPath := oneWord && len(shell.MentionedPaths(text)) > 0 || text != "" && fsutil.Exists(absolute(dir, text))
+	if isPath || subject.Removed+subject.Added != "" {
+		return append([]rules.Trigger{rules.Edit, rules.Read}, c.inUse(rules.Create, rules.Delete)...)
 	}
-	return []rules.Trigger{rules.Command, rules.Prompt, rules.Error}
+	return append([]rules.Trigger{rules.Command, rules.Prompt, rules.Error}, c.inUse(rules.Tool)...)
+}
+
+// inUse returns those of the triggers that some rule has.
+func (c *Checker) inUse(triggers ...rules.Trigger) []rules.Trigger {
+	all := c.set.Rules()
+	return slices.DeleteFunc(triggers, func(t rules.Trigger) bool {
+		return !slices.ContainsFunc(all, func(r rules.Rule) bool { return slices.Contains(r.Triggers, t) })
+	})
 }
 
 func absolute(dir, path string) string {
@@ -91,7 +124,10 @@ func absolute(dir, path string) string {
 func appendNew(hits, more []Hit) []Hit {
 	earlier := len(hits)
 	for _, h := range more {
-		sameCause := func(old Hit) bool { return old.Trigger == h.Trigger && old.Path == h.Path && old.Rule == h.Rule }
+		sameCause := func(old Hit) bool {
+			sameTrigger := old.Trigger == h.Trigger || old.Trigger == rules.Edit && h.Trigger.IsChange()
+			return sameTrigger && old.Path == h.Path && old.Rule == h.Rule
+		}
 		repeats := func(old Hit) bool { return sameCause(old) && old.SameAction(h) }
 		if !slices.ContainsFunc(hits[:earlier], sameCause) && !slices.ContainsFunc(hits[earlier:], repeats) {
 			hits = append(hits, h)

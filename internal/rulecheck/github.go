@@ -43,13 +43,13 @@ func Annotations(problems []rules.Problem, diff *Diff) string {
 		if f.Action == rules.Deny {
 			level, files = "error", f.Files
 		}
-		for _, file := range files {
-			out.WriteString(annotation(level, rules.Position{File: file}, "gitmem rule "+f.Rule, Advice(f.Firing)))
+		for i, file := range files {
+			out.WriteString(annotation(level, rules.Position{File: file, Line: f.Lines[i], Column: 1}, "gitmem rule "+f.Rule, Advice(f.Firing)))
 		}
 	}
 	for _, l := range diff.Lessons {
 		if !l.Private && len(l.Files) > 0 {
-			out.WriteString(annotation("notice", rules.Position{File: l.Files[0]}, "gitmem lesson "+l.ID, l.Description))
+			out.WriteString(annotation("notice", rules.Position{File: l.Files[0], Line: l.Line, Column: 1}, "gitmem lesson "+l.ID, l.Description))
 		}
 	}
 	return out.String()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
@@ -16,7 +17,7 @@ type Replay struct {
 	Commits  int             `json:"commits"` // that changed a file; merges change none
 	Rules    []Tally         `json:"rules"`
 	Lessons  []Tally         `json:"lessons"`      // those whose paths covered a change, most often first
-	Skipped  []string        `json:"not_replayed"` // rules without "on edit": commits record nothing else
+	Skipped  []string        `json:"not_replayed"` // rules that are not about edits: commits record nothing else
 	Problems []rules.Problem `json:"problems"`
 }
 
@@ -27,15 +28,18 @@ type Tally struct {
 	Files   int    `json:"files"`          // changes to files, summed over the commits
 	Last    string `json:"last,omitempty"` // the newest such commit
 
-	counted string // the commit last added
+	commit, file string // last added
 }
 
-func (t *Tally) add(commit string) {
-	t.Files++
-	if t.counted != commit {
+func (t *Tally) add(commit, file string) {
+	if t.commit != commit {
 		t.Commits++
 	}
-	t.Last, t.counted = cmp.Or(t.Last, commit), commit
+	if t.commit != commit || t.file != file {
+		t.Files++
+	}
+	t.Last = cmp.Or(t.Last, commit)
+	t.commit, t.file = commit, file
 }
 
 // Replay runs today's rules over the commits of a revision range.
@@ -49,52 +53,58 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 		commits = slices.DeleteFunc(commits, func(commit project.Commit) bool { return commit.First })
 	}
 	replay := &Replay{Range: revisions, Rules: []Tally{}, Skipped: []string{}, Problems: c.compileProblems()}
-	// Files change again and again, so each is matched only once.
-	var files []string
-	seen := map[string]bool{}
+	all := c.set.Rules()
+	changes, err := c.changesByCommit(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	// Files change again and again, so each distinct change is matched only once.
+	var distinct []change
+	talliesOfChange := map[rules.Change][]*Tally{}
 	for _, commit := range commits {
 		replay.Commits += min(len(commit.Files), 1)
-		for _, file := range commit.Files {
-			if !seen[file] {
-				seen[file], files = true, append(files, file)
+		for _, change := range changes[commit.Hash] {
+			if _, seen := talliesOfChange[change.Change]; !seen {
+				talliesOfChange[change.Change] = nil
+				distinct = append(distinct, change)
 			}
 		}
 	}
 
-	decision, err := c.decideEdits(ctx, files)
+	decision, err := c.decideCall(ctx, callOf(distinct))
 	if err != nil {
 		return nil, err
 	}
-	talliesOf := map[string][]*Tally{} // by file
-	all := c.set.Rules()
 	ruleTallies := make([]Tally, len(all))
 	for _, hit := range decision.Hits {
+		change := distinct[hit.Change].Change
 		for i, r := range all {
-			if r.Caused(hit.Firing) && !slices.Contains(talliesOf[hit.Path], &ruleTallies[i]) {
-				talliesOf[hit.Path] = append(talliesOf[hit.Path], &ruleTallies[i])
+			if r.Caused(hit.Firing) {
+				talliesOfChange[change] = append(talliesOfChange[change], &ruleTallies[i])
 			}
 		}
 	}
+	talliesOfFile := map[string][]*Tally{}
 	decision.Matched = slices.DeleteFunc(decision.Matched, func(n recall.Note) bool { return n.Rule != "" })
 	lessons := withLessons(nil, decision)
 	replay.Lessons = make([]Tally, len(lessons))
 	for i, l := range lessons {
 		replay.Lessons[i].Name = l.ID
 		for _, file := range l.Files {
-			talliesOf[file] = append(talliesOf[file], &replay.Lessons[i])
+			talliesOfFile[file] = append(talliesOfFile[file], &replay.Lessons[i])
 		}
 	}
 
 	for _, commit := range commits {
-		for _, file := range commit.Files {
-			for _, tally := range talliesOf[file] {
-				tally.add(commit.Hash)
+		for _, change := range changes[commit.Hash] {
+			for _, tally := range slices.Concat(talliesOfChange[change.Change], talliesOfFile[change.Path]) {
+				tally.add(commit.Hash, change.Path)
 			}
 		}
 	}
 	for i, r := range all {
 		ruleTallies[i].Name = r.Name
-		if slices.Contains(r.Triggers, rules.Edit) {
+		if slices.ContainsFunc(r.Triggers, rules.Trigger.IsChange) {
 			replay.Rules = append(replay.Rules, ruleTallies[i])
 		} else {
 			replay.Skipped = append(replay.Skipped, r.Name)
@@ -102,4 +112,41 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 	}
 	slices.SortStableFunc(replay.Lessons, func(a, b Tally) int { return cmp.Or(b.Commits-a.Commits, cmp.Compare(a.Name, b.Name)) })
 	return replay, nil
+}
+
+// changesByCommit returns what commits changed, with the text that a rule looks at.
+func (c *Checker) changesByCommit(ctx context.Context, commits []project.Commit) (map[string][]change, error) {
+	withText := slices.ContainsFunc(c.set.Rules(), func(r rules.Rule) bool { return r.NeedsText })
+	batchSize := max(len(commits), 1)
+	if withText {
+		batchSize = 100 // the diffs of a whole history may not fit in memory
+	}
+	changes := map[string][]change{}
+	for batch := range slices.Chunk(commits, batchSize) {
+		var hashes []string
+		for _, commit := range batch {
+			hashes = append(hashes, commit.Hash)
+		}
+		diffs, err := c.m.Project.CommitDiffs(ctx, hashes, withText)
+		if err != nil {
+			return nil, err
+		}
+		for _, hash := range hashes {
+			for _, diff := range diffs[hash] {
+				changes[hash] = append(changes[hash], c.withTextThatMatters(changesOf(diff))...)
+			}
+		}
+	}
+	return changes, nil
+}
+
+// withTextThatMatters drops the text of each change for which the same rules fire without it.
+func (c *Checker) withTextThatMatters(changes []change) []change {
+	for i, full := range changes {
+		bare := rules.Change{Path: strings.Clone(full.Path), Kind: full.Kind}
+		if full.Change == bare || len(c.set.MatchChanges(full.Change)) == len(c.set.MatchChanges(bare)) {
+			changes[i] = change{Change: bare}
+		}
+	}
+	return slices.Compact(changes)
 }

@@ -121,6 +121,7 @@ type Turn struct {
 	RanShell  bool      `json:"ran_shell,omitempty"`
 	Edited    []string  `json:"edited,omitempty"` // files, by tool calls that showed it
 	Committed []string  `json:"committed,omitempty"`
+	Creating  []string  `json:"creating,omitempty"` // files that did not exist before the last call that edits them
 }
 
 // A Launch is a sub-agent's task, kept until the sub-agent starts.
