@@ -12,9 +12,11 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -193,8 +195,28 @@ func (d Dir) Lock(ctx context.Context, id string) (state *State, save func() err
 		defer unlock()
 		state.Updated = time.Now()
 		_ = d.list(state) // at worst the next start has no recap of this session
-		return fsutil.WriteJSON(file, state)
+		return overwrite(file, state)
 	}, nil
+}
+
+// overwrite saves a state with one write in place. Renaming a new file over the
+// old one would make ext4 flush it first, and every hook would wait for the disk.
+// The caller holds the lock, and losing this state in a power cut does no harm.
+func overwrite(name string, state *State) error {
+	data, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		// Spaces cover what is left of a longer state, so that no reader sees its end.
+		_, err = file.Write(append(data, bytes.Repeat([]byte(" "), max(0, int(info.Size())-len(data)))...))
+	}
+	return errors.Join(err, file.Close())
 }
 
 // FirstUnsaved reports whether a session's state has failed to be saved for the
