@@ -2,6 +2,11 @@
 //
 // Each command parses its arguments, calls a package and prints. Data goes to
 // standard output; diagnostics go to standard error after the program's name.
+//
+// Watching a container's CPU limit would cost every hook a twentieth of its time.
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
 package main
 
 import (
