@@ -101,6 +101,10 @@ func (h *handler) open() bool {
 	if len(h.event.Files) > 0 {
 		dirs = append(dirs, filepath.Dir(h.event.Files[0]))
 	}
+	// A client may give a call's own folder as cwd, and run the hook in the session's.
+	if dir, err := os.Getwd(); err == nil && dir != h.event.Cwd && h.event.Tool != client.OtherTool {
+		dirs = append(dirs, dir)
+	}
 	for _, dir := range dirs {
 		m, err := memory.Open(dir, opts)
 		switch {

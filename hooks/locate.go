@@ -26,12 +26,13 @@ func locate(e *client.Event, lib *memory.Library, m *memory.Memory, startDirs ma
 	case client.ReadTool:
 		c.located = recall.LocateFiles(lib, e.Files, nil)
 	case client.EditTool:
-		c.located = recall.LocateFiles(lib, nil, e.Files)
+		c.located = recall.LocateChanges(lib, e.Edits)
 	case client.ShellTool:
 		c.located = recall.LocateCommand(lib, startDir(e, startDirs), e.Command)
 		// All that git pull does in the store is bring in other people's changes.
 		c.namesStore = m != nil && pointsAtStore(e, m) && !c.runs("git pull")
 	}
+	c.located.Tool = e.ToolName
 	if e.Agent == "" && (e.Kind == client.Stop || e.Kind == client.SessionEnd) {
 		clear(startDirs) // what is left belongs to refused calls
 	}

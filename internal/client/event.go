@@ -1,12 +1,18 @@
 package client
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"gitmem/internal/shell"
 )
 
 // An EventKind is a moment in the agent's work. Its name appears in the usage counts.
@@ -54,18 +60,25 @@ type Event struct {
 	Prompt     string
 	StopActive bool   // a hook has already blocked this stop
 	Answer     string // the agent's last message, at a stop
+	// Unattended is set at a stop if a script, not a person, waits for the answer.
+	Unattended bool
+	// Interrupted is set on a tool call that the user cut short, and on the prompt
+	// that follows an interrupted turn.
+	Interrupted bool
 
-	Tool    ToolKind
-	Call    string   // the client's id for the call, if any
-	Input   string   // a digest of the call's arguments
-	Files   []string // absolute
-	Whole   bool     // the edit replaces the whole file
-	Text    string   // what the edit puts in
-	Command string
-	Failed  bool
-	Output  string // what a failed call printed
-	Commit  string // a commit that the client saw the command make
-	Launch  Launch
+	Tool     ToolKind
+	ToolName string         // the client's own
+	Call     string         // the client's id for the call, if any
+	Input    string         // a digest of the call's arguments
+	Files    []string       // absolute
+	Edits    []shell.Change // what an edit tool does to each of Files
+	Whole    bool           // the edit replaces one whole file
+	Text     string         // all that the edit puts in
+	Command  string
+	Failed   bool
+	Output   string // what a failed call printed
+	Commit   string // a commit that the client saw the command make
+	Launch   Launch
 
 	// foreignRoot is the payload's cwd when that is not a path of this system.
 	foreignRoot string
@@ -122,6 +135,64 @@ func (e *Event) Abs(name string) string {
 func (e *Event) AddFile(name string) {
 	if file := e.Abs(name); file != "" {
 		e.Files = append(e.Files, file)
+	}
+}
+
+// AddEdits records what an edit tool does. The paths are as the tool gave them.
+func (e *Event) AddEdits(edits ...shell.Change) {
+	e.Tool = EditTool
+	var texts []string
+	for _, edit := range edits {
+		edit.Path = e.Abs(edit.Path)
+		if edit.Path == "" {
+			continue
+		}
+		e.Edits = append(e.Edits, edit)
+		texts = append(texts, edit.Added)
+		if !slices.Contains(e.Files, edit.Path) {
+			e.Files = append(e.Files, edit.Path)
+		}
+	}
+	e.Text = strings.Join(texts, "\n")
+	e.Whole = len(e.Edits) == 1 && e.Edits[0].Op == shell.Replace
+}
+
+// Written is the edit that gives a file this content.
+func Written(file, content string) shell.Change {
+	return shell.Change{Path: file, Op: shell.Replace, Added: content}
+}
+
+// Replaced is the edit that puts one text in place of another. Tools create a
+// file when they are given no text to replace.
+func Replaced(file, old, replacement string) shell.Change {
+	op := shell.Alter
+	if old == "" {
+		op = shell.Write
+	}
+	return shell.Change{Path: file, Op: op, Removed: old, Added: replacement}
+}
+
+// maxSearched keeps a wide search from counting as a read of everything.
+const maxSearched = 8
+
+// AddSearch records what a tool that searches files for text reads: the file or
+// folder that it names, and the files directly in there that a narrow glob picks.
+func (e *Event) AddSearch(target, glob string) {
+	e.Tool = ReadTool
+	e.AddFile(target)
+	if glob == "" {
+		return
+	}
+	dir := cmp.Or(e.Abs(target), e.Cwd)
+	matches, _ := doublestar.Glob(os.DirFS(dir), strings.ReplaceAll(glob, "**", "*"))
+	if deep, ok := strings.CutPrefix(glob, "**/"); ok {
+		top, _ := doublestar.Glob(os.DirFS(dir), strings.ReplaceAll(deep, "**", "*"))
+		matches = append(matches, top...)
+	}
+	if len(matches) <= maxSearched {
+		for _, name := range matches {
+			e.AddFile(filepath.Join(dir, name))
+		}
 	}
 }
 

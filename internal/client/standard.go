@@ -31,7 +31,8 @@ type Payload struct {
 }
 
 // StandardDecoder returns a [Client.Decode] for a client that sends a [Payload].
-func StandardDecoder(kindOf func(eventName string) EventKind, decodeTool func(*Payload, *Event)) func([]byte) (*Event, error) {
+// finish adds what only that client can tell.
+func StandardDecoder(kindOf func(eventName string) EventKind, finish func(*Payload, *Event)) func([]byte) (*Event, error) {
 	return func(data []byte) (*Event, error) {
 		var p Payload
 		if err := Unmarshal(data, &p); err != nil {
@@ -40,12 +41,11 @@ func StandardDecoder(kindOf func(eventName string) EventKind, decodeTool func(*P
 		e := &Event{
 			Kind: kindOf(p.Event), Name: p.Event, Session: p.Session, Agent: p.Agent, AgentType: p.AgentType,
 			Transcript: p.Transcript, Model: p.Model, Source: p.Source, Prompt: p.Prompt, StopActive: p.StopActive,
-			Answer: cmp.Or(p.LastMessage, p.Response), Call: p.Call, Input: Digest(p.Tool, string(p.Input)),
+			Answer: cmp.Or(p.LastMessage, p.Response), Interrupted: p.Interrupted,
+			ToolName: p.Tool, Call: p.Call, Input: Digest(p.Tool, string(p.Input)),
 		}
 		e.SetCwd(p.Cwd)
-		if e.Kind == BeforeTool || e.Kind == AfterTool {
-			decodeTool(&p, e)
-		}
+		finish(&p, e)
 		return e, nil
 	}
 }

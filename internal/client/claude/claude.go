@@ -13,7 +13,7 @@ func Client() *client.Client {
 		SessionVariable: "CLAUDE_CODE_SESSION_ID",
 		MCPName:         "claude-code",
 		ProjectVariable: "CLAUDE_PROJECT_DIR",
-		Decode:          client.StandardDecoder(client.StandardKind, decodeTool),
+		Decode:          client.StandardDecoder(client.StandardKind, decode),
 		Encode:          client.StandardOutput,
 		OwnsMemory:      true,
 		PicksModels:     true,

@@ -24,13 +24,12 @@ func setup() client.Setup {
 	}
 }
 
+// A rule may name any tool, so the hook before a call has no matcher.
 func hooks() settings.Hooks {
-	const tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|Agent|Task"
 	return settings.Hooks{Command: settings.ShellCommand("hook"), List: append(
-		settings.On("SessionStart", "UserPromptSubmit", "PostToolBatch", "SubagentStart", "Stop", "SessionEnd"),
-		settings.Hook{Event: "PreToolUse", Matcher: tools},
-		settings.Hook{Event: "PostToolUse", Matcher: "^(" + tools + "|mcp__gitmem__.*)$"},
-		settings.Hook{Event: "PostToolUseFailure", Matcher: "Bash"},
+		settings.On("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolBatch", "SubagentStart", "Stop", "SessionEnd"),
+		settings.Hook{Event: "PostToolUse", Matcher: "^(Read|Grep|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__gitmem__.*)$"},
+		settings.Hook{Event: "PostToolUseFailure", Matcher: "Bash|PowerShell"},
 	)}
 }
 

@@ -13,7 +13,7 @@ func Client() *client.Client {
 		SessionVariable: "CODEX_SESSION_ID",
 		MCPName:         "codex-mcp-client",
 		MCPSession:      mcpSession,
-		Decode:          client.StandardDecoder(client.StandardKind, decodeTool),
+		Decode:          client.StandardDecoder(client.StandardKind, decode),
 		Encode:          client.StandardOutput,
 		CountsBytes:     true,
 		TurnMark:        `"type":"token_count"`,

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -8,6 +9,17 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/shell"
 )
+
+func decode(p *client.Payload, e *client.Event) {
+	switch e.Kind {
+	case client.BeforeTool, client.AfterTool:
+		decodeTool(p, e)
+	case client.UserPrompt:
+		e.Interrupted = client.EndsInterrupted(e.Transcript, `"type":"turn_aborted"`, `"role":"assistant"`)
+	case client.Stop, client.SessionEnd:
+		e.Unattended = bytes.Contains(client.Head(e.Transcript), []byte(`"source":"exec"`))
+	}
+}
 
 type toolInput struct {
 	Command   string `json:"command"`
@@ -20,18 +32,8 @@ func decodeTool(p *client.Payload, e *client.Event) {
 	in, result := client.Part[toolInput](p.Input), client.Part[string](p.Result)
 	switch {
 	case p.Tool == "apply_patch":
-		e.Tool = client.EditTool
 		e.Failed = strings.HasPrefix(result, "Exit code: ") && !strings.HasPrefix(result, "Exit code: 0")
-		for _, file := range shell.PatchPaths(in.Command) {
-			e.AddFile(file)
-		}
-		var added strings.Builder
-		for line := range strings.Lines(in.Command) {
-			if text, ok := strings.CutPrefix(line, "+"); ok {
-				added.WriteString(text)
-			}
-		}
-		e.Text, e.Whole = added.String(), len(e.Files) == 1 && strings.Contains(in.Command, "\n*** Add File:")
+		e.AddEdits(shell.PatchChanges(in.Command)...)
 	case p.Tool == "Bash":
 		e.Tool, e.Command = client.ShellTool, in.Command
 		// There is no exit code. The command is not marked as failed on a guess,

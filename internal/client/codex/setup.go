@@ -29,14 +29,14 @@ func setup() client.Setup {
 	}
 }
 
+// A rule may name any tool, so the hook before a call has no matcher.
 func hooks() settings.Hooks {
 	command := settings.ShellCommand("hook --client codex")
 	if runtime.GOOS == "windows" { // either shell may run it, and a missing binary does not block
 		command = "gitmem hook --client codex"
 	}
 	return settings.Hooks{Command: command, List: append(
-		settings.On("SessionStart", "UserPromptSubmit", "SubagentStart", "Stop", "SessionEnd"),
-		settings.Hook{Event: "PreToolUse", Matcher: "^(Bash|apply_patch|.*spawn_agent)$"},
+		settings.On("SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "SessionEnd"),
 		settings.Hook{Event: "PostToolUse", Matcher: "^(Bash|apply_patch|.*spawn_agent|mcp__gitmem__.*)$"},
 	)}
 }

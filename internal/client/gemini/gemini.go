@@ -16,7 +16,7 @@ func Client() *client.Client {
 		ShellVariable:     "GEMINI_CLI",
 		MCPName:           "gemini-cli-mcp-client",
 		ProjectVariable:   "GEMINI_PROJECT_DIR",
-		Decode:            client.StandardDecoder(kindOf, decodeTool),
+		Decode:            client.StandardDecoder(kindOf, decode),
 		Encode:            encode,
 		DropsEarlyContext: true,
 		Setup:             setup(),

@@ -26,9 +26,22 @@ func kindOf(name string) client.EventKind {
 	return client.UnknownEvent
 }
 
+func decode(p *client.Payload, e *client.Event) {
+	switch e.Kind {
+	case client.BeforeTool, client.AfterTool:
+		decodeTool(p, e)
+	case client.UserPrompt:
+		e.Interrupted = client.EndsInterrupted(e.Transcript, `"content":"Request cancelled."`, `"type":"gemini"`)
+	case client.Stop, client.SessionEnd:
+		e.Unattended = client.StartedWithPrompt("gemini")
+	}
+}
+
 type toolInput struct {
 	File      string `json:"file_path"`
 	Content   string `json:"content"`
+	OldString string `json:"old_string"`
+	Include   string `json:"include_pattern"`
 	NewString string `json:"new_string"`
 	Command   string `json:"command"`
 	Dir       string `json:"dir_path"`
@@ -50,9 +63,12 @@ func decodeTool(p *client.Payload, e *client.Event) {
 	case "read_file":
 		e.Tool = client.ReadTool
 		e.AddFile(in.File)
-	case "write_file", "replace":
-		e.Tool, e.Whole, e.Text = client.EditTool, p.Tool == "write_file", in.Content+in.NewString
-		e.AddFile(in.File)
+	case "grep_search":
+		e.AddSearch(in.Dir, in.Include)
+	case "write_file":
+		e.AddEdits(client.Written(in.File, in.Content))
+	case "replace":
+		e.AddEdits(client.Replaced(in.File, in.OldString, in.NewString))
 	case "run_shell_command":
 		e.Tool, e.Command = client.ShellTool, in.Command
 		if dir := e.Abs(in.Dir); dir != "" {

@@ -22,17 +22,17 @@ func setup() client.Setup {
 	}
 }
 
+// A rule may name any tool, and its advice arrives after the call, so neither
+// tool hook has a matcher.
 func hooks() settings.Hooks {
 	command := settings.ShellCommand
 	if runtime.GOOS == "windows" {
 		command = settings.PowerShellCommand
 	}
-	const tools = "read_file|replace|write_file|run_shell_command|invoke_agent"
-	return settings.Hooks{Command: command("hook --client gemini"), Label: "gitmem", Milliseconds: true, List: append(
-		settings.On("SessionStart", "BeforeAgent", "PreCompress", "AfterAgent", "SessionEnd"),
-		settings.Hook{Event: "BeforeTool", Matcher: "^(" + tools + ")$"},
-		settings.Hook{Event: "AfterTool", Matcher: "^(" + tools + "|mcp_gitmem_.*)$"},
-	)}
+	return settings.Hooks{
+		Command: command("hook --client gemini"), Label: "gitmem", Milliseconds: true,
+		List: settings.On("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "PreCompress", "AfterAgent", "SessionEnd"),
+	}
 }
 
 func register(p *settings.Plan, r client.Registration) error {
