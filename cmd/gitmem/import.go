@@ -16,6 +16,7 @@ type importCmd struct {
 	Private bool   `help:"Keep the new lessons out of the shared history."`
 	DryRun  bool   `short:"n" help:"Say what would happen, and change nothing."`
 	Again   bool   `help:"Bring back what was imported before and then deleted."`
+	Split   bool   `help:"Make one lesson of each section of a file."`
 	jsonFlag
 }
 
@@ -25,7 +26,7 @@ func (c *importCmd) Run(e *env) error {
 		return err
 	}
 	progress, finish := e.progress("Importing", false)
-	report, err := importer.Import(e.ctx, m, c.Path, importer.Options{Private: c.Private, DryRun: c.DryRun, Again: c.Again, Progress: progress})
+	report, err := importer.Import(e.ctx, m, c.Path, importer.Options{Private: c.Private, DryRun: c.DryRun, Again: c.Again, Split: c.Split, Progress: progress})
 	finish()
 	if report == nil {
 		return err
@@ -107,7 +108,7 @@ func (e *env) printSkips(skipped []importer.Skip) {
 
 func (e *env) printSome(lines []string) {
 	for _, line := range lines[:min(len(lines), maxNamed)] {
-		e.printf("  %s\n", line)
+		e.printf("  %s\n", strings.ReplaceAll(line, "\n", "\n  "))
 	}
 	if len(lines) > maxNamed {
 		e.printf("  and %d more; --json lists all\n", len(lines)-maxNamed)

@@ -17,15 +17,22 @@ import (
 
 // The formats, as named in a report.
 const (
-	formatMarkdown    = "Markdown"
-	formatAutoMemory  = "Claude Code auto-memory"
-	formatEngine      = "claude-memory-engine"
-	formatMemoryAgent = "Memory Agent"
-	formatWiki        = "folder wiki"
-	formatSolutions   = "docs/solutions"
-	formatClaudeRules = "Claude rules"
-	formatCursor      = "Cursor rules"
-	formatGraph       = "MCP memory graph"
+	formatMarkdown     = "Markdown"
+	formatAutoMemory   = "Claude Code auto-memory"
+	formatEngine       = "claude-memory-engine"
+	formatMemoryAgent  = "Memory Agent"
+	formatWiki         = "folder wiki"
+	formatSolutions    = "docs/solutions"
+	formatClaudeRules  = "Claude rules"
+	formatCursor       = "Cursor rules"
+	formatCopilot      = "Copilot instructions"
+	formatKiro         = "Kiro steering"
+	formatWindsurf     = "Windsurf rules"
+	formatCline        = "Cline rules"
+	formatHookify      = "hookify rules"
+	formatInstructions = "instruction files"
+	formatDecisions    = "decision records"
+	formatGraph        = "MCP memory graph"
 )
 
 // A reader turns a source into items.
@@ -40,7 +47,10 @@ type reader struct {
 	top    string // the folder that files are named from in the report
 	files  []sourceFile
 	items  []item
+	rules  []hookifyRule
 	config *engineConfig
+	split  map[string]bool // the files that an earlier import split
+	pinned int             // characters of always-on rules
 }
 
 // A folder is one collection of lessons. Ids are relative to it.
@@ -79,7 +89,7 @@ func (r *reader) read(path string) error {
 		return fmt.Errorf("%s: import takes a folder, or a .md, .mdc, .jsonl or %s file", path, engineConfigName)
 	default:
 		f := r.open(r.top, false)
-		r.files = append(r.files, sourceFile{path: abs, rel: filepath.Base(abs), folder: f, kind: kindOfFile(abs, true)})
+		r.files = append(r.files, sourceFile{path: abs, rel: filepath.Base(abs), folder: f, kind: kindOfFile(abs, true), named: true, alone: true})
 		r.markIgnored(r.top, abs, 0)
 	}
 	if err != nil {
@@ -94,38 +104,83 @@ func (r *reader) readDir(dir string) error {
 	if has(dir, "FORMAT") && isDir(filepath.Join(dir, "lessons")) {
 		return r.walk(r.open(filepath.Join(dir, "lessons"), false)) // another store
 	}
-	var places []string
-	for _, place := range [...]string{".claude/" + engineConfigName, engineConfigName, ".claude/rules", ".cursor/rules", ".cursorrules", "docs/solutions", "docs/lessons"} {
-		if has(dir, place) {
-			places = append(places, place)
-		}
-	}
+	sources := Find(r.ctx, dir)
 	if filepath.Base(dir) == ".claude" && has(dir, "rules") {
-		places = append(places, "rules")
-	}
-	if places == nil || has(dir, "MEMORY.md") {
+		sources = nil
+		for _, s := range Find(r.ctx, filepath.Dir(dir)) {
+			if rel, inside := strings.CutPrefix(s.Path, ".claude/"); inside {
+				sources = append(sources, Source{rel, s.Format, s.Files})
+			}
+		}
+	} else if !r.isProject(dir, sources) {
 		r.config = r.engineConfigFor(dir)
-		return r.walk(r.open(dir, false))
+		if err := r.walk(r.open(dir, false)); err != nil {
+			return err
+		}
+		// The walk passes over hidden folders, where tools keep their rules.
+		return r.readSources(dir, slices.DeleteFunc(sources, func(s Source) bool { return !s.isRules() }))
 	}
-	r.report.note("%s is a project, so only these were read: %s", dir, strings.Join(places, ", "))
-	for _, place := range places {
+	var places []string
+	for _, s := range sources {
+		places = append(places, s.Path)
+	}
+	if places == nil {
+		r.report.note("%s is a project, and has no notes or rules in the usual places; name a folder or file to import it", dir)
+	} else {
+		r.report.note("%s is a project, so only these were read: %s", dir, strings.Join(places, ", "))
+	}
+	return r.readSources(dir, sources)
+}
+
+// isProject tells a project, most of whose documents are not lessons, from a folder of notes.
+func (r *reader) isProject(dir string, sources []Source) bool {
+	if has(dir, "MEMORY.md") {
+		return false
+	}
+	return r.project != nil && dir == r.project.Root ||
+		has(dir, "go.mod", "package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "Gemfile", "composer.json", "docs/solutions", "docs/lessons") ||
+		slices.ContainsFunc(sources, func(s Source) bool { return s.Format == formatEngine || s.isRules() && s.Path[0] == '.' })
+}
+
+func (s Source) isRules() bool {
+	place, _, ok := toolPlaceOf(s.Path)
+	return ok && place.format != formatInstructions
+}
+
+func (r *reader) readSources(dir string, sources []Source) error {
+	loose := len(r.files)
+	for _, s := range sources {
 		var err error
-		switch path := filepath.Join(dir, place); {
+		switch path := filepath.Join(dir, s.Path); {
+		case project.RealPath(path) != path && s.Format == formatInstructions:
+			r.report.skip(s.Path, Pointer, "")
 		case project.RealPath(path) != path:
-			r.report.skip(place, Symlink, "")
-		case filepath.Base(path) == engineConfigName:
+			r.report.skip(s.Path, Symlink, "")
+		case s.Format == formatEngine:
 			err = r.readEngine(path)
 		case isDir(path):
 			err = r.walk(r.open(path, false))
 		default:
-			r.files = append(r.files, sourceFile{path: path, rel: place, folder: &folder{dir: dir}, kind: kindOfFile(path, true)})
-			r.markIgnored(dir, path, len(r.files)-1)
+			r.files = append(r.files, sourceFile{path: path, rel: filepath.Base(path), folder: &folder{dir: dir, format: s.Format}, kind: kindOfFile(path, true), named: true})
 		}
 		if err != nil {
 			return err
 		}
 	}
+	for i := loose; i < len(r.files); i++ {
+		if r.files[i].named {
+			r.markIgnored(filepath.Dir(r.files[i].path), r.files[i].path, i)
+		}
+	}
 	return nil
+}
+
+// inProject returns a file's path from the root of the project that imports it.
+func (r *reader) inProject(file string) (string, bool) {
+	if r.project == nil {
+		return "", false
+	}
+	return project.Within(r.project.Root, file)
 }
 
 // open tells a folder's format by its layout.
@@ -134,8 +189,6 @@ func (r *reader) open(dir string, private bool) *folder {
 	slashed := filepath.ToSlash(dir) + "/"
 	catalog, _ := readLimited(filepath.Join(dir, "CATALOG.md"), 1<<16)
 	switch {
-	case strings.Contains(slashed, "/.claude/rules/"):
-		f.format = formatClaudeRules
 	case r.config != nil && r.config.memoryDir == dir, strings.Contains(string(catalog), "AUTO-INDEX:START"),
 		has(dir, "_stale_pending.md", "_llm_registry_state.json", "_subagent_efficiency.jsonl"):
 		f.format = formatEngine
@@ -147,6 +200,8 @@ func (r *reader) open(dir string, private bool) *folder {
 		f.format = formatAutoMemory
 	case strings.HasSuffix(slashed, "/solutions/"):
 		f.format = formatSolutions
+	case isDecisionFolder(filepath.Base(dir)):
+		f.format = formatDecisions
 	}
 	// Ids start below this folder, so its name would no longer protect them.
 	if name := strings.ToLower(filepath.Base(dir)); name == "user" || name == "private" {

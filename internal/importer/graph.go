@@ -78,7 +78,9 @@ func (out *loaded) addGraph(file item) {
 	for _, name := range names {
 		it, skipped := file, len(out.skipped)
 		it.id, it.origin, it.data = ids[name], file.origin+"#"+name, entities[name].markdown(ids)
-		out.add(it, false)
+		if !out.holdsSecret(it) {
+			out.add(it)
+		}
 		if len(out.skipped) > skipped {
 			out.skipped[skipped].Line = entities[name].line
 		}

@@ -26,6 +26,7 @@ type Options struct {
 	Private bool // keep every new lesson out of the shared history
 	DryRun  bool // report, and change nothing
 	Again   bool // bring back lessons that were imported and then deleted
+	Split   bool // make one lesson of each section; a file that was split once stays so
 	// Progress, if set, is called as files are read, from one goroutine at a time.
 	Progress func(done, total int64)
 }
@@ -75,6 +76,7 @@ type Reason string
 // The reasons.
 const (
 	IndexFile    Reason = "index file"
+	Pointer      Reason = "copy of or pointer to another instruction file"
 	NotMarkdown  Reason = "not Markdown"
 	Hidden       Reason = "hidden or generated"
 	EditedSince  Reason = "edited since its import"
@@ -89,7 +91,7 @@ const (
 
 // Routine reports whether a count says enough, because nothing is missed.
 func (r Reason) Routine() bool {
-	return r == IndexFile || r == NotMarkdown || r == Hidden || r == EditedSince
+	return r == IndexFile || r == Pointer || r == NotMarkdown || r == Hidden || r == EditedSince
 }
 
 // Import brings the file or folder at path into the store, in one commit of
@@ -98,6 +100,7 @@ func (r Reason) Routine() bool {
 func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*Report, error) {
 	r := &reader{ctx: ctx, opts: opts, project: m.Project, store: m.Store, storeDir: project.RealPath(m.Store.Dir()),
 		report: &Report{DryRun: opts.DryRun, Formats: []string{}, Lessons: []Placed{}, Skipped: []Skip{}}}
+	r.split = readLedger(r.store).Split
 	if err := r.read(path); err != nil {
 		return nil, err
 	}
@@ -105,11 +108,12 @@ func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	if r.config != nil {
-		err = r.config.carryOver(r.report, m.Project, opts, ledger)
+	if budget := m.Rules().Settings.Recall.Budget; budget > 0 && r.pinned > budget/2 {
+		r.report.note("the always-on rules hold %d characters, and a session start has room for about %d; keep the originals, and give `paths` to those that need not load every time", r.pinned, budget/2)
 	}
+	err = r.carryOver(ledger)
 	if !opts.DryRun {
-		err = errors.Join(err, ledger.save(m.Store))
+		err = errors.Join(err, ledger.save(r.store), r.watch())
 	}
 	slices.SortStableFunc(r.report.Skipped, func(a, b Skip) int { return cmp.Compare(a.File, b.File) })
 	return r.report, err

@@ -21,6 +21,8 @@ type ledger struct {
 	Lessons map[string]receipt `json:"lessons"` // by origin
 	// Lines are digests of the core lines and settings that were carried over.
 	Lines map[string]bool `json:"lines"`
+	// Split holds the origins of the files that are imported by section.
+	Split map[string]bool `json:"split,omitempty"`
 }
 
 type receipt struct {
@@ -32,7 +34,10 @@ type receipt struct {
 func readLedger(st *store.Store) *ledger {
 	l := fsutil.ReadState[ledger](st.Local(ledgerFile))
 	if l.Version != ledgerVersion || l.Lessons == nil || l.Lines == nil {
-		l = ledger{ledgerVersion, map[string]receipt{}, map[string]bool{}}
+		l = ledger{Version: ledgerVersion, Lessons: map[string]receipt{}, Lines: map[string]bool{}}
+	}
+	if l.Split == nil {
+		l.Split = map[string]bool{}
 	}
 	return &l
 }

@@ -1,14 +1,17 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"unicode"
+	"unicode/utf8"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/secret"
@@ -21,6 +24,7 @@ type item struct {
 	file   string // its name in the report
 	data   []byte
 	blob   string // the hash of data
+	partOf string // the origin of the file that it is a section of
 	core   bool
 	// private is for reasons outside the file: its folder, git, or the user's word.
 	private     bool
@@ -34,11 +38,14 @@ type loaded struct {
 	items    []item
 	skipped  []Skip
 	warnings []lesson.Problem
-	pinned   bool
+	rules    []hookifyRule
+	pinned   int  // characters of always-on rules
+	whole    bool // it was not split, though that was asked for
 }
 
 // load reads and checks the files on every core.
 func (r *reader) load() error {
+	r.dropCopies()
 	results := make([]loaded, len(r.files))
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -59,13 +66,18 @@ func (r *reader) load() error {
 	if r.opts.Progress != nil {
 		r.opts.Progress(int64(len(results)), int64(len(results)))
 	}
-	for _, result := range results {
-		if result.items != nil {
+	for i, result := range results {
+		if result.items != nil || result.rules != nil {
 			r.found(result.format)
 		}
-		if result.pinned {
-			r.report.note("rules without paths were pinned; remove the originals, or the agent gets them twice")
+		if result.whole {
+			r.report.note("notes with a title of their own and decision records were left whole; name such a file to split it")
 		}
+		if result.items != nil && isPersonal(r.files[i].rel) {
+			r.report.note("%s is one person's file, so what came from it is private", r.name(r.files[i].path))
+		}
+		r.pinned += result.pinned
+		r.rules = append(r.rules, result.rules...)
 		r.items = append(r.items, result.items...)
 		r.report.Skipped = append(r.report.Skipped, result.skipped...)
 		r.report.Warnings = append(r.report.Warnings, result.warnings...)
@@ -74,10 +86,12 @@ func (r *reader) load() error {
 }
 
 func (r *reader) loadFile(f sourceFile) loaded {
-	it := item{id: r.idOf(f), origin: f.path, file: r.name(f.path), private: r.opts.Private || f.folder.private || f.ignored}
+	rule := r.placeInTool(f)
+	it := item{id: rule.id(r.idOf(f)), origin: f.path, file: r.name(f.path)}
+	it.private = r.opts.Private || f.folder.private || f.ignored || isPersonal(f.rel)
 	out := loaded{format: f.folder.format}
 	it.core = strings.EqualFold(f.rel, "MEMORY.md") || f.folder.format == formatEngine && r.config != nil && f.rel == r.config.coreFile
-	if !it.core && f.kind == markdownFile && lesson.IsIndexFile(it.id+".md") {
+	if !it.core && f.kind == markdownFile && (lesson.IsIndexFile(it.id+".md") || f.folder.format == formatDecisions && isTemplate(f.rel) && !f.named) {
 		out.skipped = []Skip{{File: it.file, Reason: IndexFile}}
 		return out
 	}
@@ -99,12 +113,98 @@ func (r *reader) loadFile(f sourceFile) loaded {
 		out.format = formatGraph
 		out.addGraph(it)
 	default:
-		if f.kind == cursorFile {
-			out.format = formatCursor
-		}
-		out.add(it, f.folder.format == formatClaudeRules || path.Base(f.rel) == ".cursorrules")
+		r.addNote(&out, f, it, rule)
 	}
 	return out
+}
+
+// addNote says in gitmem's keys what a file means to the tool that it was written for.
+func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
+	l, err := lesson.Parse(it.id, it.data)
+	if err != nil {
+		out.unreadable(it.file, err)
+		return
+	}
+	if out.holdsSecret(it) {
+		return
+	}
+	if isHookifyName(path.Base(f.rel)) {
+		out.addHookify(it, l)
+		return
+	}
+	if rule.format == formatInstructions && onlyPoints(l.Body) {
+		out.skipped = append(out.skipped, Skip{File: it.file, Reason: Pointer})
+		return
+	}
+	if f.kind == cursorFile {
+		rule.format = cmp.Or(rule.format, formatCursor)
+	}
+	header := lesson.ReadHeader(it.data)
+	rule.read(header, l)
+	out.format = cmp.Or(rule.format, out.format)
+	for _, lost := range rule.lost {
+		out.skipped = append(out.skipped, Skip{File: it.file, Reason: NoEquivalent, Cause: "imported without " + lost})
+	}
+	if rule.format != "" && rule.alwaysOn {
+		out.pinned = utf8.RuneCountInString(l.Body)
+	}
+	changes := rule.changes(l)
+	if rel, inside := r.inProject(f.path); inside && rule.path != "" {
+		changes = append(changes, lesson.SetList("imported_from", append([]string{rel}, f.copies...)))
+	}
+	decision := rule.format == "" && isDecisionRecord(path.Join(filepath.Base(f.folder.dir), f.rel))
+	if decision {
+		changes = append(changes, decisionChanges(l)...)
+	}
+	out.warn(it, l)
+	if changes != nil {
+		it.data, err = lesson.Update(it.data, changes...)
+	}
+	oneSubject := decision || header.Has("title") || header.Has("description")
+	out.whole = r.opts.Split && oneSubject && !f.alone
+	var parts []item
+	if err == nil && (r.opts.Split && !out.whole || r.split[it.origin]) {
+		parts, err = split(it, l)
+	}
+	if err != nil {
+		out.unreadable(it.file, err)
+		return
+	}
+	if parts == nil {
+		parts = []item{it}
+	}
+	for _, part := range parts {
+		out.add(part)
+	}
+}
+
+// dropCopies keeps one of the instruction files that say the same in one
+// folder, as CLAUDE.md and AGENTS.md often do.
+func (r *reader) dropCopies() {
+	first := map[string]int{}
+	var kept []sourceFile
+	for _, f := range r.files {
+		if f.folder.format == formatInstructions && !f.ignored {
+			data, _ := readLimited(f.path, lesson.MaxSize) // loading reports the error
+			key := filepath.Dir(f.path) + "\x00" + string(data)
+			if at, seen := first[key]; seen {
+				rel, _ := r.inProject(f.path)
+				kept[at].copies = append(kept[at].copies, rel)
+				r.report.skip(r.name(f.path), Pointer, "")
+				continue
+			}
+			first[key] = len(kept)
+		}
+		kept = append(kept, f)
+	}
+	r.files = kept
+}
+
+// isPersonal goes by the names that clients give to a user's own instructions.
+// Every hookify rule is named *.local.md, so there the name says nothing.
+func isPersonal(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return (strings.HasSuffix(name, ".local.md") || strings.HasSuffix(name, ".override.md")) && !isHookifyName(name)
 }
 
 // idOf keeps a file's name unless the store cannot.
@@ -133,8 +233,7 @@ func (r *reader) idOf(f sourceFile) string {
 }
 
 // add checks a lesson as the store will, so that a dry run says the same.
-// alwaysOn is for formats in which a rule without paths is always loaded.
-func (out *loaded) add(it item, alwaysOn bool) {
+func (out *loaded) add(it item) {
 	l, err := lesson.Parse(it.id, it.data)
 	if err == nil {
 		err = lesson.CheckID(it.id)
@@ -143,26 +242,18 @@ func (out *loaded) add(it item, alwaysOn bool) {
 		out.unreadable(it.file, err)
 		return
 	}
-	if out.holdsSecret(it) {
-		return
-	}
-	if alwaysOn && len(l.Paths) == 0 && !l.Pinned {
-		it.data, err = lesson.Update(it.data, lesson.SetRaw("pinned", "true"))
-		if err != nil {
-			out.unreadable(it.file, err)
-			return
-		}
-		out.pinned = true
-	}
 	if out.format == formatAutoMemory && l.Trigger != "" && l.Confidence > 0 {
 		out.format = formatMemoryAgent
 	}
+	it.saysPrivate, it.supersedes = l.Private, len(l.Supersedes)+len(l.SupersededBy) > 0
+	out.items = append(out.items, it)
+}
+
+func (out *loaded) warn(it item, l *lesson.Lesson) {
 	for _, warning := range l.Warnings {
 		warning.File = it.file
 		out.warnings = append(out.warnings, warning)
 	}
-	it.saysPrivate, it.supersedes = l.Private, len(l.Supersedes)+len(l.SupersededBy) > 0
-	out.items = append(out.items, it)
 }
 
 func (out *loaded) addCore(it item) {

@@ -76,7 +76,7 @@ func (p *placer) run(ctx context.Context, head store.Revision, items []item) err
 			return err
 		}
 	}
-	return nil
+	return p.settleSplit(items)
 }
 
 func (p *placer) survey(ctx context.Context, head store.Revision) error {

@@ -11,58 +11,101 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/project"
 	"gitmem/rules"
 )
 
-// carryOver appends to gitmem.rules the statements that change something. It
-// leaves alone what the file already sets, and what the user has taken out.
-func (c *engineConfig) carryOver(report *Report, into *project.Project, opts Options, ledger *ledger) error {
-	statements := c.statements(report)
-	if into == nil || into.Bare {
-		report.note("the settings in %s need a project to go to", c.file)
+// carryOver appends to gitmem.rules the settings and rules that change something.
+// It leaves alone what the file already has, and what the user has taken out.
+func (r *reader) carryOver(ledger *ledger) error {
+	var settings []statement
+	var from []string
+	if r.config != nil {
+		settings = r.config.statements(r.report)
+		from = append(from, r.config.file)
+	}
+	for _, rule := range r.rules {
+		from = append(from, rule.file)
+	}
+	if from == nil {
 		return nil
 	}
-	path := filepath.Join(into.Root, memory.RulesFile)
+	if r.project == nil || r.project.Bare {
+		r.report.note("the settings in %s need a project to go to", strings.Join(from, ", "))
+		return nil
+	}
+	path := filepath.Join(r.project.Root, memory.RulesFile)
 	data, err := readLimited(path, lesson.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || len(data) > lesson.MaxSize || slices.Contains(data, 0) {
-		report.skip(c.file, Unreadable, "settings can be added only to a "+memory.RulesFile+" that is a plain UTF-8 file")
+		r.report.skip(from[0], Unreadable, "settings can be added only to a "+memory.RulesFile+" that is a plain UTF-8 file")
 		return nil
 	}
-	current := rules.Compile(rules.File{Name: memory.RulesFile, Data: data})
+	newSettings, newRules := r.newSettings(settings, data, ledger), r.newRules(data, ledger)
+	r.report.Settings = slices.Concat(newSettings, newRules)
+	if r.opts.DryRun || r.report.Settings == nil {
+		return nil
+	}
+	data = appendBlock(data, "# From "+engineConfigName, newSettings)
+	data = appendBlock(data, "# From hookify", newRules)
+	if err := fsutil.Rewrite(path, data); err != nil {
+		return err
+	}
+	for _, text := range r.report.Settings {
+		ledger.Lines[digest(text)] = true
+	}
+	return nil
+}
+
+func (r *reader) newSettings(statements []statement, file []byte, ledger *ledger) (added []string) {
+	current := rules.Compile(rules.File{Name: memory.RulesFile, Data: file})
 	for _, s := range statements {
 		alone := compileOne(s.text)
 		wanted, has := settingNamed(alone, s.setting), settingNamed(current, s.setting)
 		switch {
-		case ledger.Lines[digest(s.text)] && !opts.Again:
+		case ledger.Lines[digest(s.text)] && !r.opts.Again:
 		case s.setting == "" && slices.Contains(current.ClosePhrases(), alone.ClosePhrases()[0]):
 		case s.setting != "" && wanted.Value == has.Value:
 		case has.SetAt != nil:
-			report.skip(c.file, Diverged, fmt.Sprintf("%s: %s already sets %s, which was kept", s.key, memory.RulesFile, s.setting))
+			r.report.skip(r.config.file, Diverged, fmt.Sprintf("%s: %s already sets %s, which was kept", s.key, memory.RulesFile, s.setting))
 		default:
-			report.Settings = append(report.Settings, s.text)
+			added = append(added, s.text)
 		}
 	}
-	if opts.DryRun || report.Settings == nil {
-		return nil
-	}
-	addition := "# From " + engineConfigName + "\n" + strings.Join(report.Settings, "\n") + "\n"
-	if len(data) > 0 {
-		addition = "\n" + addition
-		if data[len(data)-1] != '\n' {
-			addition = "\n" + addition
+	return added
+}
+
+func (r *reader) newRules(file []byte, ledger *ledger) (added []string) {
+	current := strings.ReplaceAll(string(file), "\r\n", "\n")
+	for _, rule := range r.rules {
+		switch {
+		case strings.Contains(current, rule.text), ledger.Lines[digest(rule.text)] && !r.opts.Again:
+		case strings.Contains("\n"+current, "\nrule "+rules.Quote(rule.name)):
+			r.report.skip(rule.file, Diverged, memory.RulesFile+" already has a rule of that name, which was kept")
+		case rule.private:
+			r.report.skip(rule.file, NoEquivalent, "this hookify rule is private, and "+memory.RulesFile+" is the team's; to share it, add: "+strings.ReplaceAll(rule.text, "\n", "\n    "))
+		default:
+			added = append(added, rule.text)
+			current += "\n" + rule.text
 		}
 	}
-	if strings.Contains(string(data), "\r\n") {
-		addition = strings.ReplaceAll(addition, "\n", "\r\n")
+	return added
+}
+
+// appendBlock adds lines under a comment, with the file's own line ends.
+func appendBlock(file []byte, comment string, lines []string) []byte {
+	if lines == nil {
+		return file
 	}
-	if err := fsutil.Rewrite(path, append(data, addition...)); err != nil {
-		return err
+	block := comment + "\n" + strings.Join(lines, "\n") + "\n"
+	if len(file) > 0 {
+		block = "\n" + block
+		if file[len(file)-1] != '\n' {
+			block = "\n" + block
+		}
 	}
-	for _, text := range report.Settings {
-		ledger.Lines[digest(text)] = true
+	if strings.Contains(string(file), "\r\n") {
+		block = strings.ReplaceAll(block, "\n", "\r\n")
 	}
-	return nil
+	return append(file, block...)
 }
 
 func compileOne(statement string) *rules.Set {

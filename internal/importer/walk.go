@@ -30,13 +30,16 @@ type sourceFile struct {
 	rel     string // from its folder, with slashes
 	folder  *folder
 	kind    fileKind
-	ignored bool // by git, which is how people keep a note to themselves
+	named   bool     // by the user, or by its tool; not met in a folder of notes
+	alone   bool     // it is all that the user asked for
+	copies  []string // other files of the project with the same text
+	ignored bool     // by git, which is how people keep a note to themselves
 }
 
 // kindOfFile goes by the name. Any JSON file that the user named may be a graph.
 func kindOfFile(file string, named bool) fileKind {
 	switch name := strings.ToLower(filepath.Base(file)); path.Ext(name) {
-	case ".md", ".markdown":
+	case ".md", ".markdown", ".windsurfrules", ".clinerules":
 		return markdownFile
 	case ".mdc", ".cursorrules":
 		return cursorFile

@@ -36,6 +36,7 @@ var keys = [...]key{
 	{names: []string{"status"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Status }, settle: mostTellingStatus},
 	{names: []string{"paths", "globs"}, kind: wordList, field: func(l *Lesson) any { return &l.Paths }, search: InOther},
 	{names: []string{"appliesto"}, kind: fnmatchList, field: func(l *Lesson) any { return &l.Paths }, reach: anyDepth},
+	{names: []string{"importedfrom"}, kind: wordList, field: func(l *Lesson) any { return &l.ImportedFrom }},
 	{names: []string{"supersedes"}, kind: referenceList, field: func(l *Lesson) any { return &l.Supersedes }, reach: anyDepth},
 	{names: []string{"supersededby"}, kind: referenceList, field: func(l *Lesson) any { return &l.SupersededBy }, reach: anyDepth},
 	{names: []string{"validat"}, kind: dateKey, field: func(l *Lesson) any { return &l.ValidAt }},

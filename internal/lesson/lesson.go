@@ -28,7 +28,7 @@ type Lesson struct {
 	Name  string
 	Title string // the title key, else the first heading
 	// Description is one line. Without that key it is the title, the trigger
-	// or the first line of the body.
+	// or the first line of the body that is neither markup nor a label.
 	Description string
 	Type        string
 	Topic       string
@@ -42,6 +42,9 @@ type Lesson struct {
 	Action   string
 	Other    []string // text values of unknown keys, for search
 	Paths    []string // paths, applies_to, globs, in the dialect of package glob
+
+	// ImportedFrom names the project's rule or instruction files that say the same.
+	ImportedFrom []string
 
 	Supersedes   []string // references as written; see Resolver
 	SupersededBy []string

@@ -197,30 +197,6 @@ func (l *Lesson) share(e entry) float64 {
 	return 0
 }
 
-// describe fills in the title and description from the body.
-func (l *Lesson) describe() {
-	named, first := l.Title, ""
-	if l.Title == "" {
-		for _, line := range proseLines(l.Body) {
-			line = strings.TrimSpace(line)
-			text := strings.TrimLeft(line, "#")
-			if level := len(line) - len(text); level > 0 && strings.HasPrefix(text, " ") {
-				l.Title = oneLine(text)
-				if level == 1 {
-					named = l.Title
-				}
-				break
-			}
-			if first == "" && strings.Trim(line, "-=*_ ") != "" && !strings.HasPrefix(line, "<!--") {
-				first = line
-			}
-		}
-	}
-	if l.Description == "" {
-		l.Description = clipTo(oneLine(cmp.Or(named, l.Trigger, first, l.Title, l.Action, l.Name)), 200)
-	}
-}
-
 func isNone(s string) bool {
 	switch strings.ToLower(s) {
 	case "", "null", "none", "nil", "n/a", "never", "~", "-", "—":

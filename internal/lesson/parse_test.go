@@ -119,10 +119,14 @@ func TestHeaderForms(t *testing.T) {
 
 func TestWithoutHeader(t *testing.T) {
 	for text, want := range map[string]string{
-		"```sh\n# comment\n```\n# The title\nText":                   "The title",
-		"First line.\n\n## Detail\n":                                 "First line.",
-		"---\nProse between rules.\n---\nMore.":                      "Prose between rules.",
-		"Example:\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n```": "Example:",
+		"```sh\n# comment\n```\n# The title\nText":                         "The title",
+		"First line.\n\n## Detail\n":                                       "First line.",
+		"---\nProse between rules.\n---\nMore.":                            "Prose between rules.",
+		"Example:\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n```":       "a: <<<<<<< HEAD",
+		"| Service | Port |\n|---|---|\n| search | 7700 |\n":               "a: Service, Port",
+		"# Overview\n\n**Date:** 2026-03-01\n\n**Problem:**\nKeys expire.": "Keys expire.",
+		"<!--\ngenerated\n-->\n![logo](a.png)\n## Context\nPorts clash.":   "Ports clash.",
+		"**Fix:** pin the version":                                         "**Fix:** pin the version",
 	} {
 		if l := mustParse(t, []byte(text)); l.Description != want || l.Body != text {
 			t.Errorf("%q: description %q, body %q", text, l.Description, l.Body)
