@@ -37,6 +37,15 @@ func (f graphFlags) graph(e *env) (*graph.Graph, error) {
 	return ask.Graph(e.ctx, m, f.AsOf)
 }
 
+// graphAround also has the conversations that name these entities.
+func (f graphFlags) graphAround(e *env, refs ...string) (*graph.Graph, error) {
+	m, err := e.memory()
+	if err != nil {
+		return nil, err
+	}
+	return ask.GraphWithTalks(e.ctx, m, f.AsOf, refs...)
+}
+
 func (e *env) printNode(n graph.Node, remarks ...string) {
 	e.printLine(n.ID, n.Description, append([]string{when(n.Status != lesson.Active, n.Status)}, remarks...)...)
 }
@@ -66,7 +75,7 @@ type graphNeighborsCmd struct {
 }
 
 func (c *graphNeighborsCmd) Run(e *env) error {
-	g, err := c.graph(e)
+	g, err := c.graphAround(e, c.Node)
 	if err != nil {
 		return err
 	}
@@ -84,7 +93,7 @@ type graphPathCmd struct {
 }
 
 func (c *graphPathCmd) Run(e *env) error {
-	g, err := c.graph(e)
+	g, err := c.graphAround(e, c.From, c.To)
 	if err != nil {
 		return err
 	}
@@ -136,7 +145,7 @@ type graphSearchCmd struct {
 }
 
 func (c *graphSearchCmd) Run(e *env) error {
-	g, err := c.graph(e)
+	g, err := c.graphAround(e, strings.Join(c.Text, " "))
 	if err != nil {
 		return err
 	}

@@ -73,14 +73,24 @@ type Graph struct {
 	lessons  []*lesson.Lesson // by id; lesson i is node i
 	nodes    []Node
 	arcs     [][]arc
-	byID     map[string]int // lessons
+	byID     map[string]int // lessons and conversations
 	entities map[string]int // by entityKey
 	resolver *lesson.Resolver
 	dangling []Dangling
 }
 
 // New builds the graph. Of lessons with the same id, the first counts.
-func New(lessons []*lesson.Lesson) *Graph {
+func New(lessons []*lesson.Lesson) *Graph { return assemble(lessons, nil) }
+
+// With returns a graph of the same lessons and these conversations.
+func (g *Graph) With(talks []Talk) *Graph {
+	if len(talks) == 0 {
+		return g
+	}
+	return assemble(g.lessons, talks)
+}
+
+func assemble(lessons []*lesson.Lesson, talks []Talk) *Graph {
 	lessons = slices.Clone(lessons)
 	slices.SortStableFunc(lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(a.ID, b.ID) })
 	g := &Graph{
@@ -99,6 +109,7 @@ func New(lessons []*lesson.Lesson) *Graph {
 	for i := range g.lessons {
 		b.connect(i)
 	}
+	b.connectTalks(talks)
 	counted := make([]int, len(g.nodes)) // the node that last counted each, plus one
 	for i, arcs := range g.arcs {
 		for _, a := range arcs {
