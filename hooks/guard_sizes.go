@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -10,8 +11,10 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/glob"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"
@@ -80,27 +83,46 @@ func (g sizeGuard) checkEditedInstructions(context.Context) (a answer, err error
 	for _, file := range g.call.located.Edited {
 		if slices.ContainsFunc(g.settings.Instructions.Files, func(pattern string) bool { return glob.Match(pattern, file) }) {
 			a.add(g.checkInstructions(file))
+			continue
+		}
+		if filepath.Ext(file) != ".md" {
+			continue // spares every edit of code the reading; the next start counts such a file
+		}
+		for _, top := range g.settings.Instructions.Files {
+			edited := filepath.Join(g.root, file)
+			if slices.ContainsFunc(client.ReadInstructions(filepath.Join(g.root, top)), func(in client.Instruction) bool { return in.Path == edited }) {
+				a.add(g.checkInstructions(top))
+			}
 		}
 	}
 	return a, nil
 }
 
-// checkInstructions leaves comments out of the count, as the client does.
+// checkInstructions counts as the client loads: with @imports and without comments.
 func (g sizeGuard) checkInstructions(file string) answer {
-	path, budget := filepath.Join(g.root, file), g.settings.Instructions.Budget
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !over(int(info.Size()), budget) {
-		return answer{}
+	budget, size := g.settings.Instructions.Budget, 0
+	var imported []string
+	for i, in := range client.ReadInstructions(filepath.Join(g.root, file)) {
+		size += utf8.RuneCountInString(in.Text)
+		for _, comment := range comments(in.Text) {
+			size -= utf8.RuneCountInString(comment)
+		}
+		if i > 0 {
+			rel, _ := project.Within(g.root, in.Path)
+			imported = append(imported, cmp.Or(rel, in.Path))
+		}
 	}
-	data, _ := os.ReadFile(path)
-	text := memory.Text(data)
-	size := utf8.RuneCountInString(text)
-	for _, comment := range comments(text) {
-		size -= utf8.RuneCountInString(comment)
+	if info, err := os.Stat(filepath.Join(g.root, file)); err == nil && info.Size() > fsutil.MaxTracked {
+		size = int(info.Size()) // too large to read
 	}
 	if !over(size, budget) || !g.told.Once("size:"+string(g.call.Kind)+file) {
 		return answer{}
 	}
-	return notice(g.say.Text("size.instructions", "file", file, "size", size, "limit", budget))
+	text := g.say.Text("size.instructions", "file", file, "size", size, "limit", budget)
+	if imported != nil {
+		text += " " + g.say.Text("size.imports", "files", g.say.List(imported))
+	}
+	return notice(text)
 }
 
 // comments returns the HTML comments of a text. One that is never closed is ordinary text.

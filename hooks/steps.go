@@ -29,7 +29,8 @@ func (h *handler) steps(c *call) []step {
 	writes := writeKeeper{call: c, memory: m, say: say, own: own, conflicts: conflicts, sizes: sizes, told: s.Told, written: &s.Written, marks: &s.Marks, owing: &s.Owing}
 	tasks := taskGuard{library: lib, say: say, told: s.Told, owing: &s.Owing}
 	commits := commitWatch{call: c, project: lib.Project, memory: m, tasks: tasks, commits: &s.Commits, turn: &s.Turn, marks: &s.Marks, owing: &s.Owing}
-	record := recordGuard{settings: settings, say: say, own: own, told: s.Told, work: s.Journal, atStart: s.StoreAtStart, owing: &s.Owing}
+	record := recordGuard{memory: m, unattended: c.Unattended, learning: &s.Learning, settings: settings, say: say, own: own, told: s.Told, work: s.Journal, atStart: s.StoreAtStart, owing: &s.Owing}
+	learning := learningGuard{call: c, transcripts: h.client.Transcripts, memory: m, say: say, own: own, shown: s.Shown, told: s.Told, learning: &s.Learning}
 	subagents := subagentGuard{call: c, library: lib, say: say, told: s.Told, pauses: h.pauses, triggers: triggers, picksModels: h.client.PicksModels, launches: &s.Launches}
 	hidden := hiddenEdits{event: h.event, library: lib, say: say, triggers: triggers, started: s.Started, edited: &s.Edited, turn: &s.Turn}
 	upkeep := upkeeper{event: h.event, memory: m, say: say, given: h.seen.Shown}
@@ -50,6 +51,7 @@ func (h *handler) steps(c *call) []step {
 		add(guards.Selfcheck && !compacted, selfCheck.checkRules)
 		add(guards.Selfcheck && !compacted && stored, selfCheck.checkStore)
 		add(stored, start.checkMemory)
+		add(stored && !compacted, start.nameChangedSources)
 		add(stored && !compacted && guards.Close, closing.remindOfDebt)
 		add(stored && !compacted, upkeep.sumUpStale, upkeep.mentionDream)
 		add(guards.Sizes, sizes.checkAllInstructions)
@@ -65,6 +67,7 @@ func (h *handler) steps(c *call) []step {
 		add(true, h.pauses.forget, journal.beginTurn, prompt.decide)
 		add(stored && guards.Close, when(&prompt.closes, closing.closeSession))
 		add(watchesModels, models.checkInUse)
+		add(stored && guards.Record, learning.notePrompt)
 	case client.BeforeTool:
 		add(true, commits.markCall, conflicts.noteReads, triggers.beforeCall)
 		add(guards.Sizes, sizes.checkMarkers)
@@ -78,6 +81,7 @@ func (h *handler) steps(c *call) []step {
 		add(c.Tool == client.AgentTool && guards.Subagents && !c.Failed && watchesModels, models.checkLaunched)
 		add(c.Tool == client.AgentTool, subagents.logLaunch)
 		add(true, triggers.afterCall)
+		add(stored && guards.Record, learning.noteOpening, learning.noteCommand)
 	case client.ModelTurn:
 		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
 	case client.SubagentStart:
@@ -86,9 +90,10 @@ func (h *handler) steps(c *call) []step {
 		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
 		add(stored, writes.captureFolder)
 		add(true, journal.endTurn)
-		add(!c.StopActive, hidden.catch)
-		add(!c.StopActive && stored && guards.Task, tasks.remind)
-		add(!c.StopActive && stored && guards.Record, record.remind)
+		add(!c.StopActive, sparingScripts(c.Unattended, hidden.catch))
+		add(!c.StopActive && stored && guards.Task, sparingScripts(c.Unattended, tasks.remind))
+		add(stored && guards.Record, record.noteYield, learning.keepNoted)
+		add(!c.StopActive && stored && guards.Record, learning.atStop, record.remind)
 	case client.SessionEnd:
 		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
 		add(stored && guards.Close, closing.leaveDebt)

@@ -31,7 +31,7 @@ func (t triggers) decide(ctx context.Context, e recall.Event) (recall.Decision, 
 	if e.Moment != recall.AtPrompt && d.Force != rules.Deny {
 		noteForReview(t.review, d.Matched)
 	}
-	return d, err
+	return t.withoutLoaded(d), err
 }
 
 // give turns a decision into an answer, and records what it offers.

@@ -29,6 +29,7 @@ type cli struct {
 	Retire retireCmd `cmd:"" group:"lessons" help:"Close a lesson that is no longer true."`
 	Rm     rmCmd     `cmd:"" group:"lessons" help:"Delete lessons; they stay in history."`
 	Import importCmd `cmd:"" group:"lessons" help:"Bring in notes, rules or the memory of another tool."`
+	Learn  learnCmd  `cmd:"" group:"lessons" help:"Propose lessons from reverts, fixes and past conversations."`
 	Export exportCmd `cmd:"" group:"lessons" help:"Write lessons as plain Markdown that Claude Code can use."`
 
 	List   listCmd   `cmd:"" group:"find" help:"List lessons."`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -21,6 +22,7 @@ type initCmd struct {
 	Client        []string `placeholder:"NAME" complete:"client" help:"Connect ${clients}; by default Claude Code and the others found here."`
 	Shared        bool     `help:"Also put the hooks in the tracked .claude/settings.json, for the team."`
 	ReplaceEngine bool     `help:"Take out claude-memory-engine's hooks without asking."`
+	Import        bool     `help:"Import the notes and rules that the project already has, without asking."`
 	jsonFlag
 }
 
@@ -51,7 +53,11 @@ func (c *initCmd) Run(e *env) error {
 		result.Remote = remote.String()
 	}
 	defer e.warnOfSkipped(report)
-	return e.print(c.jsonFlag, result, func() { e.printInit(result, report) })
+	result.dayOne, err = e.startFromProject(m, c.Import, c.jsonFlag)
+	return errors.Join(err, e.print(c.jsonFlag, result, func() {
+		e.printInit(result, report)
+		e.printDayOne(result.dayOne)
+	}))
 }
 
 // A setupResult is the JSON of init and uninstall.
@@ -64,6 +70,7 @@ type setupResult struct {
 	Clients  []string         `json:"clients,omitempty"`
 	Changed  []string         `json:"changed"`
 	Notes    []string         `json:"notes,omitempty"`
+	dayOne
 }
 
 func newSetupResult(storeDir string, r *setup.Report) setupResult {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
+	"gitmem/internal/upkeep/learn"
 )
 
 type reviewCmd struct {
@@ -29,8 +31,19 @@ func (c *reviewCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if len(queue) == 0 || c.List || c.JSON || !e.interactive || !term.Is(e.stdout.Raw) {
+	candidates, err := learn.List(e.ctx, m)
+	if err != nil {
+		return err
+	}
+	if len(queue)+len(candidates) == 0 || c.List || c.JSON || !e.interactive || !term.Is(e.stdout.Raw) {
+		if len(candidates) > 0 {
+			defer e.warn(fmt.Errorf("%s to accept or reject; `gitmem learn` lists them", count(len(candidates), "candidate")))
+		}
 		return printList(e, c.jsonFlag, queue, "Nothing to review.", e.printEntry)
+	}
+	e.reviewCandidates(m, candidates)
+	if len(queue) == 0 || len(candidates) > 0 && e.key("Go on to "+count(len(queue), "lesson")+"? [y/N]") != 'y' {
+		return nil
 	}
 	return e.review(m, queue)
 }

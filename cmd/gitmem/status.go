@@ -41,6 +41,7 @@ func (c *statusCmd) Run(e *env) error {
 			e.printHistoryStatus("Private", *s.PrivateSync)
 		}
 		e.printConflictIDs(s.Conflicts)
+		e.printChangedSources(m)
 		for i := range s.Held {
 			e.stdout.Styled(term.Yellow, "Not committed: "+s.Held[i].Error()+"\n")
 		}

@@ -74,6 +74,7 @@ type cursor struct {
 	Excluded string     `json:"excluded,omitempty"` // hash of the exclusions, if they held something back
 	State    transcript `json:"state"`
 	Skipped  Skipped    `json:"skipped"`
+	Problem  string     `json:"problem,omitempty"` // why nothing in the file could be read
 }
 
 func (db *DB) cursors() (map[string]cursor, error) {
@@ -138,7 +139,7 @@ func (r *indexRun) discover(paths []string) ([]source, error) {
 			return nil, err
 		}
 		_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-			if err == nil && (d.IsDir() || seen[path] || path != root && filepath.Ext(path) != ".jsonl") {
+			if err == nil && (d.IsDir() || seen[path] || path != root && !isTranscriptName(path)) {
 				return nil
 			}
 			var info fs.FileInfo
@@ -176,6 +177,8 @@ func (r *indexRun) readAll(ctx context.Context, db *DB, sources []source) error 
 		if c.Size != s.size || c.Modified != s.modified.UnixNano() {
 			changed = append(changed, s)
 			r.total += max(0, s.size-c.Offset)
+		} else if c.Problem != "" {
+			r.report.Problems = append(r.report.Problems, c.Problem)
 		}
 	}
 	if len(changed) == 0 {
@@ -203,13 +206,26 @@ func (r *indexRun) readFile(ctx context.Context, s source, c cursor) error {
 		return err
 	}
 	defer f.Close()
-	if c.Offset == 0 || c.Check != checksum(f, c.Offset) {
+	compressed := strings.HasSuffix(s.path, compressedSuffix)
+	if c.Offset == 0 || compressed || c.Check != checksum(f, c.Offset) {
 		// New or rewritten. Messages seen before keep their ids.
 		c = cursor{State: newTranscript(s.path, s.modified)}
 	}
-	c.Size, c.Modified, c.Skipped.Unfinished = 0, 0, 0
+	c.Size, c.Modified, c.Skipped.Unfinished, c.Problem = 0, 0, 0, ""
 	r.report.Read++
-	r.lines.reset(io.NewSectionReader(f, c.Offset, s.size-c.Offset))
+	var in io.Reader = io.NewSectionReader(f, c.Offset, s.size-c.Offset)
+	if compressed {
+		u, err := newUnpacker(s.path, in)
+		if err != nil {
+			return err
+		}
+		defer u.decoder.Close()
+		in = u
+	}
+	r.lines.reset(in)
+	fileEnd := r.done + s.size - c.Offset
+	// A cursor holds no text, so it stays before a message that is still queued.
+	saved := c
 	for last := false; !last; {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -222,21 +238,37 @@ func (r *indexRun) readFile(ctx context.Context, s source, c cursor) error {
 		if err := r.readLine(s.path, &c, line, size, last); err != nil {
 			return err
 		}
-		r.done += size
+		r.done = min(r.done+size, fileEnd)
 		if r.progress != nil {
 			r.progress(min(r.done, r.total), r.total)
 		}
+		if len(c.State.Queue) == 0 {
+			saved = c
+		}
 		if last {
-			c.Size, c.Modified = s.size, s.modified.UnixNano()
+			saved.Size, saved.Modified, saved.Excluded = s.size, s.modified.UnixNano(), c.Excluded
+			saved.Problem = r.problemOf(s.path, c)
 		}
 		if last || r.full() {
-			c.Check = checksum(f, c.Offset)
-			if err := r.saveCursor(s.path, c); err != nil {
+			saved.Check = checksum(f, saved.Offset)
+			if err := r.saveCursor(s.path, saved); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// problemOf reports a file that has lines, of which none was a client's.
+func (r *indexRun) problemOf(path string, c cursor) string {
+	lost := c.Skipped.Total() - c.Skipped.Unfinished
+	if lost == 0 || c.State.Session != "" || c.State.Start != "" && c.State.Client != "" {
+		return ""
+	}
+	problem := fmt.Sprintf("%s: not a transcript that gitmem can read (%d damaged lines, %d of an unknown kind, %d too long)",
+		path, c.Skipped.Damaged, c.Skipped.Unknown, c.Skipped.Oversized)
+	r.report.Problems = append(r.report.Problems, problem)
+	return problem
 }
 
 func (r *indexRun) readLine(path string, c *cursor, line []byte, size int64, last bool) error {
@@ -261,7 +293,7 @@ func (r *indexRun) readLine(path string, c *cursor, line []byte, size int64, las
 	r.report.Skipped.add(skipped)
 	for _, e := range entries {
 		t := c.State
-		t.Session = cmp.Or(t.Session, strings.TrimSuffix(filepath.Base(path), ".jsonl"))
+		t.Session = cmp.Or(t.Session, strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), compressedSuffix), ".jsonl"))
 		switch outcome, err := r.write(&t, e); {
 		case err != nil:
 			return err

@@ -120,18 +120,22 @@ type Session struct {
 	Messages int       `json:"messages"`
 
 	first, last int64
+	prompts     string // the first few, as JSON
 }
 
 func (db *DB) sessions(where string, args ...any) ([]Session, error) {
 	found, err := collect(db.sql, func(s *Session) []any {
-		return []any{&s.ID, &s.Client, &s.Project, &s.Branch, &s.first, &s.last, &s.Messages, &s.Title}
-	}, `SELECT s.id, s.client, f.path, s.branch, min(m.n), max(m.n) AS last, count(*),
-			coalesce(nullif(s.title, ''), (SELECT substr(text, 1, 800) FROM messages
-				WHERE session = s.n AND role = 'user' ORDER BY agent, seq LIMIT 1), '')
+		return []any{&s.ID, &s.Client, &s.Project, &s.Branch, &s.first, &s.last, &s.Messages, &s.Title, &s.prompts}
+	}, `SELECT s.id, s.client, f.path, s.branch, min(m.n), max(m.n) AS last, count(*), s.title,
+			(SELECT json_group_array(prompt) FROM (SELECT substr(text, 1, 4000) AS prompt FROM messages
+				WHERE session = s.n AND role = 'user' ORDER BY agent, seq LIMIT 12))
 		FROM sessions s CROSS JOIN folders f ON f.n = s.folder CROSS JOIN messages m ON m.session = s.n WHERE `+where, args...)
 	for i := range found {
 		s := &found[i]
-		s.Title, s.Started, s.Ended = oneLine(s.Title, titleBytes), timeOf(s.first), timeOf(s.last)
+		var prompts []string
+		_ = json.Unmarshal([]byte(s.prompts), &prompts) // SQLite wrote it
+		s.Title = titleOf(append([]string{s.Title}, prompts...))
+		s.Started, s.Ended, s.prompts = timeOf(s.first), timeOf(s.last), ""
 	}
 	return found, err
 }

@@ -38,6 +38,8 @@ type Client struct {
 	// Encode returns the value whose JSON is the client's form of a reply.
 	Encode func(*Event, Reply) any
 
+	Instructions Instructions // the project's files that it loads by itself
+
 	// OwnsMemory is set if the client loads the core and writes lesson files itself.
 	OwnsMemory bool
 	// PicksModels is set if the models named in the settings are this client's.

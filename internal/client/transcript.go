@@ -36,6 +36,9 @@ type Transcript struct {
 	Dir     string    `json:"dir,omitempty"`
 	Branch  string    `json:"branch,omitempty"`
 	Time    time.Time `json:"time"`
+
+	Queue   []string `json:"-"`                  // typed in mid-turn, and not yet taken
+	MidTurn []string `json:"mid_turn,omitempty"` // digests of the last that were
 }
 
 // A RecordKind is who speaks in a record.

@@ -34,20 +34,11 @@ func (l *Lesson) describe() {
 
 func firstHeading(body string) (level int, text string) {
 	for _, line := range proseLines(body) {
-		if level, text := headingOf(line); level > 0 {
-			return level, text
+		if level, text := parseHeading(strings.TrimSpace(line)); level > 0 {
+			return level, oneLine(text)
 		}
 	}
 	return 0, ""
-}
-
-func headingOf(line string) (level int, text string) {
-	line = strings.TrimSpace(line)
-	text = strings.TrimLeft(line, "#")
-	if text == line || !strings.HasPrefix(text, " ") {
-		return 0, ""
-	}
-	return len(line) - len(text), oneLine(text)
 }
 
 // opening returns the first heading or line of a body that says something.
@@ -59,7 +50,7 @@ func opening(body string) string {
 			inComment = !strings.Contains(line, "-->")
 			continue
 		}
-		if level, text := headingOf(line); level > 0 {
+		if level, text := parseHeading(line); level > 0 {
 			line = text
 		}
 		if !isMarkup(line) && !IsLabel(line) {

@@ -120,6 +120,7 @@ func TestHeaderForms(t *testing.T) {
 func TestWithoutHeader(t *testing.T) {
 	for text, want := range map[string]string{
 		"```sh\n# comment\n```\n# The title\nText":                         "The title",
+		"#\u00a0Pasted from a page\nText":                                  "Pasted from a page",
 		"First line.\n\n## Detail\n":                                       "First line.",
 		"---\nProse between rules.\n---\nMore.":                            "Prose between rules.",
 		"Example:\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n```":       "a: <<<<<<< HEAD",

@@ -107,7 +107,7 @@ func cutSection(s Section, lines []bodyLine, always bool, emit func(Section)) {
 func parseHeading(line string) (level int, text string) {
 	rest := strings.TrimLeft(line, "#")
 	level = len(line) - len(rest)
-	if level == 0 || level > 6 || rest == "" || rest[0] != ' ' && rest[0] != '\t' {
+	if level == 0 || level > 6 || rest == "" || !endsToken(rest) {
 		return 0, ""
 	}
 	text = strings.TrimSpace(rest)

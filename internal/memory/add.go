@@ -145,7 +145,7 @@ func (d *Draft) check() error {
 		return fmt.Errorf("the body: %w", err)
 	}
 	for _, pattern := range d.Paths {
-		if err := glob.Check(pattern); err != nil {
+		if err := glob.CheckListed(pattern); err != nil {
 			return fmt.Errorf("path %q: %w", pattern, err)
 		}
 	}

@@ -49,7 +49,7 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 		advise("lint.problem", "problem", &l.Warnings[i])
 	}
 	for _, pattern := range l.Paths {
-		if err := glob.Check(pattern); err != nil {
+		if err := glob.CheckListed(pattern); err != nil {
 			advise("lint.bad_path", "problem", pattern+": "+err.Error())
 		}
 	}

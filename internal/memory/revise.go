@@ -74,7 +74,7 @@ func (r Revision) keys() (keys []lesson.Change, err error) {
 		keys = append(keys, lesson.SetList("paths", r.Paths))
 	}
 	for _, pattern := range r.Paths {
-		if err := glob.Check(pattern); err != nil {
+		if err := glob.CheckListed(pattern); err != nil {
 			return nil, fmt.Errorf("path %q: %w", pattern, err)
 		}
 	}

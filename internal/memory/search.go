@@ -21,6 +21,7 @@ type Item struct {
 	Subtopic     string   `json:"subtopic,omitempty"`
 	Project      string   `json:"project,omitempty"`
 	Paths        []string `json:"paths,omitempty"`
+	ImportedFrom []string `json:"imported_from,omitempty"`
 	SupersededBy []string `json:"superseded_by,omitempty"`
 	ValidAt      Date     `json:"valid_at,omitzero"`
 	InvalidAt    Date     `json:"invalid_at,omitzero"`

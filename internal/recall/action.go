@@ -99,7 +99,7 @@ func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
 func matching(patterns, paths []string) (pattern string, matched []string) {
 	first := len(patterns)
 	for _, path := range paths {
-		if at := slices.IndexFunc(patterns, func(p string) bool { return glob.Match(p, path) }); at >= 0 {
+		if at := slices.IndexFunc(patterns, func(p string) bool { return glob.Match(p, path) }); at >= 0 && !glob.Excludes(patterns, path) {
 			matched = append(matched, path)
 			first = min(first, at)
 		}

@@ -53,6 +53,7 @@ type State struct {
 	Review
 	Marks
 	Owing
+	Learning Learning `json:"learning,omitzero"`
 
 	// Contexts holds the main conversation under "" and each sub-agent under its id.
 	Contexts map[string]*Context `json:"contexts,omitempty"`

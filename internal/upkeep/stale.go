@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/glob"
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
@@ -168,6 +169,9 @@ func (s *survey) checkPaths(ctx context.Context, d *memory.Detail) {
 		return
 	}
 	for _, pattern := range d.Paths {
+		if _, excludes := glob.Exclusion(pattern); excludes {
+			continue
+		}
 		f, known := s.patterns[pattern]
 		if !known && !s.checkout.Matches(ctx, pattern) {
 			f = &Finding{Kind: KindPath, Subject: pattern, Suggestion: s.checkout.Suggest(ctx, pattern), Reason: "the path " + pattern + " matches no file"}

@@ -109,6 +109,8 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/graph", api(s, s.picture))
 	mux.Handle("GET /api/review", api(s, reviewQueue))
 	mux.Handle("GET /api/conflicts", api(s, conflicts))
+	mux.Handle("GET /api/candidates", api(s, listCandidates))
+	mux.Handle("POST /api/candidates", s.write(decideCandidate))
 	mux.Handle("POST /api/try", api(s, try))
 	mux.Handle("POST /api/review", s.write(review))
 	mux.Handle("POST /api/resolve", s.write(resolve))

@@ -17,6 +17,7 @@ func Client() *client.Client {
 		Encode:          client.StandardOutput,
 		OwnsMemory:      true,
 		PicksModels:     true,
+		Instructions:    client.Instructions{Files: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/rules"}, Fallback: "AGENTS.md", Imports: true},
 		Setup:           setup(),
 		Transcripts:     client.Transcripts{Folders: []string{"projects"}, Recognise: recognise, Parse: parseLine},
 	}

@@ -24,6 +24,10 @@ type record struct {
 	Compacted bool            `json:"isCompactSummary"`
 	Message   json.RawMessage `json:"message"`
 
+	Operation string        `json:"operation"`
+	Reason    string        `json:"reason"`
+	Content   client.Blocks `json:"content"`
+
 	AITitle     string `json:"aiTitle"`
 	CustomTitle string `json:"customTitle"`
 	Title       string `json:"title"`
@@ -52,10 +56,12 @@ func parseLine(t *client.Transcript, line []byte) ([]client.Record, error) {
 		return []client.Record{{Kind: client.Titled, Text: cmp.Or(r.CustomTitle, r.AITitle, r.Title, r.Summary)}}, nil
 	case "attachment":
 		if r.Attachment.Type == "queued_command" { // typed while the model worked
-			return []client.Record{client.Said(r.UUID, "user", r.Attachment.Prompt.Text())}, nil
+			return midTurn(t, &r, r.Attachment.Prompt.Text()), nil
 		}
 		return nil, nil
-	case "system", "progress", "queue-operation", "last-prompt", "tools-used", "cost-state",
+	case "queue-operation":
+		return followQueue(t, &r), nil
+	case "system", "progress", "last-prompt", "tools-used", "cost-state",
 		"atis-latch", "file-history-snapshot", "permission-mode", "agent-name":
 		return nil, nil
 	}

@@ -5,7 +5,6 @@ package clienttest_test
 import (
 	"testing"
 
-	"gitmem/internal/client/claude"
 	. "gitmem/internal/client/clienttest"
 	"gitmem/internal/client/codex"
 	"gitmem/internal/fsutil"
@@ -84,19 +83,15 @@ func TestClosePhraseBringsTheChecklist(t *testing.T) {
 	})
 }
 
-func TestCommitWithoutALessonGetsOneReminder(t *testing.T) {
+func TestAHeadlessRunGetsNoReminder(t *testing.T) {
 	forEachClient(t, func(w *world, c Client) {
 		s := Session{Client: c, Prompt: otherPrompt, Script: []Turn{
-			Do(c.Shell("git commit -q --allow-empty -m 'Fix the footer'")), Say("Committed."), Say("Nothing to record."),
+			Do(c.Shell("git commit -q --allow-empty -m 'Fix the footer'")), Say("Committed."),
 		}}
 		if c == (codex.Driver{}) {
 			s.Flags = []string{"-s", "danger-full-access"} // its sandbox keeps .git read-only
 		}
-		copies := 1
-		if c == (claude.Driver{}) {
-			copies = 2 // it passes on one block's reason both as feedback and as a hook error
-		}
-		// A second reminder would make a fourth request.
-		w.converse(s).wantSeen("have recorded no lesson since", 0, 0, copies)
+		// A reminder would make a third request, whose answer would replace the script's.
+		w.converse(s).wantSeen("have recorded no lesson since", 0, 0)
 	})
 }

@@ -13,6 +13,7 @@ func Client() *client.Client {
 		SessionVariable: "CODEX_SESSION_ID",
 		MCPName:         "codex-mcp-client",
 		MCPSession:      mcpSession,
+		Instructions:    client.Instructions{Files: []string{"AGENTS.md", "AGENTS.override.md"}},
 		Decode:          client.StandardDecoder(client.StandardKind, decode),
 		Encode:          client.StandardOutput,
 		CountsBytes:     true,

@@ -16,6 +16,7 @@ func Client() *client.Client {
 		ShellVariable:     "GEMINI_CLI",
 		MCPName:           "gemini-cli-mcp-client",
 		ProjectVariable:   "GEMINI_PROJECT_DIR",
+		Instructions:      client.Instructions{Files: []string{"GEMINI.md"}, Imports: true},
 		Decode:            client.StandardDecoder(kindOf, decode),
 		Encode:            encode,
 		DropsEarlyContext: true,

@@ -116,7 +116,7 @@ func (s *segment) forPaths(paths []string) []record {
 					match = glob.Match(pattern, name)
 					matched[[2]string{pattern, name}] = match
 				}
-				return match
+				return match && !glob.Excludes(r.Paths, name)
 			})
 		}) {
 			found = append(found, r)

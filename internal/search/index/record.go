@@ -18,6 +18,7 @@ type Entry struct {
 	ID, Rev, Name, Description, Type, Topic, Subtopic, Status, Project string
 
 	Paths, SupersededBy        []string
+	ImportedFrom               []string
 	ValidAt, InvalidAt         time.Time
 	Private, Sensitive, Pinned bool
 
@@ -61,6 +62,7 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 			Topic: l.Topic, Subtopic: l.Subtopic, Status: l.Status, Project: l.Project,
 			Paths: l.Paths, SupersededBy: l.SupersededBy, ValidAt: l.ValidAt, InvalidAt: l.InvalidAt,
 			Private: f.Private || l.Private, Sensitive: l.Sensitive, Pinned: l.Pinned, Size: size,
+			ImportedFrom: l.ImportedFrom,
 		},
 		supersedes: l.Supersedes, problems: l.Warnings, filePrivate: f.Private,
 	}
@@ -92,6 +94,7 @@ func (r *record) encode() []byte {
 	b = appendInt(appendInt(b, flags), r.Size)
 	b = appendStrings(appendStrings(appendStrings(b, r.Paths), r.SupersededBy), r.supersedes)
 	b = appendTime(appendTime(b, r.ValidAt), r.InvalidAt)
+	b = appendStrings(b, r.ImportedFrom)
 	b = appendInt(b, len(r.problems))
 	for _, p := range r.problems {
 		b = appendString(appendInt(appendString(b, p.File), p.Line), p.Cause)
@@ -111,6 +114,7 @@ func decodeRecord(d decoder) record {
 	r.Size = int(d.uint64())
 	r.Paths, r.SupersededBy, r.supersedes = d.strings(), d.strings(), d.strings()
 	r.ValidAt, r.InvalidAt = d.time(), d.time()
+	r.ImportedFrom = d.strings()
 	for range d.count() {
 		r.problems = append(r.problems, lesson.Problem{File: d.string(), Line: int(d.uint64()), Cause: d.string()})
 	}

@@ -1,6 +1,7 @@
 // The Review view: the queue beside the conflicts.
 import { confirmButton, editButton, keepButton, retireButton } from "./actions.js";
 import { get, loader } from "./api.js";
+import { drawCandidates } from "./candidates.js";
 import { drawConflict } from "./conflict.js";
 import { append, fill, h } from "./dom.js";
 import { number, sentence } from "./format.js";
@@ -14,7 +15,9 @@ const limit = 25;
 export function reviewView(root) {
   const queue = h("section.queue");
   const conflicts = h("section.conflicts");
-  fill(root, h("div.page.columns", queue, conflicts));
+  const candidates = h("section.candidates");
+  fill(root, h("div.page.columns", queue, conflicts, candidates));
+  const loadCandidates = loader(candidates);
   const loadQueue = loader(queue);
   const loadConflicts = loader(conflicts);
   const heading = (title, n, help) => h("header", h("h1", title, h("span.count", number(n))), h("p.muted", help));
@@ -41,7 +44,8 @@ export function reviewView(root) {
         : empty("No conflicts", "Every change has merged."));
   }
 
-  return ({ epoch }) => Promise.all([loadQueue([epoch], drawQueue), loadConflicts([epoch], drawConflicts)]);
+  return ({ epoch }) => Promise.all([loadQueue([epoch], drawQueue), loadConflicts([epoch], drawConflicts),
+    loadCandidates([epoch], (signal) => drawCandidates(candidates, signal))]);
 }
 
 function drawEntry(entry) {

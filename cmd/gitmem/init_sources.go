@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gitmem/internal/importer"
+	"gitmem/internal/memory"
+	"gitmem/internal/recall"
+	"gitmem/internal/text/shorten"
+)
+
+// A dayOne is what init did with the notes and rules that the project already has.
+type dayOne struct {
+	Found        []importer.Source `json:"found,omitempty"`
+	FromProject  *importer.Report  `json:"imported_from_project,omitempty"`
+	Example      *recallExample    `json:"example,omitempty"`
+	importedOnce bool
+}
+
+// A recallExample is a prompt, and the project's own lesson that it brings up.
+type recallExample struct {
+	Prompt string `json:"prompt"`
+	ID     string `json:"id"`
+	text   string
+}
+
+// startFromProject imports what the project has, if that was asked for or a person agrees.
+func (e *env) startFromProject(m *memory.Memory, take bool, f jsonFlag) (dayOne, error) {
+	var d dayOne
+	if m.Project.Bare {
+		return d, nil
+	}
+	d.Found = importer.Find(e.ctx, m.Project.Root)
+	if len(d.Found) == 0 {
+		return d, nil
+	}
+	if !take {
+		// A dry run also knows what a teammate has imported.
+		plan, err := importer.Import(e.ctx, m, m.Project.Root, importer.Options{DryRun: true})
+		d.importedOnce = err == nil && plan.Unchanged > 0 && plan.Imported+plan.Updated+len(plan.Settings) == 0
+		take = !d.importedOnce && !f.JSON && e.confirm("This project has "+listSources(d.Found)+".\nImport them as lessons? The files stay as they are.")
+	}
+	if !take {
+		return d, nil
+	}
+	progress, finish := e.progress("Importing", false)
+	defer finish()
+	var err error
+	d.FromProject, err = importer.Import(e.ctx, m, m.Project.Root, importer.Options{Progress: progress})
+	if err != nil {
+		return d, fmt.Errorf("the memory is set up, but the import failed: %w", err)
+	}
+	d.Example = e.findExample(m, d.FromProject.Lessons)
+	return d, nil
+}
+
+// findExample tries the new lessons' own descriptions as prompts, notes before
+// instruction files, until the prompt hook's decision gives one of them.
+func (e *env) findExample(m *memory.Memory, placed []importer.Placed) *recallExample {
+	const maxTries = 10
+	var notes, rules []memory.Item
+	for _, p := range placed[:min(len(placed), 10*maxTries)] {
+		item, err := m.Find(e.ctx, p.ID, memory.View{})
+		switch {
+		case err != nil || item.Private || !item.Current():
+		case item.Pinned || strings.HasSuffix(item.ID, "-instructions"):
+			rules = append(rules, item)
+		default:
+			notes = append(notes, item)
+		}
+	}
+	items := slices.Concat(notes, rules)
+	for _, item := range items[:min(len(items), maxTries)] {
+		prompt := strings.ToLower(strings.TrimSuffix(shorten.Line(item.Description, 100), "…"))
+		page, err := recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: m.Project.Root, Prompt: prompt})
+		if shown := page.Lessons(); err == nil && len(shown) > 0 && shown[0].ID == item.ID {
+			return &recallExample{prompt, item.ID, page.Text}
+		}
+	}
+	return nil
+}
+
+func listSources(sources []importer.Source) string {
+	const named = 12
+	// Those nearest the top of the project matter most.
+	sources = slices.Clone(sources)
+	slices.SortStableFunc(sources, func(a, b importer.Source) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+	var names []string
+	for _, s := range sources[:min(len(sources), named)] {
+		names = append(names, s.Path+when(s.Files > 1, " ("+count(s.Files, "file")+")"))
+	}
+	return strings.Join(names, ", ") + when(len(sources) > named, fmt.Sprintf(" and %d more", len(sources)-named))
+}
+
+func (e *env) printDayOne(d dayOne) {
+	switch {
+	case d.FromProject != nil:
+		e.printf("\n")
+		e.printImport(d.FromProject)
+	case len(d.Found) > 0 && !d.importedOnce:
+		e.printf("\nThis project already has %s.\n`gitmem import .` makes lessons of them, and `gitmem learn` proposes more from its history.\n", listSources(d.Found))
+	}
+	if d.Example == nil {
+		return
+	}
+	const maxLines = 8
+	lines := slices.DeleteFunc(strings.Split(d.Example.text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "  ") })
+	e.printf("\nFrom now on, a prompt such as %q brings up:\n", d.Example.Prompt)
+	for _, line := range lines[:min(len(lines), maxLines)] {
+		e.printf("  %s\n", shorten.Bytes(line, 240))
+	}
+}
+
+func (e *env) printChangedSources(m *memory.Memory) {
+	if m.Project == nil {
+		return
+	}
+	if changed := importer.Changed(m.Store, m.Project.Root); len(changed) > 0 {
+		e.printf("Changed since their import; `gitmem import PATH` brings the lessons up to date:\n")
+		e.printSome(changed)
+	}
+}

@@ -1,0 +1,178 @@
+package hooks
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"gitmem/internal/importer"
+	"gitmem/internal/upkeep/learn"
+)
+
+const (
+	correction = "you used npm again, this repo is on pnpm"
+	concession = "You're right, I should have used pnpm."
+)
+
+func (a *agent) answer(text string) result {
+	return a.send("Stop", fields{"stop_hook_active": false, "last_assistant_message": text})
+}
+
+func (a *agent) fails(command, output string) result {
+	return a.send("PostToolUseFailure", fields{"tool_name": "Bash", "tool_input": fields{"command": command}, "error": output})
+}
+
+func (w *world) wantCandidates(kinds string) {
+	w.t.Helper()
+	all, err := learn.List(w.t.Context(), w.memory(""))
+	w.check(err)
+	var got []string
+	for _, c := range all {
+		got = append(got, c.Kind)
+	}
+	if strings.Join(got, " ") != kinds {
+		w.t.Errorf("the candidates are %q, want %q", got, kinds)
+	}
+}
+
+func TestAConcessionAsksForALesson(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("s")
+	a.prompt("no, never add lodash")
+	a.answer("Removed.").silent()
+	a.prompt(correction)
+	a.doShell(commit("Switch"))
+	a.answer(concession).blocks(correction).lacks("You committed")
+	a.answer(concession).silent()
+
+	a.prompt("the port is 4040 here")
+	a.doWrite(w.lessonFile("port"), lessonText("The port is 4040", "", "Always."))
+	a.answer("My mistake.").silent()
+}
+
+func TestAConcessionBeforeACallRidesOnItsReply(t *testing.T) {
+	w := newWorld(t)
+	said := func(text string) string {
+		return fmt.Sprintf(`{"type":"assistant","message":{"content":[{"type":"text","text":%q}]}}`+"\n", text)
+	}
+	a := w.session("s")
+	a.base["transcript_path"] = w.path("../t.jsonl")
+	w.write("../t.jsonl", said(concession))
+	a.prompt("now add the tests")
+	a.doShell("true").silent()
+	a.answer("Done.").silent()
+
+	a.prompt(correction)
+	w.write("../t.jsonl", said(concession)+said(concession))
+	a.doShell("true").passes().shows(correction)
+	a.doShell("true").silent()
+	a.answer(concession).silent()
+}
+
+func TestACorrectionThatRepeatsALesson(t *testing.T) {
+	w := newWorld(t)
+	w.teach("pnpm", lessonText("Use pnpm, never npm", "", "The lock file is pnpm's."))
+	a := w.session("s")
+	a.prompt(correction)
+	a.answer(concession).blocks("lesson pnpm", "did not reach you")
+	b := w.session("shown")
+	b.prompt("use pnpm or npm?").shows("- pnpm")
+	b.prompt(correction)
+	b.answer(concession).blocks("lesson pnpm", "had been shown")
+}
+
+func TestAMendedCommandAsksOnce(t *testing.T) {
+	a := newWorld(t).session("s")
+	for round := range 2 {
+		a.fails("jobctl list --all-queues", "Exit code 2\nunknown flag: --all-queues")
+		a.after("Bash", fields{"command": "jobctl list --help"}).silent()
+		r := a.after("Bash", fields{"command": "jobctl list --queue=all"})
+		if round == 0 {
+			r.shows("--all-queues", "--queue=all")
+		} else {
+			r.silent()
+		}
+	}
+	a.answer("Three.").silent()
+}
+
+func TestAnUnattendedRunGetsCandidatesAndNoReminder(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("CLAUDE_CODE_SESSION_ATTENDED", "0")
+	a := w.session("s")
+	a.prompt(correction)
+	a.fails("jobctl list --all-queues", "unknown flag: --all-queues")
+	a.after("Bash", fields{"command": "jobctl list --queue=all"}).passes()
+	a.doShell("git commit -q --allow-empty -m 'Fix the footer' -m 'It overlapped because its height was fixed. Closes #4'")
+	a.answer(concession).silent()
+	w.wantCandidates("command correction fix")
+}
+
+func TestTheCommitReminderBacksOffUntilItYields(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("s")
+	var blocked []int
+	for n := range 13 {
+		a.doShell(commit("Release"))
+		if a.stop().block != "" {
+			blocked = append(blocked, n)
+		}
+		if n == 10 {
+			a.doWrite(w.lessonFile("tag"), lessonText("Tag each release", "", "Or the deploy skips it."))
+		}
+		a.send("Stop", fields{"stop_hook_active": true})
+	}
+	if got := fmt.Sprint(blocked); got != "[0 1 10 11 12]" {
+		t.Errorf("blocked after commits %s", got)
+	}
+}
+
+func TestImportsCountTowardTheInstructionsBudget(t *testing.T) {
+	w := newWorld(t)
+	w.write("gitmem.rules", "set instructions.budget = 100\n")
+	w.write("CLAUDE.md", "@docs/style.md\n")
+	w.write("docs/style.md", "Short.\n")
+	a := w.session("s")
+	a.start("startup").lacks("budget")
+	a.doWrite("docs/style.md", strings.Repeat("x", 200)).shows("CLAUDE.md", "215 characters", "docs/style.md")
+	w.session("next").start("startup").shows("215 characters")
+}
+
+func TestWhatAClientLoadsIsNotShownAgain(t *testing.T) {
+	w := newWorld(t)
+	w.write("CLAUDE.md", "# Never kill the metrics daemon\n\nIt holds port 4040.\n")
+	w.write(".claude/rules/logs.md", "# Never log card numbers\n")
+	w.write(".claude/rules/ts.md", "---\npaths: ['*.ts', '!*.test.ts']\n---\n# No default exports\n")
+	_, err := importer.Import(t.Context(), w.memory(""), w.root, importer.Options{})
+	w.check(err)
+	const prompt = "kill the metrics daemon on port 4040"
+
+	claude := w.session("claude")
+	claude.start("startup").lacks("card numbers")
+	claude.prompt(prompt).silent()
+	claude.read("a.ts").silent()
+	claude.tryEdit("a.ts").silent()
+	unread := w.session("unread")
+	unread.tryEdit("a.test.ts").silent()
+	unread.tryShell("echo x > b.ts").refuses("No default exports")
+
+	codex := w.session("codex")
+	codex.client = "codex"
+	codex.start("startup").shows("card numbers")
+	codex.prompt(prompt).shows("metrics daemon")
+
+	w.write(".claude/rules/logs.md", "# Never log card numbers or names\n")
+	w.write(".claude/rules/new.md", "# New\n")
+	w.session("later").start("startup").shows(".claude/rules/logs.md, .claude/rules/new.md", "gitmem import")
+	w.session("again").start("startup").lacks("gitmem import")
+}
+
+func TestAnInterruptionAsksWithThePrompt(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("s")
+	a.base["transcript_path"] = w.path("../t.jsonl")
+	w.write("../t.jsonl", `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}`+"\n")
+	a.prompt("continue").silent()
+	a.prompt(correction).shows("stopped you", correction)
+	a.answer(concession).silent()
+}

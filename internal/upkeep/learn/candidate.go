@@ -1,0 +1,210 @@
+// Package learn proposes lessons from a project's history and from past
+// conversations, without a model.
+//
+// [Run] looks for candidates, and a hook adds one with [Propose]. They stay on
+// this machine, outside the store's histories and its index, until someone goes
+// through them with [List], [Accept] and [Reject].
+package learn
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/memory"
+	"gitmem/internal/secret"
+)
+
+// The kinds of candidate.
+const (
+	KindRevert     = "revert"
+	KindFix        = "fix"
+	KindHotspot    = "hotspot"
+	KindCorrection = "correction"
+	KindCommand    = "command"
+)
+
+// ErrNotFound is wrapped when an id names no waiting candidate.
+var ErrNotFound = errors.New("no such candidate")
+
+// A Candidate is a lesson that nobody has agreed to yet.
+type Candidate struct {
+	ID       string     `json:"id"` // the same on every run
+	Kind     string     `json:"kind"`
+	Evidence []Evidence `json:"evidence"`
+	Draft    Draft      `json:"draft"`
+	Files    []string   `json:"files"`
+	Score    float64    `json:"score"`
+	// Private is set for what was said in a conversation, which the team has not seen.
+	Private bool `json:"private"`
+}
+
+// Evidence is a commit, or a moment of a conversation.
+type Evidence struct {
+	Commit  string    `json:"commit,omitempty"`
+	Session string    `json:"session,omitempty"`
+	Message string    `json:"message,omitempty"` // for `gitmem chats get`
+	Time    time.Time `json:"time"`
+	Quote   string    `json:"quote"`
+}
+
+// A Draft is the text that is proposed.
+type Draft struct {
+	Description string `json:"description"`
+	Body        string `json:"body"`
+}
+
+func idOf(kind string, parts ...string) string { return kind + "-" + digest(parts...) }
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:4])
+}
+
+// masked returns the candidate without secrets, and with lists that are never nil.
+func (c Candidate) masked() Candidate {
+	c.Draft = Draft{secret.Mask(c.Draft.Description), secret.Mask(c.Draft.Body)}
+	c.Files = append([]string{}, c.Files...)
+	c.Evidence = slices.Clone(c.Evidence)
+	for i := range c.Evidence {
+		c.Evidence[i].Quote = secret.Mask(c.Evidence[i].Quote)
+	}
+	return c
+}
+
+// A shelf is the folder of one project's candidates. Each writer has files of
+// its own, so that parallel hooks need no lock:
+//
+//	found.json        what the last Run found
+//	proposed/ID.json  what a hook proposed
+//	decided/ID        empty; the candidate was accepted or rejected
+type shelf string
+
+func shelfOf(ws *memory.Workspace) shelf {
+	// Several projects may share one store.
+	if ws.Pooled() {
+		return shelf(ws.Local("candidates", digest(ws.ProjectNames()[0])))
+	}
+	return shelf(ws.Local("candidates"))
+}
+
+func (s shelf) found() string             { return filepath.Join(string(s), "found.json") }
+func (s shelf) proposed(id string) string { return filepath.Join(string(s), "proposed", id+".json") }
+func (s shelf) decided(id string) string  { return filepath.Join(string(s), "decided", id) }
+
+func (s shelf) read() []Candidate {
+	all := fsutil.ReadState[[]Candidate](s.found())
+	entries, _ := os.ReadDir(filepath.Dir(s.proposed(""))) // there is none before the first proposal
+	for _, entry := range entries {
+		id := strings.TrimSuffix(entry.Name(), ".json")
+		if c := fsutil.ReadState[Candidate](s.proposed(id)); c.ID == id {
+			all = append(all, c)
+		}
+	}
+	return s.waiting(all)
+}
+
+// waiting returns the undecided candidates, each once and the best first.
+func (s shelf) waiting(all []Candidate) []Candidate {
+	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	waiting, seen := []Candidate{}, map[string]bool{}
+	for _, c := range all {
+		if !seen[c.ID] && len(c.Evidence) > 0 && !fsutil.Exists(s.decided(c.ID)) {
+			waiting = append(waiting, c)
+		}
+		seen[c.ID] = true
+	}
+	return waiting
+}
+
+func (s shelf) decide(id string) error {
+	if err := fsutil.ReplaceDurably(s.decided(id), nil, 0o600); err != nil {
+		return err
+	}
+	return fsutil.Remove(s.proposed(id))
+}
+
+// Propose keeps a candidate for later, unless it has been decided on before.
+// It starts no process.
+func Propose(ws *memory.Workspace, c Candidate) error {
+	s := shelfOf(ws)
+	if fsutil.Exists(s.decided(c.ID)) {
+		return nil
+	}
+	return fsutil.WriteJSON(s.proposed(c.ID), c.masked())
+}
+
+// Count returns how many candidates wait, some of which a lesson may cover by now.
+func Count(ws *memory.Workspace) int { return len(shelfOf(ws).read()) }
+
+// List returns the candidates that wait for a decision, the best first. It
+// leaves out those that a lesson covers. Never nil.
+func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
+	all, err := dropForgotten(ctx, shelfOf(m.Workspace))
+	if err != nil || len(all) == 0 {
+		return all, err
+	}
+	known, err := readKnown(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return known.uncovered(all), nil
+}
+
+// Get returns the waiting candidate with this id.
+func Get(ws *memory.Workspace, id string) (Candidate, error) {
+	for _, c := range shelfOf(ws).read() {
+		if c.ID == id {
+			return c, nil
+		}
+	}
+	return Candidate{}, fmt.Errorf("%w: %s; `gitmem learn` lists them", ErrNotFound, id)
+}
+
+// Accept makes a lesson of a candidate. The parts of edited that are not empty
+// replace the candidate's own.
+func Accept(ctx context.Context, m *memory.Memory, id string, edited Draft) (memory.Written, error) {
+	c, err := Get(m.Workspace, id)
+	if err != nil {
+		return memory.Written{}, err
+	}
+	body := strings.TrimSpace(cmp.Or(edited.Body, c.Draft.Body))
+	// The commits are named so that a teammate's run finds them covered.
+	var commits []string
+	for _, e := range c.Evidence {
+		if e.Commit != "" && !strings.Contains(body, short(e.Commit)) {
+			commits = append(commits, short(e.Commit))
+		}
+	}
+	if commits != nil {
+		body += "\n\nCommits: " + strings.Join(commits, ", ")
+	}
+	draft := memory.Draft{Description: cmp.Or(edited.Description, c.Draft.Description), Body: body + "\n", Type: "project", Private: c.Private}
+	if c.Kind == KindCorrection {
+		draft.Type = "feedback"
+	}
+	written, err := m.Writer().Add(ctx, draft)
+	if err != nil {
+		return written, err
+	}
+	return written, shelfOf(m.Workspace).decide(id)
+}
+
+// Reject drops a candidate for good.
+func Reject(ws *memory.Workspace, id string) error {
+	if _, err := Get(ws, id); err != nil {
+		return err
+	}
+	return shelfOf(ws).decide(id)
+}
+
+func short(hash string) string { return hash[:min(len(hash), 10)] }

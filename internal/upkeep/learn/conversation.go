@@ -1,0 +1,196 @@
+package learn
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"gitmem/internal/chats"
+	"gitmem/internal/fsutil"
+	"gitmem/internal/project"
+	"gitmem/internal/shell"
+	"gitmem/internal/text/shorten"
+	"gitmem/internal/upkeep/learn/moment"
+)
+
+const (
+	maxSessions = 500
+	// RetryWindow is how many commands after a failure may still be its repair.
+	RetryWindow = 3
+)
+
+// Correction is the candidate for a prompt that corrected the agent. The reply may be empty.
+func Correction(prompt, reply string, where Evidence) Candidate {
+	prompt = shorten.Line(prompt, 400)
+	where.Quote = prompt
+	body, score := "The user said: "+prompt, 1.0
+	if moment.Concedes(reply) {
+		first, _, _ := strings.Cut(strings.TrimSpace(reply), "\n\n")
+		body += "\n\nThe agent answered: " + shorten.Line(first, 400)
+		score = 1.6
+	}
+	files := shell.MentionedPaths(prompt)
+	return Candidate{ID: idOf(KindCorrection, shorten.Line(prompt, 100)), Kind: KindCorrection, Score: score, Private: true,
+		Evidence: []Evidence{where}, Files: files[:min(len(files), maxFiles)], Draft: Draft{shorten.Line(prompt, maxDescription), body}}
+}
+
+// Repair is the candidate for a command that failed, and a changed one that worked.
+func Repair(failed, cause, worked string, where Evidence) Candidate {
+	failed, worked, cause = shorten.Line(failed, 300), shorten.Line(worked, 300), shorten.Line(cause, 200)
+	where.Quote = "`" + failed + "` failed, and `" + worked + "` worked"
+	body := "`" + failed + "` fails" + strings.TrimSuffix(": "+cause, ": ") + "\n\n`" + worked + "` works."
+	// One tool's one complaint is one lesson, whatever the arguments were.
+	program, _, _ := strings.Cut(failed, " ")
+	id := idOf(KindCommand, program, cause)
+	if cause == "" {
+		id = idOf(KindCommand, failed)
+	}
+	return Candidate{ID: id, Kind: KindCommand, Score: 1.8, Private: true, Evidence: []Evidence{where},
+		Draft: Draft{"Run `" + shorten.Line(worked, 80) + "`, not `" + shorten.Line(failed, 80) + "`", body}}
+}
+
+// Unrecorded is the candidate for work that ended without a lesson, where nobody could be asked for one.
+func Unrecorded(c project.Commit) (Candidate, bool) {
+	reverts, fixes := sortOut([]project.Commit{c})
+	for _, c := range slices.Concat(reverts, fixes) {
+		c.live = slices.DeleteFunc(slices.Clone(c.Files), isIncidental)
+	}
+	switch {
+	case reverts != nil:
+		return revertCandidate(reverts[0]), true
+	case fixes != nil:
+		return fixCandidate(fixes[0])
+	}
+	return Candidate{}, false
+}
+
+func fromConversations(ctx context.Context, p *project.Project) (all []Candidate, err error) {
+	db, err := chats.ReadUser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	sessions, err := db.Sessions(chats.Query{Roots: p.Roots(), Limit: maxSessions})
+	if err != nil {
+		return nil, err
+	}
+	for _, session := range sessions {
+		conversation, err := db.Export(session.ID)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, corrections(conversation.Messages)...)
+		all = append(all, repairs(conversation.Messages)...)
+	}
+	return mergeRepeats(all), nil
+}
+
+func placeOf(m chats.Message) Evidence {
+	return Evidence{Session: m.Session, Message: m.ID, Time: m.Time}
+}
+
+// corrections finds the prompts that the agent's next words conceded, or that
+// followed an interruption.
+func corrections(messages []chats.Message) (found []Candidate) {
+	for i, m := range messages {
+		if m.Role != chats.RoleUser || m.Agent != "" || i == 0 || !moment.Instructs(m.Text) {
+			continue
+		}
+		reply := ""
+		if next := slices.IndexFunc(messages[i+1:], func(m chats.Message) bool { return m.Role != chats.RoleTool }); next >= 0 && messages[i+1+next].Role == chats.RoleAssistant {
+			reply = messages[i+1+next].Text
+		}
+		interrupted := messages[i-1].Interrupts()
+		if interrupted || moment.Concedes(reply) {
+			c := Correction(m.Text, reply, placeOf(m))
+			if interrupted && moment.Concedes(reply) {
+				c.Score += 0.3
+			}
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// repairs finds the commands that were called wrongly and then called right.
+// The index does not keep exit codes, so only the output tells a failure.
+func repairs(messages []chats.Message) (found []Candidate) {
+	type call struct {
+		chats.Message
+		command, cause string
+		failed         bool
+	}
+	var calls []call
+	for i, m := range messages {
+		command, ok := m.Command()
+		if !ok {
+			continue
+		}
+		c := call{Message: m, command: command}
+		if i+1 < len(messages) && messages[i+1].IsOutput() {
+			c.cause = moment.Misuse(messages[i+1].Text)
+			c.failed = c.cause != "" || strings.HasPrefix(messages[i+1].Text, "Exit code ")
+		}
+		calls = append(calls, c)
+	}
+	for i, c := range calls {
+		for _, next := range calls[i+1 : min(len(calls), i+1+RetryWindow)] {
+			if c.cause != "" && !next.failed && next.Agent == c.Agent && moment.Mends(c.command, next.command, true) {
+				found = append(found, Repair(c.command, c.cause, next.command, placeOf(c.Message)))
+				break
+			}
+		}
+	}
+	return found
+}
+
+// mergeRepeats makes one candidate of what was said in several sessions, and ranks it higher.
+func mergeRepeats(all []Candidate) []Candidate {
+	// The oldest gives the id, so that a rejected candidate stays rejected as it repeats.
+	slices.SortStableFunc(all, func(a, b Candidate) int { return a.Evidence[0].Time.Compare(b.Evidence[0].Time) })
+	var merged []Candidate
+	var terms [][]string
+next:
+	for _, c := range all {
+		own := termsOf(c.Draft.Description)
+		for i := range merged {
+			first := &merged[i]
+			if first.ID != c.ID && (first.Kind != c.Kind || !alike(terms[i], own)) {
+				continue
+			}
+			if len(first.Evidence) < maxRepeated && !slices.ContainsFunc(first.Evidence, func(e Evidence) bool { return e.Session == c.Evidence[0].Session }) {
+				first.Evidence = append(first.Evidence, c.Evidence[0])
+				first.Score += 1 / math.Sqrt(float64(len(first.Evidence)))
+			}
+			continue next
+		}
+		merged, terms = append(merged, c), append(terms, own)
+	}
+	return merged
+}
+
+// dropForgotten reads a shelf, and erases from it what quotes a message that
+// `chats forget` has erased since.
+func dropForgotten(ctx context.Context, s shelf) ([]Candidate, error) {
+	found := fsutil.ReadState[[]Candidate](s.found())
+	if !slices.ContainsFunc(found, func(c Candidate) bool { return c.Private }) {
+		return s.read(), nil
+	}
+	db, err := chats.ReadUser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	kept := slices.DeleteFunc(slices.Clone(found), func(c Candidate) bool {
+		return c.Private && slices.ContainsFunc(c.Evidence, func(e Evidence) bool {
+			_, err := db.Get(e.Message)
+			return errors.Is(err, chats.ErrNotFound)
+		})
+	})
+	if len(kept) < len(found) {
+		err = fsutil.WriteJSON(s.found(), kept)
+	}
+	return s.read(), err
+}

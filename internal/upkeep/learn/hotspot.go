@@ -1,0 +1,98 @@
+package learn
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/search/words"
+	"gitmem/internal/text/shorten"
+)
+
+const (
+	minRepeats = 3
+	// A fix that changes more files than this does not say which was at fault.
+	focusedFix  = 3
+	maxRepeated = 8 // fixes listed
+)
+
+// hotspots proposes the files that were fixed again and again. A large file
+// collects fixes of all sorts, so those rank high whose fixes share a subject.
+func hotspots(fixes []*change) []Candidate {
+	byFile, uses := map[string][]*change{}, map[string]int{}
+	terms := map[*change][]string{}
+	for _, c := range fixes {
+		terms[c] = termsOf(c.subject)
+		for _, term := range terms[c] {
+			uses[term]++
+		}
+		for _, file := range c.live {
+			if len(c.live) <= focusedFix {
+				byFile[file] = append(byFile[file], c)
+			}
+		}
+	}
+	var all []Candidate
+	proposed := map[string]bool{} // files that are fixed together are one place
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		repeats := byFile[file]
+		if len(repeats) < minRepeats {
+			continue
+		}
+		score := 0.3 + 0.1*math.Log2(float64(len(repeats)))
+		if same, share := sameSubject(file, repeats, terms, uses); same != nil {
+			repeats = same
+			score += share * math.Log2(float64(1+days(same))) / 2
+		}
+		if key := repeats[0].Hash + repeats[len(repeats)-1].Hash; !proposed[key] {
+			proposed[key] = true
+			all = append(all, hotspotCandidate(file, repeats, score*(1-0.3*repeats[0].age)))
+		}
+	}
+	return all
+}
+
+// sameSubject returns the fixes of a file that share the word most peculiar to
+// it, and the share of that word's uses that are here.
+func sameSubject(file string, fixes []*change, terms map[*change][]string, uses map[string]int) (same []*change, share float64) {
+	byTerm, ownName := map[string][]*change{}, words.Terms(file)
+	for _, c := range fixes {
+		for _, term := range terms[c] {
+			if words.FrequencyOf(term) == words.Rare && !slices.Contains(ownName, term) {
+				byTerm[term] = append(byTerm[term], c)
+			}
+		}
+	}
+	for _, term := range slices.Sorted(maps.Keys(byTerm)) {
+		with := byTerm[term]
+		here := float64(len(with)) / float64(uses[term])
+		if len(with) >= minRepeats && here*float64(len(with)) > share*float64(len(same)) {
+			same, share = with, here
+		}
+	}
+	return same, share
+}
+
+// days counts the days on which the fixes were made. Several in one day are one struggle.
+func days(fixes []*change) int {
+	seen := map[string]bool{}
+	for _, c := range fixes {
+		seen[c.Time.UTC().Format(time.DateOnly)] = true
+	}
+	return len(seen)
+}
+
+func hotspotCandidate(file string, fixes []*change, score float64) Candidate {
+	c := Candidate{ID: idOf(KindHotspot, file), Kind: KindHotspot, Files: []string{file}, Score: score}
+	lines := []string{fmt.Sprintf("Before changing `%s`, check that these fixes still hold:\n", file)}
+	for _, fix := range fixes[:min(len(fixes), maxRepeated)] {
+		c.Evidence = append(c.Evidence, fix.evidence(fix.subject))
+		lines = append(lines, fmt.Sprintf("- %s (%s)", shorten.Line(fix.subject, maxDescription), short(fix.Hash)))
+	}
+	c.Draft.Description = shorten.Line(fmt.Sprintf("%s needed %d fixes, the last: %s", file, len(fixes), fixes[0].subject), maxDescription)
+	c.Draft.Body = strings.Join(lines, "\n")
+	return c
+}

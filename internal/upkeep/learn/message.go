@@ -1,0 +1,151 @@
+package learn
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A message is a commit's message without its ceremony.
+type message struct {
+	kind       string // of a conventional subject, such as "fix"; else empty
+	scope      string
+	subject    string
+	paragraphs []string // prose, each on one line
+	parts      int      // how many commits were squashed into it
+}
+
+var (
+	conventional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\(([^)]*)\))?!?: +`) })
+	ticket       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[?[A-Z]+-\d+\]?:? +|(?: *\(#\d+\))+$`) })
+)
+
+func parseSubject(line string) message {
+	m := message{subject: ticket().ReplaceAllString(strings.TrimSpace(line), "")}
+	if match := conventional().FindStringSubmatch(m.subject); match != nil && isCommitKind(strings.ToLower(match[1])) {
+		m.kind, m.scope = strings.ToLower(match[1]), match[2]
+		m.subject = ticket().ReplaceAllString(m.subject[len(match[0]):], "")
+	}
+	return m
+}
+
+func isCommitKind(word string) bool {
+	return strings.Contains(" fix bugfix hotfix bug revert feat feature chore docs doc test tests style refactor perf build ci release wip ", " "+word+" ")
+}
+
+const (
+	// maxMessage bounds the work on a message into which a log was pasted.
+	maxMessage = 16 << 10
+	// The items of a list stay together up to this many bytes.
+	shortParagraph = 200
+)
+
+// readBody keeps a body's prose, and drops trailers, code, tables, checklists
+// and the parts that only say what was tested.
+func (m *message) readBody(body string) {
+	var paragraph []string
+	end := func() {
+		if text := strings.Join(paragraph, " "); text != "" {
+			m.paragraphs = append(m.paragraphs, text)
+		}
+		paragraph = nil
+	}
+	fenced, skipping := false, false
+	for line := range strings.Lines(body[:min(len(body), maxMessage)]) {
+		line = strings.TrimSpace(line)
+		lower := strings.ToLower(line)
+		switch {
+		case strings.HasPrefix(line, "```"):
+			fenced = !fenced
+			end()
+		case fenced:
+		case strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "##"):
+			end()
+			skipping = hasAny(lower, "test", "verif", "validation", "checklist", "summary by", "screenshot")
+			if hasAny(lower, "cause", "причин") {
+				paragraph = []string{"Cause:"}
+			}
+		case line == "" && len(paragraph) == 1 && strings.HasSuffix(paragraph[0], ":"):
+		case skipping || isCeremony(line, lower):
+			end()
+		case strings.HasPrefix(line, "* ") && parseSubject(line[2:]).kind != "":
+			end()
+			m.parts++
+		case strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* "):
+			if len(strings.Join(paragraph, " ")) > shortParagraph {
+				end()
+			}
+			paragraph = append(paragraph, line)
+		default:
+			paragraph = append(paragraph, line)
+		}
+	}
+	end()
+}
+
+func isCeremony(line, lower string) bool {
+	key, value, _ := strings.Cut(line, ": ")
+	trailer := value != "" && strings.Contains(key, "-") && !strings.Contains(key, " ") && unicode.IsUpper(rune(key[0]))
+	for _, start := range [...]string{"|", "<", "- [ ]", "- [x]", "http", "co-authored-by", "closes #", "fixes #", "resolves #", "refs", "(cherry picked", "reverts "} {
+		if strings.HasPrefix(lower, start) {
+			return true
+		}
+	}
+	return trailer || strings.Trim(line, "-=_*") == "" || strings.Contains(lower, "generated with")
+}
+
+func (m message) isFix() bool {
+	if m.kind != "" {
+		return strings.Contains(m.kind, "fix") || m.kind == "bug"
+	}
+	subject := " " + strings.ToLower(m.subject)
+	return hasAny(subject, " fix", " hotfix", " bugfix", " prevent", " avoid", " stop ", " don't ", " do not ", " never ", " work around", " workaround",
+		" correct ", " repair", " resolve", " guard ", " исправ", " почин", " фикс")
+}
+
+// isChore reports whether a fix is tidying, from which nothing follows.
+func (m message) isChore() bool {
+	return hasAny(" "+strings.ToLower(m.subject), " typo", " lint", "eslint", " formatting", " prettier", "review", " feedback", " comments", " findings",
+		" merge conflict", " changelog", "readme", " bump", " nit", " опечат", "version packages", "[release]")
+}
+
+// explains scores how far a paragraph gives a cause, and one that would surprise the next person.
+func explains(paragraph string) float64 {
+	text := " " + strings.ToLower(paragraph)
+	cause := 0.0
+	if hasAny(text, "root cause", " cause:", "the cause", "turns out", "turned out", "the problem was", "the problem is", "the issue was", "the bug was", "the culprit", "причина") {
+		cause += 1.5
+	}
+	if hasAny(text, " because ", " caused", " causes ", " causing ", " due to ", " led to ", " leads to ", " resulted in ", " resulting in ", "потому что", "из-за", "так как", "приводил") {
+		cause++
+	}
+	if hasAny(text, ", so ", "; so ", "— so ", " since ", " otherwise ", " which made ", " which meant ", " which broke ", " meaning ", " therefore ", "поэтому", "иначе") {
+		cause += 0.7
+	}
+	if cause == 0 {
+		return 0
+	}
+	surprise := 0.0
+	for _, phrases := range [...][]string{
+		{" silently", " unexpected", " surprising", " undocumented", " quirk", " молча"},
+		{" does not support", " doesn't support", " ignores ", " rejects ", " requires ", " treats ", " strips ", " defaults to", " by default", " only accepts", " only supports", " не поддерживает"},
+		{" must ", " cannot ", " can't ", " нельзя"},
+		{" on windows", " on macos", " on linux", " in production", " in ci", " safari", " firefox", " upstream", " docker"},
+		{" race ", " deadlock", " leak", " corrupt", " data loss", " hang", " crash", " гонк"},
+	} {
+		if hasAny(text, phrases...) {
+			surprise += 0.5
+		}
+	}
+	return min(cause, 2) + surprise
+}
+
+func hasAny(text string, phrases ...string) bool {
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,29 @@
+package web
+
+import (
+	"testing"
+
+	"gitmem/internal/upkeep/learn"
+)
+
+// propose adds a candidate for each prompt, and returns their ids.
+func (r *rig) propose(prompts ...string) (ids []string) {
+	for _, prompt := range prompts {
+		c := learn.Correction(prompt, "", learn.Evidence{Session: "s"})
+		r.check(learn.Propose(r.open(r.dir).Workspace, c))
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+func TestCandidates(t *testing.T) {
+	r := newRig(t)
+	ids := r.propose("this repository is on pnpm", "leave the lock file alone")
+	r.expect(200, "candidates", nil, `"total":2`)
+	r.expect(200, "candidates", verdict{"accept", ids[0], learn.Draft{Description: "Use pnpm"}}, `"id":"use-pnpm"`, `"private":true`)
+	r.expect(200, "candidates", verdict{Action: "reject", ID: ids[1]})
+	r.expect(409, "candidates", verdict{Action: "accept", ID: ids[1]}, "decided on already")
+	r.expect(400, "candidates", verdict{Action: "keep", ID: ids[1]}, "action")
+	r.propose("leave the lock file alone")
+	r.expect(200, "candidates", nil, `"total":0`)
+}
