@@ -86,6 +86,9 @@ func respond(ctx context.Context, c *client.Client, e *client.Event, opts Option
 	if !h.open() {
 		return client.Reply{}
 	}
+	if h.memory == nil && len(h.failures) == 0 && e.Kind == client.SessionStart {
+		h.openAsGuest(ctx)
+	}
 	defer h.library.Close()
 	return h.handle(ctx)
 }

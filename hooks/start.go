@@ -43,6 +43,9 @@ func (g greeter) instruct(context.Context) (a answer, err error) {
 	case g.memory == nil:
 		a.notify(g.say.Text("start.not_initialized"))
 		a.toUser = []string{g.say.Text("start.not_initialized")}
+	case g.memory.IsGuest():
+		a.notify(g.say.Text("start.instructions_guest"))
+		a.toUser = []string{g.say.Text("start.guest")}
 	case g.client.OwnsMemory:
 		a.notify(g.say.Text("start.instructions", "dir", g.memory.LessonsDir()))
 	default:

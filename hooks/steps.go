@@ -34,6 +34,7 @@ func (h *handler) steps(c *call) []step {
 	subagents := subagentGuard{call: c, library: lib, say: say, told: s.Told, pauses: h.pauses, triggers: triggers, picksModels: h.client.PicksModels, launches: &s.Launches}
 	hidden := hiddenEdits{event: h.event, library: lib, say: say, triggers: triggers, started: s.Started, edited: &s.Edited, turn: &s.Turn}
 	upkeep := upkeeper{event: h.event, memory: m, say: say, given: h.seen.Shown}
+	team := teamWatch{call: c, memory: m, background: h.opts.Background}
 
 	guards, stored, compacted := settings.Guard, m != nil, c.Source == "compact"
 	watchesModels := stored && guards.Models && h.client.PicksModels
@@ -61,21 +62,23 @@ func (h *handler) steps(c *call) []step {
 		add(stored, start.loadCore)
 		add(settings.Start.Recap && c.Source != "resume", recap.recapWork)
 		add(settings.Start.Recap && c.Source != "resume" && stored, recap.suggestLessons)
-		add(stored && !compacted, start.syncInBackground)
+		add(stored && !compacted, start.syncInBackground, team.catchUp, team.tellNews)
 	case client.UserPrompt:
 		prompt := &promptTrigger{triggers: triggers, touched: slices.Concat(s.Read, s.Edited)}
 		add(true, h.pauses.forget, journal.beginTurn, prompt.decide)
 		add(stored && guards.Close, when(&prompt.closes, closing.closeSession))
 		add(watchesModels, models.checkInUse)
 		add(stored && guards.Record, learning.notePrompt)
+		add(stored, team.tellNews)
 	case client.BeforeTool:
 		add(true, commits.markCall, conflicts.noteReads, triggers.beforeCall)
 		add(guards.Sizes, sizes.checkMarkers)
 		add(c.Tool == client.AgentTool, subagents.guardLaunch)
+		add(stored && guards.Teammates, h.unlessRefused(teammateGuard{call: c, memory: m, say: say, pauses: h.pauses}.guardLessons))
 		add(guards.Conflict, h.unlessRefused(conflicts.guardEdit))
 	case client.AfterTool:
 		add(true, conflicts.noteReads, commits.noteCommits)
-		add(stored, writes.commitWrites, writes.archiveWritten)
+		add(stored, writes.commitWrites, writes.archiveWritten, team.noteMove)
 		add(true, journal.noteCall)
 		add(guards.Sizes, sizes.checkEditedInstructions)
 		add(c.Tool == client.AgentTool && guards.Subagents && !c.Failed && watchesModels, models.checkLaunched)

@@ -34,7 +34,7 @@ func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
 	var named []string
 	// Changed code misleads most, and an expired archive least.
 	for _, reason := range []struct{ kind, message string }{
-		{upkeep.KindAnchor, "stale.anchor"}, {upkeep.KindOverdue, "stale.overdue"}, {upkeep.KindPath, "stale.path"},
+		{upkeep.KindReverted, "stale.reverted"}, {upkeep.KindAnchor, "stale.anchor"}, {upkeep.KindOverdue, "stale.overdue"}, {upkeep.KindPath, "stale.path"},
 		{upkeep.KindLink, "stale.link"}, {upkeep.KindRetention, "stale.retention"},
 	} {
 		for i := range doubts {

@@ -122,8 +122,8 @@ func (x *exchange) fetch(ctx context.Context) (string, error) {
 	}
 	defer x.h.objects.close()
 	// The C locale makes a missing branch recognisable.
-	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--refmap=", "origin", "+refs/heads/"+r.Branch+":"+incomingRef)
+	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+		"--refmap=", "origin", "+refs/heads/" + r.Branch + ":" + incomingRef}, x.h.deepen()...)...)
 	var failure *gitcmd.Error
 	if errors.As(err, &failure) && strings.Contains(failure.Stderr, "couldn't find remote ref") {
 		return "", nil

@@ -86,6 +86,7 @@ func (e *env) open() (m *memory.Memory, err error) {
 	e.opened = m
 	_ = m.NoteProject() // only a convenience, and the store may be read-only
 	e.restoreSetup(m)
+	e.receive(m)
 	return m, nil
 }
 

@@ -98,8 +98,5 @@ func (e *env) printItem(item memory.Item) {
 	marks := strings.Fields(when(item.Status != lesson.Active, item.Status) + when(item.Global && !e.global, " personal") +
 		when(item.Private && !item.Sensitive, " private") + when(item.Sensitive, " sensitive") + when(item.Pinned, " pinned") +
 		when(item.ByMeaning, " similar"))
-	if item.CodeChanged != nil {
-		marks = append(marks, item.CodeChanged.Note())
-	}
-	e.printLine(item.ID, item.Description, marks...)
+	e.printLine(item.ID, item.Description, append(marks, item.Doubts()...)...)
 }

@@ -21,6 +21,7 @@ type addCmd struct {
 	Supersedes  []string `sep:"none" placeholder:"ID" help:"Close this lesson in the same commit."`
 	ValidAt     string   `placeholder:"DATE" help:"When it became true."`
 	Project     string   `placeholder:"NAME" help:"Limit it to one project of a pooled memory."`
+	Scope       string   `enum:",branch" default:"" placeholder:"branch" help:"Hold it back in checkouts that lack this branch's work."`
 	Pinned      bool     `help:"Load it at every session start."`
 	Private     bool     `help:"Keep it out of the shared history."`
 	Sensitive   bool     `help:"Private, and never shown by a hook."`
@@ -30,7 +31,7 @@ type addCmd struct {
 
 func (c *addCmd) Run(e *env) (err error) {
 	draft := memory.Draft{
-		ID: c.ID, Description: c.Description, Type: c.Type, Topic: c.Topic, Project: c.Project, Keywords: c.Keyword,
+		ID: c.ID, Description: c.Description, Type: c.Type, Topic: c.Topic, Project: c.Project, Scope: c.Scope, Keywords: c.Keyword,
 		Paths: c.Path, Supersedes: c.Supersedes, Private: c.Private, Sensitive: c.Sensitive, Pinned: c.Pinned,
 	}
 	draft.ValidAt, err = dateFlag("--valid-at", c.ValidAt)
@@ -101,6 +102,9 @@ func (c *showCmd) Run(e *env) error {
 	return e.print(c.jsonFlag, d, func() {
 		if len(d.SupersededBy) > 0 {
 			e.warn(fmt.Errorf("%s is superseded by %s", d.ID, strings.Join(d.SupersededBy, ", ")))
+		}
+		if d.Unlanded != "" {
+			e.warn(fmt.Errorf("%s is unlanded: this checkout lacks the work of the branch %s", d.ID, d.Unlanded))
 		}
 		if d.CodeChanged != nil {
 			e.warn(fmt.Errorf("%s: %s; see `gitmem stale`", d.ID, d.CodeChanged.Note()))

@@ -37,6 +37,9 @@ func (c *statusCmd) Run(e *env) error {
 		e.printf("Store     %s\n", s.Store)
 		e.printf("Lessons   %d current (%d private), %d closed%s\n", s.Lessons, s.Private, s.Closed, when(s.Personal > 0, fmt.Sprintf(", %d personal", s.Personal)))
 		e.printHistoryStatus("Remote", s.HistoryStatus)
+		if s.FetchRemedy != "" {
+			e.printf("          this clone's refspec leaves the branch out, so `git pull` brings no lessons; run: %s\n", s.FetchRemedy)
+		}
 		if s.PrivateSync != nil {
 			e.printHistoryStatus("Private", *s.PrivateSync)
 		}

@@ -32,6 +32,7 @@ func (c *syncCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	firstYes := !m.Store.Approved()
 	opts := store.SyncOptions{Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush}
 	result, err := m.Writer().Sync(e.ctx, opts)
 	pulled := result.Pulled
@@ -45,6 +46,9 @@ func (c *syncCmd) Run(e *env) error {
 	}
 	if err != nil {
 		return c.advise(e, err)
+	}
+	if firstYes {
+		defer e.offerAutoSync(m)
 	}
 	conflicts, err := m.Conflicts()
 	if err != nil {

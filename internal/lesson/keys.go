@@ -33,6 +33,8 @@ var keys = [...]key{
 	{names: []string{"topic"}, kind: wordKey, field: func(l *Lesson) any { return &l.Topic }, search: InOther, reach: readAtAnyDepth},
 	{names: []string{"subtopic"}, kind: wordKey, field: func(l *Lesson) any { return &l.Subtopic }, search: InOther, reach: readAtAnyDepth},
 	{names: []string{"project"}, kind: wordKey, field: func(l *Lesson) any { return &l.Project }},
+	{names: []string{"scope"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Scope }, search: InOther},
+	{names: []string{"frombranch"}, kind: textKey, field: func(l *Lesson) any { return &l.FromBranch }, settle: eitherWork},
 	{names: []string{"status"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Status }, settle: mostTellingStatus},
 	{names: []string{"paths", "globs"}, kind: wordList, field: func(l *Lesson) any { return &l.Paths }, search: InOther},
 	{names: []string{"appliesto"}, kind: fnmatchList, field: func(l *Lesson) any { return &l.Paths }, reach: anyDepth},

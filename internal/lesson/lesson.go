@@ -35,6 +35,8 @@ type Lesson struct {
 	Subtopic    string
 	Status      string // lower case and never empty; Archived under archive/
 	Project     string
+	FromBranch  string // the work that it came from; see package landing
+	Scope       string // "branch" holds it back where that work is lacking
 
 	Keywords []string // keywords, tags, discovery_tokens
 	Symptoms []string // symptoms, applies_when

@@ -185,6 +185,9 @@ func (m merger) mergeKey(key string) ([]Change, bool) {
 
 func laterConfirmation(m merger) int { return -earlier(m.ours.LastConfirmed, m.theirs.LastConfirmed) }
 
+// eitherWork picks the same side on every clone: both describe one branch as it landed.
+func eitherWork(m merger) int { return strings.Compare(m.ours.FromBranch, m.theirs.FromBranch) }
+
 func earlierArchiving(m merger) int { return earlier(m.ours.ArchivedOn, m.theirs.ArchivedOn) }
 
 func earlierEnd(m merger) int {

@@ -27,6 +27,7 @@ type Draft struct {
 	Type        string
 	Topic       string
 	Project     string
+	Scope       string
 	Keywords    []string
 	Paths       []string
 	Anchors     []lesson.Anchor
@@ -76,7 +77,7 @@ func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
 			if err != nil {
 				return err
 			}
-			if err := tx.Write(store.LessonPath(id), d.render(id)); err != nil {
+			if err := tx.Write(store.LessonPath(id), w.withWork(id, d.render(id))); err != nil {
 				return err
 			}
 		}
@@ -274,7 +275,7 @@ func (w *Writer) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, err
 
 func (d Draft) render(id string) []byte {
 	keys := []lesson.Change{lesson.Set("name", id[strings.LastIndexByte(id, '/')+1:]), lesson.Set("description", d.Description)}
-	for _, text := range [][2]string{{"type", d.Type}, {"topic", d.Topic}, {"project", d.Project}} {
+	for _, text := range [][2]string{{"type", d.Type}, {"topic", d.Topic}, {"project", d.Project}, {"scope", d.Scope}} {
 		if text[1] != "" {
 			keys = append(keys, lesson.Set(text[0], text[1]))
 		}

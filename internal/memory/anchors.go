@@ -130,11 +130,13 @@ func (lib *Library) flags() map[string]flagged {
 	return lib.flagged
 }
 
-// flag marks a lesson for as long as it keeps the anchor that was found changed.
+// flag marks a lesson whose work is lacking here, and one that still has the anchor
+// that was found changed.
 func (lib *Library) flag(item *Item, view View) {
 	if item.ID == "" || item.Global || view.AsOf != "" || lib.Project == nil {
 		return
 	}
+	item.Unlanded = lib.unlanded(item.entry)
 	f, found := lib.flags()[item.ID]
 	if found && f.Rev != item.Rev {
 		d, err := lib.Load(*item)

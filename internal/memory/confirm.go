@@ -63,10 +63,11 @@ func (w *Writer) ConfirmAt(ctx context.Context, ref, evidence string, anchors []
 			return fmt.Errorf("%s is %s; if it holds after all, run `gitmem restore %[1]s`", id, item.Status)
 		}
 		return change(tx, id, func(l *lesson.Lesson) []lesson.Change {
+			changes := append(confirmation(l, evidence), w.cutFromWork(ctx, l)...)
 			if len(anchors) > 0 {
-				return append(confirmation(l, evidence), lesson.SetList("anchors", anchorStrings(anchors)))
+				return append(changes, lesson.SetList("anchors", anchorStrings(anchors)))
 			}
-			return append(confirmation(l, evidence), w.renewAnchors(ctx, l)...)
+			return append(changes, w.renewAnchors(ctx, l)...)
 		})
 	})
 	if err != nil {

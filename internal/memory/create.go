@@ -72,7 +72,7 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 		m.Warn(fmt.Errorf("the lessons in %s stay there; `gitmem import` can bring them over", old))
 	}
 	if err == nil {
-		err = errors.Join(m.noteChoice(ctx), p.SetStoreDir(dir), m.NoteProject())
+		err = errors.Join(m.noteChoice(ctx), p.SetStoreDir(dir), m.NoteProject(), m.changeLink(func(l *link) { l.Guest = false }))
 	}
 	return m, created, err
 }

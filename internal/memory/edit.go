@@ -236,6 +236,8 @@ func (w *Writer) CommitWrite(ctx context.Context, path, sent string) error {
 		w.sentName = l.Name
 		defer func() { w.sentName = "" }()
 	}
+	w.byAgent = true
+	defer func() { w.byAgent = false }()
 	if err := w.Store.CaptureFile(ctx, path); err != nil {
 		return err
 	}
@@ -250,7 +252,7 @@ func (m *Memory) amend(path string, old, written []byte) []byte {
 	if err != nil {
 		return written
 	}
-	changes := m.stampWritten(l, old)
+	changes := append(m.stampWritten(l, old), m.stampWork(l, old)...)
 	// Claude Code blanks a name that has no Latin letters when it stamps a file.
 	if name := m.nameBefore(id, old); l.Name == "" && name != "" && strings.Contains(string(written), "originSessionId") {
 		changes = append(changes, lesson.Set("name", name))

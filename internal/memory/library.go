@@ -18,6 +18,7 @@ type Library struct {
 	derived  shelves            // past views that have mapped a cache
 	flagged  map[string]flagged // nil until read
 	machine  *config.Machine    // nil until read
+	work     *checkoutWork      // nil until needed
 }
 
 // OpenBeforeInit returns the rules and the personal lessons for a checkout that

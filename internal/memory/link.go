@@ -16,6 +16,7 @@ type link struct {
 	Pool    bool      `json:"pool,omitempty"`    // other projects may share the remote
 	Apart   bool      `json:"apart,omitempty"`   // the team keeps its memory out of the code's remote
 	Applied string    `json:"applied,omitempty"` // the remote that the settings last asked for
+	Guest   bool      `json:"guest,omitempty"`   // see [Library.OpenAsGuest]
 }
 
 const linkFile = "link.json"

@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"gitmem/internal/config"
+	"gitmem/internal/memory/landing"
 	"gitmem/internal/project"
 	"gitmem/rules"
 	"gitmem/store"
@@ -55,6 +56,9 @@ type Memory struct {
 
 	// sentName is the name in the text that the agent last asked its client to write.
 	sentName string
+	// byAgent is set while files that the agent wrote are being committed.
+	byAgent     bool
+	currentWork *landing.Work // nil until needed
 }
 
 func newMemory(p *project.Project, opts Options) *Memory {

@@ -33,11 +33,11 @@ func (w *Writer) Revise(ctx context.Context, ref, base string, r Revision) (Writ
 	if err != nil {
 		return Written{}, err
 	}
-	data, err := w.Store.Blob(hash)
+	old, err := w.Store.Blob(hash)
 	if err != nil {
 		return Written{}, err
 	}
-	data, err = lesson.Update(data, keys...)
+	data, err := lesson.Update(old, keys...)
 	if err != nil {
 		return Written{}, err
 	}
@@ -46,6 +46,9 @@ func (w *Writer) Revise(ctx context.Context, ref, base string, r Revision) (Writ
 		if err != nil {
 			return Written{}, err
 		}
+	}
+	if err := w.pauseRewrite(ctx, ref, old, data); err != nil {
+		return Written{}, err
 	}
 	return w.Edit(ctx, ref, hash, data)
 }

@@ -33,6 +33,8 @@ type Item struct {
 
 	// CodeChanged is set if the last check found that its anchored code had changed.
 	CodeChanged *CodeChange `json:"code_changed,omitempty"`
+	// Unlanded is the branch that it came from, if this checkout lacks that work.
+	Unlanded string `json:"unlanded,omitempty"`
 
 	// These three are set by Search alone.
 	Score     float64            `json:"score,omitempty"`
@@ -67,13 +69,14 @@ type Filter struct {
 	Type, Topic string
 	All         bool // closed and archived lessons, and other projects', too
 	// Unasked is for text that reaches an agent without anyone having asked for
-	// it. It leaves sensitive lessons out.
+	// it. It leaves out sensitive lessons, and those scoped to work that is lacking here.
 	Unasked bool
 }
 
 func (lib *Library) keeps(f Filter, all shelves, at int, e index.Entry, now time.Time) bool {
 	switch {
 	case f.Unasked && e.Sensitive,
+		f.Unasked && e.Scope == ScopeBranch && lib.unlanded(e) != "",
 		f.Type != "" && !strings.EqualFold(f.Type, e.Type),
 		f.Topic != "" && !strings.EqualFold(f.Topic, e.Topic):
 		return false

@@ -18,6 +18,9 @@ type Status struct {
 	HistoryStatus
 	PrivateSync *HistoryStatus `json:"private_sync,omitempty"` // if it has a remote
 
+	// FetchRemedy is a command to run if `git pull` leaves the memory branch out.
+	FetchRemedy string `json:"fetch_remedy,omitempty"`
+
 	Conflicts []string         `json:"conflicts"`
 	Held      []store.Refusal  `json:"held"`
 	Missing   []string         `json:"missing"`
@@ -64,6 +67,10 @@ func (m *Memory) Status(ctx context.Context) (Status, error) {
 		return s, err
 	} else if private.Remote != "" {
 		s.PrivateSync = &private
+	}
+	s.FetchRemedy, err = m.FetchRemedy(ctx)
+	if err != nil {
+		return s, err
 	}
 	conflicts, err := m.Conflicts()
 	if err != nil {

@@ -39,6 +39,11 @@ func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncRe
 	if errors.Is(err, store.ErrNoRemote) {
 		return result, err
 	}
+	if err == nil && !opts.Private {
+		if err := w.noteSynced(ctx); err != nil {
+			w.Warn(err)
+		}
+	}
 	state := SyncState{Succeeded: time.Now()}
 	if err != nil {
 		state = SyncState{w.LastSync(opts.Private).Succeeded, time.Now(), secret.Mask(err.Error())}

@@ -30,7 +30,9 @@ func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, er
 			w.Warn(fmt.Errorf("personal store: %w", err))
 		}
 	}
+	w.byAgent = bySession
 	pending, err := w.Store.Capture(ctx, bySession)
+	w.byAgent = false
 	if err == nil {
 		w.afterWrite(ctx)
 	}

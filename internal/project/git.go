@@ -22,10 +22,7 @@ func (p *Project) Head(ctx context.Context) string {
 		hash, _ := p.git().Text(ctx, "rev-parse", "-q", "--verify", "HEAD")
 		return hash
 	}
-	if ref := gitcmd.HeadRef(p.GitDir); ref != "" {
-		return gitcmd.ReadRef(p.CommonDir, ref)
-	}
-	return gitcmd.ReadRef(p.GitDir, "HEAD")
+	return p.HeadInFiles()
 }
 
 // Shallow reports whether the clone lacks the start of its history.

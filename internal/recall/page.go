@@ -164,10 +164,17 @@ func (l Layout) headline(n Note) string {
 	if n.Lesson == nil {
 		return "- " + oneLine(n.Heading) + "\n" + quoted(n.Text)
 	}
-	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+shorten.Line(n.Lesson.Description, maxDescription)+l.doubt(n.Lesson.CodeChanged)) + "\n"
+	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+shorten.Line(n.Lesson.Description, maxDescription)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
 }
 
 // doubt marks a lesson whose anchored code has changed.
+func (l Layout) unlanded(branch string) string {
+	if branch == "" {
+		return ""
+	}
+	return " " + l.messages.Text("notes.unlanded", "branch", shorten.Line(branch, 100))
+}
+
 func (l Layout) doubt(c *memory.CodeChange) string {
 	if c == nil {
 		return ""

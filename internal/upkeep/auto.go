@@ -17,12 +17,13 @@ import (
 // markers, and leaves what the next session start should say.
 func AfterSession(ctx context.Context, m *memory.Memory) error {
 	_, archiveErr := archiveDated(ctx, m, func() ([]*memory.Detail, error) { return ownLessons(ctx, m) }, true)
+	landingErr := m.Writer().RecordLandings(ctx)
 	_, staleErr := Stale(ctx, m)
 	var dreamErr error
 	if mentionDue(m) {
 		_, dreamErr = Dream(ctx, m)
 	}
-	return errors.Join(archiveErr, staleErr, dreamErr)
+	return errors.Join(archiveErr, landingErr, staleErr, dreamErr)
 }
 
 // ArchiveDated moves the old precedents and markers out of one lesson.

@@ -17,11 +17,13 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/anchor"
+	"gitmem/internal/memory/landing"
 )
 
 // The kinds of finding.
 const (
 	KindAnchor    = "anchor"    // the anchored code changed or vanished
+	KindReverted  = "reverted"  // the work that it came from was reverted
 	KindPath      = "path"      // a pattern matches no file
 	KindOverdue   = "overdue"   // reverify_after has passed
 	KindLink      = "link"      // a link leads nowhere
@@ -34,10 +36,10 @@ type Finding struct {
 	Reason      string `json:"reason"` // a sentence for people
 	Kind        string `json:"kind"`
 	Description string `json:"description"`
-	Subject     string `json:"subject,omitempty"`    // the anchor, pattern, date or link at fault
+	Subject     string `json:"subject,omitempty"`    // the anchor, branch, pattern, date or link at fault
 	Suggestion  string `json:"suggestion,omitempty"` // where its files are now
 	Since       string `json:"since,omitempty"`      // the commit at which it was anchored
-	Commit      string `json:"commit,omitempty"`     // the last one to touch the anchored file
+	Commit      string `json:"commit,omitempty"`     // the last one to touch the anchored file, or the revert
 	Private     bool   `json:"private,omitempty"`
 	Sensitive   bool   `json:"sensitive,omitempty"`
 }
@@ -52,6 +54,10 @@ func Stale(ctx context.Context, m *memory.Memory) ([]Finding, error) {
 func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, error) {
 	// Taken first, so that a lesson written meanwhile counts as not yet checked.
 	head, err := m.Store.Head()
+	if err != nil {
+		return nil, nil, err
+	}
+	verdicts, err := m.JudgeWorks(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,7 +80,9 @@ func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, 
 		if !d.Current() || !concerns(m, d.Item) {
 			continue
 		}
-		if m.HasCodeOf(d.Project) {
+		s.checkWork(d, verdicts[d.Lesson.FromBranch].Here)
+		// Where its work is lacking, so is its code, which says nothing about the lesson.
+		if m.HasCodeOf(d.Project) && d.Unlanded == "" {
 			s.checkAnchors(ctx, d)
 			s.checkPaths(ctx, d)
 		}
@@ -126,6 +134,13 @@ func (s *survey) learnNames(ctx context.Context) error {
 func (s *survey) report(d *memory.Detail, f Finding) {
 	f.ID, f.Description, f.Private, f.Sensitive = d.ID, d.Description, d.Private, d.Sensitive
 	s.findings = append(s.findings, f)
+}
+
+func (s *survey) checkWork(d *memory.Detail, fate landing.Fate) {
+	if fate.RevertedIn != "" {
+		branch, commit := landing.BranchOf(d.Lesson.FromBranch), fate.RevertedIn[:12]
+		s.report(d, Finding{Kind: KindReverted, Subject: branch, Commit: commit, Reason: "the work of the branch " + branch + " was reverted in " + commit})
+	}
 }
 
 func (s *survey) checkAnchors(ctx context.Context, d *memory.Detail) {

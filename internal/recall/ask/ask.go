@@ -122,9 +122,7 @@ func (a asker) lessons(ctx context.Context) (results []Result, err error) {
 	items, err := relevant(ctx, a.memory, memory.Query{Text: a.subject, Limit: a.limit})
 	for _, item := range items {
 		result := Result{ID: item.Key(), Source: FromLessons, Text: item.Description, Status: unusual(item.Status)}
-		if item.CodeChanged != nil {
-			result.Note = item.CodeChanged.Note()
-		}
+		result.Note = strings.Join(item.Doubts(), "; ")
 		results = append(results, result)
 	}
 	return results, err

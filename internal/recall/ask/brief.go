@@ -168,8 +168,8 @@ func label(item memory.Item) string {
 	if item.Private || item.Global {
 		text += " (private)"
 	}
-	if item.CodeChanged != nil {
-		text += " (" + item.CodeChanged.Note() + ")"
+	for _, doubt := range item.Doubts() {
+		text += " (" + doubt + ")"
 	}
 	return recall.Inert(text)
 }

@@ -16,6 +16,7 @@ const maxStoredBody = 2000
 // other lessons say of this one.
 type Entry struct {
 	ID, Rev, Name, Description, Type, Topic, Subtopic, Status, Project string
+	FromBranch, Scope                                                  string
 
 	Paths, SupersededBy        []string
 	ImportedFrom               []string
@@ -59,7 +60,7 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 	r := record{
 		Entry: Entry{
 			ID: f.ID, Rev: f.Rev, Name: l.Name, Description: l.Description, Type: l.Type,
-			Topic: l.Topic, Subtopic: l.Subtopic, Status: l.Status, Project: l.Project,
+			Topic: l.Topic, Subtopic: l.Subtopic, Status: l.Status, Project: l.Project, FromBranch: l.FromBranch, Scope: l.Scope,
 			Paths: l.Paths, SupersededBy: l.SupersededBy, ValidAt: l.ValidAt, InvalidAt: l.InvalidAt,
 			Private: f.Private || l.Private, Sensitive: l.Sensitive, Pinned: l.Pinned, Size: size,
 			ImportedFrom: l.ImportedFrom,
@@ -72,8 +73,8 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 	return r
 }
 
-func (r *record) texts() [10]*string {
-	return [...]*string{&r.ID, &r.Rev, &r.Name, &r.Description, &r.Type, &r.Topic, &r.Subtopic, &r.Status, &r.Project, &r.Body}
+func (r *record) texts() [12]*string {
+	return [...]*string{&r.ID, &r.Rev, &r.Name, &r.Description, &r.Type, &r.Topic, &r.Subtopic, &r.Status, &r.Project, &r.FromBranch, &r.Scope, &r.Body}
 }
 
 func (r *record) flags() [4]*bool {

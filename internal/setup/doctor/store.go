@@ -55,6 +55,9 @@ func (e *exam) checkStore() bool {
 	}
 	e.ok("store", "%s", s.Store)
 	e.checkLessons(s)
+	if s.FetchRemedy != "" {
+		e.add(Warning, "sync", "run `"+s.FetchRemedy+"`", "this clone's refspec leaves the memory branch out, so `git pull` brings no lessons")
+	}
 	if failed := s.LastSync; failed.Failure != "" {
 		e.add(Warning, "sync", "run `gitmem sync`", "the last sync failed on %s: %s", when(failed.Failed), failed.Failure)
 	}

@@ -28,7 +28,7 @@ const deadline = 30 * time.Minute
 // Ended names the session that has ended, for the job "end".
 type Ended struct{ Session, Transcript string }
 
-// Run does one job, "reindex", "maintain", "sync", "upkeep" or "end", for the project in dir.
+// Run does one job, "reindex", "maintain", "sync", "team", "landing", "upkeep" or "end", for the project in dir.
 func Run(ctx context.Context, dir, job string, ended Ended) error {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -47,6 +47,12 @@ func Run(ctx context.Context, dir, job string, ended Ended) error {
 		err = m.Store.Maintain(ctx)
 	case "sync":
 		err = m.Writer().AutoSync(ctx)
+	case "team":
+		err = m.Writer().KeepUpWithTeam(ctx)
+		fallthrough
+	case "landing":
+		_, judgeErr := m.JudgeWorks(ctx)
+		err = errors.Join(err, judgeErr)
 	case "upkeep":
 		err = afterSession(ctx, m, "")
 	case "end":
@@ -125,7 +131,7 @@ func pending(dir string) (files []string) {
 // tidy runs every chore, whatever became of the ones before.
 func tidy(ctx context.Context, m *memory.Memory, transcripts []string) error {
 	_, err := m.Writer().Refresh(ctx)
-	errs := []error{err, session.Dir(m.Local()).Prune(ctx), upkeep.AfterSession(ctx, m)}
+	errs := []error{err, session.Dir(m.Local()).Prune(ctx), m.Writer().KeepUpWithTeam(ctx), upkeep.AfterSession(ctx, m)}
 	for _, transcript := range slices.Compact(slices.Sorted(slices.Values(transcripts))) {
 		_, err := chats.AfterSession(ctx, transcript)
 		errs = append(errs, err)

@@ -1,0 +1,313 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/secret"
+	"gitmem/internal/text/shorten"
+	"gitmem/store"
+	"gitmem/templates"
+)
+
+// A project's own fetch brings the memory branch too. The methods here merge it,
+// notice lessons that wait to be sent, and leave the user news of both.
+
+const (
+	day = 24 * time.Hour
+	// A lesson that has not been sent for this long is worth a reminder.
+	waitingFor = 3 * day
+	// No reminder is repeated sooner.
+	remindEvery = week
+)
+
+// teamState is team.json: what has been looked at, so that a session start can
+// tell from a few files that there is nothing to do.
+type teamState struct {
+	Fetched string `json:"fetched,omitempty"` // the project's copy of the branch
+	Config  string `json:"config,omitempty"`  // the stamp of the project's git config
+	// Remedy is the command that would make the project's fetch bring the branch.
+	Remedy   string    `json:"remedy,omitempty"`
+	RemedyAt time.Time `json:"remedy_at,omitzero"`
+
+	Tip        string    `json:"tip,omitempty"` // of the last look for waiting lessons
+	LookedAt   time.Time `json:"looked_at,omitzero"`
+	RemindedAt time.Time `json:"reminded_at,omitzero"`
+}
+
+// news is what the user has yet to be told.
+type news struct {
+	Added   int      `json:"added,omitempty"`
+	Changed int      `json:"changed,omitempty"`
+	Removed int      `json:"removed,omitempty"`
+	Authors []string `json:"authors,omitempty"`
+	Failure string   `json:"failure,omitempty"`
+	Remedy  string   `json:"remedy,omitempty"`
+	Waiting int      `json:"waiting,omitempty"`
+	Days    int      `json:"days,omitempty"` // that the oldest has waited
+}
+
+func (m *Memory) teamState() teamState { return fsutil.ReadState[teamState](m.Local("team.json")) }
+
+func (m *Memory) newsFile() string { return m.Local("news.json") }
+
+// changeTeamState is locked, since commands, hooks and the detached process all change it.
+func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *news)) error {
+	lock := flock.New(m.Local("team.lock"))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	state, untold := m.teamState(), fsutil.ReadState[news](m.newsFile())
+	change(&state, &untold)
+	err := fsutil.WriteJSON(m.Local("team.json"), state)
+	if untold.Added+untold.Changed+untold.Removed+untold.Waiting == 0 && untold.Failure+untold.Remedy == "" {
+		return errors.Join(err, fsutil.Remove(m.newsFile()))
+	}
+	return errors.Join(err, fsutil.WriteJSON(m.newsFile(), untold))
+}
+
+// branchInCode returns the memory's branch if that lives in the code's own remote, or "".
+func (m *Memory) branchInCode() string {
+	if m.Project == nil {
+		return ""
+	}
+	remote, err := m.Store.Remote(false)
+	if l := m.link(); err != nil || remote.URL == "" || l.Apart || l.Pool {
+		return ""
+	}
+	return remote.Branch
+}
+
+// sharesRemote is the slow and certain check that the project's remote is the store's.
+func (m *Memory) sharesRemote(ctx context.Context) (bool, error) {
+	remote, err := m.Store.Remote(false)
+	if err != nil || m.Project == nil {
+		return false, err
+	}
+	url, _, err := m.Project.RemoteURL(ctx)
+	return store.Remote{URL: remote.URL}.SameRepository(store.Remote{URL: url}), err
+}
+
+// TeamWorkIsDue reports whether [Writer.KeepUpWithTeam] may have something to do.
+// It reads a few small files.
+func (m *Memory) TeamWorkIsDue(ctx context.Context) bool {
+	state := m.teamState()
+	if branch := m.branchInCode(); branch != "" {
+		_, commit := m.Project.Fetched(ctx, branch)
+		if commit != "" && commit != state.Fetched || m.refspecIsDue(state) {
+			return true
+		}
+	}
+	return m.reminderIsDue(ctx, state)
+}
+
+// KeepUpWithTeam receives, and looks for what the user should be reminded of. It uses no network.
+func (w *Writer) KeepUpWithTeam(ctx context.Context) error {
+	return errors.Join(w.Receive(ctx), w.checkRefspec(ctx), w.remindOfWaiting(ctx))
+}
+
+// Receive merges the memory branch as the project last fetched it, and leaves
+// news of what came or of why nothing could. With nothing new it starts no process.
+func (w *Writer) Receive(ctx context.Context) error {
+	branch := w.branchInCode()
+	if branch == "" {
+		return nil
+	}
+	ref, commit := w.Project.Fetched(ctx, branch)
+	if commit == "" || commit == w.teamState().Fetched {
+		return nil
+	}
+	var delivery store.Delivery
+	same, failure := w.sharesRemote(ctx)
+	if same {
+		delivery, failure = w.Store.Receive(ctx, w.Project.CommonDir, ref)
+	}
+	if errors.Is(failure, context.DeadlineExceeded) || ctx.Err() != nil {
+		return nil // the store is busy, and the next start or command tries again
+	}
+	err := w.changeTeamState(ctx, func(state *teamState, untold *news) {
+		state.Fetched = commit
+		untold.add(delivery)
+		if failure != nil {
+			untold.Failure = shorten.Line(secret.Mask(failure.Error()), 200)
+		}
+	})
+	if len(delivery.Changes) > 0 {
+		w.afterWrite(ctx)
+	}
+	return err
+}
+
+func (n *news) add(d store.Delivery) {
+	for _, c := range d.Changes {
+		switch _, isLesson := store.LessonID(c.Path); {
+		case !isLesson || c.Private:
+		case c.Old == "":
+			n.Added++
+		case c.New == "":
+			n.Removed++
+		default:
+			n.Changed++
+		}
+	}
+	for _, author := range d.Authors {
+		if author = shorten.Line(author, 60); !slices.Contains(n.Authors, author) {
+			n.Authors = append(n.Authors, author)
+		}
+	}
+}
+
+// noteSynced makes the project's present copy of the branch count as received. The
+// remote itself has just spoken, and may have dropped what that copy holds.
+func (w *Writer) noteSynced(ctx context.Context) error {
+	fetched := ""
+	if branch := w.branchInCode(); branch != "" {
+		_, fetched = w.Project.Fetched(ctx, branch)
+	}
+	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
+		state.Fetched = fetched
+		untold.Failure, untold.Waiting = "", 0
+	})
+}
+
+// FetchRemedy returns "" unless the memory lives in the code's remote and the
+// project's fetch leaves its branch out. Then it is the command that mends that.
+func (m *Memory) FetchRemedy(ctx context.Context) (string, error) {
+	branch := m.branchInCode()
+	if branch == "" {
+		return "", nil
+	}
+	if same, err := m.sharesRemote(ctx); err != nil || !same {
+		return "", err
+	}
+	return m.Project.FetchRemedy(ctx, branch)
+}
+
+func (m *Memory) refspecIsDue(state teamState) bool {
+	return state.Config != m.Project.ConfigStamp() || state.Remedy != "" && time.Since(state.RemedyAt) > remindEvery
+}
+
+func (w *Writer) checkRefspec(ctx context.Context) error {
+	if w.branchInCode() == "" || !w.refspecIsDue(w.teamState()) {
+		return nil
+	}
+	stamp := w.Project.ConfigStamp()
+	remedy, err := w.FetchRemedy(ctx)
+	if err != nil {
+		return err
+	}
+	if w.Machine(ctx).AutoSync {
+		remedy = "" // it fetches for itself
+	}
+	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
+		if remedy == "" || time.Since(state.RemedyAt) > remindEvery {
+			untold.Remedy = remedy
+		}
+		if untold.Remedy != "" {
+			state.RemedyAt = time.Now()
+		}
+		state.Config, state.Remedy = stamp, remedy
+	})
+}
+
+func (m *Memory) reminderIsDue(ctx context.Context, state teamState) bool {
+	if remote, err := m.Store.Remote(false); err != nil || remote.URL == "" || time.Since(state.RemindedAt) < remindEvery || !m.Store.Ahead() {
+		return false
+	}
+	head, err := m.Store.Head()
+	return err == nil && (head.Shared != state.Tip || time.Since(state.LookedAt) > day) && !m.Machine(ctx).AutoSync
+}
+
+func (w *Writer) remindOfWaiting(ctx context.Context) error {
+	if !w.reminderIsDue(ctx, w.teamState()) {
+		return nil
+	}
+	head, err := w.Store.Head()
+	if err != nil {
+		return err
+	}
+	count, since, err := w.waiting(ctx)
+	if err != nil {
+		return err
+	}
+	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
+		state.Tip, state.LookedAt = head.Shared, time.Now()
+		if count > 0 && time.Since(since) > waitingFor {
+			untold.Waiting, untold.Days = count, int(time.Since(since)/day)
+		}
+	})
+}
+
+// waiting counts the lessons that a sync would send, and says since when the oldest has waited.
+func (m *Memory) waiting(ctx context.Context) (count int, since time.Time, err error) {
+	changes, err := m.Store.Unpushed(ctx, false)
+	if err != nil || len(changes) == 0 {
+		return 0, since, err
+	}
+	unsent := map[string]bool{}
+	for _, c := range changes {
+		if _, isLesson := store.LessonID(c.Path); isLesson {
+			unsent[c.Path] = true
+		}
+	}
+	commits, err := m.Store.UnpushedCommits(ctx)
+	since = time.Now()
+	for _, commit := range commits {
+		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, func(c store.Change) bool { return unsent[c.Path] }) {
+			since = commit.Time
+		}
+	}
+	return len(unsent), since, err
+}
+
+// TakeNews returns the lines that the user has yet to be told, and forgets them.
+// With none it costs one look for a file.
+func (m *Memory) TakeNews(ctx context.Context) (lines []string, err error) {
+	if !fsutil.Exists(m.newsFile()) {
+		return nil, nil
+	}
+	var n news
+	err = m.changeTeamState(ctx, func(state *teamState, untold *news) {
+		n, *untold = *untold, news{}
+		if n.Waiting > 0 {
+			state.RemindedAt = time.Now()
+		}
+	})
+	if err != nil {
+		return nil, err // it could not be forgotten, and would be told on every prompt
+	}
+	return n.lines(templates.MessagesFor(&m.Rules().Settings)), nil
+}
+
+func (n news) lines(say templates.Messages) (lines []string) {
+	var counts []string
+	for _, part := range []struct {
+		message string
+		count   int
+	}{{"team.added", n.Added}, {"team.changed", n.Changed}, {"team.removed", n.Removed}} {
+		if part.count > 0 {
+			counts = append(counts, say.Text(part.message, "count", part.count))
+		}
+	}
+	if len(counts) > 0 {
+		lines = append(lines, say.Text("team.received", "counts", strings.Join(counts, ", "), "authors", cmp.Or(say.List(n.Authors), "?")))
+	}
+	if n.Failure != "" {
+		lines = append(lines, say.Text("team.not_received", "error", n.Failure))
+	}
+	if n.Remedy != "" {
+		lines = append(lines, say.Text("team.not_fetched", "command", n.Remedy))
+	}
+	if n.Waiting > 0 {
+		lines = append(lines, say.Text("team.waiting", "count", n.Waiting, "days", n.Days))
+	}
+	return lines
+}

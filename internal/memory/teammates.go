@@ -1,0 +1,114 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/lesson"
+	"gitmem/internal/text/shorten"
+	"gitmem/store"
+	"gitmem/templates"
+)
+
+// TeammatesOf names, by id, the authors of those of the lessons that someone other
+// than the user first wrote and that are shared. It runs git.
+func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]string, error) {
+	head, err := m.Store.Head()
+	if err != nil {
+		return nil, err
+	}
+	unsettled := map[string]bool{} // by path
+	var filter store.LogFilter
+	for _, id := range ids {
+		file, err := m.Store.Lookup(head, store.LessonPath(id))
+		if err != nil {
+			return nil, err
+		}
+		if file.Blob != "" && !file.Private {
+			unsettled[store.LessonPath(id)], filter.Path = true, store.LessonPath(id)
+		}
+	}
+	if len(unsettled) == 0 {
+		return nil, nil
+	}
+	if len(unsettled) > 1 {
+		filter.Path = ""
+	}
+	me, err := m.Store.AuthorEmail(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := m.Store.Log(ctx, filter)
+	authors := map[string]string{}
+	// Oldest first, so that restoring a lesson does not make it one's own.
+	for _, commit := range slices.Backward(commits) {
+		for _, c := range commit.Changes {
+			if !unsettled[c.Path] || c.Private || c.New == "" {
+				continue
+			}
+			delete(unsettled, c.Path)
+			if id, _ := store.LessonID(c.Path); !strings.EqualFold(commit.Email, me) {
+				authors[id] = shorten.Line(commit.Author+" <"+commit.Email+">", 100)
+			}
+		}
+	}
+	return authors, err
+}
+
+// Rewrites reports whether a new version of a lesson drops more than a third of the
+// words of its description or of its body. Adding to it, or mending a word, does not.
+func Rewrites(old, current []byte) bool {
+	before, err := lesson.Parse("old", old)
+	if err != nil {
+		return false // mending it is welcome
+	}
+	after, err := lesson.Parse("new", current)
+	if err != nil {
+		return false // it will not be committed
+	}
+	return losesMuch(before.Description, after.Description) || losesMuch(before.Body, after.Description+"\n"+after.Body)
+}
+
+func losesMuch(old, current string) bool {
+	kept := map[string]bool{}
+	for _, word := range wordsOf(current) {
+		kept[word] = true
+	}
+	words := slices.Compact(slices.Sorted(slices.Values(wordsOf(old))))
+	all := len(words)
+	return 3*len(slices.DeleteFunc(words, func(word string) bool { return kept[word] })) > all
+}
+
+// pauseLasts is how long the retry of a paused revision passes.
+const pauseLasts = time.Hour
+
+// pauseRewrite refuses once to rewrite a teammate's lesson. It is for tools that no
+// hook is called before, so it remembers the pause itself.
+func (w *Writer) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
+	settings := &w.Rules().Settings
+	id, err := w.ownID(ctx, ref)
+	if err != nil || !settings.Guard.Teammates || !Rewrites(old, current) {
+		return nil // the write itself reports a missing lesson
+	}
+	paused := w.Local("cache", "paused", shortHash([]byte(w.opts.Session+"\n"+id)))
+	if info, err := os.Stat(paused); err == nil && time.Since(info.ModTime()) < pauseLasts {
+		return nil
+	}
+	authors, err := w.TeammatesOf(ctx, []string{id})
+	if err == nil && authors[id] != "" {
+		err = fsutil.Replace(paused, nil, 0o600)
+		if err == nil {
+			say := templates.MessagesFor(settings)
+			return errors.New(say.Text("team.paused", "lessons", say.Text("team.whose", "id", id, "author", authors[id])))
+		}
+	}
+	if err != nil {
+		w.Warn(err) // a guard's own failure stops nothing
+	}
+	return nil
+}
