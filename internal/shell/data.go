@@ -9,11 +9,21 @@ import (
 // argument may be run, for all we know.
 func dataIn(name string, args []word) []word {
 	switch name {
-	case "echo", "printf", "write-host", "write-output", "logger", "say", "notify-send", "test", "[", ":",
+	case "echo":
+		return args[echoOptions(args):]
+	case "printf", "write-host", "write-output", "logger", "say", "notify-send", "test", "[", ":",
 		"man", "tldr", "which", "whereis", "type", "command", "pgrep", "select-string", "findstr":
 		return args[leadingOptions(args):]
 	case "gitmem":
-		return tail(args)
+		return tail(slices.DeleteFunc(slices.Clone(args), func(w word) bool { return isOption(w.text) && isOneWord(w) }))
+	case "find":
+		var patterns []word
+		for i, w := range tail(args) {
+			if listed(args[i].text, " -name -iname -path -ipath -regex ") {
+				patterns = append(patterns, w)
+			}
+		}
+		return patterns
 	case "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack":
 		return searchPatterns(args)
 	case "sed", "gsed":
@@ -185,7 +195,7 @@ func LooksLikeCommand(text string) bool {
 	case strings.HasPrefix(first, "./"), strings.HasSuffix(first, ".sh"):
 		return true
 	case len(words) == 1:
-		return IsProgram(lower) || isVariable(first)
+		return IsProgram(lower) || listed(lower, commandWords) || isVariable(first)
 	case listed(lower, " drop truncate alter delete insert update grant revoke create select "):
 		return true
 	case strings.Contains(first, "=") && IsProgram(words[1]):
@@ -193,12 +203,18 @@ func LooksLikeCommand(text string) bool {
 	case listed(strings.ToLower(words[1]), proseWords):
 		return false
 	}
-	return IsProgram(lower) || isVariable(first) || isSubcommand(first) && isSubcommand(words[1])
+	return IsProgram(lower) || isVariable(first) || isSubcommand(first) && isSubcommand(words[1]) && !listed(first, messageWords)
 }
 
-// proseWords start, or come second in, text that is no command.
-const proseWords = " a an the this that it is are was be not no do does don't never to of in on by for with without from and or as at " +
-	"skip wip todo fixme temp temporary quick minor generated signed private secret api "
+const (
+	// proseWords are neither programs nor subcommands.
+	proseWords = " a an the this that it is are was be not no do does don't never to of in on by for with without from and or as at "
+	// messageWords start the texts that rules look for, such as "skip ci" and "private key".
+	messageWords = " skip wip todo fixme temp temporary quick minor generated signed private secret api breaking "
+	// commandWords, alone, are written to catch what a command does or where.
+	commandWords = " prod production staging main master deploy migrate migration publish release rollback seed push force reset " +
+		"destroy delete drop purge prune wipe flush flushall flushdb install uninstall kill reboot shutdown "
+)
 
 func isSubcommand(name string) bool {
 	return name[0] >= 'a' && name[0] <= 'z' && name[len(name)-1] != ':' && !listed(name, proseWords) &&

@@ -6,7 +6,7 @@ import "strings"
 // be PowerShell, or a line with a stray quote.
 func (s *scope) guess(source string) {
 	source, heredoc, hasHeredoc := strings.Cut(source, "<<")
-	tokens := tokenize(source)
+	tokens := tokenize(strings.NewReplacer("\\\n", " ", "`\n", " ").Replace(source))
 	var p pipeline
 	var words, targets []word
 	flush := func() {

@@ -120,7 +120,7 @@ func (s *scope) runWords(words []word) bool {
 // launch follows commands such as "docker exec db psql" and "npx prisma" to the
 // well-known program that they run, and reports whether there is one.
 func (s *scope) launch(c *call, program int) bool {
-	if !slices.ContainsFunc(c.args, func(w word) bool { return IsProgram(programName(w)) }) {
+	if !slices.ContainsFunc(c.args[:min(len(c.args), maxWordsRead)], func(w word) bool { return IsProgram(programName(w)) }) {
 		return false
 	}
 	operands := readCommand(canonicalProgram(c.name), c.words, program+1).operands

@@ -89,7 +89,12 @@ func (e Effects) Runs(p Phrase) bool { return slices.ContainsFunc(e.Subjects, p.
 // NamesProgram reports whether the phrase is one command of a well-known
 // program. Such a phrase means nothing else, whereas another may be meant as text.
 func (p Phrase) NamesProgram() bool {
-	return len(p.stages) == 1 && len(p.stages[0]) > 0 && IsProgram(strings.ToLower(p.stages[0][0].text))
+	if len(p.stages) != 1 || len(p.stages[0]) == 0 {
+		return false
+	}
+	words := p.stages[0]
+	isProse := len(words) > 1 && listed(words[1].text, proseWords) // "make it work"
+	return IsProgram(strings.ToLower(words[0].text)) && !isProse
 }
 
 // Matches reports whether a subject runs the phrase. Data does not count.
@@ -144,7 +149,7 @@ func (p Phrase) matchesCommand(phrase, words []word, inCode bool) bool {
 			return false
 		}
 		command := canonicalProgram(programName(w))
-		if i > 0 && !inCode {
+		if i > 0 && i <= maxWordsRead && !inCode {
 			var ok bool
 			command, ok = commandAt(phrase, words, i)
 			if !ok {

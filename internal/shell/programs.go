@@ -7,20 +7,7 @@ import "strings"
 
 // listed reports whether a list has a name.
 func listed(name, list string) bool {
-	if name == "" || len(name) > len(list) || strings.Contains(name, " ") {
-		return false
-	}
-	for at := 1; at < len(list); at++ {
-		i := strings.Index(list[at:], name)
-		if i < 0 {
-			return false
-		}
-		at += i
-		if list[at-1] == ' ' && strings.HasPrefix(list[at+len(name):], " ") {
-			return true
-		}
-	}
-	return false
+	return len(name) < len(list) && !strings.Contains(name, " ") && strings.Contains(list, " "+name+" ")
 }
 
 const (
@@ -34,10 +21,11 @@ const (
 	otherPrograms = " git gh glab hg svn gitmem npm pip pipx uv poetry conda gem bundle composer cargo rustup go mvn gradle gradlew dotnet make cmake " +
 		"docker podman kubectl oc helm kustomize terraform tofu terragrunt pulumi ansible ansible-playbook vagrant " +
 		"aws gcloud gsutil az heroku fly flyctl vercel netlify wrangler firebase supabase " +
-		"prisma rails rake alembic flyway pytest jest vitest playwright eslint prettier tsc ruff gofmt twine " +
+		"prisma typeorm knex sequelize drizzle-kit turbo nx lerna cdk serverless " +
+		"rails rake alembic flyway pytest jest vitest playwright eslint prettier tsc ruff gofmt twine " +
 		"dropdb createdb pg_dump pg_restore mysqldump apt apt-get brew dnf yum apk pacman systemctl launchctl crontab " +
 		"rm rmdir mv cp ln mkdir touch chmod chown chgrp dd mkfs shred truncate tee cat ls cd find grep rg sed awk jq head tail tar unzip echo printf " +
-		"kill killall pkill shutdown reboot su eval mount umount iptables curl wget scp rsync openssl gpg pwsh powershell remove-item "
+		"killall pkill su eval mount umount iptables curl wget scp rsync openssl gpg pwsh powershell remove-item "
 )
 
 // IsProgram reports whether name, in lower case, is that of a well-known program.
@@ -52,6 +40,9 @@ func isDatabaseClient(name string) bool {
 
 // canonicalProgram gives one name to the versions of a program.
 func canonicalProgram(name string) string {
+	if at := strings.IndexByte(name, '@'); at > 0 && listed(name[:at], otherPrograms) { // npx prisma@latest
+		return name[:at]
+	}
 	switch {
 	case name == "docker-compose":
 		return "docker"
@@ -89,7 +80,7 @@ func canonicalSubcommand(command, name string) string {
 
 // hasWordOptions reports whether -abc is one option of a program, not three.
 func hasWordOptions(program string) bool {
-	return listed(program, " find go terraform tofu terragrunt java ffmpeg openssl gcc clang xcodebuild kill pkill killall pwsh powershell remove-item ")
+	return listed(program, " find go mvn gradle gradlew terraform tofu terragrunt java ffmpeg openssl gcc clang xcodebuild kill pkill killall pwsh powershell remove-item ")
 }
 
 // optionsOf describes the commands that people most often guard. An entry lists
@@ -106,7 +97,7 @@ func hasWordOptions(program string) bool {
 func optionsOf(command string) string {
 	switch command {
 	case "rm":
-		return "... -r,-R,--recursive -f,--force -d,--dir -v,--verbose -i"
+		return "... -r,-R,--recurse,--recursive -f,--force -d,--dir -v,--verbose -i"
 	case "remove-item":
 		return "... -r,--recurse --force"
 	case "cp", "mv", "ln":
@@ -123,6 +114,10 @@ func optionsOf(command string) string {
 		return "... -a,--archive -n,--dry-run -r,--recursive -e,--rsh= --del,--delete-during --delete"
 	case "curl":
 		return "... -k,--insecure -X,--request= -d,--data= -H,--header= -o,--output= -u,--user= -L,--location -s,--silent -S,--show-error -f,--fail"
+	case "make":
+		return "... -C,--directory= -f,--file= -j,--jobs? -n,--dry-run -B,--always-make"
+	case "mvn", "gradle", "gradlew", "rake":
+		return "..."
 	case "sudo":
 		return "-u,--user= -g,--group= -i,--login -s,--shell -E,--preserve-env -n,--non-interactive"
 

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// maxWordsRead is how much of a command a phrase is compared with.
+const maxWordsRead = 1000
+
 // A reading is a command, or a phrase, with its spelling taken out: operands in
 // order, and options as a set under their canonical names.
 type reading struct {
@@ -52,6 +55,7 @@ type reader struct {
 
 // readCommand reads words from start on, as the arguments of a command such as "git" or "git push".
 func readCommand(command string, words []word, start int) reading {
+	words = words[:min(len(words), start+maxWordsRead)]
 	r := reader{valueAt: -1}
 	r.enter(command)
 	if start > 0 && programName(words[start-1]) == "docker-compose" {
@@ -170,7 +174,7 @@ func (r *reader) isLong(text string) bool {
 		return true
 	}
 	if optionsOf(r.program) != "" {
-		return false
+		return listed(text, " -Force -Recurse ") // in PowerShell, rm is Remove-Item
 	}
 	name, _, attached := strings.Cut(text[1:], "=")
 	vowels := 0

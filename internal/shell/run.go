@@ -114,7 +114,7 @@ func (s *scope) in(dirs []word) *scope {
 
 // unwrap strips the programs that only run another.
 func (s *scope) unwrap(words []word) (*scope, []word) {
-	for range maxValues {
+	for range maxWrappers {
 		if len(words) == 0 {
 			break
 		}

@@ -41,9 +41,10 @@ type Effects struct {
 }
 
 const (
-	maxScripts = 8    // sh -c within sh -c
-	maxNesting = 2000 // of brackets; deeper ones could overflow the parser's stack
-	maxValues  = 256  // of one word, after loops and braces
+	maxScripts  = 8    // sh -c within sh -c
+	maxWrappers = 16   // sudo before env before nice
+	maxNesting  = 2000 // of brackets; deeper ones could overflow the parser's stack
+	maxValues   = 256  // of one word, after loops and braces
 	// maxExtra is how many words loops and braces may add to a command line in
 	// all. Past it they stay globs, which name more files rather than fewer.
 	maxExtra = 20_000

@@ -160,11 +160,17 @@ func (s *scope) output(name string, args []word, input string) {
 	}
 }
 
-func echo(args []word) string {
-	text := slices.IndexFunc(args, func(w word) bool { return !strings.HasPrefix(w.text, "-") || strings.Trim(w.text, "-neE") != "" })
-	if text < 0 {
-		return "\n"
+// echoOptions counts the options before echo's text.
+func echoOptions(args []word) int {
+	n := 0
+	for n < len(args) && isOption(args[n].text) && strings.Trim(args[n].text[1:], "neE") == "" {
+		n++
 	}
+	return n
+}
+
+func echo(args []word) string {
+	text := echoOptions(args)
 	if strings.Contains(joinText(args[:text]), "e") {
 		return lineBreaks(printed(args[text:])) + "\n"
 	}

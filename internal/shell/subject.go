@@ -96,8 +96,11 @@ func (w word) roleIn(shown string) (Role, int) {
 	return Plain, len(shown)
 }
 
-// withoutName turns --command=make all into make all.
+// withoutName turns "--command=make all" and "-cmake all" into "make all".
 func withoutName(text string) string {
+	if len(text) > 2 && text[0] == '-' && isLetter(text[1]) && !strings.Contains(strings.Fields(text)[0], "=") {
+		return text[2:]
+	}
 	if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, " \t\n;(") {
 		return value
 	}
