@@ -10,6 +10,7 @@ rule "append-only" { on modify "db" on delete "db" deny "Add a migration." }
 rule "named" { on create "db" show "Number it." }
 rule "logs" { on edit "src" adding /console\.log/ deny "Use the logger." }
 rule "checks" { on edit "src" removing "checkAccess" deny "Keep the check." }
+rule "merges" { on tool "merge_pull_request" deny "People merge." }
 rule "secrets" { on read ".env" deny "Secret." }
 `
 
@@ -47,6 +48,27 @@ func TestKindAndTextOfShellEdits(t *testing.T) {
 		got := a.tryShell(command).refusal
 		if !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s\nrefusal %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestTextOfToolEdits(t *testing.T) {
+	a := newChangeWorld(t).session("s")
+	edit := func(old, replacement string) result {
+		return a.before("Edit", fields{"file_path": a.path("src/a.js"), "old_string": old, "new_string": replacement})
+	}
+	for name, c := range map[string]struct {
+		got  result
+		want string
+	}{
+		"part of a line":   {edit("warn", "log"), "Use the logger."},
+		"another argument": {edit("console.log(1)", "console.log(3)"), ""},
+		"whole file, kept": {a.tryWrite("src/a.js", "console.log(1)\ncheckAccess()\n"), ""},
+		"whole file, lost": {a.tryWrite("src/a.js", "console.log(1)\n"), "Keep the check."},
+		"a tool by name":   {a.before("mcp__github__merge_pull_request", fields{"number": 1}), "People merge."},
+	} {
+		if !strings.Contains(c.got.refusal, c.want) || c.want == "" && c.got.refusal != "" {
+			t.Errorf("%s: refusal %q, want %q", name, c.got.refusal, c.want)
 		}
 	}
 }

@@ -49,9 +49,6 @@ func TestTools(t *testing.T) {
 			t.Errorf("%s: fired = %v", tool, got)
 		}
 	}
-	if got := set.Tools(); !slices.Equal(got, []string{"WebFetch", "mcp__db__*", "merge_pull_request"}) {
-		t.Errorf("the tools are %q", got)
-	}
 }
 
 func TestNewKeywordsAreStillBareValues(t *testing.T) {

@@ -93,6 +93,9 @@ func (c *command) firstMatch(patterns []pattern, isExcept bool) *pattern {
 func (c *command) matches(p *pattern, isExcept bool) bool {
 	if p.kind == phrasePattern {
 		phrase := p.commandPhrase()
+		if !c.mentions(fold(phrase.Key())) { // most phrases end here, which is much cheaper
+			return false
+		}
 		// An exception for one file must not cover the others that are listed before it.
 		phrase.Adjacent = isExcept
 		if phrase.Matches(c.subject) {
@@ -104,6 +107,15 @@ func (c *command) matches(p *pattern, isExcept bool) bool {
 	}
 	for i := range c.texts {
 		if c.texts[i].has(p) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *command) mentions(folded string) bool {
+	for i := range c.texts {
+		if strings.Contains(c.texts[i].folded(), folded) {
 			return true
 		}
 	}

@@ -21,6 +21,16 @@ rule "generated code" {
 	// Output: gen/api.go: deny: Edit the schema and run make generate.
 }
 
+func ExampleSet_Match_command() {
+	set := rules.Compile(rules.File{Data: []byte(`rule "no force push" { on command "git push --force" deny "Use --force-with-lease." }`)})
+	for _, command := range []string{"git -C api push -f", "git commit -m 'Ban git push --force'"} {
+		fmt.Println(len(set.Match(rules.Command, command)) > 0, command)
+	}
+	// Output:
+	// true git -C api push -f
+	// false git commit -m 'Ban git push --force'
+}
+
 // A mistake spoils only its own statement.
 func ExampleCompile() {
 	set := rules.Compile(rules.File{Name: "gitmem.rules", Data: []byte("set recall.limt = 3\nset core.max_lines = 100\n")})
