@@ -19,7 +19,7 @@ type teamWatch struct {
 }
 
 func (t teamWatch) catchUp(ctx context.Context) (answer, error) {
-	if t.background == nil || !t.memory.TeamWorkIsDue(ctx) && !t.memory.HeadHasMoved() {
+	if t.background == nil || !t.memory.TeamWorkIsDue(ctx) && !t.memory.JudgingIsDue() {
 		return answer{}, nil
 	}
 	return answer{}, t.background(t.memory.Project.Root, "team")
@@ -30,7 +30,7 @@ func (t teamWatch) noteMove(context.Context) (answer, error) {
 	runsGit := slices.ContainsFunc(t.call.located.Effects.Commands, func(command string) bool {
 		return strings.HasPrefix(command, "git ") || strings.HasPrefix(command, "gh ")
 	})
-	if runsGit && t.memory.HeadHasMoved() {
+	if runsGit && t.memory.JudgingIsDue() {
 		return job("landing"), nil
 	}
 	return answer{}, nil

@@ -141,6 +141,7 @@ func (w *Writer) Receive(ctx context.Context) error {
 		}
 	})
 	if len(delivery.Changes) > 0 {
+		w.expectWorks()
 		w.afterWrite(ctx)
 	}
 	return err
@@ -168,6 +169,7 @@ func (n *news) add(d store.Delivery) {
 // noteSynced makes the project's present copy of the branch count as received. The
 // remote itself has just spoken, and may have dropped what that copy holds.
 func (w *Writer) noteSynced(ctx context.Context) error {
+	w.expectWorks()
 	fetched := ""
 	if branch := w.branchInCode(); branch != "" {
 		_, fetched = w.Project.Fetched(ctx, branch)

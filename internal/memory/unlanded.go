@@ -20,10 +20,11 @@ const ScopeBranch = "branch"
 // without running git. The lists hold [landing.Key]s, in one string each, which
 // is quick to read.
 type standings struct {
-	Head   string `json:"head"`
-	Branch string `json:"branch"`
-	Has    string `json:"has"`
-	Lacks  string `json:"lacks"`
+	Head   string    `json:"head"`
+	Branch string    `json:"branch"`
+	Works  time.Time `json:"works"` // what the works file said
+	Has    string    `json:"has"`
+	Lacks  string    `json:"lacks"`
 }
 
 func (s *standings) add(work string, fate landing.Fate) {
@@ -48,6 +49,16 @@ func (lib *Library) standingsFile() string {
 }
 
 func (lib *Library) trunkStandingsFile() string { return lib.Local("cache", "landed", "trunk.json") }
+
+// worksFile holds when lessons from branches last came. Without it there are none.
+func (lib *Library) worksFile() string { return lib.Local("cache", "landed", "works.json") }
+
+// expectWorks makes the next session start judge, since lessons may have come from branches.
+func (lib *Library) expectWorks() {
+	if err := fsutil.WriteJSON(lib.worksFile(), time.Now()); err != nil {
+		lib.Warn(err)
+	}
+}
 
 // judgingPatience bounds what a command waits for; the detached process takes its time.
 const judgingPatience = 5 * time.Second
@@ -93,13 +104,15 @@ func (lib *Library) readStandings() {
 	w.standings = &s
 }
 
-// HeadHasMoved reports whether there are lessons from branches, and HEAD is not
-// where it was when their work was last judged. It starts no process.
-func (lib *Library) HeadHasMoved() bool {
-	if lib.Project == nil || !fsutil.Exists(lib.trunkStandingsFile()) {
+// JudgingIsDue reports whether there are lessons from branches, and more have come
+// or HEAD has moved since their work was judged. It starts no process.
+func (lib *Library) JudgingIsDue() bool {
+	came := fsutil.ReadState[time.Time](lib.worksFile())
+	if lib.Project == nil || came.IsZero() {
 		return false
 	}
-	return fsutil.ReadState[standings](lib.standingsFile()).Head != lib.Project.HeadInFiles()
+	judged := fsutil.ReadState[standings](lib.standingsFile())
+	return judged.Head != lib.Project.HeadInFiles() || !judged.Works.Equal(came)
 }
 
 // JudgeWorks finds what has become of the work of each current lesson, by its
@@ -129,8 +142,12 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	}
 	works = slices.Compact(slices.Sorted(slices.Values(works)))
 	if len(works) == 0 {
-		return nil, fsutil.Remove(lib.trunkStandingsFile())
+		return nil, fsutil.Remove(lib.worksFile())
 	}
+	if !fsutil.Exists(lib.worksFile()) {
+		lib.expectWorks()
+	}
+	came := fsutil.ReadState[time.Time](lib.worksFile())
 	head := lib.Project.Head(ctx)
 	if head == "" {
 		return nil, nil
@@ -141,7 +158,7 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	if err != nil {
 		return nil, fmt.Errorf("read the project's history: %w", err)
 	}
-	here, trunk := standings{Head: head, Branch: lib.work.branch}, standings{}
+	here, trunk := standings{Head: head, Branch: lib.work.branch, Works: came}, standings{}
 	for _, work := range works {
 		here.add(work, verdicts[work].Here)
 		trunk.add(work, verdicts[work].OnTrunk)
