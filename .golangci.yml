@@ -67,6 +67,7 @@ linters:
             - gitmem/internal/shell
             - gitmem/internal/text
             - gitmem/internal/search/words
+            - gitmem/internal/search/cue
         lesson-is-a-leaf:
           files: ["**/internal/lesson/*.go", "!$test"]
           list-mode: lax

@@ -130,6 +130,9 @@ func (h *handler) compose() recall.Page {
 		if note.Lesson != nil {
 			injection.Lessons = append(injection.Lessons, note.Key())
 		}
+		if kind := note.Cue.Kind; kind != "" {
+			injection.Cues = append(injection.Cues, string(kind))
+		}
 	}
 	h.state.Shown = session.Remember(h.state.Shown, injection.Lessons...)
 	if page.Text != "" {

@@ -150,6 +150,7 @@ func TestRecapAndSuggestions(t *testing.T) {
 	}
 	w.check(chores.Run(t.Context(), w.root, "end", chores.Ended{Session: "one"}))
 	w.write("db/new.sql", "")
+	w.sh("git add db && git commit -qm Table")
 	b := w.session("two")
 	b.start("startup").shows("rework the greeting", "a.txt", "1 file changed", "tests are next", "migrations: Never edit").lacks("Zk3vQ9", "Checksums")
 	b.tryEdit("db/new.sql").refuses("Checksums")

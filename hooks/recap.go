@@ -34,11 +34,7 @@ func (r recapper) recapWork(context.Context) (a answer, err error) {
 		}
 		return a, nil
 	}
-	root, branch := r.library.Project.Root, r.library.Project.Branch()
-	earlier := session.Dir(r.library.Local()).Recent(1, recentWork, func(j session.Journal) bool {
-		return j.ID != r.work.ID && (j.Root == root || j.Branch == branch)
-	})
-	for _, j := range earlier {
+	for _, j := range r.lastSession() {
 		// Which lessons mattered then says little about now.
 		j.Shown, j.Written = nil, nil
 		heading := r.say.Text("start.recap", "when", j.Updated.Local().Format("2006-01-02 15:04"))
@@ -47,19 +43,31 @@ func (r recapper) recapWork(context.Context) (a answer, err error) {
 	return a, nil
 }
 
-const maxSuggested = 5
+// lastSession returns the journal of the latest session on this work, if there is one.
+func (r recapper) lastSession() []session.Journal {
+	root, branch := r.library.Project.Root, r.library.Project.Branch()
+	return session.Dir(r.library.Local()).Recent(1, recentWork, func(j session.Journal) bool {
+		return j.ID != r.work.ID && (j.Root == root || j.Branch == branch)
+	})
+}
 
-// suggestLessons names lessons that fit the branch and its recent changes. They
-// are only named, so each is still shown in full when its moment comes.
+const maxSuggested = 3
+
+// suggestLessons names the lessons that the work in progress calls up. They are
+// only named, so each is still shown in full when its moment comes.
 func (r recapper) suggestLessons(ctx context.Context) (a answer, err error) {
-	files, subjects := r.work.Edited, []string(nil)
+	files := r.work.Edited
 	if r.source != "compact" {
-		files, subjects = recentChanges(ctx, r.library.Project)
+		files = recentChanges(ctx, r.library.Project)
+		for _, j := range r.lastSession() {
+			files = append(slices.Clone(j.Edited), files...)
+		}
 	}
-	if branch := r.library.Project.Branch(); !slices.Contains([]string{"", "main", "master", "trunk", "develop"}, branch) {
-		subjects = slices.Insert(subjects, 0, strings.NewReplacer("/", " ", "-", " ", "_", " ").Replace(branch))
+	subject := ""
+	if branch := r.library.Project.Branch(); !slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) {
+		subject = strings.NewReplacer("/", " ", "-", " ", "_", " ").Replace(branch)
 	}
-	items, err := recall.Related(ctx, r.library, files, subjects)
+	items, err := recall.ForWork(ctx, r.library, files, subject)
 	var lines []string
 	for _, item := range items {
 		if len(lines) < maxSuggested && !item.Pinned {
@@ -72,18 +80,25 @@ func (r recapper) suggestLessons(ctx context.Context) (a answer, err error) {
 	return a, err
 }
 
-// recentChanges gives up quietly on a repository that is empty or slow.
-func recentChanges(ctx context.Context, p *project.Project) (files, subjects []string) {
+// surveyCode has the code looked through in the background, when that is due.
+func (r recapper) surveyCode(ctx context.Context) (answer, error) {
+	if !r.library.NeedsSurvey(ctx) {
+		return answer{}, nil
+	}
+	return job("survey"), nil
+}
+
+// recentChanges lists the files of the last commits. It gives up quietly on a repository that is empty or slow.
+func recentChanges(ctx context.Context, p *project.Project) (files []string) {
 	ctx, cancel := context.WithTimeout(ctx, gitPatience/3)
 	defer cancel()
 	commits, _ := p.Commits(ctx, "HEAD", 3)
-	files, _ = p.Dirty(ctx)
 	for _, c := range commits {
 		if time.Since(c.Time) < recentWork && !c.First {
-			files, subjects = append(files, c.Files...), append(subjects, c.Subject())
+			files = append(files, c.Files...)
 		}
 	}
 	const maxFiles = 50
 	files = slices.DeleteFunc(files, func(file string) bool { return file == memory.RulesFile || file[0] == '.' })
-	return files[:min(len(files), maxFiles)], subjects
+	return files[:min(len(files), maxFiles)]
 }

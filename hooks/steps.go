@@ -18,7 +18,7 @@ func (h *handler) steps(c *call) []step {
 	settings := &lib.Rules().Settings
 	own := ownChanges{memory: m, session: s.ID, since: s.Started}
 	journal := journalKeeper{call: c, client: h.client.Name, project: lib.Project, memory: m, journal: &s.Journal, turn: &s.Turn, marks: &s.Marks}
-	triggers := triggers{call: c, client: h.client, library: lib, say: say, seen: h.seen, pauses: h.pauses, review: &s.Review, turn: &s.Turn}
+	triggers := triggers{call: c, client: h.client, library: lib, say: say, seen: h.seen, pauses: h.pauses, review: &s.Review, turn: &s.Turn, written: s.Written}
 	start := greeter{client: h.client, memory: m, settings: settings, say: say, given: h.seen.Shown, versions: s.Versions, broken: len(h.failures) > 0}
 	recap := recapper{source: c.Source, library: lib, memory: m, say: say, work: s.Journal}
 	selfCheck := selfCheck{client: h.client, rules: lib.Rules(), memory: m, say: say, told: s.Told}
@@ -33,6 +33,7 @@ func (h *handler) steps(c *call) []step {
 	learning := learningGuard{call: c, transcripts: h.client.Transcripts, memory: m, say: say, own: own, shown: s.Shown, told: s.Told, learning: &s.Learning}
 	subagents := subagentGuard{call: c, library: lib, say: say, told: s.Told, pauses: h.pauses, triggers: triggers, picksModels: h.client.PicksModels, launches: &s.Launches}
 	hidden := hiddenEdits{event: h.event, library: lib, say: say, triggers: triggers, started: s.Started, edited: &s.Edited, turn: &s.Turn}
+	origin := originKeeper{call: c, memory: m, inTurn: s.Turn.Edited, inSession: s.Edited}
 	upkeep := upkeeper{event: h.event, memory: m, say: say, given: h.seen.Shown}
 	team := teamWatch{call: c, memory: m, background: h.opts.Background}
 
@@ -62,7 +63,7 @@ func (h *handler) steps(c *call) []step {
 		add(stored, start.loadCore)
 		add(settings.Start.Recap && c.Source != "resume", recap.recapWork)
 		add(settings.Start.Recap && c.Source != "resume" && stored, recap.suggestLessons)
-		add(stored && !compacted, start.syncInBackground, team.catchUp, team.tellNews)
+		add(stored && !compacted, start.syncInBackground, team.catchUp, team.tellNews, recap.surveyCode)
 	case client.UserPrompt:
 		prompt := &promptTrigger{triggers: triggers, touched: slices.Concat(s.Read, s.Edited)}
 		add(true, h.pauses.forget, journal.beginTurn, prompt.decide)
@@ -76,8 +77,10 @@ func (h *handler) steps(c *call) []step {
 		add(c.Tool == client.AgentTool, subagents.guardLaunch)
 		add(stored && guards.Teammates, h.unlessRefused(teammateGuard{call: c, memory: m, say: say, pauses: h.pauses}.guardLessons))
 		add(guards.Conflict, h.unlessRefused(conflicts.guardEdit))
+		add(stored && settings.Cues.Enabled, h.unlessRefused(origin.beforeCall))
 	case client.AfterTool:
 		add(true, conflicts.noteReads, commits.noteCommits)
+		add(stored && settings.Cues.Enabled, origin.afterCall)
 		add(stored, writes.commitWrites, writes.archiveWritten, team.noteMove)
 		add(true, journal.noteCall)
 		add(guards.Sizes, sizes.checkEditedInstructions)

@@ -18,15 +18,19 @@ type triggers struct {
 	library *memory.Library
 	say     templates.Messages
 
-	seen   *session.Context
-	pauses *pauses
-	review *session.Review
-	turn   *session.Turn
+	seen    *session.Context
+	pauses  *pauses
+	review  *session.Review
+	turn    *session.Turn
+	written []string // the lessons that the session wrote
 }
 
 // decide also notes the lessons that apply to an edit, which may have made them untrue.
 func (t triggers) decide(ctx context.Context, e recall.Event) (recall.Decision, error) {
 	seen := recall.Seen{Shown: t.seen.Shown, Offered: t.seen.Offered, Paused: t.seen.Paused, Unread: t.pauses.unread}
+	if t.call.Agent == "" {
+		seen.Written = t.written
+	}
 	d, err := recall.Decide(ctx, t.library, e, seen)
 	if e.Moment != recall.AtPrompt && d.Force != rules.Deny {
 		noteForReview(t.review, d.Matched)
@@ -64,6 +68,8 @@ func (t triggers) beforeCall(ctx context.Context) (answer, error) {
 func (t triggers) afterCall(ctx context.Context) (answer, error) {
 	e := recall.Event{Moment: recall.AfterCall, Call: t.call.located}
 	e.Changes = withCreated(t.turn, e.Changes)
+	// Once a file is written, what the edit removed can no longer be told.
+	e.Cued = !t.client.DropsEarlyContext && t.call.Tool != client.ReadTool
 	if t.call.Tool == client.ShellTool {
 		e.Failure = t.call.Output
 	}

@@ -13,6 +13,7 @@ type Settings struct {
 		Limit, Budget int
 	}
 	Paths  struct{ Enabled bool }
+	Cues   struct{ Enabled bool }
 	Errors struct{ Enabled bool }
 	Start  struct {
 		Notes []string
@@ -94,6 +95,7 @@ func (s *Settings) table() []setting {
 		number("recall.limit", &s.Recall.Limit, 5, 1000, "Most lessons shown for one prompt."),
 		number("recall.budget", &s.Recall.Budget, 4000, many, "Most characters in one hook reply; the client's own cap still holds."),
 		toggle("paths.enabled", &s.Paths.Enabled, true, "Show a lesson when a file in its `paths` is read, edited or named."),
+		toggle("cues.enabled", &s.Cues.Enabled, true, "Show a lesson at a read, edit or command that its text or origin points to."),
 		toggle("errors.enabled", &s.Errors.Enabled, true, "Show the lesson that fits a failed command's output."),
 		list("start.notes", &s.Start.Notes, nil, "Lines shown at every session start."),
 		toggle("start.recap", &s.Start.Recap, true, "Say at session start where work stopped."),

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/cue"
 )
 
 type addCmd struct {
@@ -16,6 +20,7 @@ type addCmd struct {
 	Type        string   `help:"Such as feedback, project, reference or user."`
 	Topic       string   `help:"Its section in the catalog."`
 	Path        []string `sep:"none" placeholder:"GLOB" help:"Show it when the agent reads or edits such files."`
+	Command     []string `sep:"none" placeholder:"PHRASE" help:"Pause such a command once, to show it."`
 	Keyword     []string `sep:"none" placeholder:"WORD" help:"Another word or phrase that should find it."`
 	Anchor      []string `sep:"none" placeholder:"FILE[:FROM-TO]" help:"Flag it when this code changes."`
 	Supersedes  []string `sep:"none" placeholder:"ID" help:"Close this lesson in the same commit."`
@@ -32,7 +37,11 @@ type addCmd struct {
 func (c *addCmd) Run(e *env) (err error) {
 	draft := memory.Draft{
 		ID: c.ID, Description: c.Description, Type: c.Type, Topic: c.Topic, Project: c.Project, Scope: c.Scope, Keywords: c.Keyword,
-		Paths: c.Path, Supersedes: c.Supersedes, Private: c.Private, Sensitive: c.Sensitive, Pinned: c.Pinned,
+		Paths: c.Path, Commands: c.Command, Supersedes: c.Supersedes, Private: c.Private, Sensitive: c.Sensitive, Pinned: c.Pinned,
+	}
+	draft.Dir, err = os.Getwd()
+	if err != nil {
+		return err
 	}
 	draft.ValidAt, err = dateFlag("--valid-at", c.ValidAt)
 	if err != nil {
@@ -54,10 +63,19 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
+	e.surveyBriefly(m)
 	if len(c.Body) == 0 && e.piped {
 		e.warn(errors.New("the lesson has no body; standard input is read only if the body is given as -"))
 	}
 	return e.printWritten(c.jsonFlag, "Added", written)
+}
+
+// surveyBriefly lets a small project's new lessons be weighed against its code
+// at once. A large project is left to the next session's start.
+func (e *env) surveyBriefly(m *memory.Memory) {
+	ctx, cancel := context.WithTimeout(e.ctx, 250*time.Millisecond)
+	defer cancel()
+	_ = m.Survey(ctx) // the background job reports a failure
 }
 
 func (e *env) printWritten(f jsonFlag, verb string, w memory.Written) error {
@@ -110,7 +128,32 @@ func (c *showCmd) Run(e *env) error {
 			e.warn(fmt.Errorf("%s: %s; see `gitmem stale`", d.ID, d.CodeChanged.Note()))
 		}
 		e.printf("%s\n", strings.TrimSuffix(memory.Text(d.Raw), "\n"))
+		if !c.Raw {
+			e.printCues(d.Cues)
+		}
 	})
+}
+
+// printCues lists the most telling cues of each kind.
+func (e *env) printCues(cues []cue.Cue) {
+	const maxListed = 8
+	if len(cues) > 0 {
+		e.stdout.Styled(term.Dim, "\nCues, derived from the lesson:\n")
+	}
+	for _, kind := range []cue.Kind{cue.File, cue.Origin, cue.Name, cue.Command} {
+		var texts []string
+		for _, c := range cues {
+			if c.Kind == kind {
+				texts = append(texts, c.Text+when(c.Warned, " (warned against)"))
+			}
+		}
+		if len(texts) > maxListed {
+			texts = append(texts[:maxListed], fmt.Sprintf("and %d more", len(texts)-maxListed))
+		}
+		if len(texts) > 0 {
+			e.printf("  %-8s %s\n", kind, strings.Join(texts, ", "))
+		}
+	}
 }
 
 type editCmd struct {

@@ -127,7 +127,7 @@ func read(ctx context.Context, m *memory.Memory, in readArgs) (any, error) {
 		m.Warn(&d.Warnings[i])
 	}
 	var next int
-	d.Warnings = nil
+	d.Warnings, d.Cues = nil, nil
 	d.Body, next = page(d.Body, in.Offset)
 	return struct {
 		*memory.Detail

@@ -19,6 +19,7 @@ type rememberArgs struct {
 	Topic       string   `json:"topic,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
+	Commands    []string `json:"commands,omitempty"`
 	Anchors     []string `json:"anchors,omitempty"`
 	Supersedes  []string `json:"supersedes,omitempty"`
 	ValidAt     string   `json:"valid_at,omitempty"`
@@ -29,7 +30,7 @@ type rememberArgs struct {
 func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, err error) {
 	draft := memory.Draft{
 		ID: in.ID, Description: in.Description, Body: in.Body, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords,
-		Paths: in.Paths, Supersedes: in.Supersedes, Private: in.Private, Sensitive: in.Sensitive,
+		Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes, Private: in.Private, Sensitive: in.Sensitive,
 	}
 	draft.ValidAt, err = date("valid_at", in.ValidAt)
 	if err != nil {
@@ -56,10 +57,11 @@ type updateArgs struct {
 	Topic       *string  `json:"topic,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
+	Commands    []string `json:"commands,omitempty"`
 }
 
 func update(ctx context.Context, m *memory.Memory, in updateArgs) (any, error) {
-	revision := memory.Revision{Description: in.Description, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords, Paths: in.Paths}
+	revision := memory.Revision{Description: in.Description, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords, Paths: in.Paths, Commands: in.Commands}
 	if in.Body+in.OldText+in.NewText != "" {
 		revision.Body = in.revise
 	}

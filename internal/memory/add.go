@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"gitmem/internal/glob"
 	"gitmem/internal/lesson"
+	"gitmem/internal/search/cue"
 	"gitmem/internal/search/index"
 	"gitmem/internal/secret"
 	"gitmem/store"
@@ -30,12 +30,17 @@ type Draft struct {
 	Scope       string
 	Keywords    []string
 	Paths       []string
+	Commands    []string
 	Anchors     []lesson.Anchor
 	Supersedes  []string
 	ValidAt     time.Time
 	Private     bool
 	Sensitive   bool
 	Pinned      bool
+	// Dir is the folder that relative Paths were given in. Empty means the project's top.
+	Dir string
+
+	origin []string
 }
 
 // Written names the version that a write left.
@@ -53,7 +58,8 @@ type Written struct {
 
 // Add commits a new lesson, and closes those that it supersedes in the same commit.
 func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
-	d.Paths = w.fromProjectRoot(d.Paths)
+	d.Paths = w.patternsFrom(ctx, d.Dir, d.Paths)
+	d.origin = w.originOf(d)
 	if err := d.check(); err != nil {
 		return Written{}, err
 	}
@@ -94,29 +100,10 @@ func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
 	if (d.Private || d.Sensitive) && !written.Private {
 		w.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", id))
 	}
-	if len(d.Paths)+len(d.Keywords)+len(d.Anchors) > 0 {
-		w.Warn(fmt.Errorf("%s keeps its own paths, keywords and anchors; edit it to change them", id))
+	if len(d.Paths)+len(d.Commands)+len(d.Keywords)+len(d.Anchors) > 0 {
+		w.Warn(fmt.Errorf("%s keeps its own paths, commands, keywords and anchors; edit it to change them", id))
 	}
 	return written, err
-}
-
-// fromProjectRoot shortens absolute paths into the project, which is how an
-// agent's tools name files. As patterns they would never match.
-func (ws *Workspace) fromProjectRoot(patterns []string) []string {
-	patterns = slices.Clone(patterns)
-	for i, pattern := range patterns {
-		if ws.Project == nil || !filepath.IsAbs(pattern) {
-			continue
-		}
-		if rel, inside := ws.Project.Rel(pattern); inside {
-			// Without a slash it would match at any depth.
-			patterns[i] = rel
-			if !strings.Contains(rel, "/") {
-				patterns[i] = "./" + rel
-			}
-		}
-	}
-	return patterns
 }
 
 func (m *Memory) written(id string) (Written, error) {
@@ -150,8 +137,20 @@ func (d *Draft) check() error {
 			return fmt.Errorf("path %q: %w", pattern, err)
 		}
 	}
+	if err := checkCommands(d.Commands); err != nil {
+		return err
+	}
 	if d.ID != "" {
 		return lesson.Portable(d.ID)
+	}
+	return nil
+}
+
+func checkCommands(phrases []string) error {
+	for _, phrase := range phrases {
+		if cue.CommandKey(phrase) == "" {
+			return fmt.Errorf("command %q can match nothing: give one command, such as \"npm install\", or one pipeline", phrase)
+		}
 	}
 	return nil
 }
@@ -287,6 +286,8 @@ func (d Draft) render(id string) []byte {
 	}
 	list("keywords", d.Keywords)
 	list("paths", d.Paths)
+	list("commands", d.Commands)
+	list(originKey, d.origin)
 	list("anchors", anchorStrings(d.Anchors))
 	if !d.ValidAt.IsZero() {
 		keys = append(keys, lesson.SetRaw("valid_at", lesson.FormatDate(d.ValidAt)))

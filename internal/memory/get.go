@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/search/cue"
 	"gitmem/internal/search/index"
 	"gitmem/internal/text/suggest"
 	"gitmem/store"
@@ -29,6 +30,7 @@ type Detail struct {
 	ReverifyAfter Date             `json:"reverify_after,omitzero"`
 	ArchivedOn    Date             `json:"archived_on,omitzero"`
 	Anchors       []lesson.Anchor  `json:"anchors,omitempty"`
+	Cues          []cue.Cue        `json:"cues,omitempty"` // set by Get alone
 	Warnings      []lesson.Problem `json:"warnings,omitempty"`
 
 	Raw []byte `json:"-"` // the file, byte for byte
@@ -158,7 +160,11 @@ func (lib *Library) Get(ctx context.Context, ref string, view View) (*Detail, er
 	if err != nil {
 		return nil, err
 	}
-	return lib.Load(item)
+	d, err := lib.Load(item)
+	if err == nil && lib.Rules().Settings.Cues.Enabled {
+		d.Cues = cue.Derive(d.Lesson)
+	}
+	return d, err
 }
 
 // Load reads the whole of a lesson that a list or a search returned.

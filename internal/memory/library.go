@@ -5,6 +5,7 @@ import (
 
 	"gitmem/internal/config"
 	"gitmem/internal/project"
+	"gitmem/internal/search/survey"
 	"gitmem/rules"
 )
 
@@ -19,6 +20,7 @@ type Library struct {
 	flagged  map[string]flagged // nil until read
 	machine  *config.Machine    // nil until read
 	work     *checkoutWork      // nil until needed
+	survey   *survey.Survey     // nil until needed
 }
 
 // OpenBeforeInit returns the rules and the personal lessons for a checkout that

@@ -12,8 +12,8 @@ import (
 
 // A Revision changes some fields of a lesson. Nil fields stay as they are.
 type Revision struct {
-	Description, Type, Topic *string
-	Keywords, Paths          []string
+	Description, Type, Topic  *string
+	Keywords, Paths, Commands []string
 	// Body makes the new body from that of the base version.
 	Body func(old string) (string, error)
 }
@@ -21,7 +21,7 @@ type Revision struct {
 // Revise is [Writer.Edit] for callers that know fields and not files: it
 // applies r to the version that base names, and merges that with the present.
 func (w *Writer) Revise(ctx context.Context, ref, base string, r Revision) (Written, error) {
-	r.Paths = w.fromProjectRoot(r.Paths)
+	r.Paths = w.patternsFrom(ctx, "", r.Paths)
 	keys, err := r.keys()
 	if err != nil {
 		return Written{}, err
@@ -76,12 +76,15 @@ func (r Revision) keys() (keys []lesson.Change, err error) {
 	if r.Paths != nil {
 		keys = append(keys, lesson.SetList("paths", r.Paths))
 	}
+	if r.Commands != nil {
+		keys = append(keys, lesson.SetList("commands", r.Commands))
+	}
 	for _, pattern := range r.Paths {
 		if err := glob.CheckListed(pattern); err != nil {
 			return nil, fmt.Errorf("path %q: %w", pattern, err)
 		}
 	}
-	return keys, nil
+	return keys, checkCommands(r.Commands)
 }
 
 func reviseBody(id string, data []byte, revise func(string) (string, error)) ([]byte, error) {

@@ -22,6 +22,7 @@ type Item struct {
 	Project      string   `json:"project,omitempty"`
 	Paths        []string `json:"paths,omitempty"`
 	ImportedFrom []string `json:"imported_from,omitempty"`
+	Commands     []string `json:"commands,omitempty"`
 	SupersededBy []string `json:"superseded_by,omitempty"`
 	ValidAt      Date     `json:"valid_at,omitzero"`
 	InvalidAt    Date     `json:"invalid_at,omitzero"`

@@ -111,7 +111,7 @@ func (sh *shelf) item(e index.Entry) Item {
 	}
 	return Item{
 		ID: e.ID, Description: e.Description, Rev: e.Rev, Name: e.Name, Type: e.Type, Topic: e.Topic, Subtopic: e.Subtopic,
-		Status: e.Status, Project: e.Project, Paths: e.Paths, ImportedFrom: e.ImportedFrom, SupersededBy: e.SupersededBy,
+		Status: e.Status, Project: e.Project, Paths: e.Paths, Commands: e.Commands, ImportedFrom: e.ImportedFrom, SupersededBy: e.SupersededBy,
 		ValidAt: Date(e.ValidAt), InvalidAt: Date(e.InvalidAt),
 		Private: e.Private, Sensitive: e.Sensitive, Pinned: e.Pinned, Global: sh.global,
 		File: filepath.Join(dir, filepath.FromSlash(store.LessonPath(e.ID))),

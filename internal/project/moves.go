@@ -56,9 +56,13 @@ func (p *Project) RecentChanges(ctx context.Context, commits int) ([]FileChange,
 	}
 	out, err := p.offline().Run(ctx, nil, "log", "-z", "--no-show-signature", "--no-ext-diff", "--topo-order", "-M", "--name-status",
 		"--format=%x1e%H", "--max-count="+strconv.Itoa(commits), "HEAD", "--")
-	var changes []FileChange
+	return parseChanges(gitcmd.Fields(out)), err
+}
+
+// parseChanges reads the fields of `git log -z --name-status --format=%x1e%H`.
+func parseChanges(fields []string) (changes []FileChange) {
 	commit := ""
-	for fields := gitcmd.Fields(out); len(fields) > 0; fields = fields[1:] {
+	for ; len(fields) > 0; fields = fields[1:] {
 		switch status := strings.TrimPrefix(fields[0], "\n"); {
 		case strings.HasPrefix(status, "\x1e"):
 			commit = status[1:]
@@ -68,7 +72,7 @@ func (p *Project) RecentChanges(ctx context.Context, commits int) ([]FileChange,
 			changes, fields = append(changes, FileChange{Commit: commit, Kind: status[0], Path: fields[1]}), fields[1:]
 		}
 	}
-	return changes, err
+	return changes
 }
 
 // FileAt returns a file as a commit had it, or false if this clone has no such thing.

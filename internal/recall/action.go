@@ -2,9 +2,9 @@ package recall
 
 import (
 	"slices"
-	"strings"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/search/cue"
 	"gitmem/rules"
 )
 
@@ -13,11 +13,15 @@ func (d *decider) decideAction() {
 	e := d.event
 	d.Matched = slices.Concat(
 		d.rulesOnCall(),
+		d.forCommandsKey(),
 		d.rulesOnChanges(),
 		d.forPaths(rules.Edit, e.Edited),
 		d.rulesOnPaths(rules.Read, e.Read),
 		d.forPaths(rules.Read, e.Read),
 	)
+	if e.Moment != AfterTurn { // a guess is not worth holding up a stop
+		d.Matched = append(d.Matched, d.forCues()...)
+	}
 	denying := withAction(d.Matched, rules.Deny)
 	switch {
 	case e.Moment == BeforeCall && len(denying) > 0:
@@ -45,8 +49,9 @@ func (d *decider) decideAction() {
 func (d *decider) pause(notes []Note) {
 	for _, note := range notes {
 		key := note.PauseKey()
-		// A rule asks for a pause. A lesson asks only that it has been seen.
-		due := !d.seen.Paused[key] && (note.Rule != "" || !d.seen.Shown[note.Key()])
+		// A lesson's own keys ask only that it has been seen. A rule asks for a
+		// pause, and so does a call that goes against a lesson.
+		due := !d.seen.Paused[key] && (note.Rule != "" || note.Derived() || !d.seen.Shown[note.Key()])
 		if d.seen.Unread != nil && d.seen.Unread(key) || due {
 			d.Force = rules.Pause
 			d.Paused = append(d.Paused, key)
@@ -61,6 +66,10 @@ func (d *decider) offer(notes []Note) {
 	for _, note := range notes {
 		if d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()] {
 			d.hold(note, AlreadyShown)
+			continue
+		}
+		if note.Derived() && slices.Contains(d.seen.Written, note.Key()) {
+			d.hold(note, ownLesson)
 			continue
 		}
 		d.Notes = append(d.Notes, note)
@@ -85,7 +94,7 @@ func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
 	for i := range items {
 		pattern, files := matching(items[i].Paths, paths)
 		narrowness[items[i].Key()] = len(glob.Prefix(pattern))
-		byPath[i] = Note{Lesson: &items[i], Why: "its paths include " + rules.Quote(pattern), Files: files}
+		byPath[i] = Note{Lesson: &items[i], Why: "its paths include " + rules.Quote(pattern), Files: files, Cue: keyCue(cue.Paths, pattern)}
 		if trigger == rules.Edit {
 			byPath[i].Action, byPath[i].Whole, byPath[i].ByEdit = rules.Pause, true, true
 		}
@@ -116,10 +125,5 @@ func (d *decider) forError(output string) []Note {
 	if !d.rules.Settings.Errors.Enabled {
 		return byRule
 	}
-	// Tools state the error first or last; the middle of a long log is noise.
-	const edge = 2000
-	if len(output) > 2*edge {
-		output = strings.ToValidUTF8(output[:edge]+"\n"+output[len(output)-edge:], "")
-	}
-	return Merge(byRule, d.forWords(output, nil))
+	return Merge(byRule, d.forSignatures(output))
 }

@@ -36,6 +36,10 @@ type Event struct {
 
 	Call
 	Failure string // the output of a failed command
+	// Cued is set after a call whose derived cues were given before it.
+	Cued bool
+	// WholeDiff is set for a call that stands for a whole diff, which may call up any number of lessons.
+	WholeDiff bool
 
 	// Explain also asks for the rules that an "except" kept from firing.
 	Explain bool
@@ -46,6 +50,7 @@ type Seen struct {
 	Shown   map[string]bool
 	Offered map[string]bool // by a call, even if it did not fit
 	Paused  map[string]bool // by [Note.PauseKey]
+	Written []string        // the lessons that it wrote itself
 	// Unread reports whether a pause was given so recently that the model has
 	// not read it yet. It may be nil.
 	Unread func(pauseKey string) bool

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/search/cue"
 	"gitmem/internal/text/dedupe"
 	"gitmem/rules"
 )
@@ -25,6 +26,14 @@ type Note struct {
 
 	// Whole asks for the lesson's body, where otherwise only the best short one has it.
 	Whole bool
+	// Brief asks for the lesson's line and never its body.
+	Brief bool
+	// Strength is that of a guess, where 1 is just good enough.
+	Strength float64
+	// Cue is what a lesson and an action have in common. For a derived one,
+	// Because tells the agent so.
+	Cue     cue.Match
+	Because string
 	// Surplus marks a match beyond the limit, which is counted and not shown.
 	Surplus bool
 }
@@ -33,6 +42,7 @@ type Note struct {
 const (
 	AlreadyShown = "the session has been shown it already"
 	GivenAtStart = "it was given at the session's start"
+	ownLesson    = "the session wrote it"
 	callDenied   = "the call is denied"
 	overLimit    = "better lessons fill recall.limit"
 	overBudget   = "better lessons fill recall.budget"

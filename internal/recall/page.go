@@ -164,7 +164,7 @@ func (l Layout) headline(n Note) string {
 	if n.Lesson == nil {
 		return "- " + oneLine(n.Heading) + "\n" + quoted(n.Text)
 	}
-	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+shorten.Line(n.Lesson.Description, maxDescription)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
+	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+shorten.Line(n.Lesson.Description, maxDescription)+because(n)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
 }
 
 // doubt marks a lesson whose anchored code has changed.
@@ -188,7 +188,7 @@ func (l Layout) doubt(c *memory.CodeChange) string {
 
 // body returns a lesson's text if it fits. One that was asked for whole is cut to fit.
 func (l Layout) body(n Note, room int) string {
-	if n.Lesson == nil || room <= 0 {
+	if n.Lesson == nil || n.Brief || room <= 0 {
 		return ""
 	}
 	text := n.Lesson.ShortBody

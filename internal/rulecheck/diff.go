@@ -6,6 +6,7 @@ import (
 
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/internal/search/cue"
 	"gitmem/rules"
 )
 
@@ -30,6 +31,7 @@ type Lesson struct {
 	ID          string   `json:"id"`
 	Description string   `json:"description"`
 	Why         string   `json:"why"`
+	Cue         cue.Kind `json:"cue,omitempty"` // the kind that fired
 	Files       []string `json:"files,omitempty"`
 	Line        int      `json:"line,omitempty"` // in the first file, if one line calls it up
 	// Private lessons are for the terminal, not for a pull request's annotations.
@@ -65,11 +67,15 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 		changes = append(changes, changesOf(diff)...)
 	}
 	call := callOf(changes)
+	if err := c.m.Survey(ctx); err != nil {
+		c.m.Warn(err)
+	}
 	decision, err := c.decideCall(ctx, call)
 	if err != nil {
 		return nil, err
 	}
 	d := &Diff{Base: base, RulesFrom: rulesFrom, Files: call.Edited, Rules: []FiredOnPaths{}, Lessons: withLessons([]Lesson{}, decision)}
+	placeLessons(d.Lessons, decision, fileDiffs)
 	for _, hit := range decision.Hits {
 		i := slices.IndexFunc(d.Rules, func(known FiredOnPaths) bool { return hit.SameAction(recall.Hit{Firing: known.Firing}) })
 		if i < 0 {
@@ -110,7 +116,7 @@ func callOf(changes []change) recall.Call {
 }
 
 func (c *Checker) decideCall(ctx context.Context, call recall.Call) (recall.Decision, error) {
-	return recall.Decide(ctx, c.m, recall.Event{Moment: recall.BeforeCall, Call: call}, recall.Seen{})
+	return recall.Decide(ctx, c.m, recall.Event{Moment: recall.BeforeCall, Call: call, WholeDiff: true}, recall.Seen{})
 }
 
 // withLessons adds a decision's lessons to a list: those that match by
@@ -122,7 +128,7 @@ func withLessons(lessons []Lesson, decision recall.Decision) []Lesson {
 			if item == nil || note.Surplus || (note.Rule != "") != byRule || slices.ContainsFunc(lessons, func(l Lesson) bool { return l.ID == item.ID }) {
 				continue
 			}
-			l := Lesson{ID: item.ID, Description: item.Description, Why: note.Why, Files: note.Files, Private: item.Private || item.Global}
+			l := Lesson{ID: item.ID, Description: item.Description, Why: note.Why, Cue: note.Cue.Kind, Files: note.Files, Private: item.Private || item.Global}
 			if byRule {
 				l.Why = "the rule " + rules.Quote(note.Rule) + " names it"
 			}

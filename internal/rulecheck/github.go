@@ -49,7 +49,11 @@ func Annotations(problems []rules.Problem, diff *Diff) string {
 	}
 	for _, l := range diff.Lessons {
 		if !l.Private && len(l.Files) > 0 {
-			out.WriteString(annotation("notice", rules.Position{File: l.Files[0], Line: l.Line, Column: 1}, "gitmem lesson "+l.ID, l.Description))
+			text := l.Description
+			if l.Line > 0 {
+				text += " [" + l.Why + "]"
+			}
+			out.WriteString(annotation("notice", rules.Position{File: l.Files[0], Line: l.Line, Column: 1}, "gitmem lesson "+l.ID, text))
 		}
 	}
 	return out.String()

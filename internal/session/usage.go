@@ -15,6 +15,7 @@ type Injection struct {
 	Event   string    `json:"event"`
 	Chars   int       `json:"chars"`
 	Lessons []string  `json:"lessons,omitempty"` // by memory.Item.Key
+	Cues    []string  `json:"cues,omitempty"`    // the kind of cue of each lesson that had one
 }
 
 // RecordInjection counts a reply.
@@ -25,6 +26,7 @@ type Usage struct {
 	Since   time.Time        `json:"since,omitzero"`
 	Events  map[string]Tally `json:"events"`  // replies, by kind of event
 	Lessons map[string]Tally `json:"lessons"` // times shown, by memory.Item.Key
+	Cues    map[string]int   `json:"cues"`    // lessons shown, by kind of cue
 }
 
 // A Tally counts replies.
@@ -41,7 +43,11 @@ func (d Dir) Usage() Usage {
 
 func (u Usage) plus(injections []Injection) Usage {
 	u.Events, u.Lessons = orEmpty(u.Events), orEmpty(u.Lessons)
+	u.Cues = orEmpty(u.Cues)
 	for _, i := range injections {
+		for _, kind := range i.Cues {
+			u.Cues[kind]++
+		}
 		if u.Since.IsZero() {
 			u.Since = i.Time
 		}

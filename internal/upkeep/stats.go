@@ -16,6 +16,7 @@ type Statistics struct {
 	Replies    int        `json:"replies"`
 	Characters int        `json:"characters"`
 	Events     []EventUse `json:"events"` // most characters first
+	Cues       []CueUse   `json:"cues"`   // most often first
 	Fired      []Use      `json:"fired"`  // most often first
 	Never      []Use      `json:"never"`  // current lessons that a hook may show
 }
@@ -25,6 +26,12 @@ type EventUse struct {
 	Event      string `json:"event"`
 	Replies    int    `json:"replies"`
 	Characters int    `json:"characters"`
+}
+
+// A CueUse is how many lessons one kind of cue has shown.
+type CueUse struct {
+	Kind  string `json:"kind"`
+	Count int    `json:"count"`
 }
 
 // A Use is how often one lesson was shown.
@@ -42,11 +49,15 @@ func Stats(ctx context.Context, m *memory.Memory) (*Statistics, error) {
 		return nil, err
 	}
 	usage := session.Dir(m.Local()).Usage()
-	s := &Statistics{Since: usage.Since, Events: []EventUse{}, Fired: []Use{}, Never: []Use{}}
+	s := &Statistics{Since: usage.Since, Events: []EventUse{}, Cues: []CueUse{}, Fired: []Use{}, Never: []Use{}}
 	for event, tally := range usage.Events {
 		s.Replies, s.Characters = s.Replies+tally.Count, s.Characters+tally.Chars
 		s.Events = append(s.Events, EventUse{event, tally.Count, tally.Chars})
 	}
+	for kind, count := range usage.Cues {
+		s.Cues = append(s.Cues, CueUse{kind, count})
+	}
+	slices.SortFunc(s.Cues, func(a, b CueUse) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Kind, b.Kind)) })
 	for _, item := range items {
 		tally := usage.Lessons[item.Key()]
 		if use := (Use{item.Key(), item.Description, tally.Count, tally.Last}); use.Count > 0 {

@@ -1,4 +1,4 @@
-// Package demo plays two agent sessions against the real hooks, in a temporary
+// Package demo plays three agent sessions against the real hooks, in a temporary
 // project. Call [Run]. Only the user and the agent are scripted: whatever gitmem
 // says in a scene is what the hooks answered.
 package demo
@@ -66,10 +66,11 @@ func Run(ctx context.Context, keep bool) (play Play, err error) {
 		title string
 		act   func(*stage) error
 	}{
-		{"The agent learns something, and writes it down", write},
-		{"In a new session, the lesson comes back when it matters", recall},
+		{"The agent fixes a bug, and writes down why", write},
+		{"In a new session, an edit that undoes the fix is stopped", relapse},
+		{"The lesson also comes back when a question calls for it", recall},
 		{"What does not matter is left out", leaveOut},
-		{"An edit is paused once, before the mistake is made", pause},
+		{"A lesson with paths pauses the first edit there", pause},
 	} {
 		s.lines = nil
 		if err := errors.Join(scene.act(s), s.err); err != nil {
@@ -83,10 +84,36 @@ func Run(ctx context.Context, keep bool) (play Play, err error) {
 	return play, nil
 }
 
-const newID = "webhook-raw-body"
+const (
+	newID        = "webhook-raw-body"
+	buggy, fixed = "JSON.stringify(req.body)", "req.rawBody"
+)
+
+func (s *stage) editHandler(from, to string) payload {
+	file := filepath.Join(s.project, "api", "webhook.js")
+	s.say(Agent, "Edit "+file+": "+from+" → "+to)
+	return payload{Tool: "Edit", Input: toolInput{File: file, Old: from, New: to}}
+}
+
+func fix(s *stage) error {
+	edit := s.editHandler(buggy, fixed)
+	s.hook("PreToolUse", edit)
+	code, err := os.ReadFile(edit.Input.File)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(edit.Input.File, []byte(strings.Replace(string(code), buggy, fixed, 1)), 0o644); err != nil {
+		return err
+	}
+	s.hook("PostToolUse", edit)
+	return nil
+}
 
 func write(s *stage) error {
 	s.start("monday")
+	if err := fix(s); err != nil {
+		return err
+	}
 	file := filepath.Join(s.lessons, newID+".md")
 	call := payload{Tool: "Write", Input: toolInput{File: file, Content: files.NewLesson}}
 	s.say(Agent, "Write "+file+"\n"+files.NewLesson)
@@ -106,6 +133,16 @@ func write(s *stage) error {
 		return errors.Join(errors.New("the lesson was not committed"), err)
 	}
 	s.remark(fmt.Sprintf("commits it: %.7s %s, session %s", log[0].Commit, log[0].Subject, log[0].Session))
+	return nil
+}
+
+func relapse(s *stage) error {
+	s.start("wednesday")
+	refusal := s.hook("PreToolUse", s.editHandler(fixed, buggy)).Refusal
+	if !strings.Contains(refusal, newID) {
+		return errors.New("the edit was not paused")
+	}
+	s.quote(refusal)
 	return nil
 }
 

@@ -103,6 +103,8 @@ type payload struct {
 type toolInput struct {
 	File    string `json:"file_path"`
 	Content string `json:"content,omitempty"`
+	Old     string `json:"old_string,omitempty"`
+	New     string `json:"new_string,omitempty"`
 }
 
 type reply struct {

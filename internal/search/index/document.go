@@ -33,7 +33,7 @@ func (f field) String() string {
 // headerWeight is what one occurrence adds to a posting's header count.
 func (f field) headerWeight() uint8 {
 	if f == fieldKeys {
-		return 0
+		return 1
 	}
 	return uint8(f.weight())
 }
@@ -148,6 +148,7 @@ func (a *analyzer) document(f File, data []byte, readErr error) document {
 		r = newRecord(f, len(data), l)
 		a.addLesson(l)
 		a.addKeys(lessonKeys(&r, l)...)
+		a.addKeys(r.addCues(l)...)
 	} else {
 		problem := &lesson.Problem{File: f.ID + ".md", Cause: err.Error()}
 		errors.As(err, &problem)

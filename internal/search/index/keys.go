@@ -25,6 +25,7 @@ const (
 	keyPinned                     // has no value
 	keyProblem                    // has no value
 	keyUnread                     // has no value: the source failed to give the file
+	keyCue                        // see cueKey
 	keyVersion                    // not in the dictionary: see File.version
 )
 

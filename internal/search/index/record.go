@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/search/cue"
 )
 
 // maxStoredBody is the longest body that an Entry carries, in characters.
@@ -20,6 +21,8 @@ type Entry struct {
 
 	Paths, SupersededBy        []string
 	ImportedFrom               []string
+	Commands                   []string
+	Quoted                     []cue.Cue // the commands among its cues
 	ValidAt, InvalidAt         time.Time
 	Private, Sensitive, Pinned bool
 
@@ -94,6 +97,7 @@ func (r *record) encode() []byte {
 	}
 	b = appendInt(appendInt(b, flags), r.Size)
 	b = appendStrings(appendStrings(appendStrings(b, r.Paths), r.SupersededBy), r.supersedes)
+	b = appendCues(appendStrings(b, r.Commands), r.Quoted)
 	b = appendTime(appendTime(b, r.ValidAt), r.InvalidAt)
 	b = appendStrings(b, r.ImportedFrom)
 	b = appendInt(b, len(r.problems))
@@ -114,6 +118,7 @@ func decodeRecord(d decoder) record {
 	}
 	r.Size = int(d.uint64())
 	r.Paths, r.SupersededBy, r.supersedes = d.strings(), d.strings(), d.strings()
+	r.Commands, r.Quoted = d.strings(), d.commandCues()
 	r.ValidAt, r.InvalidAt = d.time(), d.time()
 	r.ImportedFrom = d.strings()
 	for range d.count() {

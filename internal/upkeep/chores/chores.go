@@ -28,7 +28,7 @@ const deadline = 30 * time.Minute
 // Ended names the session that has ended, for the job "end".
 type Ended struct{ Session, Transcript string }
 
-// Run does one job, "reindex", "maintain", "sync", "team", "landing", "upkeep" or "end", for the project in dir.
+// Run does one job, "reindex", "survey", "maintain", "sync", "team", "landing", "upkeep" or "end", for the project in dir.
 func Run(ctx context.Context, dir, job string, ended Ended) error {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -43,6 +43,8 @@ func Run(ctx context.Context, dir, job string, ended Ended) error {
 	switch job {
 	case "reindex":
 		err = reindex(ctx, m)
+	case "survey":
+		err = m.Survey(ctx)
 	case "maintain":
 		err = m.Store.Maintain(ctx)
 	case "sync":
@@ -131,7 +133,7 @@ func pending(dir string) (files []string) {
 // tidy runs every chore, whatever became of the ones before.
 func tidy(ctx context.Context, m *memory.Memory, transcripts []string) error {
 	_, err := m.Writer().Refresh(ctx)
-	errs := []error{err, session.Dir(m.Local()).Prune(ctx), m.Writer().KeepUpWithTeam(ctx), upkeep.AfterSession(ctx, m)}
+	errs := []error{err, session.Dir(m.Local()).Prune(ctx), m.Writer().KeepUpWithTeam(ctx), upkeep.AfterSession(ctx, m), m.Survey(ctx)}
 	for _, transcript := range slices.Compact(slices.Sorted(slices.Values(transcripts))) {
 		_, err := chats.AfterSession(ctx, transcript)
 		errs = append(errs, err)

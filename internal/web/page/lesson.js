@@ -79,6 +79,8 @@ function facts(lesson) {
     ["Fired", fired.count ? `${count(fired.count, "time")} on this machine, last on ${date(fired.last)}` : "never on this machine"],
     ["Valid", validity(lesson)],
     ["Paths", codes(lesson.paths)],
+    ["Commands", codes(lesson.commands)],
+    ["Cues", codes(lesson.cues?.slice(0, 30).map(({ kind, text, warned }) => `${kind} ${text}${warned ? " (warned against)" : ""}`))],
     ["Anchors", lesson.anchors?.map(anchor)],
     ["Keywords", lesson.keywords?.join(", ")],
     ["When", lesson.trigger],

@@ -1,0 +1,199 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"gitmem/internal/memory"
+	"gitmem/internal/search/cue"
+	"gitmem/internal/shell"
+	"gitmem/internal/text/dedupe"
+	"gitmem/internal/text/shorten"
+	"gitmem/rules"
+	"gitmem/templates"
+)
+
+const (
+	// maxCued is the most lessons that derived cues give at one call, and
+	// maxWeighed the most files of a call that are looked at.
+	maxCued    = 3
+	maxWeighed = 30
+)
+
+// forCues returns the notes that the lessons' text and origin give for a call.
+func (d *decider) forCues() []Note {
+	e := d.event
+	if !d.rules.Settings.Cues.Enabled || e.Cued {
+		return nil
+	}
+	edits := e.edits()
+	if !e.WholeDiff {
+		edits = edits[:min(len(edits), maxWeighed)]
+	}
+	notes := d.forQuotedCommands()
+	for _, edit := range edits {
+		notes = append(notes, d.forEdit(edit)...)
+	}
+	// A lesson that a rule or its own keys call up needs no guess.
+	notes = bestFirst(slices.DeleteFunc(notes, func(n Note) bool { return slices.ContainsFunc(d.Matched, n.sameAs) }))
+	if e.WholeDiff {
+		return notes
+	}
+	return notes[:min(len(notes), maxCued)]
+}
+
+// edits returns what a call does to each file, with all of a file's changes as
+// one, and then the files that it only reads.
+func (c Call) edits() []cue.Edit {
+	movesFiles := slices.ContainsFunc(c.Effects.Commands, func(command string) bool {
+		return strings.HasPrefix(command, "mv ") || strings.HasPrefix(command, "git mv ")
+	})
+	removed, added := map[string][]string{}, map[string][]string{}
+	for _, change := range c.Changes {
+		if change.Kind != rules.Delete || !movesFiles {
+			removed[change.Path] = append(removed[change.Path], change.Removed)
+			added[change.Path] = append(added[change.Path], change.Added)
+		}
+	}
+	var edits []cue.Edit
+	for _, file := range dedupe.Values(slices.Concat(c.Edited, c.Read)) {
+		edits = append(edits, cue.NewEdit(file, strings.Join(removed[file], "\n"), strings.Join(added[file], "\n")))
+	}
+	return cue.WithoutMoves(edits)
+}
+
+// bestFirst keeps the strongest note of each lesson.
+func bestFirst(notes []Note) []Note {
+	slices.SortStableFunc(notes, func(a, b Note) int {
+		return cmp.Or(cmp.Compare(b.Action, a.Action), cmp.Compare(b.Strength, a.Strength))
+	})
+	return Merge(notes)
+}
+
+func (d *decider) forEdit(edit cue.Edit) (notes []Note) {
+	cued, err := d.lib.ForEdit(d.ctx, edit)
+	d.fail(err)
+	for i := range cued {
+		note := d.cueNote(&cued[i].Item, cued[i].Verdict)
+		// Only an edit that goes against a lesson puts it up for review.
+		note.Files, note.ByEdit = []string{edit.File}, cued[i].Pauses
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+func (d *decider) cueNote(item *memory.Item, v cue.Verdict) Note {
+	note := Note{
+		Lesson: item, Cue: v.Reason, Strength: v.Score, Brief: !v.Pauses, Whole: v.Pauses,
+		Why:     reason(v.Reason, templates.MessagesFor(&rules.Settings{})),
+		Because: reason(v.Reason, templates.MessagesFor(&d.rules.Settings)),
+	}
+	if v.Pauses {
+		note.Action = rules.Pause
+	}
+	return note
+}
+
+// Derived reports whether a cue from the lesson's text or origin made the note fire.
+func (n Note) Derived() bool { return n.Because != "" }
+
+// because returns what a derived note adds to its lesson's line.
+func because(n Note) string {
+	if !n.Derived() {
+		return ""
+	}
+	return " [" + n.Because + "]"
+}
+
+func reason(m cue.Match, say templates.Messages) string {
+	id := "cue.file"
+	switch {
+	case m.Kind == cue.Origin:
+		id = "cue.origin"
+	case m.Kind == cue.Wording:
+		id = "cue.wording"
+	case m.Kind == cue.Command && m.Warned:
+		id = "cue.warned_command"
+	case m.Kind == cue.Command:
+		id = "cue.command"
+	case m.Kind == cue.Name && m.Removed:
+		id = "cue.removed"
+	case m.Kind == cue.Name && m.Warned:
+		id = "cue.warned_name"
+	case m.Kind == cue.Name:
+		id = "cue.added"
+	}
+	return say.Text(id, "text", shorten.Line(m.Text, 120))
+}
+
+// commandLessons returns the lessons that may have one of the call's commands.
+func (d *decider) commandLessons() []memory.Item {
+	keys := d.event.Effects.Keys()
+	if len(keys) == 0 {
+		return nil
+	}
+	items, err := d.lib.ForCommandKeys(d.ctx, keys)
+	d.fail(err)
+	return items
+}
+
+// forCommandsKey returns the lessons whose own commands key matches the call.
+func (d *decider) forCommandsKey() (notes []Note) {
+	if !d.rules.Settings.Paths.Enabled {
+		return nil
+	}
+	items := d.commandLessons()
+	for i, item := range items {
+		at := slices.IndexFunc(item.Commands, func(phrase string) bool { return d.event.Effects.Runs(shell.ParsePhrase(phrase)) })
+		if at >= 0 {
+			notes = append(notes, Note{
+				Lesson: &items[i], Action: rules.Pause, Whole: true,
+				Cue: keyCue(cue.Commands, item.Commands[at]), Why: "its commands include " + rules.Quote(item.Commands[at]),
+			})
+		}
+	}
+	return notes
+}
+
+func keyCue(kind cue.Kind, text string) cue.Match {
+	return cue.Match{Cue: cue.Cue{Kind: kind, Text: text}}
+}
+
+func (d *decider) forQuotedCommands() (notes []Note) {
+	items := d.commandLessons()
+	quoting := map[string]int{}
+	for i, item := range items {
+		if v := cue.WeighCommand(item.Quoted(), d.event.Effects); v.Score >= cue.Enough {
+			notes = append(notes, d.cueNote(&items[i], v))
+			quoting[v.Reason.Text]++
+		}
+	}
+	return slices.DeleteFunc(notes, func(n Note) bool { return !n.Cue.Warned && cue.IsCommonCommand(quoting[n.Cue.Text]) })
+}
+
+// maxForError is the most lessons for one failure.
+const maxForError = 2
+
+// forSignatures returns the lesson that best matches each error in a failed command's output.
+func (d *decider) forSignatures(output string) (notes []Note) {
+	for _, signature := range cue.Signatures(output) {
+		if found := d.forWords(signature, nil); len(found) > 0 {
+			note := found[0]
+			note.Cue, note.Why = keyCue(cue.Error, signature), "it matches the error "+rules.Quote(signature)
+			notes = append(notes, note)
+		}
+	}
+	notes = Merge(notes)
+	return notes[:min(len(notes), maxForError)]
+}
+
+// ForWork returns the lessons that there is real evidence for in some work: those
+// that a read of its files would give, and a confident match of its subject.
+func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
+	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
+	bySubject := slices.DeleteFunc(d.forWords(subject, files), func(n Note) bool { return !n.Lesson.Confident })
+	notes := Merge(d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), bySubject)
+	return Page{Shown: notes}.Lessons(), d.err
+}

@@ -1,0 +1,209 @@
+// Package cue finds what in a lesson says when it matters: the files, names and
+// commands that it mentions, and the files whose work taught it. It is pure.
+//
+// [Derive] gives a lesson's cues, which the index files it under. [NewEdit]
+// takes a change to a file apart in the same way, and [Evidence] weighs what the
+// two have in common. [Signature] reduces a failed command's output to its error.
+package cue
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"gitmem/internal/lesson"
+)
+
+// A Kind is a ground for showing a lesson when the agent acts.
+type Kind string
+
+// The kinds. They appear in JSON and in the usage counts.
+const (
+	File    Kind = "file"    // the lesson names the file
+	Name    Kind = "name"    // it names an identifier, setting or flag
+	Command Kind = "command" // it quotes the command
+	Origin  Kind = "origin"  // it was learned in work on the file
+	Wording Kind = "wording" // it has the words of the changed lines
+
+	Paths    Kind = "paths"    // its own key
+	Commands Kind = "commands" // its own key
+	Error    Kind = "error"    // it matches a failure's signature
+)
+
+// A Cue is one thing that calls a lesson up.
+type Cue struct {
+	Kind Kind   `json:"kind"`
+	Text string `json:"text"`
+	// Focus is how much the lesson is about it, from 0 to 1. A short lesson is
+	// about all that it names, and a long one only about what it repeats.
+	Focus float64 `json:"focus"`
+	// Warned marks a command or name that the lesson says not to use.
+	Warned bool `json:"warned,omitempty"`
+}
+
+// What one mention counts for.
+const (
+	inHeader = 3.0 // the title, description, keywords or symptoms
+	inProse  = 1.0
+	inFence  = 0.5
+)
+
+// How many mentions it takes to be half of a lesson's focus: one for each so
+// many bytes, and one for each so many other cues of the kind.
+const (
+	bytesPerMention = 1000.0
+	namesPerMention = 10.0
+	filesPerMention = 5.0
+)
+
+// maxCues bounds the cues of one kind, for a lesson that is a pasted listing.
+const maxCues = 200
+
+// Derive returns a lesson's cues by kind, the most telling first.
+func Derive(l *lesson.Lesson) []Cue {
+	if l.NoCues {
+		return nil
+	}
+	m := mentions{files: tally{}, names: tally{}, commands: tally{}, warned: map[string]bool{}}
+	m.readProse(l.Description, inHeader)
+	if l.Title != l.Description {
+		m.readProse(l.Title, inHeader)
+	}
+	for _, text := range slices.Concat(l.Keywords, l.Texts(lesson.InSymptoms)) {
+		m.readProse(text, inHeader)
+	}
+	for _, text := range append([]string{l.Action}, l.Other...) {
+		m.readProse(text, inProse)
+	}
+	m.readBody(l.Body)
+	m.files.foldTails()
+
+	length := float64(len(l.Body)) / bytesPerMention
+	names := m.names.cues(Name, length, namesPerMention)
+	for i := range names {
+		names[i].Warned = m.warned[names[i].Text]
+	}
+	return slices.Concat(m.files.cues(File, length, filesPerMention), names, m.commandCues(length), originCues(l.OriginFiles))
+}
+
+// mentions gathers what a lesson's text names.
+type mentions struct {
+	files, names, commands tally
+	warned                 map[string]bool // by command or name
+}
+
+// A tally is the weighted count of each text.
+type tally map[string]float64
+
+func (t tally) cues(kind Kind, length, perMention float64) []Cue {
+	rest := length + float64(len(t))/perMention
+	cues := make([]Cue, 0, len(t))
+	for text, count := range t {
+		cues = append(cues, Cue{Kind: kind, Text: text, Focus: count / (count + rest)})
+	}
+	slices.SortFunc(cues, func(a, b Cue) int { return cmp.Or(cmp.Compare(b.Focus, a.Focus), cmp.Compare(a.Text, b.Text)) })
+	return cues[:min(len(cues), maxCues)]
+}
+
+// foldTails counts "refund.go" as "src/billing/refund.go" if the lesson has
+// spelled that out, and drops bare names that say nothing.
+func (t tally) foldTails() {
+	longest := map[string]string{}
+	for file := range t {
+		base := path.Base(file)
+		if other := longest[base]; len(file) > len(other) || len(file) == len(other) && file < other {
+			longest[base] = file
+		}
+	}
+	for file, count := range t {
+		if whole := longest[path.Base(file)]; strings.HasSuffix(whole, "/"+file) {
+			t[whole] += count
+			delete(t, file)
+		} else if isCommonplace(file) {
+			delete(t, file)
+		}
+	}
+}
+
+func (m *mentions) readBody(body string) {
+	var block fence
+	previous := "" // the last line of prose
+	for line := range strings.Lines(body) {
+		line = strings.TrimSpace(line)
+		switch {
+		case block.mark == "" && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")):
+			block = openFence(line, previous)
+		case block.mark != "" && strings.HasPrefix(line, block.mark):
+			block, previous = fence{}, ""
+		case block.mark != "":
+			m.readCode(line, inFence)
+			m.readFencedCommand(&block, line)
+		case line != "":
+			m.readLine(line, wrapped(previous), inProse)
+			previous = line
+		}
+	}
+}
+
+// wrapped returns a line if its sentence may go on in the next one.
+func wrapped(line string) string {
+	if strings.HasPrefix(line, "#") || strings.HasSuffix(line, "`") || strings.HasSuffix(line, "|") {
+		return ""
+	}
+	return line
+}
+
+func (m *mentions) readProse(text string, weight float64) { m.readLine(text, "", weight) }
+
+// readLine reads prose with `code spans` in it. before is the text that leads up to it.
+func (m *mentions) readLine(line, before string, weight float64) {
+	if strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") {
+		before = ""
+	}
+	warned := false
+	for {
+		prose, rest, opened := strings.Cut(line, "`")
+		span, rest, closed := strings.Cut(strings.TrimLeft(rest, "`"), "`")
+		if !opened || !closed {
+			m.readPlain(line, weight)
+			return
+		}
+		line = strings.TrimLeft(rest, "`")
+		m.readPlain(prose, weight)
+		m.readSpan(span, weight)
+		warned = warned && continuesList(prose) || warnsBefore(before, prose)
+		if command, ok := asCommand(span); ok {
+			m.addCommand(command, weight, warned || warnsAfter(line))
+		}
+		if name := subjectOf(span); warned && name != "" && !isQualified(line) {
+			m.warned[name] = true
+		}
+		before = ""
+	}
+}
+
+// maxOrigin is the most files that a piece of work may have and still say what
+// a lesson is about.
+const maxOrigin = 10
+
+// OriginAmong returns those of the files changed in some work that are worth
+// recording as a lesson's origin. Tests and documents count only if there is nothing else.
+func OriginAmong(files []string) []string {
+	files = slices.DeleteFunc(slices.Clone(files), isBookkeeping)
+	if code := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return IsProse(file) || IsTest(file) }); len(code) > 0 {
+		files = code
+	}
+	if len(files) > maxOrigin {
+		return nil
+	}
+	return files
+}
+
+func originCues(files []string) []Cue {
+	var cues []Cue
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(files[:min(len(files), maxCues)]))) {
+		cues = append(cues, Cue{Kind: Origin, Text: path.Clean(file), Focus: 1 / (1 + float64(len(files))/filesPerMention)})
+	}
+	return cues
+}

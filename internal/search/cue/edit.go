@@ -1,0 +1,97 @@
+package cue
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxEditText is how much of each side of an edit is looked at. It bounds the
+// time that a hook spends on a generated file.
+const maxEditText = 64 << 10
+
+// An Edit is a change to one file, or with no text a mere touch of it.
+type Edit struct {
+	File string // relative to the project
+	// Removed and Added are the names that only one side has, in order.
+	Removed, Added []string
+	// Lines is the text of the lines that only one side has.
+	Lines string
+}
+
+// NewEdit compares the text that an edit replaces with what it puts there. Lines
+// that both have, such as a patch's context, do not count.
+func NewEdit(file, before, after string) Edit {
+	removed := linesOnlyIn(before, after)
+	added := linesOnlyIn(after, before)
+	return Edit{File: file, Removed: namesOnlyIn(removed, added), Added: namesOnlyIn(added, removed), Lines: removed + added}
+}
+
+// WithoutMoves takes out of some edits the names that only go from one file of code to another.
+func WithoutMoves(edits []Edit) []Edit {
+	if len(edits) < 2 {
+		return edits
+	}
+	added := map[string]bool{}
+	for _, e := range edits {
+		if !IsProse(e.File) && !IsTest(e.File) {
+			for _, name := range e.Added {
+				added[name] = true
+			}
+		}
+	}
+	for i := range edits {
+		edits[i].Removed = slices.DeleteFunc(edits[i].Removed, func(name string) bool { return added[name] })
+	}
+	return edits
+}
+
+func linesOnlyIn(text, other string) string {
+	unmatched := map[string]int{}
+	for line := range strings.Lines(other) {
+		unmatched[strings.TrimSpace(line)]++
+	}
+	var only strings.Builder
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if unmatched[line] > 0 {
+			unmatched[line]--
+		} else if room := maxEditText - only.Len(); room > 0 {
+			only.WriteString(line[:min(len(line), room)])
+			only.WriteByte('\n')
+		}
+	}
+	return only.String()
+}
+
+// namesOnlyIn takes a name that is commented out as gone.
+func namesOnlyIn(text, other string) []string {
+	inCode, inComment := map[string]bool{}, map[string]bool{}
+	for line := range strings.Lines(other) {
+		has := inCode
+		if isComment(line) {
+			has = inComment
+		}
+		for name := range Names(line) {
+			has[name] = true
+		}
+	}
+	var names []string
+	for line := range strings.Lines(text) {
+		for name := range Names(line) {
+			if !inCode[name] && (!inComment[name] || !isComment(line)) {
+				inCode[name] = true // so that it is listed once
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func isComment(line string) bool {
+	for _, mark := range [...]string{"//", "# ", "/*", "* ", "-- ", "<!--"} {
+		if strings.HasPrefix(line, mark) {
+			return true
+		}
+	}
+	return false
+}

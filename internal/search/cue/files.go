@@ -1,0 +1,128 @@
+package cue
+
+import (
+	"iter"
+	"path"
+	"strings"
+)
+
+// withoutFiles counts the words of a text that name files, and yields the others.
+func (m *mentions) withoutFiles(text string, weight float64, inCode bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range strings.FieldsFuncSeq(text, endsPath) {
+			if file, ok := asFile(word, inCode); ok {
+				m.files[file] += weight
+			} else if !strings.Contains(word, "://") && !yield(word) {
+				return
+			}
+		}
+	}
+}
+
+func endsPath(r rune) bool {
+	switch r {
+	case ' ', '\t', '\n', '"', '\'', '`', ',', ';', '=', '|', '<', '>', '«', '»', '“', '”':
+		return true
+	}
+	return false
+}
+
+const (
+	maxPath = 300
+	// absoluteTail is how much of an absolute path is taken to lie inside the project.
+	absoluteTail = 3
+
+	extensions = " astro bash bat bats bsl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cue dart el erb erl ex exs fish fs gemspec go gql" +
+		" gradle graphql h hbs hcl hpp hs html ini ipynb j2 java jl js json jsonc jsx kt kts less lock lua m md mdc mdx mjs mk ml mm mod mts nix" +
+		" php pl plist prisma properties proto ps1 py pyi r rake razor rb rs rst sass scala scss sh sol sql svelte swift tf tfvars tmpl toml tpl" +
+		" ts tsx txt vue xml yaml yml zig zsh "
+	namesWithoutExtension = " Makefile Dockerfile Containerfile Gemfile Rakefile Procfile Podfile Jenkinsfile Justfile justfile Vagrantfile Caddyfile CODEOWNERS "
+)
+
+// asFile returns the path, or the tail of one, that a word names.
+func asFile(word string, inCode bool) (string, bool) {
+	if len(word) > maxPath || !strings.ContainsAny(word, "./\\") && !strings.Contains(word, "file") || strings.Contains(word, "://") {
+		return "", false
+	}
+	if _, target, isLink := strings.Cut(word, "]("); isLink {
+		word = target
+	}
+	word = strings.TrimLeft(strings.ReplaceAll(word, `\`, "/"), "([*")
+	if len(word) > 2 && word[1] == ':' && word[2] == '/' {
+		word = word[2:] // a drive
+	}
+	if end := strings.IndexAny(word, ":#"); end >= 0 {
+		word = word[:end] // a line number or an anchor
+	}
+	word = strings.TrimRight(word, ".)]*!?")
+	if word == "" || strings.HasSuffix(word, "/") || strings.Contains(word, "*") {
+		return "", false
+	}
+	parts := strings.Split(path.Clean(word), "/")
+	if parts[0] == "" || parts[0] == "~" {
+		parts = parts[max(1, len(parts)-absoluteTail):]
+	}
+	for len(parts) > 1 && (parts[0] == ".." || parts[0] == "..." || parts[0] == "@" || strings.HasPrefix(parts[0], "$")) {
+		parts = parts[1:]
+	}
+	base := parts[len(parts)-1]
+	extension := strings.TrimPrefix(path.Ext(base), ".")
+	switch {
+	case base == "" || strings.ContainsAny(base, "(){}$"):
+		return "", false
+	case inList(extensions, extension):
+		if base == "."+extension {
+			return "", false
+		}
+	case inList(namesWithoutExtension, strings.TrimSuffix(base, "."+extension)):
+	case base[0] == '.' && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasPrefix(base, ".env") || strings.HasPrefix(base, ".git")):
+	case len(parts) > 1 && (inCode || len(extension) > 1 && extension[0] > '9') && word[0] != '/' && word[0] != '@':
+	default:
+		return "", false
+	}
+	return strings.Join(parts, "/"), true
+}
+
+const (
+	commonplaceStems = " index main readme changelog license agents claude gemini memory skill contributing __init__ mod lib utils util" +
+		" types helpers constants page layout route node next vue "
+	commonplaceNames = " package.json go.mod .git .github "
+)
+
+// isCommonplace reports whether a file is named without a folder, by a name that
+// every project has or that every lesson mentions.
+func isCommonplace(file string) bool {
+	file = strings.ToLower(file)
+	return inList(commonplaceStems, strings.TrimSuffix(file, path.Ext(file))) || inList(commonplaceNames, file)
+}
+
+// isBookkeeping reports whether a file changes along with any work.
+func isBookkeeping(file string) bool {
+	base := strings.ToLower(path.Base(file))
+	return strings.HasSuffix(base, ".lock") || strings.Contains(base, "-lock.") || strings.HasPrefix(file, ".changeset/") ||
+		inList(" go.sum changelog.md readme.md claude.md agents.md package.json gitmem.rules ", base)
+}
+
+// IsProse reports whether a file is a document, whose words are not code.
+func IsProse(file string) bool {
+	return inList(" .md .mdx .mdc .txt .rst .adoc ", strings.ToLower(path.Ext(file)))
+}
+
+// IsTest reports whether a path is that of a test or of its data.
+func IsTest(file string) bool {
+	for part := range strings.FieldsFuncSeq(strings.ToLower(file), func(r rune) bool { return strings.ContainsRune("/._", r) }) {
+		if inList(" test tests spec e2e testdata fixtures ", part) {
+			return true
+		}
+	}
+	return false
+}
+
+// Tails yields the ways to name a file, from its whole path to its bare name.
+func Tails(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for more := true; more && yield(file); {
+			_, file, more = strings.Cut(file, "/")
+		}
+	}
+}

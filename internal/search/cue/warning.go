@@ -1,0 +1,98 @@
+package cue
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// clauseSize is how far back a warning is looked for, in bytes.
+const clauseSize = 80
+
+// lastWords returns the last few words of a text's last clause, in lower case.
+func lastWords(text string, n int) []string {
+	text = text[max(0, len(text)-clauseSize):]
+	if end := strings.LastIndexAny(text, ".;!?—|("); end >= 0 {
+		text = text[end:]
+	}
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '’' && r != '❌' })
+	return words[max(0, len(words)-n):]
+}
+
+const (
+	forbidding = " never don't don’t dont not avoid stop no ❌ bad wrong никогда не нельзя избегайте избегай вместо запрещено "
+	// What may stand between that word and the command: "never run a bare `git stash`".
+	fillers = " run running use using call calling pass passing add adding do ever just a an the bare plain raw blind with via it this to try" +
+		" запускай запускайте запускать используй используйте использовать делай делайте делать вызывай вызывайте команду флаг "
+)
+
+// warnsBefore reports whether the words before a command say not to run it.
+// They are those of its own line, and of the line before if there are few.
+func warnsBefore(lineBefore, text string) bool {
+	if len(text) < clauseSize {
+		text = lineBefore[max(0, len(lineBefore)-clauseSize):] + " " + text
+	}
+	words := lastWords(text, 6)
+	for i, word := range slices.Backward(words) {
+		previous := ""
+		if i > 0 {
+			previous = words[i-1]
+		}
+		switch {
+		case word == "not":
+			// "It does not run `x`" tells what happens, and forbids nothing.
+			return !inList(" does did is was are were will would could has have had ", previous)
+		case word == "no":
+			return i == 0
+		case inList(forbidding, word), previous == "instead" && word == "of", previous == "rather" && word == "than":
+			return true
+		case !inList(fillers, word):
+			return false
+		}
+	}
+	return false
+}
+
+// warnsAfter reports whether the words after a command say what harm it does.
+func warnsAfter(text string) bool {
+	text = strings.ToLower(strings.TrimLeft(text[:min(len(text), 60)], " *"))
+	for _, filler := range [...]string{"will ", "can ", "silently ", "also "} {
+		text = strings.TrimPrefix(text, filler)
+	}
+	for _, harm := range [...]string{
+		"break", "destroy", "wipe", "corrupt", "hang", "clobber", "loses", "must not be", "must never", "should not be", "should never",
+		"is forbidden", "is banned", "is not allowed", "is dangerous", "is unsafe", "ломает", "запрещ", "нельзя",
+	} {
+		if strings.HasPrefix(text, harm) {
+			return true
+		}
+	}
+	return false
+}
+
+// continuesList reports whether the text between two commands only joins them.
+func continuesList(between string) bool {
+	between = strings.TrimSpace(between)
+	return inList(" or nor / , или ", between) || between == ", or"
+}
+
+// labelsAsWrong reports whether a caption or comment is one such as "Wrong:" or "Never do this".
+func labelsAsWrong(label string) bool {
+	label = strings.ToLower(strings.TrimLeft(label, "#*->_ "))
+	if strings.HasSuffix(strings.TrimRight(label, "*"), ".") || strings.Contains(label, "`") || strings.Contains(label, "instead") {
+		return false // a sentence of its own, often followed by the right way
+	}
+	for _, start := range [...]string{"❌", "wrong", "bad", "never run", "never do", "don't run", "don't do", "don't:", "do not run", "avoid:", "неправильно", "плохо"} {
+		if strings.HasPrefix(label, start) {
+			return true
+		}
+	}
+	return false
+}
+
+// isQualified reports whether the words after a name limit a warning, as in
+// "never call `flush` twice": the name itself is then not what is wrong.
+func isQualified(text string) bool {
+	word, _, _ := strings.Cut(strings.TrimLeft(text, " *"), " ")
+	return inList(" before after without twice until unless while when if inside outside from with до после без дважды пока если ", strings.TrimRight(word, ".,;:"))
+}
