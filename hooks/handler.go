@@ -117,6 +117,7 @@ func (h *handler) compose() recall.Page {
 	}
 	layout := recall.NewLayout(h.library)
 	layout.Budget = min(layout.Budget+said.extraRoom, recall.ClientCap)
+	layout.Shown = h.seen.Shown
 	if h.client.CountsBytes {
 		layout.Size = func(text string) int { return len(text) }
 	}
@@ -125,15 +126,16 @@ func (h *handler) compose() recall.Page {
 		page.Text = said.notices[0] // a refusal needs a reason, however small the budget
 	}
 	injection := session.Injection{Time: time.Now(), Event: string(h.event.Kind), Chars: len([]rune(page.Text))}
+	page.Record(h.seen.Shown)
+	for _, lesson := range page.Lessons() {
+		injection.Lessons = append(injection.Lessons, lesson.Key())
+	}
 	for _, note := range page.Shown {
-		h.seen.Shown[note.Key()] = true
-		if note.Lesson != nil {
-			injection.Lessons = append(injection.Lessons, note.Key())
-		}
 		if kind := note.Cue.Kind; kind != "" {
 			injection.Cues = append(injection.Cues, string(kind))
 		}
 	}
+	h.fail(page.CountHints(h.library))
 	h.state.Shown = session.Remember(h.state.Shown, injection.Lessons...)
 	if page.Text != "" {
 		h.fail(h.local.RecordInjection(injection))

@@ -62,7 +62,7 @@ func (k journalKeeper) beginTurn(ctx context.Context) (answer, error) {
 		*k.turn = session.Turn{Started: time.Now()}
 	}
 	// "Yes, go on" says nothing of the task.
-	if task := session.Excerpt(k.call.Prompt, taskExcerpt); len(strings.Fields(task)) > 3 || k.journal.Task == "" {
+	if task := session.Excerpt(recall.Typed(k.call.Prompt), taskExcerpt); len(strings.Fields(task)) > 3 || k.journal.Task == "" {
 		k.journal.Task = task
 	}
 	markHead(ctx, k.marks, k.project)
@@ -100,6 +100,7 @@ func (k journalKeeper) endTurn(context.Context) (answer, error) {
 	// The answer to a reminder is not where the work stopped.
 	if k.call.Answer != "" && (!k.call.StopActive || j.Answer == "") {
 		j.Answer = session.Excerpt(k.call.Answer, answerExcerpt)
+		j.AnswerEnd = session.Ending(k.call.Answer, answerExcerpt)
 	}
 	return answer{}, nil
 }

@@ -65,7 +65,7 @@ func (h *handler) steps(c *call) []step {
 		add(settings.Start.Recap && c.Source != "resume" && stored, recap.suggestLessons)
 		add(stored && !compacted, start.syncInBackground, team.catchUp, team.tellNews, recap.surveyCode)
 	case client.UserPrompt:
-		prompt := &promptTrigger{triggers: triggers, touched: slices.Concat(s.Read, s.Edited)}
+		prompt := &promptTrigger{triggers: triggers, touched: slices.Concat(s.Read, s.Edited), answer: s.AnswerEnd}
 		add(true, h.pauses.forget, journal.beginTurn, prompt.decide)
 		add(stored && guards.Close, when(&prompt.closes, closing.closeSession))
 		add(watchesModels, models.checkInUse)

@@ -38,9 +38,9 @@ type Item struct {
 	Unlanded string `json:"unlanded,omitempty"`
 
 	// These three are set by Search alone.
-	Score     float64            `json:"score,omitempty"`
-	Confident bool               `json:"-"` // good enough to show unasked
-	Why       *index.Explanation `json:"why,omitempty"`
+	Score       float64 `json:"score,omitempty"`
+	index.Match `json:"-"`
+	Why         *index.Explanation `json:"why,omitempty"`
 
 	ByMeaning bool `json:"by_meaning,omitempty"` // see package embed
 
@@ -97,22 +97,24 @@ type Query struct {
 	Text    string
 	Limit   int      // zero for no limit
 	Files   []string // what the session has touched, as a weak hint
+	Answer  string   // the end of what its agent said last, as another
 	Explain bool
-	// OnlyConfident asks for just the lessons that are good enough to show unasked.
-	OnlyConfident bool
+	// OnlyHints asks for just the lessons that are worth showing unasked, and
+	// OnlyConfident for those that are worth more than a line.
+	OnlyHints, OnlyConfident bool
 }
 
 // Search returns the lessons that match, best first. Never nil.
 func (lib *Library) Search(ctx context.Context, q Query) (items []Item, err error) {
 	err = lib.read(ctx, q.View, func(all shelves, now time.Time) error {
 		hits := index.Search(index.Query{
-			Text: q.Text, Limit: q.Limit, Context: q.Files, Explain: q.Explain, OnlyConfident: q.OnlyConfident,
+			Text: q.Text, Limit: q.Limit, Context: q.Files, Answer: q.Answer, Explain: q.Explain, OnlyHints: q.OnlyHints, OnlyConfident: q.OnlyConfident,
 			Keep: func(at int, e index.Entry) bool { return lib.keeps(q.Filter, all, at, e, now) },
 		}, all.indexes()...)
 		items = make([]Item, len(hits))
 		for i, hit := range hits {
 			items[i] = all[hit.Index].item(hit.Entry)
-			items[i].Score, items[i].Confident, items[i].Why = hit.Score, hit.Confident, hit.Why
+			items[i].Score, items[i].Match, items[i].Why = hit.Score, hit.Match, hit.Why
 			lib.flag(&items[i], q.View)
 		}
 		return nil

@@ -33,6 +33,7 @@ type Event struct {
 	Prompt  string
 	Dir     string   // where the prompt was typed
 	Touched []string // the files that the session has read or edited
+	Answer  string   // the end of what the agent said last
 
 	Call
 	Failure string // the output of a failed command

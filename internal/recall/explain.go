@@ -34,12 +34,12 @@ func Explain(ctx context.Context, m *memory.Library, dir string, q memory.Query)
 	}
 	explained := make([]Explained, len(items))
 	for i, item := range items {
-		isItem := Note{Lesson: &item}.sameAs
+		isItem := func(n Note) bool { return n.Lesson != nil && n.Lesson.Key() == item.Key() }
 		shown, missed := slices.IndexFunc(outcome.Shown, isItem), slices.IndexFunc(outcome.Missed, isItem)
 		v := Verdict{Shown: shown >= 0, Reason: item.Why.Reason}
 		switch {
 		case shown >= 0:
-			if !item.Confident || outcome.Shown[shown].Rule != "" {
+			if outcome.Shown[shown].Strength == 0 || !item.Confident && !item.Doubtful {
 				v.Reason = outcome.Shown[shown].Why
 			}
 		case missed >= 0:
@@ -50,7 +50,7 @@ func Explain(ctx context.Context, m *memory.Library, dir string, q memory.Query)
 			v.Reason = "it does not hold today"
 		case !m.Rules().Settings.Recall.Enabled:
 			v.Reason = "recall.enabled is off"
-		case item.Confident:
+		case item.Confident || item.Doubtful:
 			v.Reason = "it is not among the best without this search's filters"
 		}
 		explained[i] = Explained{item, v}

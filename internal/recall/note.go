@@ -14,6 +14,7 @@ import (
 // A Note is one thing to show: a lesson, or a text under a heading.
 type Note struct {
 	Lesson  *memory.Item
+	Part    *Part // the section that matched, if the lesson is long
 	Heading string
 	Text    string
 
@@ -43,6 +44,7 @@ const (
 	AlreadyShown = "the session has been shown it already"
 	GivenAtStart = "it was given at the session's start"
 	ownLesson    = "the session wrote it"
+	underBar     = "its hints were of little use on this machine, so it needs a stronger match"
 	callDenied   = "the call is denied"
 	overLimit    = "better lessons fill recall.limit"
 	overBudget   = "better lessons fill recall.budget"
@@ -50,6 +52,9 @@ const (
 
 // Key names the note in a context's record of what it has been shown.
 func (n Note) Key() string {
+	if n.Part != nil && n.Part.Alone {
+		return sectionKey(n.Lesson, n.Part.Section)
+	}
 	if n.Lesson != nil {
 		return n.Lesson.Key()
 	}

@@ -2,11 +2,13 @@ package recall
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/text/dedupe"
 	"gitmem/internal/text/shorten"
 	"gitmem/templates"
 )
@@ -20,14 +22,23 @@ const (
 	notesOpen, notesClose   = "<gitmem-notes>\n", "</gitmem-notes>\n"
 )
 
-// maxDescription keeps one wordy lesson from crowding out the rest.
-const maxDescription = 400
+const (
+	// maxDescription keeps one wordy lesson from crowding out the rest.
+	maxDescription = 400
+	maxBrief       = 160 // of a brief note's description, or a section's heading
+	maxQuoted      = 800 // of a section
+)
+
+// explainedKey records that a context has been told what the notes' frame means.
+const explainedKey = "frame:notes"
 
 // A Layout fits notices and notes into one budget.
 type Layout struct {
 	Budget int
 	// Size measures text as the client does. The default counts UTF-16 units.
 	Size func(string) int
+	// Shown is what the context has been shown before; see [Page.Record]. It may be nil.
+	Shown map[string]bool
 
 	library  *memory.Library
 	messages templates.Messages
@@ -55,6 +66,28 @@ type Page struct {
 	Text    string // empty if there is nothing to say
 	Shown   []Note
 	Omitted int // notes that were only counted
+
+	given []string // the keys of what it holds beyond its notes' lines
+}
+
+// Record adds all that the page gives to what a context has been shown.
+func (p Page) Record(shown map[string]bool) {
+	for _, note := range p.Shown {
+		shown[note.Key()] = true
+	}
+	for _, key := range p.given {
+		shown[key] = true
+	}
+}
+
+// CountHints tells the memory which lessons were guessed, so that it can learn from their use.
+func (p Page) CountHints(lib *memory.Library) (err error) {
+	for _, note := range slices.Backward(p.Shown) { // the best is then the latest
+		if note.Lesson != nil && note.Strength > 0 {
+			err = errors.Join(err, lib.NoteHint(*note.Lesson, note.Strength))
+		}
+	}
+	return err
 }
 
 // Lessons lists the lessons on the page, best first. Never nil.
@@ -65,7 +98,7 @@ func (p Page) Lessons() []memory.Item {
 			items = append(items, *note.Lesson)
 		}
 	}
-	return items
+	return dedupe.By(items, memory.Item.Key)
 }
 
 // Compose lays out notices, then notes, each in the order given. What does not
@@ -114,8 +147,26 @@ func (l Layout) noticeBlock(notices []string, room int) string {
 	return noticeOpen + text + noticeClose
 }
 
+// notesFrame returns the most that the frame can take.
 func (l Layout) notesFrame(omitted int) string {
-	return notesOpen + l.messages.Text("notes.intro") + "\n" + l.messages.Text("notes.more", "count", omitted) + "\n" + notesClose
+	return notesOpen + l.intro(true) + l.messages.Text("notes.more", "count", omitted) + "\n" + notesClose
+}
+
+// intro says that notes are not orders. A context is told so in full once, and
+// reminded beside quoted text, which could read like an order. A line is a title.
+func (l Layout) intro(quotes bool) string {
+	switch {
+	case !l.Shown[explainedKey]:
+		return l.messages.Text("notes.intro") + "\n"
+	case quotes:
+		return l.messages.Text("notes.reminder") + "\n"
+	}
+	return ""
+}
+
+// An entry is a note as the page has it.
+type entry struct {
+	headline, body string
 }
 
 func (l Layout) notesBlock(notes []Note, room int) (page Page) {
@@ -123,48 +174,77 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 		return page
 	}
 	room -= l.Size(l.notesFrame(len(notes)))
-	var entries []string
+	var entries []entry
 	for _, note := range notes {
 		if note.Surplus || room < 0 {
 			page.Omitted++
 			continue
 		}
-		entry := l.headline(note)
-		if len(entries) == 0 || note.Lesson == nil && l.Size(entry) > l.Budget/4 {
-			entry = l.cut(entry, room*3/4)
+		e := entry{headline: l.headline(note)}
+		if len(entries) == 0 || note.Lesson == nil && l.Size(e.headline) > l.Budget/4 {
+			e.headline = l.cut(e.headline, room*3/4)
 		}
-		if size := l.Size(entry); size > room || entry == "" {
+		if e.headline == "" || l.Size(e.headline) > room {
 			page.Omitted++
 			continue
 		}
-		entries, page.Shown, room = append(entries, entry), append(page.Shown, note), room-l.Size(entry)
+		room -= l.Size(e.headline)
 		// The best lesson's body matters more than the tenth's description.
-		if len(page.Shown) == 1 {
-			entries[0] += l.body(note, room*2/3)
-			room -= l.Size(entries[0]) - l.Size(entry)
+		if len(entries) == 0 {
+			e.body = l.body(note, room*2/3)
+			room -= l.Size(e.body)
 		}
+		entries = append(entries, e)
+		page.Shown = append(page.Shown, note)
 	}
-	hasBody := len(entries) > 0 && page.Shown[0].Lesson != nil && entries[0] != l.headline(page.Shown[0])
+	if len(entries) == 0 && (room < 0 || !slices.ContainsFunc(notes, func(n Note) bool { return !n.Surplus })) {
+		return page
+	}
+	var text strings.Builder
+	hasBody := false
 	for i, note := range page.Shown {
-		if note.Lesson != nil && entries[i] == l.headline(note) && (note.Whole || !hasBody) {
-			body := l.body(note, room)
-			entries[i], room, hasBody = entries[i]+body, room-l.Size(body), hasBody || body != ""
+		e := entries[i]
+		if e.body == "" && (note.Whole || !hasBody) && e.headline == l.headline(note) {
+			e.body = l.body(note, room)
+			room -= l.Size(e.body)
 		}
+		if e.body != "" {
+			hasBody = true
+			page.given = append(page.given, l.bodyKeys(note, e.body)...)
+		}
+		text.WriteString(e.headline + e.body)
 	}
 	if page.Omitted > 0 {
-		entries = append(entries, l.messages.Text("notes.more", "count", page.Omitted)+"\n")
+		text.WriteString(l.messages.Text("notes.more", "count", page.Omitted) + "\n")
 	}
-	if len(page.Shown) > 0 || room >= 0 && slices.ContainsFunc(notes, func(n Note) bool { return !n.Surplus }) {
-		page.Text = notesOpen + l.messages.Text("notes.intro") + "\n" + strings.Join(entries, "") + notesClose
-	}
+	page.given = append(page.given, explainedKey)
+	page.Text = notesOpen + l.intro(strings.Contains(text.String(), "\n  >")) + text.String() + notesClose
 	return page
+}
+
+// bodyKeys names what a context need not be given again once it has a note's body.
+func (l Layout) bodyKeys(n Note, body string) []string {
+	switch {
+	case n.Part != nil && !n.Whole:
+		return []string{sectionKey(n.Lesson, n.Part.Section)}
+	case strings.HasSuffix(body, l.cutMark()):
+		return nil
+	}
+	return []string{wholeKey(n.Lesson)}
 }
 
 func (l Layout) headline(n Note) string {
 	if n.Lesson == nil {
 		return "- " + oneLine(n.Heading) + "\n" + quoted(n.Text)
 	}
-	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+shorten.Line(n.Lesson.Description, maxDescription)+because(n)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
+	about := shorten.Line(n.Lesson.Description, maxDescription)
+	if n.Brief || n.Part != nil {
+		about = shorten.Line(about, maxBrief)
+	}
+	if heading := n.Part.name(); heading != "" && heading != n.Lesson.Description {
+		about += " " + l.messages.Text("notes.section", "heading", shorten.Line(heading, maxBrief))
+	}
+	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about+because(n)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
 }
 
 // doubt marks a lesson whose anchored code has changed.
@@ -186,10 +266,14 @@ func (l Layout) doubt(c *memory.CodeChange) string {
 	return " " + l.messages.Text(id, "file", shorten.Line(c.File, 200), "since", cmp.Or(shorten.Line(c.Since, 41), "?"), "commit", c.Commit)
 }
 
-// body returns a lesson's text if it fits. One that was asked for whole is cut to fit.
+// body returns a lesson's text if it fits. One that was asked for whole is cut to
+// fit, and so is a section.
 func (l Layout) body(n Note, room int) string {
 	if n.Lesson == nil || n.Brief || room <= 0 {
 		return ""
+	}
+	if n.Part != nil && !n.Whole {
+		return l.cut(quoted(n.Part.Body()), min(room, maxQuoted))
 	}
 	text := n.Lesson.ShortBody
 	if text == "" && n.Whole {
@@ -209,12 +293,14 @@ func (l Layout) body(n Note, room int) string {
 	return text
 }
 
+func (l Layout) cutMark() string { return "\n  " + l.messages.Text("notes.cut") + "\n" }
+
 // cut shortens text to fit, and says that it did.
 func (l Layout) cut(text string, room int) string {
 	if l.Size(text) <= room {
 		return text
 	}
-	mark := "\n  " + l.messages.Text("notes.cut") + "\n"
+	mark := l.cutMark()
 	room -= l.Size(mark)
 	for at, r := range text {
 		room -= l.Size(string(r))

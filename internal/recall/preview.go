@@ -67,9 +67,8 @@ func Preview(ctx context.Context, lib *memory.Library, e Event, notices ...strin
 	layout := NewLayout(lib)
 	start, startErr := Decide(ctx, lib, Event{Moment: AtStart}, Seen{})
 	seen := Seen{Shown: map[string]bool{}}
-	for _, note := range layout.Compose(nil, start.Notes).Shown {
-		seen.Shown[note.Key()] = true
-	}
+	layout.Compose(nil, start.Notes).Record(seen.Shown)
+	layout.Shown = seen.Shown
 	d, err := Decide(ctx, lib, e, seen)
 	for i := range d.Missed {
 		if d.Missed[i].Held == AlreadyShown {
@@ -91,7 +90,9 @@ func Preview(ctx context.Context, lib *memory.Library, e Event, notices ...strin
 // A Recalled is a lesson that the agent has before it after an event.
 type Recalled struct {
 	memory.Item
-	GivenAtStart bool `json:"given_at_start,omitempty"`
+	GivenAtStart bool   `json:"given_at_start,omitempty"`
+	Brief        bool   `json:"brief,omitempty"`   // it gets one line
+	Section      string `json:"section,omitempty"` // the heading of the one that matched
 }
 
 // Recalled lists the lessons on the page, and those that match but were given
@@ -101,7 +102,7 @@ func (o Outcome) Recalled() []Recalled {
 	for _, note := range Merge(o.Matched) {
 		given := !note.Surplus && slices.ContainsFunc(o.Missed, func(n Note) bool { return n.Held == GivenAtStart && n.sameAs(note) })
 		if note.Lesson != nil && (given || slices.ContainsFunc(o.Shown, note.sameAs)) {
-			recalled = append(recalled, Recalled{*note.Lesson, given})
+			recalled = append(recalled, Recalled{*note.Lesson, given, note.Brief, note.Part.name()})
 		}
 	}
 	return recalled

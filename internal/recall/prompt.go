@@ -2,28 +2,35 @@ package recall
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"gitmem/internal/glob"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/search/index"
+	"gitmem/internal/search/words"
 	"gitmem/internal/shell"
 	"gitmem/rules"
 )
 
-// decidePrompt takes the notes of rules, of the paths that the prompt names, and
-// of its words.
+// decidePrompt takes the notes of the lessons that the prompt names, of rules, of
+// the paths that it names, and of its words.
 func (d *decider) decidePrompt() {
-	prompt := d.event.Prompt
-	if FromClient(prompt) {
+	prompt := Typed(d.event.Prompt)
+	if prompt == "" {
 		return
 	}
 	d.Closes = d.rules.Closes(prompt)
+	byName, request := d.forNames(withoutPlaceholders(prompt))
 	byRule := d.rulesOnText(rules.Prompt, prompt)
-	named := mentions(d.lib, d.event.Dir, prompt)
-	byPath := Merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named))
-	byWords := d.forWords(prompt, d.event.Touched)
+	byPath := d.forMentions(prompt)
+	byWords := d.forRequest(request)
+	for i, note := range byPath {
+		byPath[i].Brief = note.Brief && !slices.ContainsFunc(byWords, func(n Note) bool { return n.sameAs(note) && !n.Brief })
+	}
 	// A folder with hundreds of lessons must not crowd out those that the words
 	// ask for, nor yield a new page each time that it is named.
 	kept := len(byPath)
@@ -33,14 +40,79 @@ func (d *decider) decidePrompt() {
 	for i := kept; i < len(byPath); i++ {
 		byPath[i].Surplus = byPath[i].Rule == ""
 	}
-	d.Matched = Merge(byRule, byPath[:kept], byWords, forMeaning(d.ctx, d.lib, prompt, byWords), byPath[kept:])
+	d.Matched = Merge(byName, byRule, byPath[:kept], byWords, forMeaning(d.ctx, d.lib, request, byWords), byPath[kept:])
 	d.show(d.Matched)
 }
 
-// FromClient reports whether a prompt is the client's news of a finished
-// background task, which it sends as if the user had typed it.
-func FromClient(prompt string) bool {
-	return strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>")
+// maxNames bounds the look-ups for a prompt that lists many Markdown files.
+const maxNames = 20
+
+// forNames returns the lessons whose files a person names, and the prompt without
+// those names, whose words would call up every lesson that links to them.
+func (d *decider) forNames(prompt string) (notes []Note, rest string) {
+	if !d.rules.Settings.Recall.Enabled || !strings.Contains(prompt, ".md") {
+		return nil, prompt
+	}
+	rest = prompt
+	for _, file := range markdownFiles(prompt) {
+		name := path.Base(file)
+		item, found := d.lessonIn(file)
+		if !found {
+			continue
+		}
+		notes = append(notes, Note{Lesson: &item, Why: "the prompt names its file"})
+		rest = strings.ReplaceAll(strings.ReplaceAll(rest, file, " "), name, " ")
+	}
+	return notes, rest
+}
+
+func markdownFiles(prompt string) (files []string) {
+	var typed strings.Builder
+	for stretch, pasted := range words.Stretches(prompt) {
+		// A link or a path's folders are set apart within their line, and belong to the name.
+		if !pasted || !strings.Contains(stretch, "\n") {
+			typed.WriteString(stretch)
+		}
+	}
+	for _, file := range shell.MentionedPaths(typed.String()) {
+		if ext := path.Ext(file); (ext == ".md" || ext == ".mdc") && len(files) < maxNames {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// lessonIn finds the lesson that is, or was imported from, a file of this name.
+// Its folders only choose between lessons of one name.
+func (d *decider) lessonIn(file string) (memory.Item, bool) {
+	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
+	for from := max(0, len(parts)-3); from < len(parts); from++ {
+		items, err := d.lib.Named(d.ctx, path.Join(parts[from:]...))
+		d.fail(err)
+		if len(items) == 1 {
+			return items[0], true
+		}
+	}
+	return memory.Item{}, false
+}
+
+// forMentions returns the notes for the project's files that a prompt names.
+// Naming a file is not yet touching it, so a wide pattern says little.
+func (d *decider) forMentions(prompt string) (notes []Note) {
+	named := mentions(d.lib, d.event.Dir, prompt)
+	for _, note := range Merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named)) {
+		if note.Rule == "" && note.Lesson != nil {
+			patterns := slices.DeleteFunc(slices.Clone(note.Lesson.Paths), func(pattern string) bool {
+				return index.ForEveryFile(pattern) || !slices.ContainsFunc(named, func(file string) bool { return glob.Match(pattern, file) })
+			})
+			if len(patterns) == 0 {
+				continue
+			}
+			note.Brief = !slices.ContainsFunc(patterns, func(pattern string) bool { return !strings.HasPrefix(strings.TrimPrefix(pattern, "**/"), "*") })
+		}
+		notes = append(notes, note)
+	}
+	return notes
 }
 
 // maxMentions bounds the work on a pasted log.
@@ -75,18 +147,56 @@ func mentions(lib *memory.Library, dir, text string) []string {
 // maxCounted bounds the count of matches beyond the limit.
 const maxCounted = 1000
 
-// forWords returns the lessons that match a text well enough to show unasked.
-func (d *decider) forWords(text string, touched []string) (notes []Note) {
-	settings := d.rules.Settings.Recall
-	if !settings.Enabled {
+// forRequest returns the lessons whose words match what the user asks for.
+func (d *decider) forRequest(text string) []Note {
+	if !d.rules.Settings.Recall.Enabled {
+		return nil
+	}
+	items, err := d.lib.Search(d.ctx, memory.Query{
+		Filter: memory.Filter{Unasked: true}, Text: text, Files: d.event.Touched, Answer: d.event.Answer, Limit: maxCounted, OnlyHints: true,
+	})
+	d.fail(err)
+	return d.notesOn(items)
+}
+
+// forWords returns the lessons that match a text that nobody typed. Only a
+// confident match will do.
+func (d *decider) forWords(text string, touched []string) []Note {
+	if !d.rules.Settings.Recall.Enabled {
 		return nil
 	}
 	items, err := d.lib.Search(d.ctx, memory.Query{
 		Filter: memory.Filter{Unasked: true}, Text: text, Files: touched, Limit: maxCounted, OnlyConfident: true,
 	})
 	d.fail(err)
+	return d.notesOn(items)
+}
+
+// notesOn turns search results into notes, by section where the lessons are long.
+func (d *decider) notesOn(items []memory.Item) (notes []Note) {
+	limit := d.rules.Settings.Recall.Limit
 	for i := range items {
-		notes = append(notes, Note{Lesson: &items[i], Why: "its words match", Surplus: settings.Limit > 0 && i >= settings.Limit})
+		note := Note{Lesson: &items[i], Why: "its words match", Brief: !items[i].Confident, Strength: items[i].Strength}
+		if limit > 0 && len(notes) >= limit {
+			notes = append(notes, note)
+		} else if d.clearsBar(&note) {
+			notes = append(notes, d.bySection(note)...)
+		}
+	}
+	for i := limit; limit > 0 && i < len(notes); i++ {
+		notes[i].Surplus = true
 	}
 	return notes
+}
+
+// clearsBar reports whether a guessed hint is strong enough for a lesson whose
+// hints have proved of little use on this machine. One that just is gets one line.
+func (d *decider) clearsBar(note *Note) bool {
+	bar := d.lib.UseOf(*note.Lesson).Bar()
+	if bar > 1 && note.Strength < bar {
+		d.hold(*note, underBar)
+		return false
+	}
+	note.Brief = note.Brief || bar > 1 && note.Strength < bar*index.ConfidentFrom
+	return true
 }

@@ -25,16 +25,17 @@ type Journal struct {
 	Root    string    `json:"root,omitempty"` // the checkout
 	Branch  string    `json:"branch,omitempty"`
 
-	Task     string   `json:"task,omitempty"` // the latest prompt of any substance
-	Read     []string `json:"read,omitempty"`
-	Edited   []string `json:"edited,omitempty"`
-	Edits    int      `json:"edits,omitempty"`
-	Commands []string `json:"commands,omitempty"`
-	Commits  []Commit `json:"commits,omitempty"`
-	Diff     string   `json:"diff,omitempty"` // a summary of all changes since the start
-	Shown    []string `json:"lessons_shown,omitempty"`
-	Written  []string `json:"lessons_written,omitempty"`
-	Answer   string   `json:"answer,omitempty"` // the last one
+	Task      string   `json:"task,omitempty"` // the latest prompt of any substance
+	Read      []string `json:"read,omitempty"`
+	Edited    []string `json:"edited,omitempty"`
+	Edits     int      `json:"edits,omitempty"`
+	Commands  []string `json:"commands,omitempty"`
+	Commits   []Commit `json:"commits,omitempty"`
+	Diff      string   `json:"diff,omitempty"` // a summary of all changes since the start
+	Shown     []string `json:"lessons_shown,omitempty"`
+	Written   []string `json:"lessons_written,omitempty"`
+	Answer    string   `json:"answer,omitempty"`     // the last one
+	AnswerEnd string   `json:"answer_end,omitempty"` // its end, which the next prompt often leans on
 }
 
 // A Commit is one that the session made in the project.
@@ -58,6 +59,12 @@ func Remember(list []string, entries ...string) []string {
 func Excerpt(text string, limit int) string {
 	// Masking comes first and looks further, so that no secret is cut in two.
 	return shorten.Line(secret.Mask(text[:min(len(text), 4*limit+4096)]), limit)
+}
+
+// Ending is like Excerpt for the end of a text.
+func Ending(text string, limit int) string {
+	masked := []rune(strings.Join(strings.Fields(secret.Mask(text[max(0, len(text)-4*limit-4096):])), " "))
+	return string(masked[max(0, len(masked)-limit):])
 }
 
 // Worked reports whether the session did anything worth a recap.

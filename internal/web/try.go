@@ -101,5 +101,5 @@ func causeOf(n recall.Note) cause {
 	if n.Lesson == nil {
 		return cause{Description: cmp.Or(n.Text, n.Heading), Rule: n.Rule, Reason: n.Why}
 	}
-	return cause{Key: n.Key(), Description: n.Lesson.Description, Rule: n.Rule, Reason: n.Why}
+	return cause{Key: n.Lesson.Key(), Description: n.Lesson.Description, Rule: n.Rule, Reason: n.Why}
 }

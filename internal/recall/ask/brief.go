@@ -88,7 +88,7 @@ func relevant(ctx context.Context, m *memory.Memory, q memory.Query) ([]memory.I
 	}
 	var kept []memory.Item
 	for _, item := range items {
-		fair := item.Why != nil && item.Score >= best/2 && (len(item.Why.Missing) == 0 || item.Score >= 0.6*item.Why.Needed)
+		fair := item.Why != nil && item.Score >= best/2 && (len(item.Why.Missing) == 0 || item.Strength >= 0.8)
 		if item.Confident || item.ByMeaning || fair {
 			item.Why = nil
 			kept = append(kept, item)

@@ -154,7 +154,7 @@ const keywords = " async await break case catch class const continue default def
 
 func isEveryday(word string) bool {
 	terms := words.Analyze(word)
-	return len(terms) == 0 || inList(keywords, strings.ToLower(word)) || words.FrequencyOf(terms[0].Text) >= words.Common
+	return len(terms) == 0 || inList(keywords, strings.ToLower(word)) || words.Commonness(terms[0].Text) >= 0.5 || words.IsChatter(terms[0].Text)
 }
 
 // inList looks a word up in a list that has a space on each side of every word.

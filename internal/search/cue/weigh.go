@@ -138,11 +138,11 @@ func LeastUsualLead(lessons int) float64 { return 0.04 + 2/float64(lessons+10) }
 func WordWeight(term string, have, lessons int) float64 {
 	const imaginary = 30.0
 	holders, total := float64(have), float64(lessons)+imaginary
-	switch words.FrequencyOf(term) {
-	case words.Familiar:
-		holders += 0.15 * imaginary
-	case words.Common, words.Chatter:
+	switch common := words.Commonness(term); {
+	case common >= 0.5 || words.IsChatter(term):
 		holders += 0.6 * imaginary
+	case common >= 0.4:
+		holders += 0.15 * imaginary
 	}
 	return math.Log((total+1)/(holders+0.5)) / math.Log(total+1)
 }

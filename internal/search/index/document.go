@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/maphash"
+	"math"
 	"path"
 	"strings"
 
@@ -35,7 +36,7 @@ func (f field) headerWeight() uint8 {
 	if f == fieldKeys {
 		return 1
 	}
-	return uint8(f.weight())
+	return uint8(math.Round(f.weight()))
 }
 
 // A token is one occurrence of a term: its number in the segment, and flags.
@@ -47,7 +48,7 @@ type token uint64
 
 const (
 	opensSentence token = 1 << iota
-	wholeIdentifier
+	sameWord            // an identifier whole after its parts, or a second stem of a word
 	tokenFlagBits = iota
 )
 
@@ -115,6 +116,10 @@ func (b *textBuilder) finish() document {
 	return d
 }
 
+// maxRoughLength caps the length that postings are weighed by. A file of many
+// entries must still become a candidate, and must not make all others seem short.
+const maxRoughLength = 2000
+
 // maxCachedTokens bounds an analyzer's memory on text that never repeats itself.
 const maxCachedTokens = 200_000
 
@@ -122,6 +127,7 @@ const maxCachedTokens = 200_000
 type analyzer struct {
 	textBuilder
 	vocabulary *vocabulary
+	language   words.Language // of the lesson in hand
 	// The tokens of each word seen so far, since stemming costs thirty times a
 	// look-up. Words are known by their hash, which spares a second cache miss
 	// to compare them and leaves the collector nothing to scan.
@@ -164,13 +170,20 @@ func (a *analyzer) document(f File, data []byte, readErr error) document {
 		version = 0 // equal to no file's, so that it is tried again
 	}
 	d := a.finish()
+	d.length = min(d.length, maxRoughLength)
 	d.record, d.readable, d.idKey, d.version = r.encode(), err == nil, keyID.of(f.ID), version
 	return d
 }
 
 func (a *analyzer) addLesson(l *lesson.Lesson) {
+	a.language = words.Detect(l.Description + "\n" + l.Body[:min(len(l.Body), maxStoredBody)])
+	if a.language != 0 {
+		a.addKeys(keyLanguage.of(a.language.String()))
+	}
 	stem := path.Base(l.ID)
-	a.addText(fieldTitle, stem)
+	number, name := splitNumber(stem)
+	a.addText(fieldTitle, name) // first: see shareOfName
+	a.addText(fieldOther, number)
 	if slug(l.Name) != slug(stem) {
 		a.addText(fieldTitle, l.Name)
 	}
@@ -191,7 +204,23 @@ func (a *analyzer) addLesson(l *lesson.Lesson) {
 			a.addText(fieldHeadings, line)
 		}
 	}
-	a.addText(fieldBody, l.Body)
+	a.addBody(l.Body)
+}
+
+// splitNumber parts a file's name from the date or number at its start or end.
+func splitNumber(stem string) (number, name string) {
+	const numeric, joiners = "0123456789-_. ", "-_. "
+	if strings.Trim(stem, numeric) == "" {
+		return "", stem
+	}
+	from := strings.LastIndexAny(stem[:len(stem)-len(strings.TrimLeft(stem, numeric))], joiners) + 1
+	to := len(strings.TrimRight(stem, numeric))
+	if joiner := strings.IndexAny(stem[to:], joiners); joiner >= 0 {
+		to += joiner
+	} else {
+		to = len(stem) // the digits belong to a word, as in utf8
+	}
+	return stem[:from] + " " + stem[to:], stem[from:to]
 }
 
 func (a *analyzer) addText(f field, texts ...string) {
@@ -210,7 +239,7 @@ func (a *analyzer) addText(f field, texts ...string) {
 }
 
 func (a *analyzer) tokens(word string) []token {
-	hash := maphash.String(a.seed, word)
+	hash := maphash.String(a.seed, word) + uint64(a.language)
 	if s, ok := a.cache[hash]; ok {
 		return a.cached[s.from:s.to]
 	}
@@ -219,10 +248,10 @@ func (a *analyzer) tokens(word string) []token {
 		a.cached = a.cached[:0]
 	}
 	from := len(a.cached)
-	for _, term := range words.Analyze(word) {
+	for _, term := range a.language.Analyze(word) {
 		var t token
-		if term.Whole {
-			t = wholeIdentifier
+		if term.Whole || term.Stem {
+			t = sameWord
 		}
 		a.cached = append(a.cached, t.withTerm(a.vocabulary.number(keyText.of(term.Text))))
 	}

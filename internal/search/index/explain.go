@@ -10,12 +10,17 @@ import (
 
 // An Explanation says why a lesson scored, and why it is or is not confident.
 type Explanation struct {
-	Terms   []TermMatch `json:"terms"`             // most points first
-	Pairs   []string    `json:"pairs,omitempty"`   // terms that are neighbours in both query and lesson
-	Missing []string    `json:"missing,omitempty"` // words of the query that the lesson lacks
-	Context bool        `json:"context,omitempty"` // it concerns a file the session has touched
-	Needed  float64     `json:"needed"`            // the score from which this lesson is confident
-	Reason  string      `json:"reason"`
+	Terms    []TermMatch `json:"terms"`             // most points first
+	Pairs    []string    `json:"pairs,omitempty"`   // terms that are neighbours in both query and lesson
+	Missing  []string    `json:"missing,omitempty"` // words of the query that the lesson lacks
+	Common   float64     `json:"common"`            // the factor on the points for words that are common anywhere
+	Name     float64     `json:"name"`              // the factor for having words of the lesson's name, or of the section's heading
+	Form     float64     `json:"form"`              // the factor for being a very short lesson, or a section
+	Section  int         `json:"section,omitempty"` // the one that was scored in place of the lesson, from one
+	Context  bool        `json:"context,omitempty"` // the session's files or last answer speak for it
+	Needed   float64     `json:"needed"`            // the score from which this lesson is worth showing
+	Strength float64     `json:"strength"`          // the score over that
+	Reason   string      `json:"reason"`
 }
 
 // A TermMatch is one term of the query that a lesson has.
@@ -36,7 +41,7 @@ const (
 
 // explain describes the document that was rated last.
 func (sc *scorer) explain(r rating) *Explanation {
-	why := &Explanation{Needed: round(r.needed), Context: r.inContext}
+	why := &Explanation{Needed: round(r.needed), Common: round(r.common), Name: round(r.named), Form: round(r.form)}
 	found := map[string]bool{}
 	credited := make([]bool, len(sc.terms))
 	for slot, t := range sc.terms {
@@ -75,13 +80,15 @@ func shorten(word string) string { return fmt.Sprintf("%.*s", maxWordSize, word)
 func (v verdict) reason(h Hit, best float64) string {
 	switch v {
 	case tooWeak:
-		return fmt.Sprintf("%.2f is under the %.2f that it needs", h.rating.score, h.rating.needed)
+		return fmt.Sprintf("%.2f is under the %.2f that it needs", h.Score, h.rating.needed)
 	case farBehind:
-		return fmt.Sprintf("%.2f is under %.0f%% of the best score, %.2f", h.Score, 100*relativeCut, best)
+		return fmt.Sprintf("%.2f is too far behind the best score, %.2f", h.Score, best)
 	case hasKeywords:
 		return "the query is only keywords, and the lesson has them all"
+	case doubtful:
+		return fmt.Sprintf("%.2f reaches the %.2f that one line needs, but not the %.2f of a confident match", h.Score, h.rating.needed, ConfidentFrom*h.rating.needed)
 	}
-	return fmt.Sprintf("%.2f reaches the %.2f that it needs", h.rating.score, h.rating.needed)
+	return fmt.Sprintf("%.2f reaches the %.2f that it needs", h.Score, h.rating.needed)
 }
 
 // Lines gives the terms, pairs and missing words as text, one fact a line.
@@ -100,8 +107,19 @@ func (why *Explanation) Lines() []string {
 	if len(why.Pairs) > 0 {
 		lines = append(lines, "side by side: "+strings.Join(why.Pairs, ", "))
 	}
+	if why.Common < 1 {
+		lines = append(lines, fmt.Sprintf("x %.2f  these words are common in any project", why.Common))
+	}
+	if why.Name > 1 {
+		lines = append(lines, fmt.Sprintf("x %.2f  they are in its name", why.Name))
+	}
+	if why.Section > 0 {
+		lines = append(lines, fmt.Sprintf("x %.2f  section %d alone is scored", why.Form, why.Section))
+	} else if why.Form > 1 {
+		lines = append(lines, fmt.Sprintf("x %.2f  it is so short that all of it is its subject", why.Form))
+	}
 	if why.Context {
-		lines = append(lines, "concerns a file that the session has touched")
+		lines = append(lines, "the session's files or last answer speak for it")
 	}
 	if len(why.Missing) > 0 {
 		lines = append(lines, "lacks: "+strings.Join(why.Missing, ", "))

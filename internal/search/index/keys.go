@@ -15,18 +15,21 @@ import (
 type keyKind byte
 
 const (
-	keyText        keyKind = iota // a term from package words
-	keyID                         // a file, readable or not
-	keyName                       // the slug of a lesson's stem or name
-	keySupersedes                 // the slug of a reference in supersedes
-	keyFingerprint                // lesson.Fingerprint
-	keyFolder                     // see patternKeys
-	keySegment                    // see patternKeys
-	keyPinned                     // has no value
-	keyProblem                    // has no value
-	keyUnread                     // has no value: the source failed to give the file
-	keyCue                        // see cueKey
-	keyVersion                    // not in the dictionary: see File.version
+	keyText         keyKind = iota // a term from package words
+	keyID                          // a file, readable or not
+	keyName                        // the slug of a lesson's stem or name
+	keySupersedes                  // the slug of a reference in supersedes
+	keyFingerprint                 // lesson.Fingerprint
+	keyFolder                      // see patternKeys
+	keySegment                     // see patternKeys
+	keyPinned                      // has no value
+	keyProblem                     // has no value
+	keyUnread                      // has no value: the source failed to give the file
+	keyCue                         // see cueKey
+	keyLanguage                    // the code of a words.Language
+	keySectionStart                // has no value; see addBody
+	keyHeadingEnd                  // has no value; see addBody
+	keyVersion                     // not in the dictionary: see File.version
 )
 
 // of hashes a value with FNV-1a, then mixes the bits so that hashes are spread

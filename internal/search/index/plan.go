@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"path"
 	"slices"
-	"strings"
 
 	"gitmem/internal/search/words"
 )
@@ -15,7 +13,6 @@ const (
 	maxScored  = 64  // the heaviest terms of a query, which are scored
 	maxWeighed = 200 // the rarest terms, which are looked up in the word lists
 	maxLoans   = 8   // Russian terms that are tried as English ones
-	maxFiles   = 16  // from the end of Query.Context
 )
 
 // A collection is the segments of all the indexes being searched.
@@ -52,20 +49,22 @@ func (c *collection) count(term string) int {
 	return n
 }
 
-// rarity is inverse document frequency, scaled so that a term in one lesson
-// has 1 in a store of any size, and lowered for words that are common anywhere.
-func (c *collection) rarity(lessons int, frequency words.Frequency) float64 {
-	total, have, weight := float64(c.lessons)+priorLessons, float64(max(lessons, 1)), 1.0
-	switch frequency {
-	case words.Familiar:
-		have, weight = have+familiarShare*priorLessons, familiarWeight
-	case words.Common:
-		have, weight = have+commonShare*priorLessons, commonWeight
-	case words.Chatter:
-		have, weight = have+commonShare*priorLessons, chatterWeight
+// languages returns those that lessons are written in, apart from the zero one.
+func (c *collection) languages() (found []words.Language) {
+	for l := range words.Languages() {
+		if slices.ContainsFunc(c.segments, func(s *segment) bool { return s.liveCount(s.find(keyLanguage.of(l.String()))) > 0 }) {
+			found = append(found, l)
+		}
 	}
-	idf := math.Log((total+1)/(have+0.5)) / math.Log((total+1)/1.5)
-	return weight * max(rarityFloor, math.Pow(max(0, idf), rarityPower))
+	return found
+}
+
+// rarity is the inverse document frequency of a term that some of all the
+// lessons have, scaled so that a term in one lesson has 1 in a store of any size.
+func rarity(some, all int) float64 {
+	total := float64(all) + priorLessons
+	idf := math.Log((total+1)/(float64(max(some, 1))+0.5)) / math.Log((total+1)/1.5)
+	return max(rarityFloor, math.Pow(max(0, idf), rarityPower))
 }
 
 // A plan is a query weighed against a collection.
@@ -79,9 +78,6 @@ type plan struct {
 	// bareKeywords is set for a query of nothing but telling words. It was
 	// typed to find them, so a mention anywhere in a lesson is enough.
 	bareKeywords bool
-
-	files     []string // Query.Context
-	fileTerms []string // their names, if few lessons have them
 }
 
 // A sentence is one sentence or line of the query.
@@ -96,46 +92,63 @@ type pair uint32
 func newPair(a, b int) pair      { return pair(min(a, b)<<16 | max(a, b)) }
 func (p pair) slots() (a, b int) { return int(p >> 16), int(p & 0xFFFF) }
 
-func newPlan(c *collection, q Query) *plan {
-	text := readQuery(q.Text)
+func newPlan(c *collection, query string) *plan {
+	text := readQuery(query)
 	p := &plan{collection: c, bareKeywords: !text.dropped}
 	p.weigh(text)
 	p.arrange(text)
-	p.noteFiles(q.Context)
 	return p
 }
 
 // weigh gives each term its weight, adds synonyms, and picks the terms to score.
 func (p *plan) weigh(text *queryText) {
 	all := text.terms
+	// A log that is pasted with no word beside it, or with "ok?", is the request.
+	anyTyped := slices.ContainsFunc(all, func(t *queryTerm) bool { return t.typed && !words.IsChatter(t.text) })
 	for _, t := range all {
 		t.lessons = p.count(t.text)
-		t.weight = t.share * p.rarity(t.lessons, words.Rare)
+		t.force = t.share
+		if anyTyped && !t.typed {
+			t.force *= pastedWeight
+		}
+		t.weight = t.force * rarity(t.lessons, p.lessons)
 	}
 	if len(all) > maxWeighed {
 		p.bareKeywords = false
 		all = heaviest(slices.DeleteFunc(all, func(t *queryTerm) bool { return t.lessons == 0 }), maxWeighed)
 	}
 	var unlisted []*queryTerm
+	languages := p.languages()
 	for _, t := range all {
-		frequency := words.FrequencyOf(t.text)
-		t.weight, t.everyday = t.share*p.rarity(t.lessons, frequency), frequency >= words.Common
+		t.common = words.Commonness(t.text)
+		if text.language != 0 && !t.code {
+			t.common = max(t.common, words.UnmeasuredCommonness)
+		}
+		chatter := words.IsChatter(t.text)
+		if chatter {
+			t.force, t.weight = t.force*chatterWeight, t.weight*chatterWeight
+		}
 		if t.lessons > 0 {
 			p.terms = append(p.terms, t)
 		} else {
 			p.unknown = append(p.unknown, t)
 		}
-		p.bareKeywords = p.bareKeywords && t.lessons > 0 && (frequency <= words.Familiar || t.share < 1)
+		p.bareKeywords = p.bareKeywords && t.lessons > 0 && !chatter && (t.common <= telling || t.share < 1)
 		if synonyms := words.Synonyms(t.text); synonyms != nil {
-			p.addSynonyms(text, t, synonyms, synonymWeight, frequency)
-		} else if frequency == words.Rare {
+			p.addSynonyms(text, t, synonyms, synonymWeight)
+		} else if t.common == 0 && !chatter {
 			unlisted = append(unlisted, t)
+		}
+		for _, l := range languages {
+			if stem := l.Stem(t.word); stem != "" && t.share == 1 {
+				p.addSynonyms(text, t, []string{stem}, 1)
+			}
 		}
 	}
 	tried := 0
 	for _, t := range byPriority(unlisted) {
 		if loans := words.Loans(t.text); loans != nil {
-			p.addSynonyms(text, t, loans, loanWeight, words.Rare)
+			p.addSynonyms(text, t, loans, loanWeight)
 			tried++
 			if tried == maxLoans {
 				break
@@ -154,11 +167,11 @@ func (p *plan) weigh(text *queryText) {
 }
 
 // addSynonyms scores those of the other terms that some lesson has, in t's place.
-func (p *plan) addSynonyms(text *queryText, t *queryTerm, others []string, weight float64, frequency words.Frequency) {
+func (p *plan) addSynonyms(text *queryText, t *queryTerm, others []string, weight float64) {
 	for _, other := range others {
 		if lessons := p.count(other); lessons > 0 && text.byText[other] == nil {
 			synonym := &queryTerm{text: other, word: t.word, lessons: lessons, meaning: t}
-			synonym.weight = weight * t.share * p.rarity(max(lessons, t.lessons), frequency)
+			synonym.weight = weight * t.force * rarity(max(lessons, t.lessons), p.lessons)
 			text.byText[other], p.terms = synonym, append(p.terms, synonym)
 		}
 	}
@@ -174,9 +187,9 @@ func heaviest(terms []*queryTerm, n int) []*queryTerm {
 func byPriority(terms []*queryTerm) []*queryTerm {
 	priority := func(t *queryTerm) float64 {
 		if t.outer {
-			return 2 * t.weight
+			return 2 * t.roughWeight()
 		}
-		return t.weight
+		return t.roughWeight()
 	}
 	slices.SortFunc(terms, func(a, b *queryTerm) int {
 		return cmp.Or(cmp.Compare(priority(b), priority(a)), cmp.Compare(a.text, b.text))
@@ -235,20 +248,9 @@ func (p *plan) massOf(t *queryTerm) float64 {
 	if t.lessons > 0 || t.slot > 0 {
 		return t.weight
 	}
-	return t.weight * (1 + unknownEffect*float64(p.lessons)/(float64(p.lessons)+priorLessons))
-}
-
-func (p *plan) noteFiles(files []string) {
-	p.files = files[max(0, len(files)-maxFiles):]
-	for _, file := range p.files {
-		name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
-		terms := words.Terms(name)
-		if len(terms) == 0 {
-			continue
-		}
-		whole := terms[len(terms)-1]
-		if n := p.count(whole); n > 0 && p.rarity(n, words.FrequencyOf(whole)) > fileRarity {
-			p.fileTerms = append(p.fileTerms, whole)
-		}
+	mass := t.weight * (1 + unknownEffect*(1-t.common)*float64(p.lessons)/(float64(p.lessons)+priorLessons))
+	if words.IsPair(t.text) {
+		mass *= unspacedMass
 	}
+	return mass
 }

@@ -25,17 +25,22 @@ type queryTerm struct {
 
 	partOf *queryTerm // the identifier that it first came in, if any
 	outer  bool       // near the start or end of the query
+	typed  bool       // not only in pasted logs or code
 
-	everyday bool // in package words' lists as common or chatter
-	lessons  int  // how many have it
-	weight   float64
-	meaning  *queryTerm // itself, or the term it is a synonym of
-	slot     int        // place in plan.terms plus one; zero if it is not scored
-	lastIn   int        // the last sentence it was seen in, plus one
+	common  float64    // words.Commonness
+	lessons int        // how many have it
+	force   float64    // its share, lowered if it is pasted or chatter
+	weight  float64    // that times its rarity among the lessons
+	meaning *queryTerm // itself, or the term it is a synonym of
+	slot    int        // place in plan.terms plus one; zero if it is not scored
+	lastIn  int        // the last sentence it was seen in, plus one
 }
 
 // scoresIn returns the slot that a scored term shares with its synonyms.
 func (t *queryTerm) scoresIn() int { return t.meaning.slot - 1 }
+
+// roughWeight stands in for the weight where commonness is not counted apart.
+func (t *queryTerm) roughWeight() float64 { return t.weight * (1 - t.meaning.common/2) }
 
 // saturation is the weighted count at which a term earns half its weight.
 func (t *queryTerm) saturation() float64 {
@@ -59,6 +64,7 @@ type queryText struct {
 	sequence []int32
 	analyses [][]occurrence
 	dropped  bool // some word gave no term
+	language words.Language
 
 	byText map[string]*queryTerm
 	byWord map[string]int32
@@ -67,20 +73,16 @@ type queryText struct {
 const sentenceEnd = -1
 
 func readQuery(text string) *queryText {
-	q := &queryText{byText: map[string]*queryTerm{}, byWord: map[string]int32{}}
+	q := &queryText{byText: map[string]*queryTerm{}, byWord: map[string]int32{}, language: words.Detect(text)}
 	if len(text) > queryTail {
 		for word := range words.Split(text[len(text)-queryTail:]) {
 			q.analyze(word)
 		}
 	}
-	for word, gap := range words.Split(text) {
-		if gap > words.Space {
+	for stretch, pasted := range words.Stretches(text) {
+		q.read(stretch, pasted)
+		if strings.HasSuffix(stretch, "\n") {
 			q.sequence = append(q.sequence, sentenceEnd)
-		}
-		if n, ok := q.analyze(word); ok && len(q.analyses[n]) > 0 {
-			q.sequence = append(q.sequence, n)
-		} else {
-			q.dropped = true
 		}
 	}
 	q.sequence = append(q.sequence, sentenceEnd)
@@ -94,6 +96,25 @@ func readQuery(text string) *queryText {
 	return q
 }
 
+func (q *queryText) read(stretch string, pasted bool) {
+	for word, gap := range words.Split(stretch) {
+		if gap > words.Space {
+			q.sequence = append(q.sequence, sentenceEnd)
+		}
+		n, ok := q.analyze(word)
+		if !ok || len(q.analyses[n]) == 0 {
+			q.dropped = true
+			continue
+		}
+		q.sequence = append(q.sequence, n)
+		if !pasted {
+			for _, o := range q.analyses[n] {
+				o.term.typed = true
+			}
+		}
+	}
+}
+
 // analyze returns the word's place in q.analyses, or false if there is no room.
 func (q *queryText) analyze(word string) (int32, bool) {
 	n, ok := q.byWord[word]
@@ -103,7 +124,8 @@ func (q *queryText) analyze(word string) (int32, bool) {
 	var found []occurrence
 	// A run of Chinese is one word, however long; its start must do.
 	head := word[:min(len(word), queryTail)]
-	terms := words.Analyze(strings.ToValidUTF8(head, ""))
+	// Stems in other languages are tried later, as synonyms.
+	terms := slices.DeleteFunc(q.language.Analyze(strings.ToValidUTF8(head, "")), func(t words.Term) bool { return t.Stem })
 	identifier := slices.ContainsFunc(terms, func(t words.Term) bool { return t.Whole })
 	for _, term := range terms {
 		t := q.byText[term.Text]

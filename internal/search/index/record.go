@@ -3,7 +3,6 @@ package index
 import (
 	"encoding/binary"
 	"time"
-	"unicode/utf8"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/search/cue"
@@ -70,7 +69,7 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 		},
 		supersedes: l.Supersedes, problems: l.Warnings, filePrivate: f.Private,
 	}
-	if len(l.Body) <= maxStoredBody || utf8.RuneCountInString(l.Body) <= maxStoredBody {
+	if !isLong(l.Body) {
 		r.Body = l.Body
 	}
 	return r

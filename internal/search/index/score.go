@@ -3,12 +3,12 @@ package index
 import (
 	"math"
 	"slices"
-
-	"gitmem/internal/glob"
 )
 
 func (f field) weight() float64 {
 	switch f {
+	case fieldDescription:
+		return descriptionWeight
 	case fieldHeadings:
 		return headingWeight
 	case fieldOther, fieldBody:
@@ -17,16 +17,25 @@ func (f field) weight() float64 {
 	return titleWeight
 }
 
-// A rating is how well one lesson answers the query.
+// A rating is how well one lesson, or one section, answers the query.
 type rating struct {
-	score     float64 // without the bonus for context
-	needed    float64 // the score from which the lesson is worth showing
-	keywords  bool    // the query is bare keywords, and the lesson has them all
-	inContext bool    // the lesson concerns a file in Query.Context
+	points float64
+	// The factors on them: for words that are common anywhere, for words of the
+	// lesson's name, and for a lesson that is tiny or a section.
+	common, named, form float64
+	score               float64 // their product
+	mass                float64 // how much the query's best sentence says
+	needed              float64 // the score from which the lesson is worth a line
+	keywords            bool    // the query is bare keywords, and the lesson has them all
 }
 
 // A sighting is a query term at a place in a lesson's body.
-type sighting struct{ at, slot int }
+type sighting struct {
+	at   int
+	term int // its own slot
+	slot int // the one that it shares with its synonyms
+	pair int // the place in plan.pairs of the pair that it ends, or -1
+}
 
 // A scorer reads the text of one candidate after another. Its slices describe
 // the latest, and go by slot unless they say otherwise.
@@ -34,26 +43,32 @@ type scorer struct {
 	*plan
 	tables map[*segment]*slotTable
 
-	counts    [][fieldKeys]int
-	points    []float64
-	pairsSeen []float64 // by place in plan.pairs: the strength of the best field that has it
-	sightings []sighting
-	inWindow  []int
-	namesFile bool // a header field has a term of plan.fileTerms
+	counts        [][fieldKeys]int
+	points        []float64
+	pairsSeen     []float64 // by place in plan.pairs: the strength of the best field that has it
+	sightings     []sighting
+	inWindow      []int
+	sections      []section
+	sectionRarity []float64
 }
 
 // A slotTable finds query terms by their number in one segment.
 type slotTable struct {
-	maybe [2048]bool // spares most tokens the maps
+	maybe [2048]bool // spares most tokens the map
 	slots map[uint32]int
-	files map[uint32]bool
 }
+
+// What a slotTable gives for the marks in a long body.
+const (
+	sectionStartSlot = -1
+	headingEndSlot   = -2
+)
 
 func newScorer(p *plan) *scorer {
 	n := len(p.terms)
 	return &scorer{
 		plan: p, tables: map[*segment]*slotTable{},
-		counts: make([][fieldKeys]int, n), points: make([]float64, n), inWindow: make([]int, n),
+		counts: make([][fieldKeys]int, n), points: make([]float64, n), inWindow: make([]int, n), sectionRarity: make([]float64, n),
 		pairsSeen: make([]float64, len(p.pairs)),
 	}
 }
@@ -63,81 +78,154 @@ func (sc *scorer) table(s *segment) *slotTable {
 	if table != nil {
 		return table
 	}
-	table = &slotTable{slots: make(map[uint32]int, len(sc.terms)), files: map[uint32]bool{}}
-	for slot, t := range sc.terms {
-		if row := s.find(keyText.of(t.text)); row.count > 0 {
+	table = &slotTable{slots: make(map[uint32]int, len(sc.terms)+2)}
+	add := func(key uint64, slot int) {
+		if row := s.find(key); row.count > 0 {
 			table.maybe[int(row.number)%len(table.maybe)], table.slots[row.number] = true, slot
 		}
 	}
-	for _, term := range sc.fileTerms {
-		if row := s.find(keyText.of(term)); row.count > 0 {
-			table.maybe[int(row.number)%len(table.maybe)], table.files[row.number] = true, true
-		}
+	for slot, t := range sc.terms {
+		add(keyText.of(t.text), slot)
 	}
+	add(keySectionStart.of(""), sectionStartSlot)
+	add(keyHeadingEnd.of(""), headingEndSlot)
 	sc.tables[s] = table
 	return table
 }
 
-func (sc *scorer) rate(s *segment, doc int, patterns []string) rating {
+func (table *slotTable) slot(t token) (int, bool) {
+	if !table.maybe[int(t.term())%len(table.maybe)] {
+		return 0, false
+	}
+	slot, ok := table.slots[t.term()]
+	return slot, ok
+}
+
+// rate reads a lesson and rates it as a whole.
+func (sc *scorer) rate(s *segment, doc int) rating {
 	clear(sc.counts)
-	clear(sc.points)
 	clear(sc.pairsSeen)
-	sc.sightings, sc.namesFile = sc.sightings[:0], false
+	sc.sightings, sc.sections = sc.sightings[:0], sc.sections[:0]
 	var lengths [fieldKeys]int
+	named, size := 0.0, 0
 	text, table := s.text(doc), sc.table(s)
 	for f := range fieldKeys {
-		lengths[f] = sc.scan(table, f, decoder{s.image, text.bytes()})
+		tokens := decoder{s.image, text.bytes()}
+		if f == fieldTitle {
+			named = shareOfName(table, tokens)
+		}
+		lengths[f] = sc.scan(table, f, tokens)
+		size += lengths[f]
 	}
-	sc.rewardTerms(lengths)
-	sc.rewardPairs()
-	sc.rewardPassage()
-	sc.discountParts()
-	r := sc.total()
-	r.inContext = sc.namesFile || slices.ContainsFunc(patterns, func(pattern string) bool {
-		return slices.ContainsFunc(sc.files, func(file string) bool { return glob.Match(pattern, file) })
-	})
-	return r
+	sc.reward(lengths, sc.sightings)
+	sc.discountEntries()
+	return sc.total(named, tinyBonus(size), sc.lessons)
+}
+
+func tinyBonus(terms int) float64 {
+	return math.Pow(max(1, tinyLesson/float64(max(terms, 10))), tinyPower)
+}
+
+// shareOfName returns the share of a lesson's file name, which is the first
+// sentence of its title field, that the query has. A lesson called "tests" is
+// about what any prompt on tests asks; one with ten words in its name is not.
+func shareOfName(table *slotTable, tokens decoder) float64 {
+	length, found := 0, 0
+	lastFound := false
+	for len(tokens.data) > 0 {
+		t := token(tokens.uint64())
+		if t&opensSentence != 0 && length > 0 {
+			break
+		}
+		if t&sameWord == 0 {
+			length++
+			lastFound = false
+		}
+		if _, ok := table.slot(t); ok && !lastFound {
+			found++
+			lastFound = true
+		}
+	}
+	return float64(found) / float64(max(length, 1))
 }
 
 // scan notes the query's terms and pairs in one field, and returns its length.
 func (sc *scorer) scan(table *slotTable, f field, tokens decoder) (length int) {
-	strength := 1.0
-	if f >= fieldOther {
-		strength = bodyPair
-	}
-	previous, at := sighting{slot: -1}, 0
+	previous, at, sectionStart := sighting{slot: -1}, 0, 0
 	for ; len(tokens.data) > 0; length++ {
 		t := token(tokens.uint64())
 		if t&opensSentence != 0 {
 			previous.slot = -1
 		}
-		if t&wholeIdentifier == 0 {
+		if t&sameWord == 0 {
 			at++
 		}
-		if !table.maybe[int(t.term())%len(table.maybe)] {
+		slot, ok := table.slot(t)
+		if !ok {
 			continue
 		}
-		slot, ok := table.slots[t.term()]
-		if !ok {
-			sc.namesFile = sc.namesFile || f < fieldBody && table.files[t.term()]
+		if slot == sectionStartSlot {
+			sc.endSection(length - sectionStart)
+			sc.sections = append(sc.sections, section{number: len(sc.sections), from: len(sc.sightings), headingEnd: len(sc.sightings)})
+			sectionStart = length + 1
+			continue
+		}
+		if slot == headingEndSlot {
+			tokens.from.require(len(sc.sections) > 0)
+			s := &sc.sections[len(sc.sections)-1]
+			s.headingEnd, s.headingLength = len(sc.sightings), length-sectionStart
 			continue
 		}
 		sc.counts[slot][f]++
-		here := sighting{at, sc.terms[slot].scoresIn()}
+		here := sighting{at: at, term: slot, slot: sc.terms[slot].scoresIn(), pair: -1}
+		if t&sameWord == 0 {
+			if previous.slot >= 0 && at-previous.at <= pairGap {
+				here.pair = sc.findPair(previous.slot, here.slot)
+				sc.notePair(here.pair, f)
+			}
+			previous = here
+		}
 		if f == fieldBody {
 			sc.sightings = append(sc.sightings, here)
 		}
-		if t&wholeIdentifier != 0 {
-			continue
-		}
-		if previous.slot >= 0 && at-previous.at <= pairGap {
-			if i, ok := slices.BinarySearch(sc.pairs, newPair(previous.slot, here.slot)); ok {
-				sc.pairsSeen[i] = max(sc.pairsSeen[i], strength)
-			}
-		}
-		previous = here
+	}
+	if f == fieldBody {
+		sc.endSection(length - sectionStart)
 	}
 	return length
+}
+
+func (sc *scorer) endSection(length int) {
+	if len(sc.sections) > 0 {
+		s := &sc.sections[len(sc.sections)-1]
+		s.to, s.length = len(sc.sightings), length
+	}
+}
+
+func (sc *scorer) findPair(a, b int) int {
+	if i, ok := slices.BinarySearch(sc.pairs, newPair(a, b)); ok {
+		return i
+	}
+	return -1
+}
+
+func (sc *scorer) notePair(place int, f field) {
+	switch {
+	case place < 0:
+	case f < fieldOther:
+		sc.pairsSeen[place] = 1
+	default:
+		sc.pairsSeen[place] = max(sc.pairsSeen[place], bodyPair)
+	}
+}
+
+// reward gives each term its points for the counts and pairs that were noted.
+func (sc *scorer) reward(lengths [fieldKeys]int, body []sighting) {
+	clear(sc.points)
+	sc.rewardTerms(lengths)
+	sc.rewardPairs()
+	sc.rewardPassage(body)
+	sc.discountParts()
 }
 
 // rewardTerms is BM25F. A word and its synonyms earn the best of their points.
@@ -172,27 +260,27 @@ func (sc *scorer) rewardPairs() {
 }
 
 // rewardPassage finds the stretch of the body where the most weight comes
-// together, so that one section of a long lesson can answer. The heaviest term
+// together. The heaviest term
 // does not count towards the bonus: by itself it is no passage.
-func (sc *scorer) rewardPassage() {
+func (sc *scorer) rewardPassage(body []sighting) {
 	clear(sc.inWindow)
 	var sum, best, heaviest float64
 	var passage []sighting
 	from := 0
-	for to, s := range sc.sightings {
+	for to, s := range body {
 		sc.inWindow[s.slot]++
 		if sc.inWindow[s.slot] == 1 {
 			sum += sc.terms[s.slot].weight
 		}
-		for ; s.at-sc.sightings[from].at >= passageLength; from++ {
-			slot := sc.sightings[from].slot
+		for ; s.at-body[from].at >= passageLength; from++ {
+			slot := body[from].slot
 			sc.inWindow[slot]--
 			if sc.inWindow[slot] == 0 {
 				sum -= sc.terms[slot].weight
 			}
 		}
 		if sum > best+1e-9 {
-			best, passage = sum, sc.sightings[from:to+1]
+			best, passage = sum, body[from:to+1]
 		}
 	}
 	for _, s := range passage {
@@ -217,12 +305,18 @@ func (sc *scorer) discountParts() {
 }
 
 // total counts in full the sentence of the query that the lesson answers best,
-// and the others little: most of a long prompt is not the request. The bar rises
-// with how much that sentence says, since more words match more by chance.
-func (sc *scorer) total() rating {
-	var all, best, mass float64
-	for _, p := range sc.points {
+// and the others less: most of a long prompt is not the request. The bar rises
+// with how much that sentence says and with how many lessons there are, since
+// more of either match more by chance.
+func (sc *scorer) total(named, form float64, lessons int) rating {
+	var all, common, best, mass float64
+	rarest := 1.0
+	for slot, p := range sc.points {
 		all += p
+		if commonness := sc.terms[slot].meaning.common; p > 0 {
+			common += p * commonness * commonness
+			rarest = min(rarest, commonness)
+		}
 	}
 	for _, s := range sc.sentences {
 		sum := 0.0
@@ -233,32 +327,16 @@ func (sc *scorer) total() rating {
 			best, mass = sum, s.mass
 		}
 	}
-	aside, chance := max(0, sc.mass-mass), sc.incidental()
-	return rating{
-		score:  best + asideWeight*max(0, all-best)/(1+aside/asideFade),
-		needed: threshold * (1 + chanceDoubt*chance*chance) * math.Pow(1+mass+math.Log1p(aside/4), massPower),
-		keywords: sc.bareKeywords && !slices.ContainsFunc(sc.terms, func(t *queryTerm) bool {
-			return sc.points[t.scoresIn()] == 0
-		}),
+	aside := max(0, sc.mass-mass)
+	r := rating{points: best + asideWeight*max(0, all-best)/(1+aside/asideFade), form: form, mass: mass}
+	r.common = math.Exp(-commonEffect * common / max(all, 1e-9))
+	if rarest >= everywhere && named < 0.5 {
+		r.common *= everywhereShare
 	}
-}
-
-// incidental is the share of the points that may be chance: those of everyday
-// words, and of words in the body alone, where a lesson mentions much that it is
-// not about. Codes are exempt.
-func (sc *scorer) incidental() float64 {
-	var named uint64 // maxScored bits
-	for slot, t := range sc.terms {
-		if t.code || !t.meaning.everyday && slices.Max(sc.counts[slot][:fieldBody]) > 0 {
-			named |= 1 << t.scoresIn()
-		}
-	}
-	var all, doubtful float64
-	for slot, points := range sc.points {
-		all += points
-		if named&(1<<slot) == 0 {
-			doubtful += points
-		}
-	}
-	return doubtful / max(all, 1e-9)
+	r.named = math.Exp(nameEffect * named)
+	r.score = r.points * r.common * r.named * r.form
+	r.needed = threshold * math.Pow(1+mass+asideMass*math.Log1p(aside/4), massPower) *
+		math.Pow((min(float64(lessons), mostLessons)+priorLessons/2)/(usualLessons+priorLessons/2), lessonsPower)
+	r.keywords = sc.bareKeywords && !slices.ContainsFunc(sc.terms, func(t *queryTerm) bool { return sc.points[t.scoresIn()] == 0 })
+	return r
 }

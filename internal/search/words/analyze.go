@@ -18,6 +18,8 @@ type Term struct {
 	// Whole marks an identifier whose parts came just before it. It is spelled
 	// without joiners, so that user_id, userID and user-id are one term.
 	Whole bool
+	// Stem marks the stem, in the text's own language, of the word just before it.
+	Stem bool
 }
 
 // Analyze returns the terms of one token from Split; none for a stop word.
@@ -139,6 +141,8 @@ func fold(word string) string {
 		case r < utf8.RuneSelf || isRussian(r):
 		case r == 'ё':
 			r = 'е'
+		case r == 'ı': // Turkish writes its capital as I
+			r = 'i'
 		case r == 'ς':
 			r = 'σ'
 		case r == 'ß':
@@ -174,6 +178,12 @@ func pairs(run string) []Term {
 		at, first, size = at+size, second, next
 	}
 	return terms
+}
+
+// IsPair reports whether a term is from a script without spaces, and so may be no word.
+func IsPair(term string) bool {
+	r, _ := utf8.DecodeRuneInString(term)
+	return unspaced(r)
 }
 
 func isHiragana(r rune) bool { return 0x3041 <= r && r <= 0x309F }

@@ -12,41 +12,16 @@ import (
 var (
 	//go:embed chatter.txt
 	chatter string
-	//go:embed common.txt
-	common string
-	//go:embed familiar.txt
-	familiar string
 	//go:embed synonyms.txt
 	synonyms string
 )
 
-// A Frequency says how much a term is used in general, whatever the subject.
-// A small store cannot tell: in a store of one lesson, every word is rare.
-type Frequency int
-
-// The frequencies, from the most telling.
-const (
-	Rare     Frequency = iota
-	Familiar           // often incidental, sometimes the subject
-	Common             // everyday words, and those of any programming task
-	Chatter            // greetings, assent and filler, which name no subject
-)
-
-// FrequencyOf classes a term from Terms or Analyze.
-func FrequencyOf(term string) Frequency {
-	if len(term) <= 2 && strings.Trim(term, "0123456789") == "" {
-		return Common // a count, a day or a line number
-	}
+// IsChatter reports whether a term is a greeting, assent or filler, which names no subject.
+func IsChatter(term string) bool {
 	for range linesWith(chatter, term) {
-		return Chatter
+		return true
 	}
-	for range linesWith(common, term) {
-		return Common
-	}
-	for range linesWith(familiar, term) {
-		return Familiar
-	}
-	return Rare
+	return false
 }
 
 // Synonyms returns other terms that programmers use for the same thing, in

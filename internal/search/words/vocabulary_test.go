@@ -1,6 +1,7 @@
 package words
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 // A word that is misspelled for the search, or that stems in a way that
 // linesWith does not foresee, would be ignored without a sign.
 func TestEveryListedWordCanBeFound(t *testing.T) {
-	for _, list := range []string{chatter, common, familiar, synonyms} {
+	for _, list := range []string{chatter, synonyms} {
 		for line := range strings.Lines(list) {
 			if line[0] == '#' {
 				continue
@@ -26,14 +27,26 @@ func TestEveryListedWordCanBeFound(t *testing.T) {
 	}
 }
 
-func TestFrequencyOf(t *testing.T) {
-	for word, want := range map[string]Frequency{
-		"Thanks": Chatter, "tries": Chatter, "making": Common, "42": Common, "добавь": Common,
-		"errors": Familiar, "webhook": Rare, "conversation": Rare, "404": Rare,
-	} {
-		if got := FrequencyOf(Terms(word)[0]); got != want {
-			t.Errorf("%s is in class %d, want %d", word, got, want)
+func TestEveryFrequencyCanBeFound(t *testing.T) {
+	for entry := range strings.FieldsSeq(frequencies) {
+		term, tenths, _ := strings.Cut(entry, ":")
+		if got := fmt.Sprintf("%.0f", 10*Commonness(term)); got != tenths {
+			t.Errorf("%s is found with %s tenths; is it out of order?", entry, got)
 		}
+	}
+}
+
+func TestCommonness(t *testing.T) {
+	var last float64
+	for i, word := range []string{"pgbouncer", "数据", "migrations", "42", "добавь", "making"} {
+		got := Commonness(Terms(word)[0])
+		if i == 0 && got != 0 || i > 0 && got <= last {
+			t.Errorf("%s has %v after %v", word, got, last)
+		}
+		last = got
+	}
+	if !IsChatter(Terms("Thanks")[0]) || !IsChatter(Terms("tries")[0]) || IsChatter("webhook") {
+		t.Error("chatter is not told from a subject")
 	}
 }
 

@@ -104,7 +104,7 @@ func (k *known) says(text string) bool {
 // termsOf returns the distinct terms of a text that can name a subject.
 func termsOf(text string) []string {
 	terms := slices.DeleteFunc(words.Terms(text), func(term string) bool {
-		return words.FrequencyOf(term) == words.Chatter || term == "revert" || term == "tri" || term == "fix"
+		return words.IsChatter(term) || term == "revert" || term == "tri" || term == "fix"
 	})
 	slices.Sort(terms)
 	return slices.Compact(terms)

@@ -61,7 +61,7 @@ func sameSubject(file string, fixes []*change, terms map[*change][]string, uses 
 	byTerm, ownName := map[string][]*change{}, words.Terms(file)
 	for _, c := range fixes {
 		for _, term := range terms[c] {
-			if words.FrequencyOf(term) == words.Rare && !slices.Contains(ownName, term) {
+			if words.Commonness(term) < 0.4 && !words.IsChatter(term) && !slices.Contains(ownName, term) {
 				byTerm[term] = append(byTerm[term], c)
 			}
 		}
