@@ -97,6 +97,7 @@ func TestHookify(t *testing.T) {
 		"event: bash\nconditions:\n  - field: command\n    operator: contains\n    pattern: a.b\n  - field: command\n    operator: not_contains\n    pattern: --dry": `on command /a\.b/ except /--dry/`,
 		onPath + `\.(ts|js)x?$|secrets/`:      `on edit "**/*.{ts,js}{x,}", "**/*secrets/**"`,
 		onPath + `[0-9]+`:                     "cannot be written as a glob",
+		"event: file\npattern: console\\.log": `on edit "**" adding /console\.log/i`,
 		"event: stop\npattern: .*":            "do not fire at a stop",
 		"enabled: false\nevent: bash":         "disabled",
 		"event: bash\npattern: a(?=bc)":       "look-around",

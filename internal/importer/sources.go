@@ -38,6 +38,7 @@ var toolPlaces = [...]toolPlace{
 	{".clinerules", formatCline, true},
 	{".github/copilot-instructions.md", formatInstructions, false},
 	{".claude/CLAUDE.md", formatInstructions, false},
+	{".claude/claude.md", formatInstructions, false}, // the same file on macOS and Windows
 	{"CLAUDE.md", formatInstructions, false},
 	{"CLAUDE.local.md", formatInstructions, false},
 	{"AGENTS.md", formatInstructions, false},

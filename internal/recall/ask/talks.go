@@ -85,7 +85,7 @@ func talkOf(c *chats.Conversation) graph.Talk {
 			said.WriteString(m.Text + "\n")
 		}
 		line, isCommand := m.Command()
-		if !isCommand {
+		if !isCommand || strings.HasSuffix(line, "…") { // a command that was cut short does not parse
 			continue
 		}
 		for _, command := range shell.Parse(line, "/").Commands {
@@ -102,6 +102,6 @@ func talkOf(c *chats.Conversation) graph.Talk {
 // isTool leaves out what every session runs.
 func isTool(program string) bool {
 	const everyday = " cd ls cat echo printf head tail grep rg find sed awk cut tr sort uniq wc tee cp mv rm mkdir touch chmod pwd " +
-		"which test true false export set source read sleep kill ps diff date sh bash git "
-	return len(program) > 1 && !strings.ContainsAny(program, "$*'\"[]…") && !strings.Contains(everyday, " "+program+" ")
+		"break continue exit open which test true false export set source read sleep kill ps diff date sh bash git "
+	return len(program) > 1 && program[0] != '-' && !strings.ContainsAny(program, "$*'\"[]…") && !strings.Contains(everyday, " "+program+" ")
 }

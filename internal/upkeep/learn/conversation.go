@@ -47,7 +47,7 @@ func Repair(failed, cause, worked string, where Evidence) Candidate {
 	if cause == "" {
 		id = idOf(KindCommand, failed)
 	}
-	return Candidate{ID: id, Kind: KindCommand, Score: 1.8, Private: true, Evidence: []Evidence{where},
+	return Candidate{ID: id, Kind: KindCommand, Score: 1.4, Private: true, Evidence: []Evidence{where},
 		Draft: Draft{"Run `" + shorten.Line(worked, 80) + "`, not `" + shorten.Line(failed, 80) + "`", body}}
 }
 
@@ -132,6 +132,9 @@ func repairs(messages []chats.Message) (found []Candidate) {
 		if i+1 < len(messages) && messages[i+1].IsOutput() {
 			c.cause = moment.Misuse(messages[i+1].Text)
 			c.failed = c.cause != "" || strings.HasPrefix(messages[i+1].Text, "Exit code ")
+		}
+		if _, parallel := messages[max(0, i-1)].Command(); parallel && i > 0 && c.failed {
+			c.cause = "" // the output may be the earlier call's
 		}
 		calls = append(calls, c)
 	}

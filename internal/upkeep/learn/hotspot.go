@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +31,7 @@ func hotspots(fixes []*change) []Candidate {
 			uses[term]++
 		}
 		for _, file := range c.live {
-			if len(c.live) <= focusedFix {
+			if len(c.live) <= focusedFix && !isManifest(file) {
 				byFile[file] = append(byFile[file], c)
 			}
 		}
@@ -53,6 +54,11 @@ func hotspots(fixes []*change) []Candidate {
 		}
 	}
 	return all
+}
+
+// isManifest reports whether a file lists dependencies, whose fixes have nothing in common.
+func isManifest(file string) bool {
+	return slices.Contains([]string{"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "Gemfile", "pom.xml"}, path.Base(file))
 }
 
 // sameSubject returns the fixes of a file that share the word most peculiar to
@@ -92,7 +98,8 @@ func hotspotCandidate(file string, fixes []*change, score float64) Candidate {
 		c.Evidence = append(c.Evidence, fix.evidence(fix.subject))
 		lines = append(lines, fmt.Sprintf("- %s (%s)", shorten.Line(fix.subject, maxDescription), short(fix.Hash)))
 	}
-	c.Draft.Description = shorten.Line(fmt.Sprintf("%s needed %d fixes, the last: %s", file, len(fixes), fixes[0].subject), maxDescription)
+	telling := max(0, slices.IndexFunc(fixes, func(fix *change) bool { return strings.Contains(fix.subject, " ") })) // not a bare "fix"
+	c.Draft.Description = shorten.Line(fmt.Sprintf("%s needed %d fixes, such as: %s", file, len(fixes), fixes[telling].subject), maxDescription)
 	c.Draft.Body = strings.Join(lines, "\n")
 	return c
 }

@@ -87,10 +87,13 @@ func (m *message) readBody(body string) {
 func isCeremony(line, lower string) bool {
 	key, value, _ := strings.Cut(line, ": ")
 	trailer := value != "" && strings.Contains(key, "-") && !strings.Contains(key, " ") && unicode.IsUpper(rune(key[0]))
-	for _, start := range [...]string{"|", "<", "- [ ]", "- [x]", "http", "co-authored-by", "closes #", "fixes #", "resolves #", "refs", "(cherry picked", "reverts "} {
+	for _, start := range [...]string{"|", "<", "- [ ]", "- [x]", "http", "co-authored-by", "(cherry picked", "reverts ", "* revert "} {
 		if strings.HasPrefix(lower, start) {
 			return true
 		}
+	}
+	if len(strings.Fields(line)) <= 4 && hasAny(lower, "closes #", "fixes #", "resolves #", "refs ", "refs:") {
+		return true
 	}
 	return trailer || strings.Trim(line, "-=_*") == "" || strings.Contains(lower, "generated with")
 }

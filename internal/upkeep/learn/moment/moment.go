@@ -57,8 +57,10 @@ func Misuse(output string) string {
 		lower := strings.ToLower(line)
 		rejected := containsAny(lower, "unknown ", "unrecognized ", "unrecognised ", "invalid ", "illegal ", "unexpected ", "no such ", "unsupported ", "missing ", "bad ") &&
 			containsAny(lower, " flag", " option", " argument", "command", " field", " script", " switch", " choice", " task", " target")
+		// zsh says this of an unquoted URL, and with "*" of files that are merely missing.
+		rejected = rejected || strings.Contains(lower, "no matches found") && containsAny(lower, "?", "[", "=")
 		if rejected && !strings.Contains(lower, "no such file") || containsAny(lower,
-			"command not found", ": not found", "is not recognized as", "no matches found", "no module named", "no rule to make target",
+			"command not found", ": not found", "is not recognized as", "no module named", "no rule to make target",
 			"flag provided but not defined", "is not a git command", "ignored by one of your .gitignore", "permission denied", "externally-managed",
 			"must be run", "must be set", "is not set", "is required", "not installed", "is deprecated", "did you mean", "has no upstream",
 			"doesn't accept argument", "requires an argument", "cannot be used with", "not allowed") {

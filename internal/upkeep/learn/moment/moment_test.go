@@ -35,6 +35,7 @@ func TestMends(t *testing.T) {
 		{"jobctl list --all-queues", "unknown flag: --all-queues", "git status", false},
 		{"go test ./...", "--- FAIL: TestA", "cd app && go test ./... 2>&1 | tail -5", false},
 		{"go test ./...", "--- FAIL: TestA", "go test ./store", false},
+		{"ls a/*.md b", "zsh: no matches found: a/*.md", "ls a/*.txt b", false},
 		{"ls tests", "ls: cannot access 'tests': No such file or directory", "ls test", false},
 	} {
 		if got := Mends(c.failed, c.worked, Misuse(c.output) != ""); got != c.want {
