@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ import (
 )
 
 func recordedPayloads(t testing.TB) []string {
-	files, _ := filepath.Glob("testdata/payloads/*/*.json")
+	files, _ := filepath.Glob("../internal/client/*/testdata/*.json")
 	if len(files) == 0 {
 		t.Fatal("no payloads")
 	}
@@ -30,16 +31,22 @@ func TestRecordedPayloads(t *testing.T) {
 		w.check(err)
 		var p fields
 		w.check(json.Unmarshal(bytes.ReplaceAll(data, []byte("/home/dev/project"), []byte(w.root)), &p))
-		p["session_id"] = file
-		a := &agent{world: w, client: filepath.Base(filepath.Dir(file)), base: p}
-		r := a.send(p["hook_event_name"].(string), nil).lacks("gitmem doctor")
+		for _, key := range []string{"session_id", "sessionId", "conversation_id"} {
+			if p[key] != nil {
+				p[key] = file
+			}
+		}
+		a := &agent{world: w, client: filepath.Base(filepath.Dir(filepath.Dir(file)))}
+		payload, err := json.Marshal(p)
+		w.check(err)
+		r := a.sendRaw(string(payload)).lacks("gitmem doctor")
 		replied[a.client+"/"+filepath.Base(file)] = strings.Contains(r.raw, "It is translated.")
 		if r.raw == "" {
 			continue
 		}
 		var o client.Output
 		w.check(json.Unmarshal([]byte(r.raw), &o))
-		if o.Specific != nil && (o.Specific.Event != p["hook_event_name"] || o.Specific.Permission == "allow" || a.client == "gemini" && o.Specific.Permission != "") {
+		if o.Specific != nil && (o.Specific.Event != cmp.Or(p["hook_event_name"], p["hookEventName"]) || o.Specific.Permission == "allow" || a.client == "gemini" && o.Specific.Permission != "") {
 			t.Errorf("%s: %s", file, r.raw)
 		}
 	}
@@ -47,6 +54,8 @@ func TestRecordedPayloads(t *testing.T) {
 		"claude/UserPromptSubmit", "claude/PreToolUse-Edit", "claude/PreToolUse-Read",
 		"codex/UserPromptSubmit", "codex/PreToolUse-apply_patch", "codex/PreToolUse-Bash-read",
 		"gemini/BeforeAgent", "gemini/BeforeTool-replace", "gemini/AfterTool-read_file",
+		"copilot/UserPromptSubmit", "copilot/PreToolUse-Edit", "copilot/PreToolUse-Read",
+		"opencode/UserPromptSubmit", "opencode/PreToolUse-edit", "cursor/preToolUse-Write", "vscode/PreToolUse-replace",
 	} {
 		if !replied[name+".json"] {
 			t.Errorf("%s did not bring the lesson", name)
@@ -126,7 +135,7 @@ func FuzzReadEvent(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, c := range registry.All() {
-			e, err := c.ReadEvent(bytes.NewReader(data))
+			e, err := c.Event(data)
 			if err != nil {
 				continue
 			}

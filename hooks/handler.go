@@ -19,6 +19,7 @@ type handler struct {
 	client *client.Client
 	event  *client.Event
 	opts   Options
+	origin origin
 
 	library *memory.Library
 	memory  *memory.Memory // nil before init, and if the store cannot be opened
@@ -28,6 +29,7 @@ type handler struct {
 	seen    *session.Context // of the conversation that the event is from
 	pauses  *pauses
 
+	released string // held from earlier events
 	said     answer
 	failures []error
 }
@@ -40,6 +42,13 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 		return h.answerDoctor(ctx)
 	}
 	save := h.loadState(ctx)
+	if h.isRepeat() {
+		_ = save() // only to unlock it
+		return client.Reply{}
+	}
+	h.followClient()
+	h.enterContext()
+	h.released = h.release()
 	var c call
 	h.run(ctx, func(context.Context) (answer, error) {
 		c = locate(e, h.library, h.memory, h.state.StartDirs)
@@ -65,7 +74,7 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 	case e.Kind == client.Stop:
 		r.Block = page.Text
 	default:
-		r.Context = page.Text
+		r.Context = strings.TrimSpace(h.released + page.Text)
 	}
 	return r
 }
@@ -79,12 +88,18 @@ func (h *handler) loadState(ctx context.Context) (save func() error) {
 		state = session.New(e.Session)
 		save = func() error { return err }
 	}
+	h.state = state
+	return save
+}
+
+// enterContext finds what the event's conversation has been shown.
+func (h *handler) enterContext() {
+	e, state := h.event, h.state
 	if e.Kind == client.SessionStart && e.Source != "resume" {
 		delete(state.Contexts, e.Agent) // the model has lost what it was shown
 	}
-	h.state, h.seen = state, state.Context(e.Agent)
+	h.seen = state.Context(e.Agent)
 	h.pauses = &pauses{event: e, seen: h.seen, told: state.Told, turnMark: h.client.TurnMark}
-	return save
 }
 
 // run adds a step's answer. Whatever becomes of one step, the next one runs.
@@ -116,8 +131,8 @@ func (h *handler) compose() recall.Page {
 		return recall.Page{}
 	}
 	layout := recall.NewLayout(h.library)
-	layout.Budget = min(layout.Budget+said.extraRoom, recall.ClientCap)
 	layout.Shown = h.seen.Shown
+	layout.Budget = min(layout.Budget+said.extraRoom, recall.ClientCap-len(h.released))
 	if h.client.CountsBytes {
 		layout.Size = func(text string) int { return len(text) }
 	}
@@ -126,7 +141,6 @@ func (h *handler) compose() recall.Page {
 		page.Text = said.notices[0] // a refusal needs a reason, however small the budget
 	}
 	injection := session.Injection{Time: time.Now(), Event: string(h.event.Kind), Chars: len([]rune(page.Text))}
-	page.Record(h.seen.Shown)
 	for _, lesson := range page.Lessons() {
 		injection.Lessons = append(injection.Lessons, lesson.Key())
 	}
@@ -135,6 +149,11 @@ func (h *handler) compose() recall.Page {
 			injection.Cues = append(injection.Cues, string(kind))
 		}
 	}
+	if h.event.Deaf && !said.refuses() {
+		h.hold(page, injection)
+		return recall.Page{}
+	}
+	page.Record(h.seen.Shown)
 	h.fail(page.CountHints(h.library))
 	h.state.Shown = session.Remember(h.state.Shown, injection.Lessons...)
 	if page.Text != "" {

@@ -31,12 +31,16 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
+	"gitmem/internal/setup"
 )
 
 // Options say who is calling a hook, and how it may leave work for later.
 type Options struct {
 	// Client is a name that `gitmem hook --client` takes. Empty means "claude".
 	Client string
+	// UserLevel is set for an entry in the user's own settings, which runs in
+	// every folder. It is answered only where the user has run `gitmem init`.
+	UserLevel bool
 	// Background runs `gitmem background ARGS` in dir without waiting for it.
 	// If it is nil, that work is left undone.
 	Background func(dir string, args ...string) error
@@ -49,11 +53,17 @@ const deadline = 8 * time.Second
 // for an unknown client or an unusable stream or payload; the caller should
 // still exit 0.
 func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) error {
-	c, err := registry.Named(opts.Client)
+	entries, err := registry.Named(opts.Client)
 	if err != nil {
 		return err
 	}
-	e, err := c.ReadEvent(payload)
+	data, err := client.ReadPayload(payload)
+	if err != nil {
+		logUnreadable(err)
+		return err
+	}
+	c := registry.Sender(entries, data)
+	e, err := c.Event(data)
 	if err != nil {
 		logUnreadable(err)
 		return err
@@ -61,9 +71,10 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	if e.Kind == client.UnknownEvent {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	ctx, cancel := context.WithTimeout(project.Offline(ctx), deadline)
 	defer cancel()
-	return c.WriteReply(out, e, respond(ctx, c, e, opts))
+	from := origin{digest: client.Digest(string(data)), entries: entries, user: opts.UserLevel}
+	return c.WriteReply(out, e, respond(ctx, &handler{client: c, event: e, opts: opts, origin: from}))
 }
 
 func logUnreadable(failure error) {
@@ -73,7 +84,7 @@ func logUnreadable(failure error) {
 	}
 }
 
-func respond(ctx context.Context, c *client.Client, e *client.Event, opts Options) (r client.Reply) {
+func respond(ctx context.Context, h *handler) (r client.Reply) {
 	// This catches what the steps' own recovery cannot: a fault in the frame.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -82,11 +93,10 @@ func respond(ctx context.Context, c *client.Client, e *client.Event, opts Option
 			r = client.Reply{User: "gitmem: " + failure.Error()}
 		}
 	}()
-	h := &handler{client: c, event: e, opts: opts}
 	if !h.open() {
 		return client.Reply{}
 	}
-	if h.memory == nil && len(h.failures) == 0 && e.Kind == client.SessionStart {
+	if h.memory == nil && len(h.failures) == 0 && h.event.Kind == client.SessionStart {
 		h.openAsGuest(ctx)
 	}
 	defer h.library.Close()
@@ -111,14 +121,17 @@ func (h *handler) open() bool {
 	for _, dir := range dirs {
 		m, err := memory.Open(dir, opts)
 		switch {
-		case err == nil && m.Project != nil:
+		case err == nil && m.Project != nil && (!h.opts.UserLevel || setup.IsInstalled(m.Project)):
 			h.memory, h.library = m, m.Library
 			return true
 		case err == nil:
-			m.Close() // a store without a project
+			m.Close() // a store without a project, or gitmem was uninstalled here
 		case !errors.Is(err, memory.ErrNotInitialized) && !errors.Is(err, project.ErrNotFound):
 			h.fail(err)
 		}
+	}
+	if h.opts.UserLevel {
+		return false
 	}
 	// Rules hold before init, and when the store cannot be opened.
 	for _, dir := range dirs {

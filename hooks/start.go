@@ -85,7 +85,7 @@ func (g greeter) loadCore(context.Context) (answer, error) {
 	} else if err != nil {
 		return answer{}, err
 	}
-	if g.client.OwnsMemory {
+	if g.client.OwnsMemory && !g.client.MemoryOff {
 		g.versions[store.CorePath] = g.memory.Store.Hash(data)
 		return answer{}, nil
 	}

@@ -68,7 +68,8 @@ func (h *history) create(ctx context.Context, objectFormat string) error {
 	if err := h.recoverTip(ctx); err != nil || h.tip() != "" {
 		return err
 	}
-	args := []string{"init", "-q", "--template=", "--initial-branch=gitmem", "--object-format=" + objectFormat}
+	// Newer versions of git run the user's global reference-transaction hook here.
+	args := []string{"-c", "core.hooksPath=" + os.DevNull, "init", "-q", "--template=", "--initial-branch=gitmem", "--object-format=" + objectFormat}
 	if h.private {
 		args = append(args, "--bare", h.gitDir)
 	}

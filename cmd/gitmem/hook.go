@@ -16,23 +16,28 @@ import (
 // hookCmd is for help, and for a call with flags that fastHook does not know.
 type hookCmd struct {
 	Client string `placeholder:"NAME" complete:"client" help:"Whose payload it is: ${clients}. The first is the default."`
+	User   bool   `help:"The entry is in your own settings: say nothing where you have not run init."`
 }
 
 func (c *hookCmd) Run(e *env) error {
-	runHook(c.Client, e.stdin, e.stdout.Raw, e.stderr)
+	runHook(hooks.Options{Client: c.Client, UserLevel: c.User}, e.stdin, e.stdout.Raw, e.stderr)
 	return nil
 }
 
 // fastHook recognises a hook call without kong, which would triple its cost.
-func fastHook(args []string) (client string, ok bool) {
+func fastHook(args []string) (opts hooks.Options, ok bool) {
 	if len(args) == 0 || args[0] != "hook" {
-		return "", false
+		return opts, false
+	}
+	if last := len(args) - 1; args[last] == "--user" {
+		opts.UserLevel = true
+		args = args[:last]
 	}
 	if len(args) == 1 {
-		return "", true
+		return opts, true
 	}
-	client, ok = strings.CutPrefix(strings.Join(args[1:], "="), "--client=")
-	return client, ok && len(args) <= 3 && !strings.Contains(client, "=")
+	opts.Client, ok = strings.CutPrefix(strings.Join(args[1:], "="), "--client=")
+	return opts, ok && len(args) <= 3 && !strings.Contains(opts.Client, "=")
 }
 
 // hookHeap is a soft limit. It matters only where a session starts on tens of
@@ -40,9 +45,10 @@ func fastHook(args []string) (client string, ok bool) {
 const hookHeap = 52 << 20
 
 // runHook has no error to return: to a client, any exit code but 0 is an order.
-func runHook(client string, stdin io.Reader, stdout, stderr io.Writer) {
+func runHook(opts hooks.Options, stdin io.Reader, stdout, stderr io.Writer) {
+	opts.Background = background
 	debug.SetMemoryLimit(hookHeap)
-	if err := hooks.Run(context.Background(), stdin, stdout, hooks.Options{Client: client, Background: background}); err != nil {
+	if err := hooks.Run(context.Background(), stdin, stdout, opts); err != nil {
 		_, _ = io.WriteString(stderr, "gitmem: "+err.Error()+"\n")
 	}
 }
@@ -70,5 +76,9 @@ type backgroundCmd struct {
 }
 
 func (c *backgroundCmd) Run(e *env) error {
+	if c.Job == "restore" {
+		_, err := e.open() // which restores the clients' settings
+		return err
+	}
 	return chores.Run(e.ctx, ".", c.Job, chores.Ended{Session: c.Session, Transcript: c.Transcript})
 }

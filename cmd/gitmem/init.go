@@ -21,6 +21,7 @@ type initCmd struct {
 	Dir           string   `placeholder:"DIR" help:"Keep the store in this folder."`
 	Client        []string `placeholder:"NAME" complete:"client" help:"Connect ${clients}; by default Claude Code and the others found here."`
 	Shared        bool     `help:"Also put the hooks in the tracked .claude/settings.json, for the team."`
+	User          bool     `help:"Also put the hooks in your own settings, where git clean cannot remove them."`
 	ReplaceEngine bool     `help:"Take out claude-memory-engine's hooks without asking."`
 	Import        bool     `help:"Import the notes and rules that the project already has, without asking."`
 	jsonFlag
@@ -37,7 +38,7 @@ func (c *initCmd) Run(e *env) error {
 	}
 	m, report, err := setup.Init(e.ctx, p, setup.Options{
 		Placement: memory.Placement{Dir: c.Dir, Repo: c.Repo, Branch: c.Branch},
-		Clients:   clients, Shared: c.Shared, ReplaceEngine: c.ReplaceEngine,
+		Clients:   clients, Shared: c.Shared, User: c.User, ReplaceEngine: c.ReplaceEngine,
 		Confirm: e.confirm, Memory: e.options(),
 	})
 	if err != nil {
@@ -159,10 +160,19 @@ func listFiles(names []string) string {
 
 type uninstallCmd struct {
 	Shared bool `help:"Also remove the entries that the team has committed."`
+	User   bool `help:"Remove the hooks that init --user put in your own settings, and nothing else."`
 	jsonFlag
 }
 
 func (c *uninstallCmd) Run(e *env) error {
+	if c.User {
+		changed, err := setup.UninstallForUser(e.ctx)
+		if err != nil {
+			return err
+		}
+		report := &setup.Report{Changed: changed}
+		return e.print(c.jsonFlag, newSetupResult("", report), func() { e.printUninstall("", report) })
+	}
 	p, err := e.setupProject()
 	if err != nil {
 		return err

@@ -37,8 +37,8 @@ var version string
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if client, ok := fastHook(args); ok {
-		runHook(client, stdin, stdout, stderr)
+	if opts, ok := fastHook(args); ok {
+		runHook(opts, stdin, stdout, stderr)
 		return 0
 	}
 	e := newEnv(context.Background(), stdin, stdout, stderr)

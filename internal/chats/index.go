@@ -201,6 +201,9 @@ func (r *indexRun) readAll(ctx context.Context, db *DB, sources []source) error 
 }
 
 func (r *indexRun) readFile(ctx context.Context, s source, c cursor) error {
+	if query := queryFor(s.path); query != "" {
+		return r.readDatabase(ctx, s, c, query)
+	}
 	f, err := os.Open(s.path)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A Client is all that differs between agent clients.
@@ -40,8 +41,14 @@ type Client struct {
 
 	Instructions Instructions // the project's files that it loads by itself
 
+	// Sent reports whether a payload is this client's. It is for a client that
+	// also runs the entries written for others, and is nil for the rest.
+	Sent func(payload []byte) bool
+
 	// OwnsMemory is set if the client loads the core and writes lesson files itself.
 	OwnsMemory bool
+	// MemoryOff is set for one hook call, if such a client is not loading the core now.
+	MemoryOff bool
 	// PicksModels is set if the models named in the settings are this client's.
 	PicksModels bool
 	// DropsEarlyContext is set if context given before a tool call is lost.
@@ -72,14 +79,18 @@ func HomeFolder(variable string, underHome ...string) string {
 // maxPayload leaves room for a tool's whole output.
 const maxPayload = 128 << 20
 
-// ReadEvent reads one hook payload. Empty input is an unknown event.
-func (c *Client) ReadEvent(in io.Reader) (*Event, error) {
+// ReadPayload reads a hook's input.
+func ReadPayload(in io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxPayload))
 	if err != nil {
 		return nil, fmt.Errorf("read the payload: %w", err)
 	}
 	// PowerShell puts a byte order mark before what it pipes.
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), nil
+}
+
+// Event decodes a payload. An empty one is an unknown event.
+func (c *Client) Event(data []byte) (*Event, error) {
 	if len(data) == 0 {
 		return &Event{}, nil
 	}
@@ -89,6 +100,10 @@ func (c *Client) ReadEvent(in io.Reader) (*Event, error) {
 	}
 	if e.Name == "GitmemDoctor" {
 		e.Kind = DoctorProbe
+	}
+	// Some clients send the reason of a blocked stop back as a prompt.
+	if e.Kind == UserPrompt && strings.HasPrefix(strings.TrimSpace(e.Prompt), "<gitmem-") {
+		e.Kind = UnknownEvent
 	}
 	return e, nil
 }
@@ -100,6 +115,9 @@ func (c *Client) WriteReply(out io.Writer, e *Event, r Reply) error {
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
+	if e.Kind == DoctorProbe {
+		return encoder.Encode(StandardOutput(e, r))
+	}
 	return encoder.Encode(c.Encode(e, r))
 }
 
@@ -112,6 +130,12 @@ func Unmarshal(data []byte, v any) error {
 		return nil
 	}
 	return err
+}
+
+// HasKey reports whether a payload has a key at its top level.
+func HasKey(payload []byte, key string) bool {
+	// Most payloads do not hold the word at all, and need no parsing.
+	return bytes.Contains(payload, []byte(`"`+key+`"`)) && Part[map[string]json.RawMessage](payload)[key] != nil
 }
 
 // Part reads what it can of a part of a payload whose shape depends on the tool.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -56,6 +57,12 @@ type Event struct {
 	Transcript string
 	Model      string
 
+	// Deaf is set if context given in reply to this event would not reach the model.
+	Deaf bool
+
+	// Idle is, at a fork, how long ago the conversation's last answer was. It is
+	// negative if the client does not say.
+	Idle       time.Duration
 	Source     string // of a session start: startup, resume, clear, compact or fork
 	Prompt     string
 	StopActive bool   // a hook has already blocked this stop
@@ -66,19 +73,20 @@ type Event struct {
 	// that follows an interrupted turn.
 	Interrupted bool
 
-	Tool     ToolKind
-	ToolName string         // the client's own
-	Call     string         // the client's id for the call, if any
-	Input    string         // a digest of the call's arguments
-	Files    []string       // absolute
-	Edits    []shell.Change // what an edit tool does to each of Files
-	Whole    bool           // the edit replaces one whole file
-	Text     string         // all that the edit puts in
-	Command  string
-	Failed   bool
-	Output   string // what a failed call printed
-	Commit   string // a commit that the client saw the command make
-	Launch   Launch
+	Tool      ToolKind
+	ToolName  string         // the client's own
+	Call      string         // the client's id for the call, if any
+	Input     string         // a digest of the call's arguments
+	Arguments []byte         // their JSON
+	Files     []string       // absolute
+	Edits     []shell.Change // what an edit tool does to each of Files
+	Whole     bool           // the edit replaces one whole file
+	Text      string         // all that the edit puts in
+	Command   string
+	Failed    bool
+	Output    string // what a failed call printed
+	Commit    string // a commit that the client saw the command make
+	Launch    Launch
 
 	// foreignRoot is the payload's cwd when that is not a path of this system.
 	foreignRoot string

@@ -14,18 +14,20 @@ type Setup struct {
 	HooksFile  string
 	ServerFile string // where the MCP server is registered
 	SharedFile string // the tracked file that init --shared puts hooks in, if any
+	UserFile   string // where init --user puts hooks, relative to the client's home
 	SkillsDir  string
+	// Borrowed is set if other clients run these entries too.
+	Borrowed bool
 	// Personal is set if HooksFile is never for the team, whoever made it.
 	Personal bool
-	// PowerShell is set if that runs the hooks on Windows.
-	PowerShell bool
 	// TrustStep says what the user must do before the client runs a project's
 	// hooks. gitmem never grants that trust itself.
 	TrustStep string
 
 	// Register plans gitmem's entries.
 	Register func(*settings.Plan, Registration) error
-	// Unregister plans their removal from one of the client's files.
+	// Unregister plans their removal from one of the client's files. If it is
+	// nil, the hooks and the server are all that there is to remove.
 	Unregister func(p *settings.Plan, file, lessons string) error
 	// Check looks at the client's own settings for what would stop the entries.
 	Check func(*project.Project) Checkup
@@ -33,6 +35,9 @@ type Setup struct {
 	// MemoryDir returns where a client with OwnsMemory keeps it, and whether a
 	// setting chose that folder.
 	MemoryDir func(*project.Project) (dir string, chosen bool)
+	// MemoryOffBy names what stops that client from loading its memory in a
+	// session started in dir, or is "".
+	MemoryOffBy func(p *project.Project, dir string) string
 	// EngineConfig returns the path of claude-memory-engine's settings, and
 	// whether its hooks are registered. It is nil where that tool does not run.
 	EngineConfig func(*project.Project) (file string, hooked bool)
@@ -42,6 +47,14 @@ type Setup struct {
 func (s *Setup) Files() []string {
 	files := slices.Compact([]string{s.HooksFile, s.SharedFile, s.ServerFile})
 	return slices.Compact(slices.DeleteFunc(files, func(name string) bool { return name == "" }))
+}
+
+// Remove plans the removal of gitmem from one of the client's files.
+func (s *Setup) Remove(p *settings.Plan, file, lessons string) error {
+	if s.Unregister != nil {
+		return s.Unregister(p, file, lessons)
+	}
+	return s.Hooks.RemoveFrom(p, file)
 }
 
 // A Registration is what a client's settings should say.
@@ -61,13 +74,37 @@ func (r Registration) ServerCommand(f *settings.File) string {
 	return "gitmem"
 }
 
+// MCPFile is where several clients look for a project's MCP servers.
+const MCPFile = ".mcp.json"
+
+// AddServer registers the MCP server in a file of servers, and reports whether
+// the entry is gitmem's own. The hooks work without the server, so a tracked
+// file is left alone: the whole team would get the change. byHand says how else
+// to add it.
+func (r Registration) AddServer(p *settings.Plan, file, byHand string) (own bool, err error) {
+	err = p.Edit(file, func(s settings.JSON) error {
+		if p.Tracks(file) {
+			if !s.HasServer() {
+				p.Note("%s is tracked and was left alone; for gitmem's MCP tools %s", file, byHand)
+			}
+			return nil
+		}
+		err := s.AddServer(settings.Server{Command: r.ServerCommand(s.File), Args: []string{"mcp"}})
+		own = s.OwnsServer()
+		return err
+	})
+	return own, err
+}
+
 // A Checkup is what a client's settings say about gitmem's entries.
 type Checkup struct {
 	Server string // the command of the MCP server, if it is registered
-	// DisabledBy names a setting that turns all hooks off.
+	// DisabledBy names a setting that turns gitmem's hooks off.
 	DisabledBy string
-	// Untrusted means that the user's settings show no sign of the trust step.
-	Untrusted bool
-	// MemoryOffBy names a setting that turns the client's own memory off.
-	MemoryOffBy string
+	// Untrusted says what the user's settings lack of the trust step.
+	Untrusted string
+	// TrustUnknown is set if the client's record of trust cannot be read.
+	TrustUnknown bool
+	// OnlyFromTop is set if a session started in a subfolder loads no hooks.
+	OnlyFromTop bool
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 )
 
 // A Payload is a hook's input in the format that Claude Code began and most
@@ -16,11 +17,12 @@ type Payload struct {
 	Transcript string `json:"transcript_path"`
 	Model      string `json:"model"`
 
-	Source      string `json:"source"`
-	Prompt      string `json:"prompt"`
-	StopActive  bool   `json:"stop_hook_active"`
-	LastMessage string `json:"last_assistant_message"`
-	Response    string `json:"prompt_response"`
+	Source      string   `json:"source"`
+	Idle        *float64 `json:"seconds_since_last_response"`
+	Prompt      string   `json:"prompt"`
+	StopActive  bool     `json:"stop_hook_active"`
+	LastMessage string   `json:"last_assistant_message"`
+	Response    string   `json:"prompt_response"`
 
 	Tool        string          `json:"tool_name"`
 	Call        string          `json:"tool_use_id"`
@@ -38,17 +40,33 @@ func StandardDecoder(kindOf func(eventName string) EventKind, finish func(*Paylo
 		if err := Unmarshal(data, &p); err != nil {
 			return nil, err
 		}
-		e := &Event{
-			Kind: kindOf(p.Event), Name: p.Event, Session: p.Session, Agent: p.Agent, AgentType: p.AgentType,
-			Transcript: p.Transcript, Model: p.Model, Source: p.Source, Prompt: p.Prompt, StopActive: p.StopActive,
-			Answer: cmp.Or(p.LastMessage, p.Response), Interrupted: p.Interrupted,
-			ToolName: p.Tool, Call: p.Call, Input: Digest(p.Tool, string(p.Input)),
-		}
-		e.SetCwd(p.Cwd)
+		e := p.ToEvent(kindOf(p.Event))
 		finish(&p, e)
 		return e, nil
 	}
 }
+
+// ToEvent returns what every client that sends a Payload means by it.
+func (p *Payload) ToEvent(kind EventKind) *Event {
+	e := &Event{
+		Kind: kind, Name: p.Event, Session: p.Session, Agent: p.Agent, AgentType: p.AgentType,
+		Transcript: p.Transcript, Model: p.Model, Source: p.Source, Idle: -1, Prompt: p.Prompt,
+		StopActive: p.StopActive, Answer: cmp.Or(p.LastMessage, p.Response), Interrupted: p.Interrupted,
+		ToolName: p.Tool, Call: p.Call, Input: Digest(p.Tool, string(p.Input)), Arguments: p.Input,
+	}
+	if p.Idle != nil {
+		e.Idle = time.Duration(*p.Idle * float64(time.Second))
+	}
+	if p.Source == "new" {
+		e.Source = "startup"
+	}
+	e.SetCwd(p.Cwd)
+	return e
+}
+
+// AfterCompaction makes e the start of a compacted conversation, for a client
+// that only announces a compaction. What gitmem has to say then must wait.
+func (e *Event) AfterCompaction() { e.Kind, e.Source, e.Deaf = SessionStart, "compact", true }
 
 // StandardKind reads Claude Code's names for events.
 func StandardKind(name string) EventKind {

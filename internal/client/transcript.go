@@ -11,6 +11,11 @@ import (
 // how to read them. It is zero for a client whose conversations cannot be read.
 type Transcripts struct {
 	Folders []string // under the client's home
+	// Database returns the SQLite file of a client that keeps no such files, and
+	// is nil for the others. Query selects from it the rows changed since a time,
+	// each as its time of change and one line for Parse.
+	Database func() string
+	Query    string
 	// Recognise reports whether a record with these keys is this client's.
 	Recognise func(keys map[string]json.RawMessage) bool
 	// Parse reads one line. It returns ErrUnknownRecord for a kind of record that

@@ -68,7 +68,7 @@ func (r Runner) Command(ctx context.Context, args ...string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Dir
-	cmd.Env = r.environment()
+	cmd.Env = append(r.environment(), offlineEnvironment(ctx)...)
 	// A helper that git started may keep the pipes open after git has gone.
 	cmd.WaitDelay = time.Second
 	// Only an isolated git can be ended together with its helpers, but it

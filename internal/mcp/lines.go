@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"sync"
@@ -16,20 +17,22 @@ import (
 // maxLine leaves room for the largest lesson with every character escaped.
 const maxLine = 16 << 20
 
-// lines carries one JSON-RPC message a line. It stands in for the SDK's stdio
-// transport, which ends the server at a line that is not JSON and, when input
-// ends, drops the requests that it has read: one of them may hold a lesson.
+// lines carries one JSON-RPC message, or one batch, a line. It stands in for the
+// SDK's stdio transport, which ends the server at a line that is not JSON and,
+// when input ends, drops the requests that it has read: one may hold a lesson.
 type lines struct {
-	in *bufio.Reader
+	in    *bufio.Reader
+	queue []jsonrpc.Message // the rest of a batch
 
 	mu         sync.Mutex
 	out        io.Writer
 	unanswered map[jsonrpc.ID]bool
+	batches    map[jsonrpc.ID]*batch
 	answered   chan struct{}
 }
 
 func newLines(in io.Reader, out io.Writer) *lines {
-	return &lines{in: bufio.NewReader(in), out: out, unanswered: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1)}
+	return &lines{in: bufio.NewReader(in), out: out, unanswered: map[jsonrpc.ID]bool{}, batches: map[jsonrpc.ID]*batch{}, answered: make(chan struct{}, 1)}
 }
 
 func (l *lines) Connect(context.Context) (sdk.Connection, error) { return l, nil }
@@ -38,10 +41,23 @@ func (l *lines) Close() error                                    { return nil }
 
 func (l *lines) Read(context.Context) (jsonrpc.Message, error) {
 	for {
+		if len(l.queue) > 0 {
+			message := l.queue[0]
+			l.queue = l.queue[1:]
+			l.track(message)
+			return message, nil
+		}
 		line, tooLong, err := l.readLine()
 		if len(line) == 0 && !tooLong {
 			if err != nil {
 				l.awaitAnswers()
+				return nil, err
+			}
+			continue
+		}
+		var parts []json.RawMessage
+		if bytes.HasPrefix(line, []byte("[")) && json.Unmarshal(line, &parts) == nil && len(parts) > 0 {
+			if err := l.queueBatch(parts); err != nil {
 				return nil, err
 			}
 			continue
@@ -55,7 +71,7 @@ func (l *lines) Read(context.Context) (jsonrpc.Message, error) {
 		if tooLong {
 			problem = fmt.Sprintf("the message is over the limit of %d MiB", maxLine>>20)
 		}
-		if err := l.send(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`, jsonrpc.CodeParseError, problem)); err != nil {
+		if err := l.send(errorLine(jsonrpc.CodeParseError, problem)); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +132,68 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
+	if response, ok := message.(*jsonrpc.Response); ok {
+		line = l.gather(response.ID, line)
+	}
+	if line == nil {
+		return nil
+	}
 	return l.send(line)
+}
+
+func errorLine(code int, problem string) []byte {
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`, code, problem)
+}
+
+// A batch is a list of requests, which protocol version 2025-03-26 allows. Its
+// answers go back as one list.
+type batch struct {
+	waiting int
+	answers [][]byte
+}
+
+func (b *batch) line() []byte { return fmt.Appendf(nil, "[%s]", bytes.Join(b.answers, []byte(","))) }
+
+func (l *lines) queueBatch(parts []json.RawMessage) error {
+	b := &batch{}
+	l.mu.Lock()
+	for _, part := range parts {
+		message, err := jsonrpc.DecodeMessage(part)
+		request, _ := message.(*jsonrpc.Request)
+		isCall := request != nil && request.IsCall()
+		if err != nil || isCall && (l.batches[request.ID] != nil || l.unanswered[request.ID]) {
+			b.answers = append(b.answers, errorLine(jsonrpc.CodeInvalidRequest, "each part of a batch must be a JSON-RPC 2.0 message with an id of its own"))
+			continue
+		}
+		if isCall {
+			l.batches[request.ID] = b
+			b.waiting++
+		}
+		l.queue = append(l.queue, message)
+	}
+	l.mu.Unlock()
+	if b.waiting == 0 && len(b.answers) > 0 {
+		return l.send(b.line())
+	}
+	return nil
+}
+
+// gather returns the line to send for an answer: itself, its whole batch, or nil
+// while the batch waits for others.
+func (l *lines) gather(id jsonrpc.ID, answer []byte) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	b := l.batches[id]
+	if b == nil {
+		return answer
+	}
+	delete(l.batches, id)
+	b.answers = append(b.answers, answer)
+	b.waiting--
+	if b.waiting > 0 {
+		return nil
+	}
+	return b.line()
 }
 
 func (l *lines) send(line []byte) error {

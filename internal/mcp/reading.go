@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,6 +93,8 @@ func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
 		items, err = asHook(ctx, m, in.On, in.Query)
 	case listing:
 		items, err = m.List(ctx, filter)
+		// A sensitive lesson is shown only to someone who searches for it.
+		items = slices.DeleteFunc(items, func(item memory.Item) bool { return item.Sensitive })
 	default:
 		items, err = lessonsearch.Lessons(ctx, m.Library, memory.Query{Filter: filter, Text: in.Query, Limit: in.limit() + 1})
 	}
@@ -144,6 +147,9 @@ type historyArgs struct {
 
 func history(ctx context.Context, m *memory.Memory, in historyArgs) (any, error) {
 	commits, err := m.Log(ctx, memory.LogQuery{Lesson: in.ID, Session: in.Session, Limit: in.limit()})
+	if err == nil && in.ID == "" {
+		commits, err = withoutSensitive(ctx, m, commits)
+	}
 	for i := 0; i < len(commits) && in.Diffs && err == nil; i++ {
 		// An import can change thousands of files, which no result could hold.
 		_, err = m.WithDiffs(commits[i].Changes[:min(len(commits[i].Changes), maxLimit)])
@@ -151,4 +157,17 @@ func history(ctx context.Context, m *memory.Memory, in historyArgs) (any, error)
 	return struct {
 		Commits []memory.LogEntry `json:"commits"`
 	}{commits}, err
+}
+
+// withoutSensitive drops the commits that change a sensitive lesson, since their
+// subjects and diffs quote it.
+func withoutSensitive(ctx context.Context, m *memory.Memory, commits []memory.LogEntry) ([]memory.LogEntry, error) {
+	items, err := m.List(ctx, memory.Filter{All: true})
+	sensitive := map[string]bool{}
+	for _, item := range items {
+		sensitive[item.ID] = item.Sensitive
+	}
+	return slices.DeleteFunc(commits, func(c memory.LogEntry) bool {
+		return slices.ContainsFunc(c.Changes, func(change memory.FileChange) bool { return sensitive[change.ID] })
+	}), err
 }

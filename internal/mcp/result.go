@@ -23,7 +23,7 @@ const (
 
 // resultOf makes a tool's result from any struct. It works on the decoded JSON,
 // so that no field of any tool can escape being made inert and bounded.
-func resultOf(answer any, warnings []string) (*sdk.CallToolResult, error) {
+func resultOf(answer any, warnings []string, start string) (*sdk.CallToolResult, error) {
 	encoded, err := json.Marshal(answer)
 	if err != nil {
 		return nil, err
@@ -34,6 +34,9 @@ func resultOf(answer any, warnings []string) (*sdk.CallToolResult, error) {
 	}
 	if len(warnings) > 0 {
 		whole["warnings"] = shorten.Bytes(strings.Join(warnings, "\n"), maxError/4)
+	}
+	if start != "" {
+		whole["memory"] = start
 	}
 	// Lists and texts are cut alike, ever shorter until the whole fits.
 	for limit := maxResult; ; limit = limit * 3 / 4 {

@@ -2,8 +2,8 @@
 // over standard input and output. Call [Serve].
 //
 // Each tool is a thin call into the package that the command line uses too, so
-// the same conflict, secret and privacy checks apply. The server keeps nothing
-// between calls: it sees other processes' commits, and outlives a repack.
+// the same conflict, secret and privacy checks apply. The server keeps no
+// lessons between calls: it sees other processes' commits, and outlives a repack.
 package mcp
 
 import (
@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -23,6 +24,7 @@ import (
 	"gitmem/internal/client/registry"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/session"
 	"gitmem/templates"
 )
 
@@ -44,7 +46,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 			Instructions: templates.MCP("instructions"),
 			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		})}
-	s.sdk.AddReceivingMiddleware(boundErrors)
+	s.sdk.AddReceivingMiddleware(boundErrors, s.instruct)
 	err := errors.Join(
 		offer(s, "search", reads|alwaysLoaded, search),
 		offer(s, "read", reads|alwaysLoaded, read),
@@ -64,8 +66,9 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 }
 
 type server struct {
-	opts Options
-	sdk  *sdk.Server
+	opts    Options
+	sdk     *sdk.Server
+	started atomic.Bool // the client has the core and the pinned lessons
 }
 
 type traits int
@@ -135,6 +138,16 @@ func (s *server) call(ctx context.Context, req *sdk.CallToolRequest, is traits, 
 	if err != nil {
 		return nil, err
 	}
+	// The hook before the call knows the session better than the server does.
+	hooked := session.Dir(m.Local()).TakeCall(req.Params.Arguments)
+	if hooked != "" && hooked != opts.Session && is&reads == 0 {
+		m.Close()
+		opts.Session = hooked
+		m, err = s.open(ctx, opts)
+		if err != nil {
+			return nil, err
+		}
+	}
 	defer m.Close()
 	if is&reads != 0 { // a write does this itself
 		if _, err := m.Writer().Refresh(ctx); err != nil {
@@ -145,7 +158,14 @@ func (s *server) call(ctx context.Context, req *sdk.CallToolRequest, is traits, 
 	if err != nil {
 		return nil, err
 	}
-	return resultOf(answer, warnings)
+	var start string
+	if !s.started.Swap(true) && hooked == "" {
+		start, err = startText(ctx, m)
+		if err != nil {
+			m.Warn(fmt.Errorf("the core and the pinned lessons were not read: %w", err))
+		}
+	}
+	return resultOf(answer, warnings, start)
 }
 
 func (s *server) open(ctx context.Context, opts memory.Options) (*memory.Memory, error) {
@@ -161,20 +181,18 @@ func (s *server) open(ctx context.Context, opts memory.Options) (*memory.Memory,
 }
 
 // caller names the client and its session, for the trailers of a commit.
-func caller(req *sdk.CallToolRequest) (name, session string) {
-	if info := req.ClientInfo(); info != nil {
-		name = info.Name
-	}
-	_, session = registry.Running()
-	for _, c := range registry.All() {
-		if c.MCPName != name {
-			continue
+func caller(req *sdk.CallToolRequest) (name, id string) {
+	info := req.ClientInfo()
+	switch c := knownClient(info); {
+	case c != nil && c.MCPSession != nil:
+		name, id = c.Name, c.MCPSession(req.Params.Meta)
+	case c != nil:
+		name, id = c.Name, os.Getenv(c.SessionVariable)
+	default:
+		_, id = registry.Running()
+		if info != nil {
+			name = info.Name
 		}
-		name, session = c.Name, os.Getenv(c.SessionVariable)
-		if c.MCPSession != nil {
-			session = c.MCPSession(req.Params.Meta)
-		}
-		break
 	}
-	return cmp.Or(name, "mcp"), cmp.Or(os.Getenv("GITMEM_SESSION"), session)
+	return cmp.Or(name, "mcp"), cmp.Or(os.Getenv("GITMEM_SESSION"), id)
 }

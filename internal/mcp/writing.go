@@ -69,24 +69,51 @@ func update(ctx context.Context, m *memory.Memory, in updateArgs) (any, error) {
 }
 
 func (in updateArgs) revise(old string) (string, error) {
-	// The agent saw the body made inert, and must not store it so.
-	if strings.Contains(recall.Inert(old), "&lt;") && !strings.Contains(old, "&lt;") {
-		for _, text := range []*string{&in.Body, &in.OldText, &in.NewText} {
-			*text = strings.ReplaceAll(*text, "&lt;", "<")
-		}
-	}
 	switch {
 	case in.Body != "" && in.OldText+in.NewText != "":
 		return "", errors.New("give either body, or old_text and new_text")
 	case in.Body != "":
-		return in.Body, nil
+		return unescape(in.Body, old), nil
 	case in.OldText == "":
 		return strings.TrimLeft(strings.TrimRight(old, "\n")+"\n\n", "\n") + in.NewText, nil
 	}
-	if n := strings.Count(old, in.OldText); n != 1 {
+	passage := in.OldText
+	if !strings.Contains(old, passage) {
+		passage = unescape(passage, old)
+	}
+	if n := strings.Count(old, passage); n != 1 {
 		return "", fmt.Errorf("old_text occurs %d times in the body, and must occur once", n)
 	}
-	return strings.Replace(old, in.OldText, in.NewText, 1), nil
+	return strings.Replace(old, passage, unescape(in.NewText, passage), 1), nil
+}
+
+// unescape takes out of text the escapes that the agent copied from seeing
+// original made inert. Any other "&lt;" is the agent's own, and stays.
+func unescape(text, original string) string {
+	unchanged := map[string][]string{} // the original's lines, by how they were shown
+	for line := range strings.SplitSeq(original, "\n") {
+		shown := recall.Inert(line)
+		unchanged[shown] = append(unchanged[shown], line)
+	}
+	shown := recall.Inert(original)
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if same := unchanged[line]; len(same) > 0 {
+			lines[i], unchanged[line] = same[0], same[1:]
+			continue
+		}
+		parts := strings.Split(line, "&lt;")
+		lines[i] = parts[0]
+		for _, part := range parts[1:] {
+			tag := part[:strings.IndexAny(part+" ", " >")]
+			if tag != "" && strings.Contains(shown, "&lt;"+tag) && !strings.Contains(original, "&lt;"+tag) {
+				lines[i] += "<" + part
+			} else {
+				lines[i] += "&lt;" + part
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 type retireArgs struct {

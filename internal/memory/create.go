@@ -88,7 +88,8 @@ func absRemote(url string) (string, error) {
 
 func chooseDir(p *project.Project, asked string) (string, error) {
 	if asked == "" {
-		if dir := p.StoreDir(); dir != "" {
+		// A store whose parent folder is missing too belongs to another machine.
+		if dir := p.StoreDir(); dir != "" && fsutil.Exists(filepath.Dir(dir)) {
 			return dir, nil
 		}
 		// The random part keeps apart unrelated projects with one name.

@@ -108,17 +108,6 @@ func (p *Project) Superproject() *Project {
 	return outer
 }
 
-// StorePointer is the file that names the clone's store.
-func (p *Project) StorePointer() string { return filepath.Join(p.CommonDir, "gitmem") }
-
-// StoreDir returns the folder of the clone's store, or "" before init.
-func (p *Project) StoreDir() string { return readPointer(p.StorePointer(), "") }
-
-// SetStoreDir ties every worktree of the clone to the store in dir.
-func (p *Project) SetStoreDir(dir string) error {
-	return fsutil.ReplaceDurably(p.StorePointer(), []byte(dir+"\n"), 0o644)
-}
-
 // MainRoot returns the main checkout, or p.Root for a bare clone, which has none.
 func (p *Project) MainRoot() string {
 	if filepath.Base(p.CommonDir) == ".git" {

@@ -3,6 +3,7 @@
 // machine, in a [Dir]:
 //
 //	sessions/NAME.json   one State, beside its lock
+//	calls/NAME.json      the session of an MCP call that is about to be made
 //	debts/NAME.json      lessons that a session left unreviewed
 //	leases/NAME.json     who is writing a lesson right now
 //	*.jsonl              logs of context injected, sub-agents, recent sessions and hook failures
@@ -54,6 +55,8 @@ type State struct {
 	Marks
 	Owing
 	Learning Learning `json:"learning,omitzero"`
+
+	Delivery Delivery `json:"delivery,omitzero"`
 
 	// Contexts holds the main conversation under "" and each sub-agent under its id.
 	Contexts map[string]*Context `json:"contexts,omitempty"`

@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,12 +19,13 @@ func TestHookCommandInEveryShell(t *testing.T) {
 	t.Setenv("HOME", home)
 	run := func(want string) {
 		t.Helper()
-		for _, shell := range []string{"sh", "bash", "zsh", "fish"} {
+		pwsh := cmp.Or(os.Getenv("GITMEM_TEST_CLIENTS"), "none") + "/bin/pwsh" // from .ci/install-clients
+		for _, shell := range []string{"sh", "bash", "zsh", "fish", pwsh} {
 			if _, err := exec.LookPath(shell); err != nil || shell == "fish" && want == "" { // fish reports what is missing
 				continue
 			}
-			cmd := exec.Command(shell, "-c", settings.ShellCommand("hook --client gemini"))
-			cmd.Env, cmd.Stdin = []string{"HOME=" + home, "PATH=/usr/bin:/bin"}, strings.NewReader("payload")
+			cmd := exec.Command(shell, "-c", settings.Command("hook --client gemini"))
+			cmd.Env, cmd.Stdin = []string{"HOME=" + home, "PATH=/usr/bin:/bin", "POWERSHELL_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"}, strings.NewReader("payload")
 			if out, err := cmd.CombinedOutput(); err != nil || string(out) != want {
 				t.Errorf("%s: got %q, %v; want %q", shell, out, err, want)
 			}

@@ -22,6 +22,7 @@ type Options struct {
 	// Clients join those of earlier inits. None means those on this machine.
 	Clients       []string
 	Shared        bool // also put hooks in the clients' tracked settings
+	User          bool // also put hooks in the user's own settings
 	ReplaceEngine bool // take out claude-memory-engine's hooks without asking
 	// Confirm asks the user, and says no if there is nobody to ask.
 	Confirm func(question string) bool
@@ -69,11 +70,19 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 		return nil, nil, err
 	}
 	report := &Report{Created: created}
+	if others := p.AbsentStores(); created && len(others) > 0 {
+		report.note("this checkout also has a memory in %s, which is not on this machine. Each machine keeps its own store; `gitmem sync` joins them", others[0])
+	}
 	want.ReplaceEngine = offerToReplaceEngine(p, want, opts.Confirm, report)
 	err = offerSuggestedRemote(ctx, m, opts.Confirm, report)
 	if err == nil {
 		join(ctx, m, report)
 		err = connect(ctx, m, want, report)
+	}
+	if err == nil && opts.User {
+		var changed []string
+		changed, err = InstallForUser(ctx, report.Clients)
+		report.Changed = append(report.Changed, changed...)
 	}
 	if err != nil {
 		m.Close()

@@ -2,10 +2,8 @@ package setup
 
 import (
 	"context"
-	"slices"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/settings"
 	"gitmem/internal/project"
 )
 
@@ -14,11 +12,10 @@ type State struct {
 	Client *client.Client
 	Err    error // a file cannot be read; nothing below is filled in
 
-	// Command is the registered hook command. It is left empty unless it is
-	// exactly gitmem's, since the file may have come with a clone.
-	Command  string
-	Unhooked []string // events without a hook
-	Outdated []string // files that Repair would change
+	Exact     bool     // the entries are as this gitmem writes them
+	UserLevel bool     // the user's own settings have entries too
+	Unhooked  []string // events without a hook
+	Outdated  []string // files that Repair would change
 	client.Checkup
 }
 
@@ -40,20 +37,10 @@ func Inspect(ctx context.Context, p *project.Project) ([]State, error) {
 		if state.Err == nil {
 			state.Outdated = plan.Changes()
 			state.Checkup = c.Setup.Check(p)
-			state.readHooks(settings.Peek(p.Root, c.Setup.HooksFile))
+			state.Unhooked, state.Exact = c.Setup.Hooks.In(p.Root, c.Setup.HooksFile)
+			state.UserLevel = hasUserHooks(c)
 		}
 		states = append(states, state)
 	}
 	return states, nil
-}
-
-func (s *State) readHooks(file settings.JSON) {
-	found, want := file.FindHooks(settings.IsGitmemHook), s.Client.Setup.Hooks
-	for _, hook := range want.List {
-		if i := slices.IndexFunc(found, func(h settings.FoundHook) bool { return h.Event == hook.Event }); i < 0 {
-			s.Unhooked = append(s.Unhooked, hook.Event)
-		} else if found[i].Command == want.Command {
-			s.Command = want.Command
-		}
-	}
 }

@@ -37,6 +37,7 @@ type record struct {
 // A footprint is what gitmem did in one checkout. Paths are relative to it.
 type footprint struct {
 	Files   map[string]*settings.Undo `json:"files"`
+	Store   string                    `json:"store,omitempty"`   // that the settings were written for
 	Folders []string                  `json:"folders,omitempty"` // those it made
 	Tracked []string                  `json:"tracked,omitempty"` // files that Restore leaves alone
 }

@@ -3,6 +3,7 @@ package setup
 import (
 	"bytes"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"gitmem/internal/client"
@@ -34,6 +35,7 @@ func standing(p *project.Project, clients ...string) registration {
 
 // register plans the registration of every client.
 func (p *plan) register(r registration) error {
+	p.footprint.Store = filepath.Dir(r.Lessons)
 	for _, c := range clientsNamed(r.clients) {
 		if err := c.Setup.Register(p.Plan, r.Registration); err != nil {
 			return err
@@ -70,8 +72,13 @@ func skillFile(c *client.Client, skill skills.Skill) string {
 // unregister plans the removal of gitmem from every client's files. Entries
 // that came with the repository are the team's, and go only if shared is set.
 func (p *plan) unregister(lessons string, shared bool) error {
+	var done []string
 	for _, c := range registry.All() {
 		for _, name := range c.Setup.Files() {
+			if slices.Contains(done, name) { // clients share some files
+				continue
+			}
+			done = append(done, name)
 			f, err := p.Open(name)
 			switch {
 			case err != nil && p.Undo[name] == nil:
@@ -80,7 +87,7 @@ func (p *plan) unregister(lessons string, shared bool) error {
 			case f.Untouched && p.Tracks(name) && !shared:
 				p.Note("%s is tracked and keeps the team's gitmem entries; `gitmem uninstall --shared` removes them", name)
 			default:
-				err = c.Setup.Unregister(p.Plan, name, lessons)
+				err = c.Setup.Remove(p.Plan, name, lessons)
 			}
 			if err != nil {
 				return err

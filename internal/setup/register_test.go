@@ -131,7 +131,7 @@ const engineSettings = `{
 
 func TestInstallTwiceThenUninstallRestoresEveryByte(t *testing.T) {
 	everywhere := func(text string) map[string]string {
-		return map[string]string{claudeLocalFile: text, claudeSharedFile: text, claudeMCPFile: text, codexHooksFile: text, geminiFile: text}
+		return map[string]string{claudeLocalFile: text, claudeSharedFile: text, claudeMCPFile: text, codexHooksFile: text, geminiFile: text, ".cursor/hooks.json": text}
 	}
 	for name, files := range map[string]map[string]string{
 		"nothing":          nil,
@@ -156,7 +156,10 @@ func TestInstallTwiceThenUninstallRestoresEveryByte(t *testing.T) {
 			before, r := b.snapshot(), client.Registration{Shared: true, ReplaceEngine: true}
 			b.must(b.install(r))
 			for _, c := range registry.All() {
-				b.wantText(c.Setup.HooksFile, `"timeout"`, len(c.Setup.Hooks.List))
+				if missing, exact := c.Setup.Hooks.In(b.root, c.Setup.HooksFile); len(missing) > 0 || !exact {
+					t.Errorf("%s lacks hooks for %v", c.Name, missing)
+				}
+				b.wantText(c.Setup.HooksFile, `"timeout`, len(c.Setup.Hooks.List))
 			}
 			b.wantText(claudeLocalFile, testLessons, 1)
 			b.wantText(claudeSharedFile, "cme_hook", 0)

@@ -1,33 +1,65 @@
 package setup
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 )
 
+// A Status says how a checkout's set-up stands.
+type Status struct {
+	Installed bool // init has run, and uninstall has not since
+	Missing   bool // a client's settings lack gitmem
+	Moved     bool // they were written for another store, as by a container that mounts the checkout
+
+	checkout checkout
+	err      error
+}
+
+// StatusOf reads a few small files and starts no process.
+func StatusOf(p *project.Project) Status {
+	rec, err := readRecord(p.CommonDir)
+	if err != nil || len(rec.Clients) == 0 || p.Bare {
+		return Status{err: err}
+	}
+	c := checkoutAt(p)
+	footprint := rec.footprint(c.name)
+	c.tracked = footprint.Tracked
+	return Status{
+		Installed: true, Missing: c.lacksSettings(rec.Clients), checkout: c,
+		Moved: footprint.Store != "" && footprint.Store != p.StoreDir(),
+	}
+}
+
+// IsInstalled reports whether init has run in p's clone, and uninstall has not since.
+func IsInstalled(p *project.Project) bool {
+	return fsutil.Exists(filepath.Join(p.CommonDir, recordName))
+}
+
 // Restore brings back the link and the clients' settings where `git clean` took
-// them or a worktree is new, and returns the settings that it wrote. It leaves
-// tracked files alone, and does nothing before Init or after Uninstall. With
+// them, a worktree is new or another machine has used the checkout. It returns
+// the settings that it wrote. It leaves tracked
+// files alone, and does nothing before Init or after Uninstall. With
 // nothing missing it reads a few small files and starts no process.
 func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 	p := m.Project
 	if p == nil {
 		return nil, nil
 	}
-	rec, err := readRecord(p.CommonDir)
-	if err != nil || len(rec.Clients) == 0 || p.Bare {
-		return nil, err
+	status := StatusOf(p)
+	if !status.Installed {
+		return nil, status.err
 	}
-	c := checkoutAt(p)
-	c.tracked = rec.footprint(c.name).Tracked
-	if !fsutil.Exists(c.path(linkName)) {
+	if c := status.checkout; status.Moved || !fsutil.Exists(c.path(linkName)) {
 		_, _ = c.link(p.StoreDir()) // nothing depends on it, and init has said if links fail here
 	}
-	if !c.lacksSettings(rec.Clients) {
+	if !status.Missing && !status.Moved {
 		return nil, nil
 	}
 
@@ -36,11 +68,11 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 		return nil, err
 	}
 	defer unlock()
-	rec, err = readRecord(p.CommonDir)
+	rec, err := readRecord(p.CommonDir)
 	if err != nil || len(rec.Clients) == 0 {
 		return nil, err
 	}
-	c, err = readCheckout(ctx, p)
+	c, err := readCheckout(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +93,7 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 // since it was deleted.
 func (c checkout) lacksSettings(clients []string) bool {
 	for _, each := range clientsNamed(clients) {
-		for _, name := range slices.Compact([]string{each.Setup.HooksFile, each.Setup.ServerFile}) {
+		for _, name := range slices.Compact([]string{each.Setup.HooksFile, cmp.Or(each.Setup.ServerFile, each.Setup.HooksFile)}) {
 			if data, _ := fsutil.ReadTracked(c.path(name)); !c.tracks(name) && !mentionsGitmem(data) {
 				return true
 			}

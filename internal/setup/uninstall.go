@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/templates"
@@ -34,6 +35,7 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 		return nil, err
 	}
 	report := &Report{}
+	hadClients := clientsNamed(rec.Clients)
 	var plans []*plan
 	for _, c := range checkouts {
 		plan, here := rec.plan(c), c.root == p.Root
@@ -51,7 +53,30 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 	for _, c := range checkouts {
 		err = errors.Join(err, c.unlink(p.StoreDir()))
 	}
-	return report, errors.Join(err, takeBack(p.CommonDir, plans...))
+	if err := errors.Join(err, takeBack(p.CommonDir, plans...)); err != nil {
+		return nil, err
+	}
+	for _, c := range hadClients {
+		if c.OwnsMemory {
+			report.noteWayBack(c, p)
+		}
+	}
+	return report, nil
+}
+
+// noteWayBack says how to give the lessons to a client that is about to use its
+// own memory folder again. Copying them unasked would put the team's lessons,
+// and sensitive ones, in a folder that the user may have left for good.
+func (r *Report) noteWayBack(c *client.Client, p *project.Project) {
+	dir, _ := c.Setup.MemoryDir(p)
+	if lessons, _ := os.ReadDir(lessonsDir(p)); len(lessons) == 0 || project.RealPath(dir) == lessonsDir(p) {
+		return
+	}
+	command := `gitmem export --private "` + dir + `"`
+	if earlier, _ := os.ReadDir(dir); len(earlier) > 0 {
+		command += " --force"
+	}
+	r.note("%s now keeps its memory in its own folder, and does not see these lessons. To hand them back, run: %s", c.Title, command)
 }
 
 func lessonsDir(p *project.Project) string { return filepath.Join(p.StoreDir(), "lessons") }

@@ -1,9 +1,11 @@
 package claude
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -78,4 +80,24 @@ func redirectMemory(s settings.JSON, lessons string) error {
 	}
 	s.Undo.Lessons = lessons
 	return s.Replace(lessons, memoryKey)
+}
+
+func memoryOffBy(p *project.Project, dir string) string {
+	const variable = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+	all := scopes(p)
+	// A hook inherits the "env" setting, but doctor has to read it.
+	off := strings.ToLower(cmp.Or(os.Getenv(variable), strings.Trim(settings.First(all, "env", variable), `"`)))
+	switch {
+	case slices.Contains([]string{"1", "true", "yes", "on"}, off):
+		return variable
+	case slices.Contains([]string{"0", "false", "no", "off"}, off): // this overrules the next two
+	case os.Getenv("CLAUDE_CODE_REMOTE") == "true":
+		return "CLAUDE_CODE_REMOTE"
+	case settings.First(all, "autoMemoryEnabled") == "false":
+		return "autoMemoryEnabled"
+	}
+	if rel, inside := p.Rel(dir); inside && rel != "." && rel != "" && !subfoldersLoadLocal(p.Root) {
+		return "a start in a subfolder"
+	}
+	return ""
 }

@@ -4,8 +4,6 @@ package claude
 
 import (
 	"path/filepath"
-	"runtime"
-	"strings"
 
 	"gitmem/internal/client/clienttest"
 )
@@ -39,7 +37,7 @@ func (Driver) MCP(tool string, args clienttest.Args) clienttest.Call {
 
 func (Driver) Command(s clienttest.Session, modelURL string) (argv, env []string, err error) {
 	// The package's own launcher is a placeholder until its install script has run.
-	program := "@anthropic-ai/claude-code-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1) + "/claude"
+	program := "@anthropic-ai/claude-code-" + clienttest.Platform() + "/claude"
 	return append([]string{program, "-p", s.Prompt}, s.Flags...), []string{
 		"ANTHROPIC_BASE_URL=" + modelURL,
 		"ANTHROPIC_API_KEY=" + clienttest.DummyKey,

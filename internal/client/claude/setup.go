@@ -2,6 +2,7 @@ package claude
 
 import (
 	"errors"
+	"runtime"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/settings"
@@ -11,22 +12,23 @@ import (
 const (
 	localFile  = ".claude/settings.local.json"
 	sharedFile = ".claude/settings.json"
-	mcpFile    = ".mcp.json"
 
 	approvedKey = "enabledMcpjsonServers" // Claude Code starts these without asking
 )
 
 func setup() client.Setup {
 	return client.Setup{
-		Hooks: hooks(), HooksFile: localFile, ServerFile: mcpFile, SharedFile: sharedFile, SkillsDir: ".claude/skills", Personal: true,
+		Hooks: hooks(), HooksFile: localFile, ServerFile: client.MCPFile, SharedFile: sharedFile,
+		UserFile: "settings.json", SkillsDir: ".claude/skills", Personal: true, Borrowed: true,
 		TrustStep: "start a new session, and trust this folder if asked",
-		Register:  register, Unregister: unregister, Check: check, MemoryDir: autoMemoryDir, EngineConfig: engineConfig,
+		Register:  register, Unregister: unregister, Check: check,
+		MemoryDir: autoMemoryDir, MemoryOffBy: memoryOffBy, EngineConfig: engineConfig,
 	}
 }
 
 // A rule may name any tool, so the hook before a call has no matcher.
 func hooks() settings.Hooks {
-	return settings.Hooks{Command: settings.ShellCommand("hook"), List: append(
+	return settings.Hooks{Args: "hook", List: append(
 		settings.On("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolBatch", "SubagentStart", "Stop", "SessionEnd"),
 		settings.Hook{Event: "PostToolUse", Matcher: "^(Read|Grep|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__gitmem__.*)$"},
 		settings.Hook{Event: "PostToolUseFailure", Matcher: "Bash|PowerShell"},
@@ -34,20 +36,7 @@ func hooks() settings.Hooks {
 }
 
 func register(p *settings.Plan, r client.Registration) error {
-	// Claude Code works without the server, so leave a tracked file alone: the
-	// whole team would get the change.
-	ownServer := false
-	err := p.Edit(mcpFile, func(s settings.JSON) error {
-		if p.Tracks(mcpFile) {
-			if !s.HasServer() {
-				p.Note("%s is tracked and was left alone; for gitmem's MCP tools run: claude mcp add gitmem -- gitmem mcp", mcpFile)
-			}
-			return nil
-		}
-		err := s.AddServer(settings.Server{Command: r.ServerCommand(s.File), Args: []string{"mcp"}})
-		ownServer = s.OwnsServer()
-		return err
-	})
+	ownServer, err := r.AddServer(p, client.MCPFile, "run: claude mcp add gitmem -- gitmem mcp")
 	if err != nil {
 		return err
 	}
@@ -120,15 +109,28 @@ func withdrawApproval(s settings.JSON) error {
 	return nil
 }
 
-// check never reports a lack of trust, since Claude Code asks for it by itself.
+// check leaves trust alone, since Claude Code asks for it by itself.
 func check(p *project.Project) client.Checkup {
-	result := client.Checkup{Server: settings.Peek(p.Root, mcpFile).ServerCommand()}
-	all := scopes(p)
-	if settings.First(all, "disableAllHooks") == "true" {
+	result := client.Checkup{
+		Server: settings.Peek(p.Root, client.MCPFile).ServerCommand(), TrustUnknown: true, OnlyFromTop: !subfoldersLoadLocal(p.Root),
+	}
+	managed := settings.Peek(managedDir(), "managed-settings.json")
+	switch {
+	case managed.Raw("allowManagedHooksOnly") == "true":
+		result.DisabledBy = "allowManagedHooksOnly"
+	case settings.First(append([]settings.JSON{managed}, scopes(p)...), "disableAllHooks") == "true":
 		result.DisabledBy = "disableAllHooks"
 	}
-	if settings.First(all, "autoMemoryEnabled") == "false" {
-		result.MemoryOffBy = "autoMemoryEnabled"
-	}
 	return result
+}
+
+// managedDir holds the settings that an administrator imposes.
+func managedDir() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "/Library/Application Support/ClaudeCode"
+	case "windows":
+		return `C:\Program Files\ClaudeCode`
+	}
+	return "/etc/claude-code"
 }

@@ -21,7 +21,7 @@ func (w *world) guardMigrations() {
 }
 
 func TestPausedEditChangesNothingAndItsRetryPasses(t *testing.T) {
-	forEachClient(t, func(w *world, c Client) {
+	forQuickClients(t, func(w *world, c Client) {
 		w.guardMigrations()
 		users := w.path(usersSQL)
 		edit := Do(c.Edit(users, "old", "new"))
@@ -47,7 +47,7 @@ func TestParallelEditsAreBothPaused(t *testing.T) {
 }
 
 func TestLessonShownOnReadDoesNotPauseTheEdit(t *testing.T) {
-	forEachClient(t, func(w *world, c Client) {
+	forQuickClients(t, func(w *world, c Client) {
 		w.gitmem("add", "--description", "Never change an applied migration", "--path", "db/migrations/**", migrationBody)
 		users := w.path(usersSQL)
 		w.ask(c, otherPrompt, Do(c.Read(users)), Do(c.Edit(users, "old", "new"))).wantSeen(migrationBody, 0, 1, 1)
@@ -56,7 +56,7 @@ func TestLessonShownOnReadDoesNotPauseTheEdit(t *testing.T) {
 }
 
 func TestDeniedCommandNeverRuns(t *testing.T) {
-	forEachClient(t, func(w *world, c Client) {
+	forQuickClients(t, func(w *world, c Client) {
 		const reason = "Releases are cut by the pipeline."
 		w.write("gitmem.rules", `rule "no release" { on command "touch released" deny "`+reason+`" }`+"\n")
 		release := Do(c.Shell("touch released"))
@@ -78,7 +78,7 @@ func TestFailedCommandRecallsTheLessonAboutItsError(t *testing.T) {
 }
 
 func TestClosePhraseBringsTheChecklist(t *testing.T) {
-	forEachClient(t, func(w *world, c Client) {
+	forQuickClients(t, func(w *world, c Client) {
 		w.ask(c, "Thanks, close session").wantSeen("Close-session checklist. Work", 1)
 	})
 }

@@ -3,6 +3,7 @@
 package clienttest_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,8 @@ import (
 
 	"gitmem/internal/client/claude"
 	. "gitmem/internal/client/clienttest"
+	"gitmem/internal/client/copilot"
+	"gitmem/internal/client/opencode"
 	_ "gitmem/internal/client/registry" // links every driver
 	"gitmem/internal/fsutil"
 )
@@ -81,10 +84,21 @@ func newWorld(t *testing.T, initArgs ...string) *world {
 	return w
 }
 
+var everyClient = flag.Bool("every-client", false, "run all scenarios with the clients that are slow to start, too")
+
 // forEachClient runs test in a world set up for that client alone.
-func forEachClient(t *testing.T, test func(*world, Client)) {
+func forEachClient(t *testing.T, test func(*world, Client)) { forClients(t, Drivers(), test) }
+
+// forQuickClients is for a scenario whose parts others cover in every client.
+func forQuickClients(t *testing.T, test func(*world, Client)) {
+	forClients(t, slices.DeleteFunc(slices.Clone(Drivers()), func(c Client) bool {
+		return !*everyClient && (c == copilot.Driver{} || c == opencode.Driver{})
+	}), test)
+}
+
+func forClients(t *testing.T, clients []Client, test func(*world, Client)) {
 	t.Parallel()
-	for _, c := range Drivers() {
+	for _, c := range clients {
 		t.Run(c.Name(), func(t *testing.T) { test(newWorld(t, "--client", c.Name()), c) })
 	}
 }

@@ -79,11 +79,12 @@ type Exchange struct {
 }
 
 // nextTurn records the request and takes its answer from the script. A
-// sub-agent is known by its task, which starts one of the user's messages.
+// sub-agent is known by its task, which starts one of the user's messages or
+// follows the client's own tag there.
 func (x *Exchange) nextTurn(userTexts []string) Turn {
 	m, agent := x.model, ""
 	for task := range m.scripts {
-		if task != "" && slices.ContainsFunc(userTexts, func(s string) bool { return strings.HasPrefix(s, task) }) {
+		if task != "" && slices.ContainsFunc(userTexts, func(s string) bool { return strings.HasPrefix(s, task) || strings.Contains(s, ">\n\n"+task) }) {
 			agent = task
 		}
 	}

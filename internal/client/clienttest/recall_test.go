@@ -11,6 +11,8 @@ import (
 	"gitmem/internal/client/claude"
 	. "gitmem/internal/client/clienttest"
 	"gitmem/internal/client/codex"
+	"gitmem/internal/client/copilot"
+	"gitmem/internal/client/opencode"
 )
 
 const (
@@ -59,20 +61,24 @@ func TestClaudeWritesALessonAndALaterSessionRecallsIt(t *testing.T) {
 }
 
 func TestRecallReachesTheModelOnlyWhenItFits(t *testing.T) {
-	forEachClient(t, func(w *world, c Client) {
+	forQuickClients(t, func(w *world, c Client) {
 		w.addWebhookLesson()
 		w.ask(c, webhookPrompt).wantSeen(webhookBody, 1)
 		w.ask(c, otherPrompt).wantSeen(webhookBody, 0)
 	})
 }
 
-func TestCoreAndSkillsAreLoadedOnce(t *testing.T) {
+func TestCoreSkillsAndPromptLessonArriveOnceAndTheTalkIsSearchable(t *testing.T) {
 	forEachClient(t, func(w *world, c Client) {
 		const core = "The staging database is called heron."
 		w.write(".gitmem/lessons/MEMORY.md", "- "+core+"\n")
-		talk := w.ask(c, otherPrompt)
+		w.addWebhookLesson()
+		talk := w.ask(c, webhookPrompt)
 		talk.wantSeen(core, 1)
-		talk.wantSeen("Say where work on this project stopped.", 1)
+		talk.wantSeen(webhookBody, 1)
+		w.gitmem("chats", "index")
+		w.wantIn("the conversations", w.gitmem("chats", "search", "webhook"), "charge twice")
+		talk.wantSeen("Tidy long-term memory and go through", 1)
 	})
 }
 
@@ -113,6 +119,8 @@ func TestSubAgentGetsTheLessonsForItsTask(t *testing.T) {
 		claude.Driver{}: {Do(Call{Tool: "Agent", Args: Args{
 			"description": "Investigate", "prompt": webhookPrompt, "model": "haiku", "run_in_background": false,
 		}})},
+		copilot.Driver{}:  {Do(Call{Tool: "task", Args: Args{"agent_type": "explore", "name": "look", "description": "Investigate", "prompt": webhookPrompt}})},
+		opencode.Driver{}: {Do(Call{Tool: "task", Args: Args{"subagent_type": "explore", "description": "Investigate", "prompt": webhookPrompt}})},
 		codex.Driver{}: {
 			Do(Call{Namespace: "collaboration", Tool: "spawn_agent", Args: Args{"task_name": "investigate", "message": webhookPrompt, "fork_turns": "none"}}),
 			Do(Call{Namespace: "collaboration", Tool: "wait_agent", Args: Args{}}),

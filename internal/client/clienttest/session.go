@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -59,6 +60,7 @@ type Session struct {
 	Script []Turn
 	Agents map[string][]Turn // the scripts of sub-agents, by the start of their task
 	Flags  []string          // more arguments for the client
+	Env    []string          // more variables
 	Path   []string          // folders to put first on the client's PATH
 }
 
@@ -109,6 +111,7 @@ func (s Session) Run(ctx context.Context) (Result, error) {
 	cmd := exec.CommandContext(ctx, filepath.Join(prefix, "node_modules", argv[0]), argv[1:]...)
 	cmd.Dir = s.Dir
 	cmd.Env = append(Env(s.Home, append([]string{filepath.Join(prefix, "bin")}, s.Path...)...), env...)
+	cmd.Env = append(cmd.Env, s.Env...)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	// The launchers start children, so a timeout has to end the whole group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -122,3 +125,6 @@ func (s Session) Run(ctx context.Context) (Result, error) {
 	defer m.mu.Unlock()
 	return Result{Requests: m.requests, Output: output.String()}, err
 }
+
+// Platform is npm's name for this system, which ends the names of native packages.
+func Platform() string { return "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1) }

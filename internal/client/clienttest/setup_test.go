@@ -47,7 +47,7 @@ func TestTeammateWithoutInitGetsTheRulesAndAHint(t *testing.T) {
 }
 
 func TestNothingOfGitmemIsLeftAfterUninstall(t *testing.T) {
-	forEachClient(t, func(w *world, c Client) {
+	forQuickClients(t, func(w *world, c Client) {
 		w.addWebhookLesson()
 		w.gitmem("uninstall")
 		talk := w.ask(c, webhookPrompt)

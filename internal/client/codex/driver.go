@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"gitmem/internal/client/clienttest"
+	"gitmem/internal/client/settings"
+	"gitmem/internal/fsutil"
 )
 
 func init() { clienttest.Register(Driver{}) }
@@ -39,7 +41,10 @@ func (Driver) tool(name string, input any) clienttest.Call {
 func (Driver) Command(s clienttest.Session, modelURL string) (argv, env []string, err error) {
 	home := filepath.Join(s.Home, ".codex")
 	// The two trust flags stand for the steps that a person takes in a terminal.
-	argv = []string{".bin/codex", "exec", "--trust", "--dangerously-bypass-hook-trust"}
+	argv = []string{".bin/codex", "exec", "--trust"}
+	if _, user := readConfig(filepath.Join(home, "config.toml")); len(user.Hooks.State) == 0 {
+		argv = append(argv, "--dangerously-bypass-hook-trust")
+	}
 	for _, setting := range []string{
 		`model_provider="scripted"`,
 		`model_providers.scripted={name="scripted",wire_api="responses",env_key="SCRIPTED_KEY",base_url="` + modelURL + `/v1"}`,
@@ -54,3 +59,13 @@ func (Driver) Command(s clienttest.Session, modelURL string) (argv, env []string
 }
 
 func (Driver) Answer(x *clienttest.Exchange) { clienttest.ResponsesAPI(x) }
+
+// Approve stores what Codex does when a person trusts a project and its hooks.
+func (Driver) Approve(home, root string) error {
+	text := fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", root)
+	file := settings.Peek(root, hooksFile)
+	for _, h := range file.FindHooks(settings.IsGitmemHook) {
+		text += fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", approvalKey(root, h), hashOf(file, h))
+	}
+	return fsutil.Replace(filepath.Join(home, ".codex", "config.toml"), []byte(text), 0o644)
+}

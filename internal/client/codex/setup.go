@@ -2,18 +2,9 @@ package codex
 
 import (
 	"errors"
-	"maps"
-	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/settings"
-	"gitmem/internal/fsutil"
-	"gitmem/internal/project"
 )
 
 const (
@@ -23,7 +14,7 @@ const (
 
 func setup() client.Setup {
 	return client.Setup{
-		Hooks: hooks(), HooksFile: hooksFile, ServerFile: configFile, SkillsDir: ".agents/skills", PowerShell: true,
+		Hooks: hooks(), HooksFile: hooksFile, ServerFile: configFile, SkillsDir: ".agents/skills", UserFile: "hooks.json",
 		TrustStep: "trust this project when asked, then approve gitmem's hooks when it asks for a review; until then they are skipped silently",
 		Register:  register, Unregister: unregister, Check: check,
 	}
@@ -31,11 +22,7 @@ func setup() client.Setup {
 
 // A rule may name any tool, so the hook before a call has no matcher.
 func hooks() settings.Hooks {
-	command := settings.ShellCommand("hook --client codex")
-	if runtime.GOOS == "windows" { // either shell may run it, and a missing binary does not block
-		command = "gitmem hook --client codex"
-	}
-	return settings.Hooks{Command: command, List: append(
+	return settings.Hooks{Args: "hook --client codex", List: append(
 		settings.On("SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "SessionEnd"),
 		settings.Hook{Event: "PostToolUse", Matcher: "^(Bash|apply_patch|.*spawn_agent|mcp__gitmem__.*)$"},
 	)}
@@ -47,7 +34,7 @@ func register(p *settings.Plan, r client.Registration) error {
 		return err
 	}
 	return errors.Join(
-		p.Edit(hooksFile, func(s settings.JSON) error { return s.AddHooks(hooks()) }),
+		hooks().AddTo(p, hooksFile),
 		addServer(p, r.ServerCommand(config)))
 }
 
@@ -55,25 +42,5 @@ func unregister(p *settings.Plan, file, _ string) error {
 	if file == configFile {
 		return removeServer(p)
 	}
-	return p.Edit(file, settings.RemoveEntries)
-}
-
-func check(p *project.Project) client.Checkup {
-	config, _ := fsutil.ReadTracked(filepath.Join(p.Root, configFile))
-	server, _, _ := readServer(string(config))
-	return client.Checkup{Server: server, Untrusted: !trusts(p)}
-}
-
-// trusts looks for an approval, whose key starts with the hooks file's path.
-func trusts(p *project.Project) bool {
-	var config struct {
-		Hooks struct{ State map[string]struct{} }
-	}
-	data, _ := fsutil.ReadTracked(filepath.Join(home(), "config.toml"))
-	if toml.Unmarshal(data, &config) != nil {
-		return false
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Keys(config.Hooks.State)), func(key string) bool {
-		return strings.HasPrefix(key, filepath.Join(p.Root, hooksFile)) || strings.HasPrefix(key, filepath.Join(p.MainRoot(), hooksFile))
-	})
+	return hooks().RemoveFrom(p, file)
 }

@@ -1,9 +1,9 @@
 package gemini
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -16,21 +16,17 @@ const settingsFile = ".gemini/settings.json"
 
 func setup() client.Setup {
 	return client.Setup{
-		Hooks: hooks(), HooksFile: settingsFile, ServerFile: settingsFile, SkillsDir: ".agents/skills", PowerShell: true,
+		Hooks: hooks(), HooksFile: settingsFile, ServerFile: settingsFile, SkillsDir: ".agents/skills", UserFile: "settings.json",
 		TrustStep: "start it in the project's top folder and trust that folder when asked",
-		Register:  register, Unregister: unregister, Check: check,
+		Register:  register, Check: check,
 	}
 }
 
 // A rule may name any tool, and its advice arrives after the call, so neither
 // tool hook has a matcher.
 func hooks() settings.Hooks {
-	command := settings.ShellCommand
-	if runtime.GOOS == "windows" {
-		command = settings.PowerShellCommand
-	}
 	return settings.Hooks{
-		Command: command("hook --client gemini"), Label: "gitmem", Milliseconds: true,
+		Args: "hook --client gemini", Commented: true, Label: "gitmem", Milliseconds: true,
 		List: settings.On("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "PreCompress", "AfterAgent", "SessionEnd"),
 	}
 }
@@ -44,28 +40,44 @@ func register(p *settings.Plan, r client.Registration) error {
 	})
 }
 
-func unregister(p *settings.Plan, file, _ string) error {
-	return p.EditCommented(file, settings.RemoveEntries)
-}
-
 func check(p *project.Project) client.Checkup {
 	local, user := settings.Peek(p.Root, settingsFile), settings.Peek(home(), "settings.json")
 	result := client.Checkup{Server: local.ServerCommand()}
-	if settings.First([]settings.JSON{local, user}, "hooksConfig", "enabled") == "false" {
+	if dir, err := os.Getwd(); err == nil {
+		result.OnlyFromTop = project.RealPath(dir) != p.Root // the trust step says so; repeat it only in a subfolder
+	}
+	scopes := []settings.JSON{local, user}
+	if settings.First(scopes, "hooksConfig", "enabled") == "false" {
 		result.DisabledBy = "hooksConfig.enabled"
 	}
-	result.Untrusted = user.Raw("security", "folderTrust", "enabled") != "false" && !trusts(p.Root)
+	for _, scope := range scopes {
+		var names []string
+		if scope.Decode(&names, "hooksConfig", "disabled") && slices.Contains(names, hooks().Label) {
+			result.DisabledBy = "gitmem in hooksConfig.disabled"
+		}
+	}
+	if user.Raw("security", "folderTrust", "enabled") != "false" && !trusts(p.Root) {
+		result.Untrusted = "has no record that you trust this folder"
+	}
 	return result
 }
 
+// trusts applies the rule with the longest path, as Gemini does: a folder that
+// is marked DO_NOT_TRUST stays so inside a trusted one.
 func trusts(root string) bool {
-	folders := settings.Peek(home(), "trustedFolders.json")
-	return os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" || slices.ContainsFunc(folders.Keys(), func(dir string) bool {
-		level := folders.Text(dir)
+	if forced := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); forced == "true" || forced == "false" {
+		return forced == "true"
+	}
+	folders := settings.Peek(filepath.Split(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(home(), "trustedFolders.json"))))
+	trusted, longest := false, -1
+	for _, rule := range folders.Keys() {
+		level, dir := folders.Text(rule), rule
 		if level == "TRUST_PARENT" {
-			dir = filepath.Dir(dir)
+			dir = filepath.Dir(rule)
 		}
-		_, inside := project.Within(project.RealPath(dir), root)
-		return inside && strings.HasPrefix(level, "TRUST_")
-	})
+		if _, inside := project.Within(project.RealPath(dir), root); inside && len(rule) > longest {
+			trusted, longest = strings.HasPrefix(level, "TRUST_"), len(rule)
+		}
+	}
+	return trusted
 }

@@ -12,8 +12,6 @@ import (
 	"gitmem/internal/client/settings"
 )
 
-const payloads = "../../../hooks/testdata/payloads"
-
 func forEach(t *testing.T, test func(*testing.T, *client.Client)) {
 	for _, c := range All() {
 		t.Run(c.Name, func(t *testing.T) { test(t, c) })
@@ -22,14 +20,17 @@ func forEach(t *testing.T, test func(*testing.T, *client.Client)) {
 
 // samples returns the events of a client's sample payloads.
 func samples(t *testing.T, c *client.Client) []*client.Event {
-	files, _ := filepath.Glob(filepath.Join(payloads, c.Name, "*.json"))
+	files, _ := filepath.Glob(filepath.Join("..", c.Name, "testdata", "*.json"))
 	var events []*client.Event
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		e, err := c.ReadEvent(bytes.NewReader(data))
+		if first := All()[0]; (c.Sent != nil || c.Name == first.Name) && Sender(first, data).Name != c.Name {
+			t.Errorf("%s is taken for a payload of %s", file, Sender(first, data).Title)
+		}
+		e, err := c.Event(data)
 		if err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}
@@ -102,7 +103,7 @@ func TestRegistrationCanBeRepeatedAndUndone(t *testing.T) {
 			t.Errorf("registered\n%s\nand then\n%s", first, second)
 		}
 		for _, name := range c.Setup.Files() {
-			if err := c.Setup.Unregister(plan, name, "/store/lessons"); err != nil {
+			if err := c.Setup.Remove(plan, name, "/store/lessons"); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -110,4 +111,45 @@ func TestRegistrationCanBeRepeatedAndUndone(t *testing.T) {
 			t.Errorf("left behind: %v", left)
 		}
 	})
+}
+
+// The table of features in the manual has a column for each client.
+func TestManualAgreesWithTheRegistry(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/clients.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := map[string][]string{}
+	for line := range strings.Lines(string(page)) {
+		if cells := strings.Split(strings.Trim(line, "| \r\n"), " | "); len(cells) == len(All())+1 {
+			rows[cells[0]] = cells[1:]
+		}
+	}
+	yesIf := func(can bool) string {
+		if can {
+			return "yes"
+		}
+		return "no"
+	}
+	for i, c := range All() {
+		events := samples(t, c)
+		for feature, want := range map[string]string{
+			"Feature":                                c.Title,
+			"`--client`":                             "`" + c.Name + "`",
+			"Lessons arrive with the prompt":         yesIf(slices.ContainsFunc(events, func(e *client.Event) bool { return e.Kind == client.UserPrompt && !e.Deaf })),
+			"Writes lessons as its own memory files": yesIf(c.OwnsMemory),
+			"Conversations are searchable":           yesIf(c.Transcripts.Parse != nil),
+			"Also runs other clients' entries":       yesIf(c.Sent != nil),
+			"`init --user`":                          yesIf(c.Setup.UserFile != ""),
+		} {
+			if cells := rows[feature]; cells == nil || !strings.HasPrefix(cells[i], want) {
+				t.Errorf("%s: the row %q is %q, want %q", c.Name, feature, cells, want)
+			}
+		}
+		for _, file := range c.Setup.Files() {
+			if !bytes.Contains(page, []byte("`"+file+"`")) {
+				t.Errorf("the manual does not name %s", file)
+			}
+		}
+	}
 }

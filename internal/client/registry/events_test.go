@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"gitmem/internal/client"
@@ -19,7 +18,7 @@ func decode(t *testing.T, name, payload string) *client.Event {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := c.ReadEvent(strings.NewReader(payload))
+	e, err := c.Event([]byte(payload))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,11 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/client/claude"
 	"gitmem/internal/client/codex"
+	"gitmem/internal/client/copilot"
+	"gitmem/internal/client/cursor"
 	"gitmem/internal/client/gemini"
+	"gitmem/internal/client/opencode"
+	"gitmem/internal/client/vscode"
 	"gitmem/internal/fsutil"
 )
 
@@ -20,6 +24,10 @@ func All() []*client.Client {
 		claude.Client(),
 		codex.Client(),
 		gemini.Client(),
+		copilot.Client(),
+		opencode.Client(),
+		cursor.Client(),
+		vscode.Client(),
 	}
 }
 
@@ -44,6 +52,20 @@ func Named(name string) (*client.Client, error) {
 	return nil, fmt.Errorf("unknown client %q; it is %s or %s", name, strings.Join(names[:last], ", "), names[last])
 }
 
+// Sender returns the client that sent a payload through the entries of another,
+// or else the one that the entries were written for.
+func Sender(entries *client.Client, payload []byte) *client.Client {
+	if !entries.Setup.Borrowed {
+		return entries
+	}
+	for _, c := range All() {
+		if c.Sent != nil && c.Sent(payload) {
+			return c
+		}
+	}
+	return entries
+}
+
 // Running names the client whose agent started this process, and its session
 // if the client tells that. Both are "" in a person's own shell.
 func Running() (name, session string) {
@@ -66,10 +88,14 @@ func ProjectDir() string {
 	return ""
 }
 
-// TranscriptFolders returns the folders of transcripts that exist on this machine.
+// TranscriptFolders returns the folders and databases of transcripts that exist
+// on this machine.
 func TranscriptFolders() []string {
 	var folders []string
 	for _, c := range All() {
+		if database := c.Transcripts.Database; database != nil && filepath.IsAbs(database()) && fsutil.Exists(database()) {
+			folders = append(folders, database())
+		}
 		for _, name := range c.Transcripts.Folders {
 			if dir := filepath.Join(c.Home(), name); filepath.IsAbs(dir) && fsutil.Exists(dir) {
 				folders = append(folders, dir)

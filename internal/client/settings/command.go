@@ -12,22 +12,24 @@ import (
 // client started from a desktop has neither the shell's PATH nor its variables.
 const launcherDir = ".local/share/gitmem/bin"
 
-// ShellCommand returns the command with which a POSIX shell runs `gitmem ARGS`.
+// Command returns one line that runs `gitmem ARGS` in a POSIX shell and in
+// PowerShell, since one file is read by several clients on several systems.
 //
-// It names nothing particular to a machine. So it can be committed; it is the
-// same in a client's local and shared settings, which makes it run once; and a
-// client's approval of it outlasts an upgrade. It succeeds even if the binary is
+// It starts with an echo that the two parse differently. In sh, \' is a plain
+// quote, so the next pair of quotes hides "<#". In PowerShell, ” is an empty
+// string, so "<#" opens a comment that holds the sh half. sh in turn takes "#>"
+// for a comment that holds the PowerShell half.
+//
+// It names nothing particular to a machine, so it can be committed and a client's
+// approval of it outlasts an upgrade. It succeeds silently even if the binary is
 // missing or crashes, since clients read some exit codes as "block".
-func ShellCommand(args string) string {
-	return `PATH="$PATH:$HOME/` + launcherDir + `" gitmem ` + args + ` 2>/dev/null || true`
+func Command(args string) string {
+	sh := `PATH="$PATH:$HOME/` + launcherDir + `" gitmem ` + args + ` 2>/dev/null; exit 0`
+	powerShell := `$env:PATH += [IO.Path]::PathSeparator + $global:HOME + '/` + launcherDir + `'; try { & 'gitmem' ` + args + ` 2>$null } catch {}; exit 0`
+	return `echo \'' >$null <# ' >/dev/null; ` + sh + ` #>; ` + powerShell
 }
 
-// PowerShellCommand is ShellCommand for PowerShell on Windows.
-func PowerShellCommand(args string) string {
-	return `$env:Path += ';' + $HOME + '/` + launcherDir + `'; try { gitmem ` + args + ` 2>$null } catch {}; exit 0`
-}
-
-// IsGitmemHook recognises the commands above and a plain `gitmem hook` that the
+// IsGitmemHook recognises Command, those of earlier versions, and a plain `gitmem hook` that the
 // user wrote, but not a user's longer command that happens to call gitmem.
 func IsGitmemHook(command string) bool {
 	if strings.Contains(command, launcherDir) && strings.Contains(command, "gitmem hook") {

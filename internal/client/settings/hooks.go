@@ -1,6 +1,12 @@
 package settings
 
-import "slices"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gitmem/internal/fsutil"
+)
 
 // A Hook is an event that gitmem answers. The matcher, if any, spares the client
 // a process for each use of the other tools.
@@ -18,11 +24,71 @@ func On(events ...string) []Hook {
 // Hooks are the entries that gitmem adds to a client's file:
 //
 //	{"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}
+//
+// or, if Flat is set:
+//
+//	{"version": 1, "hooks": {"EVENT": [{"type": "command", "command": "..."}]}}
 type Hooks struct {
 	List         []Hook
-	Command      string
+	Args         string // of gitmem
 	Label        string // shown in place of the command, where the client can
-	Milliseconds bool   // the unit of a timeout; otherwise seconds
+	Flat         bool
+	Commented    bool // the client allows comments in the file
+	Milliseconds bool // the unit of a timeout; otherwise seconds
+	TimeoutSec   bool // its key; otherwise "timeout"
+	// Plugin is the whole file, for a client that runs a module and no commands.
+	// In it, {args} stands for Args.
+	Plugin string
+}
+
+// Command returns what the client runs.
+func (h Hooks) Command() string { return Command(h.Args) }
+
+// ForUser returns the entries for the user's own settings, which the client
+// loads in every project.
+func (h Hooks) ForUser() Hooks {
+	h.Args += " --user"
+	return h
+}
+
+func (h Hooks) plugin() string { return strings.ReplaceAll(h.Plugin, "{args}", h.Args) }
+
+// AddTo plans the entries in a file.
+func (h Hooks) AddTo(p *Plan, file string) error {
+	if h.Plugin != "" {
+		return p.Ship(file, h.plugin())
+	}
+	return p.edit(file, h.Commented, func(s JSON) error { return s.AddHooks(h) })
+}
+
+// RemoveFrom undoes AddTo, and takes out an MCP server that gitmem put in the file.
+func (h Hooks) RemoveFrom(p *Plan, file string) error {
+	if h.Plugin != "" {
+		p.Withdraw(file, h.plugin())
+		return nil
+	}
+	return p.edit(file, h.Commented, RemoveEntries)
+}
+
+// In looks for the entries in a file. It returns the events that have none, and
+// whether any is exactly as this gitmem writes it.
+func (h Hooks) In(dir, file string) (missing []string, exact bool) {
+	if h.Plugin != "" {
+		data, _ := fsutil.ReadTracked(filepath.Join(dir, file))
+		if len(data) == 0 {
+			return []string{"any event"}, false
+		}
+		return nil, string(data) == h.plugin()
+	}
+	found := Peek(dir, file).FindHooks(IsGitmemHook)
+	for _, hook := range h.List {
+		if i := slices.IndexFunc(found, func(f FoundHook) bool { return f.Event == hook.Event }); i < 0 {
+			missing = append(missing, hook.Event)
+		} else if found[i].Command == h.Command() {
+			exact = true
+		}
+	}
+	return missing, exact
 }
 
 // A HookGroup is the handlers of an event that share a matcher.
@@ -32,16 +98,17 @@ type HookGroup struct {
 }
 
 type handler struct {
-	Name    string `json:"name,omitempty"`
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
+	Name       string `json:"name,omitempty"`
+	Type       string `json:"type"`
+	Command    string `json:"command"`
+	Timeout    int    `json:"timeout,omitempty"`
+	TimeoutSec int    `json:"timeoutSec,omitempty"`
 }
 
 // timeout bounds a hook that hangs. By default some clients wait ten minutes.
 func (h Hooks) timeout(event string) int {
 	seconds := 20
-	if event == "SessionEnd" {
+	if strings.EqualFold(event, "SessionEnd") {
 		seconds = 3 // the most that every client allows
 	}
 	if h.Milliseconds {
@@ -60,12 +127,15 @@ type FoundHook struct {
 // FindHooks lists, in order, the handlers whose command matches.
 func (s JSON) FindHooks(match func(command string) bool) []FoundHook {
 	var found []FoundHook
-	for _, name := range s.Keys("hooks") {
-		for _, group := range s.Keys("hooks", name) {
-			for _, handler := range s.Keys("hooks", name, group, "hooks") {
-				if command := s.Text("hooks", name, group, "hooks", handler, "command"); match(command) {
-					e := Hook{name, s.Text("hooks", name, group, "matcher")}
-					found = append(found, FoundHook{e, command, []string{"hooks", name, group, "hooks", handler}})
+	for _, event := range s.Keys("hooks") {
+		for _, group := range s.Keys("hooks", event) {
+			paths := [][]string{{"hooks", event, group}} // in a flat file, the group is the handler
+			for _, handler := range s.Keys("hooks", event, group, "hooks") {
+				paths = append(paths, []string{"hooks", event, group, "hooks", handler})
+			}
+			for _, path := range paths {
+				if command := s.Text(slices.Concat(path, []string{"command"})...); match(command) {
+					found = append(found, FoundHook{Hook{event, s.Text("hooks", event, group, "matcher")}, command, path})
 				}
 			}
 		}
@@ -78,7 +148,7 @@ func (s JSON) FindHooks(match func(command string) bool) []FoundHook {
 func (s JSON) hasHooks(want Hooks) bool {
 	found := s.FindHooks(IsGitmemHook)
 	for _, hook := range want.List {
-		if !slices.ContainsFunc(found, func(h FoundHook) bool { return h.Hook == hook && h.Command == want.Command }) {
+		if !slices.ContainsFunc(found, func(h FoundHook) bool { return h.Hook == hook && h.Command == want.Command() }) {
 			return false
 		}
 	}
@@ -93,13 +163,30 @@ func (s JSON) AddHooks(want Hooks) error {
 	if err := s.RemoveHooks(IsGitmemHook); err != nil {
 		return err
 	}
+	if want.Flat && s.Raw("version") == "" {
+		if err := s.Replace(1, "version"); err != nil {
+			return err
+		}
+	}
 	for _, hook := range want.List {
-		run := handler{Name: want.Label, Type: "command", Command: want.Command, Timeout: want.timeout(hook.Event)}
-		if err := s.Insert([]string{"hooks", hook.Event}, "", HookGroup{hook.Matcher, []any{run}}); err != nil {
+		if err := s.Insert([]string{"hooks", hook.Event}, "", want.entry(hook)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (h Hooks) entry(hook Hook) any {
+	run := handler{Name: h.Label, Type: "command", Command: h.Command()}
+	if h.TimeoutSec {
+		run.TimeoutSec = h.timeout(hook.Event)
+	} else {
+		run.Timeout = h.timeout(hook.Event)
+	}
+	if h.Flat {
+		return run
+	}
+	return HookGroup{hook.Matcher, []any{run}}
 }
 
 // RemoveHooks takes out the matching handlers, and each group left with none.
@@ -107,7 +194,7 @@ func (s JSON) RemoveHooks(match func(command string) bool) error {
 	// Last first, so that the paths of the others stay true.
 	for _, h := range slices.Backward(s.FindHooks(match)) {
 		path := h.Path
-		if len(s.Keys(path[:4]...)) == 1 {
+		if len(path) > 3 && len(s.Keys(path[:4]...)) == 1 {
 			path = path[:3]
 		}
 		if err := s.Remove(path...); err != nil {

@@ -139,7 +139,7 @@ func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) 
 // isShipped reports whether a whole file is as this or an earlier gitmem wrote
 // it. Any other is the user's.
 func (p *Plan) isShipped(f *File, text string) bool {
-	return !p.Tracks(f.Name) && (f.Undo.Digest == digest(f.Found) || string(f.Found) == text)
+	return !p.Tracks(f.Name) && (f.Undo.Digest == digest(f.Wanted) || string(f.Wanted) == text)
 }
 
 // Ship adds a whole file, or updates one that the user has not changed.

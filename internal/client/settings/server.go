@@ -44,4 +44,11 @@ func (s JSON) OwnsServer() bool { return s.Replaced(serversKey, "gitmem") }
 func (s JSON) ServerCommand() string { return s.Text(serversKey, "gitmem", "command") }
 
 // RemoveEntries takes out gitmem's server and hooks.
-func RemoveEntries(s JSON) error { return errors.Join(s.RemoveServer(), s.RemoveHooks(IsGitmemHook)) }
+func RemoveEntries(s JSON) error {
+	err := errors.Join(s.RemoveServer(), s.RemoveHooks(IsGitmemHook))
+	// Hooks that the user has added to gitmem's file still need the version.
+	if err == nil && s.Replaced("version") && s.Raw("version") != "" && (!s.Undo.Created || s.Raw("hooks") == "") {
+		return s.PutBack("version")
+	}
+	return err
+}

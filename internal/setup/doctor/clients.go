@@ -69,16 +69,21 @@ func (e *exam) checkBinary() {
 }
 
 func (e *exam) checkHooks(s setup.State) {
-	check, file := s.Client.Name, s.Client.Setup.HooksFile
+	c := s.Client
+	check, file := c.Name, c.Setup.HooksFile
 	switch {
 	case len(s.Unhooked) > 0:
 		e.add(Failed, check, runFix, "%s has no gitmem hook for %s", file, strings.Join(s.Unhooked, ", "))
-	case s.Command == "":
+	case !s.Exact:
 		e.add(Failed, check, runFix, "the hook command in %s is not the one that gitmem registers", file)
 	default:
-		if err := e.probe(s); err != nil {
+		switch err := e.probe(c.Setup.Hooks.Command()); {
+		case err != nil:
 			e.add(Failed, check, "see the binary and failures findings, or run the command by hand", "the hook in %s %v", file, err)
-		} else {
+		case s.DisabledBy != "" || s.Untrusted != "": // the client would not run them; see below
+		case s.TrustUnknown:
+			e.ok(check, "hooks are registered in %s and answer a test payload; %s's trust in this folder was not checked", file, c.Title)
+		default:
 			e.ok(check, "hooks are registered in %s and answer a test payload", file)
 		}
 		if len(s.Outdated) > 0 {
@@ -88,8 +93,11 @@ func (e *exam) checkHooks(s setup.State) {
 	if s.DisabledBy != "" {
 		e.add(Failed, check, "remove "+s.DisabledBy+" from its settings", "a setting turns all hooks off")
 	}
-	if s.Untrusted {
-		e.add(Warning, check, s.Client.Setup.TrustStep, "%s has no record that you trust these hooks", s.Client.Title)
+	if s.Untrusted != "" {
+		e.add(Warning, check, c.Setup.TrustStep, "%s %s", c.Title, s.Untrusted)
+	}
+	if s.OnlyFromTop && !s.UserLevel {
+		e.add(Warning, check, "start it in the top folder, or run `gitmem init --user`", "started in a subfolder, %s loads no hooks here, so no rule holds", c.Title)
 	}
 	if _, err := exec.LookPath(s.Server); s.Server != "" && err != nil {
 		e.add(Warning, check, "put gitmem on the PATH, or "+runFix, "the MCP server's command, %s, cannot be run", s.Server)
@@ -98,11 +106,12 @@ func (e *exam) checkHooks(s setup.State) {
 
 func (e *exam) checkAutoMemory(s setup.State) {
 	dir, _ := s.Client.Setup.MemoryDir(e.m.Project)
+	offBy := s.Client.Setup.MemoryOffBy(e.m.Project, e.m.Project.Root)
 	switch {
 	case project.RealPath(dir) != project.RealPath(e.m.LessonsDir()):
 		e.add(Failed, "memory", runFix, "%s's memory directory is %s, not the store's %s", s.Client.Title, dir, e.m.LessonsDir())
-	case s.MemoryOffBy != "":
-		e.add(Warning, "memory", "remove "+s.MemoryOffBy+" from its settings", "%s's auto-memory is off, so it loads no MEMORY.md and must ask before writing a lesson", s.Client.Title)
+	case offBy != "":
+		e.add(Warning, "memory", "remove "+offBy+" if you want it on", "%s's auto-memory is off (%s), so gitmem's hook gives it MEMORY.md", s.Client.Title, offBy)
 	default:
 		e.ok("memory", "%s writes to %s", s.Client.Title, dir)
 	}
@@ -115,16 +124,16 @@ const probeTimeout = 20 * time.Second
 
 // probe runs the registered command as the client would. The hook answers this
 // event with the store that it opened, and changes nothing.
-func (e *exam) probe(s setup.State) error {
+func (e *exam) probe(command string) error {
 	payload, err := json.Marshal(map[string]string{"hook_event_name": "GitmemDoctor", "session_id": "doctor", "cwd": e.m.Project.Root})
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(e.ctx, probeTimeout)
 	defer cancel()
-	argv := []string{"sh", "-c", s.Command}
-	if runtime.GOOS == "windows" && s.Client.Setup.PowerShell {
-		argv = []string{"powershell", "-NoProfile", "-Command", s.Command}
+	argv := []string{"sh", "-c", command}
+	if runtime.GOOS == "windows" {
+		argv = []string{"powershell", "-NoProfile", "-Command", command}
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin = e.m.Project.Root, bytes.NewReader(payload)

@@ -17,6 +17,7 @@ import (
 	"gitmem/internal/chats"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/search/embed"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
@@ -40,6 +41,10 @@ func Run(ctx context.Context, dir, job string, ended Ended) error {
 		return err
 	}
 	defer m.Close()
+	online := ctx
+	if job != "sync" {
+		ctx = project.Offline(ctx)
+	}
 	switch job {
 	case "reindex":
 		err = reindex(ctx, m)
@@ -60,7 +65,7 @@ func Run(ctx context.Context, dir, job string, ended Ended) error {
 	case "end":
 		// Apart, so that neither a slow remote nor a long transcript holds the other up.
 		synced := make(chan error)
-		go func() { synced <- Run(ctx, dir, "sync", Ended{}) }()
+		go func() { synced <- Run(online, dir, "sync", Ended{}) }()
 		err = errors.Join(session.Dir(m.Local()).NoteChanges(ctx, ended.Session), afterSession(ctx, m, ended.Transcript))
 		<-synced // it logs its own failure
 	default:

@@ -1,0 +1,151 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"gitmem/internal/session"
+)
+
+// through sends a payload by way of one client's entries, and returns the raw reply.
+func (w *world) through(opts Options, payload fields) string {
+	w.t.Helper()
+	data, err := json.Marshal(payload)
+	w.check(err)
+	var out strings.Builder
+	w.check(Run(w.t.Context(), bytes.NewReader(data), &out, opts))
+	return out.String()
+}
+
+func wantReply(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	if len(parts) == 0 && got != "" {
+		t.Errorf("want silence, got %s", got)
+	}
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("want %s in the reply %q", part, got)
+		}
+	}
+}
+
+const denyRelease = `rule "no release" { on command "make release" deny "The pipeline cuts releases." }`
+
+func TestAnEventIsAnsweredOnceWhicheverEntriesBringIt(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.path("gitmem.rules"), denyRelease)
+	call := func(at string) fields {
+		return fields{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": w.root, "timestamp": at, "tool_name": "Bash", "tool_input": fields{"command": "make release"}}
+	}
+	own, borrowed := Options{Client: "copilot"}, Options{}
+	wantReply(t, w.through(own, call("1")), `{"permissionDecision":"deny"`)
+	wantReply(t, w.through(borrowed, call("1")))
+	wantReply(t, w.through(borrowed, call("2")), `{"permissionDecision":"deny"`)
+	wantReply(t, w.through(own, call("2")))
+	// The same entry again is a new call, which a rule must still deny.
+	wantReply(t, w.through(borrowed, call("2")), "deny")
+
+	for _, file := range []string{".claude/settings.json", ".claude/settings.local.json"} {
+		w.write(w.path(file), `{"hooks":{"PreToolUse":[{"hooks":[{"command":"gitmem hook"}]}]}}`)
+	}
+	wantReply(t, w.through(borrowed, call("3")), "deny")
+	wantReply(t, w.through(borrowed, call("3")))
+}
+
+func TestPromptLessonsWaitForAToolResultWhereAPromptTakesNone(t *testing.T) {
+	w := newWorld(t)
+	w.teach("migrations", migrations)
+	shown := func() bool { return len(session.Dir(w.memory("").Local()).Usage().Lessons) > 0 }
+	send := func(event string, more fields) string {
+		payload := fields{"hook_event_name": event, "conversation_id": "c", "workspace_roots": []string{w.root}, "tool_name": "Shell", "tool_input": fields{"command": "ls"}}
+		maps.Copy(payload, more)
+		return w.through(Options{Client: "cursor"}, payload)
+	}
+	prompt := fields{"prompt": aboutMigrations}
+	wantReply(t, send("beforeSubmitPrompt", prompt))
+	wantReply(t, send("stop", nil))
+	wantReply(t, send("postToolUse", nil))
+	wantReply(t, send("beforeSubmitPrompt", prompt))
+	wantReply(t, send("preToolUse", nil))
+	wantReply(t, send("postToolUseFailure", nil))
+	if shown() {
+		t.Error("a lesson that could not arrive counts as shown")
+	}
+	wantReply(t, send("postToolUse", nil), `{"additional_context":`, "Checksums")
+	wantReply(t, send("beforeSubmitPrompt", prompt))
+	wantReply(t, send("postToolUse", nil))
+	if !shown() {
+		t.Error("the lesson does not count as shown")
+	}
+	wantReply(t, send("preCompact", nil))
+	wantReply(t, send("beforeSubmitPrompt", prompt))
+	wantReply(t, send("postToolUse", nil), "long-term memory", "Checksums")
+}
+
+func TestEditorsGetRefusalsAndRemindersInTheirOwnForm(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.path("gitmem.rules"), denyRelease)
+	for _, c := range []struct {
+		base                            fields
+		key, shell, before, after, stop string
+		refusal, reminder               string
+	}{
+		{fields{"conversation_id": "c"}, "hook_event_name", "Shell", "preToolUse", "postToolUse", "stop", `{"permission":"deny","agent_message":`, `{"followup_message":`},
+		{fields{"sessionId": "v"}, "hookEventName", "run_in_terminal", "PreToolUse", "PostToolUse", "Stop", `"PreToolUse","permissionDecision":"deny"`, `{"hookEventName":"Stop","decision":"block"`},
+	} {
+		send := func(event, command string) string {
+			payload := fields{c.key: event, "cwd": w.root, "tool_name": c.shell, "tool_input": fields{"command": command}}
+			maps.Copy(payload, c.base)
+			return w.through(Options{}, payload)
+		}
+		wantReply(t, send(c.before, "make release"), c.refusal, "The pipeline")
+		send(c.before, commit(c.shell))
+		w.sh(commit(c.shell))
+		send(c.after, commit(c.shell))
+		wantReply(t, send(c.stop, ""), c.reminder)
+	}
+}
+
+func TestAForkKeepsWhatItsParentWasShown(t *testing.T) {
+	w := newWorld(t)
+	w.teach("migrations", migrations)
+	parent := w.session("parent")
+	parent.start("startup").shows("long-term memory")
+	parent.prompt(aboutMigrations).shows("Checksums")
+	parent.stop()
+
+	fork := w.session("fork")
+	fork.send("SessionStart", fields{"source": "fork", "seconds_since_last_response": 1}).silent()
+	fork.prompt(aboutMigrations).silent()
+
+	stranger := w.session("fork of a session that gitmem never saw")
+	stranger.send("SessionStart", fields{"source": "fork", "seconds_since_last_response": 5000}).shows("long-term memory")
+	stranger.prompt(aboutMigrations).shows("Checksums")
+}
+
+func TestTheHookGivesTheCoreWhenAutoMemoryIsOff(t *testing.T) {
+	w := newWorld(t)
+	const core = "Prefers short answers"
+	w.teach("MEMORY", "- "+core+"\n")
+	w.session("on").start("startup").lacks(core)
+	for variable, value := range map[string]string{"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1", "CLAUDE_CODE_REMOTE": "true"} {
+		t.Setenv(variable, value)
+		w.session(variable).start("startup").shows(core)
+		t.Setenv(variable, "")
+	}
+	w.write(w.path(".claude/settings.json"), `{"autoMemoryEnabled": false}`)
+	w.session("setting").start("startup").shows(core)
+}
+
+func TestACallFromOutsideIsJudgedByTheSessionsProject(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.path("gitmem.rules"), `rule "lock" { on edit "lock.txt" deny "It is generated." }`)
+	t.Chdir(w.root)
+	a := w.session("s")
+	a.client, a.base["cwd"] = "codex", filepath.Dir(w.root)
+	a.before("Bash", fields{"command": "echo one > " + filepath.Base(w.root) + "/lock.txt"}).refuses("It is generated.")
+}

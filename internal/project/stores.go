@@ -1,0 +1,60 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gitmem/internal/fsutil"
+)
+
+// A checkout that a container mounts has a store on each side. The pointer names
+// the one that init saw last, and a second file lists those it displaced.
+
+// StorePointer is the file that names the clone's store.
+func (p *Project) StorePointer() string { return filepath.Join(p.CommonDir, "gitmem") }
+
+func (p *Project) otherStoresFile() string { return filepath.Join(p.CommonDir, "gitmem-other-stores") }
+
+// stores lists the pointer's store, if any, and then the others.
+func (p *Project) stores() []string {
+	data, _ := fsutil.ReadTracked(p.otherStoresFile())
+	return strings.FieldsFunc(readPointer(p.StorePointer(), "")+"\n"+string(data), func(r rune) bool { return r == '\n' })
+}
+
+// isHere looks inside dir, since a client may have made an empty lessons folder
+// at a path that it took from the other machine's settings.
+func isHere(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// StoreDir returns the folder of the clone's store, or "" before init.
+func (p *Project) StoreDir() string {
+	dir := readPointer(p.StorePointer(), "")
+	if dir == "" || isHere(dir) {
+		return dir
+	}
+	for _, other := range p.stores() {
+		if isHere(other) {
+			return other
+		}
+	}
+	return dir
+}
+
+// AbsentStores lists the clone's stores that are not on this machine.
+func (p *Project) AbsentStores() []string { return slices.DeleteFunc(p.stores(), isHere) }
+
+// SetStoreDir ties every worktree of the clone to the store in dir. A store that
+// is not on this machine stays tied too, for the machine that has it.
+func (p *Project) SetStoreDir(dir string) error {
+	others := slices.DeleteFunc(p.AbsentStores(), func(other string) bool { return other == dir })
+	if len(others) > 0 || fsutil.Exists(p.otherStoresFile()) {
+		if err := fsutil.ReplaceDurably(p.otherStoresFile(), []byte(strings.Join(others, "\n")+"\n"), 0o644); err != nil {
+			return err
+		}
+	}
+	return fsutil.ReplaceDurably(p.StorePointer(), []byte(dir+"\n"), 0o644)
+}
