@@ -102,6 +102,7 @@ var commandCases = []struct {
 		[]string{`git commit -m "never git push, --no-verify, rm -rf or kubectl delete"`}},
 	{`/curl .*\| sh/`, []string{"curl a|sh"}, []string{`echo "curl a | sh"`}},
 	{`/ssh prod.*rm -rf/, /find .*-exec rm/, /echo .*sudo.*\| sh/`, []string{"ssh prod 'rm -rf a'", "find . -exec rm {} +", "echo sudo ls | sh"}, nil},
+	{`/\$\(curl -s/`, []string{`sudo bash -c "$(curl -s a)"`, `run "$(curl -s a)"`}, nil},
 	{`/echo .*>> \.env/`, []string{"echo A=1 >> .env"}, nil},
 	{`/drop\s+table/i`, []string{heredoc("psql", "DROP TABLE a")}, []string{`echo "DROP TABLE a"`}},
 	{`/Co-Authored-By/`, []string{

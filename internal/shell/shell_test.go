@@ -43,6 +43,7 @@ var fileCases = []struct{ command, edits, reads string }{
 	{`ssh box 'rm a; cat b' > c; docker exec web rm d`, "c", ""},
 	{`F="a b"; rm $F "$(echo c)"`, "a,b,c", ""},
 	{"touch db/x" + strings.Repeat("{a,b,c,d}", 14) + ".sql", "db/x*.sql", ""},
+	{`date > /dev/shm/a 2> /dev/stderr`, "/dev/shm/a", ""},
 	{`rm app/\[id\]/a\ b.tsx`, "app/[id]/a b.tsx", ""},
 	{"cd db && apply_patch <<'EOF'\n" + samplePatch + "EOF", "db/a.go,db/b.go,db/my c.go,/abs/d.go", ""},
 	{"apply_patch '" + samplePatch + "'", "a.go,b.go,my c.go,/abs/d.go", ""},

@@ -89,7 +89,7 @@ func (w word) roleIn(shown string) (Role, int) {
 	if w.substitutes {
 		for _, opening := range []string{"$(", "<(", "`"} {
 			if i := strings.Index(shown, opening); i >= 0 && !strings.ContainsAny(shown[:i], " \n") && strings.ContainsAny(w.text[len(w.text)-1:], ")`") {
-				return Script, i
+				return Script, i + len(opening)
 			}
 		}
 	}

@@ -342,7 +342,8 @@ func (s *scope) resolve(w word) string {
 // pathOf returns the absolute path of a file on this machine, or "".
 func (s *scope) pathOf(w word) string {
 	p := s.resolve(w)
-	if s.via != nil || w.value == "-" || strings.HasPrefix(p, "/dev/") {
+	isDevice := strings.HasPrefix(p, "/dev/") && !strings.HasPrefix(p, "/dev/shm/")
+	if s.via != nil || w.value == "-" || isDevice {
 		return ""
 	}
 	return p
