@@ -8,6 +8,9 @@ inputs:
   lessons:
     description: The branch of origin that holds the memory.
     default: gitmem
+  fail-on-stale:
+    description: Fail, instead of warning, if a lesson may have stopped being true.
+    default: "false"
   working-directory:
     description: Where the project is checked out.
     default: .
@@ -30,4 +33,5 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         LESSONS: ${{ inputs.lessons }}
+        FAIL_ON_STALE: ${{ inputs.fail-on-stale }}
       run: '"$GITHUB_ACTION_PATH/action/check"'
