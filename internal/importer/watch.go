@@ -58,6 +58,13 @@ func (r *reader) watch() error {
 			w.Folders[path.Dir(rel)] = true
 		}
 	}
+	// A file that the import passed over is not news either.
+	for _, skip := range r.report.Skipped {
+		file := filepath.Join(r.top, skip.File)
+		if rel, inside := r.inProject(file); inside && !lesson.IsIndexFile(rel) && w.Folders[path.Dir(rel)] && isNoteName(rel) && isFile(file) {
+			w.Files[rel], _ = stampOf(r.store, file, stamp{})
+		}
+	}
 	if len(w.Files) == 0 {
 		return nil
 	}
