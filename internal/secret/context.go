@@ -2,7 +2,9 @@ package secret
 
 import (
 	"iter"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // occurrences yields the offset of each marker in text.
@@ -77,28 +79,34 @@ func isPassword(s string) bool {
 	}
 	variable := strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
 	return len(s) >= 3 && !variable && !strings.ContainsAny(s[:1], "$<{[*") && !strings.Contains(s, "${") &&
-		(s[0] != '%' || s[len(s)-1] != '%' && s[1] != '(') && !isPlaceholder(s)
+		(s[0] != '%' || s[len(s)-1] != '%' && s[1] != '(') && !isPlaceholder(s) && !isCutOff(s)
 }
 
-// assignments finds random values after "api_key =", "password:" or "Bearer",
-// and Telegram's NUMBER:TOKEN.
+// The kinds of secret that are known by the name before them.
+const (
+	password    = "password"
+	secretValue = "secret value"
+)
+
+// assignments finds values after "api_key =", "**Password:**", "| Password |" or
+// "Bearer", and Telegram's NUMBER:TOKEN.
 func assignments(text string) []span {
 	var found []span
-	for _, marker := range [...]string{":", "=", "Bearer "} {
+	for _, marker := range [...]string{":", "=", "|", "Bearer ", "Basic ", " is ", "—"} {
 		done := 0
 		for i := range occurrences(text, marker) {
 			if i < done {
 				continue
 			}
-			kind, length := assigned(text[max(0, i-48):i], marker, text[i+len(marker):])
+			name := strings.TrimRight(text[max(0, i-48):i], " \"'`\\*_")
+			kind, length := assigned(name, marker, text[i+len(marker):])
 			if kind == "" {
 				continue
 			}
-			rest := strings.TrimLeft(text[i+len(marker):], " \t\"'`\\")
-			start := len(text) - len(rest)
-			value := strings.TrimRight(rest[:run(rest, "_-+/=.~!@#%^*")], ".*")
+			start, value := valueAt(text, i+len(marker), kind)
 			done = start + len(value)
-			if len(value) >= length && looksRandom(value) && !isPlaceholder(value) && !isIdentifier(value) {
+			isCall := strings.HasPrefix(text[done:], "(")
+			if !isCall && !isCutOff(text[start:min(len(text), done+len("..."))]) && isSecretValue(name, value, kind, length) {
 				found = append(found, span{start, done, kind})
 			}
 		}
@@ -106,40 +114,108 @@ func assignments(text string) []span {
 	return found
 }
 
-// assigned returns the kind of secret that follows the marker, if any, and its
-// least length.
-func assigned(before, marker, after string) (kind string, length int) {
-	if marker == "Bearer " {
-		return "bearer token", 24
+// valueAt reads the value after a marker, without the quotes or Markdown around it.
+func valueAt(text string, at int, kind string) (start int, value string) {
+	rest := text[at:]
+	for _, closing := range []string{"**", "__", "* ", "_ ", "</b>", "</strong>", ">", "="} {
+		rest = strings.TrimPrefix(rest, closing)
 	}
-	before = strings.TrimRight(before, " \"'`\\*")
-	if before == "" {
-		return "", 0
+	rest = strings.TrimLeft(rest, " \t")
+	rest = strings.TrimLeft(strings.TrimPrefix(rest, "**"), "\"'`\\")
+	extra := "_-+/=.~!@#%^*"
+	if kind == password {
+		extra += "$&?"
 	}
-	if last := before[len(before)-1]; isDigit(last) {
-		if len(before)-len(strings.TrimRight(before, "0123456789")) >= 8 && strings.HasPrefix(after, "AA") {
-			return "Telegram bot token", 34
-		}
-		return "", 0
-	} else if strings.IndexByte("ydtn", last|0x20) < 0 {
-		return "", 0
+	return len(text) - len(rest), strings.TrimRight(rest[:run(rest, extra)], ".*")
+}
+
+func isSecretValue(name, value, kind string, length int) bool {
+	if isRandomValue(value, length) {
+		return kind != password || isPassword(value)
 	}
-	endsWith := func(names ...string) bool {
-		for _, name := range names {
-			if len(before) >= len(name) && strings.EqualFold(before[len(before)-len(name):], name) {
-				return true
-			}
-		}
+	if kind != password || !isTypedPassword(value) || !hasDigit(value) {
 		return false
 	}
+	// After an environment variable it is surely a value. After a label it may be
+	// prose, such as "argon2id", and must look more like a password than that.
+	last := name[strings.LastIndexAny(name, " \n")+1:]
+	isVariable := last == strings.ToUpper(last) && len(last) > len("PASS")
+	return isVariable || len(value) >= 8 && value != strings.ToLower(value) && value != strings.ToUpper(value) && !isName(value)
+}
+
+func isRandomValue(value string, length int) bool {
+	return len(value) >= length && looksRandom(value) && !isPlaceholder(value) && !isIdentifier(value) && !isCutOff(value)
+}
+
+// isTypedPassword reports whether a value where a password belongs is one. People
+// choose words too, but add a digit or a sign.
+func isTypedPassword(value string) bool {
+	return len(value) >= 6 && isPassword(value) && !namesPassword(value) && !isIdentifier(value) && !strings.ContainsAny(value[:1], "-/") &&
+		strings.ContainsFunc(value, unicode.IsLetter) && (strings.ContainsAny(value, "0123456789!@#%^&") || looksRandom(value))
+}
+
+// namesPassword passes over stand-ins such as "db_password" and "TestPass123".
+func namesPassword(value string) bool {
+	lower := strings.ToLower(value)
+	return !looksRandom(value) && slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "key", "test"}, func(word string) bool { return strings.Contains(lower, word) })
+}
+
+// isName passes over names such as "PBKDF2-HMAC-SHA256", "env.S3Login" and "Argon2id".
+func isName(value string) bool {
+	return strings.ContainsAny(value, "./") || strings.Count(value, "-")+strings.Count(value, "_") > 1 || strings.HasPrefix(strings.ToLower(value), "argon2")
+}
+
+// isCutOff reports whether a value is a sample with a part left out.
+func isCutOff(value string) bool {
+	return strings.Contains(value, "...") || strings.Contains(value, "…")
+}
+
+// assigned returns the kind of secret that follows the marker, if any, and the
+// least length of a random one.
+func assigned(name, marker, after string) (kind string, length int) {
 	switch {
-	case endsWith("password", "passwd"):
-		return "password", 10
-	case endsWith("secret", "api_key", "api-key", "api key", "apikey", "secret_key", "secretkey", "access_key", "accesskey",
-		"access key", "accountkey", "private_key", "privatekey", "_token", "-token", "authtoken", "accesstoken", "access token"):
-		return "secret value", 20
+	case marker == "Bearer ":
+		return "bearer token", 24
+	case marker == "Basic " && hasSuffixFold(name, "authorization:"):
+		return password, 16
+	case marker == "Basic " || name == "":
+		return "", 0
+	case marker == ":" && len(name)-len(strings.TrimRight(name, "0123456789")) >= 8 && strings.HasPrefix(after, "AA"):
+		return "Telegram bot token", 34
 	}
-	return "", 0
+	if kind = kindOfName(name); kind == password {
+		return kind, 10
+	}
+	return kind, 20
+}
+
+// kindOfName returns the kind of secret that a text's last word calls for, or "".
+func kindOfName(text string) string {
+	if text == "" || strings.IndexByte("ydtnsew", text[len(text)-1]|0x20) < 0 && !strings.HasSuffix(text, "ь") {
+		return "" // most are told by their last letter
+	}
+	endsWith := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return hasSuffixFold(text, name) })
+	}
+	// These are parts of other words too, as in "bypass".
+	endsWithWord := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			at := len(text) - len(name)
+			return hasSuffixFold(text, name) && (at == 0 || !isLetter(text[at-1]) || isLower(text[at-1]) && isUpper(text[at]))
+		})
+	}
+	switch {
+	case endsWith("password", "passwd", "passphrase", "passcode", "пароль", "dbpass", "pgpass", "sshpass", "requirepass"), endsWithWord("pass", "pwd", "pw"):
+		return password
+	case endsWith("secret", "api_key", "api-key", "api key", "apikey", "secret_key", "secret-key", "secret key", "secretkey", "access_key", "accesskey",
+		"access key", "accountkey", "private_key", "privatekey", "_token", "-token", "authtoken", "accesstoken", "access token", "api token"):
+		return secretValue
+	}
+	return ""
+}
+
+func hasSuffixFold(text, suffix string) bool {
+	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
 // isIdentifier passes over paths and a blockchain's public addresses.

@@ -2,8 +2,8 @@
 // and Mask before it is shown.
 //
 // It knows tokens by their issuers' prefixes, private keys, passwords in URLs
-// and random values assigned to names like api_key. It does not guess from
-// entropy alone, because lessons are full of hashes.
+// and on command lines, and values assigned to names like api_key. It does not
+// guess from entropy alone, because lessons are full of hashes.
 package secret
 
 import (
@@ -57,7 +57,7 @@ type span struct {
 
 // spans returns the secrets in order and without overlap.
 func spans(text string) []span {
-	found := slices.Concat(tokens(text), privateKeys(text), urlSecrets(text), assignments(text))
+	found := slices.Concat(tokens(text), privateKeys(text), urlSecrets(text), assignments(text), arguments(text), statements(text))
 	slices.SortStableFunc(found, func(a, b span) int { return a.start - b.start })
 	var kept []span
 	lineEnd, allowed := -1, false
@@ -96,7 +96,7 @@ func run(s, extra string) int {
 // isPlaceholder reports whether a value only stands for a secret.
 func isPlaceholder(value string) bool {
 	lower := strings.ToLower(value)
-	for _, word := range [...]string{"example", "xxxxx", "your_", "your-", "yourtoken", "yourkey", "placeholder", "redacted", "changeme", "_here", "-here", "replace"} {
+	for _, word := range [...]string{"example", "xxxxx", "your_", "your-", "yourtoken", "yourkey", "placeholder", "redacted", "changeme", "_here", "-here", "replace", "dummy", "sample", "change_me", "change-me"} {
 		if strings.Contains(lower, word) {
 			return true
 		}

@@ -84,7 +84,7 @@ func tokens(text string) []span {
 			}
 			rest := text[i+len(f.prefix):]
 			body := strings.TrimRight(rest[:run(rest[:min(len(rest), maxToken)], f.extra)], ".")
-			if len(body) >= f.length && (f.check == nil || f.check(body)) && !isPlaceholder(body) {
+			if len(body) >= f.length && (f.check == nil || f.check(body)) && !isPlaceholder(body) && !f.isSample(rest, body) {
 				end := i + len(f.prefix) + len(strings.TrimRight(rest[:run(rest, f.extra)], "."))
 				found = append(found, span{i, end, f.kind})
 				i = end - 1
@@ -96,6 +96,24 @@ func tokens(text string) []span {
 	}
 	return found
 }
+
+// isSample reports whether a token is cut off before it could be whole. rest
+// starts with its body.
+func (f *format) isSample(rest, body string) bool {
+	if !isCutOff(rest[:min(len(rest), len(body)+len("..."))]) {
+		return false
+	}
+	if f.prefix == "eyJ" {
+		return isCutOff(body) || len(body)-strings.LastIndexByte(body, '.') <= shortestSignature
+	}
+	return strings.HasPrefix(f.prefix, "sk-") && len(body) < shortestAPIKey
+}
+
+// The least lengths of a real JSON web token's signature, and of a real "sk-" key.
+const (
+	shortestSignature = 43
+	shortestAPIKey    = 48
+)
 
 // maxToken is how much of a token is looked at.
 const maxToken = 8192
