@@ -3,11 +3,11 @@ package hooks
 import (
 	"bytes"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
@@ -45,7 +45,7 @@ func (g taskGuard) remind(ctx context.Context) (answer, error) {
 	}
 	for _, item := range items {
 		// The index leaves out short numbers, so the files themselves are searched.
-		data, _ := os.ReadFile(item.File)
+		data, _ := fsutil.ReadTracked(item.File)
 		tasks = slices.DeleteFunc(tasks, func(task string) bool {
 			return !item.Global && bytes.Contains(data, []byte(task)) && mentions(item.ID, data, task)
 		})

@@ -78,6 +78,7 @@ func (h *handler) steps(c *call) []step {
 		add(stored && guards.Teammates, h.unlessRefused(teammateGuard{call: c, memory: m, say: say, pauses: h.pauses}.guardLessons))
 		add(guards.Conflict, h.unlessRefused(conflicts.guardEdit))
 		add(stored && settings.Cues.Enabled, h.unlessRefused(origin.beforeCall))
+		add(stored, h.unlessRefused(writes.claimWrites))
 	case client.AfterTool:
 		add(true, conflicts.noteReads, commits.noteCommits)
 		add(stored && settings.Cues.Enabled, origin.afterCall)

@@ -11,9 +11,13 @@ type Action string
 const (
 	ActionWrite   Action = "write" // any write that has no action of its own
 	ActionImport  Action = "import"
+	ActionShare   Action = "share"
 	ActionUnshare Action = "unshare"
+	ActionUndo    Action = "undo"
 	// ActionArchive moves old text to the archive unasked, and teaches nothing.
 	ActionArchive Action = "archive"
+	// ActionTidy follows from another change, so that nobody means to undo it.
+	ActionTidy Action = "tidy"
 )
 
 // SetAction says what kind of write this is. The default is [ActionWrite].
@@ -24,35 +28,14 @@ func actionOfSubject(subject string) Action {
 	switch {
 	case strings.HasPrefix(subject, "Import "):
 		return ActionImport
+	case strings.HasPrefix(subject, "Share "):
+		return ActionShare
+	case strings.HasPrefix(subject, "Undo "):
+		return ActionUndo
 	case strings.HasPrefix(subject, "Unshare "):
 		return ActionUnshare
 	case strings.HasPrefix(subject, "Auto-archive "):
 		return ActionArchive
 	}
 	return ActionWrite
-}
-
-// verbFor starts the subject of a commit that has no wording of its own.
-func verbFor(action Action, changes []Change) string {
-	switch action {
-	case ActionImport:
-		return "Import"
-	case ActionArchive:
-		return "Auto-archive old text of"
-	}
-	added, removed := 0, 0
-	for _, c := range changes {
-		if c.New == "" {
-			removed++
-		} else if c.Old == "" {
-			added++
-		}
-	}
-	switch len(changes) {
-	case added:
-		return "Add"
-	case removed:
-		return "Remove"
-	}
-	return "Edit"
 }

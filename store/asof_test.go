@@ -133,6 +133,7 @@ func TestAsOfAndLogAgreeWithTheirDefinitions(t *testing.T) {
 		s, clone := stores[0], stores[1]
 		git(t, s.dir, im.String(), "fast-import", "--quiet")
 		git(t, s.dir, "", "reset", "-q", "--hard", "imported")
+		git(t, s.dir, "", "push", "-q") // a sync would leave out the removed versions
 		syncAll(t, s, clone)
 		check(t, clone.Maintain(t.Context())) // a commit graph must not change an answer
 		for id := range m[1].wrote {

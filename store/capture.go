@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"gitmem/internal/fsutil"
 )
@@ -74,6 +75,11 @@ func (s *Store) CaptureFile(ctx context.Context, path string) error {
 	if !isContent(path) && !misnamedLesson(path) {
 		return nil
 	}
+	// Another writer may commit the file while this one waits for its turn.
+	if err := s.Claim(path); err != nil {
+		return err
+	}
+	defer s.release(path, time.Now())
 	return s.locked(ctx, func(head Revision) error {
 		head, err := s.separate(ctx, head)
 		if err != nil {
@@ -124,7 +130,14 @@ type found struct {
 	data []byte // nil if deleted
 }
 
+// A batch is the changes in the folder that one author made.
+type batch struct {
+	author           author
+	written, deleted []found
+}
+
 func (s *Store) capture(ctx context.Context, head Revision, paths []string, bySession bool) (Revision, Pending, error) {
+	started := time.Now()
 	written, deleted, held, err := s.inspect(head, paths)
 	if err != nil {
 		return head, Pending{}, err
@@ -134,32 +147,82 @@ func (s *Store) capture(ctx context.Context, head Revision, paths []string, bySe
 	if err != nil || len(written)+len(deleted) == 0 {
 		return head, pending, err
 	}
-	tx := s.begin(head, captureVerb(written, deleted))
-	if !bySession {
-		tx.sign.session, tx.sign.client = "", "editor"
-	}
 	origins, err := s.origins(head, deleted)
 	if err != nil {
 		return head, pending, err
 	}
-	tx.behind = s.behind()
+	fallback := author{client: "editor"}
+	if bySession {
+		fallback = author{s.opts.Session, s.opts.Client}
+	}
+	for _, b := range s.batches(written, deleted, fallback) {
+		head, err = s.captureBatch(ctx, head, b, origins, &pending)
+		if err != nil {
+			return head, pending, err
+		}
+	}
+	for _, f := range slices.Concat(written, deleted) {
+		s.release(f.Path, started)
+	}
+	return head, pending, nil
+}
+
+// batches sorts changes by who made them. A rename stays in one piece, and so do
+// deletions that are many enough to be an accident.
+func (s *Store) batches(written, deleted []found, fallback author) []*batch {
+	var all []*batch
+	batchOf := func(a author) *batch {
+		at := slices.IndexFunc(all, func(b *batch) bool { return b.author == a })
+		if at < 0 {
+			at, all = len(all), append(all, &batch{author: a})
+		}
+		return all[at]
+	}
+	writers := map[string]author{} // by version
 	for _, f := range written {
+		a := s.authorOf(f.Path, fallback)
+		writers[s.Hash(f.data)] = a
+		b := batchOf(a)
+		b.written = append(b.written, f)
+	}
+	for _, f := range deleted {
+		a, renamed := writers[f.Blob]
+		if !renamed && len(deleted) < fewDeletions {
+			a = s.authorOf(f.Path, fallback)
+		} else if !renamed {
+			a = fallback
+		}
+		b := batchOf(a)
+		b.deleted = append(b.deleted, f)
+	}
+	// Deletions go first, since a new file may take a name that differs only in case.
+	slices.SortStableFunc(all, func(a, b *batch) int { return len(b.deleted) - len(a.deleted) })
+	return all
+}
+
+// captureBatch commits b, and adds to pending what it cannot.
+func (s *Store) captureBatch(ctx context.Context, head Revision, b *batch, origins *origins, pending *Pending) (Revision, error) {
+	tx := s.begin(head, "")
+	tx.sign.session, tx.sign.client = b.author.session, b.author.client
+	tx.behind = s.behind()
+	for _, f := range b.written {
 		var refusal *Refusal
 		if err := tx.captureWritten(f, origins); errors.As(err, &refusal) {
 			delete(tx.seen, f.Path)
 			pending.Held = append(pending.Held, *refusal)
 		} else if err != nil {
-			return head, pending, err
+			return head, err
 		}
 	}
-	var restored []string
-	pending.Missing, restored, err = tx.captureDeleted(deleted)
+	missing, restored, err := tx.captureDeleted(b.deleted)
 	if err != nil {
-		return head, pending, err
+		return head, err
 	}
+	pending.Missing = append(pending.Missing, missing...)
+	tx.pending = *pending
 	head, err = tx.commit(ctx)
 	if err != nil {
-		return head, pending, err
+		return head, err
 	}
 	for _, path := range restored {
 		if fsutil.Exists(filepath.Join(s.dir, path)) {
@@ -168,7 +231,7 @@ func (s *Store) capture(ctx context.Context, head Revision, paths []string, bySe
 			pending.Held = append(pending.Held, Refusal{Path: path, Cause: "cannot have that name on this file system; rename it on another machine"})
 		}
 	}
-	return head, pending, nil
+	return head, nil
 }
 
 func (s *Store) inspect(head Revision, paths []string) (written, deleted []found, held []Refusal, err error) {
@@ -185,21 +248,12 @@ func (s *Store) inspect(head Revision, paths []string) (written, deleted []found
 			}
 		case err != nil:
 			held = append(held, *refuse(path, err))
+		case path == CorePath && len(data) == 0 && file.Blob == "": // see EnsureCore
 		case formatOf(head.Shared).blob(data) != file.Blob:
 			written = append(written, found{file, data})
 		}
 	}
 	return written, deleted, held, nil
-}
-
-func captureVerb(written, deleted []found) string {
-	switch {
-	case len(written) == 0:
-		return "Remove"
-	case len(deleted) == 0 && !slices.ContainsFunc(written, func(f found) bool { return f.Blob != "" }):
-		return "Add"
-	}
-	return "Edit"
 }
 
 func (tx *Tx) captureWritten(f found, origins *origins) error {
@@ -222,14 +276,17 @@ func (tx *Tx) captureWritten(f found, origins *origins) error {
 		}
 	}
 	tx.seen[f.Path] = formatOf(tx.head.Shared).blob(f.data)
-	if private {
+	if f.Private {
 		return tx.Write(f.Path, data)
 	}
-	origin := origins.of(f)
-	if origin == "" {
+	cause, data, err := tx.whyPrivate(f, data, origins)
+	if err != nil {
+		return err
+	}
+	if private || cause == "" {
 		return tx.Write(f.Path, data)
 	}
-	s.warn(fmt.Errorf("%s is private, since it seems to come from the private %s; `gitmem share` shares it", f.Path, origin))
+	s.warn(fmt.Errorf("%s is private, since %s; `gitmem share %s` shares it", f.Path, cause, nameOf(f.Path)))
 	return tx.WritePrivate(f.Path, data)
 }
 
@@ -247,8 +304,12 @@ func (tx *Tx) suspect(f found, committed []byte) *Refusal {
 	return nil
 }
 
-// massDeletion is the number of files whose loss at once is always suspect.
-const massDeletion = 10
+// The loss of massDeletion files at once is always suspect, and that of
+// fewDeletions if they are most of the store.
+const (
+	massDeletion = 10
+	fewDeletions = 3
+)
 
 // captureDeleted removes the files, or returns them as missing if a person must
 // decide. Those in restored are to be checked out again instead.
@@ -278,7 +339,7 @@ func (tx *Tx) captureDeleted(deleted []found) (missing, restored []string, err e
 		return nil, nil, err
 	}
 	total := len(files) - 1 // FORMAT
-	if len(missing) >= massDeletion || len(missing) >= 3 && 2*len(missing) > total || !fsutil.Exists(filepath.Join(tx.store.dir, lessonsDir)) {
+	if len(missing) >= massDeletion || len(missing) >= fewDeletions && 2*len(missing) > total || !fsutil.Exists(filepath.Join(tx.store.dir, lessonsDir)) {
 		return missing, restored, nil
 	}
 	for _, path := range missing {

@@ -59,6 +59,9 @@ func (s *Store) checkout(from, to Revision, seen map[string]string) error {
 		}
 		err := s.checkoutFile(c.Path, c.New, len(changes) <= durableFiles, func() bool {
 			onDisk, err := s.diskBlob(c.Path, formatOf(to.Shared))
+			if c.Path == CorePath && onDisk == s.Hash(nil) {
+				onDisk = "" // see EnsureCore
+			}
 			return err == nil && slices.Contains([]string{"", c.Old, c.New, expected}, onDisk)
 		})
 		_, already := behind[c.Path]
@@ -90,6 +93,25 @@ func (s *Store) saveBehind(behind map[string]string) error {
 		return err
 	}
 	return fsutil.ReplaceDurably(s.Local(behindFile), data, 0o600)
+}
+
+// EnsureCore makes an empty file at [CorePath] if there is none. Claude Code would
+// otherwise fill it with every description in the folder, sensitive ones too.
+// The empty file is not committed.
+func (s *Store) EnsureCore() error {
+	file := filepath.Join(s.dir, CorePath)
+	if fsutil.Exists(file) || !fsutil.Exists(filepath.Dir(file)) {
+		return nil
+	}
+	// A committed core that is missing is for the next capture to deal with.
+	if blob, err := s.private.blobAt(s.private.tip(), CorePath); err != nil || blob != "" {
+		return err
+	}
+	empty, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	return empty.Close()
 }
 
 // checkoutFiles writes the committed versions of files that are missing.

@@ -20,6 +20,7 @@ const (
 	clientTrailer  = "Gitmem-Client"
 	changeTrailer  = "Gitmem-Change"
 	actionTrailer  = "Gitmem-Action"
+	draftTrailer   = "Gitmem-Draft"
 	noSession      = "none"
 )
 
@@ -126,10 +127,11 @@ func identity(settings []gitcmd.Setting) []gitcmd.Setting {
 type signature struct {
 	session, client, change string
 	action                  Action
+	draft                   bool
 }
 
 func (s *Store) sign() signature {
-	return signature{s.opts.Session, s.opts.Client, strconv.FormatInt(time.Now().UnixNano(), 16), ActionWrite}
+	return signature{s.opts.Session, s.opts.Client, strconv.FormatInt(time.Now().UnixNano(), 16), ActionWrite, false}
 }
 
 func (g signature) message(subject string) string {
@@ -139,31 +141,13 @@ func (g signature) message(subject string) string {
 	if g.action != "" {
 		message += actionTrailer + ": " + oneLine(string(g.action)) + "\n"
 	}
+	if g.draft {
+		message += draftTrailer + ": true\n"
+	}
 	return message
 }
 
 // oneLine keeps a value from adding lines or field separators to a commit message.
 func oneLine(s string) string {
 	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r <= ' ' }), " ")
-}
-
-// subject names only the draft's own files, so that a shared commit never
-// mentions a private lesson.
-func (d *draft) subject(verb string) string {
-	var lessons []string
-	for path := range d.blobs {
-		if id, ok := LessonID(path); ok {
-			lessons = append(lessons, id)
-		} else if len(d.blobs) == 1 {
-			return verb + " " + strings.TrimPrefix(path, lessonsDir)
-		}
-	}
-	slices.Sort(lessons)
-	switch len(lessons) {
-	case 0:
-		return fmt.Sprintf("%s %d files", verb, len(d.blobs))
-	case 1, 2:
-		return verb + " " + strings.Join(lessons, ", ")
-	}
-	return fmt.Sprintf("%s %d lessons", verb, len(lessons))
 }

@@ -35,6 +35,12 @@ func Create(ctx context.Context, dir, objectFormat string, opts Options) (*Store
 		return nil, err
 	}
 	defer unlock()
+	if s.shared.tip() == "" && !fsutil.Exists(s.shared.reflogFile()) {
+		// An empty list tells a new store from one that never kept a list.
+		if err := fsutil.WriteJSON(s.Local(ownWritesFile), []string{}); err != nil {
+			return nil, err
+		}
+	}
 	for _, h := range s.histories() {
 		if err := h.create(ctx, cmp.Or(objectFormat, "sha1")); err != nil {
 			return nil, fmt.Errorf("create the store in %s: %w", dir, err)

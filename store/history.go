@@ -74,6 +74,13 @@ func (h *history) mergeBase(ctx context.Context, a, b string) (string, error) {
 	return base, err
 }
 
+// root returns the first commit that tip descends from.
+func (h *history) root(ctx context.Context, tip string) (string, error) {
+	roots, err := h.git.Text(ctx, "rev-list", "--max-parents=0", "--first-parent", tip)
+	root, _, _ := strings.Cut(roots, "\n")
+	return root, err
+}
+
 // resolve returns the full name of an object of the given kind, or "".
 func (h *history) resolve(ctx context.Context, name, kind string) string {
 	full, _ := h.git.Text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", name+"^{"+kind+"}")

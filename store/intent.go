@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"gitmem/internal/fsutil"
@@ -30,6 +29,11 @@ var errRaced = errors.New("git moved the branch during the write; try again")
 func (s *Store) advance(ctx context.Context, from, to Revision, seen map[string]string) error {
 	if from == to && len(seen) == 0 {
 		return nil
+	}
+	if from.Shared != to.Shared {
+		if err := s.park(ctx); err != nil {
+			return err
+		}
 	}
 	move := intent{from, to, seen}
 	record, err := json.Marshal(move)
@@ -100,21 +104,24 @@ func (s *Store) follow(ctx context.Context, from, head Revision, seen map[string
 	if err := s.checkout(from, head, seen); err != nil {
 		return err
 	}
-	if err := s.updateGitIndex(ctx, from.Shared, head.Shared); err != nil {
-		return err
+	// While HEAD is parked, the index is that of the open commit.
+	if !s.parked() {
+		if err := s.updateGitIndex(ctx, from.Shared, head.Shared); err != nil {
+			return err
+		}
 	}
 	return fsutil.Remove(s.Local(intentFile))
 }
 
 // unsettled reports whether a write or a plain git merge was cut short.
 func (s *Store) unsettled() bool {
-	return fsutil.Exists(s.Local(intentFile)) || fsutil.Exists(filepath.Join(s.shared.gitDir, "MERGE_HEAD"))
+	return fsutil.Exists(s.Local(intentFile)) || fsutil.Exists(filepath.Join(s.shared.gitDir, "MERGE_HEAD")) || s.parked()
 }
 
 // settle completes whatever was cut short, and returns the head. It goes
 // forward, never back, because the dead writer's git may still be running.
 func (s *Store) settle(ctx context.Context) (Revision, error) {
-	if gitcmd.HeadRef(s.shared.gitDir) != branchRef {
+	if gitcmd.HeadRef(s.shared.gitDir) != branchRef && !s.parked() {
 		return Revision{}, fmt.Errorf("%s is not on branch gitmem; finish what git is doing there, or run `git switch gitmem` in it", s.dir)
 	}
 	for _, h := range s.histories() {
@@ -125,8 +132,13 @@ func (s *Store) settle(ctx context.Context) (Revision, error) {
 	if err := s.resume(ctx); err != nil && !errors.Is(err, errRaced) {
 		return Revision{}, fmt.Errorf("finish an interrupted write: %w", err)
 	}
-	if err := s.finishPlainMerge(ctx); err != nil {
-		return Revision{}, err
+	if !s.commitIsOpen() {
+		if err := s.unpark(ctx); err != nil {
+			return Revision{}, err
+		}
+		if err := s.finishPlainMerge(ctx); err != nil {
+			return Revision{}, err
+		}
 	}
 	head, err := s.Head()
 	if err == nil && !fsutil.Exists(filepath.Join(s.dir, formatFile)) {
@@ -136,7 +148,7 @@ func (s *Store) settle(ctx context.Context) (Revision, error) {
 }
 
 func (s *Store) resume(ctx context.Context) error {
-	record, err := os.ReadFile(s.Local(intentFile))
+	record, err := fsutil.ReadUpTo(s.Local(intentFile), fsutil.MaxState)
 	if err != nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -16,16 +15,16 @@ import (
 // and a lesson that was closed only in its favour is open again.
 type links struct {
 	store *Store
+	h     *history
+	tip   string
 	names map[string]bool // the ways to spell the leaving lessons
 	heirs []string        // their own successors, which take their place
-	// before maps each file that names them to its last version that did not, or nil.
-	before map[string][]byte
+	// unlinked maps a file to its last version that did not name them, or nil.
+	unlinked map[string][]byte
 }
 
-func (s *Store) linksTo(ctx context.Context, h *history, head Revision, commits []Commit, paths map[string]bool) (*links, error) {
-	tip := head.of(h)
-	l := &links{store: s, names: map[string]bool{}, before: map[string][]byte{}}
-	var candidates []File
+func (s *Store) linksTo(h *history, head Revision, paths map[string]bool) *links {
+	l := &links{store: s, h: h, tip: head.of(h), names: map[string]bool{}, unlinked: map[string][]byte{}}
 	for _, name := range sortedKeys(paths) {
 		id, _ := LessonID(name)
 		l.names[id] = true
@@ -33,49 +32,32 @@ func (s *Store) linksTo(ctx context.Context, h *history, head Revision, commits 
 			l.names[path.Base(id)] = true
 		}
 		file, _ := s.Lookup(head, name)
-		leaving := l.parse(file.Blob)
-		for at, ref := range slices.Concat(leaving.SupersededBy, leaving.Supersedes) {
-			if blob, _ := h.blobAt(tip, LessonPath(ref)); blob != "" && !paths[LessonPath(ref)] {
-				candidates = append(candidates, File{Path: LessonPath(ref), Blob: blob})
-				if at < len(leaving.SupersededBy) {
-					l.heirs = append(l.heirs, ref)
-				}
+		data, _ := s.Blob(file.Blob) // a removed lesson has no successors
+		for _, ref := range parseOrEmpty(data).SupersededBy {
+			if blob, _ := h.blobAt(l.tip, LessonPath(ref)); blob != "" && !paths[LessonPath(ref)] {
+				l.heirs = append(l.heirs, ref)
 			}
 		}
 	}
-	for _, commit := range commits {
-		for _, c := range commit.Changes {
-			candidates = append(candidates, File{Path: c.Path, Blob: c.New})
-		}
-	}
-	for _, f := range candidates {
-		if _, known := l.before[f.Path]; known || about(paths, f.Path) || !strings.HasSuffix(f.Path, ".md") || !l.in(f.Blob) {
-			continue
-		}
-		versions, err := h.log(ctx, "--full-history", "--topo-order", tip, "--", f.Path)
-		if err != nil {
-			return nil, err
-		}
-		l.before[f.Path] = nil
-		for _, version := range versions {
-			if c := version.Changes; len(c) > 0 && c[0].New != "" && !l.in(c[0].New) {
-				l.before[f.Path], err = s.Blob(c[0].New)
-				if err != nil {
-					return nil, err
-				}
-				break
-			}
-		}
-	}
-	return l, nil
+	return l
 }
 
-// parse gives an empty lesson for a version that is missing or cannot be read.
-func (l *links) parse(blob string) *lesson.Lesson {
-	data, _ := l.store.Blob(blob)
-	return parseOrEmpty(data)
+func (l *links) lastUnlinked(ctx context.Context, name string) ([]byte, error) {
+	if data, known := l.unlinked[name]; known {
+		return data, nil
+	}
+	versions, err := l.h.log(ctx, "--full-history", "--topo-order", l.tip, "--", name)
+	l.unlinked[name] = nil
+	for _, version := range slices.DeleteFunc(versions, changesNothing) {
+		if data, err := l.store.Blob(version.Changes[0].New); err == nil && !l.in(data) {
+			l.unlinked[name] = data
+			break
+		}
+	}
+	return l.unlinked[name], err
 }
 
+// parseOrEmpty gives an empty lesson for a version that is missing or cannot be read.
 func parseOrEmpty(data []byte) *lesson.Lesson {
 	if parsed, err := lesson.Parse("file", data); err == nil {
 		return parsed
@@ -86,13 +68,20 @@ func parseOrEmpty(data []byte) *lesson.Lesson {
 func (l *links) named(ref string) bool { return l.names[strings.TrimSuffix(ref, ".md")] }
 
 // in reports whether a version names a leaving lesson.
-func (l *links) in(blob string) bool {
-	parsed := l.parse(blob)
+func (l *links) in(data []byte) bool {
+	parsed := parseOrEmpty(data)
 	return slices.ContainsFunc(slices.Concat(parsed.SupersededBy, parsed.Supersedes), l.named)
 }
 
 // cut returns a version of the file at name without the links.
-func (l *links) cut(name string, data []byte) ([]byte, error) {
+func (l *links) cut(ctx context.Context, name string, data []byte) ([]byte, error) {
+	if !strings.HasSuffix(name, ".md") || !l.in(data) {
+		return data, nil
+	}
+	before, err := l.lastUnlinked(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	parsed := parseOrEmpty(data)
 	var changes []lesson.Change
 	if slices.ContainsFunc(parsed.Supersedes, l.named) {
@@ -102,14 +91,11 @@ func (l *links) cut(name string, data []byte) ([]byte, error) {
 		successors := append(slices.DeleteFunc(parsed.SupersededBy, l.named), l.heirs...)
 		changes = append(changes, lesson.SetList("superseded_by", successors))
 		if len(successors) == 0 && parsed.Status == lesson.Superseded {
-			changes = append(changes, validityOf(parseOrEmpty(l.before[name]))...)
+			changes = append(changes, validityOf(parseOrEmpty(before))...)
 		}
 	}
-	if len(changes) == 0 {
-		return data, nil
-	}
-	data, err := lesson.Update(data, changes...)
-	if before := l.before[name]; err == nil && before != nil && lesson.Equivalent(before, data) {
+	data, err = lesson.Update(data, changes...)
+	if err == nil && before != nil && lesson.Equivalent(before, data) {
 		return before, nil
 	}
 	return data, err
@@ -126,39 +112,36 @@ func validityOf(l *lesson.Lesson) []lesson.Change {
 	return []lesson.Change{status, invalidAt}
 }
 
-// cutCurrent is cut for the present version, and tells the user of a lesson that opens.
-func (l *links) cutCurrent(name string, data []byte) ([]byte, error) {
-	cut, err := l.cut(name, data)
-	if id, isLesson := LessonID(name); isLesson && err == nil && len(parseOrEmpty(data).SupersededBy) > 0 && len(parseOrEmpty(cut).SupersededBy) == 0 {
-		l.store.warn(fmt.Errorf("%s has lost its successor and is open again in its history; if it is not true, run `gitmem retire %[1]s`", id))
+// warnIfOpened tells the user of a lesson that a cut has left without a successor.
+func (s *Store) warnIfOpened(name string, data, cut []byte) {
+	if id, isLesson := LessonID(name); isLesson && len(parseOrEmpty(data).SupersededBy) > 0 && len(parseOrEmpty(cut).SupersededBy) == 0 {
+		s.warn(fmt.Errorf("%s has lost its successor and is open again in its history; if it is not true, run `gitmem retire %[1]s`", id))
 	}
-	return cut, err
 }
 
-// moveLinks cuts the links from the shared lessons and writes them on the
+// moveLinks cuts the links to paths from the shared files and writes them on the
 // private side, where they still count on this machine.
-func (tx *Tx) moveLinks(l *links, paths map[string]bool) error {
+func (tx *Tx) moveLinks(ctx context.Context, files map[string]string, paths map[string]bool) error {
+	l := tx.store.linksTo(tx.store.shared, tx.head, paths)
 	var supersedes, supersededBy []string
-	for _, name := range sortedKeys(l.before) {
+	for _, name := range sortedKeys(files) {
 		e, edited := tx.edits[name]
 		if !edited {
-			blob, _ := tx.store.shared.blobAt(tx.head.Shared, name)
-			e.data, _ = tx.store.Blob(blob)
+			e.data, _ = tx.store.Blob(files[name])
 		}
-		if e.data == nil || e.private || tx.hidesShared(name) {
+		if e.private || tx.hidesShared(name) || !isContent(name) || !l.in(e.data) {
 			continue
 		}
-		cut, err := l.cutCurrent(name, e.data)
+		cut, err := l.cut(ctx, name, e.data)
 		if err != nil {
 			return err
 		}
+		tx.store.warnIfOpened(name, e.data, cut)
 		tx.edits[name] = edit{data: cut}
-		if id, isLesson := LessonID(name); isLesson && !bytes.Equal(cut, e.data) {
-			if slices.ContainsFunc(parseOrEmpty(e.data).SupersededBy, l.named) {
-				supersedes = append(supersedes, id)
-			} else {
-				supersededBy = append(supersededBy, id)
-			}
+		if id, isLesson := LessonID(name); isLesson && slices.ContainsFunc(parseOrEmpty(e.data).SupersededBy, l.named) {
+			supersedes = append(supersedes, id)
+		} else if isLesson {
+			supersededBy = append(supersededBy, id)
 		}
 	}
 	// With several lessons leaving at once, each has only its own keys to go by.

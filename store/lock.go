@@ -26,10 +26,36 @@ const (
 	staleLockAge = 2 * time.Second
 )
 
+// ErrBusy means that another writer is at work; see [WithoutWaiting].
+var ErrBusy = errors.New("another process is writing to the store")
+
+type impatience struct{}
+
+// glance is long enough for one ordinary write to finish.
+const glance = 150 * time.Millisecond
+
+// WithoutWaiting returns a context in which a write gives [ErrBusy] instead of
+// waiting for its turn. It is for a reader, which can do with what is committed.
+func WithoutWaiting(ctx context.Context) context.Context {
+	return context.WithValue(ctx, impatience{}, true)
+}
+
 // lock makes this process the only writer. The system releases the lock if
 // the process dies.
 func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
-	unlock, err = s.flock(ctx, "write.lock")
+	waiting := ctx
+	if ctx.Value(impatience{}) != nil {
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(ctx, glance)
+		defer cancel()
+	}
+	unlock, err = s.flock(waiting, "write.lock")
+	if waiting != ctx && (err != nil && waiting.Err() != nil || err == nil && s.commitIsOpen()) {
+		if err == nil {
+			unlock()
+		}
+		return nil, ErrBusy
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +83,9 @@ func (s *Store) flock(ctx context.Context, name string) (unlock func(), err erro
 func (s *Store) clearStaleLocks(ctx context.Context) error {
 	for _, h := range s.histories() {
 		for _, name := range []string{"index", "HEAD", "config", "packed-refs", branchRef, "logs/HEAD", "logs/" + branchRef} {
+			if name == "index" && s.commitIsOpen() {
+				continue
+			}
 			if err := clearStaleLock(ctx, filepath.Join(h.gitDir, name)); err != nil {
 				return err
 			}

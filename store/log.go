@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,9 @@ type Commit struct {
 	// Write is the same in both commits of a write that touched both histories.
 	Write   string
 	Private bool
+	// Draft marks a private commit that was made as a shared one, and moved when
+	// a push left its versions behind.
+	Draft bool
 	// Changes of a merge are the files that differ from every parent.
 	Changes []Change
 
@@ -34,10 +38,12 @@ type Commit struct {
 
 // A LogFilter narrows a log. Zero fields do not.
 type LogFilter struct {
-	Path    string
-	Session string // or the start of one
-	Write   string
-	Limit   int
+	Path string
+	// Conflicts adds to Path the other sides of its conflicts.
+	Conflicts bool
+	Session   string // or the start of one
+	Write     string
+	Limit     int
 }
 
 // Log lists the commits of both histories, newest first.
@@ -68,23 +74,39 @@ func (s *Store) Log(ctx context.Context, filter LogFilter) ([]Commit, error) {
 // changingCommits returns at least filter.Limit commits that change something, if
 // there are so many. git's own limit counts the merges that do not.
 func (h *history) changingCommits(ctx context.Context, filter LogFilter, args []string) ([]Commit, error) {
+	paths := []string{filter.Path}
+	if filter.Conflicts {
+		paths = append(paths, path.Dir(conflictPath(filter.Path, deletedSide)))
+	}
+	relevant := func(commits []Commit) []Commit {
+		// The folder of a lesson's conflicts also holds those of the lessons below its name.
+		for i := 0; i < len(commits) && filter.Conflicts; i++ {
+			commits[i].Changes = slices.DeleteFunc(commits[i].Changes, func(c Change) bool { return !about(map[string]bool{filter.Path: true}, c.Path) })
+		}
+		return slices.DeleteFunc(commits, changesNothing)
+	}
 	if safePath(filter.Path) && !h.hasPathFilters() {
 		g, err := h.graph(ctx, time.Time{}, "")
 		if err != nil {
 			return nil, err
 		}
-		touching, err := h.touching(ctx, g, g.where(func(int) bool { return true }), filter.Path)
-		if err != nil {
-			return nil, err
+		var touching []int
+		for _, name := range paths {
+			more, err := h.touching(ctx, g, g.where(func(int) bool { return true }), name)
+			if err != nil {
+				return nil, err
+			}
+			touching = append(touching, more...)
 		}
-		commits, err := h.logOf(ctx, g, touching, args, []string{filter.Path})
-		return slices.DeleteFunc(commits, changesNothing), err
+		slices.Sort(touching)
+		commits, err := h.logOf(ctx, g, slices.Compact(touching), args, paths)
+		return relevant(commits), err
 	}
 	limit := filter.Limit
 	// Without --full-history git hides the side of a merge that lost a conflict.
 	args = slices.Concat(args, []string{"--date-order", "--full-history", branchRef, "--"})
 	if filter.Path != "" {
-		args = append(args, filter.Path)
+		args = append(args, paths...)
 	}
 	for count := 2*limit + 50; ; count *= 8 {
 		if limit <= 0 {
@@ -92,14 +114,16 @@ func (h *history) changingCommits(ctx context.Context, filter LogFilter, args []
 		}
 		commits, err := h.log(ctx, append([]string{"--max-count=" + strconv.Itoa(count)}, args...)...)
 		exhausted := len(commits) != count
-		commits = slices.DeleteFunc(commits, changesNothing)
+		commits = relevant(commits)
 		if err != nil || exhausted || len(commits) >= limit {
 			return commits, err
 		}
 	}
 }
 
-func changesNothing(c Commit) bool { return len(c.Changes) == 0 }
+// changesNothing also holds for the commits that only prepare a side branch for
+// the drafts that are replayed there.
+func changesNothing(c Commit) bool { return len(c.Changes) == 0 || c.Draft && c.Action == ActionTidy }
 
 // interleave keeps each history's own order, which ancestry decides.
 func interleave(a, b []Commit) []Commit {
@@ -134,6 +158,11 @@ func (s *Store) Commit(ctx context.Context, revision string) (Commit, error) {
 		}
 	}
 	return Commit{}, fmt.Errorf("%q is not a revision of the memory", revision)
+}
+
+// VersionAt returns the version of a file in a commit of either history, or "".
+func (s *Store) VersionAt(c Commit, path string) (string, error) {
+	return s.history(c.Private).blobAt(c.Hash, path)
 }
 
 // ResolveBlob returns the full hash of a file version given by a short one.
@@ -195,6 +224,8 @@ func parseCommit(fields []string, private bool) Commit {
 			c.Client = value
 		case key == changeTrailer:
 			c.Write = value
+		case key == draftTrailer:
+			c.Draft = true
 		case key == actionTrailer:
 			c.Action = Action(value)
 		}

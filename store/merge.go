@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gitmem/internal/lesson"
@@ -50,17 +51,42 @@ func (s *Store) integrate(ctx context.Context, h *history, head Revision, theirs
 	}
 	result := theirs
 	if base != ours {
-		d, err := s.merge(h, base, ours, theirs)
-		if err != nil {
-			return head, err
-		}
-		d.parents, d.message = []string{ours, theirs}, s.signMerge().message("Merge the remote memory")
-		result, err = s.write(ctx, h, d)
+		result, err = s.mergeCommit(ctx, h, base, ours, theirs)
 		if err != nil {
 			return head, err
 		}
 	}
 	return s.moveTo(ctx, head, head.with(h, result))
+}
+
+func (s *Store) mergeCommit(ctx context.Context, h *history, base, ours, theirs string) (commit string, err error) {
+	var landed map[string]string
+	if !h.private {
+		landed, err = s.landedVersions(ctx, base, ours, theirs)
+		if err != nil {
+			return "", err
+		}
+	}
+	d, err := s.merge(h, base, ours, theirs, landed)
+	if err != nil {
+		return "", err
+	}
+	// After a squash merge of all that we had, our commits would only be twins.
+	if len(landed) > 0 && len(d.blobs) == 0 {
+		return theirs, nil
+	}
+	var conflicts []Change
+	for path, blob := range d.blobs {
+		if _, isConflict := ConflictOf(path); isConflict && blob != "" {
+			conflicts = append(conflicts, Change{Path: path})
+		}
+	}
+	subject := mergeSubject
+	if len(conflicts) > 0 {
+		subject += ", with a conflict in " + listOf(conflicts)
+	}
+	d.parents, d.message = []string{ours, theirs}, s.signMerge().message(subject)
+	return s.write(ctx, h, d)
 }
 
 // signMerge leaves the session out: a merge teaches nothing, so undoing the
@@ -99,19 +125,31 @@ func (h *history) checkRemoteFormat(commit string) error {
 // merge drafts our changes since base on top of theirs. It always succeeds: in
 // a conflict the published version stays the lesson, so that the team keeps
 // seeing what it saw, and ours is kept under conflicts/.
-func (s *Store) merge(h *history, base, ours, theirs string) (draft, error) {
+// landed overrides base for some files; see landedVersions.
+func (s *Store) merge(h *history, base, ours, theirs string, landed map[string]string) (draft, error) {
 	d := draft{base: theirs}
 	changes, err := h.diff(base, ours)
 	if err != nil {
 		return d, err
 	}
+	for path, blob := range landed {
+		// A file that we have put back as it was at base has changed since it landed.
+		if own, err := h.blobAt(ours, path); err != nil {
+			return d, err
+		} else if !slices.ContainsFunc(changes, func(c Change) bool { return c.Path == path }) {
+			changes = append(changes, Change{Path: path, Old: blob, New: own})
+		}
+	}
 	for _, c := range changes {
+		if blob, found := landed[c.Path]; found {
+			c.Old = blob
+		}
 		their, err := h.blobAt(theirs, c.Path)
 		if err != nil {
 			return d, err
 		}
 		switch {
-		case their == c.New:
+		case their == c.New, c.Old == c.New:
 		case their == "" && c.Old == "":
 			path, err := h.unblocked(base, theirs, c.Path)
 			if err != nil {

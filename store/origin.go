@@ -53,7 +53,7 @@ func (s *Store) notePrivate(from, to Revision) error {
 
 // ledger returns the last private version of each path, newest first.
 func (s *Store) ledger() []File {
-	data, _ := os.ReadFile(s.Local(ledgerFile))
+	data, _ := fsutil.ReadUpTo(s.Local(ledgerFile), fsutil.MaxState)
 	var files []File
 	settled := map[string]bool{}
 	for _, line := range slices.Backward(strings.Split(string(data), "\n")) {
@@ -200,7 +200,10 @@ func likeness(old, data []byte) float64 {
 	if bytes.Equal(old, data) {
 		return 1
 	}
-	before, after := phrasesOf(old), phrasesOf(data)
+	return shareOf(phrasesOf(old), phrasesOf(data))
+}
+
+func shareOf(before, after map[string]bool) float64 {
 	common := 0
 	for phrase := range before {
 		if after[phrase] {
@@ -210,5 +213,7 @@ func likeness(old, data []byte) float64 {
 	return float64(common) / float64(max(len(before), 1))
 }
 
-// alike reports whether data is probably old, edited.
-func alike(old, data []byte) bool { return likeness(old, data) >= 0.5 }
+// probablyEdited is the likeness from which a text is taken for an edit of another.
+const probablyEdited = 0.5
+
+func alike(old, data []byte) bool { return likeness(old, data) >= probablyEdited }

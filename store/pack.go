@@ -15,6 +15,8 @@ type pack struct {
 	names   map[string]bool
 	objects bytes.Buffer
 	zip     *zlib.Writer
+	// trees makes its trees, and the top trees of its commits, readable before it is stored.
+	trees map[string]tree
 }
 
 type objectKind struct {
@@ -31,7 +33,19 @@ var (
 // looseLimit is the most objects worth a file and a sync each.
 const looseLimit = 32
 
-func newPack(f objectFormat) *pack { return &pack{format: f, names: map[string]bool{}} }
+func newPack(f objectFormat) *pack {
+	return &pack{format: f, names: map[string]bool{}, trees: map[string]tree{}}
+}
+
+// treesOver returns a reader of trees that looks in the pack, and then in h.
+func (p *pack) treesOver(h *history) func(hash string) (tree, error) {
+	return func(hash string) (tree, error) {
+		if t, here := p.trees[hash]; here {
+			return t, nil
+		}
+		return h.tree(hash)
+	}
+}
 
 // add returns the object's name.
 func (p *pack) add(kind objectKind, data []byte) string {

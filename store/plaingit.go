@@ -39,7 +39,7 @@ func plainGitSettings() []gitcmd.Setting {
 // pass those calls on to [Store.GitHook].
 func (s *Store) InstallGitHooks(ctx context.Context, program string) error {
 	quoted := "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'"
-	for _, name := range []string{"pre-commit", "prepare-commit-msg", "pre-push", "post-merge", "merge-driver", "reference-transaction"} {
+	for _, name := range []string{"pre-commit", "prepare-commit-msg", "post-commit", "pre-push", "post-merge", "merge-driver", "reference-transaction"} {
 		// git has no hook before a pull overwrites files, but it sets ORIG_HEAD then.
 		filter := ""
 		if name == "reference-transaction" {
@@ -61,14 +61,20 @@ func (s *Store) GitHook(ctx context.Context, name string, args []string, stdin s
 	case name == "pre-commit":
 		return s.screenStaged(ctx, true)
 	case name == "prepare-commit-msg": // runs even with --no-verify, but too late to unstage
-		return s.screenStaged(ctx, false)
+		return errors.Join(s.screenStaged(ctx, false), s.noteOpenCommit())
+	case name == "post-commit":
+		if err := fsutil.Remove(s.Local(openCommitFile)); err != nil || !s.parked() {
+			return err
+		}
+		_, err := s.Capture(ctx, false)
+		return err
 	case name == "pre-push":
 		return s.screenPush(ctx, len(args) > 0 && args[0] == "origin", stdin)
 	case name == "reference-transaction":
 		return s.guardPull(ctx)
 	case name == "post-merge":
 		// git has made the merge commit, but not yet cleared its own state.
-		if err := s.forgetPlainMerge(); err != nil {
+		if err := errors.Join(s.forgetPlainMerge(), fsutil.Remove(s.Local(openCommitFile))); err != nil {
 			return err
 		}
 		_, err := s.Capture(ctx, false)
@@ -186,6 +192,10 @@ func (s *Store) unpublishable(head Revision, c Change, origins *origins) (*Refus
 
 // screenPush reads git's lines of "LOCAL-REF LOCAL-HASH REMOTE-REF REMOTE-HASH".
 func (s *Store) screenPush(ctx context.Context, toOrigin bool, refs string) error {
+	// The folder may have a lesson that has become private since the last commit.
+	if _, err := s.Capture(ctx, false); err != nil {
+		return err
+	}
 	head, err := s.Head()
 	if err != nil {
 		return err
@@ -198,29 +208,8 @@ func (s *Store) screenPush(ctx context.Context, toOrigin bool, refs string) erro
 					return fmt.Errorf("%w; see `gitmem sync`", ErrRewritten)
 				}
 			}
-			if err := s.screenOutgoing(ctx, head, fields[1]); err != nil {
+			if err := s.refusePlainPush(ctx, head, fields[1]); err != nil {
 				return err
-			}
-		}
-	}
-	return nil
-}
-
-// screenOutgoing is the last check before a push: it looks at every version in
-// every unpushed commit, however that commit was made.
-func (s *Store) screenOutgoing(ctx context.Context, head Revision, tip string) error {
-	commits, err := s.shared.unpushed(ctx, tip)
-	if err != nil {
-		return err
-	}
-	for _, commit := range commits {
-		for _, c := range commit.Changes {
-			refusal, err := s.unpublishable(head, c, nil)
-			if err != nil {
-				return err
-			}
-			if refusal != nil {
-				return fmt.Errorf("nothing was pushed, because of commit %.12s: %w; `gitmem unshare ID` or `gitmem purge ID` takes a lesson out of unpushed history", commit.Hash, refusal)
 			}
 		}
 	}
@@ -263,9 +252,9 @@ func (s *Store) guardPull(ctx context.Context) error {
 // driveMerge leaves the result in the file ours, as git expects of a merge
 // driver. It succeeds on a conflict too; the post-merge hook commits the other side.
 func (s *Store) driveMerge(baseFile, oursFile, theirsFile, path string) error {
-	base, baseErr := os.ReadFile(baseFile)
-	ours, oursErr := os.ReadFile(oursFile)
-	theirs, theirsErr := os.ReadFile(theirsFile)
+	base, baseErr := fsutil.ReadUpTo(baseFile, maxObjectSize)
+	ours, oursErr := fsutil.ReadUpTo(oursFile, maxObjectSize)
+	theirs, theirsErr := fsutil.ReadUpTo(theirsFile, maxObjectSize)
 	if err := errors.Join(baseErr, oursErr, theirsErr); err != nil {
 		return err
 	}

@@ -3,13 +3,14 @@ package store
 import (
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/gitcmd"
 )
 
 // ErrNeverStored means that no commit ever held a file.
@@ -33,7 +34,17 @@ func (s *Store) Purge(ctx context.Context, path string) error {
 		} else if len(versions) == 0 {
 			return ErrNeverStored
 		}
+		// The door must see this text while it is still known to be private.
+		reduced, err := s.reduce(ctx, head)
+		if err != nil {
+			return err
+		}
+		head = reduced.head
 		to, names, err := s.purged(ctx, head, path)
+		if err != nil {
+			return err
+		}
+		to.Private, err = s.stillKeepBack(ctx, to, reduced.keptBack)
 		if err != nil {
 			return err
 		}
@@ -57,53 +68,55 @@ func (s *Store) purged(ctx context.Context, head Revision, path string) (to Revi
 			return head, nil, err
 		}
 	}
-	to, names = head, map[string]bool{}
+	names, err = s.formerNames(head, interleave(unpushed[s.shared], unpushed[s.private]), path)
+	if err != nil {
+		return head, nil, err
+	}
+	to = head
 	for _, h := range s.histories() {
-		paths := map[string]bool{path: true}
-		if err := s.addFormerNames(paths, h, interleave(unpushed[s.shared], unpushed[s.private])); err != nil {
+		r, err := s.rewriter(ctx, h)
+		if err != nil {
 			return head, nil, err
 		}
-		commit, err := s.purgeFrom(ctx, h, head, unpushed[h], paths)
+		e := &eraser{r, names, s.linksTo(h, head, names), map[File]string{}}
+		commit, err := e.erase(ctx, head.of(h), unpushed[h])
 		if err != nil {
 			return head, nil, err
 		}
 		to = to.with(h, commit)
-		maps.Copy(names, paths)
 	}
 	return to, names, nil
 }
 
-func (s *Store) purgeFrom(ctx context.Context, h *history, head Revision, commits []Commit, paths map[string]bool) (string, error) {
-	links, err := s.linksTo(ctx, h, head, commits, paths)
+// stillKeepBack returns the private tip after a purge. A file that was kept back
+// for repeating the purged text must not go out now that nothing knows that
+// text, so its own is recorded as private.
+func (s *Store) stillKeepBack(ctx context.Context, to Revision, before []KeptBack) (string, error) {
+	if len(before) == 0 {
+		return to.Private, nil
+	}
+	d, err := s.judge(ctx, to, to.Shared)
 	if err != nil {
 		return "", err
 	}
-	tip, err := s.scrub(ctx, h, head.of(h), commits, paths, links)
+	root, err := s.private.root(ctx, to.Private)
 	if err != nil {
 		return "", err
 	}
-	remaining, err := h.blobs(tip)
-	if err != nil {
-		return "", err
-	}
-	d := draft{base: tip}
-	for file := range remaining {
-		if about(paths, file) {
-			d.link(file, "")
+	sign := s.signMerge()
+	sign.action = ActionTidy
+	side := draft{base: root, message: sign.message("Keep back what repeats a purged lesson")}
+	for _, kept := range before {
+		if data, err := s.Blob(d.present[kept.Path]); err == nil && d.kept[kept.Path].Cause == "" && d.present[kept.Path] != d.published[kept.Path] {
+			side.set(kept.Path, data)
+			s.warn(fmt.Errorf("%s still repeats or names the purged lesson, and stays kept back", nameOf(kept.Path)))
 		}
 	}
-	d.message = s.sign().message(d.subject("Remove"))
-	for _, name := range sortedKeys(links.before) {
-		blob, _ := h.blobAt(head.of(h), name)
-		if data, err := s.Blob(blob); err == nil {
-			data, err = links.cutCurrent(name, data)
-			if err != nil {
-				return "", err
-			}
-			d.set(name, data)
-		}
+	commit, err := s.write(ctx, s.private, side)
+	if err != nil {
+		return "", err
 	}
-	return s.write(ctx, h, d)
+	return s.joinPrivately(ctx, to.Private, commit)
 }
 
 // Prune deletes from the disk whatever no branch reaches any more, such as the
@@ -130,8 +143,9 @@ func (s *Store) prune(ctx context.Context) error {
 	time.Sleep(time.Until(cutoff.Add(time.Second + 20*time.Millisecond)))
 	for _, h := range s.histories() {
 		h.forget()
+		// The stashes are kept in a reflog too, and are the user's.
 		for _, stale := range []string{"ORIG_HEAD", "COMMIT_EDITMSG", "objects/info/commit-graph", "objects/info/commit-graph.lock",
-			"objects/info/commit-graphs", "logs"} {
+			"objects/info/commit-graphs", "logs/HEAD", "logs/refs/remotes", "logs/refs/gitmem"} {
 			if err := os.RemoveAll(filepath.Join(h.gitDir, stale)); err != nil {
 				return err
 			}
@@ -142,6 +156,9 @@ func (s *Store) prune(ctx context.Context) error {
 		if _, err := h.git.Run(ctx, nil, "gc", "--quiet", "--force", "--prune="+cutoff.Format(time.RFC3339)); err != nil {
 			return err
 		}
+	}
+	if gitcmd.ReadRef(s.shared.gitDir, "refs/stash") != "" {
+		s.warn(errors.New("the store's stashes still hold the history that they were made on; sync never pushes them, and `git stash drop` lets it go"))
 	}
 	if err := os.RemoveAll(s.Local("cache")); err != nil {
 		return err
@@ -154,7 +171,7 @@ func (s *Store) prune(ctx context.Context) error {
 func (s *Store) PushedTo(ctx context.Context, path string) (shared, private *Remote, err error) {
 	var remotes [2]*Remote
 	for i, h := range s.histories() {
-		inFlight, _ := os.ReadFile(s.pushingFile(h))
+		inFlight, _ := fsutil.ReadUpTo(s.pushingFile(h), fsutil.MaxState)
 		tips := slices.DeleteFunc([]string{h.pushedTip(), string(inFlight)}, func(commit string) bool { return !h.has(commit) })
 		if len(tips) == 0 {
 			continue
@@ -166,6 +183,11 @@ func (s *Store) PushedTo(ctx context.Context, path string) (shared, private *Rem
 		if r, _ := h.remote(); commit != "" {
 			remotes[i] = &r
 		}
+	}
+	if _, sent := s.review().Sent[path]; sent && remotes[0] == nil {
+		r, _ := s.shared.remote()
+		r.Branch += "-review/*"
+		remotes[0] = &r
 	}
 	return remotes[0], remotes[1], nil
 }

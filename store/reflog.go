@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func (h *history) recoverTip(ctx context.Context) error {
 	if h.tip() != "" {
 		return nil
 	}
-	log, _ := os.ReadFile(h.reflogFile())
+	log, _ := fsutil.ReadUpTo(h.reflogFile(), fsutil.MaxState)
 	for _, line := range slices.Backward(strings.Split(string(log), "\n")) {
 		if fields := strings.Fields(line); len(fields) > 1 && h.has(fields[1]) {
 			return h.setTip(ctx, fields[1])

@@ -142,15 +142,24 @@ func (h *history) unpushed(ctx context.Context, tip string) ([]Commit, error) {
 
 // Unpushed lists the files of one history whose changes the remote lacks.
 func (s *Store) Unpushed(ctx context.Context, private bool) ([]Change, error) {
-	h, base := s.history(private), ""
+	h := s.history(private)
+	return h.unpushedChanges(ctx, h.tip())
+}
+
+// pushedBase returns the newest commit that tip shares with the remote, or "".
+func (h *history) pushedBase(ctx context.Context, tip string) (string, error) {
 	if pushed := h.pushedTip(); pushed != "" {
-		var err error
-		base, err = h.mergeBase(ctx, h.tip(), pushed)
-		if err != nil {
-			return nil, err
-		}
+		return h.mergeBase(ctx, tip, pushed)
 	}
-	changes, err := h.diff(base, h.tip())
+	return "", nil
+}
+
+func (h *history) unpushedChanges(ctx context.Context, tip string) ([]Change, error) {
+	base, err := h.pushedBase(ctx, tip)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := h.diff(base, tip)
 	return slices.DeleteFunc(changes, func(c Change) bool { return !isContent(c.Path) }), err
 }
 

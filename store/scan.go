@@ -168,7 +168,7 @@ func checksum(data []byte) []byte {
 }
 
 func (s *Store) readStatCache() map[string]statEntry {
-	data, _ := os.ReadFile(s.Local(statFile))
+	data, _ := fsutil.ReadUpTo(s.Local(statFile), fsutil.MaxState)
 	end := bytes.LastIndexByte(data, '\n') + 1
 	data, sum := data[:end], data[end:]
 	if !bytes.Equal(sum, checksum(data)) {
@@ -190,7 +190,7 @@ func (s *Store) differing(head Revision) ([]string, error) {
 		return nil, err
 	}
 	state := digest(head, folder)
-	if clean, _ := os.ReadFile(s.Local(cleanFile)); state != nil && bytes.Equal(clean, state) {
+	if clean, _ := fsutil.ReadUpTo(s.Local(cleanFile), fsutil.MaxState); state != nil && bytes.Equal(clean, state) {
 		return nil, nil
 	}
 	onDisk := s.hashAll(folder, formatOf(head.Shared))
@@ -199,6 +199,9 @@ func (s *Store) differing(head Revision) ([]string, error) {
 		return nil, err
 	}
 	s.respell(onDisk, files)
+	if onDisk[CorePath] == s.Hash(nil) && !slices.ContainsFunc(files, func(f File) bool { return f.Path == CorePath }) {
+		delete(onDisk, CorePath) // see EnsureCore
+	}
 	for _, file := range files {
 		if onDisk[file.Path] == file.Blob || !isContent(file.Path) {
 			delete(onDisk, file.Path)

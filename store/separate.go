@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -27,7 +26,7 @@ const apartFile = "cache/apart"
 // clashes chooses as every clone would: a shared file keeps its name before a
 // private one, then one that the remote has, then the first by name.
 func (s *Store) clashes(head Revision) ([]clash, error) {
-	if apart, _ := os.ReadFile(s.Local(apartFile)); string(apart) == head.Shared+head.Private {
+	if apart, _ := fsutil.ReadUpTo(s.Local(apartFile), fsutil.MaxState); string(apart) == head.Shared+head.Private {
 		return nil, nil
 	}
 	groups, err := s.sameNamed(head)
@@ -88,7 +87,8 @@ func (s *Store) separate(ctx context.Context, head Revision) (Revision, error) {
 		return head, err
 	}
 	tx := s.begin(head, "Move aside")
-	tx.sign.session, tx.behind = "", s.behind()
+	tx.sign.session, tx.sign.action = "", ActionTidy
+	tx.behind = s.behind()
 	for _, c := range clashes {
 		if err := tx.separate(c); err != nil {
 			return head, err

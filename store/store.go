@@ -24,6 +24,9 @@
 // [Revision] names a commit in both. A file that has become private stays so
 // until [Tx.Share].
 //
+// Unpushed shared history is a draft. [Store.Sync] reduces it to the files that are
+// shared now, and keeps back those that repeat private text; see [Store.KeptBack].
+//
 // # Durability
 //
 // Writers take turns under a file lock. A write stores its objects, records
@@ -36,7 +39,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -102,7 +104,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	if !fsutil.Exists(s.private.gitDir) {
 		return nil, fmt.Errorf("%s: %w", dir, ErrNotStore)
 	}
-	version, err := os.ReadFile(filepath.Join(dir, formatFile))
+	version, err := fsutil.ReadTracked(filepath.Join(dir, formatFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil // the next write checks it out again
 	}

@@ -216,7 +216,7 @@ func TestReplayedCommitNamesOnlyItsOwnLessons(t *testing.T) {
 	save(t, s, "leaves", "Two.\n")
 	check(t, s.Unshare(t.Context(), LessonPath("leaves")))
 	for dir, want := range map[string]string{s.shared.gitDir: "Add stays", s.private.gitDir: "Unshare leaves\nAdd leaves"} {
-		if got := git(t, dir, "", "log", "--min-parents=1", "--format=%s"); got != want {
+		if got := git(t, dir, "", "log", "--min-parents=1", "--no-merges", "--format=%s"); got != want {
 			t.Errorf("the subjects are %q, want %q", got, want)
 		}
 	}

@@ -31,6 +31,8 @@ type SyncOptions struct {
 	Repush bool
 	// Rejoin accepts a rewritten remote, and keeps only unpushed changes on top.
 	Rejoin bool
+	// ForReview pushes to a side branch, and leaves the memory's own as it is.
+	ForReview bool
 }
 
 // A SyncResult says what a sync did, also when it ended in an error.
@@ -39,10 +41,22 @@ type SyncResult struct {
 	Pulled []Change
 	// Pushed is what was pushed or, with ErrNeedsYes, what would be.
 	Pushed []Change
+	// KeptBack is what stayed on this machine, though it is not private.
+	KeptBack []KeptBack
+	// Review is the side branch that a sync for review has pushed to.
+	Review string
 }
 
-// pushAttempts bounds the retries after losing a race to another clone.
-const pushAttempts = 12
+// The pause after a lost race is random, up to a limit that doubles each time, so
+// that many clones soon stop colliding.
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 3 * time.Second
+)
+
+// refusals is how often a push may fail while the remote stands still. By then
+// it has lost no race: it is being refused.
+const refusals = 3
 
 // Sync fetches, merges and pushes one history. It never forces, and writers
 // on this machine carry on while it waits for the network.
@@ -58,6 +72,9 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 	if err := s.checkRemotesApart(h, result.Remote); err != nil && opts.Private {
 		return result, err
 	}
+	if opts.ForReview && opts.Private {
+		return result, errors.New("private lessons are not reviewed")
+	}
 	unlock, err := s.flock(ctx, syncLock)
 	if err != nil {
 		return result, err
@@ -67,36 +84,52 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 	if err != nil {
 		return result, err
 	}
-	x := &exchange{s, h, git, opts, &result}
+	err = (&exchange{s, h, git, opts, &result}).run(ctx)
+	return result, err
+}
 
-	var rejected error
-	for attempt, before := 0, ""; attempt < pushAttempts; attempt++ {
+// run tries again after each lost race, until ctx ends.
+func (x *exchange) run(ctx context.Context) error {
+	failures, before := 0, ""
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		theirs, tip, err := x.pull(ctx)
-		if err == nil && opts.Yes && !opts.PullOnly && tip == theirs {
-			err = x.approve(ctx, tip) // a yes counts for later, too
+		if err != nil || x.opts.PullOnly {
+			return err
 		}
-		if err != nil || opts.PullOnly || tip == theirs {
-			return result, err
-		}
-		// A push that fails twice against an unmoved remote has lost no race.
-		if attempt > 1 && theirs == before {
-			break
-		}
-		result.Pushed, err = s.Unpushed(ctx, opts.Private)
+		x.result.Pushed, err = x.h.unpushedChanges(ctx, tip)
 		if err != nil {
-			return result, err
+			return err
 		}
-		if err := x.approve(ctx, tip); err != nil {
-			return result, err
+		if tip == theirs || x.opts.ForReview && theirs != "" && len(x.result.Pushed) == 0 {
+			if x.opts.Yes {
+				return x.approve(ctx) // a yes counts for later, too
+			}
+			return nil
 		}
-		rejected = x.push(ctx, tip)
+		if err := x.approve(ctx); err != nil {
+			return err
+		}
+		if x.opts.ForReview {
+			return x.pushForReview(ctx, theirs, tip)
+		}
+		rejected := x.push(ctx, tip)
 		if rejected == nil {
-			return result, nil
+			return nil
 		}
-		before, result.Pushed = theirs, nil
-		time.Sleep(rand.N(time.Duration(attempt+1) * 40 * time.Millisecond))
+		x.result.Pushed = nil
+		if theirs != before {
+			failures, before = 0, theirs
+		}
+		failures++
+		if failures == refusals {
+			return rejected
+		}
+		select {
+		case <-ctx.Done():
+			return errors.Join(rejected, ctx.Err())
+		case <-time.After(rand.N(pause)):
+		}
 	}
-	return result, rejected
 }
 
 // An exchange is one sync in progress.
@@ -161,7 +194,9 @@ func (x *exchange) pull(ctx context.Context) (theirs, tip string, err error) {
 		if h.private || x.opts.PullOnly || tip == theirs {
 			return nil
 		}
-		return s.screenOutgoing(ctx, head, tip)
+		reduced, err := s.reduce(ctx, head)
+		tip, x.result.KeptBack = reduced.pushable, reduced.keptBack
+		return err
 	})
 	return theirs, tip, err
 }
@@ -199,11 +234,15 @@ func (x *exchange) rejoin(ctx context.Context, head Revision, known, theirs stri
 	if err != nil {
 		return head, err
 	}
-	d, err := s.merge(h, base, head.of(h), theirs)
+	d, err := s.merge(h, base, head.of(h), theirs, nil)
 	if err != nil {
 		return head, err
 	}
-	d.message = s.signMerge().message(d.subject("Carry over"))
+	var carried []Change
+	for path := range d.blobs {
+		carried = append(carried, Change{Path: path})
+	}
+	d.message = s.signMerge().message("Carry over " + listOf(carried))
 	commit, err := s.write(ctx, h, d)
 	if err != nil {
 		return head, err
@@ -225,13 +264,10 @@ func (x *exchange) track(ctx context.Context, commit string) (err error) {
 	return fsutil.Remove(x.store.pushingFile(x.h))
 }
 
-func (x *exchange) approve(ctx context.Context, tip string) error {
+func (x *exchange) approve(ctx context.Context) error {
 	settings, err := x.h.ownSettings()
 	remote := x.result.Remote.String()
 	if err != nil || lastValue(settings, approvedKey) == remote {
-		return err
-	}
-	if err := x.listRemoved(ctx, tip); err != nil {
 		return err
 	}
 	if !x.opts.Yes {
@@ -242,37 +278,27 @@ func (x *exchange) approve(ctx context.Context, tip string) error {
 	})
 }
 
-// listRemoved adds the files that a push would carry only in its history.
-func (x *exchange) listRemoved(ctx context.Context, tip string) error {
-	commits, err := x.h.unpushed(ctx, tip)
-	listed := map[string]bool{}
-	for _, c := range x.result.Pushed {
-		listed[c.Path] = true
-	}
-	for _, commit := range commits {
-		for _, c := range commit.Changes {
-			if blob, _ := x.h.blobAt(tip, c.Path); blob == "" && c.New != "" && !listed[c.Path] {
-				listed[c.Path] = true
-				x.result.Pushed = append(x.result.Pushed, Change{c.Path, c.New, "", c.Private})
-			}
-		}
-	}
-	return err
-}
-
 // pushingFile names a commit that the remote may or may not have received,
 // until the answer or the next fetch tells.
 func (s *Store) pushingFile(h *history) string { return s.Local("pushing-" + h.defaultBranch()) }
 
 // push sends the very commit that was screened, whatever was committed since.
 func (x *exchange) push(ctx context.Context, commit string) error {
-	r := x.result.Remote
 	if err := fsutil.Replace(x.store.pushingFile(x.h), []byte(commit), 0o600); err != nil {
 		return err
 	}
-	if _, err := x.git.Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
-		"origin", commit+":refs/heads/"+r.Branch); err != nil {
-		return errors.Join(fmt.Errorf("push to %s: %w", r, err), r.clearStaleLocks(ctx))
+	if err := x.send(ctx, commit, x.result.Remote.Branch); err != nil {
+		return err
 	}
 	return x.track(ctx, commit)
+}
+
+func (x *exchange) send(ctx context.Context, commit, branch string) error {
+	r := x.result.Remote
+	r.Branch = branch
+	if _, err := x.git.Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
+		"origin", commit+":refs/heads/"+branch); err != nil {
+		return errors.Join(fmt.Errorf("push to %s: %w", r, err), r.clearStaleLocks(ctx))
+	}
+	return nil
 }

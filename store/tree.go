@@ -73,6 +73,24 @@ func (t tree) find(mode, name string) (treeEntry, bool) {
 	return t[at], true
 }
 
+// with returns t with the edits, of which those without a hash delete.
+func (t tree) with(edits tree) tree {
+	slices.SortFunc(edits, compareEntries)
+	merged := make(tree, 0, len(t)+len(edits))
+	for _, e := range edits {
+		at, replaces := slices.BinarySearchFunc(t, e, compareEntries)
+		merged = append(merged, t[:at]...)
+		if e.rawHash != "" {
+			merged = append(merged, e)
+		}
+		if replaces {
+			at++
+		}
+		t = t[at:]
+	}
+	return append(merged, t...)
+}
+
 // tree reads a tree, or the top tree of a commit. The empty name is the empty tree.
 func (h *history) tree(hash string) (tree, error) {
 	if hash == "" {
@@ -110,9 +128,11 @@ func (h *history) remember(hash string, t tree) {
 }
 
 // blobAt returns the version of a file in a commit, or "" if it has none.
-func (h *history) blobAt(commit, path string) (string, error) {
+func (h *history) blobAt(commit, path string) (string, error) { return blobIn(h.tree, commit, path) }
+
+func blobIn(read func(hash string) (tree, error), commit, path string) (string, error) {
 	for at := commit; ; {
-		t, err := h.tree(at)
+		t, err := read(at)
 		if err != nil {
 			return "", err
 		}
@@ -202,7 +222,7 @@ func (e treeEntry) blob() string {
 // editTree adds to p the trees that result from setting paths to blobs in
 // base, where "" deletes. It returns the top one, or "" if that is empty.
 func (h *history) editTree(p *pack, base string, blobs map[string]string) (string, error) {
-	old, err := h.tree(base)
+	old, err := p.treesOver(h)(base)
 	if err != nil {
 		return "", err
 	}
@@ -227,17 +247,10 @@ func (h *history) editTree(p *pack, base string, blobs map[string]string) (strin
 		}
 		edited = append(edited, newTreeEntry(folderMode, name, hash))
 	}
-	// The stable sort leaves each edit ahead of the entry it replaces.
-	slices.SortFunc(edited, compareEntries)
-	merged := slices.Concat(edited, old)
-	slices.SortStableFunc(merged, compareEntries)
-	merged = slices.CompactFunc(merged, func(a, b treeEntry) bool { return compareEntries(a, b) == 0 })
-	merged = slices.DeleteFunc(merged, func(e treeEntry) bool { return e.rawHash == "" })
-	for _, e := range merged {
-		if !e.isFolder() {
-			continue
-		}
-		if _, clash := merged.find(fileMode, e.name); clash {
+	merged := old.with(edited)
+	for _, e := range edited {
+		_, isFile := merged.find(fileMode, e.name)
+		if _, isFolder := merged.find(folderMode, e.name); isFile && isFolder {
 			return "", fmt.Errorf("%q would be both a file and a folder", e.name)
 		}
 	}
@@ -245,6 +258,7 @@ func (h *history) editTree(p *pack, base string, blobs map[string]string) (strin
 		return "", nil
 	}
 	hash := p.add(treeObject, merged.encode())
+	p.trees[hash] = merged
 	h.remember(hash, merged)
 	return hash, nil
 }

@@ -12,7 +12,8 @@ import (
 type Tx struct {
 	store    *Store
 	head     Revision
-	verb     string
+	verb     string // empty lets the changes speak for themselves
+	passed   []string
 	edits    map[string]edit
 	seen     map[string]string // see intent
 	unshared string            // a path to withdraw even if it is private or removed already
@@ -118,12 +119,15 @@ func (tx *Tx) Write(path string, data []byte) error {
 func (tx *Tx) WritePrivate(path string, data []byte) error { return tx.put(path, data, true) }
 
 // Share is Write for a file that is to be shared from now on. Its earlier
-// versions stay private.
+// versions stay private. It implies [Tx.Pass].
 func (tx *Tx) Share(path string, data []byte) error {
 	if private, _ := screen(path, data); private {
 		return &Refusal{Path: path, Cause: "is private by its folder or its header"}
 	}
-	return tx.put(path, data, false)
+	if err := tx.put(path, data, false); err != nil {
+		return err
+	}
+	return tx.Pass(path)
 }
 
 func (tx *Tx) put(path string, data []byte, private bool) error {
@@ -199,38 +203,68 @@ func (tx *Tx) IsPrivate(path string) (bool, error) {
 // commit makes at most one commit in each history, and returns the new head.
 func (tx *Tx) commit(ctx context.Context) (Revision, error) {
 	s, to := tx.store, tx.head
-	if err := tx.withdraw(ctx, &to); err != nil {
-		return tx.head, err
+	withdraws := len(tx.newlyPrivate()) > 0 && len(tx.noLongerShared()) > 0
+	if withdraws || tx.unshared != "" {
+		if err := tx.withdraw(ctx); err != nil {
+			return tx.head, err
+		}
 	}
 	for _, h := range s.histories() {
-		d := draft{base: to.of(h)}
-		for path, e := range tx.edits {
-			old, err := h.blobAt(d.base, path)
-			switch {
-			case err != nil:
-				return tx.head, err
-			case e.data != nil && e.private == h.private:
-				d.set(path, e.data)
-				if d.blobs[path] == old {
-					delete(d.blobs, path)
-				}
-			case old != "" && (h.private || !tx.hidesShared(path)):
-				d.link(path, "")
-			}
+		d, err := tx.draft(h)
+		if err != nil {
+			return tx.head, err
 		}
-		d.message = tx.sign.message(d.subject(tx.verb))
 		commit, err := s.write(ctx, h, d)
 		if err != nil {
 			return tx.head, err
 		}
 		to = to.with(h, commit)
 	}
-	return to, s.advance(ctx, tx.head, to, tx.seen)
+	if to != tx.head && tx.sign.action != ActionTidy {
+		if err := s.noteOwnWrite(tx.sign.change); err != nil {
+			return tx.head, err
+		}
+	}
+	if err := s.advance(ctx, tx.head, to, tx.seen); err != nil {
+		return to, err
+	}
+	if err := tx.savePasses(to); err != nil || !withdraws {
+		return to, err
+	}
+	return s.reduceEarly(ctx, to)
+}
+
+func (tx *Tx) draft(h *history) (draft, error) {
+	d := draft{base: tx.head.of(h)}
+	var changes []Change
+	for _, path := range sortedKeys(tx.edits) {
+		e := tx.edits[path]
+		old, err := h.blobAt(d.base, path)
+		switch {
+		case err != nil:
+			return d, err
+		case e.data != nil && e.private == h.private && formatOf(d.base).blob(e.data) != old:
+			d.set(path, e.data)
+		case (e.data == nil || e.private != h.private) && old != "" && (h.private || !tx.hidesShared(path)):
+			d.link(path, "")
+		default:
+			continue
+		}
+		changes = append(changes, Change{path, old, d.blobs[path], h.private})
+	}
+	d.message = tx.sign.message(tx.subject(h, changes))
+	return d, nil
 }
 
 // hidesShared reports whether path was private before this Tx. A shared file
 // of the same name is then a teammate's, and not ours to delete.
 func (tx *Tx) hidesShared(path string) bool {
+	if path == tx.unshared {
+		// One that is not published was committed here, past the checks.
+		if published, _ := tx.store.shared.blobAt(tx.store.shared.pushedTip(), path); published == "" {
+			return false
+		}
+	}
 	blob, _ := tx.store.private.blobAt(tx.head.Private, path)
 	return blob != ""
 }

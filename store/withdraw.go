@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
+
+	"github.com/gofrs/flock"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/upkeep/quarterly"
 )
 
 // Unshare makes a file private, present or removed, and takes every unpushed
@@ -21,200 +23,155 @@ func (s *Store) Unshare(ctx context.Context, path string) error {
 		return err
 	}
 	defer unlock()
-	err = s.Update(ctx, "Unshare", func(tx *Tx) error {
-		tx.SetAction(ActionUnshare)
-		tx.unshared = path
+	return s.locked(ctx, func(head Revision) error {
+		head, pending, err := s.captureAll(ctx, head, false)
+		if err != nil {
+			return err
+		}
 		if err := s.owePrune(); err != nil {
 			return err
 		}
-		data, err := tx.Read(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
+		tx := s.begin(head, "Unshare")
+		tx.pending, tx.unshared, tx.sign.action = pending, path, ActionUnshare
+		head, err = tx.unshare(ctx)
+		if err != nil {
 			return err
 		}
-		if marked, _ := screen(path, data); !marked {
-			data, err = lesson.Update(data, lesson.SetRaw("private", "true"))
-			if err != nil {
-				return err
-			}
+		if _, err := s.reduce(ctx, head); err != nil {
+			return err
 		}
-		return tx.WritePrivate(path, data)
+		return s.prune(ctx)
 	})
-	if err != nil {
-		return err
-	}
-	return s.locked(ctx, func(Revision) error { return s.prune(ctx) })
 }
 
-// withdraw takes the files that this Tx makes private out of the unpushed
-// shared history, and replays their versions in the private one.
-func (tx *Tx) withdraw(ctx context.Context, to *Revision) error {
+func (tx *Tx) unshare(ctx context.Context) (Revision, error) {
+	data, err := tx.Read(tx.unshared)
+	if errors.Is(err, fs.ErrNotExist) {
+		return tx.unshareRemoved(ctx)
+	} else if err != nil {
+		return tx.head, err
+	}
+	if marked, _ := screen(tx.unshared, data); !marked {
+		data, err = lesson.Update(data, lesson.SetRaw("private", "true"))
+		if err != nil {
+			return tx.head, err
+		}
+	}
+	tx.edits[tx.unshared] = edit{data, true}
+	return tx.commit(ctx)
+}
+
+// unshareRemoved commits the last version of a removed file in private and
+// removes it again, so that its text and id count as private from now on.
+func (tx *Tx) unshareRemoved(ctx context.Context) (Revision, error) {
 	s := tx.store
-	paths, err := tx.leavingShared()
-	if err != nil || len(paths) == 0 {
-		return err
+	commits, err := s.Log(ctx, LogFilter{Path: tx.unshared, Limit: 1})
+	if err != nil || len(commits) == 0 {
+		return tx.head, err
 	}
-	commits, err := s.shared.unpushed(ctx, to.Shared)
+	last := commits[0].Changes[0]
+	data, err := s.Blob(max(last.Old, last.New))
 	if err != nil {
-		return err
+		return tx.head, err
 	}
-	for _, name := range sortedKeys(paths) {
+	tx.edits[tx.unshared] = edit{data, true}
+	head, err := tx.commit(ctx)
+	if err != nil {
+		return head, err
+	}
+	again := s.begin(head, tx.verb)
+	again.sign = tx.sign
+	again.edits[tx.unshared] = edit{}
+	return again.commit(ctx)
+}
+
+// withdraw adds to a Tx what must go with the shared files that it makes
+// private: their conflicts, their archived text, and the keys that name them.
+func (tx *Tx) withdraw(ctx context.Context) error {
+	s := tx.store
+	leaving := tx.leavingShared()
+	if len(leaving) == 0 {
+		return nil
+	}
+	for _, name := range sortedKeys(leaving) {
 		if pushed, _ := s.shared.blobAt(s.shared.pushedTip(), name); pushed != "" && name != tx.unshared {
 			s.warn(fmt.Errorf("%s is private now, but has been pushed: the next sync removes it for everyone, and it stays in the remote's history", name))
 		}
 	}
-	if err := s.addFormerNames(paths, s.shared, commits); err != nil {
-		return err
-	}
-	links, err := s.linksTo(ctx, s.shared, tx.head, commits, paths)
+	files, err := s.shared.blobs(tx.head.Shared)
 	if err != nil {
 		return err
 	}
-	if err := tx.keepPrivately(paths); err != nil {
-		return err
-	}
-	to.Private, err = s.replayPrivately(ctx, to.Private, commits, paths)
-	if err != nil {
-		return err
-	}
-	to.Shared, err = s.scrub(ctx, s.shared, to.Shared, commits, paths, links)
-	if err != nil {
-		return err
-	}
-	return tx.moveLinks(links, paths)
-}
-
-// leavingShared lists the shared files that this Tx makes private.
-func (tx *Tx) leavingShared() (map[string]bool, error) {
-	paths := map[string]bool{}
-	if tx.unshared != "" {
-		paths[tx.unshared] = true
-	}
-	for name, e := range tx.edits {
-		if e.data != nil && !e.private || tx.hidesShared(name) {
+	for _, name := range sortedKeys(files) {
+		if _, edited := tx.edits[name]; edited || tx.held(name) != nil {
 			continue
 		}
-		blob, err := tx.store.shared.blobAt(tx.head.Shared, name)
-		if err != nil {
-			return nil, err
+		if isArchive(name) || isArchiveIndex(name) {
+			err = tx.stow(name, func(name string, data []byte) ([]byte, []quarterly.Card) {
+				return withoutCards(name, data, nil, func(id string) bool { return leaving[LessonPath(id)] })
+			})
+		} else if about(leaving, name) {
+			var data []byte
+			data, err = s.Blob(files[name])
+			tx.edits[name] = edit{data, true}
 		}
-		if blob != "" && (e.private || tx.livesOnInPrivate(name, blob)) {
-			paths[name] = true
-		}
-	}
-	return paths, nil
-}
-
-// livesOnInPrivate reports whether a shared lesson that is being deleted has
-// been renamed into a private one, edited or not.
-func (tx *Tx) livesOnInPrivate(name, blob string) bool {
-	id, isLesson := LessonID(name)
-	old, err := tx.store.Blob(blob)
-	if !isLesson || err != nil {
-		return false
-	}
-	for other, e := range tx.edits {
-		if e.private && !tx.hidesShared(other) && (path.Base(other) == path.Base(name) || alike(old, e.data)) {
-			return true
-		}
-	}
-	// An agent renames in two steps: it writes the new file, then deletes the old.
-	return slices.ContainsFunc([]string{"private/", "user/"}, func(folder string) bool {
-		data, err := tx.Read(LessonPath(folder + id))
-		return err == nil && alike(old, data)
-	})
-}
-
-// keepPrivately says what the private history is to hold of paths, and of their
-// conflicts, once the shared versions have been replayed there.
-func (tx *Tx) keepPrivately(paths map[string]bool) error {
-	files, err := tx.store.ConflictFiles(tx.head)
-	if err != nil {
-		return err
-	}
-	for name := range paths {
-		blob, err := tx.store.private.blobAt(tx.head.Private, name)
 		if err != nil {
 			return err
 		}
-		files = append(files, File{Path: name, Blob: blob})
 	}
-	for _, file := range files {
-		if _, edited := tx.edits[file.Path]; !edited && about(paths, file.Path) {
-			versions, err := tx.store.Blobs(file.Blob)
-			if err != nil {
-				return err
-			}
-			tx.edits[file.Path] = edit{versions[0], true}
-		}
-	}
-	return nil
+	return tx.moveLinks(ctx, files, leaving)
 }
 
-func (s *Store) replayPrivately(ctx context.Context, tip string, commits []Commit, paths map[string]bool) (string, error) {
-	for _, commit := range slices.Backward(commits) {
-		d := draft{base: tip, author: commit.authorEnv()}
-		for _, c := range commit.Changes {
-			if !paths[c.Path] {
-				continue
-			}
-			d.link(c.Path, c.New)
-			if c.New != "" {
-				data, err := s.Blob(c.New)
-				if err != nil {
-					return "", err
-				}
-				d.set(c.Path, data)
-			}
-		}
-		d.message = commit.reworded(d)
-		var err error
-		tip, err = s.write(ctx, s.private, d)
-		if err != nil {
-			return "", err
-		}
-	}
-	return tip, nil
+// about reports whether file is one of paths or another side of its conflict.
+func about(paths map[string]bool, file string) bool {
+	subject, isConflict := ConflictOf(file)
+	return paths[file] || isConflict && paths[subject]
 }
 
-// addFormerNames adds to paths the names that those lessons had in h before
-// they were renamed. commits are newest first, and may be of both histories.
-func (s *Store) addFormerNames(paths map[string]bool, h *history, commits []Commit) error {
-	write := func(c Commit) string {
-		if c.Write == "" {
-			return c.Hash
-		}
-		return c.Write
+// leavingShared lists the shared files that this Tx makes private, or moves to
+// a private folder.
+func (tx *Tx) leavingShared() map[string]bool {
+	leaving, arriving := map[string]bool{}, map[string]bool{}
+	if tx.unshared != "" {
+		leaving[tx.unshared] = true
 	}
-	deleted := map[string][]Change{}
-	for _, commit := range commits {
-		for _, c := range commit.Changes {
-			if c.New == "" && c.Private == h.private && strings.HasPrefix(c.Path, lessonsDir) {
-				deleted[write(commit)] = append(deleted[write(commit)], c)
-			}
+	for _, name := range tx.newlyPrivate() {
+		arriving[path.Base(name)] = true
+	}
+	for _, name := range tx.noLongerShared() {
+		if arriving[path.Base(name)] && !isArchive(name) {
+			leaving[name] = true
 		}
 	}
-	for _, commit := range commits {
-		for _, added := range commit.Changes {
-			if added.Old != "" || !paths[added.Path] {
-				continue
-			}
-			for _, c := range deleted[write(commit)] {
-				versions, err := s.Blobs(c.Old, added.New)
-				if err != nil {
-					return err
-				}
-				reused, err := h.blobAt(h.tip(), c.Path)
-				if err != nil {
-					return err
-				}
-				// Among many files moved at once, only the same content tells which is which.
-				if reused == "" && (c.Old == added.New || len(deleted[write(commit)]) == 1 && alike(versions[0], versions[1])) {
-					paths[c.Path] = true
-				}
-			}
+	return leaving
+}
+
+func (tx *Tx) newlyPrivate() []string {
+	return slices.DeleteFunc(sortedKeys(tx.edits), func(name string) bool {
+		return !tx.edits[name].private || tx.edits[name].data == nil || tx.hidesShared(name)
+	})
+}
+
+func (tx *Tx) noLongerShared() []string {
+	return slices.DeleteFunc(sortedKeys(tx.edits), func(name string) bool {
+		if e := tx.edits[name]; e.data != nil && !e.private || tx.hidesShared(name) {
+			return true
 		}
+		blob, _ := tx.store.shared.blobAt(tx.head.Shared, name)
+		return blob == ""
+	})
+}
+
+// reduceEarly spares a lesson that has just become private the wait for the
+// next push. If it cannot, that push does the same.
+func (s *Store) reduceEarly(ctx context.Context, head Revision) (Revision, error) {
+	lock := flock.New(s.Local(syncLock))
+	if free, _ := lock.TryLock(); !free {
+		return head, nil
 	}
-	return nil
+	defer lock.Close()
+	if _, err := s.reduce(ctx, head); err != nil {
+		s.warn(fmt.Errorf("unpushed versions stay in the shared repository until the next sync: %w", err))
+	}
+	return s.Head()
 }

@@ -90,7 +90,7 @@ func (c *diffCmd) Run(e *env) error {
 }
 
 type undoCmd struct {
-	Target  string `arg:"" optional:"" name:"id|rev" help:"A commit, or a lesson whose last change to revert; the last change by default."`
+	Target  string `arg:"" optional:"" name:"id|rev" help:"A commit, or a lesson whose last change to revert; your own last change by default."`
 	Session string `help:"Revert everything that this agent session taught."`
 	jsonFlag
 }

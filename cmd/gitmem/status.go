@@ -43,6 +43,7 @@ func (c *statusCmd) Run(e *env) error {
 		if s.PrivateSync != nil {
 			e.printHistoryStatus("Private", *s.PrivateSync)
 		}
+		e.printKeptBack(s.KeptBack)
 		e.printConflictIDs(s.Conflicts)
 		e.printChangedSources(m)
 		for i := range s.Held {

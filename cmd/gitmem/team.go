@@ -12,11 +12,12 @@ import (
 )
 
 type syncCmd struct {
-	Yes     bool `short:"y" help:"Approve the first push to a remote."`
-	Private bool `help:"Sync private lessons with your own remote (the privateRemote setting)."`
-	Pull    bool `help:"Fetch and merge, but do not push."`
-	Rejoin  bool `xor:"rewrite" help:"Accept a remote whose history was rewritten, keeping your unpushed changes."`
-	Repush  bool `xor:"rewrite" help:"Push again what a rewrite of the remote removed."`
+	Yes       bool `short:"y" help:"Approve the first push to a remote."`
+	Private   bool `help:"Sync private lessons with your own remote (the privateRemote setting)."`
+	Pull      bool `help:"Fetch and merge, but do not push."`
+	Rejoin    bool `xor:"rewrite" help:"Accept a remote whose history was rewritten, keeping your unpushed changes."`
+	Repush    bool `xor:"rewrite" help:"Push again what a rewrite of the remote removed."`
+	ForReview bool `help:"Push to a side branch, from which to open a pull request."`
 	jsonFlag
 }
 
@@ -25,15 +26,27 @@ type syncReport struct {
 	Pulled    []memory.FileChange `json:"pulled"`
 	Pushed    []memory.FileChange `json:"pushed"`
 	Conflicts []string            `json:"conflicts"`
+	KeptBack  []memory.KeptBack   `json:"kept_back"`
+	Review    *review             `json:"review,omitempty"`
+}
+
+// A review is where a sync for review has pushed to.
+type review struct {
+	Branch string `json:"branch"`
+	Base   string `json:"base"`
+	URL    string `json:"url,omitempty"` // of the page that opens the pull request
 }
 
 func (c *syncCmd) Run(e *env) error {
+	if c.ForReview && (c.Private || c.Pull) {
+		return usagef("--for-review pushes shared lessons, so it goes with neither --private nor --pull")
+	}
 	m, err := e.memory()
 	if err != nil {
 		return err
 	}
-	firstYes := !m.Store.Approved()
-	opts := store.SyncOptions{Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush}
+	firstYes := !m.Store.Approved() && !c.ForReview
+	opts := store.SyncOptions{Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush, ForReview: c.ForReview}
 	result, err := m.Writer().Sync(e.ctx, opts)
 	pulled := result.Pulled
 	if errors.Is(err, store.ErrNeedsYes) {
@@ -54,7 +67,11 @@ func (c *syncCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	report := syncReport{result.Remote.String(), memory.SyncChanges(pulled), memory.SyncChanges(result.Pushed), []string{}}
+	report := syncReport{Remote: result.Remote.String(), Pulled: memory.SyncChanges(pulled), Pushed: memory.SyncChanges(result.Pushed),
+		Conflicts: []string{}, KeptBack: m.DescribeKeptBack(result.KeptBack)}
+	if result.Review != "" {
+		report.Review = &review{result.Review, result.Remote.Branch, result.Remote.PullRequestURL(result.Review)}
+	}
 	for _, conflict := range conflicts {
 		report.Conflicts = append(report.Conflicts, conflict.ID)
 	}
@@ -64,7 +81,7 @@ func (c *syncCmd) Run(e *env) error {
 func (e *env) announceFirstPush(result store.SyncResult) {
 	fmt.Fprintf(e.stderr, "This is the first push to %s. Anyone who can read that repository will see these, with their history:\n", result.Remote)
 	for _, change := range memory.SyncChanges(result.Pushed) {
-		fmt.Fprintf(e.stderr, "  %s%s\n", change.ID, when(change.Action == "removed", " (removed, but in the history)"))
+		fmt.Fprintf(e.stderr, "  %s\n", change.ID)
 	}
 	if len(result.Pushed) == 0 {
 		fmt.Fprintln(e.stderr, "  (no lessons yet)")
@@ -87,18 +104,29 @@ func (c *syncCmd) advise(e *env, err error) error {
 }
 
 func (e *env) printSync(report syncReport) {
-	if len(report.Pulled)+len(report.Pushed) == 0 {
+	if len(report.Pulled)+len(report.Pushed)+len(report.KeptBack) == 0 {
 		e.printf("Up to date with %s\n", report.Remote)
 	}
 	if len(report.Pulled) > 0 {
 		e.printf("Pulled from %s:\n", report.Remote)
 		e.printChanges(report.Pulled)
 	}
-	if len(report.Pushed) > 0 {
+	if r := report.Review; r != nil {
+		e.printf("Pushed for review, to branch %s:\n", r.Branch)
+		e.printChanges(report.Pushed)
+		e.printf("Open a pull request from that branch into %s%s\n", report.Remote, when(r.URL != "", ":\n  "+r.URL))
+	} else if len(report.Pushed) > 0 {
 		e.printf("Pushed to %s:\n", report.Remote)
 		e.printChanges(report.Pushed)
 	}
+	e.printKeptBack(report.KeptBack)
 	e.printConflictIDs(report.Conflicts)
+}
+
+func (e *env) printKeptBack(all []memory.KeptBack) {
+	for _, kept := range all {
+		e.stdout.Styled(term.Yellow, fmt.Sprintf("Kept back: %s: %s%s\n", kept.ID, kept.Reason, when(kept.Command != "", "; `"+kept.Command+"` frees it")))
+	}
 }
 
 func (e *env) printConflictIDs(ids []string) {

@@ -86,11 +86,14 @@ func WriteJSON(path string, v any) error {
 	return Replace(path, data, 0o600)
 }
 
+// MaxState is far above any file that gitmem or git keeps for itself and reads whole.
+const MaxState = 128 << 20
+
 // ReadState reads a file written by WriteJSON. State can always be made anew,
 // so a missing or damaged file gives the zero value.
 func ReadState[T any](path string) T {
 	var v, zero T
-	data, err := os.ReadFile(path)
+	data, err := ReadUpTo(path, MaxState)
 	if err != nil || json.Unmarshal(data, &v) != nil {
 		return zero
 	}
@@ -102,14 +105,20 @@ const MaxTracked = 4 << 20
 
 // ReadTracked reads a file that may have come with a clone, and so may be huge,
 // or a link to a pipe or a device that never ends.
-func ReadTracked(path string) ([]byte, error) {
+func ReadTracked(path string) ([]byte, error) { return ReadUpTo(path, MaxTracked) }
+
+// ErrTooLarge means that [ReadUpTo] left a file unread.
+var ErrTooLarge = errors.New("is over the limit")
+
+// ReadUpTo reads a regular file of at most limit bytes, a whole number of MiB.
+func ReadUpTo(path string, limit int64) ([]byte, error) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s: is not a regular file", path)
-	case info.Size() > MaxTracked:
-		return nil, fmt.Errorf("%s: is over the limit of %d MiB", path, MaxTracked>>20)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s: %w of %d MiB", path, ErrTooLarge, limit>>20)
 	}
 	return os.ReadFile(path)
 }

@@ -78,7 +78,11 @@ func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
 			return err
 		}
 		existing = id != ""
-		if !existing {
+		if existing {
+			if err := w.checkRestated(ctx, id, d); err != nil {
+				return err
+			}
+		} else {
 			id, err = w.freeID(ctx, tx, d)
 			if err != nil {
 				return err

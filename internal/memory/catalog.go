@@ -127,10 +127,13 @@ func (w *Writer) amendCatalog(text string, ix *index.Index, since store.Revision
 	return text, true
 }
 
+// maxCatalog is more than the lines of a hundred thousand lessons.
+const maxCatalog = 64 << 20
+
 func (m *Memory) writeCatalog(change func(old string) (string, error)) (string, error) {
 	var old []byte
 	if info, err := os.Lstat(m.CatalogFile()); err == nil && info.Mode().IsRegular() {
-		old, err = os.ReadFile(m.CatalogFile())
+		old, err = fsutil.ReadUpTo(m.CatalogFile(), maxCatalog)
 		if err != nil {
 			return "", err
 		}

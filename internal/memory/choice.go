@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"gitmem/internal/fsutil"
@@ -24,7 +23,7 @@ func choiceFile(p *project.Project) string { return filepath.Join(p.CommonDir, "
 
 // earlierChoice is empty if the project's own remote was in use.
 func earlierChoice(p *project.Project) (c choice) {
-	if data, err := os.ReadFile(choiceFile(p)); err == nil {
+	if data, err := fsutil.ReadTracked(choiceFile(p)); err == nil {
 		_ = json.Unmarshal(data, &c) // init prints the remote that it ends up with
 	}
 	return c

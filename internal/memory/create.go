@@ -113,7 +113,7 @@ func (m *Memory) create(ctx context.Context, dir, objectFormat string) error {
 		return err
 	}
 	m.attach(s)
-	return s.InstallGitHooks(ctx, program())
+	return errors.Join(s.EnsureCore(), s.InstallGitHooks(ctx, program()))
 }
 
 // program returns the path by which git should call gitmem later.

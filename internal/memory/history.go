@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,7 +27,7 @@ type LogEntry struct {
 // A FileChange is one file going from one version to another.
 type FileChange struct {
 	ID      string `json:"id"`     // a lesson's id, or the path of another file
-	Action  string `json:"action"` // added, changed or removed; in a sync also conflict or resolved
+	Action  string `json:"action"` // added, changed or removed; in a sync or a lesson's log also conflict or resolved
 	Rev     string `json:"rev,omitempty"`
 	OldRev  string `json:"old_rev,omitempty"`
 	Private bool   `json:"private"`
@@ -94,8 +95,28 @@ func (m *Memory) Log(ctx context.Context, q LogQuery) ([]LogEntry, error) {
 	entries := make([]LogEntry, len(commits))
 	for i, c := range commits {
 		entries[i] = LogEntry{c.Hash, c.Time, c.Author, c.Email, c.Session, c.Client, c.Subject, c.Private, FileChanges(c.Changes)}
+		if q.Lesson != "" && err == nil {
+			entries[i].Changes, err = m.lessonChanges(c)
+		}
 	}
 	return entries, err
+}
+
+// lessonChanges describes a commit in one lesson's log. One that changed only
+// its conflict is shown as a step between the other side and the version in use.
+func (m *Memory) lessonChanges(commit store.Commit) ([]FileChange, error) {
+	own := slices.DeleteFunc(slices.Clone(commit.Changes), func(c store.Change) bool {
+		_, isConflict := store.ConflictOf(c.Path)
+		return isConflict
+	})
+	if len(own) > 0 {
+		return FileChanges(own), nil
+	}
+	changes := SyncChanges(commit.Changes)
+	subject, _ := store.ConflictOf(commit.Changes[0].Path)
+	inUse, err := m.Store.VersionAt(commit, subject)
+	changes[0].OldRev, changes[0].Rev = cmp.Or(changes[0].OldRev, changes[0].Rev), inUse
+	return changes, err
 }
 
 func (m *Memory) commits(ctx context.Context, q LogQuery) ([]store.Commit, error) {
@@ -105,7 +126,7 @@ func (m *Memory) commits(ctx context.Context, q LogQuery) ([]store.Commit, error
 		if err != nil {
 			return nil, err
 		}
-		filter.Path = store.LessonPath(id)
+		filter.Path, filter.Conflicts = store.LessonPath(id), true
 	}
 	commits, err := m.Store.Log(ctx, filter)
 	if err != nil || q.Session == "" {
@@ -176,7 +197,10 @@ func (m *Memory) Diff(ctx context.Context, q DiffQuery) ([]FileChange, error) {
 	}
 	if q.Target != "" {
 		if id, err := m.anyID(ctx, q.Target); err == nil {
-			changes = slices.DeleteFunc(changes, func(c store.Change) bool { return c.Path != store.LessonPath(id) })
+			changes = slices.DeleteFunc(changes, func(c store.Change) bool {
+				subject, _ := store.ConflictOf(c.Path)
+				return c.Path != store.LessonPath(id) && (subject != store.LessonPath(id) || q.From != "")
+			})
 		} else if q.From != "" {
 			return nil, err
 		}

@@ -15,14 +15,23 @@ import (
 
 // Share makes private lessons shared, in one commit, and returns their ids.
 // Earlier versions stay private. A lesson leaves a private folder, and so
-// changes its id.
+// changes its id. For a file that is shared already, it lifts a keep-back.
 func (w *Writer) Share(ctx context.Context, refs ...string) (ids []string, err error) {
+	var others []string
 	err = w.Update(ctx, "Share", func(tx *store.Tx) error {
+		tx.SetAction(store.ActionShare)
 		conflicts, err := w.Conflicts()
 		if err != nil {
 			return err
 		}
 		for _, ref := range refs {
+			if file, found := w.otherSharedFile(tx.Head(), ref); found {
+				others = append(others, nameOf(file))
+				if err := tx.Pass(file); err != nil {
+					return err
+				}
+				continue
+			}
 			id, err := w.ownID(ctx, ref)
 			if err != nil {
 				return err
@@ -43,7 +52,7 @@ func (w *Writer) Share(ctx context.Context, refs ...string) (ids []string, err e
 		}
 		return nil
 	})
-	return ids, err
+	return append(ids, others...), err
 }
 
 // hidePrivateLinks moves a supersession between a lesson just shared and a
@@ -125,7 +134,7 @@ func (w *Writer) Purge(ctx context.Context, ref string) (Withdrawn, error) {
 }
 
 func (w *Writer) withdraw(ctx context.Context, ref string, purge bool) (out Withdrawn, err error) {
-	if _, err := w.Refresh(ctx); err != nil {
+	if _, err := w.Store.Capture(ctx, false); err != nil {
 		return out, err
 	}
 	out.ID, err = w.anyID(ctx, ref)
@@ -155,7 +164,7 @@ func (w *Writer) withdraw(ctx context.Context, ref string, purge bool) (out With
 		return out, fmt.Errorf("%s: %w", out.ID, err)
 	}
 	w.afterPrune(ctx)
-	err = errors.Join(w.takeFromArchive(ctx, out.ID, !purge), notePushes())
+	err = notePushes()
 	return out, err
 }
 

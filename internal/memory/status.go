@@ -21,6 +21,7 @@ type Status struct {
 	// FetchRemedy is a command to run if `git pull` leaves the memory branch out.
 	FetchRemedy string `json:"fetch_remedy,omitempty"`
 
+	KeptBack  []KeptBack       `json:"kept_back"`
 	Conflicts []string         `json:"conflicts"`
 	Held      []store.Refusal  `json:"held"`
 	Missing   []string         `json:"missing"`
@@ -69,6 +70,10 @@ func (m *Memory) Status(ctx context.Context) (Status, error) {
 		s.PrivateSync = &private
 	}
 	s.FetchRemedy, err = m.FetchRemedy(ctx)
+	if err != nil {
+		return s, err
+	}
+	s.KeptBack, err = m.KeptBack(ctx)
 	if err != nil {
 		return s, err
 	}

@@ -19,6 +19,8 @@ type SyncState struct {
 	Succeeded time.Time `json:"succeeded,omitzero"`
 	Failed    time.Time `json:"failed,omitzero"` // zero unless the last one failed
 	Failure   string    `json:"failure,omitempty"`
+	// KeptBack counts what the last push left here. [Memory.KeptBack] is exact, but starts git.
+	KeptBack int `json:"kept_back,omitempty"`
 }
 
 func (m *Memory) syncStateFile(private bool) string {
@@ -44,9 +46,12 @@ func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncRe
 			w.Warn(err)
 		}
 	}
-	state := SyncState{Succeeded: time.Now()}
+	last := w.LastSync(opts.Private)
+	state := SyncState{Succeeded: time.Now(), KeptBack: len(result.KeptBack)}
 	if err != nil {
-		state = SyncState{w.LastSync(opts.Private).Succeeded, time.Now(), secret.Mask(err.Error())}
+		state = SyncState{last.Succeeded, time.Now(), secret.Mask(err.Error()), last.KeptBack}
+	} else if opts.PullOnly {
+		state.KeptBack = last.KeptBack
 	}
 	if err := fsutil.WriteJSON(w.syncStateFile(opts.Private), state); err != nil {
 		w.Warn(err)
@@ -58,11 +63,6 @@ func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncRe
 func (w *Writer) exchange(ctx context.Context, opts store.SyncOptions) (result store.SyncResult, err error) {
 	if err := w.followRemote(ctx, "", false); err != nil {
 		return result, err
-	}
-	if !opts.Private && !opts.PullOnly {
-		if err := w.withdrawBeforePush(ctx); err != nil {
-			return result, err
-		}
 	}
 	timeout, err := w.syncTimeout(ctx)
 	if err != nil {
@@ -176,14 +176,6 @@ func (m *Memory) wantedRemote(ctx context.Context) (r store.Remote, dedicated bo
 
 // GitHook serves plain git in the store; see [store.Store.GitHook].
 func (w *Writer) GitHook(ctx context.Context, name string, args []string, stdin string) error {
-	if name == "pre-push" {
-		// git has chosen its commits, so it is too late to rewrite them.
-		if ids, err := w.privateInSharedArchive(ctx); err != nil {
-			return err
-		} else if len(ids) > 0 {
-			return fmt.Errorf("nothing was pushed: the shared archive holds text of private lesson %s; `gitmem sync` takes it out first", ids[0])
-		}
-	}
 	if err := w.Store.GitHook(ctx, name, args, stdin); err != nil || name != "post-merge" {
 		return err
 	}

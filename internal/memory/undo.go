@@ -23,15 +23,22 @@ type Undone struct {
 }
 
 // Undo reverts one write in a new commit: the given revision, the last change
-// of the given lesson, or with an empty target the last change of all.
+// of the given lesson, or with an empty target the last change made here.
 func (w *Writer) Undo(ctx context.Context, target string) (Undone, error) {
 	return w.undo(ctx, true, func() ([]store.Commit, error) {
-		commits, err := w.lastWrite(ctx, target)
-		if len(commits) > 0 && commits[0].Action == store.ActionUnshare {
+		commits, err := w.writeToUndo(ctx, target)
+		if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Action == store.ActionUnshare }) {
 			return nil, errors.New("undo never publishes a private lesson; `gitmem share ID` shares it again")
 		}
 		return commits, err
 	})
+}
+
+func (w *Writer) writeToUndo(ctx context.Context, target string) ([]store.Commit, error) {
+	if target == "" {
+		return w.Store.LastOwnWrite(ctx)
+	}
+	return w.lastWrite(ctx, target)
 }
 
 // UndoSession reverts all that one agent session taught, in one new commit.
@@ -44,24 +51,22 @@ func (w *Writer) UndoSession(ctx context.Context, session string) (Undone, error
 func (w *Writer) undo(ctx context.Context, whole bool, find func() ([]store.Commit, error)) (u Undone, err error) {
 	var before store.Revision
 	err = w.Update(ctx, "Undo changes to", func(tx *store.Tx) error {
+		tx.SetAction(store.ActionUndo)
 		before = tx.Head()
 		commits, err := find()
 		if err != nil {
 			return err
 		}
-		byPath := map[string][]store.Change{} // newest first
 		for _, commit := range commits {
 			if len(commit.Parents) != 1 {
 				return fmt.Errorf("%.12s is a merge or the first commit; undo the changes themselves", commit.Hash)
 			}
 			u.Commits = append(u.Commits, commit.Hash)
-			for _, c := range commit.Changes {
-				byPath[c.Path] = append(byPath[c.Path], c)
-			}
 		}
 		if len(commits) == 0 {
-			return errors.New("there is nothing to undo; `gitmem log` lists changes and their sessions")
+			return errors.New("there is nothing to undo; `gitmem log` lists all changes, and `gitmem undo COMMIT` reverts any")
 		}
+		byPath := changesByPath(commits)
 		for _, path := range slices.Sorted(maps.Keys(byPath)) {
 			if err := w.revert(tx, path, byPath[path]); errors.Is(err, ErrConflict) {
 				u.Kept = append(u.Kept, nameOf(path))
@@ -84,6 +89,29 @@ func (w *Writer) undo(ctx context.Context, whole bool, find func() ([]store.Comm
 	changes, err := w.Store.Diff(before, after)
 	u.Changes = FileChanges(changes)
 	return u, err
+}
+
+// changesByPath lists each file's changes, newest first, as they were made. A
+// push may since have moved a change to the private history as a draft, and left
+// only the net effect of several in the shared one.
+func changesByPath(commits []store.Commit) map[string][]store.Change {
+	type write struct{ id, path string }
+	drafted := map[write]bool{}
+	for _, commit := range commits {
+		for _, c := range commit.Changes {
+			drafted[write{commit.Write, c.Path}] = drafted[write{commit.Write, c.Path}] || commit.Draft
+		}
+	}
+	byPath := map[string][]store.Change{}
+	for _, commit := range commits {
+		for _, c := range commit.Changes {
+			if commit.Draft || commit.Private || !drafted[write{commit.Write, c.Path}] {
+				c.Private = c.Private && !commit.Draft
+				byPath[c.Path] = append(byPath[c.Path], c)
+			}
+		}
+	}
+	return byPath
 }
 
 func (w *Writer) revert(tx *store.Tx, path string, changes []store.Change) error {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gitmem/store"
@@ -15,8 +16,11 @@ type Writer struct{ *Memory }
 func (m *Memory) Writer() *Writer { return &Writer{m} }
 
 // Refresh commits whatever was changed directly in the folder, and returns what
-// could not be committed.
-func (w *Writer) Refresh(ctx context.Context) (store.Pending, error) { return w.refresh(ctx, false) }
+// could not be committed. It is for readers, so it leaves that to another writer
+// who is at work.
+func (w *Writer) Refresh(ctx context.Context) (store.Pending, error) {
+	return w.refresh(store.WithoutWaiting(ctx), false)
+}
 
 // RefreshAsSession is Refresh after a command of the agent's own, so that the
 // commit names its session.
@@ -26,15 +30,20 @@ func (w *Writer) RefreshAsSession(ctx context.Context) (store.Pending, error) {
 
 func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, error) {
 	if personal := w.personalShelf(); personal.store != nil {
-		if _, err := personal.store.Capture(ctx, false); err != nil {
+		if _, err := personal.store.Capture(ctx, false); err != nil && !errors.Is(err, store.ErrBusy) {
 			w.Warn(fmt.Errorf("personal store: %w", err))
 		}
 	}
+	before, _ := w.Store.Head() // Capture reports a lost branch
 	w.byAgent = bySession
 	pending, err := w.Store.Capture(ctx, bySession)
 	w.byAgent = false
+	if errors.Is(err, store.ErrBusy) {
+		return w.Store.Pending(), nil
+	}
 	if err == nil {
 		w.afterWrite(ctx)
+		w.warnOfReopened(ctx, before)
 	}
 	return pending, err
 }
@@ -42,9 +51,14 @@ func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, er
 // Update runs change as one commit; see [store.Store.Update]. Searches and
 // look-ups made inside change see the revision that it starts from.
 func (w *Writer) Update(ctx context.Context, verb string, change func(*store.Tx) error) error {
-	err := w.Store.Update(ctx, verb, change)
+	var before store.Revision
+	err := w.Store.Update(ctx, verb, func(tx *store.Tx) error {
+		before = tx.Head()
+		return change(tx)
+	})
 	if err == nil {
 		w.afterWrite(ctx)
+		w.warnOfReopened(ctx, before)
 	}
 	return err
 }
@@ -55,5 +69,7 @@ func (w *Writer) afterWrite(ctx context.Context) {
 		w.Warn(fmt.Errorf("update the index: %w", err))
 	} else if err := w.updateCatalog(ix); err != nil {
 		w.Warn(fmt.Errorf("update CATALOG.md: %w", err))
+	} else if err := w.tendCore(ctx, ix); err != nil {
+		w.Warn(fmt.Errorf("update MEMORY.md: %w", err))
 	}
 }

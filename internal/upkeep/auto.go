@@ -9,7 +9,6 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 
@@ -72,12 +71,6 @@ func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.
 	}
 	if err != nil {
 		return nil, err
-	}
-	for _, l := range lessons {
-		// It has become private since its precedents were moved.
-		if l.Private && strings.Contains(l.Body, sharedArchive+"/"+string(quarterly.Precedent)+"-") {
-			err = errors.Join(err, m.Writer().WithdrawArchived(ctx, l.ID))
-		}
 	}
 	return moves, err
 }

@@ -120,7 +120,7 @@ func cutBullet(line string) (bullet, text string) {
 func precedentAt(lines []string, prose []bool, at int, keyword string) (p precedent, ok bool) {
 	bullet, text := cutBullet(lines[at])
 	label, first, labelled := cutLabel(text)
-	if !prose[at] || !labelled || keyword == "" || !strings.HasPrefix(label[len("**"):], keyword) || isPointer(first) {
+	if !prose[at] || !labelled || keyword == "" || !strings.HasPrefix(label[len("**"):], keyword) || IsPointer(first) {
 		return p, false
 	}
 	p = precedent{bullet: bullet, label: label, last: at}
@@ -176,8 +176,8 @@ func endsParagraph(line, bullet string) bool {
 	return false
 }
 
-// isPointer recognises what archiving left, whatever words were set then.
-func isPointer(text string) bool {
+// IsPointer recognises what archiving left, whatever words were set then.
+func IsPointer(text string) bool {
 	return strings.Contains(text, string(Precedent)+"-") && strings.Contains(text, "-Q") && strings.Contains(text, "](")
 }
 

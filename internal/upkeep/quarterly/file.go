@@ -93,18 +93,34 @@ func Cards(text string) (cards []Card) {
 
 // Take returns an archive file without the cards of one lesson, and those.
 func Take(text, source string) (rest string, taken []Card) {
+	return TakeFunc(text, func(c Card) bool { return c.Source == source })
+}
+
+// TakeFunc is Take for the cards that goes picks.
+func TakeFunc(text string, goes func(Card) bool) (rest string, taken []Card) {
 	a := parse(text)
 	a.entries = slices.DeleteFunc(a.entries, func(entry string) bool {
 		c := cardOf(entry)
-		if c.Source == source {
-			taken = append(taken, c)
+		if !goes(c) {
+			return false
 		}
-		return c.Source == source
+		taken = append(taken, c)
+		return true
 	})
 	if len(taken) == 0 {
 		return text, nil
 	}
 	return a.String(), taken
+}
+
+// ListedSource returns the lesson that a line of the archive's index names:
+//
+//   - 2026-03-01 source: [precedents-2026-Q1.md](precedents-2026-Q1.md)
+func ListedSource(line string) (id string, ok bool) {
+	day, rest, _ := strings.Cut(strings.TrimPrefix(line, "- "), " ")
+	id, _, linked := strings.Cut(rest, ": [")
+	_, err := time.Parse(time.DateOnly, day)
+	return strings.NewReplacer(`\[`, "[", `\]`, "]", "&lt;", "<").Replace(id), linked && err == nil
 }
 
 // Merge joins two versions of an archive file entry by entry, since clones

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"maps"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// However tangled the unpushed history is, the door leaves the files as they
+// are, publishes no other, loses no version, and has nothing to do a second time.
+func TestReduceAnyHistory(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		var im importer
+		randomHistory(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), &im)
+		s := team(t, 1)[0]
+		git(t, s.dir, im.String(), "fast-import", "--quiet")
+		git(t, s.dir, "", "reset", "-q", "--hard", "imported")
+		before := headOf(t, s)
+		files, err := s.shared.blobs(before.Shared)
+		check(t, err)
+
+		syncAll(t, s)
+		after := headOf(t, s)
+		if now, err := s.shared.blobs(s.shared.pushedTip()); err != nil || !maps.Equal(now, files) {
+			t.Fatalf("the remote has %v, %v; want %v", now, err, files)
+		}
+		published := git(t, s.dir, "", "rev-list", "--objects", after.Shared)
+		for line := range strings.Lines(published) {
+			if _, name, _ := strings.Cut(strings.TrimSpace(line), " "); isContent(name) && files[name] == "" {
+				t.Fatalf("%s is in the remote's history", name)
+			}
+		}
+		kept := published + git(t, s.private.gitDir, "", "rev-list", "--objects", after.Private)
+		for line := range strings.Lines(git(t, s.dir, "", "rev-list", "--objects", before.Shared)) {
+			if blob, name, _ := strings.Cut(strings.TrimSpace(line), " "); isContent(name) && !strings.Contains(kept, blob) {
+				t.Fatalf("a version of %s is in neither history", name)
+			}
+		}
+		syncAll(t, s)
+		if headOf(t, s) != after {
+			t.Fatalf("a second sync changed the store")
+		}
+	})
+}
+
+// A store of the first release may have unpushed commits with a lesson's former
+// name, and a lesson that was shared without a record of that outside git.
+func TestUnpushedHistoryOfTheFirstRelease(t *testing.T) {
+	t.Parallel()
+	s := team(t, 1)[0]
+	const secret, idea = "The hush contract ends in May, so approve nothing more for them.\n", "Cache the build by lock file, and share it between all branches.\n"
+	writePrivate(t, s, "contract", secret)
+	writePrivate(t, s, "notes", idea)
+	commit := func(subject string) {
+		git(t, s.dir, "", "add", "-A")
+		git(t, s.dir, "", "commit", "-qm", subject+"\n\nGitmem-Session: none\nGitmem-Client: cli\nGitmem-Change: 1")
+	}
+	save(t, s, "hush-first", secret)
+	commit("Add hush-first")
+	git(t, s.dir, "", "rm", "-q", LessonPath("hush-first"))
+	commit("Remove hush-first")
+	save(t, s, "idea", idea)
+	commit("Share idea")
+
+	syncAll(t, s)
+	if log := git(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "lock file") {
+		t.Errorf("the remote has:\n%s", log)
+	}
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/fsutil/proc"
+	"gitmem/internal/gitcmd"
+)
+
+// A plain `git commit` may wait for its editor as long as a person likes. It
+// holds git's index meanwhile, and fails in the end if HEAD has moved. Writers
+// cannot wait so long, so they park HEAD on a branch of its own and carry on.
+// git commits there, and the next writer merges that branch back.
+
+const (
+	openCommitFile = "open-commit.json"
+	parkedRef      = "refs/heads/gitmem-editing"
+	// openCommitTime limits the harm if another process is given git's id.
+	openCommitTime = 12 * time.Hour
+)
+
+type openCommit struct {
+	Git     int       `json:"git"` // its process id
+	Started time.Time `json:"started"`
+}
+
+// noteOpenCommit is called from a hook, whose parent is git.
+func (s *Store) noteOpenCommit() error {
+	return fsutil.WriteJSON(s.Local(openCommitFile), openCommit{os.Getppid(), time.Now()})
+}
+
+func (s *Store) commitIsOpen() bool {
+	open := fsutil.ReadState[openCommit](s.Local(openCommitFile))
+	return open.Git != 0 && time.Since(open.Started).Abs() < openCommitTime && proc.Alive(open.Git)
+}
+
+func (s *Store) parked() bool { return gitcmd.HeadRef(s.shared.gitDir) == parkedRef }
+
+// park must come before the shared branch moves under an open commit.
+func (s *Store) park(ctx context.Context) error {
+	if s.parked() || !s.commitIsOpen() {
+		return nil
+	}
+	if _, err := s.shared.git.Run(ctx, nil, "update-ref", parkedRef, s.shared.tip()); err != nil {
+		return err
+	}
+	_, err := s.shared.git.Run(ctx, nil, "symbolic-ref", "HEAD", parkedRef)
+	return err
+}
+
+// unpark can be repeated if it is cut short.
+func (s *Store) unpark(ctx context.Context) error {
+	if !s.parked() {
+		return nil
+	}
+	head, err := s.Head()
+	if err != nil {
+		return err
+	}
+	if committed := gitcmd.ReadRef(s.shared.gitDir, parkedRef); committed != "" {
+		head, err = s.integrate(ctx, s.shared, head, committed)
+		if err != nil {
+			return fmt.Errorf("merge what plain git has committed: %w", err)
+		}
+	}
+	for _, args := range [][]string{{"read-tree", "--reset", head.Shared}, {"symbolic-ref", "HEAD", branchRef}, {"update-ref", "-d", parkedRef}} {
+		if _, err := s.shared.git.Run(ctx, nil, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,306 @@
+package store
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"gitmem/internal/lesson"
+	"gitmem/internal/secret/privacy"
+	"gitmem/internal/upkeep/quarterly"
+)
+
+// privateText is what the door compares outgoing text with: every version in the
+// private history, less what is published or has been passed.
+type privateText struct {
+	door  *door
+	index *privacy.Index
+	// paths are the files that are private, or were when they were deleted.
+	paths map[string]bool
+	// drafts are the versions that an earlier push left behind, by path. They
+	// were written as shared, so their text is not private.
+	drafts map[string][]string
+	// claims says, by stem, why a new lesson of that name belongs with a private one.
+	claims map[string]string
+	passed map[string][]string // path to versions
+
+	byStem           map[string][]string // see sharedVersions; nil until needed
+	publishedAllowed bool
+}
+
+func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
+	p := &privateText{door: d, index: privacy.NewIndex(), paths: map[string]bool{}, drafts: map[string][]string{},
+		claims: map[string]string{}, passed: d.passes()}
+	d.private = p
+	commits, err := d.store.private.log(ctx, d.head.Private, "--")
+	if err != nil {
+		return nil, err
+	}
+	var versions []File
+	for _, commit := range slices.Backward(commits) {
+		for _, c := range commit.Changes {
+			if c.New != "" && commit.Draft {
+				p.drafts[c.Path] = append(p.drafts[c.Path], c.New)
+			} else if c.New != "" && isContent(c.Path) {
+				p.paths[c.Path] = true
+				versions = append(versions, File{Path: c.Path, Blob: c.New})
+			}
+		}
+	}
+	seen := map[string]bool{} // versions, and the lines of index files
+	for _, f := range versions {
+		if err := p.addVersion(f, seen); err != nil {
+			return nil, err
+		}
+	}
+	for _, step := range []func() error{p.addClaims, p.addUnsettled, p.addDoubtful, p.addFormerNames} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	p.allowPassed()
+	return p, nil
+}
+
+func (p *privateText) addVersion(f File, seen map[string]bool) error {
+	if id, isLesson := LessonID(f.Path); isLesson && !isArchive(f.Path) {
+		p.index.AddID(id, id)
+	}
+	if seen[f.Blob] {
+		return nil
+	}
+	seen[f.Blob] = true
+	data, err := p.door.store.Blob(f.Blob)
+	if err != nil {
+		return err
+	}
+	if _, isLesson := LessonID(f.Path); isLesson || !strings.HasPrefix(f.Path, lessonsDir) {
+		p.addLesson(f.Path, data)
+	} else if !isArchiveIndex(f.Path) {
+		p.addIndexFile(f.Path, textOf(data), seen)
+	}
+	return nil
+}
+
+func (p *privateText) addLesson(name string, data []byte) {
+	source := nameOf(name)
+	if isArchive(name) {
+		for _, card := range quarterly.Cards(textOf(data)) {
+			p.index.AddText(source, card.Text)
+		}
+		return
+	}
+	l, err := lesson.Parse("file", data)
+	if err != nil {
+		p.index.AddText(source, textOf(data))
+		return
+	}
+	for _, note := range slices.Concat([]string{l.Description, l.Trigger, l.Action}, l.Symptoms, l.Evidence) {
+		if note == l.Description && note != l.Title {
+			p.index.AddNote(source, note)
+		} else {
+			p.index.AddText(source, note)
+		}
+	}
+	for paragraph, fenced := range privacy.Paragraphs(l.Body) {
+		// Every lesson with archived text has such a line.
+		if !quarterly.IsPointer(paragraph) {
+			p.index.AddParagraph(source, paragraph, fenced)
+		}
+	}
+}
+
+// addIndexFile adds a file such as MEMORY.md. A line that links to a shared
+// lesson may quote that lesson, which does not make the lesson private.
+func (p *privateText) addIndexFile(name, text string, seen map[string]bool) {
+	for line := range privacy.Paragraphs(text) {
+		if seen[line] {
+			continue
+		}
+		seen[line] = true
+		var quoted []string
+		for _, stem := range privacy.Mentions(line) {
+			for _, blob := range p.sharedVersions(stem) {
+				if data, err := p.door.store.Blob(blob); err == nil {
+					quoted = append(quoted, comparedText(data))
+				}
+			}
+		}
+		p.index.AddNote(nameOf(name), line, quoted...)
+	}
+}
+
+// sharedVersions returns the known versions that lessons with a stem had as shared ones.
+func (p *privateText) sharedVersions(stem string) []string {
+	if p.byStem == nil {
+		p.byStem = map[string][]string{}
+		for _, versions := range []map[string][]string{p.door.versions, p.drafts} {
+			for name, blobs := range versions {
+				p.byStem[privacy.Stem(name)] = append(p.byStem[privacy.Stem(name)], blobs...)
+			}
+		}
+		for name, blob := range p.door.published {
+			p.byStem[privacy.Stem(name)] = append(p.byStem[privacy.Stem(name)], blob)
+		}
+	}
+	return p.byStem[stem]
+}
+
+func (p *privateText) addClaims() error {
+	s := p.door.store
+	files, err := s.private.blobs(p.door.head.Private)
+	if err != nil {
+		return err
+	}
+	for _, name := range sortedKeys(files) {
+		id, isLesson := LessonID(name)
+		if !isLesson || isArchive(name) {
+			continue
+		}
+		data, err := s.Blob(files[name])
+		if err != nil {
+			return err
+		}
+		for _, ref := range parseOrEmpty(data).SupersededBy {
+			p.claims[privacy.Stem(ref)] = "it supersedes the private " + id
+		}
+	}
+	return nil
+}
+
+// addUnsettled looks at the files that could not be committed. What was last
+// committed must not go out if the file has been marked private since, or is gone.
+func (p *privateText) addUnsettled() error {
+	d := p.door
+	keepBack := func(name, cause string) {
+		if d.present[name] != "" && d.present[name] != d.published[name] {
+			d.kept[name] = KeptBack{name, cause, false}
+		}
+	}
+	pending := d.store.Pending()
+	for _, name := range pending.Missing {
+		keepBack(name, "its file is missing; see `gitmem missing`")
+	}
+	for _, held := range pending.Held {
+		data, err := d.store.ReadFile(held.Path)
+		if err != nil {
+			keepBack(held.Path, "its file cannot be read, and may have been marked private")
+			continue
+		}
+		id, _ := LessonID(held.Path)
+		if p.paths[held.Path] && d.present[held.Path] == "" || privateByPath(held.Path) || parseOrEmpty(data).Private || privacy.Doubt(id, textOf(data)) != "" {
+			keepBack(held.Path, "its file is marked private, and cannot be committed until it is mended")
+			p.addLesson(held.Path, data)
+			p.claims[privacy.Stem(held.Path)] = "it has the name of the private " + nameOf(held.Path)
+		}
+	}
+	return nil
+}
+
+// addDoubtful takes the lessons that may be meant as private for private ones.
+func (p *privateText) addDoubtful() error {
+	d := p.door
+	for _, name := range d.outgoing() {
+		data, err := d.store.Blob(d.present[name])
+		if err != nil {
+			return err
+		}
+		if cause := d.doubt(name, data); cause != "" && d.kept[name].Cause == "" {
+			d.kept[name] = KeptBack{name, cause, true}
+		}
+	}
+	for _, name := range sortedKeys(d.kept) {
+		for _, blob := range d.versions[name] {
+			if err := p.addVersion(File{Path: name, Blob: blob}, map[string]bool{}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addFormerNames takes a removed file that repeats private text for a private
+// one. Its id is then private too, in whatever lesson still names it.
+func (p *privateText) addFormerNames() error {
+	d := p.door
+	for _, name := range sortedKeys(d.versions) {
+		id, isLesson := LessonID(name)
+		if !isLesson || d.present[name] != "" || d.published[name] != "" || p.paths[name] {
+			continue
+		}
+		last := d.versions[name][len(d.versions[name])-1]
+		data, err := d.store.Blob(last)
+		if err != nil {
+			return err
+		}
+		if p.index.MostlyPrivate(parseOrEmpty(data).Description + "\n\n" + parseOrEmpty(data).Body) {
+			p.index.AddID(id, id)
+		}
+	}
+	return nil
+}
+
+func (p *privateText) allowPassed() {
+	for name := range p.door.present {
+		if p.door.kept[name].Cause == "" {
+			p.index.AllowID(name)
+		}
+	}
+	for name := range p.door.published {
+		p.index.AllowID(name)
+	}
+	for _, versions := range p.passed {
+		for _, blob := range versions {
+			if data, err := p.door.store.Blob(blob); err == nil {
+				p.index.Allow(comparedText(data))
+			}
+		}
+	}
+}
+
+func (p *privateText) isPassed(name, blob string) bool { return slices.Contains(p.passed[name], blob) }
+
+// repeatedIn says what private text a file or message holds, or returns "".
+func (p *privateText) repeatedIn(data []byte) (cause string, err error) {
+	text := comparedText(data)
+	hit, found := p.index.Find(text)
+	// Most pushes have no hit, and need not read all that is published.
+	if found && !p.publishedAllowed {
+		for _, blob := range p.door.published {
+			// A file that cannot be read allows nothing.
+			if published, err := p.door.store.Blob(blob); err == nil {
+				p.index.Allow(comparedText(published))
+			}
+		}
+		p.publishedAllowed = true
+		hit, found = p.index.Find(text)
+	}
+	switch {
+	case !found:
+		return "", nil
+	case hit.ByID:
+		return "it names the private " + hit.Source, nil
+	}
+	return "it repeats text of the private " + hit.Source, nil
+}
+
+// comparedText is a whole file, followed by the values that its header may
+// have quoted, escaped or folded.
+func comparedText(data []byte) string {
+	l := parseOrEmpty(data)
+	parts := []string{textOf(data), l.Description}
+	for _, ref := range slices.Concat(l.Supersedes, l.SupersededBy) {
+		parts = append(parts, "[["+ref+"]]")
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func isArchive(name string) bool {
+	_, is := quarterly.KindOf(name)
+	return is
+}
+
+func isArchiveIndex(name string) bool {
+	return strings.HasPrefix(name, archiveDir) && strings.EqualFold(path.Base(name), "INDEX.md")
+}
