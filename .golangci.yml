@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [clients, browser]
+  build-tags: [clients, browser, model]
 linters:
   default: none
   enable:

@@ -63,7 +63,7 @@ func (h *handler) steps(c *call) []step {
 		add(stored, start.loadCore)
 		add(settings.Start.Recap && c.Source != "resume", recap.recapWork)
 		add(settings.Start.Recap && c.Source != "resume" && stored, recap.suggestLessons)
-		add(stored && !compacted, start.syncInBackground, team.catchUp, team.tellNews, recap.surveyCode)
+		add(stored && !compacted, start.syncInBackground, team.catchUp, team.tellNews, recap.surveyCode, upkeep.embedNewLessons)
 	case client.UserPrompt:
 		prompt := &promptTrigger{triggers: triggers, touched: slices.Concat(s.Read, s.Edited), answer: s.AnswerEnd}
 		add(true, h.pauses.forget, journal.beginTurn, prompt.decide)
@@ -95,7 +95,7 @@ func (h *handler) steps(c *call) []step {
 		add(settings.Subagents.Lessons, subagents.brief, triggers.atStart)
 	case client.Stop:
 		add(true, h.pauses.endModelTurn, conflicts.endModelTurn)
-		add(stored, writes.captureFolder)
+		add(stored, writes.captureFolder, upkeep.embedAfterTurn)
 		add(true, journal.endTurn)
 		add(!c.StopActive, sparingScripts(c.Unattended, hidden.catch))
 		add(!c.StopActive && stored && guards.Task, sparingScripts(c.Unattended, tasks.remind))

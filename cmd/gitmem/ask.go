@@ -2,12 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/recall/ask"
-	"gitmem/internal/search/embed"
 )
 
 // maxQuestion is far above any real question or topic.
@@ -82,26 +80,4 @@ func (c *briefCmd) Run(e *env) error {
 		return err
 	}
 	return e.print(c.jsonFlag, brief, func() { e.printf("%s", brief.Text) })
-}
-
-type embedCmd struct{ jsonFlag }
-
-func (c *embedCmd) Run(e *env) error {
-	m, err := e.memory()
-	if err != nil {
-		return err
-	}
-	progress, finish := e.progress("Embedding", false)
-	r, err := embed.Update(e.ctx, m.Library, progress)
-	finish()
-	if err != nil && r.Embedded > 0 {
-		return fmt.Errorf("%w; kept %s, and the next run goes on from there", err, count(r.Embedded, "new vector"))
-	} else if err != nil {
-		return err
-	}
-	return e.print(c.jsonFlag, r, func() {
-		e.printf("%s", when(r.Restarted, "The model has changed, so the old vectors were dropped.\n"))
-		e.printf("Embedded %s with %s (%d dimensions); %d already cached.\n", count(r.Embedded, "lesson"), r.Model, r.Dimension, r.Cached)
-		e.printf("%s", when(r.Withheld > 0, "Held back "+count(r.Withheld, "private lesson")+": the endpoint is not on this machine.\n"))
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/client/registry"
@@ -30,6 +31,7 @@ type env struct {
 
 	opened     *memory.Memory
 	beforeInit *memory.Library
+	warned     sync.Map // the warnings given
 }
 
 func newEnv(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *env {

@@ -112,6 +112,7 @@ func (e *env) printInit(result setupResult, r *setup.Report) {
 		if slices.ContainsFunc(r.Changed, func(file string) bool { return path.Base(file) == memory.RulesFile }) {
 			e.printf("  Commit %s, so that the team reviews and shares its rules\n", memory.RulesFile)
 		}
+		e.printf("  If you want search by meaning, run `gitmem embed --local`, which downloads a 91 MB model\n")
 	}
 	e.printNotes(r.Notes)
 }

@@ -12,10 +12,14 @@ import (
 
 // startEmbedder is the script command `embedder MODE`. It starts a stand-in
 // embeddings server and puts its address in $EMBEDDER. MODE is plain, wider
-// (more dimensions), slow (never answers) or down.
+// (more dimensions), slow (never answers) or down. The mode folder writes a
+// stand-in local model to $WORK/model instead.
 func startEmbedder(ts *testscript.TestScript, _ bool, args []string) {
 	var handler http.Handler = &embedtest.Server{}
 	switch args[0] {
+	case "folder":
+		ts.Check(embedtest.WriteModel(ts.Getenv("WORK") + "/model"))
+		return
 	case "wider":
 		handler = &embedtest.Server{Extra: 2}
 	case "slow":

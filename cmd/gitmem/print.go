@@ -12,7 +12,12 @@ import (
 	"gitmem/internal/cli/term"
 )
 
-func (e *env) warn(err error) { fmt.Fprintf(e.stderr, "gitmem: %v\n", err) }
+// warn says a thing once, though a command may search many times.
+func (e *env) warn(err error) {
+	if _, said := e.warned.LoadOrStore(err.Error(), true); !said {
+		fmt.Fprintf(e.stderr, "gitmem: %v\n", err)
+	}
+}
 
 func (e *env) printf(format string, args ...any) { fmt.Fprintf(e.stdout, format, args...) }
 

@@ -40,8 +40,9 @@ type Chats struct {
 
 // Embed governs search by meaning.
 type Embed struct {
+	Local         string // a model's folder; it wins over URL
 	URL, Model    string
-	MinSimilarity float64
+	MinSimilarity float64 // negative if unset
 	Timeout       time.Duration
 	Recall        bool
 	RecallTimeout time.Duration
@@ -57,7 +58,7 @@ func Defaults() *Machine {
 	return &Machine{
 		SyncTimeout: 2 * time.Minute,
 		Chats:       Chats{Auto: true},
-		Embed:       Embed{MinSimilarity: 0.5, Timeout: 5 * time.Second, RecallTimeout: 300 * time.Millisecond},
+		Embed:       Embed{MinSimilarity: -1, Timeout: 5 * time.Second, RecallTimeout: 300 * time.Millisecond},
 		text:        map[string]string{},
 	}
 }

@@ -49,12 +49,14 @@ func Settings() []Setting {
 			Help: "index conversations after each session (true); for all your projects"},
 		{Name: "chats.exclude", Home: InUserConfig, field: func(m *Machine) any { return &m.Chats.Exclude },
 			Help: "add a folder or glob whose conversations are not indexed; for all your projects"},
+		{Name: "embed.local", field: func(m *Machine) any { return &m.Embed.Local }, check: checkAbsolute,
+			Help: "the folder of the model for search by meaning, as `embed --local` sets it"},
 		{Name: "embed.url", field: func(m *Machine) any { return &m.Embed.URL }, check: checkHTTP,
-			Help: "an OpenAI-compatible embeddings endpoint, which turns on search by meaning"},
+			Help: "an OpenAI-compatible embeddings endpoint, for search by meaning without embed.local"},
 		{Name: "embed.model", field: func(m *Machine) any { return &m.Embed.Model },
-			Help: "the embedding model (nomic-embed-text)"},
+			Help: "the endpoint's model (nomic-embed-text)"},
 		{Name: "embed.minSimilarity", field: func(m *Machine) any { return &m.Embed.MinSimilarity },
-			Help: "the least cosine that counts as a match by meaning (0.5)"},
+			Help: "the least cosine that counts as a match by meaning (measured for each model)"},
 		{Name: "embed.timeout", field: func(m *Machine) any { return &m.Embed.Timeout },
 			Help: "how long a search waits for the endpoint (5s)"},
 		{Name: "embed.recall", field: func(m *Machine) any { return &m.Embed.Recall },
@@ -155,6 +157,13 @@ func parseFraction(value string, into *float64) error {
 		return nil
 	}
 	return fmt.Errorf("%q is not a number from 0 to 1", value)
+}
+
+func checkAbsolute(value string) error {
+	if !filepath.IsAbs(value) {
+		return errors.New("give an absolute path, or run `gitmem embed --local FOLDER`")
+	}
+	return nil
 }
 
 func checkHTTP(value string) error {

@@ -40,7 +40,7 @@ func (d *decider) decidePrompt() {
 	for i := kept; i < len(byPath); i++ {
 		byPath[i].Surplus = byPath[i].Rule == ""
 	}
-	d.Matched = Merge(byName, byRule, byPath[:kept], byWords, forMeaning(d.ctx, d.lib, request, byWords), byPath[kept:])
+	d.Matched = Merge(byName, byRule, byPath[:kept], byWords, byPath[kept:])
 	d.show(d.Matched)
 }
 
@@ -147,16 +147,14 @@ func mentions(lib *memory.Library, dir, text string) []string {
 // maxCounted bounds the count of matches beyond the limit.
 const maxCounted = 1000
 
-// forRequest returns the lessons whose words match what the user asks for.
+// forRequest returns the lessons that match what the user asks for.
 func (d *decider) forRequest(text string) []Note {
 	if !d.rules.Settings.Recall.Enabled {
 		return nil
 	}
-	items, err := d.lib.Search(d.ctx, memory.Query{
-		Filter: memory.Filter{Unasked: true}, Text: text, Files: d.event.Touched, Answer: d.event.Answer, Limit: maxCounted, OnlyHints: true,
+	return d.hintsFor(memory.Query{
+		Filter: memory.Filter{Unasked: true}, Text: text, Files: d.event.Touched, Answer: d.event.Answer, Limit: maxCounted,
 	})
-	d.fail(err)
-	return d.notesOn(items)
 }
 
 // forWords returns the lessons that match a text that nobody typed. Only a

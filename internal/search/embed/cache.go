@@ -4,28 +4,29 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"math"
 	"os"
-	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/fsutil/mapped"
 )
 
 // A cache file holds one model's vectors. Numbers are little-endian.
 //
 //	header  magic, which ends in the format's version; uint32 dimension
-//	record  blob hash, padded with zeros to 64 bytes; dimension × float32;
-//	        CRC-32 of the two
+//	record  uint16 size of the key; uint16 count of vectors; the key; the
+//	        vectors; CRC-32 of all that
+//	vector  float32 step; dimension × int8, each a number of steps
 //
 // Records are appended a batch at a time, which is what lets a run resume. One
-// that is torn or fails its check counts as missing, and a file with another
-// header as absent.
+// that is torn or fails its check ends the file, and a file with another header
+// counts as absent. A file is replaced but never shortened, so it can be mapped.
 const (
-	magic        = "gitmem-vectors-1"
+	magic        = "gitmem-vectors-2"
 	headerSize   = len(magic) + 4
-	keySize      = 64
 	maxDimension = 1 << 15
 )
 
@@ -33,21 +34,45 @@ type cache struct {
 	path      string
 	dimension int // zero if there is no cache
 	size      int // of the file's whole records and header
-	records   map[string][]byte
+	records   map[string]record
+	file      *mapped.File
 }
 
-func loadCache(path string) (*cache, error) {
+// A record is its bytes in the file, and the part of them that is vectors.
+type record struct{ whole, vectors []byte }
+
+// An entry is a record to be written.
+type entry struct {
+	key     string
+	vectors [][]float32
+}
+
+// mapCache opens a cache that will be closed, and not rewritten.
+func mapCache(path string) (*cache, error) {
+	file, err := mapped.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return parseCache(path, nil), nil
+	} else if err != nil {
+		return nil, err
+	}
+	c := parseCache(path, file.Data)
+	c.file = file
+	return c, nil
+}
+
+// readCache opens a cache that may be rewritten, which Windows refuses for a mapped file.
+func readCache(path string) (*cache, error) {
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	c := parseCache(data)
-	c.path = path
-	return c, nil
+	return parseCache(path, data), nil
 }
 
-func parseCache(data []byte) *cache {
-	c := &cache{records: map[string][]byte{}}
+func (c *cache) close() { c.file.Close() }
+
+func parseCache(path string, data []byte) *cache {
+	c := &cache{path: path, records: map[string]record{}}
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(magic)) {
 		return c
 	}
@@ -56,56 +81,128 @@ func parseCache(data []byte) *cache {
 		return c
 	}
 	c.dimension = int(dimension)
-	step := keySize + 4*c.dimension + 4
-	for c.size = headerSize; c.size+step <= len(data); c.size += step {
-		record := data[c.size : c.size+step]
-		if crc32.ChecksumIEEE(record[:step-4]) == binary.LittleEndian.Uint32(record[step-4:]) {
-			c.records[strings.TrimRight(string(record[:keySize]), "\x00")] = record
-		}
+	c.size = headerSize
+	c.records = make(map[string]record, len(data)/(4*c.vectorSize()))
+	c.takeRecords(data[headerSize:])
+	if _, calibrated := c.records[calibrationKey]; !calibrated {
+		return parseCache(path, nil)
 	}
 	return c
 }
 
-// similarity returns the cosine between a unit vector of the cache's dimension
-// and a blob's, if the cache has that.
-func (c *cache) similarity(v []float32, blob string) (cosine float64, ok bool) {
-	record, ok := c.records[blob]
-	if !ok {
-		return 0, false
+func (c *cache) vectorSize() int { return 4 + c.dimension }
+
+func (c *cache) takeRecords(data []byte) {
+	for len(data) >= 4 {
+		keyEnd := 4 + int(binary.LittleEndian.Uint16(data))
+		end := keyEnd + int(binary.LittleEndian.Uint16(data[2:]))*c.vectorSize()
+		if end+4 > len(data) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+			return
+		}
+		c.records[string(data[4:keyEnd])] = record{data[:end+4], data[keyEnd:end]}
+		c.size += end + 4
+		data = data[end+4:]
 	}
-	for i, x := range v {
-		cosine += float64(x * math.Float32frombits(binary.LittleEndian.Uint32(record[keySize+4*i:])))
-	}
-	return cosine, true
 }
 
-// add appends vectors. The caller has held the lock since before loadCache.
-func (c *cache) add(blobs []string, vectors [][]float32) error {
-	var data []byte
-	for i, blob := range blobs {
-		record := make([]byte, keySize, keySize+4*c.dimension+4)
-		copy(record, blob)
-		for _, x := range vectors[i] {
-			record = binary.LittleEndian.AppendUint32(record, math.Float32bits(x))
+func stepOf(vector []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(vector)) }
+
+// vectors decodes a record.
+func (c *cache) vectors(key string) (vectors [][]float32) {
+	for rest := c.records[key].vectors; len(rest) > 0; rest = rest[c.vectorSize():] {
+		v := make([]float32, c.dimension)
+		for i := range v {
+			v[i] = stepOf(rest) * float32(int8(rest[4+i]))
 		}
-		record = binary.LittleEndian.AppendUint32(record, crc32.ChecksumIEEE(record))
-		c.records[blob] = record
-		data = append(data, record...)
+		vectors = append(vectors, v)
+	}
+	return vectors
+}
+
+// A probe is a query's vector in whole steps, as records are compared with it.
+type probe []int16
+
+// probeSteps to a unit keeps any sum of products within an int32.
+const probeSteps = 1 << 14
+
+func (c *cache) probe(v []float32) (probe, error) {
+	if len(v) != c.dimension {
+		return nil, c.changedDimension(v)
+	}
+	p := make(probe, len(v))
+	for i, x := range v {
+		p[i] = int16(math.Round(float64(x) * probeSteps))
+	}
+	return p, nil
+}
+
+func (c *cache) changedDimension(v []float32) error {
+	return fmt.Errorf("the endpoint now gives %d dimensions, not %d; run `gitmem embed`", len(v), c.dimension)
+}
+
+// cosines appends the probe's cosine with each of a record's vectors.
+func (p probe) cosines(cosines []float64, r record) []float64 {
+	for rest := r.vectors; len(rest) > 0; rest = rest[4+len(p):] {
+		cosines = append(cosines, float64(stepOf(rest))*float64(dotSteps(p, rest[4:4+len(p)]))/probeSteps)
+	}
+	return cosines
+}
+
+func dotStepsPortable(p []int16, v []byte) (sum int32) {
+	for i, x := range v[:len(p)] {
+		sum += int32(p[i]) * int32(int8(x))
+	}
+	return sum
+}
+
+// add appends records. The caller has held the lock since before it opened the cache.
+func (c *cache) add(entries ...entry) error {
+	var data []byte
+	for _, e := range entries {
+		start := len(data)
+		data = binary.LittleEndian.AppendUint16(data, uint16(len(e.key)))
+		data = binary.LittleEndian.AppendUint16(data, uint16(len(e.vectors)))
+		data = append(data, e.key...)
+		for _, v := range e.vectors {
+			if len(v) != c.dimension {
+				return c.changedDimension(v)
+			}
+			data = appendVector(data, v)
+		}
+		data = binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data[start:]))
 	}
 	f, err := os.OpenFile(c.path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	_, err = f.WriteAt(data, int64(c.size)) // over a torn record, if there is one
-	c.size += len(data)
+	if err == nil {
+		c.takeRecords(data)
+	}
 	return errors.Join(err, f.Close())
+}
+
+func appendVector(data []byte, v []float32) []byte {
+	largest := 1e-9
+	for _, x := range v {
+		largest = max(largest, math.Abs(float64(x)))
+	}
+	step := largest / math.MaxInt8
+	data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(step)))
+	for _, x := range v {
+		data = append(data, byte(int8(math.Round(float64(x)/step))))
+	}
+	return data
 }
 
 // rewrite replaces the file with the records now in memory.
 func (c *cache) rewrite() error {
 	data := binary.LittleEndian.AppendUint32([]byte(magic), uint32(c.dimension))
-	for _, record := range c.records {
-		data = append(data, record...)
+	data = append(data, c.records[calibrationKey].whole...) // first, so that it outlasts damage further on
+	for key, r := range c.records {
+		if key != calibrationKey {
+			data = append(data, r.whole...)
+		}
 	}
 	c.size = len(data)
 	return fsutil.Replace(c.path, data, 0o600)

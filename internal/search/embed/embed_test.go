@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,67 +21,81 @@ import (
 	"gitmem/internal/search/embed/embedtest"
 )
 
-func doc(id, text string, private bool) Doc {
-	return Doc{id, "blob-" + id, private, func() (*lesson.Lesson, error) { return &lesson.Lesson{ID: id, Body: text}, nil }}
+func newDoc(id, text string, private bool) doc {
+	return doc{id, len(text), private, func() (*lesson.Lesson, error) { return &lesson.Lesson{ID: id, Body: text}, nil }}
 }
 
-func filler(n int) (docs []Doc) {
+func filler(n int) (docs []doc) {
 	for i := range n {
-		docs = append(docs, doc(fmt.Sprint("filler", i), "rollout", false))
+		docs = append(docs, newDoc(fmt.Sprint("filler", i), "rollout", false))
 	}
 	return docs
 }
 
-func serve(t *testing.T, h http.Handler) *Index {
+func serve(t *testing.T, h http.Handler) *index {
 	server := httptest.NewServer(h)
 	t.Cleanup(server.Close)
 	return at(t, server.URL)
 }
 
-func at(t *testing.T, url string) *Index {
-	x, err := New(Config{URL: url, Key: "hunter2", MinSimilarity: 0.5}, t.TempDir())
+func at(t *testing.T, url string) *index {
+	c, err := newClient(url, "", "hunter2")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return x
+	return &index{c, filepath.Join(t.TempDir(), "vectors")}
 }
 
-func fill(t *testing.T, x *Index, docs []Doc) Report {
+func clientOf(x *index) *client { return x.model.(*client) }
+
+func fill(t *testing.T, x *index, docs []doc) Report {
 	t.Helper()
-	report, err := x.Fill(t.Context(), docs, nil)
+	report, err := x.fill(t.Context(), docs, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return report
 }
 
-func wantSimilar(t *testing.T, x *Index, query string, docs []Doc, wantBehind int, want ...string) {
+// similar searches as Rank does, and returns the keys with a cosine of 0.5 or more.
+func similar(ctx context.Context, x *index, query string, docs []doc) (keys []string, behind int, err error) {
+	r, err := x.rank(ctx, query, 0.5, func(*cache) (changed bool, err error) {
+		behind, err = x.step(ctx, docs, firstOf(searchStep))
+		return true, err
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	return r.from(r.Floor(0)), behind, nil
+}
+
+func wantSimilar(t *testing.T, x *index, query string, docs []doc, wantBehind int, want ...string) {
 	t.Helper()
-	if got, behind, err := x.Similar(t.Context(), query, docs, stepSize); err != nil || behind != wantBehind || !slices.Equal(got, want) {
-		t.Errorf("Similar(%q) = %q, %d behind, %v; want %q, %d behind", query, got, behind, err, want, wantBehind)
+	if got, behind, err := similar(t.Context(), x, query, docs); err != nil || behind != wantBehind || !slices.Equal(got, want) {
+		t.Errorf("similar(%q) = %q, %d behind, %v; want %q, %d behind", query, got, behind, err, want, wantBehind)
 	}
 }
 
 func TestFillThenSmallSteps(t *testing.T) {
 	server := &embedtest.Server{}
 	x := serve(t, server)
-	docs := []Doc{doc("both", "vehicle doctor", false), doc("car", "vehicle", true), doc("other", "rollout", false)}
-	if _, _, err := x.Similar(t.Context(), "automobile", docs, stepSize); !errors.Is(err, ErrNoCache) || len(server.Inputs()) > 0 {
-		t.Errorf("before Fill: %v, sent %q", err, server.Inputs())
+	docs := []doc{newDoc("both", "vehicle doctor", false), newDoc("van", "vehicle", true), newDoc("other", "rollout", false)}
+	if _, _, err := similar(t.Context(), x, "automobile", docs); !errors.Is(err, ErrNoCache) || len(server.Inputs()) > 0 {
+		t.Errorf("before fill: %v, sent %q", err, server.Inputs())
 	}
 	fill(t, x, docs)
-	wantSimilar(t, x, "automobile", docs, 0, "car", "both")
+	wantSimilar(t, x, "automobile", docs, 0, "van", "both")
 	wantSimilar(t, x, "nothing alike", docs, 0)
-	if got := server.Inputs(); got[2] != "search_document: car vehicle" || got[4] != "search_query: automobile" {
+	if got := server.Inputs(); !slices.Contains(got, "search_document: van vehicle") || !slices.Contains(got, "search_query: automobile") {
 		t.Errorf("sent %q", got)
 	}
-	docs = append(append(docs, filler(stepSize)...), doc("new", "doctor", false))
+	docs = append(append(docs, filler(searchStep)...), newDoc("new", "doctor", false))
 	wantSimilar(t, x, "physician", docs, 1, "both")
 	wantSimilar(t, x, "physician", docs, 0, "new", "both")
 	if report := fill(t, x, docs[:1]); report.Embedded != 0 || report.Cached != 1 {
 		t.Errorf("report = %+v", report)
 	}
-	if data, _ := os.ReadFile(x.path); strings.Contains(string(data), "blob-car") || !strings.Contains(string(data), "blob-both") {
+	if data, _ := os.ReadFile(x.path); strings.Contains(string(data), "van") || !strings.Contains(string(data), "both") {
 		t.Error("the cache must hold the vectors of present lessons only")
 	}
 }
@@ -86,7 +103,7 @@ func TestFillThenSmallSteps(t *testing.T) {
 func TestFillResumes(t *testing.T) {
 	server := &embedtest.Server{FailAfter: batchSize}
 	x, docs := serve(t, server), filler(batchSize+5)
-	if _, err := x.Fill(t.Context(), docs, nil); err == nil || !strings.Contains(err.Error(), "401") || strings.Contains(err.Error(), "hunter2") {
+	if _, err := x.fill(t.Context(), docs, nil); err == nil || !strings.Contains(err.Error(), "401") || strings.Contains(err.Error(), "hunter2") {
 		t.Fatalf("err = %v", err)
 	}
 	data, _ := os.ReadFile(x.path)
@@ -113,17 +130,17 @@ func TestServerLimits(t *testing.T) {
 		}
 		server.ServeHTTP(w, r)
 	}))
-	docs := append(filler(9), doc("long", strings.Repeat("doctor ", 5000), false))
+	docs := append(filler(9), newDoc("long", strings.Repeat("doctor ", 5000), false))
 	fill(t, x, docs)
 	wantSimilar(t, x, "physician", docs, 0, "long")
 }
 
 func TestChangedModel(t *testing.T) {
 	server := &embedtest.Server{}
-	x, docs := serve(t, server), []Doc{doc("car", "vehicle", false)}
+	x, docs := serve(t, server), []doc{newDoc("car", "vehicle", false)}
 	fill(t, x, docs)
 	server.Extra = 2
-	if _, _, err := x.Similar(t.Context(), "automobile", docs, stepSize); err == nil || !strings.Contains(err.Error(), "6 dimensions, not 4") {
+	if _, _, err := similar(t.Context(), x, "automobile", docs); err == nil || !strings.Contains(err.Error(), "6 dimensions, not 4") {
 		t.Errorf("err = %v", err)
 	}
 	for _, server.Reversed = range []bool{false, true} {
@@ -141,14 +158,14 @@ func TestDownOrSlow(t *testing.T) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	}))
-	x.client = at(t, slow.URL).client
+	x.model = at(t, slow.URL).model
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, _, err := x.Similar(ctx, "deploy", docs, stepSize); err == nil || !strings.Contains(err.Error(), "in time") {
+	if _, _, err := similar(ctx, x, "deploy", docs); err == nil || !strings.Contains(err.Error(), "in time") {
 		t.Errorf("slow: %v", err)
 	}
 	slow.Close()
-	if _, _, err := x.Similar(t.Context(), "deploy", docs, stepSize); err == nil {
+	if _, _, err := similar(t.Context(), x, "deploy", docs); err == nil {
 		t.Error("down: no error")
 	}
 }
@@ -164,9 +181,9 @@ func (p inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func TestPrivateLessonsStayOnThisMachine(t *testing.T) {
 	server, x := &embedtest.Server{}, at(t, "https://embeddings.invalid/v1")
-	x.client.http.Transport = inProcess{server}
+	clientOf(x).http.Transport = inProcess{server}
 	key := "ghp_" + "Zx8Kq2Lm9Vb4Nc7Rt1Yw5Hs3Jd6Fg0PaUe2i"
-	docs := []Doc{doc("shared", "vehicle "+key, false), doc("mine", "vehicle diary", true)}
+	docs := []doc{newDoc("shared", "vehicle "+key, false), newDoc("mine", "vehicle diary", true)}
 	if report := fill(t, x, docs); report.Withheld != 1 || report.Embedded != 1 {
 		t.Errorf("report = %+v", report)
 	}
@@ -181,7 +198,7 @@ func TestLoopbackRule(t *testing.T) {
 		"http://localhost:1": true, "http://127.0.0.2": true, "http://[::1]:1/v1/": true, "http://[::ffff:127.0.0.1]": true,
 		"http://localhost.invalid": false, "http://127.0.0.1.invalid": false, "http://localhost@host.invalid": false, "http://192.0.2.1": false,
 	} {
-		c := at(t, url).client
+		c := clientOf(at(t, url))
 		if direct := c.http.Transport.(*http.Transport).Proxy == nil; c.loopback != want || direct != want || c.endpoint.Path != "/v1/embeddings" {
 			t.Errorf("%s: loopback %v, direct %v, path %s", url, c.loopback, direct, c.endpoint.Path)
 		}
@@ -190,7 +207,7 @@ func TestLoopbackRule(t *testing.T) {
 		t.Error("the resolved address is misjudged")
 	}
 	for _, url := range []string{"", "localhost:11434", "file:///etc", "http://"} {
-		if _, err := New(Config{URL: url}, ""); err == nil {
+		if _, err := newClient(url, "", ""); err == nil {
 			t.Errorf("%q was accepted", url)
 		}
 	}
@@ -198,8 +215,8 @@ func TestLoopbackRule(t *testing.T) {
 
 func TestRedirectsAreNotFollowed(t *testing.T) {
 	target := &embedtest.Server{}
-	x := serve(t, http.RedirectHandler(serve(t, target).client.endpoint.String(), http.StatusTemporaryRedirect))
-	if _, err := x.Fill(t.Context(), filler(1), nil); err == nil || len(target.Inputs()) > 0 {
+	x := serve(t, http.RedirectHandler(clientOf(serve(t, target)).endpoint.String(), http.StatusTemporaryRedirect))
+	if _, err := x.fill(t.Context(), filler(1), nil); err == nil || len(target.Inputs()) > 0 {
 		t.Errorf("err = %v, sent on %q", err, target.Inputs())
 	}
 }
@@ -212,8 +229,10 @@ func FuzzParse(f *testing.F) {
 		if v, err := parseVectors(data, 2); err == nil && (len(v[0]) == 0 || len(v[0]) != len(v[1])) {
 			t.Errorf("accepted %v", v)
 		}
-		if c := parseCache(data); c.size > len(data) {
+		if c := parseCache("", data); c.size > len(data) {
 			t.Errorf("size %d of %d", c.size, len(data))
+		} else if c.dimension > 0 {
+			_, _ = c.rank(make([]float32, c.dimension), -1)
 		}
 	})
 }
@@ -226,5 +245,39 @@ func TestOnlyTheTeamsOwnWordsMayLeaveTheMachine(t *testing.T) {
 	}
 	if staysLocal(memory.Item{ID: "archive/old"}) {
 		t.Error("a shared lesson is withheld")
+	}
+}
+
+func TestStoredVectorsKeepTheirCosines(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, dimension := range []int{5, 16, 384} {
+		a, b := make([]float32, dimension), make([]float32, dimension)
+		for i := range a {
+			a[i] = float32(random.NormFloat64())
+			b[i] = a[i] + float32(random.NormFloat64())
+		}
+		p, _ := (&cache{dimension: dimension}).probe(normalise(a))
+		stored := appendVector(nil, normalise(b))
+		if got := p.cosines(nil, record{vectors: stored})[0]; math.Abs(got-dot(a, b)) > 0.005 {
+			t.Errorf("%d dimensions: cosine %f, want %f", dimension, got, dot(a, b))
+		}
+		if fast, plain := dotSteps(p, stored[4:]), dotStepsPortable(p, stored[4:]); fast != plain {
+			t.Errorf("%d dimensions: %d, but portably %d", dimension, fast, plain)
+		}
+	}
+}
+
+func TestPassages(t *testing.T) {
+	long := strings.Repeat("Words of prose. ", 20)
+	l := &lesson.Lesson{ID: "db/slow_joins", Description: "Joins are slow", Keywords: []string{"sql"}}
+	l.Body = "## Short\n**Brief.**\n## Cause\n```\nSELECT 1\n```\n" + long + "\n## Fix\n" + long
+	got := passages(l)
+	if len(got) != 3 || got[0] != "slow joins. Joins are slow sql" ||
+		!strings.HasPrefix(got[1], "slow joins: Short Brief. Cause Words") || !strings.HasPrefix(got[2], "slow joins: Fix Words") {
+		t.Errorf("got %q", got)
+	}
+	l.Body = strings.Repeat("## Entry\n"+long+"\n", 100)
+	if got := passages(l); len(got) != maxPassages {
+		t.Errorf("a long lesson has %d passages", len(got))
 	}
 }

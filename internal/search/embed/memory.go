@@ -2,13 +2,17 @@ package embed
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
+	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed/local"
 	"gitmem/internal/upkeep/quarterly"
 )
 
@@ -16,21 +20,46 @@ import (
 // which so stays out of config files and listings.
 const KeyVariable = "GITMEM_EMBED_KEY"
 
-// ErrOff means that no endpoint is set.
-var ErrOff = errors.New("search by meaning is off; turn it on with `gitmem config embed.url http://localhost:11434/v1`")
+// ErrOff means that neither a local model nor an endpoint is set.
+var ErrOff = errors.New("search by meaning is off; turn it on with `gitmem embed --local`")
 
-func cacheDir(m *memory.Library) string { return m.Local("cache", "embed") }
+func cacheDir(lib *memory.Library) string { return lib.Local("cache", "embed") }
 
-func forMemory(ctx context.Context, m *memory.Library) (*Index, error) {
-	machine := m.Machine(ctx)
+// openIndex opens the model that the settings name; see [local.Open] for acceptChange.
+func openIndex(ctx context.Context, lib *memory.Library, acceptChange bool) (*index, error) {
+	machine := lib.Machine(ctx)
 	if err := machine.Err("embed."); err != nil {
 		return nil, err
 	}
-	settings := machine.Embed
-	if settings.URL == "" {
-		return nil, ErrOff
+	switch settings := machine.Embed; {
+	case settings.Local != "":
+		x, err := openLocal(lib, settings.Local, acceptChange)
+		if err != nil {
+			return nil, fmt.Errorf("%w; run `gitmem embed --local` again", err)
+		}
+		return x, nil
+	case settings.URL != "":
+		c, err := newClient(settings.URL, settings.Model, os.Getenv(KeyVariable))
+		if err != nil {
+			return nil, err
+		}
+		name := sha256.Sum256([]byte(c.model))
+		return &index{c, filepath.Join(cacheDir(lib), fmt.Sprintf("%x.vectors", name[:8]))}, nil
 	}
-	return New(Config{URL: settings.URL, Model: settings.Model, Key: os.Getenv(KeyVariable), MinSimilarity: settings.MinSimilarity}, cacheDir(m))
+	return nil, ErrOff
+}
+
+func openLocal(lib *memory.Library, dir string, acceptChange bool) (*index, error) {
+	m, err := local.Open(dir, cacheDir(lib), acceptChange)
+	if err != nil {
+		return nil, err
+	}
+	return &index{localModel{m, dir}, filepath.Join(cacheDir(lib), fmt.Sprintf("%08x.vectors", m.Checksum))}, nil
+}
+
+func (x *index) isLocal() bool {
+	_, is := x.model.(localModel)
+	return is
 }
 
 // staysLocal also covers quarterly archives, which may hold text of a lesson
@@ -40,96 +69,160 @@ func staysLocal(item memory.Item) bool {
 	return item.Private || item.Global || isArchive
 }
 
-// docsOf lists lessons to embed.
-func docsOf(ctx context.Context, m *memory.Library, f memory.Filter) ([]Doc, map[string]memory.Item, error) {
-	items, err := m.List(ctx, f)
-	docs, byKey := make([]Doc, len(items)), make(map[string]memory.Item, len(items))
-	for i, item := range items {
-		byKey[item.Key()] = item
-		docs[i] = Doc{item.Key(), item.Rev, staysLocal(item), func() (*lesson.Lesson, error) {
-			detail, err := m.Load(item)
+// docsOf lists all lessons, and says which revision that is.
+func docsOf(ctx context.Context, lib *memory.Library) (docs []doc, revision string, err error) {
+	revision, err = lib.Revision(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	items, err := lib.List(ctx, memory.Filter{All: true})
+	for i := range items {
+		item := &items[i]
+		docs = append(docs, doc{item.Version(), item.Size, staysLocal(*item), func() (*lesson.Lesson, error) {
+			detail, err := lib.Load(*item)
 			if err != nil {
 				return nil, err
 			}
 			return detail.Lesson, nil
-		}}
+		}})
 	}
-	return docs, byKey, err
+	return docs, revision, err
 }
 
-// Update is Fill for all of a memory's lessons.
-func Update(ctx context.Context, m *memory.Library, progress func(done, total int64)) (Report, error) {
-	x, err := forMemory(ctx, m)
+// UseLocal turns search by meaning on, for prompts too, with the model in dir,
+// and embeds the store. A model that does not work changes no setting.
+func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(done, total int64)) (Report, error) {
+	x, err := openLocal(m.Library, dir, true)
 	if err != nil {
 		return Report{}, err
 	}
-	defer x.Close()
-	docs, _, err := docsOf(ctx, m, memory.Filter{All: true})
+	defer x.model.close()
+	queries, _ := calibrationTexts()
+	if _, err := x.model.embed(ctx, queries[:1], aQuery); err != nil {
+		return Report{}, err
+	}
+	// Set first, so that the background job finishes an interrupted run.
+	for _, setting := range [][2]string{{"embed.local", dir}, {"embed.recall", "true"}} {
+		if err := m.Store.SetConfig(ctx, config.Section+setting[0], setting[1]); err != nil {
+			return Report{}, err
+		}
+	}
+	return x.update(ctx, m.Library, progress)
+}
+
+// Update embeds all of a memory's lessons that have no vectors yet. progress
+// counts lessons, and may be nil.
+func Update(ctx context.Context, lib *memory.Library, progress func(done, total int64)) (Report, error) {
+	x, err := openIndex(ctx, lib, false)
 	if err != nil {
 		return Report{}, err
 	}
-	return x.Fill(ctx, docs, progress)
+	defer x.model.close()
+	return x.update(ctx, lib, progress)
 }
 
-// AfterSession embeds a batch of the lessons that are new, if there is a cache.
-// Otherwise it costs one look at the disk.
-func AfterSession(ctx context.Context, m *memory.Library) error {
-	if !fsutil.Exists(cacheDir(m)) {
-		return nil
+func (x *index) update(ctx context.Context, lib *memory.Library, progress func(done, total int64)) (Report, error) {
+	docs, revision, err := docsOf(ctx, lib)
+	if err != nil {
+		return Report{}, err
 	}
-	x, err := forMemory(ctx, m)
-	if errors.Is(err, ErrOff) {
-		return nil
-	} else if err != nil {
+	report, err := x.fill(ctx, docs, progress)
+	if err != nil {
+		return report, err
+	}
+	return report, x.noteComplete(lib, revision)
+}
+
+// A completion says that a cache file, at a size, had every lesson of a revision.
+// It saves each search from listing the store to find out.
+type completion struct {
+	Revision string `json:"revision"`
+	File     string `json:"file"`
+	Size     int    `json:"size"`
+}
+
+func completionFile(lib *memory.Library) string { return filepath.Join(cacheDir(lib), "complete.json") }
+
+func (x *index) noteComplete(lib *memory.Library, revision string) error {
+	c, err := mapCache(x.path)
+	if err != nil || revision == "" {
 		return err
 	}
-	defer x.Close()
-	docs, _, err := docsOf(ctx, m, memory.Filter{})
+	defer c.close()
+	return fsutil.WriteJSON(completionFile(lib), completion{revision, filepath.Base(x.path), c.size})
+}
+
+// isComplete reports whether the cache is known to have every lesson.
+func isComplete(ctx context.Context, lib *memory.Library, c *cache) bool {
+	revision, err := lib.Revision(ctx)
+	return err == nil && fsutil.ReadState[completion](completionFile(lib)) == completion{revision, filepath.Base(c.path), c.size}
+}
+
+// catchUp embeds those new lessons that choose picks, and counts the rest.
+func (x *index) catchUp(ctx context.Context, lib *memory.Library, choose func(missing []doc) []doc) (behind int, err error) {
+	docs, revision, err := docsOf(ctx, lib)
 	if err != nil {
+		return 0, err
+	}
+	behind, err = x.step(ctx, docs, choose)
+	if err == nil && behind == 0 {
+		err = x.noteComplete(lib, revision)
+	}
+	return behind, err
+}
+
+func firstOf(n int) func([]doc) []doc {
+	return func(missing []doc) []doc { return missing[:min(len(missing), n)] }
+}
+
+// Used reports whether this memory has been embedded, at the cost of one look at the disk.
+func Used(lib *memory.Library) bool { return lib.Initialized() && fsutil.Exists(cacheDir(lib)) }
+
+// Behind reports whether [InBackground] has lessons to embed with a local model.
+func Behind(ctx context.Context, lib *memory.Library) bool {
+	dir := lib.Machine(ctx).Embed.Local
+	if dir == "" || !fsutil.Exists(dir) {
+		return false
+	}
+	revision, err := lib.Revision(ctx)
+	last := fsutil.ReadState[completion](completionFile(lib))
+	return err == nil && (revision != last.Revision || !fsutil.Exists(filepath.Join(cacheDir(lib), last.File)))
+}
+
+// InBackground embeds the lessons that are new: all of them with a local model,
+// and a batch through an endpoint that has been used before.
+func InBackground(ctx context.Context, lib *memory.Library) error {
+	if !Used(lib) && lib.Machine(ctx).Embed.Local == "" {
+		return nil
+	}
+	x, err := openIndex(ctx, lib, false)
+	if err != nil {
+		return nil // the next search or prompt reports it, to someone who can see
+	}
+	defer x.model.close()
+	if !x.isLocal() {
+		if _, err := x.catchUp(ctx, lib, firstOf(batchSize)); !errors.Is(err, ErrNoCache) {
+			return err
+		}
+		return nil
+	}
+	lock := x.lock()
+	if free, err := lock.TryLock(); err != nil || !free {
+		return err // whoever holds it is doing this work
+	}
+	if err := lock.Close(); err != nil {
 		return err
 	}
-	return x.Step(ctx, docs, batchSize)
+	_, err = x.update(ctx, lib, nil)
+	return err
 }
 
-// OnForPrompts reports whether the user wants prompts searched by meaning.
-// Without a cache it costs one look at the disk.
-func OnForPrompts(ctx context.Context, m *memory.Library) bool {
-	return m.Initialized() && fsutil.Exists(cacheDir(m)) && m.Machine(ctx).Embed.Recall
-}
-
-// Closest returns up to limit lessons that are close in meaning to a query,
-// closest first. A hook waits less for the endpoint, and embeds no lessons.
-func Closest(ctx context.Context, m *memory.Library, q memory.Query, limit int, forHook bool) ([]memory.Item, error) {
-	x, err := forMemory(ctx, m)
+// ModelName returns the model in use, after opening it if it is a local one.
+func ModelName(ctx context.Context, lib *memory.Library) (string, error) {
+	x, err := openIndex(ctx, lib, false)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	defer x.Close()
-	timeout, step := m.Machine(ctx).Embed.Timeout, stepSize
-	if forHook {
-		timeout, step = m.Machine(ctx).Embed.RecallTimeout, 0
-	}
-	if q.AsOf != "" {
-		// A version that was shared then may be private now, so none is sent.
-		step = 0
-	}
-	docs, byKey, err := docsOf(ctx, m, q.Filter)
-	if err != nil || len(docs) == 0 {
-		return nil, err
-	}
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	keys, behind, err := x.Similar(ctx, q.Text, docs, step)
-	if behind > 0 && step > 0 {
-		m.Warn(fmt.Errorf("lessons not embedded yet: %d; run `gitmem embed`", behind))
-	}
-	items := make([]memory.Item, min(len(keys), limit))
-	for i := range items {
-		items[i] = byKey[keys[i]]
-		items[i].ByMeaning = true
-	}
-	return items, err
+	defer x.model.close()
+	return x.model.name(), nil
 }

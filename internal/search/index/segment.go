@@ -2,11 +2,12 @@ package index
 
 import (
 	"fmt"
-	"io"
 	"math/bits"
 	"os"
 	"slices"
 	"sync/atomic"
+
+	"gitmem/internal/fsutil/mapped"
 )
 
 const (
@@ -53,7 +54,7 @@ func openSegmentFile(f *os.File, id uint64) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, unmap, err := mapFile(f, int(info.Size()))
+	data, unmap, err := mapped.Map(f, int(info.Size()))
 	if err != nil {
 		return nil, err
 	}
@@ -64,13 +65,6 @@ func openSegmentFile(f *os.File, id uint64) (*segment, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-// readWhole stands in for mapFile where that fails. There is nothing to unmap.
-func readWhole(f *os.File, size int) (data []byte, unmap func() error, err error) {
-	data = make([]byte, size)
-	_, err = io.ReadFull(io.NewSectionReader(f, 0, int64(size)), data)
-	return data, nil, err
 }
 
 func openSegment(data []byte, id uint64) (*segment, error) {
@@ -247,7 +241,7 @@ func (s *segment) record(doc int) record {
 	// The system maps many pages for each that is touched, so a thousand
 	// scattered records would count as most of the file in resident memory.
 	if s.reads.Add(1)%recordsResident == 0 && s.unmap != nil {
-		dropPages(s.payload[:s.postingsAt])
+		mapped.DropPages(s.payload[:s.postingsAt])
 	}
 	row := s.row(doc)
 	return decodeRecord(decoder{s.image, s.bytes(row.offset(), row.recordSize())})

@@ -92,6 +92,7 @@ func (e *exam) run() []Finding {
 	e.checkRules()
 	if e.checkStore() {
 		e.checkActivity()
+		e.checkMeaning()
 	}
 	return e.findings
 }

@@ -29,7 +29,7 @@ const deadline = 30 * time.Minute
 // Ended names the session that has ended, for the job "end".
 type Ended struct{ Session, Transcript string }
 
-// Run does one job, "reindex", "survey", "maintain", "sync", "team", "landing", "upkeep" or "end", for the project in dir.
+// Run does one job, "reindex", "embed", "survey", "maintain", "sync", "team", "landing", "upkeep" or "end", for the project in dir.
 func Run(ctx context.Context, dir, job string, ended Ended) error {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -52,6 +52,8 @@ func Run(ctx context.Context, dir, job string, ended Ended) error {
 		err = m.Survey(ctx)
 	case "maintain":
 		err = m.Store.Maintain(ctx)
+	case "embed":
+		err = embed.InBackground(ctx, m.Library)
 	case "sync":
 		err = m.Writer().AutoSync(ctx)
 	case "team":
@@ -143,5 +145,5 @@ func tidy(ctx context.Context, m *memory.Memory, transcripts []string) error {
 		_, err := chats.AfterSession(ctx, transcript)
 		errs = append(errs, err)
 	}
-	return errors.Join(append(errs, embed.AfterSession(ctx, m.Library), m.Store.Maintain(ctx))...)
+	return errors.Join(append(errs, embed.InBackground(ctx, m.Library), m.Store.Maintain(ctx))...)
 }

@@ -1,4 +1,4 @@
-// Package embedtest is a stand-in embeddings server for tests. It follows the
+// Package embedtest has stand-in models for tests. Its server follows the
 // providers' protocol and limits; its vectors only count a few known words.
 package embedtest
 
@@ -67,7 +67,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // vector has one dimension for each group of synonyms, and one for the rest.
 func (s *Server) vector(text string) []float32 {
-	groups := [][]string{{"automobile", "vehicle"}, {"physician", "doctor"}, {"deploy", "rollout"}}
+	groups := synonyms()
 	v := make([]float32, 1+len(groups)+s.Extra)
 	v[0] = 0.1
 	for i, group := range groups {

@@ -2,6 +2,7 @@ package embed
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,9 +17,21 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"gitmem/internal/lesson"
+	"gitmem/internal/secret"
 )
 
-const maxReply = 64 << 20
+const (
+	// defaultEndpointModel is Ollama's usual embedding model.
+	defaultEndpointModel = "nomic-embed-text"
+
+	maxReply     = 64 << 20
+	maxTextRunes = 2000
+	minTextRunes = 200
+	batchTimeout = 2 * time.Minute
+	maxRetries   = 3
+)
 
 // A client speaks OpenAI's embeddings protocol, as Ollama and llama.cpp do:
 //
@@ -33,8 +46,8 @@ type client struct {
 	http     *http.Client
 }
 
-func newClient(c Config) (*client, error) {
-	u, err := endpoint(c.URL)
+func newClient(address, model, key string) (*client, error) {
+	u, err := endpoint(address)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +58,7 @@ func newClient(c Config) (*client, error) {
 		// settings say and whatever "localhost" resolves to.
 		transport = &http.Transport{DialContext: (&net.Dialer{Control: requireLoopback}).DialContext}
 	}
-	return &client{u, c.Model, c.Key, loopback, &http.Client{
+	return &client{u, cmp.Or(model, defaultEndpointModel), key, loopback, &http.Client{
 		Transport: transport,
 		// A redirect would send the lessons somewhere the user never chose.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -103,8 +116,58 @@ func (r *refusal) busy() bool {
 	return r.status == http.StatusTooManyRequests || r.status == http.StatusServiceUnavailable
 }
 
-// embed returns a unit vector for each text.
-func (c *client) embed(ctx context.Context, texts []string) ([][]float32, error) {
+func (c *client) name() string            { return c.model }
+func (c *client) onThisMachine() bool     { return c.loopback }
+func (c *client) understands(string) bool { return true }
+func (c *client) close()                  { c.http.CloseIdleConnections() }
+
+// passages gives one text a lesson: a server's model reads long texts, and may charge for each.
+func (c *client) passages(l *lesson.Lesson) []string { return []string{summary(l) + " " + l.Body} }
+
+func (c *client) embed(ctx context.Context, texts []string, kind textKind) ([][]float32, error) {
+	inputs := make([]string, len(texts))
+	for i, text := range texts {
+		// Masked before the final cut, which could leave half a secret unrecognised.
+		text = secret.Mask(shorten(text, 8*maxTextRunes))
+		inputs[i] = taskPrefix(c.model, kind) + shorten(strings.Join(strings.Fields(text), " "), maxTextRunes)
+	}
+	return c.persist(ctx, inputs)
+}
+
+// persist embeds texts, waiting for a busy endpoint and sending less at a time
+// to one that refuses the size.
+func (c *client) persist(ctx context.Context, texts []string) ([][]float32, error) {
+	for waits := 0; ; {
+		attempt, cancel := context.WithTimeout(ctx, batchTimeout)
+		vectors, err := c.send(attempt, texts)
+		cancel()
+		var r *refusal
+		switch length := len([]rune(texts[0])); {
+		case !errors.As(err, &r):
+			return vectors, err
+		case r.busy() && waits < maxRetries:
+			waits++
+			select {
+			case <-ctx.Done():
+				return nil, err
+			case <-time.After(r.wait):
+			}
+		case r.maybeTooLarge() && len(texts) > 1:
+			vectors, err = c.persist(ctx, texts[:len(texts)/2])
+			if err != nil {
+				return nil, err
+			}
+			rest, err := c.persist(ctx, texts[len(texts)/2:])
+			return append(vectors, rest...), err
+		case r.maybeTooLarge() && length > minTextRunes:
+			texts = []string{shorten(texts[0], length/2)}
+		default:
+			return nil, err
+		}
+	}
+}
+
+func (c *client) send(ctx context.Context, texts []string) ([][]float32, error) {
 	vectors, err := c.post(ctx, texts)
 	if inner := (*url.Error)(nil); errors.As(err, &inner) {
 		err = inner.Err // the URL may hold a key

@@ -1,4 +1,4 @@
-package index
+package mapped
 
 import (
 	"os"
@@ -6,7 +6,8 @@ import (
 	"unsafe"
 )
 
-func mapFile(f *os.File, size int) (data []byte, unmap func() error, err error) {
+// Map maps the start of an open file. unmap is nil if it had to be read instead.
+func Map(f *os.File, size int) (data []byte, unmap func() error, err error) {
 	mapping, err := syscall.CreateFileMapping(syscall.Handle(f.Fd()), nil, syscall.PAGE_READONLY, 0, 0, nil)
 	if err != nil {
 		return readWhole(f, size)
@@ -20,5 +21,5 @@ func mapFile(f *os.File, size int) (data []byte, unmap func() error, err error) 
 	return unsafe.Slice(start, size), func() error { return syscall.UnmapViewOfFile(address) }, nil
 }
 
-// dropPages is left to the system, which trims a working set by itself.
-func dropPages([]byte) {}
+// DropPages is left to the system, which trims a working set by itself.
+func DropPages([]byte) {}

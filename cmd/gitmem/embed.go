@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+
+	"gitmem/internal/memory"
+	"gitmem/internal/search/embed"
+)
+
+type embedCmd struct {
+	Model string `arg:"" optional:"" name:"folder" help:"With --local: the folder of a model, or the name of one to download."`
+	Local bool   `help:"Use a model on this machine, for searches and prompts. Without a folder, download the default one (91 MB) from huggingface.co."`
+	jsonFlag
+}
+
+func (c *embedCmd) Run(e *env) error {
+	if c.Model != "" && !c.Local {
+		return usagef("a model is given with --local")
+	}
+	m, err := e.memory()
+	if err != nil {
+		return err
+	}
+	r, err := c.embed(e, m)
+	if err != nil && r.Embedded > 0 {
+		return fmt.Errorf("%w; kept the vectors of %s, and the next run goes on from there", err, count(r.Embedded, "new lesson"))
+	} else if err != nil {
+		return err
+	}
+	return e.print(c.jsonFlag, r, func() {
+		e.printf("%s", when(r.Restarted, "The model has changed, so the old vectors were dropped.\n"))
+		e.printf("Embedded %s with %s (%d dimensions); %d already cached.\n", count(r.Embedded, "lesson"), r.Model, r.Dimension, r.Cached)
+		e.printf("%s", when(r.Withheld > 0, "Held back "+count(r.Withheld, "private lesson")+": the endpoint is not on this machine.\n"))
+		e.printf("%s", when(r.Foreign > 0, "This model reads only English, so "+count(r.Foreign, "lesson")+" will be found by words alone. For other languages:\n"+
+			"  gitmem embed --local "+embed.MultilingualModel+"\n"))
+		e.printf("%s", when(c.Local, "Searches and prompts now go by meaning too. To stop: gitmem config embed.local --unset\n"))
+	})
+}
+
+func (c *embedCmd) embed(e *env, m *memory.Memory) (embed.Report, error) {
+	progress, finish := e.progress("Embedding", false)
+	defer finish()
+	if !c.Local {
+		return embed.Update(e.ctx, m.Library, progress)
+	}
+	downloaded, finishDownload := e.progress("Downloading", true)
+	dir, err := embed.Obtain(e.ctx, c.Model, downloaded)
+	finishDownload()
+	if err != nil {
+		return embed.Report{}, err
+	}
+	return embed.UseLocal(e.ctx, m, dir, progress)
+}

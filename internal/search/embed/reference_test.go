@@ -1,0 +1,92 @@
+//go:build model
+
+package embed
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gitmem/internal/search/embed/hub"
+	"gitmem/internal/search/embed/local"
+	"gitmem/internal/search/embed/tokens"
+)
+
+// A reference is what tokenizers 0.22 and ONNX Runtime gave for a text. The
+// vector is the default model's, in thousandths.
+type reference struct {
+	Text               string
+	Tokens             []int32
+	MultilingualTokens []int32 `json:"multilingual_tokens"`
+	Vector             []float32
+}
+
+func references(t *testing.T) (all []reference) {
+	data, err := os.ReadFile("testdata/reference.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		var r reference
+		if err := json.Unmarshal([]byte(line), &r); err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+func TestRealModelsTokensEqualTheReference(t *testing.T) {
+	for _, m := range knownModels() {
+		m.Files = slices.DeleteFunc(m.Files, func(f hub.File) bool { return f.Path != local.TokenizerFile })
+		dir, err := hub.Fetch(t.Context(), m, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, err := os.ReadFile(filepath.Join(dir, local.TokenizerFile))
+		if err != nil {
+			t.Fatal(err)
+		}
+		compiled, err := tokens.Compile(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tokenizer, err := tokens.Load(compiled)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range references(t) {
+			want := r.Tokens
+			if m.Name == MultilingualModel {
+				want = r.MultilingualTokens
+			}
+			if got := tokenizer.Encode(r.Text, 512); !slices.Equal(got, want) {
+				t.Errorf("%s, %q:\n got %v\nwant %v", m.Name, r.Text, got, want)
+			}
+		}
+	}
+}
+
+func TestRealModelsVectorsEqualTheReference(t *testing.T) {
+	dir, err := Obtain(t.Context(), "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := local.Open(dir, t.TempDir(), false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	for _, r := range references(t) {
+		got, err := m.Embed(t.Context(), []string{r.Text}, passageTokens)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if cosine := dot(got[0], normalise(r.Vector)); cosine < 0.9999 {
+			t.Errorf("%q: cosine %f", r.Text, cosine)
+		}
+	}
+}
