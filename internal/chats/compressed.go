@@ -1,6 +1,7 @@
 package chats
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"strings"
@@ -36,7 +37,7 @@ func (u *unpacker) Read(p []byte) (int, error) {
 	if u.read > maxUnpacked {
 		err = zstd.ErrDecoderSizeExceeded
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = &fs.PathError{Op: "unpack", Path: u.path, Err: err}
 	}
 	return n, err
