@@ -181,12 +181,14 @@ func TestRepeatKeepsWhatHappenedSince(t *testing.T) {
 }
 
 func TestTakenID(t *testing.T) {
-	f := newFixture(t, files{"Old.md": "# Notes\ntheirs", "Old-2.md": "second", "new.md": "---\nsupersedes: [[Old]]\n---\nnew", "MEMORY.md": "- [Old](Old.md)\n"})
+	f := newFixture(t, files{"Old.md": "# Notes\ntheirs", "Old-2.md": "second", "new.md": "---\nsupersedes: [[Old]]\n---\nnew",
+		"tips.md": "their tips", "MEMORY.md": "- [Tips](tips.md)\n"})
 	f.change("old", "# Notes\nours")
+	f.change("tips", "our tips")
 	for range 2 {
 		f.run("", Options{})
 		f.want(files{"old": "# Notes\nours", "Old-3": "# Notes\ntheirs", "Old-2": "second",
-			"new": "---\nsupersedes: [Old-3]\n---\nnew", "MEMORY (private)": "- [Old](Old-3.md)\n"})
+			"new": "---\nsupersedes: [Old-3]\n---\nnew", "tips": "our tips", "tips-2": "their tips", "MEMORY (private)": "- [Tips](tips-2.md)\n"})
 	}
 }
 
