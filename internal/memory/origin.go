@@ -5,16 +5,15 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/search/cue"
 )
 
 // A lesson's origin is the files that its session had just edited. It is kept in
 // the lesson's header, so that it travels with sync.
 const originKey = "origin_files"
 
-// takesOrigin reports whether a new lesson's origin would say anything: the
-// lesson is about the code, and does not itself say when it matters.
 func (m *Memory) takesOrigin(l *lesson.Lesson) bool {
-	return m.HasCodeOf(l.Project) && l.Type != "user" && !l.Pinned && !l.NoCues && len(l.Paths)+len(l.Commands)+len(l.OriginFiles) == 0
+	return m.HasCodeOf(l.Project) && cue.TakesOrigin(l)
 }
 
 // LearnedIn gives the origin of the new lessons that m commits from the folder.

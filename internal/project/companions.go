@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gitmem/internal/gitcmd"
+	"gitmem/internal/text/dedupe"
 )
 
 // maxAddedTogether is the most of the given files that one commit may add and
@@ -21,8 +22,11 @@ func (p *Project) Companions(ctx context.Context, files []string) (map[string][]
 		return nil, nil
 	}
 	// Without parents a commit shows no changes, which also covers a shallow clone's edge.
-	out, err := p.offline().Run(ctx, nil, "--literal-pathspecs", "-c", "log.showRoot=false", "-c", "log.follow=false", "log", "-z", "--no-show-signature",
-		"--no-ext-diff", "--no-merges", "--full-diff", "-M", "--name-status", "--format=%x1e%H", "HEAD", "--", commonFolder(files))
+	log := []string{
+		"--literal-pathspecs", "-c", "log.showRoot=false", "-c", "log.follow=false", "log", "-z", "--no-show-signature",
+		"--no-ext-diff", "--no-merges", "--full-diff", "-M", "--name-status", "--format=%x1e%H", "HEAD", "--",
+	}
+	out, err := p.offline().Run(ctx, nil, append(log, placesOf(files)...)...)
 	// Going back in time, each file is followed through its renames.
 	wanted := map[string]string{}
 	for _, file := range files {
@@ -53,12 +57,20 @@ func (p *Project) Companions(ctx context.Context, files []string) (map[string][]
 	return companions, err
 }
 
-func commonFolder(files []string) string {
+// placesOf returns few paths that cover the files and leave out most of the
+// project: the folder that has them all, or else the first part of each path.
+func placesOf(files []string) []string {
 	folder := path.Dir(files[0])
+	var tops []string
 	for _, file := range files {
 		for folder != "." && !strings.HasPrefix(file, folder+"/") {
 			folder = path.Dir(folder)
 		}
+		top, _, _ := strings.Cut(file, "/")
+		tops = append(tops, top)
 	}
-	return folder
+	if folder != "." {
+		return []string{folder}
+	}
+	return dedupe.Values(tops)
 }

@@ -52,9 +52,10 @@ const (
 // How many mentions it takes to be half of a lesson's focus: one for each so
 // many bytes, and one for each so many other cues of the kind.
 const (
-	bytesPerMention = 1000.0
-	namesPerMention = 10.0
-	filesPerMention = 5.0
+	bytesPerMention   = 1000.0
+	namesPerMention   = 10.0
+	filesPerMention   = 5.0
+	originsPerMention = 3.0
 )
 
 // maxCues bounds the cues of one kind, for a lesson that is a pasted listing.
@@ -84,7 +85,7 @@ func Derive(l *lesson.Lesson) []Cue {
 	for i := range names {
 		names[i].Warned = m.warned[names[i].Text]
 	}
-	return slices.Concat(m.files.cues(File, length, filesPerMention), names, m.commandCues(length), originCues(l.OriginFiles))
+	return slices.Concat(m.files.cues(File, length, filesPerMention), names, m.commandCues(length), originCues(l.OriginFiles, length))
 }
 
 // mentions gathers what a lesson's text names.
@@ -183,6 +184,12 @@ func (m *mentions) readLine(line, before string, weight float64) {
 	}
 }
 
+// TakesOrigin reports whether an origin would say anything of a new lesson: it
+// is about the code, and does not itself say when it matters.
+func TakesOrigin(l *lesson.Lesson) bool {
+	return l.Type != "user" && !l.Pinned && !l.NoCues && len(l.Paths)+len(l.Commands)+len(l.OriginFiles) == 0
+}
+
 // maxOrigin is the most files that a piece of work may have and still say what
 // a lesson is about.
 const maxOrigin = 10
@@ -200,10 +207,12 @@ func OriginAmong(files []string) []string {
 	return files
 }
 
-func originCues(files []string) []Cue {
-	var cues []Cue
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files[:min(len(files), maxCues)]))) {
-		cues = append(cues, Cue{Kind: Origin, Text: path.Clean(file), Focus: 1 / (1 + float64(len(files))/filesPerMention)})
+// originCues counts each file as if the header named it. A long lesson has cues
+// enough of its own, and much else happens in its files, so there it only adds weight.
+func originCues(files []string, length float64) []Cue {
+	origin := tally{}
+	for _, file := range files {
+		origin[path.Clean(file)] = inHeader
 	}
-	return cues
+	return origin.cues(Origin, length, originsPerMention)
 }

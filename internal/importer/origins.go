@@ -1,0 +1,43 @@
+package importer
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gitmem/internal/lesson"
+	"gitmem/internal/search/cue"
+)
+
+// originPatience bounds the look at a long history. What git has found by then is used.
+const originPatience = 20 * time.Second
+
+// findOrigins asks the project's history what work brought each note in.
+func (r *reader) findOrigins() {
+	var notes []string
+	for _, f := range r.files {
+		if rel, inside := r.inProject(f.path); inside && f.kind == markdownFile && !f.ignored && f.folder.format != formatInstructions {
+			notes = append(notes, rel)
+		}
+	}
+	if len(notes) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, originPatience)
+	defer cancel()
+	var err error
+	r.companions, err = r.project.Companions(ctx, notes)
+	if err != nil {
+		r.report.note("the project's history could not be read in full, so some lessons lack their origin_files")
+	}
+}
+
+// originChanges gives a note the files of the commit that added it.
+func (r *reader) originChanges(f sourceFile, l *lesson.Lesson) []lesson.Change {
+	rel, _ := r.inProject(f.path)
+	origin := cue.OriginAmong(r.companions[rel])
+	if len(origin) == 0 || !cue.TakesOrigin(l) {
+		return nil
+	}
+	return []lesson.Change{lesson.SetList("origin_files", slices.Sorted(slices.Values(origin)))}
+}
