@@ -62,6 +62,23 @@ func TestEveryWayToUndoAFixIsPaused(t *testing.T) {
 	w.session("keeps").tryWrite("src/worker.go", "// Stopping.\n"+worker).passes()
 }
 
+func TestAScriptThatUndoesAFixIsCaughtAtTheStop(t *testing.T) {
+	w := newWorld(t)
+	w.write("src/worker.go", worker)
+	w.write("tidy.sh", "echo // >>src/worker.go\n")
+	w.write("hurry.sh", "echo 'func stop() {}' >src/worker.go\n")
+	w.sh("git add -A && git commit -qm Worker")
+	w.teach("drain", drain)
+	a := w.session("s1")
+	a.read("src/worker.go").shows("Mail is lost")
+	a.doShell("sh tidy.sh")
+	a.stop().silent()
+	a.doShell("sh hurry.sh")
+	a.stop().blocks("src/worker.go", "which this edit removes")
+	a.doShell("sh tidy.sh")
+	a.stop().silent()
+}
+
 func TestCuesCanBeSwitchedOff(t *testing.T) {
 	w := newWorld(t)
 	w.teach("drain", lessonText("Drain first", "no_cues: true\ncommands: [make stop]\n", "Call `drainOutboxQueue`."),

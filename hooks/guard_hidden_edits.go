@@ -5,12 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
+	"gitmem/rules"
 	"gitmem/templates"
 )
 
@@ -42,8 +44,8 @@ func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
 	}
 	*g.edited = session.Remember(*g.edited, hidden...)
 
-	changes := hiddenChanges(ctx, g.library, hidden, len(turn.Committed) > 0)
-	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: recall.Call{Edited: hidden, Changes: changes}})
+	call := recall.Call{Edited: hidden, Changes: hiddenChanges(ctx, g.library, hidden, len(turn.Committed) > 0)}
+	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: call, Found: g.textOf(ctx, hidden)})
 	a := g.triggers.give(d)
 	concerned := slices.DeleteFunc(slices.Clone(hidden), func(file string) bool {
 		return !slices.ContainsFunc(d.Notes, func(n recall.Note) bool { return slices.Contains(n.Files, file) })
@@ -52,6 +54,29 @@ func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
 		a.notify(g.say.Text("edits.after", "files", g.say.List(concerned)))
 	}
 	return a, err
+}
+
+// textOf asks git what was removed from the files and added to them, for derived cues.
+func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rules.Change) {
+	const maxFiles = 30 // more is the work of a formatter or a generator
+	if !g.library.Rules().Settings.Cues.Enabled || len(files) > maxFiles {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, gitPatience/3)
+	defer cancel()
+	diffs, _ := g.library.Project.UncommittedDiff(ctx, files) // after a timeout, only paths are judged
+	for _, diff := range diffs {
+		// A file that is gone may have moved to one that git does not track yet.
+		if diff.Kind == 'D' {
+			continue
+		}
+		for _, hunk := range diff.Hunks {
+			changes = append(changes, rules.Change{
+				Path: diff.Path, Kind: rules.Modify, Removed: strings.Join(hunk.Removed, "\n"), Added: strings.Join(hunk.Added, "\n"),
+			})
+		}
+	}
+	return changes
 }
 
 func (g hiddenEdits) find(ctx context.Context, turn session.Turn) []string {

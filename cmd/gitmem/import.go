@@ -31,6 +31,9 @@ func (c *importCmd) Run(e *env) error {
 	if report == nil {
 		return err
 	}
+	if !c.DryRun {
+		e.surveyBriefly(m)
+	}
 	err = errors.Join(err, e.print(c.jsonFlag, report, func() { e.printImport(report) }))
 	// One bad file among many is no failure, but it is if it was all that was asked for.
 	if info, _ := os.Stat(c.Path); err == nil && info != nil && !info.IsDir() && len(report.Formats) == 0 && len(report.Skipped) > 0 {

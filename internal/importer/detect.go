@@ -51,6 +51,8 @@ type reader struct {
 	config *engineConfig
 	split  map[string]bool // the files that an earlier import split
 	pinned int             // characters of always-on rules
+
+	companions map[string][]string // by note: the files that came into the project with it
 }
 
 // A folder is one collection of lessons. Ids are relative to it.

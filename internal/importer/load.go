@@ -46,6 +46,7 @@ type loaded struct {
 // load reads and checks the files on every core.
 func (r *reader) load() error {
 	r.dropCopies()
+	r.findOrigins()
 	results := make([]loaded, len(r.files))
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -151,6 +152,9 @@ func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
 	changes := rule.changes(l)
 	if rel, inside := r.inProject(f.path); inside && rule.path != "" {
 		changes = append(changes, lesson.SetList("imported_from", append([]string{rel}, f.copies...)))
+	}
+	if rule.format == "" && !r.opts.Split && !r.split[it.origin] {
+		changes = append(changes, r.originChanges(f, l)...)
 	}
 	decision := rule.format == "" && isDecisionRecord(path.Join(filepath.Base(f.folder.dir), f.rel))
 	if decision {

@@ -23,7 +23,7 @@ func (p *Project) Companions(ctx context.Context, files []string) (map[string][]
 	}
 	// Without parents a commit shows no changes, which also covers a shallow clone's edge.
 	log := []string{
-		"--literal-pathspecs", "-c", "log.showRoot=false", "-c", "log.follow=false", "log", "-z", "--no-show-signature",
+		"-c", "log.showRoot=false", "-c", "log.follow=false", "log", "-z", "--no-show-signature",
 		"--no-ext-diff", "--no-merges", "--full-diff", "-M", "--name-status", "--format=%x1e%H", "HEAD", "--",
 	}
 	out, err := p.offline().Run(ctx, nil, append(log, placesOf(files)...)...)

@@ -19,9 +19,7 @@ func (d *decider) decideAction() {
 		d.rulesOnPaths(rules.Read, e.Read),
 		d.forPaths(rules.Read, e.Read),
 	)
-	if e.Moment != AfterTurn { // a guess is not worth holding up a stop
-		d.Matched = append(d.Matched, d.forCues()...)
-	}
+	d.Matched = append(d.Matched, d.forCues()...)
 	denying := withAction(d.Matched, rules.Deny)
 	switch {
 	case e.Moment == BeforeCall && len(denying) > 0:
@@ -34,6 +32,7 @@ func (d *decider) decideAction() {
 		d.offer(d.Matched)
 	case e.Moment == AfterTurn:
 		d.Notes = denying // a forbidden file is worth a word even if its rule has been seen
+		d.tellOfUndoing()
 		d.offer(d.Matched)
 	default:
 		d.offer(slices.DeleteFunc(slices.Clone(d.Matched), func(n Note) bool { return n.Action == rules.Deny }))
@@ -55,6 +54,17 @@ func (d *decider) pause(notes []Note) {
 		if d.seen.Unread != nil && d.seen.Unread(key) || due {
 			d.Force = rules.Pause
 			d.Paused = append(d.Paused, key)
+			d.Notes = append(d.Notes, note)
+		}
+	}
+}
+
+// tellOfUndoing gives, once, the lessons that a script's edits went against,
+// even if the context has seen their line.
+func (d *decider) tellOfUndoing() {
+	for _, note := range d.Matched {
+		if note.Derived() && !d.seen.Paused[note.PauseKey()] {
+			d.Paused = append(d.Paused, note.PauseKey())
 			d.Notes = append(d.Notes, note)
 		}
 	}

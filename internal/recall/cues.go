@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/search/cue"
 	"gitmem/internal/shell"
@@ -28,6 +29,9 @@ func (d *decider) forCues() []Note {
 	if !d.rules.Settings.Cues.Enabled || e.Cued {
 		return nil
 	}
+	if e.Moment == AfterTurn {
+		e.Changes = e.Found
+	}
 	edits := e.edits()
 	if !e.WholeDiff {
 		edits = edits[:min(len(edits), maxWeighed)]
@@ -38,10 +42,42 @@ func (d *decider) forCues() []Note {
 	}
 	// A lesson that a rule or its own keys call up needs no guess.
 	notes = bestFirst(slices.DeleteFunc(notes, func(n Note) bool { return slices.ContainsFunc(d.Matched, n.sameAs) }))
+	if e.Moment == AfterTurn {
+		notes = withAction(notes, rules.Pause) // a guess is not worth holding up a stop
+	}
 	if e.WholeDiff {
 		return notes
 	}
-	return notes[:min(len(notes), maxCued)]
+	var kept []Note
+	for _, note := range notes[:min(len(notes), maxCued)] {
+		if note.Action == rules.Pause {
+			kept = append(kept, d.withTellingSection(note))
+		} else if d.clearsBar(&note) {
+			kept = append(kept, note)
+		}
+	}
+	return kept
+}
+
+// withTellingSection gives the reason for a pause, of a long lesson, the section
+// that says most of the cue.
+func (d *decider) withTellingSection(note Note) Note {
+	if note.Lesson.ShortBody != "" {
+		return note
+	}
+	detail, err := d.lib.Load(*note.Lesson)
+	if err != nil {
+		d.fail(err)
+		return note
+	}
+	most := 0
+	for _, section := range lesson.Sections(detail.Body) {
+		if n := strings.Count(section.Text, note.Cue.Text); n > most {
+			most = n
+			note.Part, note.Whole = &Part{Section: section}, false
+		}
+	}
+	return note
 }
 
 // edits returns what a call does to each file, with all of a file's changes as
@@ -173,27 +209,10 @@ func (d *decider) forQuotedCommands() (notes []Note) {
 	return slices.DeleteFunc(notes, func(n Note) bool { return !n.Cue.Warned && cue.IsCommonCommand(quoting[n.Cue.Text]) })
 }
 
-// maxForError is the most lessons for one failure.
-const maxForError = 2
-
-// forSignatures returns the lesson that best matches each error in a failed command's output.
-func (d *decider) forSignatures(output string) (notes []Note) {
-	for _, signature := range cue.Signatures(output) {
-		if found := d.forWords(signature, nil); len(found) > 0 {
-			note := found[0]
-			note.Cue, note.Why = keyCue(cue.Error, signature), "it matches the error "+rules.Quote(signature)
-			notes = append(notes, note)
-		}
-	}
-	notes = Merge(notes)
-	return notes[:min(len(notes), maxForError)]
-}
-
 // ForWork returns the lessons that there is real evidence for in some work: those
 // that a read of its files would give, and a confident match of its subject.
 func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
 	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
-	bySubject := slices.DeleteFunc(d.forWords(subject, files), func(n Note) bool { return !n.Lesson.Confident })
-	notes := Merge(d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), bySubject)
+	notes := Merge(d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), d.forWords(subject, files))
 	return Page{Shown: notes}.Lessons(), d.err
 }

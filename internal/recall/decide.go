@@ -39,6 +39,8 @@ type Event struct {
 	Failure string // the output of a failed command
 	// Cued is set after a call whose derived cues were given before it.
 	Cued bool
+	// Found is the text of the edits that came to light after a turn.
+	Found []rules.Change
 	// WholeDiff is set for a call that stands for a whole diff, which may call up any number of lessons.
 	WholeDiff bool
 

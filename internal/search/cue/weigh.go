@@ -137,12 +137,7 @@ func LeastUsualLead(lessons int) float64 { return 0.04 + 2/float64(lessons+10) }
 // padded with imaginary lessons that use everyday words.
 func WordWeight(term string, have, lessons int) float64 {
 	const imaginary = 30.0
-	holders, total := float64(have), float64(lessons)+imaginary
-	switch common := words.Commonness(term); {
-	case common >= 0.5 || words.IsChatter(term):
-		holders += 0.6 * imaginary
-	case common >= 0.4:
-		holders += 0.15 * imaginary
-	}
+	holders := float64(have) + imaginary*words.Commonness(term)
+	total := float64(lessons) + imaginary
 	return math.Log((total+1)/(holders+0.5)) / math.Log(total+1)
 }
