@@ -32,14 +32,14 @@ const (
 
 type cache struct {
 	path      string
-	dimension int // zero if there is no cache
-	size      int // of the file's whole records and header
-	records   map[string]record
+	dimension int      // zero if there is no cache
+	size      int      // of the file's whole records and header
+	records   []record // in the file's order, the calibration first
 	file      *mapped.File
 }
 
-// A record is its bytes in the file, and the part of them that is vectors.
-type record struct{ whole, vectors []byte }
+// A record is its bytes in the file, and the parts of them.
+type record struct{ whole, key, vectors []byte }
 
 // An entry is a record to be written.
 type entry struct {
@@ -72,7 +72,7 @@ func readCache(path string) (*cache, error) {
 func (c *cache) close() { c.file.Close() }
 
 func parseCache(path string, data []byte) *cache {
-	c := &cache{path: path, records: map[string]record{}}
+	c := &cache{path: path}
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte(magic)) {
 		return c
 	}
@@ -82,9 +82,9 @@ func parseCache(path string, data []byte) *cache {
 	}
 	c.dimension = int(dimension)
 	c.size = headerSize
-	c.records = make(map[string]record, len(data)/(4*c.vectorSize()))
+	c.records = make([]record, 0, len(data)/(2*c.vectorSize()))
 	c.takeRecords(data[headerSize:])
-	if _, calibrated := c.records[calibrationKey]; !calibrated {
+	if len(c.records) == 0 || string(c.records[0].key) != calibrationKey {
 		return parseCache(path, nil)
 	}
 	return c
@@ -99,7 +99,7 @@ func (c *cache) takeRecords(data []byte) {
 		if end+4 > len(data) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
 			return
 		}
-		c.records[string(data[4:keyEnd])] = record{data[:end+4], data[keyEnd:end]}
+		c.records = append(c.records, record{data[:end+4], data[4:keyEnd], data[keyEnd:end]})
 		c.size += end + 4
 		data = data[end+4:]
 	}
@@ -107,9 +107,21 @@ func (c *cache) takeRecords(data []byte) {
 
 func stepOf(vector []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(vector)) }
 
-// vectors decodes a record.
-func (c *cache) vectors(key string) (vectors [][]float32) {
-	for rest := c.records[key].vectors; len(rest) > 0; rest = rest[c.vectorSize():] {
+// passageCounts returns how many vectors each key has.
+func (c *cache) passageCounts() map[string]int {
+	counts := make(map[string]int, len(c.records))
+	for _, r := range c.records {
+		counts[string(r.key)] = len(r.vectors) / c.vectorSize()
+	}
+	return counts
+}
+
+// calibration decodes the first record.
+func (c *cache) calibration() (vectors [][]float32) {
+	if len(c.records) == 0 {
+		return nil
+	}
+	for rest := c.records[0].vectors; len(rest) > 0; rest = rest[c.vectorSize():] {
 		v := make([]float32, c.dimension)
 		for i := range v {
 			v[i] = stepOf(rest) * float32(int8(rest[4+i]))
@@ -198,11 +210,8 @@ func appendVector(data []byte, v []float32) []byte {
 // rewrite replaces the file with the records now in memory.
 func (c *cache) rewrite() error {
 	data := binary.LittleEndian.AppendUint32([]byte(magic), uint32(c.dimension))
-	data = append(data, c.records[calibrationKey].whole...) // first, so that it outlasts damage further on
-	for key, r := range c.records {
-		if key != calibrationKey {
-			data = append(data, r.whole...)
-		}
+	for _, r := range c.records {
+		data = append(data, r.whole...)
 	}
 	c.size = len(data)
 	return fsutil.Replace(c.path, data, 0o600)

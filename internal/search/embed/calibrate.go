@@ -41,7 +41,7 @@ func (x *index) calibrate(ctx context.Context, c *cache) error {
 		return err
 	}
 	c.dimension = len(asked[0])
-	clear(c.records)
+	c.records = nil
 	if err := c.rewrite(); err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (x *index) calibrate(ctx context.Context, c *cache) error {
 // madeCache tells when another model answers to the same name, as llama.cpp's always does.
 func (x *index) madeCache(ctx context.Context, c *cache) (bool, error) {
 	const sameModel = 0.98
-	kept := c.vectors(calibrationKey)
+	kept := c.calibration()
 	if len(kept) == 0 {
 		return false, nil
 	}
@@ -65,7 +65,7 @@ func (x *index) madeCache(ctx context.Context, c *cache) (bool, error) {
 
 // unrelatedCosine returns the model's median cosine between the calibration texts.
 func (c *cache) unrelatedCosine() float64 {
-	vectors := c.vectors(calibrationKey)
+	vectors := c.calibration()
 	var cosines []float64
 	for _, query := range vectors[:len(vectors)/2] {
 		for _, passage := range vectors[len(vectors)/2:] {

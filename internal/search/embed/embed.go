@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -120,8 +119,8 @@ func (x *index) fill(ctx context.Context, docs []doc, progress func(done, total 
 			progress(int64(report.Embedded), int64(len(missing)))
 		}
 	}
-	for _, d := range docs {
-		if r, has := c.records[d.key]; has && len(r.vectors) == 0 {
+	for _, count := range c.passageCounts() {
+		if count == 0 {
 			report.Foreign++
 		}
 	}
@@ -146,7 +145,7 @@ func (x *index) prepare(ctx context.Context, c *cache, docs []doc) (restarted bo
 		live[d.key] = true
 	}
 	before := len(c.records)
-	maps.DeleteFunc(c.records, func(key string, _ record) bool { return !live[key] })
+	c.records = slices.DeleteFunc(c.records, func(r record) bool { return !live[string(r.key)] })
 	if len(c.records) < before {
 		err = c.rewrite()
 	}
@@ -155,8 +154,9 @@ func (x *index) prepare(ctx context.Context, c *cache, docs []doc) (restarted bo
 
 // missing returns the docs without vectors that the model may be given.
 func (x *index) missing(c *cache, docs []doc) (missing []doc, withheld int) {
+	counts := c.passageCounts()
 	for _, d := range docs {
-		switch _, has := c.records[d.key]; {
+		switch _, has := counts[d.key]; {
 		case has:
 		case d.private && !x.model.onThisMachine():
 			withheld++

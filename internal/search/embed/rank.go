@@ -24,17 +24,27 @@ const (
 
 // A Ranking is how close each lesson is in meaning to one text.
 type Ranking struct {
-	closeness map[string]float64 // by version
-	floor     float64            // from the embed.minSimilarity setting
-	hasFloor  bool
+	lessons  []scored // no map, which would take longer to build than the few look-ups do
+	floor    float64  // from the embed.minSimilarity setting
+	hasFloor bool
+}
+
+type scored struct {
+	version   string
+	closeness float64
 }
 
 // Closeness is about 0 for a lesson that is unrelated to the text, and about 0.3
 // for one that answers it, whatever the model. known is false if the model has
 // not read the lesson.
 func (r *Ranking) Closeness(item memory.Item) (closeness float64, known bool) {
-	closeness, known = r.closeness[item.Version()]
-	return closeness, known
+	version := item.Version()
+	for _, l := range r.lessons {
+		if l.version == version {
+			return l.closeness, true
+		}
+	}
+	return 0, false
 }
 
 // Closest returns up to limit lessons that are at least this close, closest first.
@@ -51,14 +61,16 @@ func (r *Ranking) Floor(unset float64) float64 {
 }
 
 func (r *Ranking) from(least float64) (versions []string) {
-	for version, closeness := range r.closeness {
-		if closeness >= least {
-			versions = append(versions, version)
+	var near []scored
+	for _, l := range r.lessons {
+		if l.closeness >= least {
+			near = append(near, l)
 		}
 	}
-	slices.SortFunc(versions, func(a, b string) int {
-		return cmp.Or(cmp.Compare(r.closeness[b], r.closeness[a]), cmp.Compare(a, b))
-	})
+	slices.SortStableFunc(near, func(a, b scored) int { return cmp.Compare(b.closeness, a.closeness) })
+	for _, l := range near {
+		versions = append(versions, l.version)
+	}
 	return versions
 }
 
@@ -176,21 +188,21 @@ func (c *cache) rank(query []float32, minCosine float64) (*Ranking, error) {
 	const fieldShare, usualLessons, usualCloseness = 0.5, 10, 0.1
 	unrelated := c.unrelatedCosine()
 	scaled := func(cosine float64) float64 { return (cosine - unrelated) / (1 - unrelated) }
-	r := &Ranking{closeness: make(map[string]float64, len(c.records)), hasFloor: minCosine >= 0}
+	r := &Ranking{lessons: make([]scored, 0, len(c.records)), hasFloor: minCosine >= 0}
 	sum := usualLessons * usualCloseness
 	var cosines []float64
-	for key, record := range c.records {
+	for _, record := range c.records[1:] {
 		cosines = p.cosines(cosines[:0], record)
-		if key != calibrationKey && len(cosines) > 0 {
+		if len(cosines) > 0 {
 			// The first passage says what the whole lesson is about.
 			closeness := scaled((cosines[0] + 2*slices.Max(cosines)) / 3)
-			r.closeness[key] = closeness
+			r.lessons = append(r.lessons, scored{string(record.key), closeness})
 			sum += closeness
 		}
 	}
-	field := fieldShare * sum / float64(len(r.closeness)+usualLessons)
-	for key := range r.closeness {
-		r.closeness[key] -= field
+	field := fieldShare * sum / float64(len(r.lessons)+usualLessons)
+	for i := range r.lessons {
+		r.lessons[i].closeness -= field
 	}
 	r.floor = scaled(minCosine) - field
 	return r, nil
