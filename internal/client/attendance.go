@@ -42,9 +42,9 @@ func EndsInterrupted(transcript, interruption, answer string) bool {
 	return bytes.LastIndex(tail, []byte(interruption)) > bytes.LastIndex(tail, []byte(answer))
 }
 
-// StartedWithPrompt reports whether the program that runs this hook was given -p
-// or --prompt. It is for clients that tell a hook nothing of running headless.
-func StartedWithPrompt(program string) bool {
+// RunsHeadless reports whether the program that runs this hook was given -p or
+// --prompt, or piped input. It is for clients that do not tell a hook so.
+func RunsHeadless(program string) bool {
 	const shellsBetween = 4
 	pid := os.Getppid()
 	for range shellsBetween {
@@ -52,7 +52,7 @@ func StartedWithPrompt(program string) bool {
 		// The program is the first argument, or the script that node runs.
 		script := slices.IndexFunc(args[min(1, len(args)):], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 		if len(args) > 0 && (isProgram(args[0], program) || isProgram(args[0], "node") && isProgram(args[script+1], program)) {
-			return slices.ContainsFunc(args, func(arg string) bool {
+			return readsPipe(pid) || slices.ContainsFunc(args, func(arg string) bool {
 				return arg == "-p" || arg == "--prompt" || strings.HasPrefix(arg, "--prompt=")
 			})
 		}

@@ -20,3 +20,6 @@ func process(pid int) (args []string, parent int) {
 	}
 	return args, int(info.Eproc.Ppid)
 }
+
+// readsPipe cannot tell here.
+func readsPipe(int) bool { return false }

@@ -16,3 +16,9 @@ func process(pid int) (args []string, parent int) {
 	_, _ = fmt.Sscan(rest, &parent)
 	return strings.Split(string(cmdline), "\x00"), parent
 }
+
+// readsPipe reports whether a process's standard input is known not to be a terminal.
+func readsPipe(pid int) bool {
+	input, err := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/0")
+	return err == nil && !strings.HasPrefix(input, "/dev/pts/") && !strings.HasPrefix(input, "/dev/tty")
+}

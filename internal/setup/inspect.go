@@ -12,7 +12,7 @@ type State struct {
 	Client *client.Client
 	Err    error // a file cannot be read; nothing below is filled in
 
-	Exact     bool     // the entries are as this gitmem writes them
+	Exact     bool     // the entries are as this or an earlier gitmem wrote them
 	UserLevel bool     // the user's own settings have entries too
 	Unhooked  []string // events without a hook
 	Outdated  []string // files that Repair would change

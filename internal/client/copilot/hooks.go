@@ -55,7 +55,7 @@ func decode(data []byte) (*client.Event, error) {
 	case e.Kind == client.Stop || e.Kind == client.SessionEnd:
 		e.Answer = lastAnswer(e.Transcript)
 		// The second is set in the cloud agent's sandbox.
-		e.Unattended = client.StartedWithPrompt("copilot") || os.Getenv("COPILOT_AGENT_PROMPT") != ""
+		e.Unattended = client.RunsHeadless("copilot") || os.Getenv("COPILOT_AGENT_PROMPT") != ""
 	}
 	return e, nil
 }

@@ -33,7 +33,7 @@ func decode(p *client.Payload, e *client.Event) {
 	case client.UserPrompt:
 		e.Interrupted = client.EndsInterrupted(e.Transcript, `"content":"Request cancelled."`, `"type":"gemini"`)
 	case client.Stop, client.SessionEnd:
-		e.Unattended = client.StartedWithPrompt("gemini")
+		e.Unattended = client.RunsHeadless("gemini")
 	}
 }
 

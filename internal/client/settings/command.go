@@ -54,3 +54,13 @@ func Launcher() (string, error) {
 	}
 	return filepath.Join(home, launcherDir, name), err
 }
+
+// earlierCommands are those of the first release. Each works in one shell.
+func earlierCommands(args string) []string {
+	call := "gitmem " + args
+	return []string{
+		`PATH="$PATH:$HOME/` + launcherDir + `" ` + call + ` 2>/dev/null || true`,
+		`$env:Path += ';' + $HOME + '/` + launcherDir + `'; try { ` + call + ` 2>$null } catch {}; exit 0`,
+		call,
+	}
+}

@@ -71,7 +71,7 @@ func (h Hooks) RemoveFrom(p *Plan, file string) error {
 }
 
 // In looks for the entries in a file. It returns the events that have none, and
-// whether any is exactly as this gitmem writes it.
+// whether any is exactly as this or an earlier gitmem wrote it.
 func (h Hooks) In(dir, file string) (missing []string, exact bool) {
 	if h.Plugin != "" {
 		data, _ := fsutil.ReadTracked(filepath.Join(dir, file))
@@ -84,7 +84,7 @@ func (h Hooks) In(dir, file string) (missing []string, exact bool) {
 	for _, hook := range h.List {
 		if i := slices.IndexFunc(found, func(f FoundHook) bool { return f.Event == hook.Event }); i < 0 {
 			missing = append(missing, hook.Event)
-		} else if found[i].Command == h.Command() {
+		} else if command := found[i].Command; command == h.Command() || slices.Contains(earlierCommands(h.Args), command) {
 			exact = true
 		}
 	}
