@@ -139,6 +139,7 @@ func (g signature) message(subject string) string {
 		sessionTrailer, cmp.Or(oneLine(g.session), noSession), clientTrailer, cmp.Or(oneLine(g.client), "cli"), changeTrailer, g.change)
 	// The first commit has no action, since it must be the same in every release.
 	if g.action != "" {
+		message = strings.Replace(message, "\n\n", "\n\n"+skipBuilds+"\n", 1) // early, as CircleCI reads only the start
 		message += actionTrailer + ": " + oneLine(string(g.action)) + "\n"
 	}
 	if g.draft {

@@ -123,7 +123,7 @@ func (h *history) changingCommits(ctx context.Context, filter LogFilter, args []
 
 // changesNothing also holds for the commits that only prepare a side branch for
 // the drafts that are replayed there.
-func changesNothing(c Commit) bool { return len(c.Changes) == 0 || c.Draft && c.Action == ActionTidy }
+func changesNothing(c Commit) bool { return onlyHostFiles(c) || c.Draft && c.Action == ActionTidy }
 
 // interleave keeps each history's own order, which ancestry decides.
 func interleave(a, b []Commit) []Commit {

@@ -101,6 +101,9 @@ func (s *Store) moveTo(ctx context.Context, from, to Revision) (Revision, error)
 	if err := s.advance(ctx, from, to, nil); err != nil {
 		return from, err
 	}
+	if err := s.checkoutHostFiles(from, to); err != nil {
+		s.warn(err)
+	}
 	return s.separate(ctx, to)
 }
 

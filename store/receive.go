@@ -88,8 +88,8 @@ func (h *history) copyFrom(ctx context.Context, gitDir, ref string) (string, err
 		return "", err
 	}
 	defer h.objects.close()
-	git := h.git.With("GIT_NO_LAZY_FETCH=1")
-	git.Config = append(slices.Clone(git.Config), gitcmd.Setting{Key: "protocol.file.allow", Value: "always"})
+	// A folder is all that this may reach, and it may do so even from a hook.
+	git := h.git.With("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=file")
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"}
 	// A store that has nothing yet is better off with a shallow copy than with none.
 	if h.pushedTip() == "" {
@@ -121,9 +121,35 @@ func (h *history) deepen() []string {
 // seen. It starts no process.
 func (s *Store) Ahead() bool { return s.shared.tip() != s.shared.pushedTip() }
 
-// UnpushedCommits lists the shared commits that the remote lacks, newest first.
-func (s *Store) UnpushedCommits(ctx context.Context) ([]Commit, error) {
-	return s.shared.unpushed(ctx, s.shared.tip())
+// Unsent counts the lessons that wait for nothing but a sync, and says since when the
+// oldest has. Those that are kept back, or out for review, wait for something else.
+func (s *Store) Unsent(ctx context.Context) (count int, since time.Time, err error) {
+	changes, err := s.Unpushed(ctx, false)
+	if err != nil || len(changes) == 0 {
+		return 0, since, err
+	}
+	unsent, inReview := map[string]bool{}, s.review().Sent
+	for _, c := range changes {
+		sent, wasSent := inReview[c.Path]
+		if _, isLesson := LessonID(c.Path); isLesson && (!wasSent || c.New != "" && c.New != sent) {
+			unsent[c.Path] = true
+		}
+	}
+	kept, err := s.KeptBack(ctx)
+	if err != nil {
+		return 0, since, err
+	}
+	for _, k := range kept {
+		delete(unsent, k.Path)
+	}
+	commits, err := s.shared.unpushed(ctx, s.shared.tip())
+	since = time.Now()
+	for _, commit := range commits {
+		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, func(c Change) bool { return unsent[c.Path] }) {
+			since = commit.Time
+		}
+	}
+	return len(unsent), since, err
 }
 
 // Approved reports whether the user has said yes to pushing to the shared remote.

@@ -48,9 +48,12 @@ func (x *exchange) pushForReview(ctx context.Context, theirs, commit string) err
 		// A pull request needs a branch to go into. The first commit holds no lesson.
 		root, err := x.h.root(ctx, commit)
 		if err == nil {
+			root, err = s.withHostFiles(ctx, root, x.opts.HostFolders)
+		}
+		if err == nil {
 			err = x.push(ctx, root)
 		}
-		if err != nil || root == commit {
+		if err != nil || len(x.result.Pushed) == 0 {
 			return err
 		}
 	}

@@ -33,6 +33,8 @@ type SyncOptions struct {
 	Rejoin bool
 	// ForReview pushes to a side branch, and leaves the memory's own as it is.
 	ForReview bool
+	// HostFolders each get a vercel.json that turns deployments of the branch off. "." is the top.
+	HostFolders []string
 }
 
 // A SyncResult says what a sync did, also when it ended in an error.
@@ -107,6 +109,10 @@ func (x *exchange) run(ctx context.Context) error {
 			return nil
 		}
 		if err := x.approve(ctx); err != nil {
+			return err
+		}
+		tip, err = x.quietHosts(ctx, tip)
+		if err != nil {
 			return err
 		}
 		if x.opts.ForReview {

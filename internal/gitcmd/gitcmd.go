@@ -68,7 +68,7 @@ func (r Runner) Command(ctx context.Context, args ...string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Dir
-	cmd.Env = append(r.environment(), offlineEnvironment(ctx)...)
+	cmd.Env = slices.Concat(r.environment(), offlineEnvironment(ctx), r.Env) // the caller's own has the last word
 	// A helper that git started may keep the pipes open after git has gone.
 	cmd.WaitDelay = time.Second
 	// Only an isolated git can be ended together with its helpers, but it

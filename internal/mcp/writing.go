@@ -23,6 +23,7 @@ type rememberArgs struct {
 	Anchors     []string `json:"anchors,omitempty"`
 	Supersedes  []string `json:"supersedes,omitempty"`
 	ValidAt     string   `json:"valid_at,omitempty"`
+	Scope       string   `json:"scope,omitempty"`
 	Private     bool     `json:"private,omitempty"`
 	Sensitive   bool     `json:"sensitive,omitempty"`
 }
@@ -30,7 +31,7 @@ type rememberArgs struct {
 func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, err error) {
 	draft := memory.Draft{
 		ID: in.ID, Description: in.Description, Body: in.Body, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords,
-		Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes, Private: in.Private, Sensitive: in.Sensitive,
+		Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes, Scope: in.Scope, Private: in.Private, Sensitive: in.Sensitive,
 	}
 	draft.ValidAt, err = date("valid_at", in.ValidAt)
 	if err != nil {

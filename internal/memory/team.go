@@ -168,8 +168,10 @@ func (n *news) add(d store.Delivery) {
 
 // noteSynced makes the project's present copy of the branch count as received. The
 // remote itself has just spoken, and may have dropped what that copy holds.
-func (w *Writer) noteSynced(ctx context.Context) error {
-	w.expectWorks()
+func (w *Writer) noteSynced(ctx context.Context, result store.SyncResult) error {
+	if len(result.Pulled) > 0 {
+		w.expectWorks()
+	}
 	fetched := ""
 	if branch := w.branchInCode(); branch != "" {
 		_, fetched = w.Project.Fetched(ctx, branch)
@@ -236,7 +238,7 @@ func (w *Writer) remindOfWaiting(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	count, since, err := w.waiting(ctx)
+	count, since, err := w.Store.Unsent(ctx)
 	if err != nil {
 		return err
 	}
@@ -246,28 +248,6 @@ func (w *Writer) remindOfWaiting(ctx context.Context) error {
 			untold.Waiting, untold.Days = count, int(time.Since(since)/day)
 		}
 	})
-}
-
-// waiting counts the lessons that a sync would send, and says since when the oldest has waited.
-func (m *Memory) waiting(ctx context.Context) (count int, since time.Time, err error) {
-	changes, err := m.Store.Unpushed(ctx, false)
-	if err != nil || len(changes) == 0 {
-		return 0, since, err
-	}
-	unsent := map[string]bool{}
-	for _, c := range changes {
-		if _, isLesson := store.LessonID(c.Path); isLesson {
-			unsent[c.Path] = true
-		}
-	}
-	commits, err := m.Store.UnpushedCommits(ctx)
-	since = time.Now()
-	for _, commit := range commits {
-		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, func(c store.Change) bool { return unsent[c.Path] }) {
-			since = commit.Time
-		}
-	}
-	return len(unsent), since, err
 }
 
 // TakeNews returns the lines that the user has yet to be told, and forgets them.
@@ -312,4 +292,16 @@ func (n news) lines(say templates.Messages) (lines []string) {
 		lines = append(lines, say.Text("team.waiting", "count", n.Waiting, "days", n.Days))
 	}
 	return lines
+}
+
+// hostFolders lists where the memory branch should tell Vercel not to deploy it:
+// nowhere, unless it goes to the code's remote.
+func (m *Memory) hostFolders(ctx context.Context, opts store.SyncOptions) []string {
+	if opts.Private || opts.PullOnly {
+		return nil
+	}
+	if same, _ := m.sharesRemote(ctx); !same {
+		return nil
+	}
+	return m.Project.VercelFolders(ctx)
 }
