@@ -4,12 +4,16 @@ import (
 	"iter"
 	"path"
 	"strings"
+	"unicode"
 )
 
 // withoutFiles counts the words of a text that name files, and yields the others.
 func (m *mentions) withoutFiles(text string, weight float64, inCode bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for word := range strings.FieldsFuncSeq(text, endsPath) {
+			if isOrdinary(word, inCode) {
+				continue
+			}
 			if file, ok := asFile(word, inCode); ok {
 				m.files[file] += weight
 			} else if !strings.Contains(word, "://") && !yield(word) {
@@ -17,6 +21,20 @@ func (m *mentions) withoutFiles(text string, weight float64, inCode bool) iter.S
 			}
 		}
 	}
+}
+
+// isOrdinary quickly rules out most words, which can be neither a file nor a coined name.
+func isOrdinary(word string, inCode bool) bool {
+	for i, r := range word {
+		switch {
+		case r >= 'a' && r <= 'z':
+		case r == '/', r == '\\', r == '_', r == '.' && i < len(word)-1:
+			return false
+		case r == '-' && (inCode || strings.HasPrefix(word[i:], "--")), i > 0 && unicode.IsUpper(r):
+			return false
+		}
+	}
+	return !strings.Contains(word, "file")
 }
 
 func endsPath(r rune) bool {
@@ -36,7 +54,7 @@ const (
 		" gradle graphql h hbs hcl hpp hs html ini ipynb j2 java jl js json jsonc jsx kt kts less lock lua m md mdc mdx mjs mk ml mm mod mts nix" +
 		" php pl plist prisma properties proto ps1 py pyi r rake razor rb rs rst sass scala scss sh sol sql svelte swift tf tfvars tmpl toml tpl" +
 		" ts tsx txt vue xml yaml yml zig zsh "
-	namesWithoutExtension = " Makefile Dockerfile Containerfile Gemfile Rakefile Procfile Podfile Jenkinsfile Justfile justfile Vagrantfile Caddyfile CODEOWNERS "
+	namesWithoutExtension = " Makefile Dockerfile Containerfile Gemfile Rakefile Procfile Podfile Jenkinsfile Justfile justfile Vagrantfile Caddyfile "
 )
 
 // asFile returns the path, or the tail of one, that a word names.

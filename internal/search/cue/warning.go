@@ -1,7 +1,6 @@
 package cue
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -9,14 +8,12 @@ import (
 // clauseSize is how far back a warning is looked for, in bytes.
 const clauseSize = 80
 
-// lastWords returns the last few words of a text's last clause, in lower case.
-func lastWords(text string, n int) []string {
-	text = text[max(0, len(text)-clauseSize):]
-	if end := strings.LastIndexAny(text, ".;!?—|("); end >= 0 {
-		text = text[end:]
-	}
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '’' && r != '❌' })
-	return words[max(0, len(words)-n):]
+// lastWord returns the last word of a clause in lower case, and the text before it.
+func lastWord(clause string) (word, rest string) {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || r == '\'' || r == '’' || r == '❌' }
+	clause = strings.TrimRightFunc(clause, func(r rune) bool { return !inWord(r) })
+	rest = strings.TrimRightFunc(clause, inWord)
+	return strings.ToLower(clause[len(rest):]), rest
 }
 
 const (
@@ -32,18 +29,19 @@ func warnsBefore(lineBefore, text string) bool {
 	if len(text) < clauseSize {
 		text = lineBefore[max(0, len(lineBefore)-clauseSize):] + " " + text
 	}
-	words := lastWords(text, 6)
-	for i, word := range slices.Backward(words) {
-		previous := ""
-		if i > 0 {
-			previous = words[i-1]
-		}
+	text = text[max(0, len(text)-clauseSize):]
+	text = text[max(0, strings.LastIndexAny(text, ".;!?|(")):]
+	if dash := strings.LastIndex(text, "—"); dash >= 0 {
+		text = text[dash:]
+	}
+	for word, rest := lastWord(text); word != ""; word, rest = lastWord(rest) {
+		previous, _ := lastWord(rest)
 		switch {
 		case word == "not":
 			// "It does not run `x`" tells what happens, and forbids nothing.
 			return !inList(" does did is was are were will would could has have had ", previous)
 		case word == "no":
-			return i == 0
+			return previous == ""
 		case inList(forbidding, word), previous == "instead" && word == "of", previous == "rather" && word == "than":
 			return true
 		case !inList(fillers, word):
