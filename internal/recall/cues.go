@@ -154,8 +154,10 @@ func reason(m cue.Match, say templates.Messages) string {
 		id = "cue.warned_command"
 	case m.Kind == cue.Command:
 		id = "cue.command"
-	case m.Kind == cue.Name && m.Removed:
+	case m.Kind == cue.Name && m.Fate == cue.Removed:
 		id = "cue.removed"
+	case m.Kind == cue.Name && m.Fate == cue.Kept:
+		id = "cue.kept"
 	case m.Kind == cue.Name && m.Warned:
 		id = "cue.warned_name"
 	case m.Kind == cue.Name:

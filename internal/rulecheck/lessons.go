@@ -32,7 +32,7 @@ func lineOfCue(m cue.Match, hunks []project.Hunk) int {
 	text, _, _ := strings.Cut(m.Text, ", ") // the most telling word
 	has := func(line string) bool { return strings.Contains(line, text) }
 	for _, hunk := range hunks {
-		if at := slices.IndexFunc(hunk.Added, has); at >= 0 && !m.Removed {
+		if at := slices.IndexFunc(hunk.Added, has); at >= 0 && m.Fate != cue.Removed {
 			return hunk.NewLine + at
 		}
 		if slices.ContainsFunc(hunk.Removed, has) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gitmem/internal/shell"
 )
@@ -153,6 +154,53 @@ func isRoutine(command string) bool {
 	}
 	return inList(lookingPrograms, words[0]) ||
 		!slices.ContainsFunc(words[1:], func(word string) bool { return !inList(routineVerbs, word) && !inList(lookingVerbs, word) })
+}
+
+// readUnquotedCommand finds a warning such as "never run git stash here". The
+// command is the program and its subcommand, or all up to the last option that follows.
+func (m *mentions) readUnquotedCommand(prose string, weight float64) {
+	const maxWords = 5
+	for _, verb := range [...]string{" run ", " use "} {
+		for rest := prose; ; {
+			before, after, found := strings.Cut(rest, verb)
+			if !found {
+				break
+			}
+			rest = after
+			if !warnsBefore("", before) {
+				continue
+			}
+			words := clauseWords(after, maxWords)
+			end := 2
+			for i, word := range words {
+				if i > 0 && len(word) > 1 && word[0] == '-' {
+					end = i + 1
+				}
+			}
+			if len(words) >= 2 && shell.IsProgram(words[0]) && !inList(englishWords, words[1]) {
+				m.addCommand(strings.Join(words[:end], " "), weight, true)
+			}
+		}
+	}
+}
+
+// englishWords may follow a program's name in a sentence, and are no subcommand.
+const englishWords = " a an the in on at to for from with without as or and but if when here there directly because since unless inside anywhere "
+
+// clauseWords returns the first words of a text, up to its first punctuation, without quotes.
+func clauseWords(text string, limit int) (words []string) {
+	for field := range strings.FieldsSeq(text) {
+		word := strings.TrimRight(field, `.,;:!?)"'*`)
+		bare := strings.TrimLeft(word, `"'*`)
+		if bare == "" || bare[0] >= utf8.RuneSelf { // a dash
+			break
+		}
+		words = append(words, bare)
+		if word != field || len(words) == limit {
+			break
+		}
+	}
+	return words
 }
 
 // A fence is a block of code in a lesson.

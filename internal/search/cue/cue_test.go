@@ -63,6 +63,7 @@ func TestDerive(t *testing.T) {
 		{Command, "Do not\nrun `npm install` or `yarn add <name>` here.", "!npm install; !yarn add"},
 		{Command, "`prisma db push` wipes the seed data.", "!prisma db push"},
 		{Command, "Никогда не запускайте `git stash`.", "!git stash"},
+		{Command, "Don't use docker compose down -v here. Never run 'git stash', and do not use make for it.", "!docker compose down -v; !git stash"},
 		{Command, "Don't pass `--no-verify`.", "!--no-verify"},
 		{Command, "Wrong:\n```sh\ncd infra\nterraform apply -auto-approve\n# Right\nmake test\n```", "!terraform apply -auto-approve"},
 		{Command, "Run `sudo systemctl reload nginx` after that.", "systemctl reload nginx"},
@@ -110,6 +111,9 @@ func TestALongLessonIsAboutWhatItRepeats(t *testing.T) {
 }
 
 func TestNewEdit(t *testing.T) {
+	if e := NewEdit("a.yml", "name: shop\ngracePeriod: 90 # slow", "name: shop\ngracePeriod: 10"); !slices.Equal(e.Kept, []string{"gracePeriod"}) {
+		t.Errorf("kept %v", e.Kept)
+	}
 	for _, c := range []struct{ before, after, removed, added string }{
 		{"drainQueue()\nexit(code)", "exit(code)", "drainQueue", ""},
 		{"openPool()\ndrainQueue()", "  drainQueue()\n  openPool()\r\n", "", ""},
@@ -126,30 +130,31 @@ func TestNewEdit(t *testing.T) {
 }
 
 func TestForceFollowsEvidence(t *testing.T) {
-	name := func(focus float64, lessons, files int, removed bool) Evidence {
-		return Evidence{Matches: []Match{{Cue{Kind: Name, Text: "drainQueue", Focus: focus}, lessons, files, removed}}}
+	name := func(focus float64, lessons, files int, fate Fate) Evidence {
+		return Evidence{Matches: []Match{{Cue{Kind: Name, Text: "drainQueue", Focus: focus}, lessons, files, fate}}}
 	}
 	file := func(text string, lessons, files int) Evidence {
 		return Evidence{Matches: []Match{{Cue: Cue{Kind: File, Text: text, Focus: 0.8}, Lessons: lessons, Files: files}}}
 	}
-	warned := name(0.8, 1, 1, false)
+	warned := name(0.8, 1, 1, Added)
 	warned.Matches[0].Warned = true
-	passing := name(0.2, 1, 1, true)
+	passing := name(0.2, 1, 1, Removed)
 	passing.Lead = 2
 	for what, c := range map[string]struct {
 		evidence   Evidence
 		file, want string
 	}{
-		"removing its subject":              {name(0.8, 1, 2, true), "a.go", "pause"},
+		"removing its subject":              {name(0.8, 1, 2, Removed), "a.go", "pause"},
 		"adding what it warns against":      {warned, "a.go", "pause"},
 		"removing a name and its words":     {passing, "a.go", "pause"},
-		"removing its subject from a guide": {name(0.8, 1, 2, true), "a.md", "line"},
-		"adding its subject":                {name(0.8, 1, 2, false), "a.go", "line"},
+		"removing its subject from a guide": {name(0.8, 1, 2, Removed), "a.md", "line"},
+		"adding its subject":                {name(0.8, 1, 2, Added), "a.go", "line"},
+		"changing its subject's value":      {name(0.8, 1, 2, Kept), "a.go", "line"},
 		"its words alone":                   {Evidence{Lead: 3}, "a.go", "line"},
 		"its file":                          {file("src/a.go", 1, 1), "src/a.go", "line"},
 		"its file, and that of many":        {file("src/a.go", 50, 1), "src/a.go", "line"},
-		"a passing mention":                 {name(0.1, 1, 1, true), "a.go", "silence"},
-		"a name all over the code":          {name(0.8, 1, 80, true), "a.go", "silence"},
+		"a passing mention":                 {name(0.1, 1, 1, Removed), "a.go", "silence"},
+		"a name all over the code":          {name(0.8, 1, 80, Removed), "a.go", "silence"},
 		"a name that many files have":       {file("handler.go", 1, 6), "a/handler.go", "silence"},
 		"a bare name in many lessons":       {file("config.go", 30, 1), "a/config.go", "silence"},
 	} {

@@ -12,8 +12,9 @@ const maxEditText = 64 << 10
 // An Edit is a change to one file, or with no text a mere touch of it.
 type Edit struct {
 	File string // relative to the project
-	// Removed and Added are the names that only one side has, in order.
-	Removed, Added []string
+	// Removed and Added are the names that only one side has, in order. Kept are
+	// those that stay on a line that changes, as a setting does when its value is changed.
+	Removed, Added, Kept []string
 	// Lines is the text of the lines that only one side has.
 	Lines string
 }
@@ -23,7 +24,9 @@ type Edit struct {
 func NewEdit(file, before, after string) Edit {
 	removed := linesOnlyIn(before, after)
 	added := linesOnlyIn(after, before)
-	return Edit{File: file, Removed: namesOnlyIn(removed, added), Added: namesOnlyIn(added, removed), Lines: removed + added}
+	e := Edit{File: file, Removed: namesOnlyIn(removed, added), Added: namesOnlyIn(added, removed), Lines: removed + added}
+	e.Kept = namesOnlyIn(removed, strings.Join(e.Removed, " "))
+	return e
 }
 
 // WithoutMoves takes out of some edits the names that only go from one file of code to another.

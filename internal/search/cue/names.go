@@ -94,6 +94,7 @@ func isCoined(name string) bool {
 // readPlain reads prose, in which a name must be told from a word by its
 // spelling. One hump after a capital or a short prefix is a brand: GitHub, macOS.
 func (m *mentions) readPlain(text string, weight float64) {
+	m.readUnquotedCommand(text, weight)
 	for word := range m.withoutFiles(text, weight, false) {
 		for name := range Names(word) {
 			first, _ := utf8.DecodeRuneInString(name)

@@ -58,7 +58,8 @@ func warnsAfter(text string) bool {
 		text = strings.TrimPrefix(text, filler)
 	}
 	for _, harm := range [...]string{
-		"break", "destroy", "wipe", "corrupt", "hang", "clobber", "loses", "must not be", "must never", "should not be", "should never",
+		"break", "destroy", "wipe", "corrupt", "hang", "clobber", "loses", "deletes", "drops", "overwrites",
+		"must not be", "must never", "should not be", "should never",
 		"is forbidden", "is banned", "is not allowed", "is dangerous", "is unsafe", "ломает", "запрещ", "нельзя",
 	} {
 		if strings.HasPrefix(text, harm) {

@@ -24,8 +24,18 @@ type Match struct {
 	Cue
 	Lessons int  // that have this cue
 	Files   int  // of the project that it fits
-	Removed bool // for a name: the edit takes it out, rather than putting it in
+	Fate    Fate // of a name
 }
+
+// A Fate is what an edit does to a name.
+type Fate int
+
+// The fates, as in [Edit].
+const (
+	Added Fate = iota
+	Removed
+	Kept
+)
 
 // Evidence is all that ties one lesson to one edit or read.
 type Evidence struct {
@@ -68,7 +78,9 @@ const (
 )
 
 // undoes reports whether an edit goes against what the lesson says of a name.
-func (m Match) undoes() bool { return m.Kind == Name && m.Removed != m.Warned }
+func (m Match) undoes() bool {
+	return m.Kind == Name && (m.Fate == Removed && !m.Warned || m.Fate == Added && m.Warned)
+}
 
 // isWord reports whether the match is a name that may also be an ordinary word.
 func (m Match) isWord() bool { return !isCoined(m.Text) && !strings.ContainsAny(m.Text, "-.") }
@@ -84,6 +96,9 @@ func (m Match) worth() float64 {
 		worth /= math.Sqrt(lessons) * spread * spread
 		if m.undoes() {
 			return undoingWorth * worth
+		}
+		if m.Fate == Kept {
+			worth *= m.Focus // most changes to a line leave its names alone
 		}
 		return usingWorth * worth
 	case m.Kind == File && !strings.Contains(m.Text, "/"):

@@ -183,8 +183,9 @@ func (c *collection) gather(q EditQuery) findings {
 	for _, former := range q.Code.FormerPaths(q.File) {
 		c.gatherFile(found, former, q.Code)
 	}
-	c.gatherNames(found, q.Removed, true, q.Code)
-	c.gatherNames(found, q.Added, false, q.Code)
+	c.gatherNames(found, q.Removed, cue.Removed, q.Code)
+	c.gatherNames(found, q.Added, cue.Added, q.Code)
+	c.gatherNames(found, q.Kept, cue.Kept, q.Code)
 	if cue.IsProse(q.File) {
 		return found // prose is like a lesson whatever it does
 	}
@@ -196,7 +197,7 @@ func (c *collection) gather(q EditQuery) findings {
 	return found
 }
 
-func (c *collection) gatherNames(found findings, names []string, removed bool, code cue.Code) {
+func (c *collection) gatherNames(found findings, names []string, fate cue.Fate, code cue.Code) {
 	for _, name := range names[:min(len(names), maxEditNames)] {
 		holders := append(c.holders(cue.Cue{Kind: cue.Name, Text: name}), c.holders(cue.Cue{Kind: cue.Name, Text: name, Warned: true})...)
 		if len(holders) == 0 || len(holders) > maxNameHolders {
@@ -204,7 +205,7 @@ func (c *collection) gatherNames(found findings, names []string, removed bool, c
 		}
 		files := code.FilesWithName(name)
 		for _, h := range holders {
-			found.add(h.place, cue.Match{Cue: h.Cue, Lessons: len(holders), Files: files, Removed: removed})
+			found.add(h.place, cue.Match{Cue: h.Cue, Lessons: len(holders), Files: files, Fate: fate})
 		}
 	}
 }
