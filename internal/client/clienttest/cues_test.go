@@ -28,7 +28,6 @@ func TestALessonWithoutPathsStopsTheEditThatUndoesItsFix(t *testing.T) {
 }
 
 func TestClaudeLearnsFromItsFixAndALaterSessionIsStopped(t *testing.T) {
-	t.Parallel()
 	w, c := newWorld(t), claude.Driver{}
 	w.write("worker.js", "exit()\n")
 	worker, lesson := w.path("worker.js"), filepath.Join(w.gitmem("path"), "lessons", "drain.md")
