@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/secret/privacy"
 	"gitmem/internal/upkeep/quarterly"
 )
 
@@ -44,7 +45,7 @@ func withoutCards(name string, data, spared []byte, gone func(id string) bool) (
 }
 
 // withoutStrays is withoutCards for the unpublished cards of lessons that are
-// not shared now.
+// not shared now, or may be meant as private. The other lessons' cards then go on.
 func (d *door) withoutStrays(name string, data []byte) (rest []byte, taken []quarterly.Card) {
 	if !isArchive(name) && !isArchiveIndex(name) {
 		return nil, nil
@@ -53,7 +54,7 @@ func (d *door) withoutStrays(name string, data []byte) (rest []byte, taken []qua
 	return withoutCards(name, data, published, func(id string) bool {
 		source := LessonPath(id)
 		if d.present[source] != "" {
-			return false
+			return d.private.doubtful[privacy.Stem(id)] == id
 		}
 		versions := slices.Concat([]string{d.published[source]}, d.private.drafts[source], d.versions[source])
 		last := versions[len(versions)-1]

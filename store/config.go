@@ -1,9 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,14 +68,14 @@ func lastValue(settings []gitcmd.Setting, key string) string {
 
 // ownSettings reads the repository's config file without starting a process.
 func (h *history) ownSettings() ([]gitcmd.Setting, error) {
-	file, err := os.Open(filepath.Join(h.gitDir, "config"))
+	file := filepath.Join(h.gitDir, "config")
+	data, err := fsutil.ReadTracked(file)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	config := gitconfig.New()
-	if err := gitconfig.NewDecoder(file).Decode(config); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
+	if err := gitconfig.NewDecoder(bytes.NewReader(data)).Decode(config); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	var settings []gitcmd.Setting
 	add := func(prefix string, options gitconfig.Options) {

@@ -24,18 +24,31 @@ const (
 )
 
 type openCommit struct {
-	Git     int       `json:"git"` // its process id
+	Git     int       `json:"git"`    // its process id
+	Parent  string    `json:"parent"` // where HEAD was, and stays until it is done
 	Started time.Time `json:"started"`
 }
 
 // noteOpenCommit is called from a hook, whose parent is git.
 func (s *Store) noteOpenCommit() error {
-	return fsutil.WriteJSON(s.Local(openCommitFile), openCommit{os.Getppid(), time.Now()})
+	return fsutil.WriteJSON(s.Local(openCommitFile), openCommit{os.Getppid(), s.gitHead(), time.Now()})
+}
+
+func (s *Store) gitHead() string {
+	return gitcmd.ReadRef(s.shared.gitDir, gitcmd.HeadRef(s.shared.gitDir))
 }
 
 func (s *Store) commitIsOpen() bool {
 	open := fsutil.ReadState[openCommit](s.Local(openCommitFile))
-	return open.Git != 0 && time.Since(open.Started).Abs() < openCommitTime && proc.Alive(open.Git)
+	if open.Git == 0 {
+		return false
+	}
+	if open.Parent == s.gitHead() && time.Since(open.Started).Abs() < openCommitTime && proc.Alive(open.Git) {
+		return true
+	}
+	// No hook runs when a commit is given up. If this fails, the next call tries again.
+	_ = fsutil.Remove(s.Local(openCommitFile))
+	return false
 }
 
 func (s *Store) parked() bool { return gitcmd.HeadRef(s.shared.gitDir) == parkedRef }

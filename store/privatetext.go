@@ -23,7 +23,9 @@ type privateText struct {
 	drafts map[string][]string
 	// claims says, by stem, why a new lesson of that name belongs with a private one.
 	claims map[string]string
-	passed map[string][]string // path to versions
+	// doubtful has, by stem, the shared lessons that may be meant as private.
+	doubtful map[string]string
+	passed   map[string][]string // path to versions
 
 	byStem           map[string][]string // see sharedVersions; nil until needed
 	publishedAllowed bool
@@ -31,7 +33,7 @@ type privateText struct {
 
 func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
 	p := &privateText{door: d, index: privacy.NewIndex(), paths: map[string]bool{}, drafts: map[string][]string{},
-		claims: map[string]string{}, passed: d.passes()}
+		claims: map[string]string{}, doubtful: map[string]string{}, passed: d.passes()}
 	d.private = p
 	commits, err := d.store.private.log(ctx, d.head.Private, "--")
 	if err != nil {
@@ -211,6 +213,7 @@ func (p *privateText) addDoubtful() error {
 		}
 	}
 	for _, name := range sortedKeys(d.kept) {
+		p.doubtful[privacy.Stem(name)] = nameOf(name)
 		for _, blob := range d.versions[name] {
 			if err := p.addVersion(File{Path: name, Blob: blob}, map[string]bool{}); err != nil {
 				return err

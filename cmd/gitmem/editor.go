@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 )
 
@@ -62,6 +63,6 @@ func runEditor(editor, name string, data []byte) ([]byte, error) {
 	if err != nil {
 		err = fmt.Errorf("editor %s: %w", editor, err)
 	}
-	edited, readErr := os.ReadFile(file)
+	edited, readErr := fsutil.ReadTracked(file)
 	return edited, errors.Join(err, readErr)
 }

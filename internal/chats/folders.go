@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
 )
 
 // A folder is a working directory of some conversation. Its checkout is the
@@ -96,7 +97,7 @@ func checkoutOf(path string) string {
 		if _, err := os.Stat(dotGit); err != nil {
 			continue
 		}
-		data, _ := os.ReadFile(dotGit) // a folder in a main checkout
+		data, _ := fsutil.ReadTracked(dotGit) // a folder in a main checkout
 		gitDir := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
 		if main, _, ok := strings.Cut(filepath.ToSlash(gitDir), "/.git/worktrees/"); ok {
 			if !filepath.IsAbs(main) {

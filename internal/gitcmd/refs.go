@@ -1,22 +1,23 @@
 package gitcmd
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"gitmem/internal/fsutil"
 )
 
 // ReadRef returns the hash that a full ref name holds, or "" if there is no
 // such ref. It reads git's files, because a hook has no time for a process.
 func ReadRef(gitDir, name string) string {
 	// git packs a ref before it deletes the loose file, so this order misses none.
-	if data, err := os.ReadFile(filepath.Join(gitDir, filepath.FromSlash(name))); err == nil {
+	if data, err := fsutil.ReadTracked(filepath.Join(gitDir, filepath.FromSlash(name))); err == nil {
 		if hash := strings.TrimSpace(string(data)); IsHash(hash) {
 			return hash
 		}
 		return ""
 	}
-	packed, _ := os.ReadFile(filepath.Join(gitDir, "packed-refs"))
+	packed, _ := fsutil.ReadUpTo(filepath.Join(gitDir, "packed-refs"), 4*fsutil.MaxState)
 	for line := range strings.Lines(string(packed)) {
 		if hash, ref, _ := strings.Cut(strings.TrimSpace(line), " "); ref == name && IsHash(hash) {
 			return hash
@@ -27,7 +28,7 @@ func ReadRef(gitDir, name string) string {
 
 // HeadRef returns the full name of the checked-out branch, or "" if HEAD is detached.
 func HeadRef(gitDir string) string {
-	data, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	data, _ := fsutil.ReadTracked(filepath.Join(gitDir, "HEAD"))
 	if ref, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: "); ok {
 		return ref
 	}

@@ -36,7 +36,7 @@ func (ws *Workspace) Rules() *rules.Set {
 	}
 	cache := ws.Local("cache", "rules", shortHash(content))
 	ws.rules = new(rules.Set)
-	if data, err := os.ReadFile(cache); err == nil && ws.rules.UnmarshalBinary(data) == nil {
+	if data, err := fsutil.ReadUpTo(cache, fsutil.MaxState); err == nil && ws.rules.UnmarshalBinary(data) == nil {
 		return ws.rules
 	}
 	ws.rules = rules.Compile(files...)

@@ -13,13 +13,14 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
 )
 
 // trunkNames lists the branches that work lands on. It starts no process.
 func (p *Project) trunkNames() []string {
 	names := []string{"main", "master", "trunk", "develop"}
-	data, _ := os.ReadFile(filepath.Join(p.CommonDir, "refs", "remotes", "origin", "HEAD"))
+	data, _ := fsutil.ReadTracked(filepath.Join(p.CommonDir, "refs", "remotes", "origin", "HEAD"))
 	if name, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: refs/remotes/origin/"); ok {
 		names = append(names, name)
 	}

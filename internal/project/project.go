@@ -74,7 +74,7 @@ func isGitDir(dir string) bool {
 
 // readPointer reads a file that holds one path, relative to its own folder.
 func readPointer(file, prefix string) string {
-	data, _ := os.ReadFile(file)
+	data, _ := fsutil.ReadTracked(file)
 	target, ok := strings.CutPrefix(strings.TrimRight(string(data), "\r\n"), prefix)
 	if !ok || target == "" {
 		return ""
@@ -175,7 +175,7 @@ func (p *Project) Branch() string {
 // URL, which is the same on every clone, and its folder's name.
 func (p *Project) Names() []string {
 	var names []string
-	config, _ := os.ReadFile(filepath.Join(p.CommonDir, "config"))
+	config, _ := fsutil.ReadTracked(filepath.Join(p.CommonDir, "config"))
 	inOrigin := false
 	for line := range strings.Lines(string(config)) {
 		key, value, _ := strings.Cut(line, "=")

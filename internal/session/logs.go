@@ -38,7 +38,7 @@ func (d Dir) append(log string, record any) error {
 }
 
 func readLog[T any](file string) (records []T) {
-	data, _ := os.ReadFile(file)
+	data, _ := fsutil.ReadUpTo(file, fsutil.MaxState)
 	for line := range bytes.Lines(data) {
 		var record T
 		if json.Unmarshal(line, &record) == nil {
@@ -49,7 +49,7 @@ func readLog[T any](file string) (records []T) {
 }
 
 func (d Dir) trim(log string) error {
-	data, _ := os.ReadFile(d.path(log))
+	data, _ := fsutil.ReadUpTo(d.path(log), fsutil.MaxState)
 	if len(data) <= maxLogSize {
 		return nil
 	}

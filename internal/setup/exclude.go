@@ -3,7 +3,6 @@ package setup
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ func (r *record) hidden() []string {
 // overrule it and stay as they were to the last byte.
 func writeExclude(gitDir string, patterns []string) error {
 	path := filepath.Join(gitDir, "info", "exclude")
-	data, err := os.ReadFile(path)
+	data, err := fsutil.ReadTracked(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

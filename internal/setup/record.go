@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -46,7 +45,7 @@ type footprint struct {
 func readRecord(gitDir string) (*record, error) {
 	r := &record{Version: recordVersion}
 	path := filepath.Join(gitDir, recordName)
-	data, err := os.ReadFile(path)
+	data, err := fsutil.ReadTracked(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

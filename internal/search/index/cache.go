@@ -53,7 +53,7 @@ func segmentPath(dir string, id uint64) string {
 func loadState(dir string) *state {
 	var previous []byte
 	for {
-		data, err := os.ReadFile(filepath.Join(dir, manifestName))
+		data, err := fsutil.ReadUpTo(filepath.Join(dir, manifestName), fsutil.MaxState)
 		if err != nil || bytes.Equal(data, previous) {
 			return &state{}
 		}

@@ -83,7 +83,7 @@ func (s *Survey) UsualLead() float64 {
 // FormerPaths lists what a file was called before.
 func (s *Survey) FormerPaths(file string) []string {
 	if s.renames == nil {
-		data, _ := os.ReadFile(filepath.Join(s.dir, renamesFile))
+		data, _ := fsutil.ReadUpTo(filepath.Join(s.dir, renamesFile), fsutil.MaxState)
 		s.renames = new(string(data))
 	}
 	var former []string

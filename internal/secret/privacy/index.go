@@ -86,19 +86,20 @@ func (x *Index) Allow(text string) {
 	}
 }
 
-// Find returns the first piece of private text or id in a text.
+// Find returns a private id, or else the first piece of private text, in a text.
 func (x *Index) Find(text string) (Hit, bool) {
-	if len(x.phrases) > 0 {
-		for key := range x.keysIn(text) {
-			if source, found := x.phrases[key]; found {
-				return Hit{Source: source}, true
-			}
-		}
-	}
+	// A link often quotes the title too, and the id is the plainer reason.
 	if len(x.ids) > 0 {
 		for id := range mentions(text) {
 			if source, found := x.ids[id]; found {
 				return Hit{source, true}, true
+			}
+		}
+	}
+	if len(x.phrases) > 0 {
+		for key := range x.keysIn(text) {
+			if source, found := x.phrases[key]; found {
+				return Hit{Source: source}, true
 			}
 		}
 	}

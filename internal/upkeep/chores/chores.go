@@ -116,7 +116,7 @@ func afterSession(ctx context.Context, m *memory.Memory, transcript string) erro
 		}
 		var transcripts []string
 		for _, request := range pending(requests) {
-			data, _ := os.ReadFile(request)
+			data, _ := fsutil.ReadTracked(request)
 			if err := os.Remove(request); err != nil {
 				return errors.Join(err, lock.Unlock())
 			}

@@ -1,0 +1,83 @@
+//go:build unix
+
+package store
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// BenchmarkUnpushedHistory gives each lesson one commit and pushes none, as a
+// solo user does. A tenth of the lessons are private. Dropping the first lesson
+// rewrites every commit.
+//
+//	go test ./store -run '^$' -bench UnpushedHistory -benchtime 1x
+func BenchmarkUnpushedHistory(b *testing.B) {
+	for _, lessons := range []int{300, 3000} {
+		measure := func(name string, work func(*Store) error) {
+			b.Run(fmt.Sprint(name, "-", lessons), func(b *testing.B) {
+				var used time.Duration
+				for b.Loop() {
+					s := longUnpushed(b, lessons)
+					start := processorTime()
+					check(b, work(s))
+					used += processorTime() - start
+				}
+				b.ReportMetric(used.Seconds()*1000/float64(b.N), "cpu-ms")
+			})
+		}
+		measure("check", func(s *Store) error {
+			_, err := s.KeptBack(b.Context())
+			return err
+		})
+		measure("reduce", func(s *Store) error {
+			check(b, s.Update(b.Context(), "Remove", func(tx *Tx) error { return tx.Remove(LessonPath("lesson-0")) }))
+			_, err := s.reduce(b.Context(), headOf(b, s))
+			return err
+		})
+		measure("purge", func(s *Store) error { return s.Purge(b.Context(), LessonPath("lesson-0")) })
+		measure("find-undo", func(s *Store) error {
+			_, err := s.LastOwnWrite(b.Context())
+			return err
+		})
+	}
+}
+
+func longUnpushed(b *testing.B, lessons int) *Store {
+	text := func(n int) string {
+		var words strings.Builder
+		for word := range 200 {
+			fmt.Fprintf(&words, "w%dx%d ", n, word)
+		}
+		return words.String()
+	}
+	var im importer
+	for n := range lessons {
+		im.commit(int64(1700000000+n), []int{n}, map[string]string{fmt.Sprint("lesson-", n): text(n)})
+	}
+	s := create(b, "sha1")
+	git(b, s.dir, im.String(), "fast-import", "--quiet")
+	git(b, s.dir, "", "reset", "-q", "--hard", "imported")
+	git(b, s.dir, "", "branch", "-qD", "imported")
+	check(b, s.Update(b.Context(), "Add", func(tx *Tx) error {
+		for n := range lessons / 10 {
+			check(b, tx.WritePrivate(LessonPath(fmt.Sprint("own-", n)), []byte(text(lessons+n))))
+		}
+		return nil
+	}))
+	return s
+}
+
+// processorTime includes git's. Unlike the clock, it means something on a busy machine.
+func processorTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		if syscall.Getrusage(who, &usage) == nil {
+			total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+	}
+	return total
+}
