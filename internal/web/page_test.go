@@ -137,7 +137,9 @@ func TestPageReviewAndConflicts(t *testing.T) {
 
 func TestPageTry(t *testing.T) {
 	r := withShop(t)
-	r.writeFile(filepath.Join(r.dir, memory.RulesFile), `rule "dumps" { on edit "dump/**" deny "Dumps are generated." }`)
+	r.writeFile(filepath.Join(r.dir, memory.RulesFile), `rule "dumps" { on edit "dump/**" deny "Dumps are generated." }
+rule "logs" { on edit "**/*.js" adding "console.log" deny "Use the logger." }
+rule "force" { on command "git push --force" deny "Ask first." }`)
 	p := r.visit("#/try")
 	p.write("textarea", "build indexes concurrently on large tables, then deploy")
 	p.sees(".verdict", "The hook shows 1 lesson")
@@ -146,11 +148,18 @@ func TestPageTry(t *testing.T) {
 	p.sees(".output", "<gitmem-notes>", "blocked checkout")
 	p.click(".segments label", "Editing a file")
 	p.write("textarea", "db/2.sql")
-	p.sees(".result", "pauses this call once", "Its paths include db/**")
+	p.sees(".result", "pauses this call once", `Its paths include "db/**"`)
 	p.write("textarea", "dump/all.sql")
 	p.sees(".result", "refuses this call", "Dumps are generated.")
 	p.write("textarea", "README.md")
 	p.sees(".verdict", "says nothing")
+	p.write("textarea", "app.js\n-log(x)\n+console.log(x)")
+	p.sees(".result", "Use the logger.")
+	p.write("textarea", "app.js\n-console.log(x)\n+log(x)")
+	p.sees(".verdict", "says nothing")
+	p.click(".segments label", "A command")
+	p.write("textarea", "git push --force")
+	p.sees(".result", "Ask first.")
 }
 
 func TestPageByKeyboard(t *testing.T) {

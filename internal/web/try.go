@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
@@ -40,6 +41,21 @@ type tryReply struct {
 // maxExplained is how many of the best matches are explained.
 const maxExplained = 10
 
+// withText gives a change the lines that start with "-" and "+", as in a diff.
+func withText(change rules.Change, lines string) rules.Change {
+	if change.Kind == rules.Edit {
+		change.Kind = rules.Modify
+	}
+	for line := range strings.Lines(lines + "\n") {
+		if removed, ok := strings.CutPrefix(line, "-"); ok {
+			change.Removed += removed
+		} else if added, ok := strings.CutPrefix(line, "+"); ok {
+			change.Added += added
+		}
+	}
+	return change
+}
+
 func try(c *call) (tryReply, error) {
 	var t trial
 	if err := c.decode(&t); err != nil {
@@ -50,9 +66,16 @@ func try(c *call) (tryReply, error) {
 		return tryReply{}, badRequest("on: %q is not prompt, read, edit, command or error", t.On)
 	}
 	m, dir := c.memory, c.memory.Root()
-	event, err := recall.EventFor(m.Library, dir, trigger, t.Text)
+	subject, lines := t.Text, ""
+	if trigger.IsChange() {
+		subject, lines, _ = strings.Cut(strings.TrimSpace(t.Text), "\n")
+	}
+	event, err := recall.EventFor(m.Library, dir, trigger, subject)
 	if err != nil {
-		return tryReply{}, badRequest("%q is not a path inside the project", t.Text)
+		return tryReply{}, badRequest("%q is not a path inside the project", subject)
+	}
+	if lines != "" {
+		event.Changes[0] = withText(event.Changes[0], lines)
 	}
 	outcome, err := recall.Preview(c.ctx, m.Library, event)
 	if err == nil && outcome.Closes && m.Project != nil && m.Rules().Settings.Guard.Close {

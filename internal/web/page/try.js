@@ -6,16 +6,18 @@ import { href } from "./route.js";
 import { empty, section, tag, withCode } from "./widgets.js";
 
 const kinds = [
-  { on: "prompt", label: "A prompt", example: "Add an index to the orders table" },
-  { on: "read", label: "Reading a file", example: "db/migrations/0042_users.sql" },
-  { on: "edit", label: "Editing a file", example: "db/migrations/0042_users.sql" },
+  { on: "prompt", label: "A prompt", ask: "Type a prompt", example: "Add an index to the orders table" },
+  { on: "read", label: "Reading a file", ask: "Type a path from the top of the project", example: "db/migrations/0042_users.sql", rows: 1 },
+  { on: "edit", label: "Editing a file", ask: "Type a path, and below it any lines that go (-) and come (+)", example: "db/migrations/0042_users.sql\n-email text\n+email text not null" },
+  { on: "command", label: "A command", ask: "Type a shell command", example: "git push --force", rows: 1 },
+  { on: "error", label: "An error", ask: "Paste what a failed command printed", example: "ERROR: deadlock detected" },
 ];
 
 // A prompt may hold anything, so it is kept here and not in the browser's history.
 const trial = { on: "prompt", text: "" };
 
 export function tryView(root) {
-  const box = h("textarea", { rows: 3, "aria-label": "A prompt or a path", "data-search": true, spellcheck: "false", oninput: debounce(150, run) }, trial.text);
+  const box = h("textarea", { rows: 3, "aria-label": "What the session types, touches or sees", "data-search": true, spellcheck: "false", oninput: debounce(150, run) }, trial.text);
   const choices = kinds.map(({ on, label }) => h("label", h("input", { type: "radio", name: "on", value: on, checked: on === trial.on, onchange: () => choose(on) }), h("span", label)));
   const result = h("div.result");
   fill(root, h("div.page", h("header", h("h1", "What would the agent be shown?"), h("p.muted", "This is what the hook gives a fresh session. Nothing is recorded.")),
@@ -29,10 +31,11 @@ export function tryView(root) {
 
   function run() {
     trial.text = box.value;
-    box.placeholder = kinds.find(({ on }) => on === trial.on).example;
-    box.rows = trial.on === "prompt" ? 3 : 1;
+    const { ask, example, rows = 3 } = kinds.find(({ on }) => on === trial.on);
+    box.placeholder = example;
+    box.rows = rows;
     load(null, async (signal) => fill(result, trial.text.trim() ? drawResult(await post("try", trial, signal))
-      : empty(trial.on === "prompt" ? "Type a prompt" : "Type a path from the top of the project", "The answer comes as you type.")));
+      : empty(ask, "The answer comes as you type.")));
   }
 
   return run;
