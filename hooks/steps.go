@@ -80,7 +80,7 @@ func (h *handler) steps(c *call) []step {
 		add(stored && settings.Cues.Enabled, h.unlessRefused(origin.beforeCall))
 		add(stored, h.unlessRefused(writes.claimWrites))
 	case client.AfterTool:
-		add(true, conflicts.noteReads, commits.noteCommits)
+		add(true, conflicts.noteReads, openWatch{c, lib}.noteOpened, commits.noteCommits)
 		add(stored && settings.Cues.Enabled, origin.afterCall)
 		add(stored, writes.commitWrites, writes.archiveWritten, team.noteMove)
 		add(true, journal.noteCall)

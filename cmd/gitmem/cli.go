@@ -58,6 +58,7 @@ type cli struct {
 
 	Stale   staleCmd   `cmd:"" group:"upkeep" help:"List lessons that may have stopped being true."`
 	Confirm confirmCmd `cmd:"" group:"upkeep" help:"Record that a lesson still holds, and anchor it anew."`
+	Dismiss dismissCmd `cmd:"" group:"upkeep" help:"Say that a hint was not useful."`
 	Review  reviewCmd  `cmd:"" group:"upkeep" help:"Go through what needs your decision, most urgent first."`
 	Dream   dreamCmd   `cmd:"" group:"upkeep" help:"Plan a clean-up, or apply it."`
 	Archive archiveCmd `cmd:"" group:"upkeep" help:"Take lessons out of recall, or prune the archive."`

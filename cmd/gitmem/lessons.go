@@ -110,6 +110,9 @@ func (c *showCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	if err := m.NoteOpened(d.Item); err != nil {
+		e.warn(err)
+	}
 	if c.Raw && !c.JSON && !term.Is(e.stdout.Raw) {
 		_, err := e.stdout.Raw.Write(d.Raw)
 		return err

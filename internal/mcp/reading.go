@@ -129,6 +129,9 @@ func read(ctx context.Context, m *memory.Memory, in readArgs) (any, error) {
 	for i := range d.Warnings {
 		m.Warn(&d.Warnings[i])
 	}
+	if err := m.NoteOpened(d.Item); err != nil {
+		m.Warn(err)
+	}
 	var next int
 	d.Warnings, d.Cues = nil, nil
 	d.Body, next = page(d.Body, in.Offset)

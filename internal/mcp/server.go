@@ -54,6 +54,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		offer(s, "update", alwaysLoaded, update),
 		offer(s, "retire", 0, retire),
 		offer(s, "confirm", 0, confirm),
+		offer(s, "dismiss", 0, dismiss),
 		offer(s, "history", reads, history),
 		offer(s, "graph", reads, queryGraph),
 		offer(s, "conversations", reads, conversations),

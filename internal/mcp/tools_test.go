@@ -26,6 +26,7 @@ func TestLessonLifeCycle(t *testing.T) {
 	a.want(a.call("read", args{"id": "deploy-main", "as_of": before}), `"status":"active"`)
 	a.want(a.call("history", args{"id": "deploy-main", "diffs": true}), `+status: superseded`)
 
+	a.want(a.call("dismiss", args{"id": "deploy-tags"}), `"dismissals":1`)
 	a.call("confirm", args{"id": "deploy-tags", "evidence": "Saw v2 go out"})
 	a.want(a.call("read", args{"id": "deploy-tags"}), "last_confirmed", "Saw v2 go out")
 	a.call("retire", args{"id": "deploy-tags", "invalid_at": "2026-05-01"})

@@ -73,7 +73,7 @@ func (w *Writer) ConfirmAt(ctx context.Context, ref, evidence string, anchors []
 	if err != nil {
 		return Written{}, err
 	}
-	if err := w.unflag(id); err != nil {
+	if err := errors.Join(w.unflag(id), w.vouchFor(ctx, id)); err != nil {
 		w.Warn(err)
 	}
 	return w.written(id)

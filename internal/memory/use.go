@@ -38,6 +38,7 @@ type Use struct {
 	LastStrength float64   `json:"last_strength,omitempty"`
 	Dismissals   int       `json:"dismissals,omitempty"`
 	RaisedBar    float64   `json:"raised_bar,omitempty"` // by those
+	Raised       time.Time `json:"raised,omitzero"`      // when the bar last rose
 }
 
 func (u Use) ignored() bool { return !u.Opened && u.Hints >= ignoredFrom }
@@ -85,6 +86,9 @@ func (lib *Library) NoteHint(item Item, strength float64) error {
 	u := lib.UseOf(item)
 	u.Hints++
 	u.LastHint, u.LastStrength = time.Now(), strength
+	if u.Hints == ignoredFrom && u.ignored() {
+		u.Raised = u.LastHint
+	}
 	return lib.saveUse(u)
 }
 
@@ -102,6 +106,7 @@ func (lib *Library) NoteOpened(item Item) error {
 func (lib *Library) Dismiss(item Item) (Use, error) {
 	u := lib.UseOf(item)
 	u.Dismissals++
+	u.Raised = time.Now()
 	u.RaisedBar = max(dismissalStep*u.Bar(), dismissalMargin*u.LastStrength)
 	return u, lib.saveUse(u)
 }
@@ -111,6 +116,15 @@ func (lib *Library) Vouch(item Item) (Use, error) {
 	u := lib.UseOf(item)
 	u.Opened, u.Dismissals, u.RaisedBar = true, 0, 0
 	return u, lib.saveUse(u)
+}
+
+// vouchFor is [Library.Vouch] for a lesson that has just been confirmed.
+func (lib *Library) vouchFor(ctx context.Context, id string) error {
+	item, err := lib.Find(ctx, id, View{})
+	if err == nil {
+		_, err = lib.Vouch(item)
+	}
+	return err
 }
 
 // A Used is a lesson with its use.

@@ -152,9 +152,14 @@ func (d *decider) forRequest(text string) []Note {
 	if !d.rules.Settings.Recall.Enabled {
 		return nil
 	}
-	return d.hintsFor(memory.Query{
+	notes := d.hintsFor(memory.Query{
 		Filter: memory.Filter{Unasked: true}, Text: text, Files: d.event.Touched, Answer: d.event.Answer, Limit: maxCounted,
 	})
+	// A command without arguments is a name that someone else chose, and little of a request.
+	if strings.HasPrefix(text, "/") && !strings.ContainsAny(text, " \n") {
+		return slices.DeleteFunc(notes, func(n Note) bool { return n.Brief })
+	}
+	return notes
 }
 
 // forWords returns the lessons that match a text that nobody typed. Only a
@@ -191,7 +196,7 @@ func (d *decider) notesOn(items []memory.Item) (notes []Note) {
 // hints have proved of little use on this machine. One that just is gets one line.
 func (d *decider) clearsBar(note *Note) bool {
 	bar := d.lib.UseOf(*note.Lesson).Bar()
-	if bar > 1 && note.Strength < bar {
+	if bar > 1 && (note.Strength < bar || note.Lesson.Doubtful) {
 		d.hold(*note, underBar)
 		return false
 	}

@@ -16,9 +16,10 @@ import (
 
 // Why a lesson is up for review, the most pressing first.
 const (
-	ReviewStale  = "stale"
-	ReviewNew    = "new"
-	ReviewUnused = "never-recalled"
+	ReviewStale     = "stale"
+	ReviewUnhelpful = "unhelpful"
+	ReviewNew       = "new"
+	ReviewUnused    = "never-recalled"
 )
 
 const (
@@ -53,7 +54,7 @@ type kept struct {
 
 func reviewFile(m *memory.Memory) string { return m.Local("review.json") }
 
-// Queue lists the stale, new and never-recalled lessons, in that order and each
+// Queue lists the stale, unhelpful, new and never-recalled lessons, in that order and each
 // once. Never nil.
 func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	findings, lessons, err := stale(ctx, m)
@@ -82,13 +83,19 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 		newSince = state.Started.Add(-newFor)
 	}
 	shown := session.Dir(m.Local()).Usage().Lessons
-	var doubted, fresh, unused []Entry
+	var doubted, unhelpful, fresh, unused []Entry
+	uses := map[string]memory.Use{}
+	for _, used := range m.Unhelpful(ctx) {
+		uses[used.Key()] = used.Use
+	}
 	for _, d := range lessons {
 		born, keptAt := created[d.ID], state.Kept[d.ID].At
 		switch {
 		case len(doubts[d.ID]) > 0:
 			doubted = append(doubted, Entry{d.Item, ReviewStale, doubts[d.ID]})
 		case !d.Current() || !concerns(m, d.Item):
+		case uses[d.Key()].Raised.After(keptAt):
+			unhelpful = append(unhelpful, Entry{d.Item, ReviewUnhelpful, uses[d.Key()].Complaints()})
 		case keptAt.IsZero() && born.After(newSince):
 			fresh = append(fresh, Entry{d.Item, ReviewNew, []string{"added on " + born.Format(time.DateOnly)}})
 		case shown[d.Key()].Count == 0 && !d.Sensitive && now.Sub(born) > unusedAfter && now.Sub(keptAt) > keptFor &&
@@ -96,7 +103,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 			unused = append(unused, Entry{d.Item, ReviewUnused, []string{"never recalled on this machine; added on " + born.Format(time.DateOnly)}})
 		}
 	}
-	return append(append(append([]Entry{}, doubted...), fresh...), unused...), nil
+	return append([]Entry{}, slices.Concat(doubted, unhelpful, fresh, unused)...), nil
 }
 
 func digest(text string) string { return strconv.FormatUint(hashOf(text), 16) }

@@ -55,12 +55,14 @@ func review(c *call) (written memory.Written, err error) {
 		err = c.takeOffQueue(entry)
 	case "confirm":
 		err = c.confirm(entry, d.Evidence)
+	case "dismiss":
+		_, err = c.memory.Dismiss(item)
 	case "retire":
 		err = c.retire(item, d.InvalidAt)
 	case "undo":
 		err = c.undoLastChange(item)
 	default:
-		err = badRequest("action: %q is not confirm, keep, retire or undo", d.Action)
+		err = badRequest("action: %q is not confirm, dismiss, keep, retire or undo", d.Action)
 	}
 	if err != nil {
 		return written, err

@@ -86,7 +86,7 @@ func (v verdict) reason(h Hit, best float64) string {
 	case hasKeywords:
 		return "the query is only keywords, and the lesson has them all"
 	case doubtful:
-		return fmt.Sprintf("%.2f reaches the %.2f that one line needs, but not the %.2f of a confident match", h.Score, h.rating.needed, ConfidentFrom*h.rating.needed)
+		return fmt.Sprintf("%.2f reaches the %.2f that one line needs, but not the %.2f of a confident match", h.Score, h.rating.needed, h.rating.sure())
 	}
 	return fmt.Sprintf("%.2f reaches the %.2f that it needs", h.Score, h.rating.needed)
 }

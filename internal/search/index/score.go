@@ -29,6 +29,10 @@ type rating struct {
 	keywords            bool    // the query is bare keywords, and the lesson has them all
 }
 
+// sure returns the score from which a match is confident. That a lesson is tiny
+// can earn it a line, but is no ground for confidence.
+func (r rating) sure() float64 { return ConfidentFrom * r.needed * max(1, r.form) }
+
 // A sighting is a query term at a place in a lesson's body.
 type sighting struct {
 	at   int
@@ -332,6 +336,9 @@ func (sc *scorer) total(named, form float64, lessons int) rating {
 	r.common = math.Exp(-commonEffect * common / max(all, 1e-9))
 	if rarest >= everywhere && named < 0.5 {
 		r.common *= everywhereShare
+	}
+	if rarest >= everywhere {
+		r.form = min(1, form)
 	}
 	r.named = math.Exp(nameEffect * named)
 	r.score = r.points * r.common * r.named * r.form

@@ -164,7 +164,7 @@ func judge(h Hit, best float64) verdict {
 	switch needed := h.rating.needed; {
 	case h.Score < needed && !h.rating.keywords:
 		return tooWeak
-	case h.Score >= ConfidentFrom*needed && h.Score >= confidentCut*best:
+	case h.Score >= h.rating.sure() && h.Score >= confidentCut*best:
 		return confident
 	case h.Score < doubtfulCut*best:
 		return farBehind

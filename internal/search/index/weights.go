@@ -53,8 +53,8 @@ const (
 const (
 	commonEffect = 1.5  // of the mean squared commonness of the words that earned the points
 	nameEffect   = 0.65 // of the share of the lesson's name that the query has
-	// Words such as add, new and file alone are no match, unless they are the lesson's name.
-	everywhere      = 0.85
+	// Words such as add, edit and file alone are no match, unless they are the lesson's name.
+	everywhere      = 0.7
 	everywhereShare = 0.5
 
 	// All of a lesson of a line or two is its subject.
@@ -80,12 +80,12 @@ const ConfidentFrom = 1.4
 
 // The decision to show.
 const (
-	threshold     = 0.41 // the bar for a query that says nothing, in a store of usualLessons
+	threshold     = 0.42 // the bar for a query that says nothing, in a store of usualLessons
 	massPower     = 0.54 // how fast it rises with what the query says
 	asideMass     = 3.0  // how much the other sentences count in that
 	unknownEffect = 1.0  // what a rare word in no lesson says beyond its weight
 	unspacedMass  = 0.15 // for such a pair of Chinese characters, of which most are no word
-	lessonsPower  = 0.13 // how fast it rises with the lessons, of which one may match by chance
+	lessonsPower  = 0.1  // how fast it rises with the lessons, of which one may match by chance
 	usualLessons  = 50.0
 	mostLessons   = 1000.0 // from which it rises no further
 

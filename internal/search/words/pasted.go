@@ -101,7 +101,7 @@ func looksPasted(line string) bool {
 // fewPlainWords reports whether under two thirds of a line's pieces are words.
 func fewPlainWords(line string) bool {
 	plain, all := 0, 0
-	for piece := range strings.FieldsSeq(line) {
+	for piece := range strings.FieldsSeq(strings.TrimSuffix(strings.TrimSpace(line), ":")) {
 		if strings.ContainsFunc(piece, unspaced) {
 			return false
 		}

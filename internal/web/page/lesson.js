@@ -1,6 +1,7 @@
 // Draws one lesson: its text, what is known of it, its links and its history.
 import { confirmButton, editButton, restoreButton, retireButton } from "./actions.js";
 import { get, loader } from "./api.js";
+import { dismissButton } from "./dismiss.js";
 import { fill, h } from "./dom.js";
 import { count, date, number, sentence, validity } from "./format.js";
 import { commits } from "./history.js";
@@ -51,7 +52,7 @@ export async function drawLesson(region, params, signal, whole) {
 
 function buttons(lesson) {
   return h("div.buttons", lesson.restorable && restoreButton(lesson), lesson.writable && confirmButton(lesson),
-    lesson.editable && editButton(lesson), lesson.writable && retireButton(lesson));
+    lesson.editable && editButton(lesson), lesson.writable && [dismissButton(lesson), retireButton(lesson)]);
 }
 
 function reveal(part) {

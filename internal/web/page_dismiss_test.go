@@ -1,0 +1,13 @@
+//go:build browser
+
+package web
+
+import "testing"
+
+func TestPageDismissesAHint(t *testing.T) {
+	p := withShop(t).visit("#/lessons?id=indexes")
+	p.click(".lesson button", "Not useful")
+	p.sees(".toast", "needs a stronger match")
+	p.click("nav a", "Review")
+	p.sees(".entry[data-key=indexes]", "dismissed as not useful")
+}
