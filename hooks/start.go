@@ -57,7 +57,7 @@ func (g greeter) instruct(context.Context) (a answer, err error) {
 	return a, nil
 }
 
-// checkMemory speaks of what waits for a decision.
+// checkMemory speaks of files that have vanished, and of a sync that failed.
 func (g greeter) checkMemory(context.Context) (a answer, err error) {
 	if missing := g.memory.Store.Pending().Missing; len(missing) > 0 {
 		a.notify(g.say.Text("start.missing", "count", len(missing)))
@@ -65,6 +65,10 @@ func (g greeter) checkMemory(context.Context) (a answer, err error) {
 	if failure := g.memory.LastSync(false).Failure; failure != "" {
 		a.notify(g.say.Text("start.sync_failed", "error", shorten.Line(failure, 200)))
 	}
+	return a, nil
+}
+
+func (g greeter) nameConflicts(context.Context) (a answer, err error) {
 	conflicts, err := g.memory.Conflicts()
 	var ids []string
 	for _, conflict := range conflicts {

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"gitmem/internal/client"
@@ -55,7 +56,7 @@ func (h *handler) steps(c *call) []step {
 		add(stored, start.checkMemory)
 		add(stored && !compacted, start.nameChangedSources)
 		add(stored && !compacted && guards.Close, closing.remindOfDebt)
-		add(stored && !compacted, upkeep.sumUpStale, upkeep.mentionDream)
+		add(stored && !compacted, firstToSpeak(start.nameConflicts, upkeep.sumUpStale, upkeep.mentionDream), upkeep.catchUp)
 		add(guards.Sizes, sizes.checkAllInstructions)
 		add(guards.Sizes && stored, sizes.checkStore)
 		add(watchesModels, models.checkAtStart)
@@ -127,5 +128,20 @@ func when(condition *bool, s step) step {
 			return answer{}, nil
 		}
 		return s(ctx)
+	}
+}
+
+// firstToSpeak runs steps until one gives a notice. The review queue thus gets one
+// line of a session's start, about its most urgent kind.
+func firstToSpeak(steps ...step) step {
+	return func(ctx context.Context) (_ answer, failed error) {
+		for _, s := range steps {
+			a, err := s(ctx)
+			failed = errors.Join(failed, err)
+			if len(a.notices) > 0 {
+				return a, failed
+			}
+		}
+		return answer{}, failed
 	}
 }

@@ -30,7 +30,7 @@ func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
 	if !u.given.first("stale") {
 		return a, nil
 	}
-	doubts, checked, err := upkeep.Doubts(u.memory)
+	doubts, err := upkeep.Doubts(u.memory)
 	var named []string
 	// Changed code misleads most, and an expired archive least.
 	for _, reason := range []struct{ kind, message string }{
@@ -50,7 +50,13 @@ func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
 	if len(doubts) > 0 {
 		a.notify(u.say.Text("start.stale", "count", len(doubts), "lessons", strings.Join(named, ", ")))
 	}
-	// A client that is killed, or has no such event, never reports a session's end.
+	return a, err
+}
+
+// catchUp starts the upkeep if none has run for a day: a client that is killed,
+// or has no such event, never reports a session's end.
+func (u upkeeper) catchUp(context.Context) (a answer, err error) {
+	checked := upkeep.LastChecked(u.memory)
 	if last := cmp.Or(checked, u.memory.Created()); !last.IsZero() && time.Since(last) > 24*time.Hour {
 		a.add(job("upkeep"))
 	}

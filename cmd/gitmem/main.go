@@ -22,6 +22,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 )
 
 // The exit codes are part of the interface.
@@ -96,6 +97,10 @@ func commandPath(node *kong.Node) string {
 
 func (e *env) dispatch(args []string) error {
 	if len(args) == 0 {
+		err := e.overview()
+		if !errors.Is(err, memory.ErrNotInitialized) && !errors.Is(err, project.ErrNotFound) {
+			return err
+		}
 		args = []string{"--help"}
 	}
 	var root cli

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -14,7 +13,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
-	"gitmem/internal/upkeep/learn"
+	"gitmem/internal/upkeep/agenda"
 )
 
 type reviewCmd struct {
@@ -27,23 +26,12 @@ func (c *reviewCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	queue, err := upkeep.Queue(e.ctx, m)
+	queue, err := agenda.List(e.ctx, m)
 	if err != nil {
 		return err
 	}
-	candidates, err := learn.List(e.ctx, m)
-	if err != nil {
-		return err
-	}
-	if len(queue)+len(candidates) == 0 || c.List || c.JSON || !e.interactive || !term.Is(e.stdout.Raw) {
-		if len(candidates) > 0 {
-			defer e.warn(fmt.Errorf("%s to accept or reject; `gitmem learn` lists them", count(len(candidates), "candidate")))
-		}
+	if len(queue) == 0 || c.List || c.JSON || !e.interactive || !term.Is(e.stdout.Raw) {
 		return printList(e, c.jsonFlag, queue, "Nothing to review.", e.printEntry)
-	}
-	e.reviewCandidates(m, candidates)
-	if len(queue) == 0 || len(candidates) > 0 && e.key("Go on to "+count(len(queue), "lesson")+"? [y/N]") != 'y' {
-		return nil
 	}
 	return e.review(m, queue)
 }
@@ -85,26 +73,40 @@ var errQuit = errors.New("the person has had enough")
 func (e *env) review(m *memory.Memory, queue []upkeep.Entry) error {
 	done := 0
 	for i, entry := range queue {
-		d, err := m.Get(e.ctx, entry.ID, memory.View{})
-		if err != nil {
-			e.warn(err)
-			continue
-		}
 		e.printf("\n[%d/%d] ", i+1, len(queue))
-		e.printEntry(entry)
-		if lines := strings.Split(strings.TrimSpace(d.Body), "\n"); lines[0] != "" {
-			e.printf("\n    %s\n%s", strings.Join(lines[:min(len(lines), previewLines)], "\n    "), when(len(lines) > previewLines, "    …\n"))
-		}
-		settled, err := e.decide(m, entry, d)
-		if err != nil {
+		settled, err := e.reviewEntry(m, entry)
+		if errors.Is(err, errQuit) {
 			break
-		}
-		if settled {
+		} else if err != nil {
+			e.warn(err)
+		} else if settled {
 			done++
 		}
 	}
-	e.printf("\nReviewed %d of %s. `gitmem undo ID` reverts a change.\n", done, count(len(queue), "lesson"))
+	e.printf("\nSettled %d of %d. `gitmem undo` reverts the last change.\n", done, len(queue))
 	return nil
+}
+
+func (e *env) reviewEntry(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
+	switch entry.Kind {
+	case agenda.Conflict:
+		return e.reviewConflict(m, entry)
+	case agenda.KeptBack:
+		return e.reviewKeptBack(m, entry)
+	case agenda.Candidate:
+		return e.reviewCandidate(m, entry.ID)
+	case agenda.Dream:
+		return e.reviewDream(m)
+	}
+	d, err := m.Get(e.ctx, entry.ID, memory.View{})
+	if err != nil {
+		return false, err
+	}
+	e.printEntry(entry)
+	if lines := strings.Split(strings.TrimSpace(d.Body), "\n"); lines[0] != "" {
+		e.printf("\n    %s\n%s", strings.Join(lines[:min(len(lines), previewLines)], "\n    "), when(len(lines) > previewLines, "    …\n"))
+	}
+	return e.decide(m, entry, d)
 }
 
 // decide asks about one lesson until something has been done with it. Its only error is errQuit.

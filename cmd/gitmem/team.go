@@ -148,15 +148,7 @@ func (c *conflictsCmd) Run(e *env) error {
 	}
 	return e.print(c.jsonFlag, conflicts, func() {
 		for _, conflict := range conflicts {
-			e.stdout.Styled(term.Bold, conflict.ID+"\n")
-			for _, side := range conflict.Others {
-				if side.Deleted {
-					e.printf("The other side removed this lesson.\n")
-					continue
-				}
-				e.printf("Other version %.10s, in %s\n", side.Rev, side.File)
-				e.printDiff(side.Diff)
-			}
+			e.printConflict(conflict)
 		}
 		if len(conflicts) == 0 {
 			e.printf("No conflicts.\n")
@@ -164,6 +156,18 @@ func (c *conflictsCmd) Run(e *env) error {
 			e.printf("End each with `gitmem resolve ID --keep current|other`, or --file with a merged text.\n")
 		}
 	})
+}
+
+func (e *env) printConflict(conflict memory.Conflict) {
+	e.stdout.Styled(term.Bold, conflict.ID+"\n")
+	for _, side := range conflict.Others {
+		if side.Deleted {
+			e.printf("The other side removed this lesson.\n")
+			continue
+		}
+		e.printf("Other version %.10s, in %s\n", side.Rev, side.File)
+		e.printDiff(side.Diff)
+	}
 }
 
 type resolveCmd struct {

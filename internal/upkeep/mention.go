@@ -19,15 +19,33 @@ type Summary struct {
 
 func summaryFile(m *memory.Memory) string { return m.Local("cache", "dream.json") }
 
-func (p *Plan) saveSummary(m *memory.Memory) {
+func (p *Plan) summary() Summary {
 	s := Summary{Day: memory.Today(), Changes: p.Changes(), Questions: p.Questions()}
 	if p.Applied {
 		s.Changes = 0
 	} else if p.Core != nil && p.Core.onlyFigures {
 		s.Changes-- // true every week, and so not news
 	}
+	return s
+}
+
+func (p *Plan) saveSummary(m *memory.Memory) {
+	s := p.summary()
 	s.Head, _ = m.Store.Head()
 	_ = fsutil.WriteJSON(summaryFile(m), s) // only a cache
+}
+
+// PlanSize returns the size of today's plan, and plans only if the memory has changed.
+func PlanSize(ctx context.Context, m *memory.Memory) (Summary, error) {
+	head, err := m.Store.Head()
+	if s := fsutil.ReadState[Summary](summaryFile(m)); err != nil || s.Head == head && s.Day.Equal(memory.Today()) {
+		return s, err
+	}
+	plan, err := Dream(ctx, m)
+	if err != nil {
+		return Summary{}, err
+	}
+	return plan.summary(), nil
 }
 
 func mentionFile(m *memory.Memory) string { return m.Local("dream-mentioned.json") }
@@ -46,17 +64,11 @@ func Mention(ctx context.Context, m *memory.Memory) (s Summary, tell bool, err e
 	if !mentionDue(m) {
 		return s, false, nil
 	}
-	head, err := m.Store.Head()
-	if err != nil {
-		return s, false, err
-	}
 	s = fsutil.ReadState[Summary](summaryFile(m))
-	if s.Head != head || !s.Day.Equal(memory.Today()) {
-		if total, err := m.Count(ctx); err == nil && total <= plannedAtOnce && !m.Partial() {
-			if _, err := Dream(ctx, m); err != nil {
-				return s, false, err
-			}
-			s = fsutil.ReadState[Summary](summaryFile(m))
+	if total, err := m.Count(ctx); err == nil && total <= plannedAtOnce && !m.Partial() {
+		s, err = PlanSize(ctx, m)
+		if err != nil {
+			return s, false, err
 		}
 	}
 	if s.Changes+s.Questions == 0 {

@@ -74,16 +74,21 @@ func changedSince(m *memory.Memory, then store.Revision) (map[string]string, err
 
 // Doubts returns what the last check found about lessons that have not changed
 // since, sensitive ones aside, and when it was made.
-func Doubts(m *memory.Memory) (doubts []Doubt, checked time.Time, err error) {
+func Doubts(m *memory.Memory) ([]Doubt, error) {
 	r := fsutil.ReadState[report](reportFile(m))
 	if len(r.Doubts) == 0 {
-		return nil, r.Checked, nil
+		return nil, nil
 	}
 	changed, err := changedSince(m, r.Head)
 	return slices.DeleteFunc(r.Doubts, func(d Doubt) bool {
 		_, outdated := changed[d.ID]
 		return outdated
-	}), r.Checked, err
+	}), err
+}
+
+// LastChecked returns when lessons were last checked for staleness, or the zero time.
+func LastChecked(m *memory.Memory) time.Time {
+	return fsutil.ReadState[struct{ Checked time.Time }](reportFile(m)).Checked
 }
 
 // overduePatience bounds the first look at a huge store.

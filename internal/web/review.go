@@ -7,6 +7,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
+	"gitmem/internal/upkeep/agenda"
 )
 
 type queueReply struct {
@@ -20,7 +21,9 @@ type queued struct {
 }
 
 func reviewQueue(c *call) (queueReply, error) {
-	queue, err := upkeep.Queue(c.ctx, c.memory)
+	queue, err := agenda.List(c.ctx, c.memory)
+	// These have cards, and routes, of their own in the same view.
+	queue = slices.DeleteFunc(queue, func(e upkeep.Entry) bool { return e.Kind == agenda.Conflict || e.Kind == agenda.Candidate })
 	out := queueReply{len(queue), []queued{}}
 	for _, entry := range pageOf(c, queue) {
 		out.Entries = append(out.Entries, queued{entry, lesson.Closed(entry.Status)})

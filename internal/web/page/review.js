@@ -29,7 +29,7 @@ export function reviewView(root) {
     const found = await fetchPage(0, Math.max(limit, place.shown));
     // The next entry takes the place, and the focus, of one that has been dealt with.
     const at = cards().findIndex((card) => card.contains(document.activeElement));
-    fill(queue, heading("Review queue", found.total, "Lessons that may have gone stale, do not help, are new, or are never recalled."),
+    fill(queue, heading("Review queue", found.total, "Lessons that are kept back, stale, unhelpful, new or never recalled, and the clean-up plan."),
       found.total ? paged(h("ul.cards"), found, fetchPage, reusing(place, drawEntry), place) : empty("Nothing to review", "Every lesson is in order."));
     if (at >= 0) (cards()[at] ?? cards().at(-1))?.focus({ preventScroll: true });
   }
@@ -48,15 +48,24 @@ export function reviewView(root) {
     loadCandidates([epoch], (signal) => drawCandidates(candidates, signal))]);
 }
 
+// An entry that is no lesson names the command that deals with it.
+function drawNotice(entry) {
+  return h("li.card.entry", { tabindex: -1, "data-step": true, "data-key": entry.id },
+    h("div.tags", tag(entry.kind.replace("-", " "), "warn")),
+    h("h2", withCode(entry.description)),
+    h("ul.reasons", entry.reasons.map((reason) => h("li", withCode(sentence(reason))))));
+}
+
 function drawEntry(entry) {
+  if (!entry.rev) return drawNotice(entry);
   const body = h("div");
   const text = h("details", h("summary", "Its text"), body);
   text.addEventListener("toggle", () => loader(body)(null, async () => append(body, prose((await get("lesson", { id: entry.id })).document))), { once: true });
   const onkeydown = (event) => event.key === "Enter" && event.target === event.currentTarget && text.toggleAttribute("open");
   return h("li.card.entry", { tabindex: -1, "data-step": true, "data-scope": true, "data-key": entry.id, onkeydown },
-    h("div.tags", tag(entry.kind.replace("-", " "), { stale: "warn", new: "good" }[entry.kind] ?? "closed"), tags({ ...entry, code_changed: null })),
+    h("div.tags", tag(entry.kind.replace("-", " "), { stale: "warn", "kept-back": "warn", new: "good" }[entry.kind] ?? "closed"), tags({ ...entry, code_changed: null })),
     h("h2", h("a", { href: href("lessons", { id: entry.id, as_of: "", valid_at: "" }) }, withCode(entry.description))),
     h("ul.reasons", entry.reasons.map((reason) => h("li", withCode(/^[a-z]+ /.test(reason) ? sentence(reason) : reason)))),
     text,
-    h("div.buttons", keepButton(entry), !entry.closed && [confirmButton(entry), editButton(entry), retireButton(entry)]));
+    h("div.buttons", entry.kind !== "kept-back" && keepButton(entry), !entry.closed && [confirmButton(entry), editButton(entry), retireButton(entry)]));
 }

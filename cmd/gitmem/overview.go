@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gitmem/internal/cli/term"
+	"gitmem/internal/memory"
+	"gitmem/internal/session"
+	"gitmem/internal/text/shorten"
+	"gitmem/internal/upkeep"
+	"gitmem/internal/upkeep/agenda"
+)
+
+const (
+	lately    = 7 * 24 * time.Hour
+	maxCaught = 3
+)
+
+// overview is the bare command: how the memory is doing, what it has caught
+// lately, and the one thing to do next.
+func (e *env) overview() error {
+	m, _, err := e.refreshed()
+	if err != nil {
+		return err
+	}
+	status, err := m.Status(e.ctx)
+	if err != nil {
+		return err
+	}
+	stats, err := upkeep.Stats(e.ctx, m)
+	if err != nil {
+		return err
+	}
+	queue, err := agenda.List(e.ctx, m)
+	if err != nil {
+		return err
+	}
+	e.printf("%s%s%s.\n", count(status.Lessons, "lesson"),
+		when(status.Private > 0, fmt.Sprintf(", %d private", status.Private)),
+		when(status.Remote != "" && len(status.Unpushed) > 0, fmt.Sprintf(", %d not synced yet", len(status.Unpushed))))
+	e.printCaught(stats.Fired)
+	failing := slices.ContainsFunc(session.Dir(m.Local()).Failures(), func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour })
+	e.stdout.Styled(term.Bold, "\nNext: ")
+	e.printf("%s\n", nextStep(status, queue, stats.Replies > 0, failing))
+	return nil
+}
+
+func (e *env) printCaught(fired []upkeep.Use) {
+	fired = slices.DeleteFunc(fired, func(use upkeep.Use) bool { return time.Since(use.Last) > lately })
+	if len(fired) == 0 {
+		e.printf("None was shown to an agent in the last week.\n")
+		return
+	}
+	slices.SortStableFunc(fired, func(a, b upkeep.Use) int { return b.Last.Compare(a.Last) })
+	e.printf("Agents were shown %d in the last week, most recently:\n", len(fired))
+	for _, use := range fired[:min(len(fired), maxCaught)] {
+		e.printf("  %s  %s: %s\n", minute(use.Last), use.ID, shorten.Line(use.Description, 80))
+	}
+}
+
+// nextStep names the most useful thing to do, and only that.
+func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan, hooksFail bool) string {
+	switch {
+	case hooksFail:
+		return "`gitmem doctor`, since a hook failed in the last day."
+	case len(status.Held)+len(status.Problems) > 0 || status.LastSync.Failure != "":
+		return "`gitmem status`, which names a file or a sync that needs attention."
+	case len(queue) > 0 && agenda.Urgent(queue[0]):
+		return "`gitmem review`: " + agenda.SumUp(queue) + "."
+	case status.Lessons == 0:
+		return "`gitmem init --import` takes the notes that the project already has, and `gitmem learn` proposes lessons from its history."
+	case !hooksRan:
+		return "start an agent session here. If you have, `gitmem doctor` says why no hook has spoken."
+	case status.Remote != "" && len(status.Unpushed) > 0:
+		return "`gitmem sync` shares what is new with the team."
+	case len(queue) > 0:
+		return "`gitmem review`, when it suits: " + agenda.SumUp(queue) + "."
+	}
+	return "nothing. The agent records and recalls lessons by itself."
+}
