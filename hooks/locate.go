@@ -24,7 +24,7 @@ func locate(e *client.Event, lib *memory.Library, m *memory.Memory, startDirs ma
 	c := call{Event: e}
 	switch e.Tool {
 	case client.ReadTool:
-		c.located = recall.LocateFiles(lib, e.Files, nil)
+		c.located = recall.LocateReads(lib, e.Files)
 	case client.EditTool:
 		c.located = recall.LocateChanges(lib, e.Edits)
 	case client.ShellTool:

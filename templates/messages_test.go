@@ -44,7 +44,7 @@ func TestCodeAndCatalogueAgree(t *testing.T) {
 			t.Errorf("nothing says %s", id)
 		}
 	}
-	for _, call := range regexp.MustCompile(`(?:\.say|\.notify|essages\.Text)\("([a-z_.]+)"(.*)`).FindAllStringSubmatch(source.String(), -1) {
+	for _, call := range regexp.MustCompile(`(?:\bsay|\bsay\.Text|essages\.Text)\("([a-z_.]+)"(.*)`).FindAllStringSubmatch(source.String(), -1) {
 		text := lookup(english, call[1])
 		if text == "" {
 			t.Errorf("there is no message %s", call[1])

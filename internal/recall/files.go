@@ -34,14 +34,10 @@ func LocateCommand(lib *memory.Library, dir, command string) Call {
 	return c
 }
 
-// LocateFiles finds absolute paths in the project and the store, and drops the rest.
-func LocateFiles(lib *memory.Library, reads, edits []string) Call {
-	changes := make([]shell.Change, len(edits))
-	for i, file := range edits {
-		changes[i].Path = file
-	}
-	c := LocateChanges(lib, changes)
-	c.Read, c.StoreRead = sortOut(lib, reads)
+// LocateReads finds absolute paths in the project and the store, and drops the rest.
+func LocateReads(lib *memory.Library, files []string) Call {
+	var c Call
+	c.Read, c.StoreRead = sortOut(lib, files)
 	return c
 }
 

@@ -49,10 +49,13 @@ func projectPath(lib *memory.Library, dir, typed string) (path string, inside bo
 
 // Refusal returns the notice that leads the reply to a refused call, or "".
 func (d Decision) Refusal(messages templates.Messages) string {
-	if d.Force == rules.Show {
-		return ""
+	switch d.Force {
+	case rules.Deny:
+		return messages.Text("deny.intro")
+	case rules.Pause:
+		return messages.Text("pause.intro")
 	}
-	return messages.Text(d.Force.String() + ".intro")
+	return ""
 }
 
 // An Outcome is a decision and the page that the agent would get.
