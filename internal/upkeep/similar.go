@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"hash/fnv"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"gitmem/internal/lesson"
@@ -36,8 +38,9 @@ type Likeness struct {
 type profile struct {
 	*memory.Detail
 	text    []uint64
-	subject []uint64 // of the description, without numbers and words of polarity
-	numbers []uint64 // of the description
+	subject []uint64          // of the description, without numbers and words of polarity
+	numbers []uint64          // of the description
+	stances map[uint64]stance // of the description
 }
 
 func hashOf(term string) uint64 {
@@ -66,7 +69,7 @@ func (v vocabulary) terms(token string) []uint64 {
 }
 
 func (v vocabulary) profile(d *memory.Detail) profile {
-	p := profile{Detail: d}
+	p := profile{Detail: d, stances: v.stances(d.Description)}
 	for token := range words.Split(d.Description + "\n" + d.Action + "\n" + d.Body) {
 		p.text = append(p.text, v.terms(token)...)
 	}
@@ -81,9 +84,13 @@ func (v vocabulary) profile(d *memory.Detail) profile {
 	return p
 }
 
-func overlap(a, b []uint64) (shared int, share float64) {
+// overlap gives up, and returns zeros, once the share is sure to be under least.
+func overlap(a, b []uint64, least float64) (shared int, share float64) {
+	maxUnshared := int(float64(len(a)+len(b))*(1-least)/(1+least)) + 1
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch {
+		case i+j-2*shared > maxUnshared:
+			return 0, 0
 		case a[i] < b[j]:
 			i++
 		case a[i] > b[j]:
@@ -109,10 +116,65 @@ func bandKeys(set []uint64) (keys [bands]uint64) {
 
 // compare lists duplicates and likely contradictions among current lessons.
 func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
-	v := vocabulary{}
-	var profiles []profile
+	distinct, duplicates := withoutCopies(lessons)
+	profiles := make([]profile, len(distinct))
+	inParts(len(profiles), func(from, to int) {
+		v := vocabulary{}
+		for i := from; i < to; i++ {
+			profiles[i] = v.profile(distinct[i])
+		}
+	})
+	series := map[uint64]int{}
+	for _, p := range profiles {
+		series[sum(p.subject)]++
+	}
+	// The best of each kind for each lesson, among the lessons before it.
+	duplicate, contradiction := make([]Likeness, len(profiles)), make([]Likeness, len(profiles))
+	earlier := buckets(profiles)
+	inParts(len(profiles), func(from, to int) {
+		v, metBy := vocabulary{}, make([]int, len(profiles))
+		for i := from; i < to; i++ {
+			inSeries := series[sum(profiles[i].subject)] > 3
+			for _, before := range earlier {
+				for other, looked := before[i]-1, 0; other >= 0 && looked < bucketLook; other, looked = before[other]-1, looked+1 {
+					if metBy[other] == i+1 {
+						continue
+					}
+					metBy[other] = i + 1
+					l, disagree := v.judge(&profiles[other], &profiles[i], inSeries)
+					if disagree && l.Similarity > contradiction[i].Similarity {
+						contradiction[i] = l
+					} else if !disagree && l.Similarity > duplicate[i].Similarity {
+						duplicate[i] = l
+					}
+				}
+			}
+		}
+	})
+	return mostSimilarFirst(append(duplicates, duplicate...)), mostSimilarFirst(contradiction)
+}
+
+func mostSimilarFirst(list []Likeness) []Likeness {
+	list = slices.DeleteFunc(list, func(l Likeness) bool { return l.IDs == nil })
+	slices.SortStableFunc(list, func(a, b Likeness) int { return cmp.Compare(b.Similarity, a.Similarity) })
+	return list
+}
+
+// inParts shares the range from 0 to n among the processors.
+func inParts(n int, work func(from, to int)) {
+	const leastPart = 200
+	size := max(leastPart, n/runtime.GOMAXPROCS(0)+1)
+	var parts sync.WaitGroup
+	for from := 0; from < n; from += size {
+		parts.Go(func() { work(from, min(from+size, n)) })
+	}
+	parts.Wait()
+}
+
+// withoutCopies keeps the first lesson with each text, and lists the copies.
+func withoutCopies(lessons []*memory.Detail) (distinct []*memory.Detail, duplicates []Likeness) {
 	var copies [][]string
-	first, series := map[string]int{}, map[uint64]int{}
+	first := map[string]int{}
 	for _, d := range lessons {
 		key := strings.ToLower(d.Project) + "\x00" + d.Lesson.Fingerprint()
 		// A few words of body say too little to make two lessons one.
@@ -123,43 +185,16 @@ func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 			copies[at] = append(copies[at], d.ID)
 			continue
 		}
-		first[key], profiles, copies = len(profiles), append(profiles, v.profile(d)), append(copies, []string{d.ID})
-		series[sum(profiles[len(profiles)-1].subject)]++
+		first[key] = len(distinct)
+		distinct = append(distinct, d)
+		copies = append(copies, []string{d.ID})
 	}
 	for _, ids := range copies {
 		if len(ids) > 1 {
 			duplicates = append(duplicates, Likeness{ids, 1, "the same text"})
 		}
 	}
-	earlier, metBy := buckets(profiles), make([]int, len(profiles))
-	for i, p := range profiles {
-		var duplicate, contradiction Likeness
-		inSeries := series[sum(p.subject)] > 3
-		for _, before := range earlier {
-			for other, looked := before[i]-1, 0; other >= 0 && looked < bucketLook; other, looked = before[other]-1, looked+1 {
-				if metBy[other] == i+1 {
-					continue
-				}
-				metBy[other] = i + 1
-				l, disagree := v.judge(profiles[other], p, inSeries)
-				if disagree && l.Similarity > contradiction.Similarity {
-					contradiction = l
-				} else if !disagree && l.Similarity > duplicate.Similarity {
-					duplicate = l
-				}
-			}
-		}
-		if duplicate.IDs != nil {
-			duplicates = append(duplicates, duplicate)
-		}
-		if contradiction.IDs != nil {
-			contradictions = append(contradictions, contradiction)
-		}
-	}
-	for _, list := range [][]Likeness{duplicates, contradictions} {
-		slices.SortStableFunc(list, func(a, b Likeness) int { return cmp.Compare(b.Similarity, a.Similarity) })
-	}
-	return duplicates, contradictions
+	return distinct, duplicates
 }
 
 // buckets gives, for each band and lesson, the previous lesson in the same
@@ -167,9 +202,11 @@ func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 // the processor's cache.
 func buckets(profiles []profile) (earlier [][]int32) {
 	keys := make([][2][bands]uint64, len(profiles))
-	for i, p := range profiles {
-		keys[i] = [2][bands]uint64{bandKeys(p.text), bandKeys(p.subject)}
-	}
+	inParts(len(profiles), func(from, to int) {
+		for i := from; i < to; i++ {
+			keys[i] = [2][bands]uint64{bandKeys(profiles[i].text), bandKeys(profiles[i].subject)}
+		}
+	})
 	latest := make(map[uint64]int32, len(profiles))
 	for band := range 2 * bands {
 		clear(latest)
@@ -192,16 +229,20 @@ func sum(set []uint64) (total uint64) {
 
 // judge returns a zero Likeness for lessons that have little in common. In a
 // series, many lessons differ by a number alone, which is then no disagreement.
-func (v vocabulary) judge(a, b profile, series bool) (l Likeness, disagree bool) {
-	sharedSubject, subject := overlap(a.subject, b.subject)
-	_, text := overlap(a.text, b.text)
+func (v vocabulary) judge(a, b *profile, series bool) (l Likeness, disagree bool) {
+	sharedSubject, subject := overlap(a.subject, b.subject, 0)
 	related := subject >= sameSubject && sharedSubject >= 2
+	least := nearText
+	if related {
+		least = 0
+	}
+	_, text := overlap(a.text, b.text, least)
 	near := text >= nearText || related && subject >= 0.8 && (text >= 0.3 || sharedSubject >= 4 && !series)
 	if !related && !near || a.Project != "" && b.Project != "" && !strings.EqualFold(a.Project, b.Project) {
 		return l, false
 	}
 	switch {
-	case v.opposed(a.Description, b.Description), near && v.opposed(a.Action+"\n\n"+a.Body, b.Action+"\n\n"+b.Body):
+	case opposed(a.stances, b.stances), near && opposed(v.stances(a.Action+"\n\n"+a.Body), v.stances(b.Action+"\n\n"+b.Body)):
 		l.Reason, disagree = "one affirms what the other denies", true
 	case subject >= 0.8 && related && !series && len(a.numbers) > 0 && len(b.numbers) > 0 && !slices.Equal(a.numbers, b.numbers):
 		l.Reason, disagree = "the same subject with different numbers", true

@@ -50,8 +50,7 @@ func (v vocabulary) stances(text string) map[uint64]stance {
 }
 
 // opposed reports whether one text affirms more than half of what the other denies.
-func (v vocabulary) opposed(a, b string) bool {
-	first, second := v.stances(a), v.stances(b)
+func opposed(first, second map[uint64]stance) bool {
 	contradicts := func(one, other map[uint64]stance) bool {
 		denials, flipped := 0, 0
 		for term, s := range one {
