@@ -110,7 +110,8 @@ func (g conflictGuard) guardEdit(ctx context.Context) (a answer, err error) {
 func (g conflictGuard) checkVersion(ctx context.Context, path string) (answer, error) {
 	current, blob := onDisk(g.memory.Store, path)
 	known, wasRead := g.access.Versions[path]
-	if blob == known || !wasRead && !g.call.Whole {
+	// A write over an empty file, such as the core of a new store, loses nothing.
+	if blob == known || !wasRead && (!g.call.Whole || len(current) == 0) {
 		return answer{}, nil
 	}
 	if own, err := g.onlyOwnChanges(ctx, path, known, blob); own || err != nil {

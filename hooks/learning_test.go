@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +31,7 @@ func (w *world) wantCandidates(kinds string) {
 	for _, c := range all {
 		got = append(got, c.Kind)
 	}
+	slices.Sort(got) // their order goes by score and time
 	if strings.Join(got, " ") != kinds {
 		w.t.Errorf("the candidates are %q, want %q", got, kinds)
 	}

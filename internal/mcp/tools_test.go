@@ -36,11 +36,11 @@ func TestLessonLifeCycle(t *testing.T) {
 
 func TestUpdateMergesOrRefuses(t *testing.T) {
 	a := withMemory(t).connect("test")
-	base := a.get("remember", args{"id": "cache", "description": "Warm the cache", "body": "First point.\n\nSecond point.\n", "topic": "ops"}).Rev
+	base := a.get("remember", args{"id": "cache", "description": "Warm the cache", "body": "First point.\n\nSecond point.\n", "topic": "ops", "paths": []string{"cache/**"}}).Rev
 	a.want(a.call("update", args{"id": "cache", "base": base, "old_text": "First", "new_text": "Opening"}), "!merged")
 	a.want(a.call("update", args{"id": "cache", "base": base, "new_text": "Third point.", "keywords": []string{"redis"}, "topic": ""}), `"merged":true`)
 	now := a.get("read", args{"id": "cache"})
-	a.want(a.run("gitmem", "show", "cache"), "Opening point.\n\nSecond point.\n\nThird point.", "redis", "Warm the cache", "!topic")
+	a.want(a.run("gitmem", "show", "cache"), "Opening point.\n\nSecond point.\n\nThird point.", "redis", "Warm the cache", "cache/**", "!topic")
 
 	a.want(a.refused("update", args{"id": "cache", "base": base, "old_text": "First", "new_text": "Initial"}), "+Opening point.", "base "+now.Rev)
 	a.want(a.refused("update", args{"id": "cache", "base": now.Rev, "old_text": "point", "new_text": "x"}), "occurs 3 times")

@@ -15,7 +15,7 @@ import (
 // from the project's top. As in git, a relative one means dir's own files, unless
 // it only matches from the top.
 func (lib *Library) patternsFrom(ctx context.Context, dir string, patterns []string) []string {
-	if lib.Project == nil {
+	if lib.Project == nil || len(patterns) == 0 {
 		return patterns
 	}
 	here, inside := lib.Project.Rel(dir)

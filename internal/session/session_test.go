@@ -44,7 +44,7 @@ func TestUsageSurvivesPruning(t *testing.T) {
 	d := Dir(t.TempDir())
 	long := strings.Repeat("x", maxLogSize/2)
 	for range 3 {
-		if err := d.RecordInjection(Injection{time.Now(), "prompt", 10, []string{long}}); err != nil {
+		if err := d.RecordInjection(Injection{Time: time.Now(), Event: "prompt", Chars: 10, Lessons: []string{long}}); err != nil {
 			t.Fatal(err)
 		}
 	}
