@@ -56,7 +56,8 @@ func textbook(m *Model, ids []int32) []float64 {
 			mean += (x[i] + change[i]) / float64(len(x))
 		}
 		for i := range x {
-			variance += math.Pow(x[i]+change[i]-mean, 2) / float64(len(x))
+			deviation := x[i] + change[i] - mean
+			variance += deviation * deviation / float64(len(x))
 		}
 		for i := range x {
 			y = append(y, (x[i]+change[i]-mean)/math.Sqrt(variance)*float64(a.weight[i])+float64(a.bias[i]))
