@@ -75,12 +75,14 @@ func (s *Store) CaptureFile(ctx context.Context, path string) error {
 	if !isContent(path) && !misnamedLesson(path) {
 		return nil
 	}
-	// Another writer may commit the file while this one waits for its turn.
+	// Another writer may commit the file while this one waits for its turn, or
+	// after it has given up.
 	if err := s.Claim(path); err != nil {
 		return err
 	}
-	defer s.release(path, time.Now())
+	claimed := time.Now()
 	return s.locked(ctx, func(head Revision) error {
+		defer s.release(path, claimed)
 		head, err := s.separate(ctx, head)
 		if err != nil {
 			return err

@@ -17,9 +17,9 @@ type claim struct {
 	Made    time.Time `json:"made"`
 }
 
-// claimTime outlasts a wait for the write lock. It is short because a refused
+// claimTime outlasts a long queue for the write lock. It is short because a refused
 // tool call leaves its claim behind, and a person may edit the file next.
-const claimTime = lockWait + time.Minute
+const claimTime = 5 * lockWait
 
 func (s *Store) claimFile(path string) string {
 	sum := sha256.Sum256([]byte(path))

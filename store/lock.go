@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,8 +21,9 @@ const (
 	// syncLock is held across the network, and is taken before the write lock.
 	syncLock = "sync.lock"
 
-	lockPoll = 5 * time.Millisecond
-	lockWait = 2 * time.Minute
+	lockPoll        = 5 * time.Millisecond
+	longestLockPoll = 250 * time.Millisecond
+	lockWait        = 2 * time.Minute
 	// staleLockAge is far longer than git holds the lock on a ref or the index.
 	staleLockAge = 2 * time.Second
 )
@@ -72,11 +74,27 @@ func (s *Store) flock(ctx context.Context, name string) (unlock func(), err erro
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
-	lock := flock.New(s.Local(name))
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("wait for another gitmem to finish with %s: %w", s.dir, err)
 	}
-	return func() { _ = lock.Unlock() }, nil
+	lock := flock.New(s.Local(name))
+	// The pause grows, or a crowd of waiters would starve the writer that they wait for.
+	for pause := lockPoll; ; pause = min(pause+pause/4, longestLockPoll) {
+		taken, err := lock.TryLock()
+		if taken {
+			return func() { _ = lock.Unlock() }, nil
+		}
+		if err == nil {
+			select {
+			case <-time.After(pause/2 + rand.N(pause)):
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("wait for another gitmem to finish with %s: %w", s.dir, err)
+		}
+	}
 }
 
 // clearStaleLocks removes the lock files that a killed git leaves behind.

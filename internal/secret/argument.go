@@ -28,7 +28,7 @@ var options = [...]option{
 	{flag: "-U", programs: "smbclient rpcclient", afterUser: "%"},
 	{flag: "-p", programs: "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump 7z 7za rar unrar", attached: true},
 	{flag: "-p", programs: "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell twine"},
-	{flag: "-P", programs: "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool"},
+	{flag: "-P", programs: "sqlcmd bcp zip unzip ipmitool"},
 	{flag: "-a", programs: "redis-cli valkey-cli"},
 	{flag: "-w", programs: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami"},
 	{flag: "-k", programs: "openssl"},
@@ -61,8 +61,8 @@ func argumentAt(text string, at int) (span, bool) {
 		return span{start, start + len(value), kind}, kind == password && isTypedPassword(value) || isRandomValue(value, 20)
 	}
 	for _, o := range &options {
-		isShort := len(o.flag) == 2
-		if flag != o.flag && !(isShort && strings.HasPrefix(flag, o.flag)) || o.programs != "" && !inCommand(text[:at], o.programs) {
+		isFlag := flag == o.flag || len(o.flag) == 2 && strings.HasPrefix(flag, o.flag)
+		if !isFlag || o.programs != "" && !inCommand(text[:at], o.programs) {
 			continue
 		}
 		start, value := optionValue(text, at+len(o.flag))
