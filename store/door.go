@@ -137,8 +137,7 @@ func (d *door) judgePresent() error {
 }
 
 // keepDependents keeps back what makes no sense without a kept lesson: the other
-// side of its conflict, the closing of the lesson that it supersedes, and the
-// successor of one that may be private.
+// side of its conflict, and the closing of the lesson that it supersedes.
 func (d *door) keepDependents() error {
 	waiting := map[string]string{} // by stem
 	for name := range d.kept {
@@ -162,11 +161,6 @@ func (d *door) keepDependents() error {
 			return err
 		}
 		l := parseOrEmpty(data)
-		for _, ref := range l.Supersedes {
-			if id := d.private.doubtful[privacy.Stem(ref)]; id != "" && d.published[name] == "" && len(d.private.passed[name]) == 0 {
-				d.kept[name] = KeptBack{name, "it supersedes " + id + ", which is kept back", true}
-			}
-		}
 		for _, ref := range slices.Concat(l.SupersededBy, l.Supersedes) {
 			if id := waiting[privacy.Stem(ref)]; id != "" && !d.private.isPassed(name, d.present[name]) {
 				d.kept[name] = KeptBack{name, "it names " + id + ", which is kept back", true}

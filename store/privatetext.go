@@ -200,9 +200,11 @@ func (p *privateText) addUnsettled() error {
 	return nil
 }
 
-// addDoubtful takes the lessons that may be meant as private for private ones.
+// addDoubtful takes the lessons that may be meant as private for private ones,
+// and their new successors too.
 func (p *privateText) addDoubtful() error {
 	d := p.door
+	successors := map[string][]string{} // by the stem that they supersede
 	for _, name := range d.outgoing() {
 		data, err := d.store.Blob(d.present[name])
 		if err != nil {
@@ -211,12 +213,24 @@ func (p *privateText) addDoubtful() error {
 		if cause := d.doubt(name, data); cause != "" && d.kept[name].Cause == "" {
 			d.kept[name] = KeptBack{name, cause, true}
 		}
+		if d.published[name] == "" && len(p.passed[name]) == 0 {
+			for _, ref := range parseOrEmpty(data).Supersedes {
+				successors[privacy.Stem(ref)] = append(successors[privacy.Stem(ref)], name)
+			}
+		}
 	}
-	for _, name := range sortedKeys(d.kept) {
+	for queue := sortedKeys(d.kept); len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
 		p.doubtful[privacy.Stem(name)] = nameOf(name)
 		for _, blob := range d.versions[name] {
 			if err := p.addVersion(File{Path: name, Blob: blob}, map[string]bool{}); err != nil {
 				return err
+			}
+		}
+		for _, next := range successors[privacy.Stem(name)] {
+			if d.kept[next].Cause == "" {
+				d.kept[next] = KeptBack{next, "it supersedes " + nameOf(name) + ", which is kept back", true}
+				queue = append(queue, next)
 			}
 		}
 	}
