@@ -42,7 +42,7 @@ func (e *env) reviewConflict(m *memory.Memory, entry upkeep.Entry) (settled bool
 			return err
 		}
 	}
-	return e.choose("Keep the [c]urrent version, the [o]ther one", map[rune]func() error{'c': keep(memory.KeepCurrent), 'o': keep(memory.KeepOther)})
+	return e.choose("Keep the current version [c] or the other [o]", map[rune]func() error{'c': keep(memory.KeepCurrent), 'o': keep(memory.KeepOther)})
 }
 
 func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
