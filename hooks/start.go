@@ -80,6 +80,13 @@ func (g greeter) nameConflicts(context.Context) (a answer, err error) {
 	return a, err
 }
 
+func (g greeter) countKeptBack(context.Context) (a answer, err error) {
+	if count := g.memory.LastSync(false).KeptBack; count > 0 {
+		a.notify(g.say.Text("start.kept_back", "count", count))
+	}
+	return a, nil
+}
+
 // loadCore gives MEMORY.md to a client that does not load it by itself. As in
 // those that do, it is outside the budget.
 func (g greeter) loadCore(context.Context) (answer, error) {

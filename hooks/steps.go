@@ -56,7 +56,7 @@ func (h *handler) steps(c *call) []step {
 		add(stored, start.checkMemory)
 		add(stored && !compacted, start.nameChangedSources)
 		add(stored && !compacted && guards.Close, closing.remindOfDebt)
-		add(stored && !compacted, firstToSpeak(start.nameConflicts, upkeep.sumUpStale, upkeep.mentionDream), upkeep.catchUp)
+		add(stored && !compacted, firstToSpeak(start.nameConflicts, start.countKeptBack, upkeep.sumUpStale, upkeep.mentionDream), upkeep.catchUp)
 		add(guards.Sizes, sizes.checkAllInstructions)
 		add(guards.Sizes && stored, sizes.checkStore)
 		add(watchesModels, models.checkAtStart)
