@@ -76,7 +76,7 @@ func (h *handler) steps(c *call) []step {
 		add(true, commits.markCall, conflicts.noteReads, triggers.beforeCall)
 		add(guards.Sizes, sizes.checkMarkers)
 		add(c.Tool == client.AgentTool, subagents.guardLaunch)
-		add(stored && guards.Teammates, h.unlessRefused(teammateGuard{call: c, memory: m, say: say, pauses: h.pauses}.guardLessons))
+		add(stored && settings.Teammates.Guard, h.unlessRefused(teammateGuard{call: c, memory: m, say: say, pauses: h.pauses}.guardLessons))
 		add(guards.Conflict, h.unlessRefused(conflicts.guardEdit))
 		add(stored && settings.Cues.Enabled, h.unlessRefused(origin.beforeCall))
 		add(stored, h.unlessRefused(writes.claimWrites))

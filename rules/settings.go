@@ -19,11 +19,13 @@ type Settings struct {
 		Notes []string
 		Recap bool
 	}
-	Guard  struct{ Close, Record, Task, Sizes, Lint, Subagents, Models, Selfcheck, Conflict, Teammates bool }
-	Close  struct{ CaseSensitive bool }
-	Record struct{ MinEdits int }
-	Task   struct{ Pattern string }
-	Core   struct {
+	Guard struct{ Close, Record, Task, Sizes, Lint, Subagents, Models, Selfcheck, Conflict bool }
+	// Teammates is apart from Guard, whose type programs may have written out.
+	Teammates struct{ Guard bool }
+	Close     struct{ CaseSensitive bool }
+	Record    struct{ MinEdits int }
+	Task      struct{ Pattern string }
+	Core      struct {
 		Budget, MaxLines int
 		WarnRatio        float64
 	}
@@ -109,7 +111,7 @@ func (s *Settings) table() []setting {
 		toggle("guard.models", &s.Guard.Models, true, "Warn of an unknown model family, and ask for a check of the line-up."),
 		toggle("guard.selfcheck", &s.Guard.Selfcheck, true, "Report problems in settings at session start."),
 		toggle("guard.conflict", &s.Guard.Conflict, true, "Keep a session from overwriting a lesson that changed since it read it."),
-		toggle("guard.teammates", &s.Guard.Teammates, true, "Pause an agent once before it deletes or rewrites a teammate's lesson."),
+		toggle("guard.teammates", &s.Teammates.Guard, true, "Pause an agent once before it deletes or rewrites a teammate's lesson."),
 
 		toggle("close.case_sensitive", &s.Close.CaseSensitive, false, "Close phrases must match in case."),
 		number("record.min_edits", &s.Record.MinEdits, 5, many, "Edits without a commit that count as substantial."),

@@ -41,7 +41,7 @@ func (s *Store) withHostFiles(ctx context.Context, tip string, folders []string)
 // to the local branch. It happens only then, so that it never causes a push itself.
 func (x *exchange) quietHosts(ctx context.Context, tip string) (string, error) {
 	s := x.store
-	quiet, err := s.withHostFiles(ctx, tip, x.opts.HostFolders)
+	quiet, err := s.withHostFiles(ctx, tip, x.opts.Hosts.folders())
 	if err != nil || quiet == tip {
 		return tip, err
 	}
@@ -67,4 +67,17 @@ func (s *Store) checkoutHostFiles(from, to Revision) error {
 // onlyHostFiles is true of a commit that is nothing to the memory, or changes nothing.
 func onlyHostFiles(c Commit) bool {
 	return !slices.ContainsFunc(c.Changes, func(change Change) bool { return !isHostFile(change) })
+}
+
+// Hosts describes the services that would build or deploy the memory branch.
+type Hosts struct {
+	// VercelFolders each get a vercel.json that turns deployments of the branch off. "." is the top.
+	VercelFolders []string
+}
+
+func (h *Hosts) folders() []string {
+	if h == nil {
+		return nil
+	}
+	return h.VercelFolders
 }

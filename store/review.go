@@ -48,7 +48,7 @@ func (x *exchange) pushForReview(ctx context.Context, theirs, commit string) err
 		// A pull request needs a branch to go into. The first commit holds no lesson.
 		root, err := x.h.root(ctx, commit)
 		if err == nil {
-			root, err = s.withHostFiles(ctx, root, x.opts.HostFolders)
+			root, err = s.withHostFiles(ctx, root, x.opts.Hosts.folders())
 		}
 		if err == nil {
 			err = x.push(ctx, root)

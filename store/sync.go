@@ -33,8 +33,8 @@ type SyncOptions struct {
 	Rejoin bool
 	// ForReview pushes to a side branch, and leaves the memory's own as it is.
 	ForReview bool
-	// HostFolders each get a vercel.json that turns deployments of the branch off. "." is the top.
-	HostFolders []string
+	// Hosts says what the branch needs so that hosts leave it alone. It may be nil.
+	Hosts *Hosts
 }
 
 // A SyncResult says what a sync did, also when it ended in an error.
