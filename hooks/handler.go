@@ -99,7 +99,7 @@ func (h *handler) enterContext() {
 		delete(state.Contexts, e.Agent) // the model has lost what it was shown
 	}
 	h.seen = state.Context(e.Agent)
-	h.pauses = &pauses{event: e, seen: h.seen, told: state.Told, turnMark: h.client.TurnMark}
+	h.pauses = &pauses{event: e, seen: h.seen, told: state.Told, turnMark: h.client.TurnMark, logsLate: h.client.LogsLate}
 }
 
 // run adds a step's answer. Whatever becomes of one step, the next one runs.

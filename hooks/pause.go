@@ -20,6 +20,7 @@ type pauses struct {
 	seen     *session.Context
 	told     session.Told
 	turnMark string
+	logsLate bool
 
 	pausedNow bool // this very call
 }
@@ -70,7 +71,7 @@ func (p *pauses) modelHasSeen(unseen *session.Pause) bool {
 	case slices.Contains(unseen.Calls, p.event.Input), time.Since(unseen.At).Abs() > longestTurn:
 		return true // so no call is ever paused twice
 	case p.turnMark != "" && unseen.Transcript > 0:
-		return holdsAfter(p.event.Transcript, unseen.Transcript, p.turnMark)
+		return p.turnEndedAfter(unseen.Transcript)
 	case p.told[reportsTurns]:
 		return false
 	}
@@ -98,11 +99,18 @@ func fileSize(name string) int64 {
 	return info.Size()
 }
 
-// holdsAfter errs towards true, which lets a call pass.
-func holdsAfter(name string, offset int64, mark string) bool {
+// turnEndedAfter looks in the transcript from an offset. It errs towards true,
+// which lets a call pass.
+func (p *pauses) turnEndedAfter(offset int64) bool {
 	const limit = 8 << 20
-	data, err := readFrom(name, offset, limit)
-	return err != nil || len(data) == limit || bytes.Contains(data, []byte(mark))
+	data, err := readFrom(p.event.Transcript, offset, limit)
+	if err != nil || len(data) == limit {
+		return true
+	}
+	if p.logsLate {
+		_, data, _ = bytes.Cut(data, []byte("gitmem-notice"))
+	}
+	return bytes.Contains(data, []byte(p.turnMark))
 }
 
 func readFrom(name string, offset, limit int64) ([]byte, error) {

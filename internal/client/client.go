@@ -58,6 +58,9 @@ type Client struct {
 	// TurnMark appears in the transcript after each model turn, for a client that
 	// has no event for that.
 	TurnMark string
+	// LogsLate is set if the mark of the turn before may reach the transcript only
+	// after a hook has run. The mark then counts if it follows the hook's reply.
+	LogsLate bool
 
 	Setup       Setup
 	Transcripts Transcripts

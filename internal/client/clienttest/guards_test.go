@@ -4,6 +4,7 @@ package clienttest_test
 
 import (
 	"testing"
+	"time"
 
 	. "gitmem/internal/client/clienttest"
 	"gitmem/internal/client/codex"
@@ -38,8 +39,8 @@ func TestParallelEditsAreBothPaused(t *testing.T) {
 		users, orders := w.path(usersSQL), w.path(ordersSQL)
 		talk := w.ask(c, otherPrompt,
 			Do(c.Read(users), c.Read(orders)),
-			Do(c.Edit(users, "old", "first"), c.Edit(orders, "old", "first")),
-			Do(c.Edit(users, "old", "retried")))
+			Turn{Think: 2 * time.Second, Calls: []Call{c.Edit(users, "old", "first"), c.Edit(orders, "old", "first")}},
+			Turn{Think: 2 * time.Second, Calls: []Call{c.Edit(users, "old", "retried")}})
 		w.wantIn("the request after the pause", talk.Requests[2].Text, migrationBody)
 		w.wantFile(ordersSQL, "old\n")
 		w.wantFile(usersSQL, "retried\n")

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Args is the input of a tool call.
@@ -29,6 +30,8 @@ type Turn struct {
 	Text   string
 	Calls  []Call
 	Tokens int // the size of the context it reports; a huge one forces compaction
+	// Think delays the answer, as a real model would, for a client that writes its transcript late.
+	Think time.Duration
 }
 
 // Say returns a turn that only answers.
@@ -94,6 +97,7 @@ func (x *Exchange) nextTurn(userTexts []string) Turn {
 		return Say("Done.")
 	}
 	m.scripts[agent] = script[1:]
+	time.Sleep(script[0].Think)
 	return script[0]
 }
 

@@ -19,6 +19,7 @@ func Client() *client.Client {
 		Sent:            sent,
 		CountsBytes:     true,
 		TurnMark:        `"type":"assistant.turn_end"`,
+		LogsLate:        true,
 		Instructions:    client.Instructions{Files: []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md", ".github/instructions"}},
 		Setup:           setup(),
 		Transcripts:     client.Transcripts{Folders: []string{sessionsDir}, Recognise: recognise, Parse: parseLine},
