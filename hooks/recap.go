@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
@@ -58,7 +59,7 @@ const maxSuggested = 3
 func (r recapper) suggestLessons(ctx context.Context) (a answer, err error) {
 	files := r.work.Edited
 	if r.source != "compact" {
-		files = recentChanges(ctx, r.library.Project)
+		files = recentChanges(ctx, r.library.Workspace)
 		for _, j := range r.lastSession() {
 			files = append(slices.Clone(j.Edited), files...)
 		}
@@ -88,8 +89,25 @@ func (r recapper) surveyCode(ctx context.Context) (answer, error) {
 	return job("survey"), nil
 }
 
-// recentChanges lists the files of the last commits. It gives up quietly on a repository that is empty or slow.
-func recentChanges(ctx context.Context, p *project.Project) (files []string) {
+// savedChanges spares every start but the day's first at one commit a run of git log.
+type savedChanges struct {
+	For   string   `json:"for"` // the commit and the day
+	Files []string `json:"files"`
+}
+
+func recentChanges(ctx context.Context, ws *memory.Workspace) []string {
+	file := ws.Local("cache", "recent-changes.json")
+	key := ws.Project.Head(ctx) + " " + time.Now().Format(time.DateOnly)
+	saved := fsutil.ReadState[savedChanges](file)
+	if saved.For != key {
+		saved = savedChanges{key, lastCommitted(ctx, ws.Project)}
+		_ = fsutil.WriteJSON(file, saved) // only a cache
+	}
+	return saved.Files
+}
+
+// lastCommitted lists the files of the last commits. It gives up quietly on a repository that is empty or slow.
+func lastCommitted(ctx context.Context, p *project.Project) (files []string) {
 	ctx, cancel := context.WithTimeout(ctx, gitPatience/3)
 	defer cancel()
 	commits, _ := p.Commits(ctx, "HEAD", 3)
