@@ -10,18 +10,18 @@ import (
 	"time"
 )
 
-// BenchmarkUnpushedHistory gives each lesson one commit and pushes none, as a
-// solo user does. A tenth of the lessons are private. Dropping the first lesson
-// rewrites every commit.
+// BenchmarkUnpushedHistory pushes no commit, as a solo user does. Each adds or
+// edits one lesson, and a tenth as many lessons are private. Dropping the first
+// lesson rewrites every commit.
 //
 //	go test ./store -run '^$' -bench UnpushedHistory -benchtime 1x
 func BenchmarkUnpushedHistory(b *testing.B) {
-	for _, lessons := range []int{300, 3000} {
+	for _, size := range []struct{ lessons, commits int }{{300, 300}, {300, 3000}, {3000, 3000}} {
 		measure := func(name string, work func(*Store) error) {
-			b.Run(fmt.Sprint(name, "-", lessons), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s-%d-lessons-%d-commits", name, size.lessons, size.commits), func(b *testing.B) {
 				var used time.Duration
 				for b.Loop() {
-					s := longUnpushed(b, lessons)
+					s := longUnpushed(b, size.lessons, size.commits)
 					start := processorTime()
 					check(b, work(s))
 					used += processorTime() - start
@@ -46,7 +46,7 @@ func BenchmarkUnpushedHistory(b *testing.B) {
 	}
 }
 
-func longUnpushed(b *testing.B, lessons int) *Store {
+func longUnpushed(b *testing.B, lessons, commits int) *Store {
 	text := func(n int) string {
 		var words strings.Builder
 		for word := range 200 {
@@ -55,8 +55,8 @@ func longUnpushed(b *testing.B, lessons int) *Store {
 		return words.String()
 	}
 	var im importer
-	for n := range lessons {
-		im.commit(int64(1700000000+n), []int{n}, map[string]string{fmt.Sprint("lesson-", n): text(n)})
+	for n := range commits {
+		im.commit(int64(1700000000+n), []int{n}, map[string]string{fmt.Sprint("lesson-", n%lessons): text(n)})
 	}
 	s := create(b, "sha1")
 	git(b, s.dir, im.String(), "fast-import", "--quiet")
@@ -64,7 +64,7 @@ func longUnpushed(b *testing.B, lessons int) *Store {
 	git(b, s.dir, "", "branch", "-qD", "imported")
 	check(b, s.Update(b.Context(), "Add", func(tx *Tx) error {
 		for n := range lessons / 10 {
-			check(b, tx.WritePrivate(LessonPath(fmt.Sprint("own-", n)), []byte(text(lessons+n))))
+			check(b, tx.WritePrivate(LessonPath(fmt.Sprint("own-", n)), []byte(text(commits+n))))
 		}
 		return nil
 	}))

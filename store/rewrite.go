@@ -20,7 +20,7 @@ type rewriter struct {
 }
 
 // packLimit bounds the memory that a rewrite takes.
-const packLimit = 32 << 20
+const packLimit = 16 << 20
 
 func (s *Store) rewriter(ctx context.Context, h *history) (*rewriter, error) {
 	settings, err := s.settings(ctx)
@@ -202,7 +202,7 @@ func (r *rewriter) wholeParent(ctx context.Context, merge draft) (string, error)
 
 // commit makes d a commit with the author and date of the original.
 func (r *rewriter) commit(ctx context.Context, original Commit, d draft) (string, error) {
-	if r.pack.objects.Len() > packLimit {
+	if r.pack.size > packLimit {
 		if err := r.flush(ctx); err != nil {
 			return "", err
 		}

@@ -257,8 +257,7 @@ func (h *history) editTree(p *pack, base string, blobs map[string]string) (strin
 	if len(merged) == 0 {
 		return "", nil
 	}
-	hash := p.add(treeObject, merged.encode())
-	p.trees[hash] = merged
+	hash := p.addTree(merged, base)
 	h.remember(hash, merged)
 	return hash, nil
 }
