@@ -123,7 +123,8 @@ func (p *Project) Commits(ctx context.Context, revisions string, limit int) ([]C
 
 // DiffSummary says in one line how the checkout differs from a commit.
 func (p *Project) DiffSummary(ctx context.Context, since string) (string, error) {
-	summary, err := p.git().Text(ctx, "diff", "--shortstat", "--no-ext-diff", "--end-of-options", since, "--")
+	// "git diff" would write to the project's index.
+	summary, err := p.git().Text(ctx, "diff-index", "--shortstat", "--find-renames", "--no-ext-diff", "--end-of-options", since, "--")
 	return strings.TrimSpace(summary), err
 }
 
