@@ -24,10 +24,10 @@ type FileDiff struct {
 
 // A Hunk is a run of removed lines and the lines added in their place, without line ends.
 type Hunk struct {
-	// OldLine and NewLine are the numbers of the first removed and added line.
+	// NewLine is the number of the first added line.
 	// Where there is none, it is the number of the line before, which may be 0.
-	OldLine, NewLine int
-	Removed, Added   []string
+	NewLine        int
+	Removed, Added []string
 }
 
 // DiffSince returns what this branch has changed since it left base, uncommitted
@@ -43,12 +43,12 @@ func (p *Project) DiffSince(ctx context.Context, base string) ([]FileDiff, error
 		return nil, err
 	}
 	diffs := parseDiff(out, true)[""]
-	untracked, err := p.git().Run(ctx, nil, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := p.Untracked(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range gitcmd.Fields(untracked) {
-		diffs = append(diffs, p.newFile(path))
+	for _, file := range untracked {
+		diffs = append(diffs, p.newFile(file.Path))
 	}
 	slices.SortStableFunc(diffs, func(a, b FileDiff) int { return strings.Compare(a.Path, b.Path) })
 	return diffs, nil
@@ -89,33 +89,6 @@ func (p *Project) forkPoint(ctx context.Context, base string) (string, error) {
 		return "", fmt.Errorf("%s and HEAD share no history here; in a shallow clone, run `git fetch --unshallow` first", base)
 	}
 	return fork, err
-}
-
-func errNoCommit(revision string) error {
-	return fmt.Errorf("%q is not a commit here; if it is a branch of the remote, fetch it first", revision)
-}
-
-// FileOf returns a regular file as a revision has it, following links within
-// the repository. It reports false if the revision has no such file.
-func (p *Project) FileOf(ctx context.Context, revision, path string) (data []byte, found bool, err error) {
-	commit, ok := p.commitOf(ctx, revision)
-	if !ok {
-		return nil, false, errNoCommit(revision)
-	}
-	about, err := p.git().Run(ctx, []byte(commit+":"+path+"\n"), "cat-file", "--batch-check", "--follow-symlinks")
-	if err != nil || strings.HasSuffix(string(about), " missing\n") {
-		return nil, false, err
-	}
-	var hash string
-	var size int
-	if _, err := fmt.Sscanf(string(about), "%s blob %d", &hash, &size); err != nil {
-		return nil, false, fmt.Errorf("%s in %s is not a file of this repository", path, revision)
-	}
-	if size > fsutil.MaxTracked {
-		return nil, false, fmt.Errorf("%s in %s is too large: %d bytes", path, revision, size)
-	}
-	data, err = p.git().Run(ctx, nil, "cat-file", "blob", hash)
-	return data, err == nil, err
 }
 
 func (p *Project) newFile(path string) FileDiff {
@@ -169,8 +142,8 @@ func parseDiff(out string, hasPatches bool) map[string][]FileDiff {
 				file.patched = true
 			}
 		case strings.HasPrefix(line, "@@ -") && file != nil:
-			old, added, _ := strings.Cut(line[len("@@ -"):], " +")
-			file.Hunks = append(file.Hunks, Hunk{OldLine: leadingNumber(old), NewLine: leadingNumber(added)})
+			_, added, _ := strings.Cut(line, " +")
+			file.Hunks = append(file.Hunks, Hunk{NewLine: leadingNumber(added)})
 			hunk = &file.Hunks[len(file.Hunks)-1]
 		case hunk != nil && line[0] == '-':
 			hunk.Removed = append(hunk.Removed, line[1:])
@@ -228,4 +201,17 @@ func unquotePath(name string) string {
 func leadingNumber(s string) int {
 	n, _ := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, "0123456789"))])
 	return n
+}
+
+// UncommittedDiff returns how some tracked files differ from HEAD.
+func (p *Project) UncommittedDiff(ctx context.Context, files []string) ([]FileDiff, error) {
+	out, err := p.diff(ctx, nil, "diff-index", append([]string{"--patch", "HEAD", "--"}, files...)...)
+	return parseDiff(out, true)[""], err
+}
+
+// DiffSummary says in one line how the checkout differs from a commit.
+func (p *Project) DiffSummary(ctx context.Context, since string) (string, error) {
+	// "git diff" would write to the project's index.
+	summary, err := p.git().Text(ctx, "diff-index", "--shortstat", "--find-renames", "--no-ext-diff", "--end-of-options", since, "--")
+	return strings.TrimSpace(summary), err
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"context"
 	"strconv"
 	"strings"
@@ -15,13 +14,6 @@ type FileChange struct {
 	Kind   byte   // as git names it: A, D, M, R or T
 	Path   string
 	From   string // for R, the path before
-}
-
-// offline keeps a partial clone from fetching what it lacks.
-func (p *Project) offline() gitcmd.Runner {
-	git := p.git().With("GIT_NO_LAZY_FETCH=1")
-	git.Unattended = true
-	return git
 }
 
 // UncommittedChanges lists how the checkout differs from HEAD. Untracked files count as added.
@@ -73,14 +65,4 @@ func parseChanges(fields []string) (changes []FileChange) {
 		}
 	}
 	return changes
-}
-
-// FileAt returns a file as a commit had it, or false if this clone has no such thing.
-func (p *Project) FileAt(ctx context.Context, commit, path string) ([]byte, bool) {
-	if commit == "" || strings.Trim(commit, "0123456789abcdef") != "" || strings.ContainsAny(path, "\r\n") {
-		return nil, false
-	}
-	out, err := p.offline().Run(ctx, []byte(commit+":"+path+"\n"), "cat-file", "--batch=%(objecttype)")
-	content, isFile := bytes.CutPrefix(out, []byte("blob\n"))
-	return bytes.TrimSuffix(content, []byte("\n")), err == nil && isFile
 }

@@ -44,3 +44,12 @@ func TestADiffSummaryLeavesTheIndexAlone(t *testing.T) {
 		t.Error("the index was rewritten")
 	}
 }
+
+func TestFileAt(t *testing.T) {
+	p := projectAfter(t, `mkdir dir; commit dir/a "my file"`)
+	for path, want := range map[string]string{"dir/a": "dir/a\n", "my file": "", "dir": "", "no blob": ""} {
+		if got := p.FileAt(t.Context(), p.Head(t.Context()), path, len("dir/a\n")); string(got) != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}

@@ -1,13 +1,14 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
@@ -77,14 +78,55 @@ func matchesRefspec(pattern, ref string) bool {
 	return ok && strings.HasSuffix(rest, after)
 }
 
-// VercelFolders lists the top, and the folders that have a tracked Vercel
-// configuration: each may be the root of a deployed project.
-func (p *Project) VercelFolders(ctx context.Context) []string {
-	folders := []string{"."}
-	// A bare clone lists nothing.
-	out, _ := p.git().With("GIT_LITERAL_PATHSPECS=0").Run(ctx, nil, "ls-files", "-z", "--", "*/vercel.json", "*/vercel.ts")
-	for _, file := range gitcmd.Fields(out) {
-		folders = append(folders, path.Dir(file))
+// RemoteURL returns where the project fetches from and, if that differs,
+// pushes to: origin, else its only remote. Both are empty if it has neither.
+func (p *Project) RemoteURL(ctx context.Context) (url, pushURL string, err error) {
+	settings, err := p.git().Settings(ctx)
+	if err != nil {
+		return "", "", err
 	}
-	return folders
+	urls, pushURLs := map[string]string{}, map[string]string{}
+	for _, s := range settings {
+		key, ok := strings.CutPrefix(s.Key, "remote.")
+		if name, isURL := strings.CutSuffix(key, ".url"); ok && isURL {
+			urls[name] = cmp.Or(urls[name], s.Value)
+		} else if name, isPushURL := strings.CutSuffix(key, ".pushurl"); ok && isPushURL {
+			pushURLs[name] = cmp.Or(pushURLs[name], s.Value)
+		}
+	}
+	for name, url := range urls {
+		if name == "origin" || len(urls) == 1 {
+			return AbsURL(p.MainRoot(), url), AbsURL(p.MainRoot(), pushURLs[name]), nil
+		}
+	}
+	return "", "", nil
+}
+
+// AbsURL makes a remote that is a relative path usable from any folder.
+func AbsURL(base, url string) string {
+	beforeSlash, _, _ := strings.Cut(url, "/")
+	if url == "" || filepath.IsAbs(url) || strings.Contains(beforeSlash, ":") || strings.HasPrefix(url, "~") {
+		return url
+	}
+	return filepath.Join(base, url)
+}
+
+// RemoteObjectFormat returns the hash function of another repository, or
+// fallback if it will not tell: a store can only sync with its own kind.
+func RemoteObjectFormat(ctx context.Context, url, fallback string) string {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if filepath.IsAbs(url) {
+		if format, err := (gitcmd.Runner{Dir: url}).Text(ctx, "rev-parse", "--show-object-format"); err == nil {
+			return format
+		}
+	}
+	refs, _ := gitcmd.Runner{Unattended: true}.Text(ctx, "ls-remote", "--", url)
+	switch hash, _, _ := strings.Cut(refs, "\t"); len(hash) {
+	case 40:
+		return "sha1"
+	case 64:
+		return "sha256"
+	}
+	return fallback
 }

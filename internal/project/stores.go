@@ -12,15 +12,15 @@ import (
 // A checkout that a container mounts has a store on each side. The pointer names
 // the one that init saw last, and a second file lists those it displaced.
 
-// StorePointer is the file that names the clone's store.
-func (p *Project) StorePointer() string { return filepath.Join(p.CommonDir, "gitmem") }
+// storePointer is the file that names the clone's store.
+func (p *Project) storePointer() string { return filepath.Join(p.CommonDir, "gitmem") }
 
 func (p *Project) otherStoresFile() string { return filepath.Join(p.CommonDir, "gitmem-other-stores") }
 
 // stores lists the pointer's store, if any, and then the others.
 func (p *Project) stores() []string {
 	data, _ := fsutil.ReadTracked(p.otherStoresFile())
-	return strings.FieldsFunc(readPointer(p.StorePointer(), "")+"\n"+string(data), func(r rune) bool { return r == '\n' })
+	return strings.FieldsFunc(readPointer(p.storePointer(), "")+"\n"+string(data), func(r rune) bool { return r == '\n' })
 }
 
 // isHere looks inside dir, since a client may have made an empty lessons folder
@@ -32,7 +32,7 @@ func isHere(dir string) bool {
 
 // StoreDir returns the folder of the clone's store, or "" before init.
 func (p *Project) StoreDir() string {
-	dir := readPointer(p.StorePointer(), "")
+	dir := readPointer(p.storePointer(), "")
 	if dir == "" || isHere(dir) {
 		return dir
 	}
@@ -56,5 +56,5 @@ func (p *Project) SetStoreDir(dir string) error {
 			return err
 		}
 	}
-	return fsutil.ReplaceDurably(p.StorePointer(), []byte(dir+"\n"), 0o644)
+	return fsutil.ReplaceDurably(p.storePointer(), []byte(dir+"\n"), 0o644)
 }

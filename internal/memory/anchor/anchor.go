@@ -205,8 +205,7 @@ func (c *Checkout) newRange(ctx context.Context, a lesson.Anchor, file string) (
 	}
 	now := c.texts[file]
 	for _, version := range versions {
-		data, _ := c.project.FileAt(ctx, version.Commit, version.Path)
-		before := newText(data)
+		before := newText(c.project.FileAt(ctx, version.Commit, version.Path, maxFileSize))
 		if was, found := before.locate(a); found {
 			return before.follow(was.From, was.To, now)
 		}

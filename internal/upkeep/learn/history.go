@@ -140,12 +140,14 @@ func addFiles(ctx context.Context, p *project.Project, changes []*change, progre
 		for i, c := range batch {
 			hashes[i] = c.Hash
 		}
-		files, err := p.FilesOf(ctx, hashes)
+		diffs, err := p.CommitDiffs(ctx, hashes, false)
 		if err != nil {
 			return err
 		}
 		for _, c := range batch {
-			c.Files = files[c.Hash]
+			for _, diff := range diffs[c.Hash] {
+				c.Files = append(c.Files, diff.Path)
+			}
 			c.live = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return !exists[file] || isIncidental(file) })
 		}
 		done += len(batch)
