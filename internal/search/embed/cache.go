@@ -47,7 +47,7 @@ type entry struct {
 	vectors [][]float32
 }
 
-// mapCache opens a cache that will be closed, and not rewritten.
+// mapCache opens a cache, of which only the whole records are ever read. Close it.
 func mapCache(path string) (*cache, error) {
 	file, err := mapped.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -58,15 +58,6 @@ func mapCache(path string) (*cache, error) {
 	c := parseCache(path, file.Data)
 	c.file = file
 	return c, nil
-}
-
-// readCache opens a cache that may be rewritten, which Windows refuses for a mapped file.
-func readCache(path string) (*cache, error) {
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	return parseCache(path, data), nil
 }
 
 func (c *cache) close() { c.file.Close() }
@@ -82,7 +73,8 @@ func parseCache(path string, data []byte) *cache {
 	}
 	c.dimension = int(dimension)
 	c.size = headerSize
-	c.records = make([]record, 0, len(data)/(2*c.vectorSize()))
+	const usualRecords = 1 << 16 // a damaged file may be of any size
+	c.records = make([]record, 0, min(len(data)/(2*c.vectorSize()), usualRecords))
 	c.takeRecords(data[headerSize:])
 	if len(c.records) == 0 || string(c.records[0].key) != calibrationKey {
 		return parseCache(path, nil)
@@ -213,6 +205,8 @@ func (c *cache) rewrite() error {
 	for _, r := range c.records {
 		data = append(data, r.whole...)
 	}
-	c.size = len(data)
+	c.close() // Windows refuses to replace a mapped file
+	c.records, c.size = nil, headerSize
+	c.takeRecords(data[headerSize:])
 	return fsutil.Replace(c.path, data, 0o600)
 }

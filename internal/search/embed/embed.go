@@ -98,10 +98,11 @@ func (x *index) fill(ctx context.Context, docs []doc, progress func(done, total 
 		return report, fmt.Errorf("lock the vector cache: %w", err)
 	}
 	defer lock.Close()
-	c, err := readCache(x.path)
+	c, err := mapCache(x.path)
 	if err != nil {
 		return report, err
 	}
+	defer c.close()
 	report.Restarted, err = x.prepare(ctx, c, docs)
 	if err != nil {
 		return report, err

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -279,5 +280,20 @@ func TestPassages(t *testing.T) {
 	l.Body = strings.Repeat("## Entry\n"+long+"\n", 100)
 	if got := passages(l); len(got) != maxPassages {
 		t.Errorf("a long lesson has %d passages", len(got))
+	}
+}
+
+func TestAHugeCacheIsNotReadWhole(t *testing.T) {
+	x, docs := serve(t, &embedtest.Server{}), filler(3)
+	fill(t, x, docs)
+	if err := os.Truncate(x.path, 3<<30); err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	report := fill(t, x, docs[1:])
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; report.Cached != 2 || used > 32<<20 {
+		t.Errorf("%+v, with %d bytes allocated", report, used)
 	}
 }
