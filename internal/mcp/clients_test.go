@@ -52,12 +52,15 @@ func TestAWriteBelongsToTheSessionOfItsHook(t *testing.T) {
 func TestListingsLeaveOutSensitiveLessons(t *testing.T) {
 	r := withMemory(t)
 	a := r.connect("some-editor")
-	a.call("remember", args{"description": "Salary bands start at the zebra grade", "sensitive": true})
-	a.call("remember", args{"description": "Run the linter first"})
+	a.call("remember", args{"id": "bands", "description": "Salary bands start at the zebra grade", "body": "See [[lint]] and [[proj:pay]].", "sensitive": true})
+	a.call("remember", args{"id": "lint", "description": "Run the linter first"})
 	r.want(a.call("search", args{"query": " "}), "linter", "!zebra")
 	r.want(a.call("search", args{"all": true}), "linter", "!zebra")
 	r.want(a.call("history", args{"diffs": true}), "linter", "!zebra")
 	r.want(a.call("graph", args{"query": "hubs"}), "!zebra")
+	r.want(a.call("graph", args{"query": "neighbors", "id": "lint"}), "!zebra")
+	r.want(a.call("graph", args{"query": "neighbors", "id": "bands"}), "linter")
+	r.want(a.call("graph", args{"query": "search", "id": "salary"}), "zebra")
 	r.want(a.call("search", args{"query": "salary bands"}), "zebra")
 }
 

@@ -32,7 +32,10 @@ func queryGraph(ctx context.Context, m *memory.Memory, in graphArgs) (any, error
 		answer.Results, err = ask.Cases(ctx, m, ask.CaseQuery{Entity: in.ID, AsOf: in.AsOf, Limit: in.limit()})
 		return answer, err
 	}
-	g, err := ask.Graph(ctx, m, in.AsOf)
+	// A sensitive lesson is shown only to someone who searches for it or names it.
+	g, _, err := ask.GraphWithout(ctx, m, in.AsOf, func(item memory.Item) bool {
+		return item.Sensitive && in.Query != "search" && item.ID != in.ID && item.ID != in.To
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -19,22 +19,28 @@ func Graph(ctx context.Context, m *memory.Memory, asOf string) (*graph.Graph, er
 // SharedGraph is Graph without what is private, for passing on. It also returns
 // how many lessons it left out.
 func SharedGraph(ctx context.Context, m *memory.Memory, asOf string) (g *graph.Graph, private int, err error) {
+	return GraphWithout(ctx, m, asOf, func(item memory.Item) bool { return item.Private })
+}
+
+// GraphWithout is Graph without the lessons that hidden picks, as they were then
+// or as they are today. It also returns how many those are.
+func GraphWithout(ctx context.Context, m *memory.Memory, asOf string, hidden func(memory.Item) bool) (g *graph.Graph, left int, err error) {
 	today, err := m.List(ctx, memory.Filter{All: true})
 	if err != nil {
 		return nil, 0, err
 	}
-	privateToday := map[string]bool{}
+	hiddenToday := map[string]bool{}
 	for _, item := range today {
-		privateToday[item.Key()] = item.Private
+		hiddenToday[item.Key()] = hidden(item)
 	}
 	g, err = graphOf(ctx, m, asOf, func(d *memory.Detail) bool {
-		if d.Private || privateToday[d.Key()] {
-			private++
+		if hidden(d.Item) || hiddenToday[d.Key()] {
+			left++
 			return false
 		}
 		return true
 	})
-	return g, private, err
+	return g, left, err
 }
 
 func graphOf(ctx context.Context, m *memory.Memory, asOf string, keep func(*memory.Detail) bool) (*graph.Graph, error) {
