@@ -12,6 +12,9 @@ type Change struct {
 	// Removed and Added are the text before and after, as far as it is known: the
 	// whole file, the part that is replaced, or only the lines that differ.
 	Removed, Added string
+	// Restores is set if the file is put back as HEAD or the trunk has it. That
+	// undoes a change, so it is an [Edit] of no kind.
+	Restores bool
 }
 
 // MatchChanges is [Set.Match] for edits whose kind or text is known.
@@ -50,6 +53,9 @@ func aboutChanges(changes []Change) *question {
 		e.kind = Modify
 		if c.Kind == Create || c.Kind == Delete {
 			e.kind = c.Kind
+		}
+		if c.Restores {
+			e.kind = Edit
 		}
 		e.path.original = c.Path
 		// So that $ matches at the end of a line in any file.

@@ -16,6 +16,8 @@ func TestChanges(t *testing.T) {
 		{`edit "db"`, Change{Path: "db/1", Kind: Delete}, true},
 		{`modify "db"`, Change{Path: "db/1", Kind: Create}, false},
 		{`modify "db"`, Change{Path: "db/1", Kind: Edit}, true},
+		{`modify "db"`, Change{Path: "db/1", Kind: Modify, Restores: true}, false},
+		{`edit "db"`, Change{Path: "db/1", Kind: Modify, Restores: true}, true},
 		{`create "db"`, Change{Path: "db/1", Kind: Modify}, false},
 		{`delete "db"`, Change{Path: "db/1", Kind: Delete}, true},
 		{log, Change{Path: "src/a.js", Removed: "run()", Added: "console.log(run())"}, true},

@@ -101,3 +101,31 @@ func (d *decider) notesOfAction(hit Hit, files []string) []Note {
 	}
 	return append([]Note{base}, lessons...)
 }
+
+// rulesOnChanges returns the notes of the rules that match any of the call's changes.
+func (d *decider) rulesOnChanges() []Note {
+	var hits []Hit
+	for i, change := range d.event.changes() {
+		for _, firing := range d.rules.MatchChanges(change) {
+			hits = append(hits, Hit{Firing: firing, Trigger: rules.Edit, Path: change.Path, Change: i})
+		}
+		if d.event.Explain {
+			for _, firing := range d.rules.ExceptedChange(change) {
+				d.Excepted = append(d.Excepted, Hit{Firing: firing, Trigger: rules.Edit, Path: change.Path, Change: i})
+			}
+		}
+	}
+	d.Hits = append(d.Hits, hits...)
+	return d.notesOf(hits)
+}
+
+// rulesOnCall returns the notes of the rules about the call's tool and its command.
+func (d *decider) rulesOnCall() (notes []Note) {
+	if d.event.Tool != "" {
+		notes = d.rulesOnText(rules.Tool, d.event.Tool)
+	}
+	if d.event.Command != "" {
+		notes = append(notes, d.rulesOnText(rules.Command, d.event.Command)...)
+	}
+	return notes
+}

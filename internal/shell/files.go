@@ -79,10 +79,6 @@ func (s *scope) files(name string, words []word, input string) {
 	}
 }
 
-func sedArguments(words []word) arguments {
-	return optionSpec{short: "efl", attached: "iI", long: "expression file"}.parse(withoutBSDSuffix(words))
-}
-
 func awkArguments(words []word) arguments {
 	return optionSpec{short: "fvFie", long: "file assign include source"}.parse(words)
 }
@@ -97,17 +93,6 @@ func (s *scope) readOrEdit(inPlace bool, files []word) {
 	} else {
 		s.read(files...)
 	}
-}
-
-// withoutBSDSuffix drops the backup suffix that macOS's sed wants after -i.
-func withoutBSDSuffix(words []word) []word {
-	for i := 1; i < len(words); i++ {
-		option, suffix := words[i-1].value, words[i].value
-		if strings.HasPrefix(option, "-") && strings.HasSuffix(option, "i") && (suffix == "" || suffix[0] == '.' && !strings.Contains(suffix, "/") && i < len(words)-2) {
-			return slices.Concat(words[:i], words[i+1:])
-		}
-	}
-	return words
 }
 
 // transfer records a copy or a move. "cp a b" writes b/a if b is a folder, which
@@ -141,5 +126,47 @@ func (s *scope) transfer(words []word, move bool) {
 	}
 	for _, source := range sources {
 		s.change(Write, plainWord(targets[0].value+"/"+strings.ReplaceAll(path.Base(source.value), "*", unknown)))
+	}
+}
+
+// find follows -exec and -delete. The files found are a glob under each root.
+func (s *scope) find(c *call) {
+	words := c.args
+	end := slices.IndexFunc(words, func(w word) bool { return w.value == "(" || w.value == "!" || strings.HasPrefix(w.value, "-") })
+	if end < 0 {
+		return
+	}
+	roots, expression := words[:min(end, maxValues)], words[end:]
+	if len(roots) == 0 {
+		roots = []word{plainWord(".")}
+	}
+	name := "*"
+	for i := 0; i < len(expression); i++ {
+		rest := expression[i+1:]
+		switch expression[i].value {
+		case "-name", "-iname":
+			if len(rest) > 0 && (i == 0 || expression[i-1].value != "!" && expression[i-1].value != "-not") {
+				name = rest[0].value
+			}
+		case "-delete":
+			for _, root := range roots {
+				if !s.budget.spend(len(root.value) + len(name)) {
+					return
+				}
+				s.change(Remove, plainWord(root.value+"/**/"+name))
+			}
+		case "-exec", "-execdir", "-ok":
+			if n := slices.IndexFunc(rest, func(w word) bool { return w.value == ";" || w.value == "+" }); n >= 0 {
+				rest = rest[:n]
+			}
+			for _, root := range roots {
+				if !s.runWords(replace(rest, "{}", root.value+"/**/"+name)) {
+					c.subject.addCode(joinText(rest))
+					break
+				}
+				c.mark(Script, rest...)
+			}
+			i += len(rest)
+		}
 	}
 }

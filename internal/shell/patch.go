@@ -114,3 +114,22 @@ func (r *patchReader) finish() []Change {
 	r.added.Reset()
 	return r.changes
 }
+
+func (s *scope) patch(words []word, input string) {
+	args := optionSpec{short: "pidorFBz", long: "strip input directory output"}.parse(words)
+	s = s.in(args.values("-d", "--directory"))
+	if args.has("--dry-run") {
+		return
+	}
+	changes := diffChanges(input)
+	if len(args.operands) == 0 {
+		s.apply(changes)
+		return
+	}
+	named := Change{Path: args.operands[0].value, Op: Alter}
+	if len(changes) > 0 {
+		named.Removed = changes[len(changes)-1].Removed
+		named.Added = changes[len(changes)-1].Added
+	}
+	s.apply([]Change{named})
+}

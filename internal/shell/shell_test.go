@@ -86,15 +86,16 @@ func BenchmarkParseManyWords(b *testing.B) {
 
 func TestChanges(t *testing.T) {
 	for command, want := range map[string][]Change{
-		`echo one > a; echo two >> a; date > b 2> c`:   {{"/p/a", Replace, "", "one\n", false}, {"/p/a", Write, "", "two\n", false}, {"/p/b", Write, "", "", false}, {"/p/c", Write, "", "", false}},
-		"cat <<'EOF' | tee -a a\nx\nEOF":               {{"/p/a", Write, "", "x\n", false}},
-		`printf '%s\n' x y > a; rm a`:                  {{"/p/a", Replace, "", "x\ny\n", false}, {"/p/a", Remove, "", "", false}},
-		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{"/p/a", Alter, "a.b\nold\n", "c\nnew\n", false}},
-		`date > a/$X; cp b/*.c a/; touch *.c`:          {{"/p/a/*", Write, "", "", true}, {"/p/a/*.c", Write, "", "", true}, {"/p/*.c", Write, "", "", false}},
-		`git mv a b`:                                   {{"/p/a", Remove, "", "", false}, {"/p/b", Write, "", "", false}},
-		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{"/p/a", Alter, "x\n", "y\n", false}, {"/p/b", Remove, "w\n", "", false}},
+		`echo one > a; echo two >> a; date > b 2> c`:   {{"/p/a", Replace, "", "one\n", false, ""}, {"/p/a", Write, "", "two\n", false, ""}, {"/p/b", Write, "", "", false, ""}, {"/p/c", Write, "", "", false, ""}},
+		"cat <<'EOF' | tee -a a\nx\nEOF":               {{"/p/a", Write, "", "x\n", false, ""}},
+		`printf '%s\n' x y > a; rm a`:                  {{"/p/a", Replace, "", "x\ny\n", false, ""}, {"/p/a", Remove, "", "", false, ""}},
+		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{"/p/a", Alter, "a.b\nold\n", "c\nnew\n", false, ""}},
+		`date > a/$X; cp b/*.c a/; touch *.c`:          {{"/p/a/*", Write, "", "", true, ""}, {"/p/a/*.c", Write, "", "", true, ""}, {"/p/*.c", Write, "", "", false, ""}},
+		`git checkout main -- a; git restore b`:        {{"/p/a", Write, "", "", false, "main"}, {"/p/b", Alter, "", "", false, "HEAD"}},
+		`git mv a b`:                                   {{"/p/a", Remove, "", "", false, ""}, {"/p/b", Write, "", "", false, ""}},
+		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{"/p/a", Alter, "x\n", "y\n", false, ""}, {"/p/b", Remove, "w\n", "", false, ""}},
 		"apply_patch '" + samplePatch + "'": {
-			{"/p/a.go", Remove, "", "", false}, {"/p/b.go", Write, "", "*** Add File: text\n", false}, {"/p/my c.go", Replace, "", "x\n", false}, {"/abs/d.go", Remove, "", "", false},
+			{"/p/a.go", Remove, "", "", false, ""}, {"/p/b.go", Write, "", "*** Add File: text\n", false, ""}, {"/p/my c.go", Replace, "", "x\n", false, ""}, {"/abs/d.go", Remove, "", "", false, ""},
 		},
 	} {
 		if got := Parse(command, "/p").Changes; !slices.Equal(got, want) {
