@@ -3,14 +3,13 @@ package main
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	xterm "golang.org/x/term"
 
 	"gitmem/internal/cli/term"
-	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/agenda"
@@ -68,7 +67,42 @@ func (e *env) key(prompt string) rune {
 // previewLines keeps a lesson and its question on one screen.
 const previewLines = 12
 
-var errQuit = errors.New("the person has had enough")
+var (
+	errQuit = errors.New("the person has had enough")
+	// errAskAgain is from an action that has settled nothing, and has nothing to add.
+	errAskAgain = errors.New("not settled")
+)
+
+// A choice is what one key does with an entry.
+type choice struct {
+	label string // with the key in brackets
+	do    func() error
+}
+
+// choose asks until one of the choices has worked, or the person moves on. Its
+// only error is errQuit.
+func (e *env) choose(choices ...choice) (settled bool, _ error) {
+	prompt := ""
+	for _, c := range choices {
+		prompt += c.label + "  "
+	}
+	for {
+		key := e.key(prompt + "[n]ext  [q]uit")
+		at := slices.IndexFunc(choices, func(c choice) bool { return strings.Contains(c.label, "["+string(key)+"]") })
+		switch {
+		case key == 'q':
+			return false, errQuit
+		case key == 'n' || key == ' ':
+			return false, nil
+		case at >= 0:
+			if err := choices[at].do(); err == nil {
+				return true, nil
+			} else if !errors.Is(err, errAskAgain) {
+				e.warn(err)
+			}
+		}
+	}
+}
 
 func (e *env) review(m *memory.Memory, queue []upkeep.Entry) error {
 	done := 0
@@ -79,18 +113,19 @@ func (e *env) review(m *memory.Memory, queue []upkeep.Entry) error {
 			break
 		} else if err != nil {
 			e.warn(err)
-		} else if settled {
+		}
+		if settled {
 			done++
 		}
 	}
-	e.printf("\nSettled %d of %d. `gitmem undo` reverts the last change.\n", done, len(queue))
+	e.printf("\nSettled %d of %d.%s\n", done, len(queue), when(done > 0, " `gitmem undo` reverts the last change."))
 	return nil
 }
 
 func (e *env) reviewEntry(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
 	switch entry.Kind {
 	case agenda.Conflict:
-		return e.reviewConflict(m, entry)
+		return e.reviewConflict(m, entry.ID)
 	case agenda.KeptBack:
 		return e.reviewKeptBack(m, entry)
 	case agenda.Candidate:
@@ -98,67 +133,17 @@ func (e *env) reviewEntry(m *memory.Memory, entry upkeep.Entry) (settled bool, e
 	case agenda.Dream:
 		return e.reviewDream(m)
 	}
-	d, err := m.Get(e.ctx, entry.ID, memory.View{})
-	if err != nil {
-		return false, err
-	}
-	e.printEntry(entry)
-	if lines := strings.Split(strings.TrimSpace(d.Body), "\n"); lines[0] != "" {
+	return e.reviewLesson(m, entry)
+}
+
+// settledMeanwhile passes over an entry that an earlier decision, or another process, has dealt with.
+func (e *env) settledMeanwhile(id string) (settled bool, _ error) {
+	e.printf("%s needs no decision any more.\n", id)
+	return true, nil
+}
+
+func (e *env) printPreview(text string) {
+	if lines := strings.Split(strings.TrimSpace(text), "\n"); lines[0] != "" {
 		e.printf("\n    %s\n%s", strings.Join(lines[:min(len(lines), previewLines)], "\n    "), when(len(lines) > previewLines, "    …\n"))
 	}
-	return e.decide(m, entry, d)
-}
-
-// decide asks about one lesson until something has been done with it. Its only error is errQuit.
-func (e *env) decide(m *memory.Memory, entry upkeep.Entry, d *memory.Detail) (settled bool, _ error) {
-	prompt := "[k]eep [e]dit [r]etire [d]elete " + when(d.Private, "[s]hare") + when(!d.Private, "[p]rivate") + " [v]iew [n]ext [q]uit"
-	for {
-		var err error
-		switch key := e.key(prompt); key {
-		case 'q':
-			return false, errQuit
-		case 'n', ' ':
-			return false, nil
-		case 'v':
-			e.printf("%s\n", memory.Text(d.Raw))
-		default:
-			settled, err = e.act(m, &entry, key)
-			if err == nil && settled {
-				err = upkeep.MarkReviewed(m, entry)
-			}
-		}
-		if err != nil {
-			e.warn(err)
-		} else if settled {
-			return true, nil
-		}
-	}
-}
-
-func (e *env) act(m *memory.Memory, entry *upkeep.Entry, key rune) (done bool, err error) {
-	switch {
-	case key == 'k':
-		err = upkeep.Keep(e.ctx, m, *entry)
-	case key == 'e':
-		_, err = e.editInEditor(m, entry.ID, "")
-	case key == 'r' && entry.Status != lesson.Archived:
-		_, err = m.Writer().Retire(e.ctx, entry.ID, time.Time{})
-	case key == 'd' && e.key("Delete "+entry.ID+"? [y/N]") == 'y':
-		_, err = m.Writer().Remove(e.ctx, entry.ID)
-	case key == 's' && entry.Private && e.key("Share "+entry.ID+" with the team? [y/N]") == 'y':
-		var ids []string
-		ids, err = m.Writer().Share(e.ctx, entry.ID)
-		if err == nil {
-			entry.ID = ids[0]
-		}
-	case key == 'p' && !entry.Private:
-		var withdrawn memory.Withdrawn
-		withdrawn, err = m.Writer().Unshare(e.ctx, entry.ID)
-		if len(withdrawn.PushedTo) > 0 {
-			e.printf("It is private from now on, but earlier versions were pushed to %s.\n", strings.Join(withdrawn.PushedTo, ", "))
-		}
-	default:
-		return false, nil
-	}
-	return true, err
 }

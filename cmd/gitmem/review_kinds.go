@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
 	"gitmem/internal/memory"
@@ -9,61 +9,37 @@ import (
 	"gitmem/internal/upkeep/learn"
 )
 
-// choose asks until one of the actions has worked, or the person moves on. Its
-// only error is errQuit.
-func (e *env) choose(prompt string, actions map[rune]func() error) (settled bool, _ error) {
-	for {
-		key := e.key(prompt + " [n]ext [q]uit")
-		switch {
-		case key == 'q':
-			return false, errQuit
-		case key == 'n' || key == ' ':
-			return false, nil
-		case actions[key] != nil:
-			err := actions[key]()
-			if err == nil {
-				return true, nil
-			}
-			e.warn(err)
-		}
-	}
-}
-
-func (e *env) reviewConflict(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
+func (e *env) reviewConflict(m *memory.Memory, id string) (settled bool, err error) {
 	conflicts, err := m.Conflicts()
-	at := slices.IndexFunc(conflicts, func(c memory.Conflict) bool { return c.ID == entry.ID })
+	if err != nil {
+		return false, err
+	}
+	at := slices.IndexFunc(conflicts, func(c memory.Conflict) bool { return c.ID == id })
 	if at < 0 {
-		return false, err // it has been resolved since the queue was made
+		return e.settledMeanwhile(id)
 	}
-	e.printConflict(conflicts[at])
-	keep := func(side string) func() error {
-		return func() error {
-			_, err := m.Writer().Resolve(e.ctx, entry.ID, side, nil)
+	conflict := conflicts[at]
+	e.printConflict(conflict)
+	keep := func(label, side string) choice {
+		return choice{label, func() error {
+			_, err := m.Writer().Resolve(e.ctx, id, side, nil)
 			return err
+		}}
+	}
+	choices := []choice{keep("Keep the current version [c]", memory.KeepCurrent)}
+	const digits = 9
+	for i, side := range conflict.Others[:min(len(conflict.Others), digits)] {
+		label := "the other [o]"
+		if len(conflict.Others) > 1 {
+			label = fmt.Sprintf("%.10s [%d]", side.Rev, i+1)
 		}
+		if side.Deleted {
+			e.printPreview(conflict.Current) // there is no difference to show it
+			label += ", which removes it"
+		}
+		choices = append(choices, keep(label, side.Rev))
 	}
-	return e.choose("Keep the current version [c] or the other [o]", map[rune]func() error{'c': keep(memory.KeepCurrent), 'o': keep(memory.KeepOther)})
-}
-
-func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
-	e.printEntry(entry)
-	return e.choose("[s]hare it as it is, [e]dit it, make it [p]rivate", map[rune]func() error{
-		's': func() error {
-			if e.key("Share "+entry.ID+" with the team? [y/N]") != 'y' {
-				return errors.New("not shared")
-			}
-			_, err := m.Writer().Share(e.ctx, entry.ID)
-			return err
-		},
-		'e': func() error {
-			_, err := e.editInEditor(m, entry.ID, "")
-			return err
-		},
-		'p': func() error {
-			_, err := m.Writer().Unshare(e.ctx, entry.ID)
-			return err
-		},
-	})
+	return e.choose(choices...)
 }
 
 func (e *env) reviewCandidate(m *memory.Memory, id string) (settled bool, err error) {
@@ -72,11 +48,10 @@ func (e *env) reviewCandidate(m *memory.Memory, id string) (settled bool, err er
 		return false, err
 	}
 	e.printCandidate(c)
-	return e.choose("[a]ccept, accept and [e]dit, [r]eject", map[rune]func() error{
-		'a': func() error { return e.acceptCandidate(m, id, false) },
-		'e': func() error { return e.acceptCandidate(m, id, true) },
-		'r': func() error { return learn.Reject(m.Workspace, id) },
-	})
+	return e.choose(
+		choice{"[a]ccept", func() error { return e.acceptCandidate(m, id, false) }},
+		choice{"accept and [e]dit", func() error { return e.acceptCandidate(m, id, true) }},
+		choice{"[r]eject", func() error { return learn.Reject(m.Workspace, id) }})
 }
 
 func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {
@@ -90,7 +65,7 @@ func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {
 			e.warn(err) // the lesson stands as it was drafted
 		}
 	}
-	return nil
+	return upkeep.MarkReviewed(m, upkeep.Entry{Item: memory.Item{ID: written.ID}})
 }
 
 func (e *env) reviewDream(m *memory.Memory) (settled bool, err error) {
@@ -98,12 +73,15 @@ func (e *env) reviewDream(m *memory.Memory) (settled bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if plan.Changes()+plan.Questions() == 0 {
+		return e.settledMeanwhile("The clean-up plan")
+	}
 	e.printf("The clean-up plan\n")
 	(&dreamCmd{Limit: previewLines}).printPlan(e, plan)
 	if plan.Changes() == 0 {
-		return e.choose("Only a person or an agent can judge these.", nil)
+		return e.choose()
 	}
-	return e.choose("[a]pply its changes", map[rune]func() error{'a': func() error {
+	return e.choose(choice{"[a]pply its changes", func() error {
 		_, err := upkeep.Apply(e.ctx, m)
 		return err
 	}})

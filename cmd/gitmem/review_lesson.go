@@ -1,0 +1,143 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/lesson"
+	"gitmem/internal/memory"
+	"gitmem/internal/upkeep"
+)
+
+// A lessonReview has the choices about one lesson of the queue.
+type lessonReview struct {
+	env    *env
+	memory *memory.Memory
+	entry  upkeep.Entry
+}
+
+// reviewLesson is for one that is stale, unhelpful, new or never recalled.
+func (e *env) reviewLesson(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
+	d, err := m.Get(e.ctx, entry.ID, memory.View{})
+	if errors.Is(err, memory.ErrNotFound) || err == nil && entry.Current() && !d.Current() {
+		return e.settledMeanwhile(entry.ID)
+	} else if err != nil {
+		return false, err
+	}
+	entry.Item = d.Item
+	e.printEntry(entry)
+	e.printPreview(d.Body)
+	r := &lessonReview{e, m, entry}
+	choices := []choice{{"[k]eep", r.keep}, {"[e]dit", r.edit}}
+	if d.Status != lesson.Archived {
+		choices = append(choices, choice{"[r]etire", r.retire})
+	}
+	privacy := choice{"[p]rivate", r.unshare}
+	if d.Private {
+		privacy = choice{"[s]hare", r.share}
+	}
+	return r.decide(append(choices, choice{"[d]elete", r.remove}, privacy, choice{"[v]iew", r.view})...)
+}
+
+func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
+	r := &lessonReview{e, m, entry}
+	kept, still, err := r.keptBack()
+	if err != nil {
+		return false, err
+	} else if !still {
+		return e.settledMeanwhile(entry.ID)
+	}
+	e.printEntry(entry)
+	var choices []choice
+	if kept.Command != "" {
+		choices = append(choices, choice{"[s]hare it as it is", r.share})
+	}
+	// A file that is no lesson can only be passed here.
+	if d, err := m.Get(e.ctx, entry.ID, memory.View{}); err == nil && entry.Rev != "" {
+		e.printPreview(d.Body)
+		choices = append(choices, choice{"[e]dit", r.editUntilFree}, choice{"make it [p]rivate", r.unshare}, choice{"[v]iew", r.view})
+	}
+	return r.decide(choices...)
+}
+
+// decide is choose, after which the lesson does not come back as a new one.
+func (r *lessonReview) decide(choices ...choice) (settled bool, err error) {
+	settled, err = r.env.choose(choices...)
+	if settled {
+		err = upkeep.MarkReviewed(r.memory, r.entry)
+	}
+	return settled, err
+}
+
+func (r *lessonReview) keep() error { return upkeep.Keep(r.env.ctx, r.memory, r.entry) }
+
+func (r *lessonReview) view() error {
+	_, data, _, err := r.memory.Source(r.env.ctx, r.entry.ID)
+	if err != nil {
+		return err
+	}
+	r.env.printf("%s\n", memory.Text(data))
+	return errAskAgain
+}
+
+// edit settles nothing if the editor is left without a change.
+func (r *lessonReview) edit() error {
+	written, err := r.env.editInEditor(r.memory, r.entry.ID, "")
+	if err == nil && written.Rev == r.entry.Rev {
+		return errAskAgain
+	}
+	return err
+}
+
+func (r *lessonReview) editUntilFree() error {
+	if _, err := r.env.editInEditor(r.memory, r.entry.ID, ""); err != nil {
+		return err
+	}
+	kept, still, err := r.keptBack()
+	if still {
+		return errors.New("it is still kept back: " + kept.Reason)
+	}
+	return err
+}
+
+func (r *lessonReview) keptBack() (_ memory.KeptBack, still bool, _ error) {
+	all, err := r.memory.KeptBack(r.env.ctx)
+	if at := slices.IndexFunc(all, func(k memory.KeptBack) bool { return k.ID == r.entry.ID }); at >= 0 {
+		return all[at], true, err
+	}
+	return memory.KeptBack{}, false, err
+}
+
+func (r *lessonReview) retire() error {
+	_, err := r.memory.Writer().Retire(r.env.ctx, r.entry.ID, time.Time{})
+	return err
+}
+
+func (r *lessonReview) remove() error {
+	if r.env.key("Delete "+r.entry.ID+"? [y/N]") != 'y' {
+		return errAskAgain
+	}
+	_, err := r.memory.Writer().Remove(r.env.ctx, r.entry.ID)
+	return err
+}
+
+func (r *lessonReview) share() error {
+	if r.env.key("Share "+r.entry.ID+" with the team? [y/N]") != 'y' {
+		return errAskAgain
+	}
+	ids, err := r.memory.Writer().Share(r.env.ctx, r.entry.ID)
+	if err == nil {
+		r.entry.ID = ids[0]
+	}
+	return err
+}
+
+func (r *lessonReview) unshare() error {
+	withdrawn, err := r.memory.Writer().Unshare(r.env.ctx, r.entry.ID)
+	if len(withdrawn.PushedTo) > 0 {
+		r.env.printf("It is private from now on, but earlier versions were pushed to %s.\n", strings.Join(withdrawn.PushedTo, ", "))
+	}
+	return err
+}
