@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/learn"
 )
 
@@ -33,6 +34,9 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	switch v.Action {
 	case "accept":
 		written, err = learn.Accept(c.ctx, c.memory, v.ID, v.Draft)
+		if err == nil { // or it would be back in the queue, as a new lesson
+			err = c.takeOffQueue(upkeep.Entry{Item: memory.Item{ID: written.ID, Rev: written.Rev}, Kind: upkeep.ReviewNew})
+		}
 	case "reject":
 		written.ID = v.ID
 		err = learn.Reject(c.memory.Workspace, v.ID)

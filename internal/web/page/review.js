@@ -67,5 +67,11 @@ function drawEntry(entry) {
     h("h2", h("a", { href: href("lessons", { id: entry.id, as_of: "", valid_at: "" }) }, withCode(entry.description))),
     h("ul.reasons", entry.reasons.map((reason) => h("li", withCode(/^[a-z]+ /.test(reason) ? sentence(reason) : reason)))),
     text,
-    h("div.buttons", entry.kind !== "kept-back" && keepButton(entry), !entry.closed && [confirmButton(entry), editButton(entry), retireButton(entry)]));
+    h("div.buttons", buttonsFor(entry)));
+}
+
+function buttonsFor(entry) {
+  // Only another text frees a lesson here, since the page never shares.
+  if (entry.kind === "kept-back") return editButton(entry);
+  return [keepButton(entry), !entry.closed && [confirmButton(entry), editButton(entry), retireButton(entry)]];
 }
