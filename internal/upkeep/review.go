@@ -66,7 +66,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 		return nil, err
 	}
 	state, now := fsutil.ReadState[reviews](reviewFile(m)), time.Now()
-	doubts, revs := map[string][]string{}, map[string]string{}
+	doubts, revs := map[string][]string{}, make(map[string]string, len(lessons))
 	for _, d := range lessons {
 		revs[d.ID] = d.Rev
 	}
@@ -83,7 +83,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 		newSince = state.Started.Add(-newFor)
 	}
 	shown := session.Dir(m.Local()).Usage().Lessons
-	var doubted, unhelpful, fresh, unused []Entry
+	var doubted, unhelpful, fresh, unused []*Entry // too large to copy as the lists grow
 	uses := map[string]memory.Use{}
 	for _, used := range m.Unhelpful(ctx) {
 		uses[used.Key()] = used.Use
@@ -92,18 +92,35 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 		born, keptAt := created[d.ID], state.Kept[d.ID].At
 		switch {
 		case len(doubts[d.ID]) > 0:
-			doubted = append(doubted, Entry{d.Item, ReviewStale, doubts[d.ID]})
+			doubted = append(doubted, &Entry{d.Item, ReviewStale, doubts[d.ID]})
 		case !d.Current() || !concerns(m, d.Item):
 		case uses[d.Key()].Raised.After(keptAt):
-			unhelpful = append(unhelpful, Entry{d.Item, ReviewUnhelpful, uses[d.Key()].Complaints()})
+			unhelpful = append(unhelpful, &Entry{d.Item, ReviewUnhelpful, uses[d.Key()].Complaints()})
 		case keptAt.IsZero() && born.After(newSince):
-			fresh = append(fresh, Entry{d.Item, ReviewNew, []string{"added on " + born.Format(time.DateOnly)}})
+			fresh = append(fresh, &Entry{d.Item, ReviewNew, []string{"added on " + born.Format(time.DateOnly)}})
 		case shown[d.Key()].Count == 0 && !d.Sensitive && now.Sub(born) > unusedAfter && now.Sub(keptAt) > keptFor &&
 			now.Sub(time.Time(d.LastConfirmed)) > unusedAfter:
-			unused = append(unused, Entry{d.Item, ReviewUnused, []string{"never recalled on this machine; added on " + born.Format(time.DateOnly)}})
+			unused = append(unused, &Entry{d.Item, ReviewUnused, []string{"never recalled on this machine; added on " + born.Format(time.DateOnly)}})
 		}
 	}
-	return append([]Entry{}, slices.Concat(doubted, unhelpful, fresh, unused)...), nil
+	ordered := slices.Concat(doubted, unhelpful, fresh, unused)
+	queue := make([]Entry, len(ordered))
+	for i, entry := range ordered {
+		queue[i] = *entry
+	}
+	return queue, nil
+}
+
+// plannedForReview is the largest store that is planned anew each time that the queue is listed.
+const plannedForReview = 2000
+
+// PlanToReview is [PlanSize] for the queue. In a large store it gives the size of
+// the last plan that dream, or the end of a session, has made.
+func PlanToReview(ctx context.Context, m *memory.Memory) (Summary, error) {
+	if total, err := m.Count(ctx); err != nil || total > plannedForReview {
+		return fsutil.ReadState[Summary](summaryFile(m)), err
+	}
+	return PlanSize(ctx, m)
 }
 
 func digest(text string) string { return strconv.FormatUint(hashOf(text), 16) }

@@ -39,6 +39,7 @@ func withMany(t testing.TB) *rig {
 // "first-graph" starts without the graph that the server keeps between requests.
 func BenchmarkRoutes(b *testing.B) {
 	r := withMany(b)
+	r.propose("leave the lock file alone")
 	for _, c := range []struct {
 		name, route string
 		body        any
@@ -55,6 +56,7 @@ func BenchmarkRoutes(b *testing.B) {
 		{"graph", "graph?limit=250", nil, `"kind":"links"`},
 		{"first-graph", "graph?limit=250", nil, `"kind":"links"`},
 		{"review", "review?limit=25", nil, `"total":5000`},
+		{"candidates", "candidates", nil, `"total":1`},
 		{"try", "try", trial{"prompt", "word3 word250 word900"}, `"terms"`},
 	} {
 		b.Run(c.name, func(b *testing.B) {

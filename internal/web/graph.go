@@ -7,20 +7,26 @@ import (
 	"sync"
 
 	"gitmem/internal/graph"
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/recall/ask"
 	"gitmem/store"
 )
 
 // A graphCache keeps the last graph, which costs a read of every lesson.
 type graphCache struct {
-	mu    sync.Mutex
-	head  store.Revision
-	asOf  string
-	graph *graph.Graph
+	mu   sync.Mutex
+	head store.Revision
+	asOf string
+	last *lessonGraph
 }
 
-func (cache *graphCache) get(c *call) (*graph.Graph, error) {
+// A lessonGraph is a graph with the lessons that it was made from, by id.
+type lessonGraph struct {
+	*graph.Graph
+	items map[string]*memory.Item
+}
+
+func (cache *graphCache) get(c *call) (*lessonGraph, error) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	head, err := c.memory.Store.Head()
@@ -28,14 +34,26 @@ func (cache *graphCache) get(c *call) (*graph.Graph, error) {
 	if err != nil { // the page may have moved on while this waited
 		return nil, err
 	}
-	if cache.graph == nil || cache.head != head || cache.asOf != c.view.AsOf {
-		g, err := ask.Graph(c.ctx, c.memory, c.view.AsOf)
-		if err != nil {
-			return nil, err
-		}
-		cache.head, cache.asOf, cache.graph = head, c.view.AsOf, g
+	if cache.last == nil || cache.head != head || cache.asOf != c.view.AsOf {
+		cache.head, cache.asOf, cache.last = head, c.view.AsOf, nil // two would take twice the memory
+		cache.last, err = c.readGraph()
 	}
-	return cache.graph, nil
+	return cache.last, err
+}
+
+func (c *call) readGraph() (*lessonGraph, error) {
+	details, err := c.memory.Lessons(c.ctx, c.everything())
+	if err != nil {
+		return nil, err
+	}
+	var lessons []*lesson.Lesson
+	items := make(map[string]*memory.Item, len(details))
+	for _, d := range details {
+		if c.memory.Owns(d.Item) {
+			lessons, items[d.ID] = append(lessons, d.Lesson), new(d.Item)
+		}
+	}
+	return &lessonGraph{graph.New(lessons), items}, nil
 }
 
 type vertex struct {
@@ -82,7 +100,7 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 	nodes := outwards(whole, out.Focus)
 	out.Total, out.Unlinked = len(nodes), len(whole.Nodes)-len(nodes)
 	out.Dangling = append([]graph.Dangling{}, slices.DeleteFunc(slices.Clone(g.Dangling()), func(d graph.Dangling) bool { return d.ID != out.Focus })...)
-	out.Nodes, err = c.vertices(pageOf(c, nodes))
+	out.Nodes, err = c.vertices(g, pageOf(c, nodes))
 	if err != nil {
 		return out, err
 	}
@@ -95,20 +113,21 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 }
 
 // candidates answers for a reference that names no node, or several.
-func (c *call) candidates(g *graph.Graph, ref string, why error) (graphReply, error) {
+func (c *call) candidates(g *lessonGraph, ref string, why error) (graphReply, error) {
 	found := g.Search(ref, maxCandidates)
 	if len(found) == 0 {
 		return graphReply{}, why
 	}
-	candidates, err := c.vertices(found)
+	candidates, err := c.vertices(g, found)
 	return graphReply{Nodes: []vertex{}, Edges: []graph.Edge{}, Dangling: []graph.Dangling{}, Candidates: candidates}, err
 }
 
 // outwards orders the linked nodes from the focus, or else from the best
 // connected one, so that any first few of them hang together.
 func outwards(p graph.Picture, focus string) []graph.Node {
-	byID, beside := map[string]graph.Node{}, map[string][]string{}
-	for _, n := range p.Nodes {
+	linked := slices.DeleteFunc(slices.Clone(p.Nodes), func(n graph.Node) bool { return n.Degree == 0 && n.ID != focus })
+	byID, beside := make(map[string]graph.Node, len(linked)), map[string][]string{}
+	for _, n := range linked {
 		byID[n.ID] = n
 	}
 	for _, e := range p.Edges {
@@ -116,14 +135,15 @@ func outwards(p graph.Picture, focus string) []graph.Node {
 	}
 	var ordered []graph.Node
 	take := func(id string) {
-		if n, left := byID[id]; left && (n.Degree > 0 || id == focus) {
+		if n, left := byID[id]; left {
 			ordered = append(ordered, n)
 			delete(byID, id)
 		}
 	}
 	take(focus)
 	next := 0
-	for _, hub := range slices.SortedStableFunc(slices.Values(p.Nodes), func(a, b graph.Node) int { return b.Degree - a.Degree }) {
+	slices.SortStableFunc(linked, func(a, b graph.Node) int { return b.Degree - a.Degree })
+	for _, hub := range linked {
 		if next == len(ordered) {
 			take(hub.ID)
 		}
@@ -136,20 +156,18 @@ func outwards(p graph.Picture, focus string) []graph.Node {
 	return ordered
 }
 
-func (c *call) vertices(nodes []graph.Node) ([]vertex, error) {
-	items, err := c.memory.List(c.ctx, memory.Filter{View: memory.View{AsOf: c.view.AsOf}, All: true})
-	if err != nil {
-		return nil, err
+func (c *call) vertices(g *lessonGraph, nodes []graph.Node) ([]vertex, error) {
+	var versions []string
+	for _, n := range nodes {
+		if n.Kind == graph.KindLesson {
+			versions = append(versions, g.items[n.ID].Version())
+		}
 	}
-	own := map[string]memory.Item{}
-	for _, it := range slices.Backward(items) { // the project's come first, and win
-		own[it.ID] = it
-	}
-	holding, err := c.holding()
+	holding, err := c.holdingAmong(versions...)
 	vertices := make([]vertex, len(nodes))
 	for i, n := range nodes {
-		if it, isLesson := own[n.ID]; isLesson && n.Kind == graph.KindLesson {
-			vertices[i] = vertex{Node: n, Title: lessonTitle(it), Topic: strings.ToLower(it.Topic), Holds: holding[it.Key()]}
+		if it := g.items[n.ID]; n.Kind == graph.KindLesson {
+			vertices[i] = vertex{Node: n, Title: lessonTitle(*it), Topic: strings.ToLower(it.Topic), Holds: holding[it.Key()]}
 		} else {
 			vertices[i] = vertex{Node: n, Title: entityTitle(n), Holds: true}
 		}

@@ -68,7 +68,7 @@ func timeline(c *call) (timelineReply, error) {
 	for _, e := range entries {
 		recorded.add(e.Date, len(e.Changes))
 	}
-	items, err := c.memory.List(c.ctx, memory.Filter{View: memory.View{AsOf: c.view.AsOf}, All: true})
+	items, err := c.memory.List(c.ctx, c.everything())
 	for _, it := range items {
 		valid.add(time.Time(it.ValidAt).UTC(), 1)
 		valid.add(time.Time(it.InvalidAt).UTC(), 1)

@@ -30,23 +30,19 @@ type lessonReply struct {
 }
 
 func showLesson(c *call) (lessonReply, error) {
-	m, recorded := c.memory, memory.View{AsOf: c.view.AsOf}
+	m := c.memory
 	if c.query.Get("id") == "" {
 		return lessonReply{}, badRequest("id is required")
 	}
-	d, err := m.Get(c.ctx, c.query.Get("id"), recorded)
+	d, err := m.Get(c.ctx, c.query.Get("id"), c.everything().View)
 	if err != nil {
 		return lessonReply{}, err
 	}
-	holding, err := c.holding()
-	if err != nil {
-		return lessonReply{}, err
-	}
-	items, err := m.List(c.ctx, memory.Filter{View: recorded, All: true})
+	holding, err := c.holdingAmong(d.Version())
 	editable := c.view.AsOf == "" && m.Owns(d.Item)
 	out := lessonReply{
 		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: memory.Text(d.Raw),
-		Document:        parseMarkdown(d.Body, linksFrom(d.Item, items)),
+		Document:        parseMarkdown(d.Body, c.linksFrom(d.Item)),
 		Fired:           session.Dir(m.Local()).Usage().Lessons[d.Key()],
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),
 		Writable:        editable && !lesson.Closed(d.Status),
@@ -69,12 +65,16 @@ func restorable(it memory.Item) bool {
 
 // linksFrom returns a function that gives the key of the lesson that a link in
 // from means, or "". Links stay within their own store, and prefer their own folder.
-func linksFrom(from memory.Item, items []memory.Item) func(ref string) string {
+func (c *call) linksFrom(from memory.Item) func(ref string) string {
 	var resolver *lesson.Resolver // built on first use, since most lessons have no links
 	keys := map[string]string{}
 	return func(ref string) string {
 		if resolver == nil {
 			resolver = lesson.NewResolver()
+			items, err := c.memory.List(c.ctx, c.everything())
+			if err != nil {
+				c.memory.Warn(err) // the text is worth showing without its links
+			}
 			for _, it := range items {
 				if it.Global == from.Global && it.ID != from.ID {
 					resolver.Add(it.ID, it.Name)

@@ -105,13 +105,12 @@ func (r row) lastEvent() time.Time { return time.Time(cmp.Or(r.ValidAt, r.Invali
 // matching returns the lessons of any status that match a text, best first, or
 // without a text all of them by id.
 func (c *call) matching(text string) ([]row, error) {
-	everything := memory.Filter{View: memory.View{AsOf: c.view.AsOf}, All: true}
-	items, err := c.memory.List(c.ctx, everything)
+	items, err := c.memory.List(c.ctx, c.everything())
 	if err != nil {
 		return nil, err
 	}
 	if text != "" {
-		ranked, err := search.Lessons(c.ctx, c.memory.Library, memory.Query{Filter: everything, Text: text})
+		ranked, err := search.Lessons(c.ctx, c.memory.Library, memory.Query{Filter: c.everything(), Text: text})
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +120,8 @@ func (c *call) matching(text string) ([]row, error) {
 			return found[it.Key()] || !strings.Contains(strings.ToLower(it.ID+"\n"+it.Description), part)
 		})...)
 	}
-	holding, err := c.holding()
+	held, err := c.memory.List(c.ctx, memory.Filter{View: c.view})
+	holding := keysOf(held)
 	rows := make([]row, len(items))
 	for i, it := range items {
 		rows[i] = row{it, it.Key(), holding[it.Key()]}
@@ -129,9 +129,14 @@ func (c *call) matching(text string) ([]row, error) {
 	return rows, err
 }
 
-// holding returns the keys of the lessons that hold in the call's view.
-func (c *call) holding() (map[string]bool, error) {
-	items, err := c.memory.List(c.ctx, memory.Filter{View: c.view})
+// everything keeps the lessons that had been recorded in the call's view, whether they hold or not.
+func (c *call) everything() memory.Filter {
+	return memory.Filter{View: memory.View{AsOf: c.view.AsOf}, All: true}
+}
+
+// holdingAmong returns the keys of those of a few lessons that hold in the call's view.
+func (c *call) holdingAmong(versions ...string) (map[string]bool, error) {
+	items, err := c.memory.Versions(c.ctx, memory.Filter{View: c.view}, versions, len(versions))
 	return keysOf(items), err
 }
 

@@ -26,8 +26,7 @@ func showRemoved(c *call) (removedReply, error) {
 	if err != nil {
 		return removedReply{}, err
 	}
-	items, err := c.memory.List(c.ctx, memory.Filter{All: true})
-	return removedReply{r.Item, r.Body, parseMarkdown(r.Body, linksFrom(r.Item, items)), r.At, r.By}, err
+	return removedReply{r.Item, r.Body, parseMarkdown(r.Body, c.linksFrom(r.Item)), r.At, r.By}, nil
 }
 
 // removedRows lists the removed lessons that hold every word of a text, the last removed first.

@@ -21,9 +21,9 @@ type queued struct {
 }
 
 func reviewQueue(c *call) (queueReply, error) {
-	queue, err := agenda.List(c.ctx, c.memory)
-	// These have cards, and routes, of their own in the same view.
-	queue = slices.DeleteFunc(queue, func(e upkeep.Entry) bool { return e.Kind == agenda.Conflict || e.Kind == agenda.Candidate })
+	// Candidates and conflicts have cards, and routes, of their own in the same view.
+	queue, err := agenda.WithoutCandidates(c.ctx, c.memory)
+	queue = slices.DeleteFunc(queue, func(e upkeep.Entry) bool { return e.Kind == agenda.Conflict })
 	out := queueReply{len(queue), []queued{}}
 	for _, entry := range pageOf(c, queue) {
 		out.Entries = append(out.Entries, queued{entry, lesson.Closed(entry.Status)})

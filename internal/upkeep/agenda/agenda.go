@@ -35,8 +35,17 @@ func Urgent(e upkeep.Entry) bool { return rank(e.Kind) <= rank(upkeep.ReviewStal
 // List returns the queue, most urgent first, with each lesson once. A candidate
 // and the dream plan are no lessons: they have only an id and a description. Never nil.
 func List(ctx context.Context, m *memory.Memory) ([]upkeep.Entry, error) {
+	return gather(ctx, m, conflicts, keptBack, upkeep.Queue, candidates, dream)
+}
+
+// WithoutCandidates is List for a caller that has those from [learn.List].
+func WithoutCandidates(ctx context.Context, m *memory.Memory) ([]upkeep.Entry, error) {
+	return gather(ctx, m, conflicts, keptBack, upkeep.Queue, dream)
+}
+
+func gather(ctx context.Context, m *memory.Memory, sources ...func(context.Context, *memory.Memory) ([]upkeep.Entry, error)) ([]upkeep.Entry, error) {
 	all := []upkeep.Entry{}
-	for _, source := range []func(context.Context, *memory.Memory) ([]upkeep.Entry, error){conflicts, keptBack, upkeep.Queue, candidates, dream} {
+	for _, source := range sources {
 		entries, err := source(ctx, m)
 		if err != nil {
 			return nil, err
@@ -110,7 +119,7 @@ func candidates(ctx context.Context, m *memory.Memory) (entries []upkeep.Entry, 
 }
 
 func dream(ctx context.Context, m *memory.Memory) ([]upkeep.Entry, error) {
-	plan, err := upkeep.PlanSize(ctx, m)
+	plan, err := upkeep.PlanToReview(ctx, m)
 	if err != nil || plan.Changes+plan.Questions == 0 {
 		return nil, err
 	}
