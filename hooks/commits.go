@@ -63,7 +63,7 @@ func (w commitWatch) markCall(ctx context.Context) (answer, error) {
 	for _, p := range w.checkouts() {
 		markHead(ctx, w.marks, p)
 	}
-	w.marks.StoreAtCall = storeHead(w.memory)
+	w.marks.StoreAtCall = w.call.storeAt
 	if w.turn.Started.IsZero() {
 		w.turn.Started = time.Now()
 	}

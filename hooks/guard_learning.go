@@ -1,15 +1,15 @@
 package hooks
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"slices"
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
@@ -50,7 +50,7 @@ func (g learningGuard) notePrompt(ctx context.Context) (answer, error) {
 	if recall.FromClient(g.call.Prompt) || !moment.Instructs(g.call.Prompt) {
 		return answer{}, nil
 	}
-	g.learning.Exchange = session.Exchange{Prompt: session.Excerpt(g.call.Prompt, promptExcerpt), Store: storeHead(g.memory), Shown: slices.Clone(g.shown)}
+	g.learning.Exchange = session.Exchange{Prompt: session.Excerpt(g.call.Prompt, promptExcerpt), Store: g.call.storeAt, Shown: slices.Clone(g.shown)}
 	if info, err := os.Stat(g.call.Transcript); err == nil {
 		g.learning.Exchange.Transcript = info.Size()
 	}
@@ -76,19 +76,13 @@ func (g learningGuard) noteOpening(ctx context.Context) (answer, error) {
 
 // firstWords returns the first that the agent said after an offset in its transcript, or "".
 func firstWords(format client.Transcripts, path string, offset int64) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || format.Parse == nil {
+	if format.Parse == nil {
 		return ""
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	lines := bufio.NewScanner(io.NewSectionReader(file, offset, maxOpening))
-	lines.Buffer(nil, maxOpening)
+	opening, _ := fsutil.ReadPart(path, offset, maxOpening) // without it nothing is asked
 	var state client.Transcript
-	for lines.Scan() {
-		records, _ := format.Parse(&state, lines.Bytes()) // a line may be cut off, or of a new kind
+	for line := range bytes.Lines(opening) {
+		records, _ := format.Parse(&state, bytes.TrimSpace(line)) // a line may be cut off, or of a new kind
 		for _, r := range records {
 			if r.Kind == client.AssistantSaid && r.Text != "" {
 				return r.Text

@@ -54,7 +54,7 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 		c = locate(e, h.library, h.memory, h.state.StartDirs)
 		return answer{}, nil
 	})
-	c.Event = e
+	c.Event, c.storeAt = e, storeHead(h.memory)
 	for _, s := range h.steps(&c) {
 		h.run(ctx, s)
 	}

@@ -53,6 +53,7 @@ const deadline = 8 * time.Second
 // for an unknown client or an unusable stream or payload; the caller should
 // still exit 0.
 func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) error {
+	go session.Prepare()
 	entries, err := registry.Named(opts.Client)
 	if err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gitmem/internal/client"
-	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
@@ -18,7 +17,6 @@ type journalKeeper struct {
 	call    *call
 	client  string
 	project *project.Project
-	memory  *memory.Memory // may be nil
 
 	journal *session.Journal
 	turn    *session.Turn
@@ -45,7 +43,7 @@ func (k journalKeeper) noteEvent(ctx context.Context) (answer, error) {
 		j.Model = cmp.Or(k.call.Model, j.Model)
 	}
 	if k.marks.StoreAtStart.Shared == "" {
-		k.marks.StoreAtStart = storeHead(k.memory)
+		k.marks.StoreAtStart = k.call.storeAt
 	}
 	if k.marks.FirstHead == "" {
 		k.marks.FirstHead = k.project.Head(ctx)
@@ -66,7 +64,7 @@ func (k journalKeeper) beginTurn(ctx context.Context) (answer, error) {
 		k.journal.Task = task
 	}
 	markHead(ctx, k.marks, k.project)
-	k.marks.StoreAtCall = storeHead(k.memory)
+	k.marks.StoreAtCall = k.call.storeAt
 	return answer{}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/store"
 )
 
 // A call is an event, with what it reads, changes and runs if it is a tool call.
@@ -17,6 +18,8 @@ type call struct {
 	located recall.Call
 	// namesStore is set if a script or an interpreter was pointed at the store.
 	namesStore bool
+	// storeAt is the store as the event found it, before any step committed anything.
+	storeAt store.Revision
 }
 
 // locate works out which files a call reads and changes. m may be nil.

@@ -3,12 +3,12 @@ package hooks
 import (
 	"bytes"
 	"context"
-	"io"
 	"os"
 	"slices"
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/session"
 )
 
@@ -103,7 +103,7 @@ func fileSize(name string) int64 {
 // which lets a call pass.
 func (p *pauses) turnEndedAfter(offset int64) bool {
 	const limit = 8 << 20
-	data, err := readFrom(p.event.Transcript, offset, limit)
+	data, err := fsutil.ReadPart(p.event.Transcript, offset, limit)
 	if err != nil || len(data) == limit {
 		return true
 	}
@@ -111,13 +111,4 @@ func (p *pauses) turnEndedAfter(offset int64) bool {
 		_, data, _ = bytes.Cut(data, []byte("gitmem-notice"))
 	}
 	return bytes.Contains(data, []byte(p.turnMark))
-}
-
-func readFrom(name string, offset, limit int64) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.NewSectionReader(file, offset, limit))
 }

@@ -34,7 +34,7 @@ func (e *env) readChats(use func(*chats.DB) error) error {
 }
 
 func (e *env) indexChats(db *chats.DB, paths []string) (chats.Report, error) {
-	progress, finish := e.progress("Indexing", true)
+	progress, finish := e.progress("Indexing")
 	defer finish()
 	return db.Index(e.ctx, chats.IndexOptions{Paths: paths, Progress: progress, Waiting: func() {
 		e.warn(errors.New("waiting for another process that is indexing conversations"))

@@ -38,12 +38,12 @@ func (c *embedCmd) Run(e *env) error {
 }
 
 func (c *embedCmd) embed(e *env, m *memory.Memory) (embed.Report, error) {
-	progress, finish := e.progress("Embedding", false)
+	progress, finish := e.progress("Embedding")
 	defer finish()
 	if !c.Local {
 		return embed.Update(e.ctx, m.Library, progress)
 	}
-	downloaded, finishDownload := e.progress("Downloading", true)
+	downloaded, finishDownload := e.progress("Downloading")
 	dir, err := embed.Obtain(e.ctx, c.Model, downloaded)
 	finishDownload()
 	if err != nil {

@@ -25,7 +25,7 @@ func (c *importCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	progress, finish := e.progress("Importing", false)
+	progress, finish := e.progress("Importing")
 	report, err := importer.Import(e.ctx, m, c.Path, importer.Options{Private: c.Private, DryRun: c.DryRun, Again: c.Again, Split: c.Split, Progress: progress})
 	finish()
 	if report == nil {

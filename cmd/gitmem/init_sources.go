@@ -45,7 +45,7 @@ func (e *env) startFromProject(m *memory.Memory, take bool, f jsonFlag) (dayOne,
 	if !take {
 		return d, nil
 	}
-	progress, finish := e.progress("Importing", false)
+	progress, finish := e.progress("Importing")
 	defer finish()
 	var err error
 	d.FromProject, err = importer.Import(e.ctx, m, m.Project.Root, importer.Options{Progress: progress})

@@ -34,7 +34,7 @@ func (c *learnFindCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	progress, finish := e.progress("Reading fixes", false)
+	progress, finish := e.progress("Reading fixes")
 	all, err := learn.Run(e.ctx, m, learn.Options{Revisions: c.Range, Progress: progress})
 	finish()
 	if err != nil {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	_ "gitmem/internal/cli/stack" // a faster start
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )

@@ -1,31 +1,27 @@
 package main
 
 import (
-	"time"
-
-	"github.com/schollz/progressbar/v3"
+	"fmt"
 
 	"gitmem/internal/cli/term"
 )
 
-// progress returns a function that draws a bar, if standard error is a
-// terminal, and one that clears it.
-func (e *env) progress(what string, inBytes bool) (update func(done, total int64), finish func()) {
+// progress returns a function that shows how far work has got, if standard error
+// is a terminal, and one that clears that line.
+func (e *env) progress(what string) (update func(done, total int64), finish func()) {
 	if !term.Is(e.stderr.Raw) {
 		return nil, func() {}
 	}
-	var bar *progressbar.ProgressBar
+	shown := ""
 	update = func(done, total int64) {
-		if bar == nil {
-			bar = progressbar.NewOptions64(max(total, 1), progressbar.OptionSetWriter(e.stderr.Raw), progressbar.OptionSetDescription(what),
-				progressbar.OptionShowBytes(inBytes), progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		if line := fmt.Sprintf("%s %3d%%", what, 100*done/max(total, done, 1)); line != shown {
+			shown = line
+			fmt.Fprint(e.stderr.Raw, "\r", line)
 		}
-		_ = bar.Set64(done) // a bar that cannot be drawn stops nothing
 	}
 	return update, func() {
-		if bar != nil {
-			_ = bar.Finish()
+		if shown != "" {
+			fmt.Fprintf(e.stderr.Raw, "\r%*s\r", len(shown), "")
 		}
 	}
 }

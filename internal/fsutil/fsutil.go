@@ -1,8 +1,9 @@
-// Package fsutil replaces files so that a reader, or the next run after a
-// crash, sees either the old content or the new and never a part.
+// Package fsutil reads files within a limit, and replaces them so that a reader, or
+// the next run after a crash, sees either the old content or the new and never a part.
 package fsutil
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -86,43 +87,6 @@ func WriteJSON(path string, v any) error {
 	return Replace(path, data, 0o600)
 }
 
-// MaxState is far above any file that gitmem or git keeps for itself and reads whole.
-const MaxState = 128 << 20
-
-// ReadState reads a file written by WriteJSON. State can always be made anew,
-// so a missing or damaged file gives the zero value.
-func ReadState[T any](path string) T {
-	var v, zero T
-	data, err := ReadUpTo(path, MaxState)
-	if err != nil || json.Unmarshal(data, &v) != nil {
-		return zero
-	}
-	return v
-}
-
-// MaxTracked is far above any rules or settings that people write.
-const MaxTracked = 4 << 20
-
-// ReadTracked reads a file that may have come with a clone, and so may be huge,
-// or a link to a pipe or a device that never ends.
-func ReadTracked(path string) ([]byte, error) { return ReadUpTo(path, MaxTracked) }
-
-// ErrTooLarge means that [ReadUpTo] left a file unread.
-var ErrTooLarge = errors.New("is over the limit")
-
-// ReadUpTo reads a regular file of at most limit bytes, a whole number of MiB.
-func ReadUpTo(path string, limit int64) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s: is not a regular file", path)
-	case info.Size() > limit:
-		return nil, fmt.Errorf("%s: %w of %d MiB", path, ErrTooLarge, limit>>20)
-	}
-	return os.ReadFile(path)
-}
-
 // Remove deletes a file that may already be gone.
 func Remove(path string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -135,6 +99,31 @@ func Remove(path string) error {
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// OverwriteJSON is WriteJSON with one write in place, for state that hooks save all
+// the time. Renaming a new file over the old one would make ext4 flush it first. Two
+// writers at once, or a power cut, may damage the file, which then reads as empty.
+func OverwriteJSON(path string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", path, err)
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxTracked {
+		return Replace(path, data, 0o600)
+	} else if err == nil {
+		// Spaces cover what is left of longer content, so that no reader sees its end.
+		data = append(data, bytes.Repeat([]byte(" "), max(0, int(info.Size())-len(data)))...)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|NonBlocking, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Replace(path, data, 0o600) // which makes the folder
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
 }
 
 // Rewrite is ReplaceDurably for a file of the user's: it writes through a link

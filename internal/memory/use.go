@@ -79,7 +79,7 @@ func (lib *Library) UseOf(item Item) Use {
 	return u
 }
 
-func (lib *Library) saveUse(u Use) error { return fsutil.WriteJSON(lib.useFile(u.Key), u) }
+func (lib *Library) saveUse(u Use) error { return fsutil.OverwriteJSON(lib.useFile(u.Key), u) }
 
 // NoteHint counts a guessed hint that reached an agent.
 func (lib *Library) NoteHint(item Item, strength float64) error {

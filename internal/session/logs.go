@@ -29,7 +29,7 @@ func (d Dir) append(log string, record any) error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(d.path(log), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(d.path(log), os.O_WRONLY|os.O_APPEND|os.O_CREATE|fsutil.NonBlocking, 0o600)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@
 package session
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -186,6 +185,10 @@ func (s *State) ready(id string) *State {
 	return s
 }
 
+// Prepare has encoding/json study a State. That takes as long as a search, so a hook
+// has it done on another processor meanwhile.
+func Prepare() { _, _ = json.Marshal(State{}) }
+
 // Lock returns a session's state for this process alone, since a client runs
 // the hooks of parallel calls at once. save writes it back and unlocks it.
 func (d Dir) Lock(ctx context.Context, id string) (state *State, save func() error, err error) {
@@ -199,28 +202,8 @@ func (d Dir) Lock(ctx context.Context, id string) (state *State, save func() err
 		defer unlock()
 		state.Updated = time.Now()
 		_ = d.list(state) // at worst the next start has no recap of this session
-		return overwrite(file, state)
+		return fsutil.OverwriteJSON(file, state)
 	}, nil
-}
-
-// overwrite saves a state with one write in place. Renaming a new file over the
-// old one would make ext4 flush it first, and every hook would wait for the disk.
-// The caller holds the lock, and losing this state in a power cut does no harm.
-func overwrite(name string, state *State) error {
-	data, err := json.Marshal(state)
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	info, err := file.Stat()
-	if err == nil {
-		// Spaces cover what is left of a longer state, so that no reader sees its end.
-		_, err = file.Write(append(data, bytes.Repeat([]byte(" "), max(0, int(info.Size())-len(data)))...))
-	}
-	return errors.Join(err, file.Close())
 }
 
 // FirstUnsaved reports whether a session's state has failed to be saved for the
@@ -234,7 +217,7 @@ func (d Dir) FirstUnsaved(id string) bool {
 }
 
 func lock(ctx context.Context, file string) (unlock func(), err error) {
-	l := flock.New(file)
+	l := flock.New(file, flock.SetFlag(os.O_CREATE|os.O_RDWR|fsutil.NonBlocking))
 	_, err = l.TryLockContext(ctx, time.Millisecond)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(filepath.Dir(file), 0o700)
