@@ -129,7 +129,7 @@ func (r *reader) readDir(dir string) error {
 	if places == nil {
 		r.report.note("%s is a project, and has no notes or rules in the usual places; name a folder or file to import it", dir)
 	} else {
-		r.report.note("%s is a project, so only these were read: %s", dir, strings.Join(places, ", "))
+		r.report.note("only the project's notes and rules were read: %s", strings.Join(places, ", "))
 	}
 	return r.readSources(dir, sources)
 }

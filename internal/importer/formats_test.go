@@ -37,7 +37,7 @@ func TestRulesKeepTheirMeaning(t *testing.T) {
 		{"apps/shop/AGENTS.md", "", "apps-shop/agents-instructions", "apps/shop/**", ""},
 		{"CLAUDE.md", "", "claude-instructions", "", ""},
 	}
-	source := files{"docs/setup.md": "# Setting up", "node_modules/x/.cursor/rules/o.mdc": "o", "AGENTS.md": "@CLAUDE.md\n"}
+	source := files{"docs/setup.md": "# Setting up", "node_modules/x/.cursor/rules/o.mdc": "o", "AGENTS.md": "@CLAUDE.md\n<!-- Edit that file,\nnot this one. -->\n"}
 	for _, c := range cases {
 		source[c.file] = "---\n" + c.header + "\n---\nThe text of " + c.id + ".\n"
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -154,7 +155,8 @@ func isExclusion(pattern string) bool {
 // another, such as "@AGENTS.md".
 func onlyPoints(body string) bool {
 	var text []string
-	for line := range strings.Lines(body) {
+	comment := regexp.MustCompile(`(?s)<!--.*?-->`)
+	for line := range strings.Lines(comment.ReplaceAllString(body, "")) {
 		if line := strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != '@' {
 			text = append(text, line)
 		}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const maxDerivedDescription = 200
@@ -44,7 +45,7 @@ func firstHeading(body string) (level int, text string) {
 // opening returns the first heading or line of a body that says something.
 func opening(body string) string {
 	inComment := false
-	for _, line := range proseLines(body) {
+	for n, line := range proseLines(body) {
 		line = strings.TrimSpace(line)
 		if inComment || strings.HasPrefix(line, "<!--") {
 			inComment = !strings.Contains(line, "-->")
@@ -54,10 +55,30 @@ func opening(body string) string {
 			line = text
 		}
 		if !isMarkup(line) && !IsLabel(line) {
-			return line
+			return unwrap(line, strings.SplitN(body, "\n", n+maxWrapped)[n:])
 		}
 	}
 	return ""
+}
+
+// maxWrapped is more lines than a description has room for.
+const maxWrapped = 5
+
+// unwrap finishes a sentence that was broken at the margin.
+func unwrap(line string, following []string) string {
+	const margin = 60
+	for _, next := range following[:min(len(following), maxWrapped-1)] {
+		first, _ := utf8.DecodeRuneInString(next)
+		if len(line) < margin || strings.HasSuffix(line, ".") || !unicode.IsLower(first) {
+			break
+		}
+		next = strings.TrimSpace(next)
+		if rest, _, ends := strings.Cut(next, ". "); ends {
+			next = rest + "."
+		}
+		line += " " + next
+	}
+	return line
 }
 
 // outline describes a lesson that has no prose by its name, and by the

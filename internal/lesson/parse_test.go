@@ -117,6 +117,20 @@ func TestHeaderForms(t *testing.T) {
 	}
 }
 
+func TestWrappedOpeningIsFinished(t *testing.T) {
+	const first = "Guidance for agents that work in this repository. It is the one source of"
+	for text, want := range map[string]string{
+		first + "\ntruth for them. Edit it here.\n": first + " truth for them.",
+		first + "\n- a list\n":                      first,
+		first:                                       first,
+		"use pnpm\nnever force a push\n":            "use pnpm",
+	} {
+		if got := mustParse(t, []byte(text)).Description; got != want {
+			t.Errorf("%q: description %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestWithoutHeader(t *testing.T) {
 	for text, want := range map[string]string{
 		"```sh\n# comment\n```\n# The title\nText":                         "The title",
