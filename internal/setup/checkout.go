@@ -59,21 +59,20 @@ func readCheckouts(ctx context.Context, p *project.Project) ([]checkout, error) 
 	return all, nil
 }
 
-// link points the checkout's link at the store, and reports whether it had to.
-func (c checkout) link(storeDir string) (bool, error) {
+// link points the checkout's link at the store.
+func (c checkout) link(storeDir string) error {
 	path := c.path(linkName)
 	target, err := os.Readlink(path)
 	if target == storeDir {
-		return false, nil
+		return nil
 	}
 	if err != nil && fsutil.Exists(path) || c.tracks(linkName) {
-		return false, fmt.Errorf("%s is yours, so it was not made a link to the store", path)
+		return fmt.Errorf("%s is yours, so it was not made a link to the store", path)
 	}
-	err = fsutil.Remove(path)
-	if err == nil {
-		err = os.Symlink(storeDir, path)
+	if err := fsutil.Remove(path); err != nil {
+		return err
 	}
-	return err == nil, err
+	return os.Symlink(storeDir, path)
 }
 
 func (c checkout) unlink(storeDir string) error {

@@ -186,7 +186,7 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 		return err
 	}
 	for _, plan := range plans {
-		if _, err := plan.checkout.link(m.Store.Dir()); err != nil {
+		if err := plan.checkout.link(m.Store.Dir()); err != nil {
 			report.note("%v", err)
 		}
 	}

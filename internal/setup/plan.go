@@ -33,7 +33,7 @@ func (r *record) carryOut(gitDir string, plans ...*plan) error {
 		return err
 	}
 	for _, p := range plans {
-		if err := p.Apply(); err != nil {
+		if err := p.apply(); err != nil {
 			return err
 		}
 	}
@@ -43,15 +43,14 @@ func (r *record) carryOut(gitDir string, plans ...*plan) error {
 // takeBack applies plans made by unregister, and then forgets the setup.
 func takeBack(gitDir string, plans ...*plan) error {
 	for _, p := range plans {
-		if err := p.Apply(); err != nil {
+		if err := p.apply(); err != nil {
 			return err
 		}
-		p.removeFolders()
 	}
 	return errors.Join(writeExclude(gitDir, nil), fsutil.Remove(filepath.Join(gitDir, recordName)))
 }
 
-// enter notes the changes in the footprint, which must be saved before Apply
+// enter notes the changes in the footprint, which must be saved before apply
 // so that a crash between the two can still be undone.
 func (p *plan) enter() {
 	p.footprint.Tracked = p.Tracked
@@ -68,14 +67,17 @@ func (p *plan) enter() {
 	}
 }
 
-// removeFolders deletes the folders that gitmem made, unless they now hold
-// something else.
-func (p *plan) removeFolders() {
+// apply writes the changes, and deletes the folders that gitmem made and that are now empty.
+func (p *plan) apply() error {
+	if err := p.Apply(); err != nil {
+		return err
+	}
 	for _, dir := range slices.Backward(slices.Sorted(slices.Values(p.footprint.Folders))) {
 		if info, err := os.Lstat(p.Path(dir)); err == nil && info.IsDir() && filepath.IsLocal(dir) {
 			_ = os.Remove(p.Path(dir))
 		}
 	}
+	return nil
 }
 
 // created lists the files of a footprint that would not exist without gitmem.

@@ -57,7 +57,7 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 		return nil, status.err
 	}
 	if c := status.checkout; status.Moved || !fsutil.Exists(c.path(linkName)) {
-		_, _ = c.link(p.StoreDir()) // nothing depends on it, and init has said if links fail here
+		_ = c.link(p.StoreDir()) // nothing depends on it, and init has said if links fail here
 	}
 	if !status.Missing && !status.Moved {
 		return nil, nil

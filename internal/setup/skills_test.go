@@ -2,6 +2,7 @@ package setup
 
 import (
 	"errors"
+	"path"
 	"testing"
 
 	"gitmem/internal/client"
@@ -18,8 +19,8 @@ func TestReplacedSkillsGoUnlessEdited(t *testing.T) {
 	b.must(rec.carryOut(b.gitDir, released))
 	b.write(edited, "mine")
 	b.must(b.install(client.Registration{}))
-	if fsutil.Exists(b.path(shipped)) {
-		t.Errorf("%s is still there", shipped)
+	if fsutil.Exists(b.path(path.Dir(shipped))) {
+		t.Errorf("the folder of %s is still there", shipped)
 	}
 	b.wantText(edited, "mine", 1)
 	b.wantText(".claude/skills/gitmem-review/SKILL.md", "name: gitmem-review", 1)

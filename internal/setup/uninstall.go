@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"gitmem/internal/client"
 	"gitmem/internal/memory"
@@ -69,7 +71,7 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 // and sensitive ones, in a folder that the user may have left for good.
 func (r *Report) noteWayBack(c *client.Client, p *project.Project) {
 	dir, _ := c.Setup.MemoryDir(p)
-	if lessons, _ := os.ReadDir(lessonsDir(p)); len(lessons) == 0 || project.RealPath(dir) == lessonsDir(p) {
+	if files, _ := os.ReadDir(lessonsDir(p)); !slices.ContainsFunc(files, isWritten) || project.RealPath(dir) == lessonsDir(p) {
 		return
 	}
 	command := `gitmem export --private "` + dir + `"`
@@ -77,6 +79,12 @@ func (r *Report) noteWayBack(c *client.Client, p *project.Project) {
 		command += " --force"
 	}
 	r.note("%s now keeps its memory in its own folder, and does not see these lessons. To hand them back, run: %s", c.Title, command)
+}
+
+// isWritten tells what someone wrote from the catalog and the empty core that every store has.
+func isWritten(file fs.DirEntry) bool {
+	info, err := file.Info()
+	return err != nil || file.IsDir() || info.Size() > 0 && file.Name() != "CATALOG.md"
 }
 
 func lessonsDir(p *project.Project) string { return filepath.Join(p.StoreDir(), "lessons") }

@@ -65,10 +65,9 @@ func editUserSettings(ctx context.Context, clients []*client.Client, change func
 		return nil, err
 	}
 	for _, p := range plans {
-		if err := p.Apply(); err != nil {
+		if err := p.apply(); err != nil {
 			return changed, err
 		}
-		p.removeFolders()
 		for _, name := range p.Changes() {
 			changed = append(changed, p.Path(name))
 		}

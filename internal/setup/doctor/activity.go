@@ -21,7 +21,7 @@ func (e *exam) checkActivity() {
 	e.checkFailures(local.Failures())
 
 	usage := local.Usage()
-	const trust = "if you have used an agent here, see that its client trusts this folder's hooks"
+	const trust = "start an agent session here; if you have, see that its client trusts this folder's hooks"
 	e.checkLately("hooks", "a hook last spoke", "no hook has spoken to an agent", latest(usage.Events), trust)
 	e.checkLately("recalled", "a lesson was last shown", "no lesson has been shown", latest(usage.Lessons),
 		"try `gitmem recall PROMPT`; descriptions and keywords decide what is found")
