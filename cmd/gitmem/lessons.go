@@ -16,7 +16,7 @@ import (
 
 type addCmd struct {
 	ID          string   `name:"id" help:"The lesson's id; made from the description by default."`
-	Description string   `short:"d" required:"" help:"One line that says what to do, and when."`
+	Description string   `short:"d" help:"One line that says what to do, and when. By default the text, if that is one line in quotes."`
 	Type        string   `help:"Such as feedback, project, reference or user."`
 	Topic       string   `help:"Its section in the catalog."`
 	Path        []string `sep:"none" placeholder:"GLOB" help:"Show it when the agent reads or edits such files."`
@@ -54,6 +54,13 @@ func (c *addCmd) Run(e *env) (err error) {
 	draft.Body, err = e.words(c.Body, lesson.MaxSize)
 	if err != nil {
 		return err
+	}
+	if draft.Description == "" {
+		draft.Description, draft.Body = strings.TrimSpace(draft.Body), ""
+		// Bare words may be file names, typed as for git add.
+		if len(c.Body) != 1 || !strings.Contains(draft.Description, " ") || strings.Contains(draft.Description, "\n") {
+			return usagef("give the lesson as one sentence in quotes, or sum it up with --description")
+		}
 	}
 	m, err := e.open()
 	if err != nil {
