@@ -58,6 +58,8 @@ func (c *initCmd) Run(e *env) error {
 	return errors.Join(err, e.print(c.jsonFlag, result, func() {
 		e.printInit(result, report)
 		e.printDayOne(result.dayOne)
+		e.printFirstSteps(report)
+		e.printNotes(report.Notes)
 	}))
 }
 
@@ -103,18 +105,27 @@ func (e *env) printInit(result setupResult, r *setup.Report) {
 		e.printf("Settings  already in place\n")
 	} else {
 		e.printf("Wrote     %s\n", listFiles(r.Changed))
-		e.printf("\nNext:\n")
-		for _, c := range registry.All() {
-			if slices.Contains(r.Clients, c.Name) {
-				e.printf("  %s: %s\n", c.Title, c.Setup.TrustStep)
-			}
-		}
-		if slices.ContainsFunc(r.Changed, func(file string) bool { return path.Base(file) == memory.RulesFile }) {
-			e.printf("  Commit %s, so that the team reviews and shares its rules\n", memory.RulesFile)
-		}
-		e.printf("  If you want search by meaning, run `gitmem embed --local`, which downloads a 91 MB model\n")
 	}
-	e.printNotes(r.Notes)
+}
+
+func (e *env) printFirstSteps(r *setup.Report) {
+	if len(r.Changed) == 0 {
+		return
+	}
+	e.printf("\nNext:\n")
+	for _, c := range registry.All() {
+		if slices.Contains(r.Clients, c.Name) {
+			e.printf("  %s: %s\n", c.Title, c.Setup.TrustStep)
+		}
+	}
+	if slices.Contains(r.Changed, memory.RulesFile) {
+		e.printf("  Commit %s: it has examples of rules for the team to turn on\n", memory.RulesFile)
+	}
+	if r.Created {
+		e.printf("Optional:\n")
+		e.printf("  `gitmem learn` proposes lessons from the project's reverts and fixes\n")
+		e.printf("  `gitmem embed --local` adds search by meaning, and downloads a 91 MB model\n")
+	}
 }
 
 func (e *env) printAutoMemory(r *setup.Report) {

@@ -100,7 +100,7 @@ func (e *env) printDayOne(d dayOne) {
 		e.printf("\n")
 		e.printImport(d.FromProject)
 	case len(d.Found) > 0 && !d.importedOnce:
-		e.printf("\nThis project already has %s.\n`gitmem import .` makes lessons of them, and `gitmem learn` proposes more from its history.\n", listSources(d.Found))
+		e.printf("\nThis project already has %s.\n`gitmem import .` makes lessons of them.\n", listSources(d.Found))
 	}
 	if d.Example == nil {
 		return
