@@ -14,14 +14,14 @@ type cli struct {
 	Global  bool             `help:"Work on your personal store, which every project searches."`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Demo      demoCmd      `cmd:"" group:"setup" help:"Watch the whole loop in a temporary project."`
-	Init      initCmd      `cmd:"" group:"setup" help:"Give this project a memory and connect the agent clients."`
-	Uninstall uninstallCmd `cmd:"" group:"setup" help:"Disconnect the agent clients; the lessons stay."`
-	Doctor    doctorCmd    `cmd:"" group:"setup" help:"Check what the hooks really use."`
-
-	Status statusCmd `cmd:"" group:"setup" help:"Sum up the memory and what needs attention."`
-	Config configCmd `cmd:"" group:"setup" help:"Show settings, or change one for this machine."`
-	Path   pathCmd   `cmd:"" group:"setup" help:"Print the store's folder."`
+	Demo       demoCmd       `cmd:"" group:"setup" help:"Watch the whole loop in a temporary project."`
+	Init       initCmd       `cmd:"" group:"setup" help:"Give this project a memory and connect the agent clients."`
+	Uninstall  uninstallCmd  `cmd:"" group:"setup" help:"Disconnect the agent clients; the lessons stay."`
+	Doctor     doctorCmd     `cmd:"" group:"setup" help:"Check what the hooks really use."`
+	Status     statusCmd     `cmd:"" group:"setup" help:"Sum up the memory and what needs attention."`
+	Config     configCmd     `cmd:"" group:"setup" help:"Show settings, or change one for this machine."`
+	Path       pathCmd       `cmd:"" group:"setup" help:"Print the store's folder."`
+	Completion completionCmd `cmd:"" group:"setup" help:"Print the completion script for bash, zsh or fish."`
 
 	Add    addCmd    `cmd:"" group:"lessons" help:"Record a lesson."`
 	Show   showCmd   `cmd:"" group:"lessons" help:"Print a lesson."`
@@ -36,10 +36,16 @@ type cli struct {
 	Search searchCmd `cmd:"" group:"find" help:"Search lessons with plain words."`
 	Recall recallCmd `cmd:"" group:"find" help:"Show what the prompt hook would give a fresh session."`
 	Eval   evalCmd   `cmd:"" group:"find" help:"Score recall on prompts whose answers you know."`
+	UI     uiCmd     `cmd:"" name:"ui" group:"find" help:"See and review the memory in a browser."`
+	Ask    askCmd    `cmd:"" group:"find" help:"Answer from lessons, graph, conversations or journal."`
+	Brief  briefCmd  `cmd:"" group:"find" help:"Print the known gotchas on a topic, for a worker's prompt."`
+	Embed  embedCmd  `cmd:"" group:"find" help:"Prepare search by meaning."`
 
-	UI uiCmd `cmd:"" name:"ui" group:"find" help:"See and review the memory in a browser."`
-
-	Rules rulesCmd `cmd:"" group:"rules" help:"Check, format, test, explain and replay the rules in gitmem.rules."`
+	Rules  rulesCmd  `cmd:"" group:"rules" help:"Check, format, test, explain and replay the rules in gitmem.rules."`
+	MCP    mcpCmd    `cmd:"" name:"mcp" group:"rules" help:"Serve the memory to an MCP client on standard input and output."`
+	Agents agentsCmd `cmd:"" group:"rules" help:"Sum up which sub-agents ran on which models."`
+	Models modelsCmd `cmd:"" group:"rules" help:"Show or record the check of the model line-up."`
+	Hook   hookCmd   `cmd:"" group:"rules" help:"Answer one hook call of an agent client."`
 
 	Log     logCmd     `cmd:"" group:"history" help:"List who changed what, when, in which session."`
 	Diff    diffCmd    `cmd:"" group:"history" help:"Show a change, or all changes between two moments."`
@@ -54,8 +60,6 @@ type cli struct {
 	Purge     purgeCmd     `cmd:"" group:"team" help:"Erase a lesson from unpushed history."`
 	Promote   promoteCmd   `cmd:"" group:"team" help:"Copy a lesson to your personal store."`
 
-	MCP mcpCmd `cmd:"" name:"mcp" group:"rules" help:"Serve the memory to an MCP client on standard input and output."`
-
 	Stale   staleCmd   `cmd:"" group:"upkeep" help:"List lessons that may have stopped being true."`
 	Confirm confirmCmd `cmd:"" group:"upkeep" help:"Record that a lesson still holds, and anchor it anew."`
 	Dismiss dismissCmd `cmd:"" group:"upkeep" help:"Say that a hint was not useful."`
@@ -68,18 +72,10 @@ type cli struct {
 
 	Graph graphCmd `cmd:"" group:"layers" help:"See how lessons, people, tools and issues connect."`
 	Chats chatsCmd `cmd:"" group:"layers" help:"Search past conversations."`
-	Ask   askCmd   `cmd:"" group:"find" help:"Answer from lessons, graph, conversations or journal."`
-	Brief briefCmd `cmd:"" group:"find" help:"Print the known gotchas on a topic, for a worker's prompt."`
-	Embed embedCmd `cmd:"" group:"find" help:"Prepare search by meaning."`
+	Recap recapCmd `cmd:"" group:"layers" help:"Say where work stopped."`
 
-	Completion completionCmd `cmd:"" group:"setup" help:"Print the completion script for bash, zsh or fish."`
+	Overview   overviewCmd   `cmd:"" hidden:"" default:"1" help:"Say how the memory is doing, and what to do next."`
 	Complete   completeCmd   `cmd:"" hidden:"" help:"Called by the completion scripts."`
-
-	Agents agentsCmd `cmd:"" group:"rules" help:"Sum up which sub-agents ran on which models."`
-	Models modelsCmd `cmd:"" group:"rules" help:"Show or record the check of the model line-up."`
-	Hook   hookCmd   `cmd:"" group:"rules" help:"Answer one hook call of an agent client."`
-	Recap  recapCmd  `cmd:"" group:"layers" help:"Say where work stopped."`
-
 	Background backgroundCmd `cmd:"" hidden:"" help:"Do the work that a hook left for later."`
 	GitHook    gitHookCmd    `cmd:"" hidden:"" help:"Called by plain git in the store."`
 }

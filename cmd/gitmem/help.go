@@ -20,6 +20,10 @@ func briefHelp(options kong.HelpOptions, parsed *kong.Context) error {
 	if parsed.Selected() != nil {
 		return printHelp(options, parsed)
 	}
+	return printEveryday(parsed)
+}
+
+func printEveryday(parsed *kong.Context) error {
 	app := parsed.Model.Node
 	var help strings.Builder
 	fmt.Fprintf(&help, "Usage: gitmem <command> [flags]\n\n%s\n\n", app.Help)

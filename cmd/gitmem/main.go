@@ -23,7 +23,6 @@ import (
 
 	_ "gitmem/internal/cli/stack" // a faster start
 	"gitmem/internal/memory"
-	"gitmem/internal/project"
 )
 
 // The exit codes are part of the interface.
@@ -97,20 +96,13 @@ func commandPath(node *kong.Node) string {
 }
 
 func (e *env) dispatch(args []string) error {
-	if len(args) == 0 {
-		err := e.overview()
-		if !errors.Is(err, memory.ErrNotInitialized) && !errors.Is(err, project.ErrNotFound) {
-			return err
-		}
-		args = []string{"--help"}
-	}
 	var root cli
 	exited := false
 	options := []kong.Option{kong.Writers(e.stdout, e.stderr), kong.Exit(func(int) { exited = true })}
 	if len(args) == 2 && args[1] == "--all" && slices.Contains([]string{"help", "--help", "-h"}, args[0]) {
 		args = []string{"--help"}
 		options = append(options, kong.Help(printHelp))
-	} else if args[0] == "help" {
+	} else if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:], "--help")
 	}
 	parser, err := newParser(&root, options...)

@@ -1,13 +1,19 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/session"
+	"gitmem/internal/setup"
 	"gitmem/internal/text/shorten"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/agenda"
@@ -18,11 +24,20 @@ const (
 	maxCaught = 3
 )
 
-// overview is the bare command: how the memory is doing, what it has caught
+// overviewCmd is the bare command: how the memory is doing, what it has caught
 // lately, and the one thing to do next.
-func (e *env) overview() error {
+type overviewCmd struct{}
+
+func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 	m, _, err := e.refreshed()
-	if err != nil {
+	switch {
+	case errors.Is(err, project.ErrNotFound):
+		return printEveryday(parsed)
+	case errors.Is(err, memory.ErrNotInitialized):
+		err := printEveryday(parsed)
+		e.printNext("`gitmem init` gives this project a memory, or joins the team's.")
+		return err
+	case err != nil:
 		return err
 	}
 	status, err := m.Status(e.ctx)
@@ -40,11 +55,16 @@ func (e *env) overview() error {
 	e.printf("%s%s%s.\n", count(status.Lessons, "lesson"),
 		when(status.Private > 0, fmt.Sprintf(", %d private", status.Private)),
 		when(status.Remote != "" && len(status.Unpushed) > 0, fmt.Sprintf(", %d not synced yet", len(status.Unpushed))))
-	e.printCaught(stats.Fired)
-	failing := slices.ContainsFunc(session.Dir(m.Local()).Failures(), func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour })
-	e.stdout.Styled(term.Bold, "\nNext: ")
-	e.printf("%s\n", nextStep(status, queue, stats.Replies > 0, failing))
+	if m.Project != nil { // the personal store has no hooks of its own
+		e.printCaught(stats.Fired)
+		e.printNext(cmp.Or(e.setupStep(m), nextStep(status, queue, stats.Replies > 0)))
+	}
 	return nil
+}
+
+func (e *env) printNext(step string) {
+	e.stdout.Styled(term.Bold, "\nNext: ")
+	e.printf("%s\n", step)
 }
 
 func (e *env) printCaught(fired []upkeep.Use) {
@@ -60,11 +80,25 @@ func (e *env) printCaught(fired []upkeep.Use) {
 	}
 }
 
-// nextStep names the most useful thing to do, and only that.
-func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan, hooksFail bool) string {
+// setupStep says what keeps the hooks from working as they should, if anything does.
+func (e *env) setupStep(m *memory.Memory) string {
+	clients, err := setup.Inspect(e.ctx, m.Project)
 	switch {
-	case hooksFail:
+	case slices.ContainsFunc(session.Dir(m.Local()).Failures(), func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour }):
 		return "`gitmem doctor`, since a hook failed in the last day."
+	case err != nil || m.Project.Bare: // doctor explains these
+		return ""
+	case len(clients) == 0:
+		return "`gitmem init`, since no agent client is connected here."
+	case slices.ContainsFunc(clients, func(s setup.State) bool { return len(s.Outdated) > 0 }):
+		return "`gitmem doctor --fix` brings the clients' hooks and skills up to date."
+	}
+	return ""
+}
+
+// nextStep names the most useful thing to do, and only that.
+func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool) string {
+	switch {
 	case len(status.Held)+len(status.Problems) > 0 || status.LastSync.Failure != "":
 		return "`gitmem status`, which names a file or a sync that needs attention."
 	case len(queue) > 0 && agenda.Urgent(queue[0]):
