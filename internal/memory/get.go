@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/parallel"
 	"gitmem/internal/search/cue"
 	"gitmem/internal/search/index"
 	"gitmem/internal/text/suggest"
@@ -195,12 +197,14 @@ func (lib *Library) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
 	if err != nil {
 		return nil, err
 	}
-	details := make([]*Detail, len(items))
-	for i, item := range items {
-		details[i], err = lib.Load(item)
-		if err != nil {
-			return nil, err
+	details, faults := make([]*Detail, len(items)), make([]error, len(items))
+	parallel.InParts(len(items), func(from, to int) {
+		for i := from; i < to; i++ {
+			details[i], faults[i] = lib.Load(items[i])
 		}
+	})
+	if err := cmp.Or(faults...); err != nil {
+		return nil, err
 	}
 	return details, nil
 }

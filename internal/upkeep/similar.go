@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"hash/fnv"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/parallel"
 	"gitmem/internal/search/words"
 )
 
@@ -118,7 +117,7 @@ func bandKeys(set []uint64) (keys [bands]uint64) {
 func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 	distinct, duplicates := withoutCopies(lessons)
 	profiles := make([]profile, len(distinct))
-	inParts(len(profiles), func(from, to int) {
+	parallel.InParts(len(profiles), func(from, to int) {
 		v := vocabulary{}
 		for i := from; i < to; i++ {
 			profiles[i] = v.profile(distinct[i])
@@ -131,7 +130,7 @@ func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 	// The best of each kind for each lesson, among the lessons before it.
 	duplicate, contradiction := make([]Likeness, len(profiles)), make([]Likeness, len(profiles))
 	earlier := buckets(profiles)
-	inParts(len(profiles), func(from, to int) {
+	parallel.InParts(len(profiles), func(from, to int) {
 		v, metBy := vocabulary{}, make([]int, len(profiles))
 		for i := from; i < to; i++ {
 			inSeries := series[sum(profiles[i].subject)] > 3
@@ -158,17 +157,6 @@ func mostSimilarFirst(list []Likeness) []Likeness {
 	list = slices.DeleteFunc(list, func(l Likeness) bool { return l.IDs == nil })
 	slices.SortStableFunc(list, func(a, b Likeness) int { return cmp.Compare(b.Similarity, a.Similarity) })
 	return list
-}
-
-// inParts shares the range from 0 to n among the processors.
-func inParts(n int, work func(from, to int)) {
-	const leastPart = 200
-	size := max(leastPart, n/runtime.GOMAXPROCS(0)+1)
-	var parts sync.WaitGroup
-	for from := 0; from < n; from += size {
-		parts.Go(func() { work(from, min(from+size, n)) })
-	}
-	parts.Wait()
 }
 
 // withoutCopies keeps the first lesson with each text, and lists the copies.
@@ -202,7 +190,7 @@ func withoutCopies(lessons []*memory.Detail) (distinct []*memory.Detail, duplica
 // the processor's cache.
 func buckets(profiles []profile) (earlier [][]int32) {
 	keys := make([][2][bands]uint64, len(profiles))
-	inParts(len(profiles), func(from, to int) {
+	parallel.InParts(len(profiles), func(from, to int) {
 		for i := from; i < to; i++ {
 			keys[i] = [2][bands]uint64{bandKeys(profiles[i].text), bandKeys(profiles[i].subject)}
 		}

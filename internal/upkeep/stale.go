@@ -57,17 +57,29 @@ func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, 
 	if err != nil {
 		return nil, nil, err
 	}
-	verdicts, err := m.JudgeWorks(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
 	lessons, err := ownLessons(ctx, m)
 	if err != nil {
 		return nil, nil, err
 	}
+	s, err := examine(ctx, m, lessons)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := s.save(head, lessons); err != nil {
+		m.Warn(fmt.Errorf("keep the stale findings: %w", err))
+	}
+	return s.findings, lessons, nil
+}
+
+// examine finds what is doubtful in these lessons.
+func examine(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*survey, error) {
+	verdicts, err := m.JudgeWorks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s := &survey{memory: m, checkout: anchor.NewCheckout(m.Project), today: memory.Today(), findings: []Finding{}, patterns: map[string]*Finding{}}
 	if err := s.learnNames(ctx); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, d := range lessons {
 		s.checkout.Expect(d.Anchors)
@@ -92,12 +104,9 @@ func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, 
 		s.checkLinks(d)
 	}
 	if err := errors.Join(ctx.Err(), s.checkout.Err()); err != nil {
-		return nil, nil, fmt.Errorf("read the project: %w", err)
+		return nil, fmt.Errorf("read the project: %w", err)
 	}
-	if err := s.save(head, lessons); err != nil {
-		m.Warn(fmt.Errorf("keep the stale findings: %w", err))
-	}
-	return s.findings, lessons, nil
+	return s, nil
 }
 
 // overdue holds from the day after reverify_after.

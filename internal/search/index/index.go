@@ -46,6 +46,9 @@ type Index struct {
 
 	mu         sync.Mutex
 	successors map[string][]successor // by id; see successorsOf
+
+	listOnce sync.Once
+	listed   []Entry
 }
 
 // Close releases the mapped files. Entries and hits stay valid.
@@ -103,26 +106,34 @@ func (ix *Index) resolve(ref string) []string {
 	return resolver.Resolve(ref)
 }
 
-// Entries returns all readable lessons, by id.
-func (ix *Index) Entries() []Entry { return ix.Where(func(Entry) bool { return true }) }
+// Entries returns all readable lessons, by id. Every call gives the same slice,
+// which must not be changed.
+func (ix *Index) Entries() []Entry {
+	ix.listOnce.Do(func() { ix.listed = ix.Where(func(Entry) bool { return true }) })
+	return ix.listed
+}
 
 // Where returns, by id, the lessons that keep accepts. It looks at them all, in
 // no order, but holds on to no others.
 func (ix *Index) Where(keep func(Entry) bool) []Entry {
 	return read(ix, func() []Entry {
-		var kept []Entry
+		var kept []*Entry // an entry is too large to move about while growing and sorting
 		for _, s := range ix.segments {
 			for doc := range s.docs {
 				if s.isDead(doc) || !s.row(doc).readable() {
 					continue
 				}
 				if e := ix.entry(s.record(doc)); keep(e) {
-					kept = append(kept, e)
+					kept = append(kept, new(e))
 				}
 			}
 		}
-		slices.SortFunc(kept, compareIDs)
-		return kept
+		slices.SortFunc(kept, func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) })
+		entries := slices.Grow([]Entry(nil), len(kept))
+		for _, e := range kept {
+			entries = append(entries, *e)
+		}
+		return entries
 	})
 }
 
