@@ -123,6 +123,22 @@ func PlanToReview(ctx context.Context, m *memory.Memory) (Summary, error) {
 	return PlanSize(ctx, m)
 }
 
+// StaleReasons returns what [Stale] would say of one lesson, and reads no other.
+func StaleReasons(ctx context.Context, m *memory.Memory, id string) (reasons []string, err error) {
+	d, err := m.Get(ctx, id, memory.View{})
+	if err != nil {
+		return nil, err
+	}
+	s, err := examine(ctx, m, []*memory.Detail{d})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range s.findings {
+		reasons = append(reasons, f.Reason)
+	}
+	return reasons, nil
+}
+
 func digest(text string) string { return strconv.FormatUint(hashOf(text), 16) }
 
 // creationTimes tells when each lesson was first recorded.

@@ -77,13 +77,11 @@ func review(c *call) (written memory.Written, err error) {
 // saw none, and accept all that there are.
 func (c *call) takeOffQueue(entry upkeep.Entry) error {
 	if entry.Kind == "" {
-		queue, err := upkeep.Queue(c.ctx, c.memory)
+		reasons, err := upkeep.StaleReasons(c.ctx, c.memory, entry.ID)
 		if err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(queue, func(e upkeep.Entry) bool { return e.ID == entry.ID }); at >= 0 {
-			entry = queue[at]
-		}
+		entry.Kind, entry.Reasons = upkeep.ReviewStale, reasons
 	}
 	c.reviewed = true
 	return upkeep.MarkReviewed(c.memory, entry)
