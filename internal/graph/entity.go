@@ -97,11 +97,11 @@ var (
 
 // issueNumbers returns the numbers of the issues that text cites outside code.
 func issueNumbers(text string) (numbers []string) {
-	if !strings.Contains(text, "#") {
+	if !mayCite(text) {
 		return nil
 	}
 	for _, line := range lesson.Prose(text) {
-		if !strings.Contains(line, "#") {
+		if !mayCite(line) {
 			continue
 		}
 		for _, m := range issuePattern().FindAllStringSubmatchIndex(line, -1) {
@@ -112,6 +112,16 @@ func issueNumbers(text string) (numbers []string) {
 		}
 	}
 	return numbers
+}
+
+// mayCite spares the pattern the many texts whose only "#" starts a heading.
+func mayCite(text string) bool {
+	for found := true; found; {
+		if _, text, found = strings.Cut(text, "#"); text != "" && '1' <= text[0] && text[0] <= '9' {
+			return true
+		}
+	}
+	return false
 }
 
 // names reports whether folded text has the folded name as whole words.

@@ -16,11 +16,14 @@ type Link struct {
 // Links returns the wikilinks and the relative Markdown links to .md files
 // that stand outside code.
 func Links(body string) []Link {
-	if !strings.Contains(body, "[[") && !strings.Contains(body, "](") {
+	if !mayLink(body) {
 		return nil
 	}
 	var links []Link
 	for n, line := range proseLines(body) {
+		if !mayLink(line) {
+			continue
+		}
 		for _, link := range lineLinks(dropCode(line)) {
 			link.Line = n
 			links = append(links, link)
@@ -28,6 +31,8 @@ func Links(body string) []Link {
 	}
 	return links
 }
+
+func mayLink(text string) bool { return strings.Contains(text, "[[") || strings.Contains(text, "](") }
 
 // maxLink bounds the search for a link's end, which keeps a line linear.
 const maxLink = 512

@@ -153,7 +153,7 @@ func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
 	if err != nil || len(all) == 0 {
 		return all, err
 	}
-	known, err := readKnown(ctx, m)
+	known, err := readKnownAbout(ctx, m, all)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/search/words"
+	"gitmem/internal/text/dedupe"
 )
 
 // known is what the lessons already say, closed ones included: a lesson that
@@ -29,9 +30,47 @@ const (
 
 func readKnown(ctx context.Context, m *memory.Memory) (*known, error) {
 	lessons, err := m.Lessons(ctx, memory.Filter{All: true})
-	if err != nil {
-		return nil, err
+	return knownFrom(lessons), err
+}
+
+const (
+	// A store up to this size is read whole each time that the candidates are listed.
+	readWhole = 2000
+	// In a larger one, each candidate is compared with this many of its best matches.
+	bestMatches = 20
+)
+
+// readKnownAbout is readKnown for candidates that [Run] or a hook has kept.
+func readKnownAbout(ctx context.Context, m *memory.Memory, candidates []Candidate) (*known, error) {
+	if total, err := m.Count(ctx); err != nil || total <= readWhole {
+		return readKnown(ctx, m)
 	}
+	var items []memory.Item
+	for _, c := range candidates {
+		texts := []string{c.Draft.Description, c.Evidence[0].Quote, ""}
+		for _, e := range c.Evidence {
+			texts[2] += " " + short(e.Commit)
+		}
+		for _, text := range texts {
+			found, err := m.Search(ctx, memory.Query{Filter: memory.Filter{All: true}, Text: text, Limit: bestMatches})
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, found...)
+		}
+	}
+	var lessons []*memory.Detail
+	for _, item := range dedupe.By(items, memory.Item.Key) {
+		d, err := m.Load(item)
+		if err != nil {
+			return nil, err
+		}
+		lessons = append(lessons, d)
+	}
+	return knownFrom(lessons), nil
+}
+
+func knownFrom(lessons []*memory.Detail) *known {
 	k := &known{hashes: map[string]bool{}, passages: map[string][]int{}}
 	analysed := map[string][]words.Term{}
 	for _, d := range lessons {
@@ -41,7 +80,7 @@ func readKnown(ctx context.Context, m *memory.Memory) (*known, error) {
 			k.add(head+"\n"+s.Text, analysed)
 		}
 	}
-	return k, nil
+	return k
 }
 
 func (k *known) add(text string, analysed map[string][]words.Term) {
