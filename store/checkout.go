@@ -33,6 +33,7 @@ func (s *Store) checkout(from, to Revision, seen map[string]string) error {
 	if err != nil {
 		return err
 	}
+	s.carryScan(from, to, changes)
 	changed := map[string]bool{}
 	for _, c := range changes {
 		changed[c.Path] = true

@@ -7,6 +7,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
+
+	"gitmem/internal/gitcmd"
 )
 
 // A pack collects new objects so that one git process can check and store
@@ -134,7 +136,7 @@ func (p *pack) write(code byte, base, data []byte) {
 	p.objects.Write(base)
 
 	if p.zip == nil {
-		// git compresses loose objects itself, and packs at its next gc.
+		// git compresses at its next gc.
 		p.zip, _ = zlib.NewWriterLevel(nil, zlib.NoCompression)
 	}
 	p.zip.Reset(&p.objects)
@@ -150,11 +152,13 @@ func (p *pack) store(ctx context.Context, h *history) error {
 	data = append(data, p.objects.Bytes()...)
 	sum := p.format.newHash()
 	sum.Write(data)
-	args := []string{"unpack-objects", "-q"}
+	// Compressing the tree of a large folder would take longer than all the rest of a write.
+	git, args := h.git, []string{"unpack-objects", "-q"}
+	git.Config = append(slices.Clone(git.Config), gitcmd.Setting{Key: "core.looseCompression", Value: "0"})
 	if len(p.names) > looseLimit {
 		args = []string{"index-pack", "--stdin"}
 		defer h.objects.close()
 	}
-	_, err := h.git.Run(ctx, sum.Sum(data), args...)
+	_, err := git.Run(ctx, sum.Sum(data), args...)
 	return err
 }

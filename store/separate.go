@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,22 +20,32 @@ import (
 // A clash is two files with one name, or with names that are twins.
 type clash struct{ stays, moves File }
 
-// apartFile names the last revision that had no clash, which spares most
-// commands a look at every name.
+// apartFile names the last revision that had no clash. Only a name that has been
+// added since can make one.
 const apartFile = "cache/apart"
 
 // clashes chooses as every clone would: a shared file keeps its name before a
 // private one, then one that the remote has, then the first by name.
 func (s *Store) clashes(head Revision) ([]clash, error) {
-	if apart, _ := fsutil.ReadUpTo(s.Local(apartFile), fsutil.MaxState); string(apart) == head.Shared+head.Private {
+	text, _ := fsutil.ReadTracked(s.Local(apartFile))
+	apart := parseRevision(string(text))
+	if apart == head {
 		return nil, nil
 	}
-	groups, err := s.sameNamed(head)
+	added, err := s.addedNames(apart, head)
+	if err != nil { // a rewrite has removed that revision
+		added, err = s.addedNames(Revision{}, head)
+	}
 	if err != nil {
 		return nil, err
 	}
+	groups, err := s.sameNamed(head, added)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(groups, func(_ string, group []File) bool { return len(group) == 1 })
 	if len(groups) == 0 {
-		_ = fsutil.Replace(s.Local(apartFile), []byte(head.Shared+head.Private), 0o600) // only a cache
+		_ = fsutil.Replace(s.Local(apartFile), []byte(head.text()), 0o600) // only a cache
 	}
 	var clashes []clash
 	for _, folded := range sortedKeys(groups) {
@@ -53,30 +64,20 @@ func (s *Store) clashes(head Revision) ([]clash, error) {
 	return clashes, nil
 }
 
-// sameNamed groups, by folded name, the files that share theirs. It reads each
-// history itself, since Files hides a shared file behind a private one.
-func (s *Store) sameNamed(head Revision) (map[string][]File, error) {
-	shared, sharedErr := s.shared.diff("", head.Shared)
-	private, privateErr := s.private.diff("", head.Private)
-	if err := errors.Join(sharedErr, privateErr); err != nil {
-		return nil, err
-	}
-	first, groups := make(map[string]File, len(shared)+len(private)), map[string][]File{}
-	for _, c := range append(shared, private...) {
-		if !isContent(c.Path) || !s.history(c.Private).owns(c.Path) {
-			continue
+// addedNames reads each history itself, since Diff hides a shared file behind a private one.
+func (s *Store) addedNames(from, to Revision) (paths []string, err error) {
+	for _, h := range s.histories() {
+		changes, err := h.diff(from.of(h), to.of(h))
+		if err != nil {
+			return nil, err
 		}
-		folded, f := lesson.FoldName(c.Path), File{c.Path, c.New, c.Private}
-		switch other, taken := first[folded]; {
-		case !taken:
-			first[folded] = f
-		case groups[folded] == nil:
-			groups[folded] = []File{other, f}
-		default:
-			groups[folded] = append(groups[folded], f)
+		for _, c := range changes {
+			if c.Old == "" {
+				paths = append(paths, c.Path)
+			}
 		}
 	}
-	return groups, nil
+	return paths, nil
 }
 
 // separate gives a file another name when a teammate's arrives under its own,

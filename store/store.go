@@ -204,6 +204,14 @@ func (s *Store) history(private bool) *history {
 	return s.shared
 }
 
+// text is how caches name a revision.
+func (r Revision) text() string { return r.Shared + " " + r.Private }
+
+func parseRevision(text string) Revision {
+	shared, private, _ := strings.Cut(text, " ")
+	return Revision{shared, private}
+}
+
 func (r Revision) of(h *history) string {
 	if h.private {
 		return r.Private

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,14 +64,32 @@ func TestDamagedStatCacheIsNotTrusted(t *testing.T) {
 	check(t, err)
 	cache, err := os.ReadFile(s.Local(statFile))
 	check(t, err)
+	folder, err := s.list()
+	check(t, err)
 	// The worst damage says that the edited file is the committed one.
-	lying := bytes.ReplaceAll(cache, []byte(s.Hash([]byte("Two.\n"))), []byte(s.Hash([]byte("One.\n"))))
+	lying := bytes.ReplaceAll(cache, []byte(unverified+" "+LessonPath("a")+"\n"), []byte(folder[0].line))
 	if bytes.Equal(lying, cache) {
 		t.Fatal("the file was not cached")
 	}
 	check(t, os.WriteFile(s.Local(statFile), lying, 0o600))
 	capture(t, s)
 	expect(t, s, "a", "Two.\n")
+}
+
+func TestScanSeesTheBranchMoveUnderUnchangedFiles(t *testing.T) {
+	t.Parallel()
+	s := create(t, "sha1")
+	write(t, s, "a", "One.\n")
+	write(t, s, "a", "Two.\n")
+	write(t, s, "b", "New.\n")
+	time.Sleep(30 * time.Millisecond) // old enough to be cached
+	capture(t, s)
+	git(t, s.dir, "", "reset", "-q", "--soft", "HEAD~2")
+	paths, err := s.differing(headOf(t, s))
+	check(t, err)
+	if want := []string{LessonPath("a"), LessonPath("b")}; !slices.Equal(paths, want) {
+		t.Errorf("%v differ, want %v", paths, want)
+	}
 }
 
 func TestWriteThatLosesToPlainGitKeepsTheFile(t *testing.T) {

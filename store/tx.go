@@ -228,6 +228,7 @@ func (tx *Tx) commit(ctx context.Context) (Revision, error) {
 	if err := s.advance(ctx, tx.head, to, tx.seen); err != nil {
 		return to, err
 	}
+	_, _ = s.clashes(to) // now, while both trees are at hand; the next writer deals with any
 	if err := tx.savePasses(to); err != nil || !withdraws {
 		return to, err
 	}
