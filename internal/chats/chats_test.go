@@ -387,7 +387,7 @@ func TestAfterSession(t *testing.T) {
 	none := must(OpenToRead(path, nil))
 	defer none.Close()
 	must(AfterSession(t.Context(), ""))
-	if !must(none.Empty()) || exists(path) {
+	if _, err := os.Stat(path); err == nil || !must(none.Empty()) {
 		t.Error("a database was made with nothing to index")
 	}
 	r.append("projects/p/a.jsonl", record("a", "1", "usual place"))

@@ -5,9 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"io/fs"
-	"net/url"
 	"path/filepath"
-	"strings"
 
 	"gitmem/internal/client/registry"
 )
@@ -32,8 +30,7 @@ func (r *indexRun) readDatabase(ctx context.Context, s source, c cursor, query s
 	unreadable := func(err error) error {
 		return errors.Join(ctx.Err(), &fs.PathError{Op: "read", Path: s.path, Err: err})
 	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}
-	db, err := sql.Open("sqlite", name.String())
+	db, err := sql.Open("sqlite", fileURL(s.path)+"?mode=ro&_pragma=busy_timeout(5000)")
 	if err != nil {
 		return unreadable(err)
 	}

@@ -116,7 +116,7 @@ func open(path string, exclude []string) (*DB, error) {
 		if err != nil {
 			return nil, err
 		}
-		name = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/")}).String()
+		name = fileURL(abs)
 	}
 	// The rollback journal, unlike a write-ahead log, can be read from a
 	// read-only sandbox and keeps no old text once a change is done.
@@ -131,6 +131,11 @@ func open(path string, exclude []string) (*DB, error) {
 		return nil, fmt.Errorf("open conversations: %s: %w", path, err)
 	}
 	return db, nil
+}
+
+// fileURL names an absolute path as SQLite takes it with options.
+func fileURL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
 // querier is a database or a transaction.

@@ -51,42 +51,9 @@ type Report struct {
 // IndexOptions says what to index and whom to tell. The zero value reads every
 // client's transcripts in silence.
 type IndexOptions struct {
-	Paths    []string                // files or folders, in place of ClientFolders
+	Paths    []string                // files or folders, in place of the clients' own
 	Progress func(done, total int64) // in bytes
 	Waiting  func()                  // called if another indexer must finish first
-}
-
-// ClientFolders returns where the clients keep their transcripts.
-func ClientFolders() []string { return registry.TranscriptFolders() }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// A cursor is how far a file has been read. It is saved in the transaction
-// that saves the messages, so an interrupted run loses and repeats nothing.
-type cursor struct {
-	Size     int64      `json:"size"` // with Modified, zero until the end was reached
-	Modified int64      `json:"modified"`
-	Offset   int64      `json:"offset"`
-	Check    string     `json:"check"`              // see checksum
-	Excluded string     `json:"excluded,omitempty"` // hash of the exclusions, if they held something back
-	State    transcript `json:"state"`
-	Skipped  Skipped    `json:"skipped"`
-	Problem  string     `json:"problem,omitempty"` // why nothing in the file could be read
-}
-
-func (db *DB) cursors() (map[string]cursor, error) {
-	rows, err := collect(db.sql, func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT path, cursor FROM files`)
-	cursors := make(map[string]cursor, len(rows))
-	for _, row := range rows {
-		var c cursor
-		if json.Unmarshal([]byte(row[1]), &c) == nil { // otherwise the file is read afresh
-			cursors[row[0]] = c
-		}
-	}
-	return cursors, err
 }
 
 type source struct {
@@ -104,7 +71,7 @@ func (db *DB) Index(ctx context.Context, opts IndexOptions) (Report, error) {
 	}
 	defer unlock()
 	if opts.Paths == nil {
-		opts.Paths = ClientFolders()
+		opts.Paths = registry.TranscriptFolders()
 	}
 	run := &indexRun{exclusions: hash(db.exclude...), progress: opts.Progress}
 	sources, err := run.discover(opts.Paths)
@@ -308,18 +275,6 @@ func (r *indexRun) readLine(path string, c *cursor, line []byte, size int64, las
 		}
 	}
 	return nil
-}
-
-// checksum covers both ends of the first n bytes of a file, which tells a
-// file that grew from one that was rewritten.
-func checksum(f io.ReaderAt, n int64) string {
-	head, tail := make([]byte, min(n, 2048)), make([]byte, min(n, 2048))
-	_, headErr := f.ReadAt(head, 0)
-	_, tailErr := f.ReadAt(tail, n-int64(len(tail)))
-	if headErr != nil || tailErr != nil {
-		return ""
-	}
-	return hash(string(head), string(tail))
 }
 
 // hash gives 60 bits as 12 characters. Message ids and the forgotten table are

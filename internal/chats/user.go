@@ -2,7 +2,9 @@ package chats
 
 import (
 	"context"
+	"os"
 
+	"gitmem/internal/client/registry"
 	"gitmem/internal/config"
 )
 
@@ -31,8 +33,8 @@ func forUser(ctx context.Context, open func(string, []string) (*DB, error)) (*DB
 // whatever else is new, unless the user has turned that off. It waits its turn
 // behind another indexer and may take minutes at first, so run it detached.
 func AfterSession(ctx context.Context, transcript string) (Report, error) {
-	paths := ClientFolders()
-	if exists(transcript) {
+	paths := registry.TranscriptFolders()
+	if _, err := os.Stat(transcript); err == nil {
 		paths = append(paths, transcript)
 	}
 	if len(paths) == 0 {

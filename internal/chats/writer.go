@@ -3,7 +3,6 @@ package chats
 import (
 	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -181,18 +180,6 @@ func (w *writer) enter(t *transcript, start int64) error {
 }
 
 func (w *writer) full() bool { return w.size >= batchBytes }
-
-// saveCursor records how far a file was read, and ends a batch that is full.
-func (w *writer) saveCursor(path string, c cursor) error {
-	data, err := json.Marshal(c)
-	if err == nil {
-		err = w.run(`INSERT OR REPLACE INTO files VALUES (?, ?)`, []any{path, string(data)})
-	}
-	if err == nil && w.full() {
-		err = w.commit()
-	}
-	return err
-}
 
 func (w *writer) flushTerms() error {
 	for _, n := range slices.Sorted(maps.Keys(w.pending)) {
