@@ -13,7 +13,11 @@ func (c *searchCmd) explain(e *env, m *memory.Memory, query memory.Query) error 
 	if err != nil {
 		return err
 	}
-	results, err := recall.Explain(e.ctx, m.Library, dir, query)
+	outcome, err := recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: dir, Prompt: query.Text})
+	if err != nil {
+		return err
+	}
+	results, err := outcome.Explain(e.ctx, m.Library, query)
 	if err != nil {
 		return err
 	}

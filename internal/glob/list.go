@@ -24,17 +24,6 @@ func Excludes(patterns []string, name string) bool {
 	return false
 }
 
-// Covering returns the first of a lesson's paths that matches name, unless
-// another excludes it.
-func Covering(patterns []string, name string) (pattern string, ok bool) {
-	for _, pattern := range patterns {
-		if Match(pattern, name) {
-			return pattern, !Excludes(patterns, name)
-		}
-	}
-	return "", false
-}
-
 // Under rewrites a pattern that starts at dir as one that starts at the root.
 // One that already starts with dir is taken to be written from the root.
 func Under(dir, pattern string) string {

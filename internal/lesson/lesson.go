@@ -18,7 +18,6 @@ const (
 	Superseded = "superseded"
 	Retired    = "retired"
 	Archived   = "archived"
-	Promoted   = "promoted"
 )
 
 // A Lesson is what a lesson file says, with the spellings of other tools

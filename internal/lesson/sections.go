@@ -21,7 +21,6 @@ type Section struct {
 	Heading string
 	Parents []string // the headings above it, outermost first
 	Start   int      // the offset of Text in the body
-	Line    int      // of its start in the body, from one
 	Text    string   // as written, with the heading's line
 }
 
@@ -47,19 +46,19 @@ func Sections(body string) []Section {
 		for ; next < n; next++ {
 			start += strings.IndexByte(body[start:], '\n') + 1
 		}
-		line := bodyLine{text: text, start: start, number: n}
+		line := bodyLine{text: text, start: start}
 		line.level, line.heading = parseHeading(text)
 		lines = append(lines, line)
 	}
 	var sections []Section
-	cutSection(Section{Line: 1, Text: body}, lines, true, func(s Section) { sections = append(sections, s) })
+	cutSection(Section{Text: body}, lines, true, func(s Section) { sections = append(sections, s) })
 	return sections
 }
 
 // A bodyLine is a line outside code blocks.
 type bodyLine struct {
-	text, heading        string
-	start, number, level int
+	text, heading string
+	start, level  int
 }
 
 // cutSection emits the sections of s, given its lines apart from its own heading.
@@ -92,7 +91,7 @@ func cutSection(s Section, lines []bodyLine, always bool, emit func(Section)) {
 			endLine = cuts[i+1]
 			end = lines[endLine].start
 		}
-		part := Section{Heading: first.heading, Parents: parents, Start: first.start, Line: first.number, Text: s.Text[first.start-s.Start : end-s.Start]}
+		part := Section{Heading: first.heading, Parents: parents, Start: first.start, Text: s.Text[first.start-s.Start : end-s.Start]}
 		if first.level == 0 {
 			part.Heading = entryLabel(first.text)
 			emit(part)

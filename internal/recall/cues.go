@@ -2,7 +2,6 @@ package recall
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -209,12 +208,4 @@ func (d *decider) forQuotedCommands() (notes []Note) {
 		}
 	}
 	return slices.DeleteFunc(notes, func(n Note) bool { return !n.Cue.Warned && cue.IsCommonCommand(quoting[n.Cue.Text]) })
-}
-
-// ForWork returns the lessons that there is real evidence for in some work: those
-// that a read of its files would give, and a confident match of its subject.
-func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
-	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
-	notes := Merge(d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), d.forWords(subject, files))
-	return Page{Shown: notes}.Lessons(), d.err
 }

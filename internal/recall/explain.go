@@ -20,30 +20,26 @@ type Verdict struct {
 	Reason string `json:"reason"`
 }
 
-// Explain searches, then runs the hook's own code on the same words, since the
-// hook also heeds rules, paths and limits, and ignores the query's filters.
-func Explain(ctx context.Context, m *memory.Library, dir string, q memory.Query) ([]Explained, error) {
+// Explain searches for the prompt that had this outcome, and says what became of
+// each result: the hook also heeds rules, paths and limits, and ignores the query's filters.
+func (o Outcome) Explain(ctx context.Context, m *memory.Library, q memory.Query) ([]Explained, error) {
 	q.Explain = true
 	items, err := search.Lessons(ctx, m, q)
-	if err != nil {
-		return nil, err
-	}
-	outcome, err := Preview(ctx, m, Event{Moment: AtPrompt, Dir: dir, Prompt: q.Text})
 	if err != nil {
 		return nil, err
 	}
 	explained := make([]Explained, len(items))
 	for i, item := range items {
 		isItem := func(n Note) bool { return n.Lesson != nil && n.Lesson.Key() == item.Key() }
-		shown, missed := slices.IndexFunc(outcome.Shown, isItem), slices.IndexFunc(outcome.Missed, isItem)
+		shown, missed := slices.IndexFunc(o.Shown, isItem), slices.IndexFunc(o.Missed, isItem)
 		v := Verdict{Shown: shown >= 0, Reason: item.Why.Reason}
 		switch {
 		case shown >= 0:
-			if outcome.Shown[shown].Strength == 0 || !item.Confident && !item.Doubtful {
-				v.Reason = outcome.Shown[shown].Why
+			if o.Shown[shown].Strength == 0 || !item.Confident && !item.Doubtful {
+				v.Reason = o.Shown[shown].Why
 			}
 		case missed >= 0:
-			v.Reason = outcome.Missed[missed].Held
+			v.Reason = o.Missed[missed].Held
 		case item.Sensitive:
 			v.Reason = "it is sensitive"
 		case !item.Current():

@@ -247,7 +247,7 @@ func (l Layout) headline(n Note) string {
 	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about+because(n)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
 }
 
-// doubt marks a lesson whose anchored code has changed.
+// unlanded marks a lesson whose work this checkout lacks.
 func (l Layout) unlanded(branch string) string {
 	if branch == "" {
 		return ""
@@ -255,6 +255,7 @@ func (l Layout) unlanded(branch string) string {
 	return " " + l.messages.Text("notes.unlanded", "branch", shorten.Line(branch, 100))
 }
 
+// doubt marks a lesson whose anchored code has changed.
 func (l Layout) doubt(c *memory.CodeChange) string {
 	if c == nil {
 		return ""

@@ -24,3 +24,11 @@ func Related(ctx context.Context, lib *memory.Library, files, texts []string) ([
 	}
 	return Page{Shown: Merge(notes)}.Lessons(), d.err
 }
+
+// ForWork returns the lessons that there is real evidence for in some work: those
+// that a read of its files would give, and a confident match of its subject.
+func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
+	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
+	notes := Merge(d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), d.forWords(subject, files))
+	return Page{Shown: notes}.Lessons(), d.err
+}

@@ -1,10 +1,6 @@
 package shell
 
-import (
-	"strings"
-
-	"gitmem/internal/text/dedupe"
-)
+import "strings"
 
 // PatchChanges reads a patch in the format of Codex's apply_patch:
 //
@@ -45,15 +41,6 @@ func PatchChanges(patch string) []Change {
 		}
 	}
 	return r.finish()
-}
-
-// PatchPaths returns the paths of [PatchChanges], once each.
-func PatchPaths(patch string) []string {
-	var paths []string
-	for _, change := range PatchChanges(patch) {
-		paths = append(paths, change.Path)
-	}
-	return dedupe.Values(paths)
 }
 
 // diffChanges reads a unified diff. Paths lose git's a/ and b/.

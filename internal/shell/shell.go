@@ -19,11 +19,12 @@ import (
 
 // Effects are what a command line would do.
 type Effects struct {
-	// Edits and Reads are absolute, clean, slash-separated paths of files or
-	// folders, once each. Globs are left as written, and a part that depends on
-	// an unknown variable becomes "*". A path whose start is unknown is left out.
-	Edits, Reads []string
-	// Changes says what is done to the paths of Edits, in order.
+	// Reads are absolute, clean, slash-separated paths of files or folders, once
+	// each. Globs are left as written, and a part that depends on an unknown
+	// variable becomes "*". A path whose start is unknown is left out.
+	Reads []string
+
+	// Changes says what is done to files, in order. Its paths have the same form.
 	Changes []Change
 	// IfFolder gives, for an edit that is the target of cp or mv, the names that
 	// appear inside it if it turns out to be a folder.
@@ -66,10 +67,7 @@ func Parse(command, cwd string) Effects {
 		startDir: cwd,
 	}
 	s.script(command)
-	for _, change := range effects.Changes {
-		effects.Edits = append(effects.Edits, change.Path)
-	}
-	for _, list := range []*[]string{&effects.Edits, &effects.Reads, &effects.Commands, &effects.CommitDirs} {
+	for _, list := range []*[]string{&effects.Reads, &effects.Commands, &effects.CommitDirs} {
 		*list = dedupe.Values(*list)
 	}
 	return effects

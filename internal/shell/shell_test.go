@@ -54,6 +54,14 @@ var fileCases = []struct{ command, edits, reads string }{
 	{strings.Repeat("(", 100_000) + "rm a", "a", ""},
 }
 
+// pathsOf lists the paths of changes, once each.
+func pathsOf(changes []Change) (paths []string) {
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return dedupe.Values(paths)
+}
+
 func TestFiles(t *testing.T) {
 	t.Setenv("HOME", "/home/dev")
 	t.Setenv("USERPROFILE", "/home/dev")
@@ -62,8 +70,8 @@ func TestFiles(t *testing.T) {
 	}
 	for _, c := range fileCases {
 		got := Parse(c.command, "/p")
-		if relative(got.Edits) != c.edits || relative(got.Reads) != c.reads {
-			t.Errorf("%.200s\nedits %q, want %q\nreads %q, want %q", c.command, got.Edits, c.edits, got.Reads, c.reads)
+		if relative(pathsOf(got.Changes)) != c.edits || relative(got.Reads) != c.reads {
+			t.Errorf("%.200s\nedits %q, want %q\nreads %q, want %q", c.command, pathsOf(got.Changes), c.edits, got.Reads, c.reads)
 		}
 	}
 }
@@ -73,7 +81,7 @@ var manyWords = "for a in " + strings.Repeat("p q r s ", 4) + "; do for b in 0 1
 	strings.Repeat("rm x/$a$b {a,b,c,d}{a,b,c,d}{a,b,c,d};", 5000) + "rm db/$a.sql; done; done"
 
 func TestLoopsPastTheLimitStayGlobs(t *testing.T) {
-	if edits := Parse(manyWords, "/p").Edits; !slices.Contains(edits, "/p/x/p0") || !slices.Contains(edits, "/p/db/*.sql") {
+	if edits := pathsOf(Parse(manyWords, "/p").Changes); !slices.Contains(edits, "/p/x/p0") || !slices.Contains(edits, "/p/db/*.sql") {
 		t.Errorf("the edits end with %q", edits[len(edits)-3:])
 	}
 }
@@ -122,7 +130,7 @@ func FuzzPhrase(f *testing.F) {
 }
 
 func TestWindowsPaths(t *testing.T) {
-	got := Parse(`rm db\x.sql "C:\My App\y" /c/z ../../../w`, `C:\My App`).Edits
+	got := pathsOf(Parse(`rm db\x.sql "C:\My App\y" /c/z ../../../w`, `C:\My App`).Changes)
 	if want := []string{"C:/My App/db/x.sql", "C:/My App/y", "C:/z", "C:/w"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -174,7 +182,7 @@ func TestPatchPaths(t *testing.T) {
 		samplePatch, strings.ReplaceAll(samplePatch, "\n", "\r\n"), "apply_patch <<EOF\n" + samplePatch + "EOF",
 		"  " + strings.ReplaceAll(samplePatch, "\n", "\n  "),
 	} {
-		if got := PatchPaths(text); !slices.Equal(got, want) {
+		if got := pathsOf(PatchChanges(text)); !slices.Equal(got, want) {
 			t.Errorf("%s\ngot %q", text, got)
 		}
 	}
@@ -205,7 +213,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, command string) {
 		effects := Parse(command, "/p")
-		for _, p := range slices.Concat(effects.Edits, effects.Reads) {
+		for _, p := range slices.Concat(pathsOf(effects.Changes), effects.Reads) {
 			if !path.IsAbs(p) && !hasDrive(p) || p != cleanPath(p) || strings.Contains(p, unknown) {
 				t.Errorf("%q is not a clean absolute path", p)
 			}
@@ -216,7 +224,7 @@ func FuzzParse(f *testing.F) {
 func FuzzPatchPaths(f *testing.F) {
 	f.Add(samplePatch)
 	f.Fuzz(func(t *testing.T, patch string) {
-		for _, p := range PatchPaths(patch) {
+		for _, p := range pathsOf(PatchChanges(patch)) {
 			if p == "" || !strings.Contains(patch, p) || strings.Contains(p, "\n") {
 				t.Errorf("%q is not a name in the patch", p)
 			}

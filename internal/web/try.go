@@ -96,7 +96,7 @@ func try(c *call) (tryReply, error) {
 		out.Shown = append(out.Shown, causeOf(n))
 	}
 	if trigger == rules.Prompt {
-		err = out.explainWords(c, dir, t.Text)
+		err = out.explainWords(c, outcome, t.Text)
 		return out, err
 	}
 	for _, n := range outcome.Missed[:min(len(outcome.Missed), maxExplained)] {
@@ -107,9 +107,9 @@ func try(c *call) (tryReply, error) {
 }
 
 // explainWords adds the scores of a prompt's best matches, shown or not.
-func (r *tryReply) explainWords(c *call, dir, prompt string) error {
+func (r *tryReply) explainWords(c *call, outcome recall.Outcome, prompt string) error {
 	query := memory.Query{Filter: memory.Filter{All: true}, Text: prompt, Limit: maxExplained}
-	matches, err := recall.Explain(c.ctx, c.memory.Library, dir, query)
+	matches, err := outcome.Explain(c.ctx, c.memory.Library, query)
 	for _, match := range matches {
 		if at := slices.IndexFunc(r.Shown, func(shown cause) bool { return shown.Key == match.Key() }); at >= 0 {
 			r.Shown[at].Score, r.Shown[at].Why = match.Score, match.Why

@@ -2,7 +2,7 @@
 // and the web page.
 //
 // Ask routes a question to lessons, graph, conversations or journal. Brief sums
-// up lessons for a worker's prompt. Graph, Gaps, Cases and SearchChats reach one
+// up lessons for a worker's prompt. Graph, Gaps and Cases reach one
 // layer directly.
 package ask
 
@@ -107,7 +107,7 @@ func (a asker) from(ctx context.Context, source Source) ([]Result, error) {
 	case FromGraph:
 		return a.graph(ctx)
 	case FromConversations:
-		messages, err := SearchChats(ctx, chats.Query{Text: a.subject, Roots: Roots(a.memory), Limit: a.limit, Loose: true})
+		messages, err := searchChats(ctx, chats.Query{Text: a.subject, Roots: Roots(a.memory), Limit: a.limit, Loose: true})
 		return fromMessages(messages), err
 	case FromJournal:
 		return a.journal(), nil

@@ -85,8 +85,8 @@ func Roots(m *memory.Memory) []string {
 	return m.Project.Roots()
 }
 
-// SearchChats searches the user's past conversations.
-func SearchChats(ctx context.Context, q chats.Query) ([]chats.Message, error) {
+// searchChats searches the user's past conversations.
+func searchChats(ctx context.Context, q chats.Query) ([]chats.Message, error) {
 	db, err := chats.ReadUser(ctx)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func Cases(ctx context.Context, m *memory.Memory, q CaseQuery) ([]Result, error)
 			return nil, err
 		}
 	}
-	messages, err := SearchChats(ctx, query)
+	messages, err := searchChats(ctx, query)
 	if err != nil {
 		m.Warn(err) // the lessons still stand
 	}

@@ -40,13 +40,9 @@ func (s MemorySubject) Recall(prompt string) ([]string, error) {
 // Search lists the first [Depth] results.
 func (s MemorySubject) Search(prompt string) ([]string, error) {
 	items, err := search.Lessons(s.ctx, s.memory.Library, memory.Query{Text: prompt, Limit: Depth})
-	return itemIDs(items), err
-}
-
-func itemIDs(items []memory.Item) []string {
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
+	var ids []string
+	for _, item := range items {
+		ids = append(ids, item.ID)
 	}
-	return ids
+	return ids, err
 }

@@ -143,9 +143,6 @@ func Propose(ws *memory.Workspace, c Candidate) error {
 	return fsutil.WriteJSON(s.proposed(c.ID), c.masked())
 }
 
-// Count returns how many candidates wait, some of which a lesson may cover by now.
-func Count(ws *memory.Workspace) int { return len(shelfOf(ws).read()) }
-
 // List returns the candidates that wait for a decision, the best first. It
 // leaves out those that a lesson covers. Never nil.
 func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {

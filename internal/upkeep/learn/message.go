@@ -10,21 +10,20 @@ import (
 // A message is a commit's message without its ceremony.
 type message struct {
 	kind       string // of a conventional subject, such as "fix"; else empty
-	scope      string
 	subject    string
 	paragraphs []string // prose, each on one line
 	parts      int      // how many commits were squashed into it
 }
 
 var (
-	conventional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\(([^)]*)\))?!?: +`) })
+	conventional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\([^)]*\))?!?: +`) })
 	ticket       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[?[A-Z]+-\d+\]?:? +|(?: *\(#\d+\))+$`) })
 )
 
 func parseSubject(line string) message {
 	m := message{subject: ticket().ReplaceAllString(strings.TrimSpace(line), "")}
 	if match := conventional().FindStringSubmatch(m.subject); match != nil && isCommitKind(strings.ToLower(match[1])) {
-		m.kind, m.scope = strings.ToLower(match[1]), match[2]
+		m.kind = strings.ToLower(match[1])
 		m.subject = ticket().ReplaceAllString(m.subject[len(match[0]):], "")
 	}
 	return m
