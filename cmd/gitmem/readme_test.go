@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,7 +24,7 @@ func readRepoFile(t *testing.T, name string) string {
 }
 
 // TestREADME runs the README's shell blocks as they stand, in a new home
-// directory, and then checks its rules. Only `go test` is left out.
+// directory, and then checks its rules. `go test` is left out, and sync gets its yes.
 func TestREADME(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds the binary twice")
@@ -38,7 +40,7 @@ touch ~/your-project/db/migrations/0001.sql
 `
 	for _, block := range regexp.MustCompile("(?s)```(\\w*)\n(.*?)```").FindAllStringSubmatch(readRepoFile(t, "README.md"), -1) {
 		if block[1] == "sh" {
-			script += strings.ReplaceAll(block[2], "go test ./...\n", "")
+			script += strings.NewReplacer("go test ./...\n", "", "gitmem sync ", "gitmem sync --yes ").Replace(block[2])
 		} else {
 			script += "cat >gitmem.rules <<'END'\n" + block[2] + "END\ngitmem rules check\ngitmem rules test\ngitmem rules fmt --check\n"
 		}
@@ -74,10 +76,21 @@ func TestManualLinksResolve(t *testing.T) {
 		if name != "README.md" && !strings.Contains(readme, "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(code.ReplaceAllString(readRepoFile(t, name), ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]*)#?([^):]*)\)`).FindAllStringSubmatch(code.ReplaceAllString(readRepoFile(t, name), ""), -1) {
+			target := filepath.Join(filepath.Dir(name), cmp.Or(link[1], filepath.Base(name)))
+			if _, err := os.Stat(filepath.Join(repoRoot, target)); err != nil {
 				t.Errorf("%s links to %s, which does not exist", name, link[1])
+			} else if link[2] != "" && !slices.Contains(anchorsOf(readRepoFile(t, target)), link[2]) {
+				t.Errorf("%s links to #%s, which is no heading of %s", name, link[2], target)
 			}
 		}
 	}
+}
+
+func anchorsOf(page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
 }
