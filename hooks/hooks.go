@@ -30,6 +30,7 @@ import (
 	"gitmem/internal/client/settings"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/search/words"
 	"gitmem/internal/session"
 	"gitmem/internal/setup"
 )
@@ -71,6 +72,9 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	}
 	if e.Kind == client.UnknownEvent {
 		return nil
+	}
+	if e.Kind == client.UserPrompt {
+		go words.Prepare()
 	}
 	ctx, cancel := context.WithTimeout(project.Offline(ctx), deadline)
 	defer cancel()

@@ -21,7 +21,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	_ "gitmem/internal/cli/stack" // a faster start
+	_ "gitmem/internal/cli/warmup" // a faster start
 	"gitmem/internal/memory"
 )
 

@@ -77,6 +77,9 @@ func grammarOf(word string) uint16 {
 	return grammar.words[word]
 }
 
+// Prepare loads what [Detect] may need, for a caller that has a processor to spare.
+func Prepare() { grammarOf("") }
+
 // Detect tells a text's language by the function words at its start.
 func Detect(text string) Language {
 	const enough = 1500 // bytes
