@@ -11,8 +11,9 @@ func InParts(n int, work func(from, to int)) {
 	const leastPart = 200
 	size := max(leastPart, n/runtime.GOMAXPROCS(0)+1)
 	var parts sync.WaitGroup
-	for from := 0; from < n; from += size {
+	defer parts.Wait()
+	for from := size; from < n; from += size {
 		parts.Go(func() { work(from, min(from+size, n)) })
 	}
-	parts.Wait()
+	work(0, min(size, n)) // a short loop starts no goroutine
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/fnv"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -87,16 +88,15 @@ func (v vocabulary) profile(d *memory.Detail) profile {
 func overlap(a, b []uint64, least float64) (shared int, share float64) {
 	maxUnshared := int(float64(len(a)+len(b))*(1-least)/(1+least)) + 1
 	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch {
-		case i+j-2*shared > maxUnshared:
+		if i+j-2*shared > maxUnshared {
 			return 0, 0
-		case a[i] < b[j]:
-			i++
-		case a[i] > b[j]:
-			j++
-		default:
-			shared, i, j = shared+1, i+1, j+1
 		}
+		// Hashes are in random order, so a branch on them would be mispredicted half the time.
+		_, less := bits.Sub64(a[i], b[j], 0)
+		_, greater := bits.Sub64(b[j], a[i], 0)
+		i += int(1 - greater)
+		j += int(1 - less)
+		shared += int(1 - less - greater)
 	}
 	return shared, float64(shared) / float64(max(1, len(a)+len(b)-shared))
 }
@@ -161,14 +161,16 @@ func mostSimilarFirst(list []Likeness) []Likeness {
 
 // withoutCopies keeps the first lesson with each text, and lists the copies.
 func withoutCopies(lessons []*memory.Detail) (distinct []*memory.Detail, duplicates []Likeness) {
+	keys := make([]string, len(lessons))
+	parallel.InParts(len(lessons), func(from, to int) {
+		for i := from; i < to; i++ {
+			keys[i] = copyKey(lessons[i])
+		}
+	})
 	var copies [][]string
 	first := map[string]int{}
-	for _, d := range lessons {
-		key := strings.ToLower(d.Project) + "\x00" + d.Lesson.Fingerprint()
-		// A few words of body say too little to make two lessons one.
-		if len(strings.Fields(d.Body[:min(len(d.Body), 200)])) < 4 {
-			key += strings.ToLower(d.Description)
-		}
+	for i, d := range lessons {
+		key := keys[i]
 		if at, seen := first[key]; seen {
 			copies[at] = append(copies[at], d.ID)
 			continue
@@ -183,6 +185,15 @@ func withoutCopies(lessons []*memory.Detail) (distinct []*memory.Detail, duplica
 		}
 	}
 	return distinct, duplicates
+}
+
+func copyKey(d *memory.Detail) string {
+	key := strings.ToLower(d.Project) + "\x00" + d.Lesson.Fingerprint()
+	// A few words of body say too little to make two lessons one.
+	if len(strings.Fields(d.Body[:min(len(d.Body), 200)])) < 4 {
+		key += strings.ToLower(d.Description)
+	}
+	return key
 }
 
 // buckets gives, for each band and lesson, the previous lesson in the same
