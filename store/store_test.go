@@ -92,6 +92,28 @@ func TestScanSeesTheBranchMoveUnderUnchangedFiles(t *testing.T) {
 	}
 }
 
+func TestInsertLeavesWhatIsNotCommittedAlone(t *testing.T) {
+	t.Parallel()
+	s := create(t, "sha1")
+	write(t, s, "edited", "One.\n")
+	for _, id := range []string{"edited", "new"} {
+		check(t, os.WriteFile(filepath.Join(s.dir, LessonPath(id)), []byte("By hand.\n"), 0o644))
+	}
+	check(t, s.Insert(t.Context(), "Add", func(tx *Tx) error {
+		for _, id := range []string{"edited", "new"} {
+			var held *Refusal
+			if err := tx.Write(LessonPath(id), []byte("Over it.\n")); !errors.As(err, &held) {
+				t.Errorf("a write over %s gave %v", id, err)
+			}
+		}
+		return tx.Write(LessonPath("added"), []byte("Added.\n"))
+	}))
+	expect(t, s, "added", "Added.\n")
+	capture(t, s)
+	expect(t, s, "edited", "By hand.\n")
+	expect(t, s, "new", "By hand.\n")
+}
+
 func TestWriteThatLosesToPlainGitKeepsTheFile(t *testing.T) {
 	t.Parallel()
 	s := create(t, "sha1")

@@ -19,7 +19,9 @@ type Tx struct {
 	unshared string            // a path to withdraw even if it is private or removed already
 	behind   map[string]string // see behindFile; nil until needed
 	pending  Pending
-	sign     signature
+	// unscanned means that the folder may differ from head in ways that pending does not list.
+	unscanned bool
+	sign      signature
 }
 
 type edit struct {
@@ -46,6 +48,25 @@ func (s *Store) Update(ctx context.Context, verb string, change func(*Tx) error)
 			return err
 		}
 		return s.savePending(pending.without(sortedKeys(tx.edits)))
+	})
+}
+
+// Insert is Update for a change that only adds files. It spares the look at every
+// file in the folder, whose edits wait for the next capture. A file there that is
+// not committed yet counts as held.
+func (s *Store) Insert(ctx context.Context, verb string, change func(*Tx) error) error {
+	return s.locked(ctx, func(head Revision) error {
+		head, err := s.separate(ctx, head)
+		if err != nil {
+			return err
+		}
+		tx := s.begin(head, verb)
+		tx.unscanned = true
+		if err := change(tx); err != nil {
+			return err
+		}
+		_, err = tx.commit(ctx)
+		return err
 	})
 }
 
@@ -85,6 +106,12 @@ func (tx *Tx) held(path string) *Refusal {
 	}
 	if at := slices.IndexFunc(tx.pending.Held, func(r Refusal) bool { return r.Path == path }); at >= 0 {
 		return &tx.pending.Held[at]
+	}
+	if tx.unscanned {
+		file, lookupErr := tx.store.Lookup(tx.head, path)
+		if onDisk, err := tx.store.diskBlob(path, formatOf(tx.head.Shared)); lookupErr != nil || err != nil || onDisk != file.Blob {
+			return &Refusal{Path: path, Cause: "has changes that are not committed yet"}
+		}
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ func Amend(text, id string, e *Entry, settings *rules.Settings) (string, bool) {
 	}
 	list := text[from:to]
 	oldFrom, oldTo := 0, 0
-	if at := strings.LastIndex(list, "]("+target(id+".md")+")\n"); at >= 0 {
+	if at := lastIndex(list, "]("+target(id+".md")+")\n"); at >= 0 {
 		oldFrom, oldTo = strings.LastIndexByte(list[:at], '\n')+1, at+strings.IndexByte(list[at:], '\n')+1
 	}
 	if e != nil {
@@ -46,7 +46,7 @@ func Amend(text, id string, e *Entry, settings *rules.Settings) (string, bool) {
 func placeFor(list string, e Entry, topics []rules.Topic) (at int, found bool) {
 	heading, prefix := topicHeading(e.Topic, topics), "- ["
 	at = strings.Index(list, heading)
-	if at < 0 || strings.LastIndex(list, heading) != at {
+	if at < 0 || strings.Contains(list[at+1:], heading) {
 		return 0, false
 	}
 	at += len(heading)
