@@ -193,6 +193,24 @@ func (lib *Library) Load(item Item) (*Detail, error) {
 
 // Lessons is List with every lesson read whole, so it costs a read of each.
 func (lib *Library) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
+	return lib.loadAll(ctx, f, lib.Load)
+}
+
+// Outlines is Lessons for a caller that needs only what a list has, the body, the
+// words of the title, anchors, dates of upkeep and supersession. It reads few files.
+func (lib *Library) Outlines(ctx context.Context, f Filter) ([]*Detail, error) {
+	return lib.loadAll(ctx, f, func(item Item) (*Detail, error) {
+		if !item.entry.Plain {
+			return lib.Load(item)
+		}
+		return &Detail{Item: item, Body: item.ShortBody, Lesson: &lesson.Lesson{
+			ID: item.ID, Name: item.Name, Description: item.Description, Body: item.ShortBody, FromBranch: item.entry.FromBranch,
+			Status: item.Status, SupersededBy: item.SupersededBy, ValidAt: time.Time(item.ValidAt), InvalidAt: time.Time(item.InvalidAt), Private: item.Private,
+		}}, nil
+	})
+}
+
+func (lib *Library) loadAll(ctx context.Context, f Filter, load func(Item) (*Detail, error)) ([]*Detail, error) {
 	items, err := lib.List(ctx, f)
 	if err != nil {
 		return nil, err
@@ -200,7 +218,7 @@ func (lib *Library) Lessons(ctx context.Context, f Filter) ([]*Detail, error) {
 	details, faults := make([]*Detail, len(items)), make([]error, len(items))
 	parallel.InParts(len(items), func(from, to int) {
 		for i := from; i < to; i++ {
-			details[i], faults[i] = lib.Load(items[i])
+			details[i], faults[i] = load(items[i])
 		}
 	})
 	if err := cmp.Or(faults...); err != nil {

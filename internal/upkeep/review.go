@@ -1,9 +1,11 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"gitmem/internal/fsutil"
@@ -57,12 +59,14 @@ func reviewFile(m *memory.Memory) string { return m.Local("review.json") }
 // Queue lists the stale, unhelpful, new and never-recalled lessons, in that order and each
 // once. Never nil.
 func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
+	// git reads the history while this process reads the lessons.
+	var created map[string]time.Time
+	var logErr error
+	var logging sync.WaitGroup
+	logging.Go(func() { created, logErr = creationTimes(ctx, m.Store) })
 	findings, lessons, err := stale(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	created, err := creationTimes(ctx, m)
-	if err != nil {
+	logging.Wait()
+	if err := cmp.Or(err, logErr); err != nil {
 		return nil, err
 	}
 	state, now := fsutil.ReadState[reviews](reviewFile(m)), time.Now()
@@ -142,8 +146,8 @@ func StaleReasons(ctx context.Context, m *memory.Memory, id string) (reasons []s
 func digest(text string) string { return strconv.FormatUint(hashOf(text), 16) }
 
 // creationTimes tells when each lesson was first recorded.
-func creationTimes(ctx context.Context, m *memory.Memory) (map[string]time.Time, error) {
-	commits, err := m.Store.Log(ctx, store.LogFilter{})
+func creationTimes(ctx context.Context, s *store.Store) (map[string]time.Time, error) {
+	commits, err := s.Log(ctx, store.LogFilter{})
 	created := map[string]time.Time{}
 	for _, commit := range commits {
 		for _, change := range commit.Changes {

@@ -57,10 +57,11 @@ func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, 
 	if err != nil {
 		return nil, nil, err
 	}
-	lessons, err := ownLessons(ctx, m)
+	lessons, err := m.Outlines(ctx, memory.Filter{All: true})
 	if err != nil {
 		return nil, nil, err
 	}
+	lessons = ownAmong(m, lessons)
 	s, err := examine(ctx, m, lessons)
 	if err != nil {
 		return nil, nil, err
@@ -77,7 +78,10 @@ func examine(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{memory: m, checkout: anchor.NewCheckout(m.Project), today: memory.Today(), findings: []Finding{}, patterns: map[string]*Finding{}}
+	s := &survey{
+		memory: m, checkout: anchor.NewCheckout(m.Project), today: memory.Today(),
+		patterns: map[string]*Finding{}, files: map[[2]string]bool{}, findings: []Finding{},
+	}
 	if err := s.learnNames(ctx); err != nil {
 		return nil, err
 	}
@@ -126,6 +130,7 @@ type survey struct {
 	today    time.Time
 	names    *lesson.Resolver
 	patterns map[string]*Finding // nil for one that matches
+	files    map[[2]string]bool  // whether a folder has a file
 
 	findings []Finding
 	changed  []memory.Item
@@ -232,7 +237,11 @@ func (s *survey) leadsSomewhere(d *memory.Detail, link lesson.Link) bool {
 		return true
 	}
 	exists := func(dir, file string) bool {
-		return filepath.IsLocal(filepath.FromSlash(file)) && fsutil.Exists(filepath.Join(dir, filepath.FromSlash(file)))
+		place := [2]string{dir, file}
+		if _, known := s.files[place]; !known {
+			s.files[place] = filepath.IsLocal(filepath.FromSlash(file)) && fsutil.Exists(filepath.Join(dir, filepath.FromSlash(file)))
+		}
+		return s.files[place]
 	}
 	if exists(s.memory.LessonsDir(), beside) || exists(s.memory.LessonsDir(), file) {
 		return true

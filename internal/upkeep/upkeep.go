@@ -16,7 +16,11 @@ import (
 // ones that a project also searches.
 func ownLessons(ctx context.Context, m *memory.Memory) ([]*memory.Detail, error) {
 	all, err := m.Lessons(ctx, memory.Filter{All: true})
-	return slices.DeleteFunc(all, func(d *memory.Detail) bool { return !m.Owns(d.Item) }), err
+	return ownAmong(m, all), err
+}
+
+func ownAmong(m *memory.Memory, lessons []*memory.Detail) []*memory.Detail {
+	return slices.DeleteFunc(lessons, func(d *memory.Detail) bool { return !m.Owns(d.Item) })
 }
 
 // concerns is false for a lesson that a pool holds for another project.
