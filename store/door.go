@@ -189,15 +189,16 @@ func (d *door) objection(name, blob string, data []byte) (KeptBack, error) {
 	return KeptBack{name, cause, true}, err
 }
 
-// doubt says why a lesson may be meant as private, unless a person or the
-// remote has settled that.
+// doubt says why a lesson, or the other side of its conflict, may be meant as
+// private, unless a person or the remote has settled that.
 func (d *door) doubt(name string, data []byte) string {
-	id, isLesson := LessonID(name)
+	subject := subjectOf(name)
+	id, isLesson := LessonID(subject)
 	if !isLesson {
 		return ""
 	}
-	settled := append([]string{d.published[name]}, d.private.passed[name]...)
-	if cause := d.private.claims[privacy.Stem(id)]; cause != "" && len(settled) == 1 && d.published[name] == "" {
+	settled := append([]string{d.published[subject]}, d.private.passed[name]...)
+	if cause := d.private.claims[privacy.Stem(id)]; cause != "" && len(settled) == 1 && d.published[subject] == "" {
 		return cause
 	}
 	cause := privacy.Doubt(id, textOf(data))
@@ -329,9 +330,7 @@ func (d *door) keptBack() []KeptBack {
 	bySubject := map[string]KeptBack{}
 	for _, name := range sortedKeys(d.kept) {
 		verdict := d.kept[name]
-		if subject, isConflict := ConflictOf(name); isConflict {
-			verdict.Path = subject
-		}
+		verdict.Path = subjectOf(name)
 		bySubject[verdict.Path] = verdict
 	}
 	var all []KeptBack
@@ -359,6 +358,10 @@ func (s *Store) KeptBack(ctx context.Context) ([]KeptBack, error) {
 // commits by then, so they cannot be rewritten.
 func (s *Store) refusePlainPush(ctx context.Context, head Revision, tip string) error {
 	d, err := s.judge(ctx, head, tip)
+	// A later commit may have marked, or taken back, what these hold.
+	if err == nil && d.clear() && len(d.commits) > 0 && tip != head.Shared {
+		d, err = s.judge(ctx, head, head.Shared)
+	}
 	if err != nil || d.clear() {
 		return err
 	}
@@ -382,6 +385,14 @@ func textOf(data []byte) string {
 		return text
 	}
 	return string(data)
+}
+
+// subjectOf returns the file whose conflict a file is a side of, or else that file.
+func subjectOf(file string) string {
+	if subject, isConflict := ConflictOf(file); isConflict {
+		return subject
+	}
+	return file
 }
 
 // nameOf returns what people call a file: a lesson's id, or the path of another.

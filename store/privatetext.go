@@ -23,6 +23,8 @@ type privateText struct {
 	drafts map[string][]string
 	// claims says, by stem, why a new lesson of that name belongs with a private one.
 	claims map[string]string
+	// current has, by stem, the ids of the lessons that are private now.
+	current map[string]string
 	// doubtful has, by stem, the shared lessons that may be meant as private.
 	doubtful map[string]string
 	passed   map[string][]string // path to versions
@@ -33,7 +35,7 @@ type privateText struct {
 
 func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
 	p := &privateText{door: d, index: privacy.NewIndex(), paths: map[string]bool{}, drafts: map[string][]string{},
-		claims: map[string]string{}, doubtful: map[string]string{}, passed: d.passes()}
+		claims: map[string]string{}, current: map[string]string{}, doubtful: map[string]string{}, passed: d.passes()}
 	d.private = p
 	commits, err := d.store.private.log(ctx, d.head.Private, "--")
 	if err != nil {
@@ -164,6 +166,7 @@ func (p *privateText) addClaims() error {
 		if err != nil {
 			return err
 		}
+		p.current[privacy.Stem(id)] = id
 		for _, ref := range parseOrEmpty(data).SupersededBy {
 			p.claims[privacy.Stem(ref)] = "it supersedes the private " + id
 		}
@@ -216,13 +219,17 @@ func (p *privateText) addDoubtful() error {
 		if d.published[name] == "" && len(p.passed[name]) == 0 {
 			for _, ref := range parseOrEmpty(data).Supersedes {
 				successors[privacy.Stem(ref)] = append(successors[privacy.Stem(ref)], name)
+				// A teammate's lesson may have the same name, but the writer may not have meant that one.
+				if id := p.current[privacy.Stem(ref)]; id != "" && d.kept[name].Cause == "" {
+					d.kept[name] = KeptBack{name, "it may supersede the private " + id, true}
+				}
 			}
 		}
 	}
 	for queue := sortedKeys(d.kept); len(queue) > 0; queue = queue[1:] {
-		name := queue[0]
+		name := subjectOf(queue[0])
 		p.doubtful[privacy.Stem(name)] = nameOf(name)
-		for _, blob := range d.versions[name] {
+		for _, blob := range d.versions[queue[0]] {
 			if err := p.addVersion(File{Path: name, Blob: blob}, map[string]bool{}); err != nil {
 				return err
 			}

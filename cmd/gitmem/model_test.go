@@ -26,14 +26,14 @@ const stepsPerRound = 200
 
 // Three clones work at random. After every push, no object of the remote may
 // hold a word, an id or a commit message of a lesson that was private or thrown
-// away before it was published. At the end every clone must have every shared
+// away before those were published. At the end every clone must have every shared
 // lesson, and each its own private ones.
 func TestNothingLeaksAndNothingIsLost(t *testing.T) {
 	t.Parallel()
 	for done := 0; done < *modelSteps; done += stepsPerRound {
 		seed, steps := *modelSeed+uint64(done/stepsPerRound), min(stepsPerRound, *modelSteps-done)
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
-			w := &world{user: newUser(t), random: rand.New(rand.NewPCG(seed, 0))}
+			w := &world{user: newUser(t), random: rand.New(rand.NewPCG(seed, 0)), published: map[string]bool{}}
 			for _, name := range []string{"a", "b", "c"} {
 				w.clones = append(w.clones, clone{name, filepath.Join(w.clone(name), "lessons")})
 				w.must(name, "gitmem", "sync", "--yes")
@@ -53,6 +53,8 @@ type world struct {
 	here   clone // where this step runs
 	notes  []*note
 	serial int
+	// published has the first word of each sentence that the remote has got.
+	published map[string]bool
 }
 
 type clone struct{ name, lessons string }
@@ -409,11 +411,13 @@ func (w *world) inspectRemote() {
 	objects := w.must("origin.git", "git", "cat-file", "--batch-all-objects", "--batch")
 	for _, match := range regexp.MustCompile(`\bn(\d+)n(?:-\d|\d+a)`).FindAllStringSubmatchIndex(objects, -1) {
 		number, _ := strconv.Atoi(objects[match[2]:match[3]])
-		n := w.notes[number]
-		if n.fate != meantForAll && !n.published {
+		n, word := w.notes[number], objects[match[0]:match[1]]
+		// A note that was published may have sentences that were not.
+		isNew := !n.published || strings.HasSuffix(word, "a") && !w.published[word]
+		if n.fate != meantForAll && isNew {
 			w.t.Fatalf("%s has leaked: %q", n.id, objects[max(0, match[0]-300):min(len(objects), match[1]+100)])
 		}
-		n.published = true
+		n.published, w.published[word] = true, true
 	}
 }
 
