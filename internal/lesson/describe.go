@@ -42,6 +42,9 @@ func firstHeading(body string) (level int, text string) {
 	return 0, ""
 }
 
+// stockOpening starts every instruction file that an agent client has generated.
+const stockOpening = "This file provides guidance to "
+
 // opening returns the first heading or line of a body that says something.
 func opening(body string) string {
 	inComment := false
@@ -54,7 +57,7 @@ func opening(body string) string {
 		if level, text := parseHeading(line); level > 0 {
 			line = text
 		}
-		if !isMarkup(line) && !IsLabel(line) {
+		if !isMarkup(line) && !IsLabel(line) && !strings.HasPrefix(line, stockOpening) {
 			return unwrap(line, strings.SplitN(body, "\n", n+maxWrapped)[n:])
 		}
 	}

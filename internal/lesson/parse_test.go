@@ -141,6 +141,7 @@ func TestWithoutHeader(t *testing.T) {
 		"| Service | Port |\n|---|---|\n| search | 7700 |\n":               "a: Service, Port",
 		"# Overview\n\n**Date:** 2026-03-01\n\n**Problem:**\nKeys expire.": "Keys expire.",
 		"<!--\ngenerated\n-->\n![logo](a.png)\n## Context\nPorts clash.":   "Ports clash.",
+		"This file provides guidance to any agent here.\n\nA web shop.":    "A web shop.",
 		"**Fix:** pin the version":                                         "**Fix:** pin the version",
 	} {
 		if l := mustParse(t, []byte(text)); l.Description != want || l.Body != text {
