@@ -1,81 +1,14 @@
 package store
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"os"
 	"path"
-	"slices"
 	"strings"
-	"unicode"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 )
 
 // A private lesson need not say that it is private: it may have been imported
 // so. This file recognises one that comes back under any name.
-
-// ledgerFile outlives a private file, and even its history. Each line is
-// "BLOB PATH" for a version committed in private, or "- PATH" once the name
-// has become a shared lesson's. The last line about a path counts.
-const ledgerFile = "private-ledger"
-
-func (s *Store) notePrivate(from, to Revision) error {
-	changes, err := s.private.diff(from.Private, to.Private)
-	if err != nil {
-		return err
-	}
-	shared, err := s.shared.diff(from.Shared, to.Shared)
-	if err != nil {
-		return err
-	}
-	justShared := map[string]bool{}
-	for _, c := range shared {
-		justShared[path.Base(c.Path)] = c.Old == ""
-	}
-	lines := []byte("\n") // ends a line that a full disk cut short
-	for _, c := range changes {
-		if c.New != "" {
-			lines = fmt.Appendf(lines, "%s %s\n", c.New, c.Path)
-		} else if taken, _ := s.shared.blobAt(to.Shared, c.Path); taken != "" || justShared[path.Base(c.Path)] {
-			lines = fmt.Appendf(lines, "- %s\n", c.Path)
-		}
-	}
-	file, err := os.OpenFile(s.Local(ledgerFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(lines)
-	return errors.Join(err, file.Sync(), file.Close())
-}
-
-// ledger returns the last private version of each path, newest first.
-func (s *Store) ledger() []File {
-	data, _ := fsutil.ReadUpTo(s.Local(ledgerFile), fsutil.MaxState)
-	var files []File
-	settled := map[string]bool{}
-	for _, line := range slices.Backward(strings.Split(string(data), "\n")) {
-		if blob, name, ok := strings.Cut(line, " "); ok && !settled[name] {
-			settled[name] = true
-			if blob != "-" {
-				files = append(files, File{name, blob, true})
-			}
-		}
-	}
-	return files
-}
-
-func (s *Store) strikeFromLedger(paths map[string]bool) error {
-	var kept []byte
-	for _, f := range slices.Backward(s.ledger()) {
-		if !about(paths, f.Path) {
-			kept = fmt.Appendf(kept, "%s %s\n", f.Blob, f.Path)
-		}
-	}
-	return fsutil.ReplaceDurably(s.Local(ledgerFile), kept, 0o600)
-}
 
 // origins knows the private files that a new file may have come from.
 type origins struct {
@@ -180,40 +113,3 @@ func (o *origins) readPhrases() {
 		o.sizes[at] = len(phrases)
 	}
 }
-
-// phrasesOf returns each run of three words in what a lesson says.
-func phrasesOf(data []byte) map[string]bool {
-	l, err := lesson.Parse("file", data)
-	if err != nil {
-		return nil
-	}
-	words := strings.FieldsFunc(strings.ToLower(l.Description+" "+l.Body), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	phrases := make(map[string]bool, len(words))
-	for ; len(words) >= 3; words = words[1:] {
-		phrases[words[0]+" "+words[1]+" "+words[2]] = true
-	}
-	return phrases
-}
-
-// likeness is the share of old's phrases that data still has.
-func likeness(old, data []byte) float64 {
-	if bytes.Equal(old, data) {
-		return 1
-	}
-	return shareOf(phrasesOf(old), phrasesOf(data))
-}
-
-func shareOf(before, after map[string]bool) float64 {
-	common := 0
-	for phrase := range before {
-		if after[phrase] {
-			common++
-		}
-	}
-	return float64(common) / float64(max(len(before), 1))
-}
-
-// probablyEdited is the likeness from which a text is taken for an edit of another.
-const probablyEdited = 0.5
-
-func alike(old, data []byte) bool { return likeness(old, data) >= probablyEdited }
