@@ -68,6 +68,9 @@ func (e *env) printCandidate(c learn.Candidate) {
 	e.printLine(c.ID, c.Draft.Description, when(c.Private, "private"))
 	e.printf("\n    %s\n\n", strings.ReplaceAll(c.Draft.Body, "\n", "\n    "))
 	for _, ev := range c.Evidence {
+		if strings.Contains(c.Draft.Body, ev.Quote) {
+			ev.Quote = "as quoted above"
+		}
 		e.printEvidence(ev)
 	}
 }

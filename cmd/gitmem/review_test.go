@@ -183,10 +183,10 @@ func TestReviewCandidates(t *testing.T) {
 	r := newReviewer(t)
 	for i, text := range []string{"Use pnpm", "Spare lockfiles", "Indent widely"} {
 		r.check(learn.Propose(r.memory.Workspace, learn.Candidate{
-			ID: "fix-" + text[:3], Score: float64(-i), Draft: learn.Draft{Description: text, Body: "Why."}, Evidence: []learn.Evidence{{Quote: text}},
+			ID: "fix-" + text[:3], Score: float64(-i), Draft: learn.Draft{Description: text, Body: "Why."}, Evidence: []learn.Evidence{{Quote: text}, {Quote: "Why."}},
 		}))
 	}
-	r.press("aer", "Added use-pnpm", "Settled 3 of 3.")
+	r.press("aer", ": as quoted above", "Added use-pnpm", "Settled 3 of 3.")
 	r.hasLessons("spare-lockfiles active Why. Edited., use-pnpm active Why.")
 	r.hasQueue("")
 }
