@@ -62,6 +62,7 @@ linters:
             - gitmem/internal/gitcmd
             - gitmem/internal/glob
             - gitmem/internal/lesson
+            - gitmem/internal/parallel
             - gitmem/internal/upkeep/quarterly
             - gitmem/internal/secret
             - gitmem/internal/shell
