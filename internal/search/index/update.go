@@ -21,7 +21,7 @@ import (
 const (
 	hurriedBytes       = 12 << 20 // of lessons read
 	hurriedMerge       = 4 << 20  // of segments copied
-	hurriedHeap        = 13 << 20
+	hurriedHeap        = 11 << 20
 	hurriedHeapPerFile = 640 // the listing, and git's index of its pack
 	hurriedWorkers     = 2   // each has its own caches
 	bystanderFiles     = 200
