@@ -28,6 +28,7 @@ type door struct {
 	store   *Store
 	head    Revision
 	tip     string
+	pushed  string   // the newest commit known to be on the remote, or ""
 	base    string   // the newest of its commits that the remote has, or ""
 	commits []Commit // newest first
 
@@ -75,6 +76,7 @@ func (s *Store) judge(ctx context.Context, head Revision, tip string) (*door, er
 
 func (d *door) survey(ctx context.Context) (err error) {
 	h := d.store.shared
+	d.pushed = h.pushedTip()
 	d.base, err = h.pushedBase(ctx, d.tip)
 	if err != nil {
 		return err
@@ -173,7 +175,7 @@ func (d *door) keepDependents() error {
 // objection says why one version of a file must not be published. Its Cause is
 // empty if it may be.
 func (d *door) objection(name, blob string, data []byte) (KeptBack, error) {
-	refusal, err := d.store.unpublishable(d.head, Change{Path: name, New: blob}, nil)
+	refusal, err := d.store.unpublishable(d.head, d.pushed, Change{Path: name, New: blob}, nil)
 	switch {
 	case err != nil:
 		return KeptBack{}, err

@@ -142,8 +142,9 @@ func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
 		return err
 	}
 	reset := map[string]string{}
+	pushed := s.shared.pushedTip()
 	for _, c := range staged {
-		refusal, err := s.unpublishable(head, c, origins)
+		refusal, err := s.unpublishable(head, pushed, c, origins)
 		if err != nil {
 			return err
 		}
@@ -158,12 +159,13 @@ func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
 	return stage(ctx, git, formatOf(head.Shared), reset)
 }
 
-// unpublishable says why a version must not reach the shared remote, or nil.
-func (s *Store) unpublishable(head Revision, c Change, origins *origins) (*Refusal, error) {
+// unpublishable says why a version must not reach the shared remote, whose newest
+// known commit is pushed, or nil.
+func (s *Store) unpublishable(head Revision, pushed string, c Change, origins *origins) (*Refusal, error) {
 	if c.New == "" || c.Path == formatFile {
 		return nil, nil
 	}
-	if published, err := s.shared.blobAt(s.shared.pushedTip(), c.Path); err != nil || published == c.New {
+	if published, err := s.shared.blobAt(pushed, c.Path); err != nil || published == c.New {
 		return nil, err
 	}
 	current, err := s.Lookup(head, c.Path)
