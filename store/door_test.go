@@ -71,3 +71,44 @@ func TestUnpushedHistoryOfTheFirstRelease(t *testing.T) {
 		t.Errorf("the remote has:\n%s", log)
 	}
 }
+
+// A copy may be kept back for a second reason when its source is purged. It must
+// stay when that reason is gone.
+func TestPurgeFreesNoCopy(t *testing.T) {
+	t.Parallel()
+	const (
+		source = "The hush contract ends in May, so approve nothing more for them.\n"
+		other  = "Cache the build by lock file, and share it between all branches.\n"
+		copied = "As I was told:\n\n" + source
+	)
+	for name, addition := range map[string]string{
+		"repeats another lesson": "\n" + other,
+		"names another lesson":   "\nSee [[notes]].\n",
+		"has a doubtful mark":    "\nPRIVATE\n",
+		"is held for a secret":   "\npostgres://app:" + "q7Vx2LmT9pRw@db/x\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := team(t, 1)[0]
+			writePrivate(t, s, "contract", source)
+			writePrivate(t, s, "notes", other)
+			write(t, s, "summary", "A first draft.\n")
+			save(t, s, "summary", copied+addition)
+			write(t, s, "bystander", "Tag each release. See [[notes]].\n")
+			check(t, s.Purge(t.Context(), LessonPath("contract")))
+
+			save(t, s, "summary", copied)
+			save(t, s, "bystander", "Tag each release.\n")
+			syncAll(t, s)
+			if log := git(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "Tag each") {
+				t.Errorf("the remote has:\n%s", log)
+			}
+			if log := git(t, s.private.gitDir, "", "log", "-p", headOf(t, s).Private); strings.Contains(log, "q7Vx2") {
+				t.Errorf("a secret was committed:\n%s", log)
+			}
+			if text, _ := committed(t, s, "summary"); text != copied {
+				t.Errorf("the copy is %q", text)
+			}
+		})
+	}
+}

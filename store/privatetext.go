@@ -33,30 +33,16 @@ type privateText struct {
 	publishedAllowed bool
 }
 
-func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
-	p := &privateText{door: d, index: privacy.NewIndex(), paths: map[string]bool{}, drafts: map[string][]string{},
+func (d *door) newPrivateText() *privateText {
+	return &privateText{door: d, index: privacy.NewIndex(), paths: map[string]bool{}, drafts: map[string][]string{},
 		claims: map[string]string{}, current: map[string]string{}, doubtful: map[string]string{}, passed: d.passes()}
+}
+
+func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
+	p := d.newPrivateText()
 	d.private = p
-	commits, err := d.store.private.log(ctx, d.head.Private, "--")
-	if err != nil {
+	if err := p.addHistory(ctx, func(string) bool { return true }); err != nil {
 		return nil, err
-	}
-	var versions []File
-	for _, commit := range slices.Backward(commits) {
-		for _, c := range commit.Changes {
-			if c.New != "" && commit.Draft {
-				p.drafts[c.Path] = append(p.drafts[c.Path], c.New)
-			} else if c.New != "" && isContent(c.Path) {
-				p.paths[c.Path] = true
-				versions = append(versions, File{Path: c.Path, Blob: c.New})
-			}
-		}
-	}
-	seen := map[string]bool{} // versions, and the lines of index files
-	for _, f := range versions {
-		if err := p.addVersion(f, seen); err != nil {
-			return nil, err
-		}
 	}
 	for _, step := range []func() error{p.addClaims, p.addUnsettled, p.addDoubtful, p.addFormerNames} {
 		if err := step(); err != nil {
@@ -65,6 +51,59 @@ func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
 	}
 	p.allowPassed()
 	return p, nil
+}
+
+// privateTextOf returns the part of the private text that some files hold or held.
+func (d *door) privateTextOf(ctx context.Context, names map[string]bool) (*privateText, error) {
+	p := d.newPrivateText()
+	if err := p.addHistory(ctx, func(name string) bool { return names[name] }); err != nil {
+		return nil, err
+	}
+	for name := range d.kept {
+		if names[name] && d.private.doubtful[privacy.Stem(name)] != "" {
+			if err := p.addUnpushed(name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	p.allowPassed()
+	return p, nil
+}
+
+// addHistory adds every version that the wanted files have in the private history.
+func (p *privateText) addHistory(ctx context.Context, wanted func(name string) bool) error {
+	commits, err := p.door.store.private.log(ctx, p.door.head.Private, "--")
+	if err != nil {
+		return err
+	}
+	var versions []File
+	for _, commit := range slices.Backward(commits) {
+		for _, c := range commit.Changes {
+			if c.New != "" && commit.Draft {
+				p.drafts[c.Path] = append(p.drafts[c.Path], c.New)
+			} else if c.New != "" && isContent(c.Path) && wanted(c.Path) {
+				p.paths[c.Path] = true
+				versions = append(versions, File{Path: c.Path, Blob: c.New})
+			}
+		}
+	}
+	seen := map[string]bool{} // versions, and the lines of index files
+	for _, f := range versions {
+		if err := p.addVersion(f, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addUnpushed adds every unpushed version of a shared file.
+func (p *privateText) addUnpushed(name string) error {
+	for _, blob := range p.door.versions[name] {
+		if err := p.addVersion(File{Path: subjectOf(name), Blob: blob}, map[string]bool{}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *privateText) addVersion(f File, seen map[string]bool) error {
@@ -229,10 +268,8 @@ func (p *privateText) addDoubtful() error {
 	for queue := sortedKeys(d.kept); len(queue) > 0; queue = queue[1:] {
 		name := subjectOf(queue[0])
 		p.doubtful[privacy.Stem(name)] = nameOf(name)
-		for _, blob := range d.versions[queue[0]] {
-			if err := p.addVersion(File{Path: name, Blob: blob}, map[string]bool{}); err != nil {
-				return err
-			}
+		if err := p.addUnpushed(queue[0]); err != nil {
+			return err
 		}
 		for _, next := range successors[privacy.Stem(name)] {
 			if d.kept[next].Cause == "" {

@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
+	"gitmem/internal/secret"
 )
 
 // ErrNeverStored means that no commit ever held a file.
@@ -44,7 +45,11 @@ func (s *Store) Purge(ctx context.Context, path string) error {
 		if err != nil {
 			return err
 		}
-		to.Private, err = s.stillKeepBack(ctx, to, reduced.keptBack)
+		copies, err := reduced.verdict.copiesOf(ctx, names, to)
+		if err != nil {
+			return err
+		}
+		to.Private, err = s.stillKeepBack(ctx, to.Private, copies)
 		if err != nil {
 			return err
 		}
@@ -88,35 +93,82 @@ func (s *Store) purged(ctx context.Context, head Revision, path string) (to Revi
 	return to, names, nil
 }
 
-// stillKeepBack returns the private tip after a purge. A file that was kept back
-// for repeating the purged text must not go out now that nothing knows that
-// text, so its own is recorded as private.
-func (s *Store) stillKeepBack(ctx context.Context, to Revision, before []KeptBack) (string, error) {
-	if len(before) == 0 {
-		return to.Private, nil
+// copiesOf returns the texts of the files that are kept back or held on account
+// of a purged lesson, whatever else they are kept back for. after is the store
+// without that lesson, and names are those that it has had.
+func (d *door) copiesOf(ctx context.Context, names map[string]bool, after Revision) (map[string][]byte, error) {
+	s, held := d.store, d.store.Pending().Held
+	if len(d.kept)+len(held) == 0 {
+		return nil, nil
 	}
-	d, err := s.judge(ctx, to, to.Shared)
+	purged, err := d.privateTextOf(ctx, names)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	root, err := s.private.root(ctx, to.Private)
+	later, err := s.judge(ctx, after, after.Shared)
+	if err != nil {
+		return nil, err
+	}
+	copies := map[string][]byte{}
+	for _, name := range later.outgoing() {
+		if d.kept[name].Cause == "" {
+			continue
+		}
+		data, err := s.Blob(later.present[name])
+		if err != nil {
+			return nil, err
+		}
+		cause, err := purged.repeatedIn(data)
+		if err != nil {
+			return nil, err
+		}
+		if cause != "" || later.kept[name].Cause == "" {
+			copies[name] = data
+		}
+	}
+	for _, file := range held {
+		current, err := s.Lookup(after, file.Path)
+		if err != nil {
+			return nil, err
+		}
+		if names[file.Path] || !isContent(file.Path) || current.Private || privateByPath(file.Path) {
+			continue
+		}
+		data, err := s.ReadFile(file.Path)
+		if err != nil {
+			continue // too large, or no file: it has no text to compare
+		}
+		if cause, err := purged.repeatedIn(data); err != nil {
+			return nil, err
+		} else if cause != "" {
+			copies[file.Path] = data
+		}
+	}
+	return copies, nil
+}
+
+// stillKeepBack returns the private tip after a purge. The copies must not go out
+// now that nothing knows the purged text, so their own is recorded as private.
+func (s *Store) stillKeepBack(ctx context.Context, tip string, copies map[string][]byte) (string, error) {
+	if len(copies) == 0 {
+		return tip, nil
+	}
+	root, err := s.private.root(ctx, tip)
 	if err != nil {
 		return "", err
 	}
 	sign := s.signMerge()
 	sign.action = ActionTidy
 	side := draft{base: root, message: sign.message("Keep back what repeats a purged lesson")}
-	for _, kept := range before {
-		if data, err := s.Blob(d.present[kept.Path]); err == nil && d.kept[kept.Path].Cause == "" && d.present[kept.Path] != d.published[kept.Path] {
-			side.set(kept.Path, data)
-			s.warn(fmt.Errorf("%s still repeats or names the purged lesson, and stays kept back", nameOf(kept.Path)))
-		}
+	for _, name := range sortedKeys(copies) {
+		side.set(name, []byte(secret.Mask(textOf(copies[name]))))
+		s.warn(fmt.Errorf("%s still repeats or names the purged lesson, and stays kept back", nameOf(name)))
 	}
 	commit, err := s.write(ctx, s.private, side)
 	if err != nil {
 		return "", err
 	}
-	return s.joinPrivately(ctx, to.Private, commit)
+	return s.joinPrivately(ctx, tip, commit)
 }
 
 // Prune deletes from the disk whatever no branch reaches any more, such as the

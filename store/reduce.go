@@ -16,7 +16,7 @@ import (
 type reduction struct {
 	head     Revision
 	pushable string
-	keptBack []KeptBack
+	verdict  *door // on the history as it was
 }
 
 // reduce rewrites the unpushed shared history as the door demands. The caller
@@ -30,9 +30,9 @@ func (s *Store) reduce(ctx context.Context, head Revision) (reduction, error) {
 		}
 	}
 	if err != nil || d.clear() {
-		return reduction{head: head, pushable: head.Shared}, err
+		return reduction{head: head, pushable: head.Shared, verdict: d}, err
 	}
-	result := reduction{keptBack: d.keptBack()}
+	result := reduction{verdict: d}
 	result.pushable, result.head.Shared, err = d.rewriteShared(ctx)
 	if err != nil {
 		return result, err

@@ -201,8 +201,11 @@ func (x *exchange) pull(ctx context.Context) (theirs, tip string, err error) {
 			return nil
 		}
 		reduced, err := s.reduce(ctx, head)
-		tip, x.result.KeptBack = reduced.pushable, reduced.keptBack
-		return err
+		if err != nil {
+			return err
+		}
+		tip, x.result.KeptBack = reduced.pushable, reduced.verdict.keptBack()
+		return nil
 	})
 	return theirs, tip, err
 }
