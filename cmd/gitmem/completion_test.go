@@ -14,7 +14,9 @@ import (
 
 // Each driver takes a typed line as its argument and completes it in the real
 // shell. bash and zsh complete only on a terminal, which zsh's zpty provides:
-// the driver presses Tab and has the shell print the words that result.
+// the driver presses Tab and has the shell print the words that result. It then
+// reads until the shell has gone, since a shell that is merely hung up on may
+// write its history while the home folder is being removed.
 const (
 	terminalDriver = `zmodload zsh/zpty
 zpty shell "$SHELL_COMMAND"
@@ -24,7 +26,8 @@ for line; do
 	zpty -w shell "$line"$'\t\C-a''printf "<%s>" >>$HOME/lines '$'\C-e''; echo >>$HOME/lines; echo DO""NE'
 	zpty -r shell out '*DONE*'
 done
-zpty -d shell
+zpty -w shell exit
+zpty -r shell >/dev/null
 cat $HOME/lines`
 	fishDriver = `gitmem completion fish | source
 for line in $argv
