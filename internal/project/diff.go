@@ -68,8 +68,7 @@ func (p *Project) CommitDiffs(ctx context.Context, hashes []string, withText boo
 // diff runs a git command that prints diffs, in a form that the user's settings do not change.
 func (p *Project) diff(ctx context.Context, stdin []byte, command string, args ...string) (string, error) {
 	fixed := []string{
-		"-c", "core.bigFileThreshold=" + strconv.Itoa(fsutil.MaxTracked), command,
-		"--raw", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/",
+		command, "--raw", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/",
 	}
 	if slices.Contains(args, "--patch") {
 		fixed = append(fixed, "--unified=0", "--inter-hunk-context=0")

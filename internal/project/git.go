@@ -4,12 +4,18 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strconv"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
 )
 
-func (p *Project) git() gitcmd.Runner { return gitcmd.Runner{Dir: p.Root} }
+// git treats a large file as binary, since comparing its lines would take many
+// times its size in memory.
+func (p *Project) git() gitcmd.Runner {
+	large := gitcmd.Setting{Key: "core.bigfilethreshold", Value: strconv.Itoa(fsutil.MaxTracked)}
+	return gitcmd.Runner{Dir: p.Root, Config: []gitcmd.Setting{large}}
+}
 
 // Head returns the checked-out commit, or "" before the first one. Only a
 // reftable repository needs a process for it.

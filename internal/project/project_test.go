@@ -45,6 +45,14 @@ func TestADiffSummaryLeavesTheIndexAlone(t *testing.T) {
 	}
 }
 
+// To count the lines of a large file, git needs some thirty times its size in memory.
+func TestADiffSummaryCountsNoLinesOfALargeFile(t *testing.T) {
+	p := projectAfter(t, `commit data.csv edited; yes row | head -c 5000000 >>data.csv; echo more >>edited`)
+	if got, err := p.DiffSummary(t.Context(), "HEAD"); err != nil || got != "2 files changed, 1 insertion(+)" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestFileAt(t *testing.T) {
 	p := projectAfter(t, `mkdir dir; commit dir/a "my file"`)
 	for path, want := range map[string]string{"dir/a": "dir/a\n", "my file": "", "dir": "", "no blob": ""} {

@@ -95,9 +95,12 @@ func (d Dir) journalsIn(files []fs.FileInfo, limit int, maxAge time.Duration, ke
 	return journals
 }
 
+// changesPatience gives up on git, which hashes a changed file however large it is.
+const changesPatience = 5 * time.Second
+
 // Changes sums up what has changed in a session's checkout since it began. It
-// runs git. The answer is "" if that fails, as when the first commit has since
-// been rebased away: a journal can do without it.
+// runs git. The answer is "" if that is slow or fails, as when the first commit
+// has since been rebased away: a journal can do without it.
 func (d Dir) Changes(ctx context.Context, id string) string {
 	s := fsutil.ReadState[State](d.path("sessions", fileName(id)))
 	if s.FirstHead == "" || len(s.Edited)+len(s.Commands) == 0 {
@@ -107,6 +110,8 @@ func (d Dir) Changes(ctx context.Context, id string) string {
 	if err != nil {
 		return ""
 	}
+	ctx, cancel := context.WithTimeout(ctx, changesPatience)
+	defer cancel()
 	summary, _ := p.DiffSummary(ctx, s.FirstHead)
 	return summary
 }
