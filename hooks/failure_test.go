@@ -1,7 +1,12 @@
 package hooks
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -21,6 +26,28 @@ func TestABusyStoreHoldsUpNoStartOrStop(t *testing.T) {
 	a.stop().blocks("You committed")
 	if failures := session.Dir(w.memory("").Local()).Failures(); len(failures) > 0 {
 		t.Fatal(failures)
+	}
+}
+
+func TestAJobFindsTheSessionSavedAndUnlocked(t *testing.T) {
+	w := newWorld(t)
+	local := session.Dir(w.memory("").Local())
+	w.session("s").prompt("hello")
+	background := func(_ string, args ...string) error {
+		ctx, cancel := context.WithTimeout(t.Context(), deadline)
+		defer cancel()
+		state, save, err := local.Lock(ctx, "s")
+		w.check(err)
+		w.check(save())
+		if !state.Ended {
+			t.Errorf("%v began before the session's end was saved", args)
+		}
+		return errors.New("no more processes")
+	}
+	payload := fmt.Sprintf(`{"hook_event_name": "SessionEnd", "session_id": "s", "cwd": %q}`, w.root)
+	w.check(Run(t.Context(), strings.NewReader(payload), io.Discard, Options{Background: background}))
+	if logged := fmt.Sprint(local.Failures()); !strings.Contains(logged, "no more processes") {
+		t.Errorf("the log has %s", logged)
 	}
 }
 

@@ -61,12 +61,12 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 	if h.library.NeedsReindex() {
 		h.said.add(job("reindex"))
 	}
-	h.startJobs()
 	page := h.compose()
 	h.reportFailures()
 	if err := save(); err != nil {
 		page = h.withoutState(page, err)
 	}
+	h.startJobs()
 	r := client.Reply{User: strings.Join(h.said.toUser, "\n")}
 	switch {
 	case h.said.refuses():
@@ -115,12 +115,17 @@ func (h *handler) run(ctx context.Context, s step) {
 	h.pauses.record(a.pauseKeys)
 }
 
+// startJobs must follow the saving of the session's state: a job may lock that
+// state, and in the foreground the hook waits for the job. Like a job's own
+// failure, one to start it goes only to the log that doctor reads.
 func (h *handler) startJobs() {
 	if h.opts.Background == nil {
 		return
 	}
 	for _, args := range h.said.jobs {
-		h.fail(h.opts.Background(h.library.Project.Root, args...))
+		if err := h.opts.Background(h.library.Project.Root, args...); err != nil {
+			_ = h.local.RecordFailure(h.event.Session, "background "+args[0], err)
+		}
 	}
 }
 
