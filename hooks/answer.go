@@ -3,7 +3,9 @@ package hooks
 import (
 	"slices"
 
+	"gitmem/internal/client"
 	"gitmem/internal/recall"
+	"gitmem/internal/text"
 	"gitmem/rules"
 )
 
@@ -47,3 +49,11 @@ func (a *answer) add(other answer) {
 }
 
 func (a *answer) refuses() bool { return a.force != rules.Show }
+
+// cleaned returns a reply without control characters, since clients print each part of it.
+func cleaned(r client.Reply) client.Reply {
+	for _, part := range []*string{&r.User, &r.Context, &r.Refusal, &r.Block} {
+		*part = text.Clean(*part)
+	}
+	return r
+}

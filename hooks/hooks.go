@@ -79,7 +79,7 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	ctx, cancel := context.WithTimeout(project.Offline(ctx), deadline)
 	defer cancel()
 	from := origin{digest: client.Digest(string(data)), entries: entries, user: opts.UserLevel}
-	return c.WriteReply(out, e, respond(ctx, &handler{client: c, event: e, opts: opts, origin: from}))
+	return c.WriteReply(out, e, cleaned(respond(ctx, &handler{client: c, event: e, opts: opts, origin: from})))
 }
 
 func logUnreadable(failure error) {

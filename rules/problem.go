@@ -38,7 +38,7 @@ func (p Problem) Error() string {
 	if p.Suggestion != "" {
 		line += "; " + p.Suggestion
 	}
-	return line
+	return strings.Map(printable, line)
 }
 
 // String is Error, so that a Problem does not print as its position alone.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/text"
 	"gitmem/internal/text/suggest"
 	"gitmem/rules"
 )
@@ -36,20 +37,20 @@ func MessagesFor(settings *rules.Settings) Messages {
 }
 
 // Text returns a message with its placeholders filled from alternating names
-// and values. A value is never searched for placeholders of its own.
+// and values. A value cannot end a line, and is never searched for placeholders of its own.
 func (m Messages) Text(id string, namesAndValues ...any) string {
-	text := lookup(m.catalogue, id)
+	message := lookup(m.catalogue, id)
 	if replacement, ok := m.replaced[id]; ok && unknownPlaceholder(id, replacement.Text) == "" {
-		text = replacement.Text
+		message = replacement.Text
 	}
 	pairs := make([]string, len(namesAndValues))
 	for i, value := range namesAndValues {
-		pairs[i] = fmt.Sprint(value)
+		pairs[i] = text.Line(fmt.Sprint(value))
 		if i%2 == 0 {
 			pairs[i] = "{" + pairs[i] + "}"
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return strings.NewReplacer(pairs...).Replace(message)
 }
 
 // MaxListed keeps a list in a message short enough to read.

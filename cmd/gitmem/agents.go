@@ -119,8 +119,9 @@ func (c *recapCmd) Run(e *env) error {
 			e.printf("No session has been recorded on this machine yet.\n")
 		}
 		for i, j := range journals {
-			e.stdout.Styled(term.Bold, when(i > 0, "\n")+minute(j.Updated)+"  "+j.Client+" session "+j.ID+when(!j.Ended, " (not ended)")+"\n")
-			e.printf("%s\n", j.Recap(12, messages.Text))
+			e.stdout.Block(when(i > 0, "\n"))
+			e.stdout.Styled(term.Bold, "%s  %s session %s%s\n", minute(j.Updated), j.Client, j.ID, when(!j.Ended, " (not ended)"))
+			e.stdout.Block(j.Recap(12, messages.Text) + "\n")
 		}
 	})
 }

@@ -48,11 +48,11 @@ func (c *askCmd) Run(e *env) error {
 }
 
 func (e *env) printResult(r ask.Result) {
-	e.stdout.Styled(term.Dim, "["+string(r.Source)+"] ")
+	e.stdout.Styled(term.Dim, "[%s] ", r.Source)
 	date := when(!r.Time.IsZero(), r.Time.Format("2006-01-02"))
 	if r.Source == ask.FromJournal {
 		e.printLine(r.ID, "", r.Note, date)
-		e.printf("  %s\n", strings.ReplaceAll(r.Text, "\n", "\n  "))
+		e.printIndented("  ", r.Text)
 		return
 	}
 	e.printLine(r.ID, r.Text, r.Status, r.Note, date)
@@ -79,5 +79,5 @@ func (c *briefCmd) Run(e *env) error {
 	} else if err != nil {
 		return err
 	}
-	return e.print(c.jsonFlag, brief, func() { e.printf("%s", brief.Text) })
+	return e.print(c.jsonFlag, brief, func() { e.stdout.Block(brief.Text) })
 }

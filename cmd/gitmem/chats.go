@@ -68,7 +68,9 @@ func (c *chatsIndexCmd) Run(e *env) error {
 			return
 		}
 		e.printf("Indexed %s from %d of %s.\n", count(r.Messages, "new message"), r.Read, count(r.Files, "transcript"))
-		e.printf("%s", when(r.Excluded > 0, "Left out "+count(r.Excluded, "message")+" of excluded projects.\n"))
+		if r.Excluded > 0 {
+			e.printf("Left out %s of excluded projects.\n", count(r.Excluded, "message"))
+		}
 		e.printSkipped(r.Skipped)
 	})
 }
@@ -174,7 +176,7 @@ func (c *chatsGetCmd) Run(e *env) error {
 		}
 		return printList(e, c.jsonFlag, messages, noChats, func(m chats.Message) {
 			e.printMessageHead(m, "session "+m.Session)
-			e.printf("%s\n\n", m.Text)
+			e.stdout.Block(m.Text + "\n\n")
 		})
 	})
 }
@@ -208,7 +210,7 @@ func (c *chatsExportCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
-		return e.print(c.jsonFlag, conversation, func() { e.printf("%s", conversation.Markdown()) })
+		return e.print(c.jsonFlag, conversation, func() { e.stdout.Block(conversation.Markdown()) })
 	})
 }
 
@@ -256,7 +258,9 @@ func (c *chatsForgetCmd) Run(e *env) (err error) {
 	}
 	return e.print(c.jsonFlag, gone, func() {
 		e.printf("Forgot %s and %s.\n", count(int(gone.Sessions), "session"), count(int(gone.Messages), "message"))
-		e.stderr.Styled(term.Dim, when(gone.Messages > 0, "The clients' own transcripts are untouched.\n"))
+		if gone.Messages > 0 {
+			e.stderr.Styled(term.Dim, "The clients' own transcripts are untouched.\n")
+		}
 	})
 }
 

@@ -21,7 +21,7 @@ type completionCmd struct {
 func (c *completionCmd) Run(e *env) error {
 	script, err := templates.Completion(c.Shell)
 	if err == nil {
-		_, err = e.stdout.Write(script)
+		_, err = e.stdout.Raw.Write(script)
 	}
 	return err
 }
@@ -31,7 +31,7 @@ type completeCmd struct {
 }
 
 func (c *completeCmd) Run(e *env, parsed *kong.Context) error {
-	e.printf("%s", complete.Line(parsed.Model.Node, c.Words, e.candidates))
+	e.stdout.Block(complete.Line(parsed.Model.Node, c.Words, e.candidates).String())
 	return nil
 }
 

@@ -65,7 +65,7 @@ func (c *configCmd) Run(e *env) error {
 			return err
 		}
 	}
-	return e.print(c.jsonFlag, entry, func() { e.printf("%s\n", entry.Value) })
+	return e.print(c.jsonFlag, entry, func() { e.stdout.Block(entry.Value + "\n") })
 }
 
 func settingText(e *env, m *memory.Memory, s config.Setting) (string, error) {
@@ -121,14 +121,15 @@ func settingHint(name string, entries []configEntry) string {
 
 func (e *env) printConfig(entries []configEntry) {
 	headings := map[string]string{
-		"local": "This machine (gitmem config NAME VALUE, or git config gitmem.NAME):\n",
-		"team":  "\nThe team (set NAME = VALUE in " + memory.RulesFile + "):\n",
+		"local": "This machine (gitmem config NAME VALUE, or git config gitmem.NAME):",
+		"team":  "The team (set NAME = VALUE in " + memory.RulesFile + "):",
 	}
 	for i, entry := range entries {
 		if i == 0 || entries[i-1].Scope != entry.Scope {
-			e.stdout.Styled(term.Bold, headings[entry.Scope])
+			e.stdout.Block(when(entry.Scope == "team", "\n"))
+			e.stdout.Styled(term.Bold, "%s\n", headings[entry.Scope])
 		}
 		e.printf("  %s = %s", entry.Name, entry.Value)
-		e.stdout.Styled(term.Dim, "  # "+entry.Help+"\n")
+		e.stdout.Styled(term.Dim, "  # %s\n", entry.Help)
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -23,7 +22,7 @@ func (c *demoCmd) Run(e *env) error {
 	return e.print(c.jsonFlag, play, func() {
 		e.printf("A temporary web shop with %s in its memory.\nThe agent is scripted; the hooks and git are real.\n", count(play.Lessons, "lesson"))
 		for i, scene := range play.Scenes {
-			e.stdout.Styled(term.Bold, fmt.Sprintf("\n%d. %s\n", i+1, scene.Title))
+			e.stdout.Styled(term.Bold, "\n%d. %s\n", i+1, scene.Title)
 			for _, line := range scene.Lines {
 				e.printDemoLine(line)
 			}
@@ -61,10 +60,10 @@ func (e *env) printDemoLine(line demo.Line) {
 	who := line.Who
 	for paragraph := range strings.SplitSeq(line.Text, "\n") {
 		for _, row := range wrap(paragraph, demoWidth) {
-			e.stdout.Styled(colour, fmt.Sprintf("%8s │ ", who))
+			e.stdout.Styled(colour, "%8s │ ", who)
 			who = ""
 			if line.Remark {
-				e.stdout.Styled(term.Dim, "("+row+")\n")
+				e.stdout.Styled(term.Dim, "(%s)\n", row)
 			} else {
 				e.printf("%s\n", row)
 			}

@@ -32,7 +32,7 @@ func (e *env) printFindings(findings []doctor.Finding) {
 		if f.Status == doctor.OK || f.Status == doctor.Fixed {
 			style = term.Dim
 		}
-		e.stdout.Styled(style, string(f.Status))
+		e.stdout.Styled(style, "%s", f.Status)
 		e.printf("%*s%-10s %s\n", len("warning ")-len(f.Status), "", f.Check, f.Message)
 		if f.Remedy != "" {
 			e.printf("%19s%s\n", "-> ", f.Remedy)

@@ -28,12 +28,20 @@ func (c *embedCmd) Run(e *env) error {
 		return err
 	}
 	return e.print(c.jsonFlag, r, func() {
-		e.printf("%s", when(r.Restarted, "The model has changed, so the old vectors were dropped.\n"))
+		if r.Restarted {
+			e.printf("The model has changed, so the old vectors were dropped.\n")
+		}
 		e.printf("Embedded %s with %s (%d dimensions); %d already cached.\n", count(r.Embedded, "lesson"), r.Model, r.Dimension, r.Cached)
-		e.printf("%s", when(r.Withheld > 0, "Held back "+count(r.Withheld, "private lesson")+": the endpoint is not on this machine.\n"))
-		e.printf("%s", when(r.Foreign > 0, "This model reads only English, so "+count(r.Foreign, "lesson")+" will be found by words alone. For other languages:\n"+
-			"  gitmem embed --local "+embed.MultilingualModel+"\n"))
-		e.printf("%s", when(c.Local, "Searches and prompts now go by meaning too. To stop: gitmem config embed.local --unset\n"))
+		if r.Withheld > 0 {
+			e.printf("Held back %s: the endpoint is not on this machine.\n", count(r.Withheld, "private lesson"))
+		}
+		if r.Foreign > 0 {
+			e.printf("This model reads only English, so %s will be found by words alone. For other languages:\n"+
+				"  gitmem embed --local %s\n", count(r.Foreign, "lesson"), embed.MultilingualModel)
+		}
+		if c.Local {
+			e.printf("Searches and prompts now go by meaning too. To stop: gitmem config embed.local --unset\n")
+		}
 	})
 }
 

@@ -17,8 +17,8 @@ import (
 	"gitmem/store"
 )
 
-// An env is what a command runs in. Everything printed through it is cleaned
-// of control characters.
+// An env is what a command runs in. Everything printed through it is cleaned;
+// see package term.
 type env struct {
 	ctx            context.Context
 	stdin          *bufio.Reader
@@ -140,7 +140,7 @@ func (e *env) ask(question string) string {
 	if !e.interactive {
 		return ""
 	}
-	fmt.Fprint(e.stderr, question+" ")
+	e.stderr.Printf("%s ", question)
 	answer, _ := e.stdin.ReadString('\n')
 	return strings.TrimSpace(answer)
 }

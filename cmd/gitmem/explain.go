@@ -26,11 +26,11 @@ func (c *searchCmd) explain(e *env, m *memory.Memory, query memory.Query) error 
 			e.stderr.Styled(term.Dim, "No lesson matches.\n")
 		}
 		for i, r := range results {
-			e.printf("%s", when(i > 0, "\n"))
+			e.stdout.Block(when(i > 0, "\n"))
 			e.printItem(r.Item)
 			e.printf("  score %.2f; the hook would %sshow it: %s\n", r.Score, when(!r.Hook.Shown, "not "), r.Hook.Reason)
 			for _, line := range r.Why.Lines() {
-				e.stdout.Styled(term.Dim, "    "+line+"\n")
+				e.stdout.Styled(term.Dim, "    %s\n", line)
 			}
 		}
 	})

@@ -241,9 +241,9 @@ func (c *graphExportCmd) Run(e *env) error {
 	}
 	return e.print(c.jsonFlag, picture, func() {
 		if c.Format == "mermaid" {
-			e.printf("%s", picture.Mermaid())
+			e.stdout.Block(picture.Mermaid())
 		} else {
-			e.printf("%s", picture.DOT())
+			e.stdout.Block(picture.DOT())
 		}
 	})
 }

@@ -32,13 +32,14 @@ func (c *logCmd) Run(e *env) error {
 		return err
 	}
 	if c.Limit > 0 && len(entries) == c.Limit {
-		defer e.stderr.Styled(term.Dim, fmt.Sprintf("These are the newest %d; --limit 0 lists all.\n", c.Limit))
+		defer e.stderr.Styled(term.Dim, "These are the newest %d; --limit 0 lists all.\n", c.Limit)
 	}
 	return e.print(c.jsonFlag, entries, func() {
 		for _, entry := range entries {
-			e.stdout.Styled(term.Yellow, entry.Commit[:10])
+			e.stdout.Styled(term.Yellow, "%.10s", entry.Commit)
 			e.printf("  %s  %s%s", entry.Date.Format("2006-01-02 15:04"), entry.Subject, when(entry.Private, " (private)"))
-			e.stdout.Styled(term.Dim, "  "+entry.Author+when(entry.Client != "", ", "+entry.Client)+when(entry.Session != "", ", session "+entry.Session))
+			e.stdout.Styled(term.Dim, "  %s%s%s", entry.Author,
+				when(entry.Client != "", ", "+entry.Client), when(entry.Session != "", ", session "+entry.Session))
 			e.printf("\n")
 			for _, change := range entry.Changes {
 				e.printDiff(change.Diff)
@@ -49,14 +50,14 @@ func (c *logCmd) Run(e *env) error {
 
 func (e *env) printDiff(diff string) {
 	for line := range strings.Lines(diff) {
+		style := term.Plain
 		switch line[0] {
 		case '+':
-			e.stdout.Styled(term.Green, line)
+			style = term.Green
 		case '-':
-			e.stdout.Styled(term.Red, line)
-		default:
-			e.printf("%s", line)
+			style = term.Red
 		}
+		e.stdout.Styled(style, "%s\n", strings.TrimRight(line, "\r\n"))
 	}
 }
 
@@ -159,7 +160,10 @@ func (c *missingCmd) Run(e *env) error {
 		case len(paths) == 0:
 			e.printf("No files are missing.\n")
 		default:
-			e.printf("%s\n%s\n", strings.Join(paths, "\n"), missingAdvice(paths))
+			for _, path := range paths {
+				e.printf("%s\n", path)
+			}
+			e.printf("%s\n", missingAdvice(paths))
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gitmem/hooks"
+	"gitmem/internal/cli/term"
 	"gitmem/internal/fsutil/proc"
 	"gitmem/internal/upkeep/chores"
 )
@@ -20,7 +21,7 @@ type hookCmd struct {
 }
 
 func (c *hookCmd) Run(e *env) error {
-	runHook(hooks.Options{Client: c.Client, UserLevel: c.User}, e.stdin, e.stdout.Raw, e.stderr)
+	runHook(hooks.Options{Client: c.Client, UserLevel: c.User}, e.stdin, e.stdout.Raw, e.stderr.Raw)
 	return nil
 }
 
@@ -49,7 +50,7 @@ func runHook(opts hooks.Options, stdin io.Reader, stdout, stderr io.Writer) {
 	opts.Background = background
 	debug.SetMemoryLimit(hookHeap)
 	if err := hooks.Run(context.Background(), stdin, stdout, opts); err != nil {
-		_, _ = io.WriteString(stderr, "gitmem: "+err.Error()+"\n")
+		term.NewWriter(stderr).Printf("gitmem: %v\n", err)
 	}
 }
 

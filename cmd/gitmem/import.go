@@ -81,7 +81,9 @@ func (e *env) printImport(r *importer.Report) {
 	}
 	if len(r.Settings) > 0 {
 		e.printf("%s to gitmem.rules:\n", added)
-		e.printSome(r.Settings)
+		for _, statement := range r.Settings {
+			e.printIndented("  ", statement)
+		}
 	}
 	e.printSkips(r.Skipped)
 	for _, w := range r.Warnings {
@@ -111,7 +113,7 @@ func (e *env) printSkips(skipped []importer.Skip) {
 
 func (e *env) printSome(lines []string) {
 	for _, line := range lines[:min(len(lines), maxNamed)] {
-		e.printf("  %s\n", strings.ReplaceAll(line, "\n", "\n  "))
+		e.printf("  %s\n", line)
 	}
 	if len(lines) > maxNamed {
 		e.printf("  and %d more; --json lists all\n", len(lines)-maxNamed)

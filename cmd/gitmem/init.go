@@ -152,7 +152,7 @@ func (e *env) warnOfSkipped(r *setup.Report) {
 
 func (e *env) printNotes(notes []string) {
 	for _, note := range notes {
-		e.stdout.Styled(term.Yellow, "Note: "+note+"\n")
+		e.stdout.Styled(term.Yellow, "Note: %s\n", note)
 	}
 }
 
@@ -214,6 +214,6 @@ func (e *env) restoreSetup(m *memory.Memory) {
 	if written, err := setup.Restore(e.ctx, m); err != nil {
 		e.warn(fmt.Errorf("the clients' settings lack gitmem and could not be restored: %w", err))
 	} else if len(written) > 0 {
-		fmt.Fprintf(e.stderr, "gitmem: restored %s\n", listFiles(written))
+		e.stderr.Printf("gitmem: restored %s\n", listFiles(written))
 	}
 }

@@ -40,7 +40,7 @@ func (e *env) startFromProject(m *memory.Memory, take bool, f jsonFlag) (dayOne,
 		// A dry run also knows what a teammate has imported.
 		plan, err := importer.Import(e.ctx, m, m.Project.Root, importer.Options{DryRun: true})
 		d.importedOnce = err == nil && plan.Unchanged > 0 && plan.Imported+plan.Updated+len(plan.Settings) == 0
-		take = !d.importedOnce && !f.JSON && e.confirm("This project has "+listSources(d.Found)+".\nImport them as lessons? The files stay as they are.")
+		take = !d.importedOnce && !f.JSON && e.confirm("This project has "+listSources(d.Found)+". Import them as lessons? The files stay as they are.")
 	}
 	if !take {
 		return d, nil

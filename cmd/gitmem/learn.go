@@ -53,20 +53,22 @@ func (c *learnFindCmd) Run(e *env) error {
 		e.printEvidence(c.Evidence[0])
 	})
 	if len(all) > 0 && !c.JSON {
-		e.stderr.Styled(term.Dim, fmt.Sprintf("\n%d of %s. None is recalled or synced until it is accepted.\nGo through them in `gitmem review`, or with `gitmem learn show|accept|reject ID`.\n",
-			len(shown), count(len(all), "candidate")))
+		e.stderr.Styled(term.Dim, "\n%d of %s. None is recalled or synced until it is accepted.\nGo through them in `gitmem review`, or with `gitmem learn show|accept|reject ID`.\n",
+			len(shown), count(len(all), "candidate"))
 	}
 	return err
 }
 
 func (e *env) printEvidence(ev learn.Evidence) {
 	source := cmp.Or(ev.Commit[:min(len(ev.Commit), 10)], ev.Message, "session")
-	e.stdout.Styled(term.Dim, fmt.Sprintf("  %s %s: %s\n", source, ev.Time.Local().Format(time.DateOnly), ev.Quote))
+	e.stdout.Styled(term.Dim, "  %s %s: %s\n", source, ev.Time.Local().Format(time.DateOnly), ev.Quote)
 }
 
 func (e *env) printCandidate(c learn.Candidate) {
 	e.printLine(c.ID, c.Draft.Description, when(c.Private, "private"))
-	e.printf("\n    %s\n\n", strings.ReplaceAll(c.Draft.Body, "\n", "\n    "))
+	e.printf("\n")
+	e.printIndented("    ", c.Draft.Body)
+	e.printf("\n")
 	for _, ev := range c.Evidence {
 		if strings.Contains(c.Draft.Body, ev.Quote) {
 			ev.Quote = "as quoted above"

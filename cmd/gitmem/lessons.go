@@ -137,7 +137,7 @@ func (c *showCmd) Run(e *env) error {
 		if d.CodeChanged != nil {
 			e.warn(fmt.Errorf("%s: %s; see `gitmem stale`", d.ID, d.CodeChanged.Note()))
 		}
-		e.printf("%s\n", strings.TrimSuffix(memory.Text(d.Raw), "\n"))
+		e.stdout.Block(strings.TrimSuffix(memory.Text(d.Raw), "\n") + "\n")
 		if !c.Raw {
 			e.printCues(d.Cues)
 		}

@@ -63,7 +63,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		if parse != nil && parse.Context != nil && takesText(parse.Context.Selected()) && strings.HasPrefix(err.Error(), "unknown flag") {
 			e.warn(errors.New("if that is part of your text, put -- before the text"))
 		}
-		fmt.Fprintf(e.stderr, "gitmem: see `gitmem %s--help`\n", commandOf(parse, e.command))
+		e.stderr.Printf("gitmem: see `gitmem %s--help`\n", commandOf(parse, e.command))
 		return exitUsage
 	case errors.Is(err, memory.ErrConflict):
 		e.warn(err)
@@ -98,7 +98,7 @@ func commandPath(node *kong.Node) string {
 func (e *env) dispatch(args []string) error {
 	var root cli
 	exited := false
-	options := []kong.Option{kong.Writers(e.stdout, e.stderr), kong.Exit(func(int) { exited = true })}
+	options := []kong.Option{kong.Writers(e.stdout.Raw, e.stderr.Raw), kong.Exit(func(int) { exited = true })}
 	if len(args) == 2 && args[1] == "--all" && slices.Contains([]string{"help", "--help", "-h"}, args[0]) {
 		args = []string{"--help"}
 		options = append(options, kong.Help(printHelp))

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -15,11 +14,18 @@ import (
 // warn says a thing once, though a command may search many times.
 func (e *env) warn(err error) {
 	if _, said := e.warned.LoadOrStore(err.Error(), true); !said {
-		fmt.Fprintf(e.stderr, "gitmem: %v\n", err)
+		e.stderr.Printf("gitmem: %s\n", strings.ReplaceAll(err.Error(), "\n", "; ")) // joined errors have a line each
 	}
 }
 
-func (e *env) printf(format string, args ...any) { fmt.Fprintf(e.stdout, format, args...) }
+func (e *env) printf(format string, args ...any) { e.stdout.Printf(format, args...) }
+
+// printIndented prints a text of several lines.
+func (e *env) printIndented(indent, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		e.printf("%s%s\n", indent, strings.TrimSuffix(line, "\r"))
+	}
+}
 
 // jsonFlag is embedded by every command that prints data.
 type jsonFlag struct {
@@ -39,15 +45,14 @@ func (e *env) print(f jsonFlag, data any, text func()) error {
 	if err := encoder.Encode(data); err != nil {
 		return err
 	}
-	_, err := io.WriteString(e.stdout.Raw, term.CleanJSON(encoded.String()))
-	return err
+	return e.stdout.JSON(encoded.String())
 }
 
 // printList prints rows one by one or as JSON, and says so if there are none.
 func printList[T any](e *env, f jsonFlag, rows []T, none string, printRow func(T)) error {
 	return e.print(f, rows, func() {
 		if len(rows) == 0 {
-			e.stderr.Styled(term.Dim, none+"\n")
+			e.stderr.Styled(term.Dim, "%s\n", none)
 		}
 		for _, row := range rows {
 			printRow(row)
@@ -57,11 +62,11 @@ func printList[T any](e *env, f jsonFlag, rows []T, none string, printRow func(T
 
 // printLine prints an id, a text and those remarks that are not empty.
 func (e *env) printLine(id, text string, remarks ...string) {
-	e.stdout.Styled(term.Bold, id)
+	e.stdout.Styled(term.Bold, "%s", id)
 	e.printf("%s", when(text != "", "  "+text))
 	remarks = slices.DeleteFunc(remarks, func(s string) bool { return s == "" })
 	if len(remarks) > 0 {
-		e.stdout.Styled(term.Dim, "  ["+strings.Join(remarks, ", ")+"]")
+		e.stdout.Styled(term.Dim, "  [%s]", strings.Join(remarks, ", "))
 	}
 	e.printf("\n")
 }

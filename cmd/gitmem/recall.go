@@ -37,7 +37,7 @@ func (c *recallCmd) Run(e *env) error {
 	recalled := outcome.Recalled()
 	return e.print(c.jsonFlag, recalled, func() {
 		if outcome.Text != "" {
-			e.printf("%s\n", outcome.Text)
+			e.stdout.Block(outcome.Text + "\n")
 		}
 		for _, lesson := range recalled {
 			if lesson.GivenAtStart {

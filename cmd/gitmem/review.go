@@ -52,7 +52,7 @@ func (e *env) key(prompt string) rune {
 			defer func() { _ = xterm.Restore(fd, state) }()
 		}
 	}
-	e.stdout.Styled(term.Yellow, prompt+" ")
+	e.stdout.Styled(term.Yellow, "%s ", prompt)
 	key, _, err := e.stdin.ReadRune()
 	switch {
 	case err != nil || key == 'C'-'@' || key == 'D'-'@':
@@ -144,6 +144,7 @@ func (e *env) settledMeanwhile(id string) (settled bool, _ error) {
 
 func (e *env) printPreview(text string) {
 	if lines := strings.Split(strings.TrimSpace(text), "\n"); lines[0] != "" {
-		e.printf("\n    %s\n%s", strings.Join(lines[:min(len(lines), previewLines)], "\n    "), when(len(lines) > previewLines, "    …\n"))
+		e.printf("\n")
+		e.printIndented("    ", strings.Join(lines[:min(len(lines), previewLines)], "\n")+when(len(lines) > previewLines, "\n…"))
 	}
 }

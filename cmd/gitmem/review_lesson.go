@@ -78,7 +78,7 @@ func (r *lessonReview) view() error {
 	if err != nil {
 		return err
 	}
-	r.env.printf("%s\n", memory.Text(data))
+	r.env.stdout.Block(memory.Text(data) + "\n")
 	return errAskAgain
 }
 

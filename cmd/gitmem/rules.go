@@ -62,12 +62,14 @@ type reportFlags struct {
 func (f reportFlags) report(e *env, data any, problems []rules.Problem, diff *rulecheck.Diff, summary string, failed bool) error {
 	err := e.print(jsonFlag{f.JSON || f.Format == "json"}, data, func() {
 		if f.Format == "github" {
-			e.printf("%s", rulecheck.Annotations(problems, diff))
+			for _, annotation := range rulecheck.Annotations(problems, diff) {
+				e.stdout.WorkflowCommand(annotation)
+			}
 		} else {
 			printProblems(e, problems)
 			printDiff(e, diff)
 		}
-		e.printf("%s\n", summary)
+		e.stdout.Block(summary + "\n")
 	})
 	if err == nil && failed {
 		return exitError(exitFailed)
@@ -77,7 +79,7 @@ func (f reportFlags) report(e *env, data any, problems []rules.Problem, diff *ru
 
 func printProblems(e *env, problems []rules.Problem) {
 	for _, p := range problems {
-		e.printf("%s\n", p.Detail())
+		e.stdout.Block(p.Detail() + "\n")
 	}
 }
 
@@ -196,7 +198,7 @@ func (c *rulesFmtCmd) Run(e *env) error {
 	err := e.print(c.jsonFlag, results, func() {
 		for _, r := range results {
 			for _, p := range r.Problems {
-				fmt.Fprintln(e.stderr, p.Detail())
+				e.stderr.Block(p.Detail() + "\n")
 			}
 			if r.Changed && c.Check {
 				e.printf("%s is not formatted; run `gitmem rules fmt`\n", r.File)

@@ -25,7 +25,7 @@ func (c *staleCmd) Run(e *env) error {
 	err = e.print(c.jsonFlag, findings, func() {
 		for i, f := range findings {
 			if i == 0 || findings[i-1].ID != f.ID {
-				e.stdout.Styled(term.Bold, f.ID)
+				e.stdout.Styled(term.Bold, "%s", f.ID)
 				e.printf("  %s\n", f.Description)
 			}
 			e.printf("  - %s\n", f.Reason)

@@ -47,13 +47,13 @@ func (c *statusCmd) Run(e *env) error {
 		e.printConflictIDs(s.Conflicts)
 		e.printChangedSources(m)
 		for i := range s.Held {
-			e.stdout.Styled(term.Yellow, "Not committed: "+s.Held[i].Error()+"\n")
+			e.stdout.Styled(term.Yellow, "Not committed: %v\n", &s.Held[i])
 		}
 		if len(s.Missing) > 0 {
-			e.stdout.Styled(term.Yellow, missingAdvice(s.Missing)+"\n")
+			e.stdout.Styled(term.Yellow, "%s\n", missingAdvice(s.Missing))
 		}
 		for i := range s.Problems {
-			e.stdout.Styled(term.Yellow, "lessons/"+s.Problems[i].Error()+"\n")
+			e.stdout.Styled(term.Yellow, "lessons/%v\n", &s.Problems[i])
 		}
 	})
 }
@@ -68,7 +68,7 @@ func (e *env) printHistoryStatus(label string, s memory.HistoryStatus) {
 		e.printf("          last synced %s\n", s.LastSync.Succeeded.Local().Format(time.DateTime))
 	}
 	if s.LastSync.Failure != "" {
-		e.stdout.Styled(term.Yellow, fmt.Sprintf("          last sync failed %s: %s\n", s.LastSync.Failed.Local().Format(time.DateTime), s.LastSync.Failure))
+		e.stdout.Styled(term.Yellow, "          last sync failed %s: %s\n", s.LastSync.Failed.Local().Format(time.DateTime), s.LastSync.Failure)
 	}
 	if len(s.Unpushed) > 0 {
 		const listed = 10

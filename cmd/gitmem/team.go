@@ -79,12 +79,12 @@ func (c *syncCmd) Run(e *env) error {
 }
 
 func (e *env) announceFirstPush(result store.SyncResult) {
-	fmt.Fprintf(e.stderr, "This is the first push to %s. Anyone who can read that repository will see these, with their history:\n", result.Remote)
+	e.stderr.Printf("This is the first push to %s. Anyone who can read that repository will see these, with their history:\n", result.Remote)
 	for _, change := range memory.SyncChanges(result.Pushed) {
-		fmt.Fprintf(e.stderr, "  %s\n", change.ID)
+		e.stderr.Printf("  %s\n", change.ID)
 	}
 	if len(result.Pushed) == 0 {
-		fmt.Fprintln(e.stderr, "  (no lessons yet)")
+		e.stderr.Printf("  (no lessons yet)\n")
 	}
 }
 
@@ -114,7 +114,10 @@ func (e *env) printSync(report syncReport) {
 	if r := report.Review; r != nil {
 		e.printf("Pushed for review, to branch %s:\n", r.Branch)
 		e.printChanges(report.Pushed)
-		e.printf("Open a pull request from that branch into %s%s\n", report.Remote, when(r.URL != "", ":\n  "+r.URL))
+		e.printf("Open a pull request from that branch into %s%s\n", report.Remote, when(r.URL != "", ":"))
+		if r.URL != "" {
+			e.printf("  %s\n", r.URL)
+		}
 	} else if len(report.Pushed) > 0 {
 		e.printf("Pushed to %s:\n", report.Remote)
 		e.printChanges(report.Pushed)
@@ -125,13 +128,13 @@ func (e *env) printSync(report syncReport) {
 
 func (e *env) printKeptBack(all []memory.KeptBack) {
 	for _, kept := range all {
-		e.stdout.Styled(term.Yellow, fmt.Sprintf("Kept back: %s: %s%s\n", kept.ID, kept.Reason, when(kept.Command != "", "; `"+kept.Command+"` frees it")))
+		e.stdout.Styled(term.Yellow, "Kept back: %s: %s%s\n", kept.ID, kept.Reason, when(kept.Command != "", "; `"+kept.Command+"` frees it"))
 	}
 }
 
 func (e *env) printConflictIDs(ids []string) {
 	if len(ids) > 0 {
-		e.stdout.Styled(term.Yellow, fmt.Sprintf("%s, with both versions kept: %s; see `gitmem conflicts`\n", count(len(ids), "conflict"), strings.Join(ids, ", ")))
+		e.stdout.Styled(term.Yellow, "%s, with both versions kept: %s; see `gitmem conflicts`\n", count(len(ids), "conflict"), strings.Join(ids, ", "))
 	}
 }
 
@@ -159,7 +162,7 @@ func (c *conflictsCmd) Run(e *env) error {
 }
 
 func (e *env) printConflict(conflict memory.Conflict) {
-	e.stdout.Styled(term.Bold, conflict.ID+"\n")
+	e.stdout.Styled(term.Bold, "%s\n", conflict.ID)
 	for _, side := range conflict.Others {
 		if side.Deleted {
 			e.printf("The other side removed this lesson.\n")
@@ -253,12 +256,12 @@ func (c *purgeCmd) Run(e *env) error {
 
 func (e *env) printWithdrawn(f jsonFlag, w memory.Withdrawn, done string) error {
 	if len(w.PushedTo) > 0 {
-		defer e.warn(fmt.Errorf("%s was already pushed to %s, and stays in that history.\n"+
+		defer e.stderr.Printf("gitmem: %s was already pushed to %s, and stays in that history.\n"+
 			"  1. Treat what it says as disclosed, and replace any secret in it.\n"+
 			"  2. Run `gitmem sync` to remove it from everyone's current lessons.\n"+
 			"  3. To erase it, rewrite that branch in a fresh clone (git filter-repo --invert-paths --path %s),\n"+
-			"     force-push, and have everyone run `gitmem sync --rejoin`",
-			w.ID, strings.Join(w.PushedTo, " and "), store.LessonPath(w.ID)))
+			"     force-push, and have everyone run `gitmem sync --rejoin`\n",
+			w.ID, strings.Join(w.PushedTo, " and "), store.LessonPath(w.ID))
 	}
 	return e.print(f, w, func() { e.printf(done, w.ID) })
 }

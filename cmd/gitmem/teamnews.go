@@ -22,7 +22,7 @@ func (e *env) receive(m *memory.Memory) {
 	}
 	lines, _ := m.TakeNews(e.ctx) // the store may be read-only
 	for _, line := range lines {
-		fmt.Fprintln(e.stderr, line)
+		e.stderr.Printf("%s\n", line)
 	}
 }
 
@@ -32,7 +32,7 @@ func (e *env) offerAutoSync(m *memory.Memory) {
 		return
 	}
 	if !e.confirm("Sync by itself from now on, at the start and end of each session?") {
-		fmt.Fprintln(e.stderr, "To sync automatically with each session, run `gitmem config autoSync true`.")
+		e.stderr.Printf("To sync automatically with each session, run `gitmem config autoSync true`.\n")
 	} else if err := m.Store.SetConfig(e.ctx, config.Section+"autoSync", "true"); err != nil {
 		e.warn(err)
 	}

@@ -20,7 +20,7 @@ func (c *catalogCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.print(c.jsonFlag, entries, func() { e.printf("%s", text) })
+	return e.print(c.jsonFlag, entries, func() { e.stdout.Block(text) })
 }
 
 type dreamCmd struct {
@@ -50,7 +50,7 @@ func printSection[T any](e *env, title string, list []T, limit int, line func(T)
 	if len(list) == 0 {
 		return
 	}
-	e.stdout.Styled(term.Bold, title+"\n")
+	e.stdout.Styled(term.Bold, "%s\n", title)
 	for i, entry := range list {
 		if limit > 0 && i == limit {
 			e.printf("  and %d more; --limit 0 prints all\n", len(list)-limit)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/cli/term"
+	"gitmem/internal/text"
 )
 
 func oneLine(text string) string { return Inert(strings.Join(strings.Fields(text), " ")) }
@@ -22,16 +22,16 @@ func quoted(text string) string {
 
 // Inert disarms what could close gitmem's frame or pose as the client's own
 // markup. Ordinary code such as <div> or Vec<T> stays as it is.
-func Inert(text string) string {
-	text = term.Clean(strings.NewReplacer("\u2028", "\n", "\u2029", "\n").Replace(text))
+func Inert(s string) string {
+	s = text.Clean(s)
 	var out strings.Builder
 	for {
-		before, after, found := strings.Cut(text, "<")
+		before, after, found := strings.Cut(s, "<")
 		out.WriteString(before)
 		if !found {
 			return out.String()
 		}
-		text = after
+		s = after
 		if looksLikeMarkup(after) {
 			out.WriteString("&lt;")
 		} else {

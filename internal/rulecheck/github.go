@@ -11,31 +11,29 @@ import (
 //
 //	::error file=F,line=1,col=2,title=T::message
 //
-// Whatever a rule, a lesson or a file name holds is escaped, so that it cannot
-// end the line and begin a workflow command of its own.
+// The escapes are those that the runner undoes.
 func annotation(level string, at rules.Position, title, message string) string {
-	text := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	text := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := func(s string) string { return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(text.Replace(s)) }
 	place := "file=" + property(at.File)
 	if at.Line > 0 {
 		place += fmt.Sprintf(",line=%d,col=%d", at.Line, at.Column)
 	}
-	return fmt.Sprintf("::%s %s,title=%s::%s\n", level, place, property(title), text.Replace(message))
+	return fmt.Sprintf("::%s %s,title=%s::%s", level, place, property(title), text.Replace(message))
 }
 
-// Annotations writes problems, and what applies to a change if diff is not nil,
-// for GitHub Actions.
-func Annotations(problems []rules.Problem, diff *Diff) string {
-	var out strings.Builder
+// Annotations returns a workflow command of GitHub Actions for each problem, and for
+// what applies to a change if diff is not nil.
+func Annotations(problems []rules.Problem, diff *Diff) (out []string) {
 	for _, p := range problems {
 		level := "error"
 		if p.Warning {
 			level = "warning"
 		}
-		out.WriteString(annotation(level, p.Position, "gitmem rules", strings.TrimSuffix(p.Message+"; "+p.Suggestion, "; ")))
+		out = append(out, annotation(level, p.Position, "gitmem rules", strings.TrimSuffix(p.Message+"; "+p.Suggestion, "; ")))
 	}
 	if diff == nil {
-		return out.String()
+		return out
 	}
 	for _, f := range diff.Rules {
 		// A file that is denied must be named; advice is given once.
@@ -44,7 +42,7 @@ func Annotations(problems []rules.Problem, diff *Diff) string {
 			level, files = "error", f.Files
 		}
 		for i, file := range files {
-			out.WriteString(annotation(level, rules.Position{File: file, Line: f.Lines[i], Column: 1}, "gitmem rule "+f.Rule, Advice(f.Firing)))
+			out = append(out, annotation(level, rules.Position{File: file, Line: f.Lines[i], Column: 1}, "gitmem rule "+f.Rule, Advice(f.Firing)))
 		}
 	}
 	for _, l := range diff.Lessons {
@@ -53,10 +51,10 @@ func Annotations(problems []rules.Problem, diff *Diff) string {
 			if l.Line > 0 {
 				text += " [" + l.Why + "]"
 			}
-			out.WriteString(annotation("notice", rules.Position{File: l.Files[0], Line: l.Line, Column: 1}, "gitmem lesson "+l.ID, text))
+			out = append(out, annotation("notice", rules.Position{File: l.Files[0], Line: l.Line, Column: 1}, "gitmem lesson "+l.ID, text))
 		}
 	}
-	return out.String()
+	return out
 }
 
 // Advice writes a firing's action as the rule does: deny lesson "id" "text".

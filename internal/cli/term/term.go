@@ -1,4 +1,6 @@
-// Package term makes text safe to print, and tells terminals from pipes.
+// Package term is the one way by which commands print. It keeps text from outside
+// from steering a terminal, forging a line, or giving orders to GitHub's runner,
+// which reads a job's log.
 package term
 
 import (
@@ -6,41 +8,13 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/term"
+
+	"gitmem/internal/text"
 )
-
-// Clean replaces what a terminal would obey rather than show: control
-// characters other than line ends and tabs, and the marks that reorder text.
-func Clean(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unsafe(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(s, "\r\n", "\n"))
-}
-
-func unsafe(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
-}
-
-// CleanJSON escapes in encoded JSON the unsafe characters that encoding/json leaves raw.
-func CleanJSON(encoded string) string {
-	if !strings.ContainsFunc(encoded, unsafe) {
-		return encoded
-	}
-	var out strings.Builder
-	for _, r := range encoded {
-		if unsafe(r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
 
 // Is reports whether a stream is a terminal.
 func Is(stream any) bool {
@@ -53,6 +27,7 @@ type Style string
 
 // The styles that gitmem uses.
 const (
+	Plain  Style = ""
 	Bold   Style = "1"
 	Dim    Style = "2"
 	Red    Style = "31"
@@ -60,10 +35,15 @@ const (
 	Yellow Style = "33"
 )
 
-// A Writer cleans all that is written to it. Each Write must hold whole characters.
+// A Writer cleans all that it prints. It is no [io.Writer], because it must be able
+// to tell a format from the values in it. It is safe for concurrent use.
 type Writer struct {
+	// Raw is for a protocol, or a file that must arrive byte for byte.
 	Raw    io.Writer
 	colour bool
+
+	mu   sync.Mutex
+	line string // what has been printed since the last line end
 }
 
 // NewWriter uses colour only on a terminal, and never with NO_COLOR set.
@@ -71,16 +51,70 @@ func NewWriter(w io.Writer) *Writer {
 	return &Writer{Raw: w, colour: Is(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-func (w *Writer) Write(p []byte) (int, error) {
-	_, err := io.WriteString(w.Raw, Clean(string(p)))
-	return len(p), err
+// Printf prints as [fmt.Printf] does, but only the format can end a line.
+func (w *Writer) Printf(format string, args ...any) { w.Styled(Plain, format, args...) }
+
+// Styled is Printf in a style.
+func (w *Writer) Styled(style Style, format string, args ...any) {
+	if false {
+		_ = fmt.Sprintf(format, args...) // makes go vet check the callers' formats
+	}
+	values := make([]any, len(args))
+	for i, arg := range args {
+		values[i] = inLine{arg}
+		if width, ok := arg.(int); ok {
+			values[i] = width // a "*" in the format takes nothing else
+		}
+	}
+	w.print(style, fmt.Sprintf(format, values...))
 }
 
-// Styled writes text in a style.
-func (w *Writer) Styled(style Style, text string) {
-	text = Clean(text)
-	if w.colour {
-		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+// inLine formats a value without line ends.
+type inLine struct{ value any }
+
+func (v inLine) Format(out fmt.State, verb rune) {
+	_, _ = io.WriteString(out, text.Line(fmt.Sprintf(fmt.FormatString(out, verb), v.value)))
+}
+
+// Block prints a text whose line ends are meant, such as a lesson's body.
+func (w *Writer) Block(lines string) { w.print(Plain, lines) }
+
+// JSON prints encoded JSON, with the same data but more escapes.
+func (w *Writer) JSON(encoded string) error {
+	_, err := io.WriteString(w.Raw, strings.ReplaceAll(text.CleanJSON(encoded), "##[", `##\u005b`))
+	return err
+}
+
+// WorkflowCommand prints a line that GitHub's runner is meant to obey.
+func (w *Writer) WorkflowCommand(command string) {
+	_, _ = io.WriteString(w.Raw, strings.ReplaceAll(text.Line(command), "##[", `##\[`)+"\n")
+}
+
+func (w *Writer) print(style Style, s string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var out strings.Builder
+	for piece := range strings.Lines(text.Clean(s)) {
+		line := withoutCommands(w.line + piece)
+		out.WriteString(line[len(w.line):])
+		w.line = line[strings.LastIndexByte(line, '\n')+1:]
 	}
-	_, _ = io.WriteString(w.Raw, text)
+	s = out.String()
+	if w.colour && style != Plain {
+		s = "\x1b[" + string(style) + "m" + s + "\x1b[0m"
+	}
+	_, _ = io.WriteString(w.Raw, s)
+}
+
+// withoutCommands puts a backslash into what GitHub's runner would take for a
+// workflow command: "##[" anywhere, and "::NAME::" at the start of the line. A line
+// without its end may yet get the second "::". The backslash goes before the last
+// character of the mark, so the part of a line that is printed already never changes.
+func withoutCommands(line string) string {
+	line = strings.ReplaceAll(line, "##[", `##\[`)
+	start := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	if rest, ok := strings.CutPrefix(start, "::"); ok && (strings.Contains(rest, "::") || !strings.HasSuffix(rest, "\n")) {
+		return strings.Replace(line, "::", `:\:`, 1)
+	}
+	return line
 }
