@@ -79,17 +79,14 @@ func HomeFolder(variable string, underHome ...string) string {
 	return filepath.Join(home, filepath.Join(underHome...))
 }
 
-// maxPayload leaves room for a tool's whole output.
-const maxPayload = 128 << 20
-
-// ReadPayload reads a hook's input.
+// ReadPayload reads a hook's input, all of it: a call of any size must be judged.
 func ReadPayload(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxPayload))
+	data, err := io.ReadAll(in)
 	if err != nil {
 		return nil, fmt.Errorf("read the payload: %w", err)
 	}
-	// PowerShell puts a byte order mark before what it pipes.
-	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), nil
+	// PowerShell puts a byte order mark before what it pipes, each time.
+	return bytes.TrimSpace(bytes.TrimLeft(data, "\ufeff")), nil
 }
 
 // Event decodes a payload. An empty one is an unknown event.

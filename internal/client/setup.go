@@ -16,6 +16,11 @@ type Setup struct {
 	SharedFile string // the tracked file that init --shared puts hooks in, if any
 	UserFile   string // where init --user puts hooks, relative to the client's home
 	SkillsDir  string
+	// Shell runs the hook command, except on Windows. Empty means sh.
+	Shell string
+	// Wrap returns the longer lines that the client may build around a command to
+	// hand it a payload. It is nil if the client only writes to standard input.
+	Wrap func(command, payload string, powerShell bool) []string
 	// Borrowed is set if other clients run these entries too.
 	Borrowed bool
 	// Personal is set if HooksFile is never for the team, whoever made it.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/client/cursor"
 	"gitmem/internal/client/settings"
 	"gitmem/internal/fsutil"
 )
@@ -24,10 +25,24 @@ func TestHookCommandInEveryShell(t *testing.T) {
 			if _, err := exec.LookPath(shell); err != nil || shell == "fish" && want == "" { // fish reports what is missing
 				continue
 			}
-			cmd := exec.Command(shell, "-c", settings.Command("hook --client gemini"))
-			cmd.Env, cmd.Stdin = []string{"HOME=" + home, "PATH=/usr/bin:/bin", "POWERSHELL_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"}, strings.NewReader("payload")
-			if out, err := cmd.CombinedOutput(); err != nil || string(out) != want {
-				t.Errorf("%s: got %q, %v; want %q", shell, out, err, want)
+			command, payload := settings.Command("hook --client gemini"), `{"it's": "é $HOME"}`
+			lines := []string{command}
+			if shell != "fish" { // it has no here-documents
+				lines = append(lines, cursor.Client().Setup.Wrap(command, payload, shell == pwsh)...)
+			}
+			for _, line := range lines {
+				cmd := exec.Command(shell, "-c", line)
+				cmd.Env = []string{
+					"HOME=" + home, "PATH=/usr/bin:/bin", "POWERSHELL_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1",
+				}
+				if line == command {
+					cmd.Stdin = strings.NewReader(payload)
+				}
+				out, err := cmd.CombinedOutput()
+				// PowerShell may put a byte order mark before what it pipes.
+				if got := strings.ReplaceAll(string(out), "\ufeff", ""); err != nil || got != strings.Replace(want, "payload", payload, 1) {
+					t.Errorf("%s -c %s\ngot %q, %v; want %q", shell, line, out, err, want)
+				}
 			}
 		}
 	}

@@ -190,7 +190,9 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 			report.note("%v", err)
 		}
 	}
-	return nil
+	renewed, err := renewUserHooks(ctx, rec.Clients)
+	report.Changed = append(report.Changed, renewed...)
+	return err
 }
 
 // offerToReplaceEngine reports whether claude-memory-engine's hooks are to go.

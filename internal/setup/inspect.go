@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"path/filepath"
 
 	"gitmem/internal/client"
 	"gitmem/internal/project"
@@ -12,7 +13,7 @@ type State struct {
 	Client *client.Client
 	Err    error // a file cannot be read; nothing below is filled in
 
-	Exact     bool     // the entries are as this or an earlier gitmem wrote them
+	Exact     bool     // the entries are as this gitmem writes them
 	UserLevel bool     // the user's own settings have entries too
 	Unhooked  []string // events without a hook
 	Outdated  []string // files that Repair would change
@@ -38,7 +39,11 @@ func Inspect(ctx context.Context, p *project.Project) ([]State, error) {
 			state.Outdated = plan.Changes()
 			state.Checkup = c.Setup.Check(p)
 			state.Unhooked, state.Exact = c.Setup.Hooks.In(p.Root, c.Setup.HooksFile)
-			state.UserLevel = hasUserHooks(c)
+			present, current := userHooks(c)
+			state.UserLevel = present
+			if present && !current {
+				state.Outdated = append(state.Outdated, filepath.Join(c.Home(), c.Setup.UserFile))
+			}
 		}
 		states = append(states, state)
 	}

@@ -75,7 +75,26 @@ func editUserSettings(ctx context.Context, clients []*client.Client, change func
 	return changed, nil
 }
 
-func hasUserHooks(c *client.Client) bool {
-	_, exact := c.Setup.Hooks.ForUser().In(c.Home(), c.Setup.UserFile)
-	return exact
+// userHooks reports whether the user's own settings have gitmem's entries, and
+// whether those are as this gitmem writes them.
+func userHooks(c *client.Client) (present, current bool) {
+	if c.Setup.UserFile == "" || c.Home() == "" {
+		return false, false
+	}
+	missing, exact := c.Setup.Hooks.ForUser().In(c.Home(), c.Setup.UserFile)
+	return len(missing) == 0, exact
+}
+
+// renewUserHooks brings up to date the entries that the user's own settings have already.
+func renewUserHooks(ctx context.Context, clients []string) (changed []string, err error) {
+	var outdated []string
+	for _, c := range clientsNamed(clients) {
+		if present, current := userHooks(c); present && !current {
+			outdated = append(outdated, c.Name)
+		}
+	}
+	if len(outdated) == 0 {
+		return nil, nil
+	}
+	return InstallForUser(ctx, outdated)
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"errors"
+	"os"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/settings"
@@ -16,6 +17,7 @@ func setup() client.Setup {
 	return client.Setup{
 		Hooks: hooks(), HooksFile: hooksFile, ServerFile: configFile, SkillsDir: ".agents/skills", UserFile: "hooks.json",
 		TrustStep: "trust this project when asked, then approve gitmem's hooks when it asks for a review; until then they are skipped silently",
+		Shell:     os.Getenv("SHELL"),
 		Register:  register, Unregister: unregister, Check: check,
 	}
 }

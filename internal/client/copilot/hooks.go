@@ -65,6 +65,7 @@ type toolInput struct {
 	Old       string          `json:"old_str"`
 	New       string          `json:"new_str"`
 	Content   string          `json:"file_text"`
+	Inserted  string          `json:"insert_text"`
 	Patch     string          `json:"input"`
 	Paths     json.RawMessage `json:"paths"` // one or a list
 	Glob      string          `json:"glob"`
@@ -94,11 +95,7 @@ func decodeTool(p *payload, e *client.Event) {
 	case "Write":
 		e.AddEdits(client.Written(in.Path, in.Content))
 	case "Edit":
-		if in.Path != "" {
-			e.AddEdits(client.Replaced(in.Path, in.Old, in.New))
-		} else { // apply_patch has this name too
-			e.AddEdits(shell.PatchChanges(cmp.Or(client.Part[string](p.Input), in.Patch, in.Command))...)
-		}
+		decodeEdit(p, in, e)
 	case "Bash":
 		e.Tool, e.Command = client.ShellTool, in.Command
 		if output, failed := cutExitCode(p.Result.Text); failed {
@@ -110,6 +107,22 @@ func decodeTool(p *payload, e *client.Event) {
 		if strings.HasPrefix(p.Tool, "gitmem-") {
 			e.Tool = client.MemoryTool
 		}
+	}
+}
+
+// decodeEdit reads the three tools that get the name Edit: edit, apply_patch, and
+// str_replace_editor, whose command says what it does.
+func decodeEdit(p *payload, in toolInput, e *client.Event) {
+	switch {
+	case in.Path == "":
+		e.AddEdits(shell.PatchChanges(cmp.Or(client.Part[string](p.Input), in.Patch, in.Command))...)
+	case in.Command == "view":
+		e.Tool = client.ReadTool
+		e.AddFile(in.Path)
+	case in.Command == "create":
+		e.AddEdits(client.Written(in.Path, in.Content))
+	default:
+		e.AddEdits(client.Replaced(in.Path, in.Old, in.New+in.Inserted))
 	}
 }
 

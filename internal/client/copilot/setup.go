@@ -16,6 +16,7 @@ func setup() client.Setup {
 	return client.Setup{
 		Hooks: hooks(), HooksFile: hooksFile, ServerFile: client.MCPFile, UserFile: "hooks/gitmem.json", SkillsDir: ".agents/skills", Borrowed: true,
 		TrustStep: "trust this folder when asked, and have it remembered",
+		Shell:     "bash",
 		Register:  register, Check: check,
 	}
 }

@@ -1,5 +1,5 @@
 // Package cursor holds what gitmem knows about Cursor. It follows Cursor's
-// documentation; the client itself has not been run.
+// documentation and its SDK; the client itself has not been run.
 package cursor
 
 import (
@@ -32,7 +32,7 @@ func Client() *client.Client {
 		Setup: client.Setup{
 			Hooks: hooks(), HooksFile: hooksFile, ServerFile: serverFile, UserFile: "hooks.json", SkillsDir: ".agents/skills",
 			TrustStep: "trust this workspace, and turn on the gitmem server in its MCP settings",
-			Register:  register, Check: check,
+			Register:  register, Check: check, Wrap: wrap,
 		},
 	}
 }
@@ -41,6 +41,16 @@ func hooks() settings.Hooks {
 	return settings.Hooks{Args: "hook --client cursor", Flat: true, Commented: true, List: settings.On(
 		"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "preCompact", "stop", "sessionEnd",
 	)}
+}
+
+// wrap gives the lines that Cursor's CLI, and Cursor on Windows, run. The last
+// one's payload really comes from a file, through Get-Content.
+func wrap(command, payload string, powerShell bool) []string {
+	if !powerShell {
+		return []string{command + " <<'CURSOR_HOOK_EOF'\n" + payload + "\nCURSOR_HOOK_EOF"}
+	}
+	text := "@'\n" + payload + "\n'@"
+	return []string{text + " | & " + command, text + " | & { $input | " + command + " }"}
 }
 
 func register(p *settings.Plan, r client.Registration) error {

@@ -18,6 +18,7 @@ func setup() client.Setup {
 	return client.Setup{
 		Hooks: hooks(), HooksFile: settingsFile, ServerFile: settingsFile, SkillsDir: ".agents/skills", UserFile: "settings.json",
 		TrustStep: "start it in the project's top folder and trust that folder when asked",
+		Shell:     "bash",
 		Register:  register, Check: check,
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gitmem/internal/client"
@@ -58,7 +59,8 @@ func Sender(entries *client.Client, payload []byte) *client.Client {
 	if !entries.Setup.Borrowed {
 		return entries
 	}
-	for _, c := range All() {
+	// VS Code must be asked before Copilot CLI, whose signs its payloads can have too.
+	for _, c := range slices.Backward(All()) {
 		if c.Sent != nil && c.Sent(payload) {
 			return c
 		}

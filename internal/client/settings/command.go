@@ -15,18 +15,26 @@ const launcherDir = ".local/share/gitmem/bin"
 // Command returns one line that runs `gitmem ARGS` in a POSIX shell and in
 // PowerShell, since one file is read by several clients on several systems.
 //
-// It starts with an echo that the two parse differently. In sh, \' is a plain
-// quote, so the next pair of quotes hides "<#". In PowerShell, ” is an empty
+// The two shells read its quotes differently. In sh, \' is a plain quote, so the
+// next pair of quotes hides "<#". In PowerShell those two quotes are an empty
 // string, so "<#" opens a comment that holds the sh half. sh in turn takes "#>"
 // for a comment that holds the PowerShell half.
+//
+// The payload may come on standard input, or a client may build a longer line
+// around the command. So it starts with set, which in PowerShell keeps what is
+// piped to it, and ends with eval, which in sh takes a here-document.
 //
 // It names nothing particular to a machine, so it can be committed and a client's
 // approval of it outlasts an upgrade. It succeeds silently even if the binary is
 // missing or crashes, since clients read some exit codes as "block".
 func Command(args string) string {
-	sh := `PATH="$PATH:$HOME/` + launcherDir + `" gitmem ` + args + ` 2>/dev/null; exit 0`
-	powerShell := `$env:PATH += [IO.Path]::PathSeparator + $global:HOME + '/` + launcherDir + `'; try { & 'gitmem' ` + args + ` 2>$null } catch {}; exit 0`
-	return `echo \'' >$null <# ' >/dev/null; ` + sh + ` #>; ` + powerShell
+	sh := `PATH="$PATH:$HOME/` + launcherDir + `" eval 'gitmem ` + args + ` 2>/dev/null; exit 0`
+	call := `& 'gitmem' ` + args + ` 2>$null`
+	// Windows PowerShell pipes ASCII unless it is told otherwise.
+	piped := `$global:OutputEncoding = [Text.Encoding]::UTF8; $gitmemPayload | ` + call
+	powerShell := `$env:PATH += [IO.Path]::PathSeparator + $global:HOME + '/` + launcherDir + `'; ` +
+		`try { if ($gitmemPayload) { ` + piped + ` } else { ` + call + ` } } catch {}; exit 0`
+	return `set gitmemPayload -Description \'' <# '; ` + sh + ` #>; ` + powerShell + `; '\'`
 }
 
 // IsGitmemHook recognises Command, those of earlier versions, and a plain `gitmem hook` that the
@@ -53,14 +61,4 @@ func Launcher() (string, error) {
 		name += ".exe"
 	}
 	return filepath.Join(home, launcherDir, name), err
-}
-
-// earlierCommands are those of the first release. Each works in one shell.
-func earlierCommands(args string) []string {
-	call := "gitmem " + args
-	return []string{
-		`PATH="$PATH:$HOME/` + launcherDir + `" ` + call + ` 2>/dev/null || true`,
-		`$env:Path += ';' + $HOME + '/` + launcherDir + `'; try { ` + call + ` 2>$null } catch {}; exit 0`,
-		call,
-	}
 }

@@ -71,7 +71,7 @@ func (h Hooks) RemoveFrom(p *Plan, file string) error {
 }
 
 // In looks for the entries in a file. It returns the events that have none, and
-// whether any is exactly as this or an earlier gitmem wrote it.
+// whether the others run exactly the command that gitmem registers.
 func (h Hooks) In(dir, file string) (missing []string, exact bool) {
 	if h.Plugin != "" {
 		data, _ := fsutil.ReadTracked(filepath.Join(dir, file))
@@ -82,13 +82,11 @@ func (h Hooks) In(dir, file string) (missing []string, exact bool) {
 	}
 	found := Peek(dir, file).FindHooks(IsGitmemHook)
 	for _, hook := range h.List {
-		if i := slices.IndexFunc(found, func(f FoundHook) bool { return f.Event == hook.Event }); i < 0 {
+		if !slices.ContainsFunc(found, func(f FoundHook) bool { return f.Event == hook.Event }) {
 			missing = append(missing, hook.Event)
-		} else if command := found[i].Command; command == h.Command() || slices.Contains(earlierCommands(h.Args), command) {
-			exact = true
 		}
 	}
-	return missing, exact
+	return missing, !slices.ContainsFunc(found, func(f FoundHook) bool { return f.Command != h.Command() })
 }
 
 // A HookGroup is the handlers of an event that share a matcher.

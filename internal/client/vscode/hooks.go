@@ -1,19 +1,35 @@
 package vscode
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/json"
+	"os"
 	"strings"
+	"unicode"
 
 	"gitmem/internal/client"
 	"gitmem/internal/shell"
 )
 
-// sent knows the documented spelling of the event's name, and the folder in
-// which VS Code keeps transcripts.
+// sent knows the documented spelling of the event's name, and the folder in which
+// VS Code keeps transcripts. A payload that names no transcript looks like Copilot
+// CLI's, except for the tool's name and what a stop says.
 func sent(data []byte) bool {
-	return client.HasKey(data, "hookEventName") ||
-		bytes.Contains(data, []byte("copilot-chat")) && strings.Contains(client.Part[client.Payload](data).Transcript, "GitHub.copilot-chat")
+	if client.HasKey(data, "hookEventName") {
+		return true
+	}
+	if !client.HasKey(data, "timestamp") {
+		return false
+	}
+	p := client.Part[client.Payload](data)
+	if p.Transcript != "" || os.Getenv("COPILOT_PROJECT_DIR") != "" {
+		return strings.Contains(p.Transcript, "GitHub.copilot-chat")
+	}
+	if p.Event == "Stop" {
+		return !client.HasKey(data, "stop_reason")
+	}
+	// Copilot CLI gives its own tools Claude Code's names, and MCP tools a hyphen.
+	return strings.HasPrefix(p.Tool, "mcp_") || p.Tool != "" && unicode.IsLower(rune(p.Tool[0])) && !strings.Contains(p.Tool, "-")
 }
 
 type payload struct {
@@ -56,6 +72,12 @@ type toolInput struct {
 	Command      string        `json:"command"`
 	Agent        string        `json:"agentName"`
 	Prompt       string        `json:"prompt"`
+
+	Cell json.RawMessage `json:"newCode"` // a text or its lines
+	Task struct {
+		Command string   `json:"command"`
+		Args    []string `json:"args"`
+	} `json:"task"`
 }
 
 func decodeTool(p *payload, e *client.Event) {
@@ -74,14 +96,17 @@ func decodeTool(p *payload, e *client.Event) {
 			edits = append(edits, client.Replaced(r.File, r.Old, r.New))
 		}
 	case "insert_edit_into_file", "edit_notebook_file", "editFiles":
+		code := in.Code + client.Part[string](in.Cell) + strings.Join(client.Part[[]string](in.Cell), "\n")
 		for _, file := range append(in.Files, in.File) {
-			edits = append(edits, shell.Change{Path: file, Op: shell.Write, Added: in.Code})
+			edits = append(edits, shell.Change{Path: file, Op: shell.Write, Added: code})
 		}
 	case "apply_patch":
 		edits = shell.PatchChanges(in.Patch)
 	case "run_in_terminal", "runTerminalCommand":
 		e.Tool, e.Command = client.ShellTool, in.Command
 		e.GuessFailure(client.Part[string](p.Result))
+	case "create_and_run_task":
+		e.Tool, e.Command = client.ShellTool, strings.Join(append([]string{in.Task.Command}, in.Task.Args...), " ")
 	case "runSubagent":
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: in.Agent, Task: in.Prompt}
 	default:

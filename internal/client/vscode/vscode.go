@@ -14,7 +14,7 @@ func Client() *client.Client {
 	// It loads Copilot CLI's files, so it needs none of its own.
 	host := copilot.Client()
 	setup := host.Setup
-	setup.UserFile = ""
+	setup.UserFile, setup.Shell = "", ""
 	setup.TrustStep = "trust this workspace, and leave the setting chat.useHooks on"
 	setup.Check = func(p *project.Project) client.Checkup {
 		return client.Checkup{Server: settings.Peek(p.Root, setup.ServerFile).ServerCommand(), TrustUnknown: true}

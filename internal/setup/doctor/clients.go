@@ -1,19 +1,11 @@
 package doctor
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
-	"time"
 
 	"gitmem/internal/client/settings"
-	"gitmem/internal/fsutil/proc"
 	"gitmem/internal/project"
 	"gitmem/internal/setup"
 )
@@ -75,9 +67,9 @@ func (e *exam) checkHooks(s setup.State) {
 	case len(s.Unhooked) > 0:
 		e.add(Failed, check, runFix, "%s has no gitmem hook for %s", file, strings.Join(s.Unhooked, ", "))
 	case !s.Exact:
-		e.add(Failed, check, runFix, "the hook command in %s is not the one that gitmem registers", file)
+		e.add(Failed, check, runFix, "the hook command in %s is not the one that gitmem registers now", file)
 	default:
-		switch err := e.probe(c.Setup.Hooks.Command()); {
+		switch err := e.probe(c); {
 		case err != nil:
 			e.add(Failed, check, "see the binary and failures findings, or run the command by hand", "the hook in %s %v", file, err)
 		case s.DisabledBy != "" || s.Untrusted != "": // the client would not run them; see below
@@ -118,35 +110,4 @@ func (e *exam) checkAutoMemory(s setup.State) {
 	if _, hooked := s.Client.Setup.EngineConfig(e.m.Project); hooked {
 		e.add(Warning, s.Client.Name, "run `gitmem init --replace-engine`", "claude-memory-engine's hooks are registered too")
 	}
-}
-
-const probeTimeout = 20 * time.Second
-
-// probe runs the registered command as the client would. The hook answers this
-// event with the store that it opened, and changes nothing.
-func (e *exam) probe(command string) error {
-	payload, err := json.Marshal(map[string]string{"hook_event_name": "GitmemDoctor", "session_id": "doctor", "cwd": e.m.Project.Root})
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(e.ctx, probeTimeout)
-	defer cancel()
-	argv := []string{"sh", "-c", command}
-	if runtime.GOOS == "windows" {
-		argv = []string{"powershell", "-NoProfile", "-Command", command}
-	}
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdin = e.m.Project.Root, bytes.NewReader(payload)
-	proc.Isolate(cmd)
-	out, err := cmd.Output()
-	var reply struct{ SystemMessage string }
-	switch {
-	case err != nil:
-		return fmt.Errorf("failed on a test payload: %w", errors.Join(ctx.Err(), err))
-	case len(out) == 0:
-		return errors.New("did not answer a test payload")
-	case json.Unmarshal(out, &reply) != nil || reply.SystemMessage != e.m.Store.Dir():
-		return fmt.Errorf("answered a test payload with %.300q", bytes.TrimSpace(out))
-	}
-	return nil
 }
