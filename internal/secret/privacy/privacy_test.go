@@ -41,6 +41,26 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestFencesOfEitherKindHoldCode(t *testing.T) {
+	const ten, after = "make build then make test then make lint and docs", "Sam is leaving the team in early June this year."
+	for text, isCode := range map[string]bool{
+		"```sh\n" + ten + "\n```\n":           true,
+		"~~~sh\n" + ten + "\n~~~\n":           true,
+		"~~~\n```\n" + ten + "\n~~~\n":        true,
+		"````\n```\n" + ten + "\n```\n````\n": true,
+		"Title\n~~~~~\n" + ten + "\n":         false,
+	} {
+		x := NewIndex()
+		x.AddText("source", text+after)
+		if _, found := x.Find(ten); found == isCode {
+			t.Errorf("ten words of %q are a hit: %t", text, found)
+		}
+		if _, found := x.Find(after); !found {
+			t.Errorf("the prose after %q is no hit", text)
+		}
+	}
+}
+
 func TestDoubt(t *testing.T) {
 	header := func(lines string) string { return "---\n" + lines + "\n---\nText.\n" }
 	for _, c := range []struct {

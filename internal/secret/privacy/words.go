@@ -5,6 +5,8 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+
+	"gitmem/internal/lesson"
 )
 
 // A word is what stands between spaces, without case or punctuation, so that a
@@ -45,11 +47,12 @@ func (x *Index) words(text string) []word {
 }
 
 // Paragraphs yields the paragraphs, list items and table rows of a Markdown
-// text, and whether each is in a code fence. A short heading is left out, since lessons share their outline.
+// text, and whether each is in a code fence. A short heading is left out, since
+// lessons share their outline.
 func Paragraphs(text string) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		var lines []string
-		fenced := false
+		isProse, n, fenced := proseLines(text), 0, false
 		end := func() bool {
 			paragraph := strings.Join(lines, "\n")
 			lines = lines[:0]
@@ -59,13 +62,13 @@ func Paragraphs(text string) iter.Seq2[string, bool] {
 			line = strings.TrimSpace(line)
 			content, isItem := cutBullet(line)
 			isHeading := strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
-			isBreak := line == "" || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "---")
+			isBreak := line == "" || strings.HasPrefix(line, "---") || strings.HasPrefix(line, "```") ||
+				strings.HasPrefix(line, "~~~")
 			if (isItem || isHeading || isBreak) && !end() {
 				return
 			}
-			if strings.HasPrefix(line, "```") {
-				fenced = !fenced
-			}
+			n++
+			fenced = !isProse[n]
 			if isBreak || isHeading && len(strings.Fields(line))*wordWeight <= runWeight {
 				continue
 			}
@@ -73,6 +76,20 @@ func Paragraphs(text string) iter.Seq2[string, bool] {
 		}
 		end()
 	}
+}
+
+// proseLines tells, by number from one, which lines are outside code fences. A fence that
+// never closes may be a mere ornament, so what follows it is prose, which is guarded more closely.
+func proseLines(text string) []bool {
+	isProse := make([]bool, strings.Count(text, "\n")+3)
+	last := 0
+	for last = range lesson.Prose(text + "\n") {
+		isProse[last] = true
+	}
+	for n := last; n < len(isProse); n++ {
+		isProse[n] = true
+	}
+	return isProse
 }
 
 // isMostlyCode reports whether most of a paragraph's words are in code spans or
