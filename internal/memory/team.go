@@ -32,6 +32,7 @@ const (
 // tell from a few files that there is nothing to do.
 type teamState struct {
 	Fetched string `json:"fetched,omitempty"` // the project's copy of the branch
+	Failure string `json:"failure,omitempty"` // why the last try to merge it failed
 	Config  string `json:"config,omitempty"`  // the stamp of the project's git config
 	// Remedy is the command that would make the project's fetch bring the branch.
 	Remedy   string    `json:"remedy,omitempty"`
@@ -115,7 +116,8 @@ func (w *Writer) KeepUpWithTeam(ctx context.Context) error {
 }
 
 // Receive merges the memory branch as the project last fetched it, and leaves
-// news of what came or of why nothing could. With nothing new it starts no process.
+// news of what came or of why nothing could. A merge that failed is tried again at
+// the next call. With nothing new it starts no process.
 func (w *Writer) Receive(ctx context.Context) error {
 	branch := w.branchInCode()
 	if branch == "" {
@@ -134,10 +136,18 @@ func (w *Writer) Receive(ctx context.Context) error {
 		return nil // the store is busy, and the next start or command tries again
 	}
 	err := w.changeTeamState(ctx, func(state *teamState, untold *news) {
-		state.Fetched = commit
+		// Only a sync can settle a rewrite, so another try would not help.
+		rewritten := errors.Is(failure, store.ErrRewritten)
+		if failure == nil || rewritten {
+			state.Fetched = commit
+		}
 		untold.add(delivery)
+		cause := ""
 		if failure != nil {
-			untold.Failure = shorten.Line(secret.Mask(failure.Error()), 200)
+			cause = shorten.Line(secret.Mask(failure.Error()), 200)
+		}
+		if cause != state.Failure || rewritten {
+			state.Failure, untold.Failure = cause, cause
 		}
 	})
 	if len(delivery.Changes) > 0 {
@@ -177,7 +187,7 @@ func (w *Writer) noteSynced(ctx context.Context, result store.SyncResult) error 
 		_, fetched = w.Project.Fetched(ctx, branch)
 	}
 	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
-		state.Fetched = fetched
+		state.Fetched, state.Failure = fetched, ""
 		untold.Failure, untold.Waiting = "", 0
 	})
 }
