@@ -41,6 +41,12 @@ func (s *Store) Receive(ctx context.Context, gitDir, ref string) (d Delivery, er
 	if err != nil {
 		return d, err
 	}
+	// Deleting a ref locks packed-refs too.
+	for _, file := range []string{receivedRef, remote.trackingRef(), "packed-refs"} {
+		if err := clearStaleLock(ctx, filepath.Join(h.gitDir, file)); err != nil {
+			return d, err
+		}
+	}
 	theirs, err := h.copyFrom(ctx, gitDir, ref)
 	if err != nil {
 		return d, err
@@ -84,9 +90,6 @@ func (s *Store) Receive(ctx context.Context, gitDir, ref string) (d Delivery, er
 }
 
 func (h *history) copyFrom(ctx context.Context, gitDir, ref string) (string, error) {
-	if err := clearStaleLock(ctx, filepath.Join(h.gitDir, receivedRef)); err != nil {
-		return "", err
-	}
 	defer h.objects.close()
 	// A folder is all that this may reach, and it may do so even from a hook.
 	git := h.git.With("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=file")
@@ -150,13 +153,6 @@ func (s *Store) Unsent(ctx context.Context) (count int, since time.Time, err err
 		}
 	}
 	return len(unsent), since, err
-}
-
-// Approved reports whether the user has said yes to pushing to the shared remote.
-func (s *Store) Approved() bool {
-	settings, _ := s.shared.ownSettings()
-	remote, err := s.shared.remote()
-	return err == nil && lastValue(settings, approvedKey) == remote.String()
 }
 
 // AuthorEmail returns the address that a commit made now would have.

@@ -32,9 +32,6 @@ func (r Remote) String() string {
 	return fmt.Sprintf("%s (branch %s)", target, r.Branch)
 }
 
-// approvedKey remembers the remote that the user agreed to push to.
-const approvedKey = "gitmem.approvedRemote"
-
 func (r Remote) trackingRef() string { return "refs/remotes/origin/" + r.Branch }
 
 // Remote returns the remote of the shared or the private history. It starts no process.

@@ -12,8 +12,13 @@ import (
 	"gitmem/internal/lesson"
 )
 
-// reviewFile holds a review as JSON, from the first push for review on.
-const reviewFile = "review.json"
+const (
+	// reviewFile holds a review as JSON, from the first push for review on.
+	reviewFile = "side-branches.json"
+	// formerReviewFile is where earlier releases kept it, and is only read. It may hold the
+	// decisions of `gitmem review` instead, which have other keys and so read as no review.
+	formerReviewFile = "review.json"
+)
 
 // A review is what has been pushed to side branches of the shared remote.
 type review struct {
@@ -23,7 +28,14 @@ type review struct {
 	Sent map[string]string `json:"sent"`
 }
 
-func (s *Store) review() review { return fsutil.ReadState[review](s.Local(reviewFile)) }
+func (s *Store) review() review {
+	if r := fsutil.ReadState[review](s.Local(reviewFile)); r.Sent != nil {
+		return r
+	}
+	return s.formerReview()
+}
+
+func (s *Store) formerReview() review { return fsutil.ReadState[review](s.Local(formerReviewFile)) }
 
 // PullRequestURL returns the page that opens a pull request from a side branch,
 // or "" if the host is not one whose pages are known.

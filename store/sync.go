@@ -24,7 +24,8 @@ var (
 type SyncOptions struct {
 	Private  bool // sync the private history, not the shared one
 	PullOnly bool
-	// Yes approves the first push to a remote, or to a branch that has gone.
+	// Yes approves the first push to a remote, or to a branch that has gone. With
+	// ForReview it approves only pushes for review.
 	Yes bool
 	// Repush merges with a rewritten remote, and so pushes again whatever the
 	// rewrite removed. Yes does not imply it, since scripts always pass that.
@@ -271,20 +272,6 @@ func (x *exchange) track(ctx context.Context, commit string) (err error) {
 		return err
 	}
 	return fsutil.Remove(x.store.pushingFile(x.h))
-}
-
-func (x *exchange) approve(ctx context.Context) error {
-	settings, err := x.h.ownSettings()
-	remote := x.result.Remote.String()
-	if err != nil || lastValue(settings, approvedKey) == remote {
-		return err
-	}
-	if !x.opts.Yes {
-		return ErrNeedsYes
-	}
-	return x.store.locked(ctx, func(Revision) error {
-		return x.h.configure(ctx, gitcmd.Setting{Key: approvedKey, Value: remote})
-	})
 }
 
 // pushingFile names a commit that the remote may or may not have received,

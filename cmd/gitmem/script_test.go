@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"gitmem/internal/memory"
+	"gitmem/internal/upkeep"
 )
 
 func TestMain(m *testing.M) {
@@ -21,6 +24,7 @@ func TestMain(m *testing.M) {
 //	pick NAME KEY  set a variable to the first value of a key in the last JSON output
 //	exits N ARGS   run gitmem and require that exit code
 //	hook FILE      send a payload, with $VARIABLES expanded, to gitmem hook
+//	reviewed ID    record a decision on a lesson, as gitmem review does at a terminal
 //	embedder MODE  start an embeddings server at $EMBEDDER
 //	agree ON TEXT ID...  require these lessons for an event from every front end
 func TestScripts(t *testing.T) {
@@ -35,6 +39,7 @@ func TestScripts(t *testing.T) {
 			"pick":     pickJSON,
 			"exits":    requireExit,
 			"hook":     sendPayload,
+			"reviewed": markReviewed,
 			"embedder": startEmbedder,
 			"agree":    agree,
 		},
@@ -79,6 +84,13 @@ func requireExit(ts *testscript.TestScript, _ bool, args []string) {
 	if got != args[0] {
 		ts.Fatalf("exit code %s, want %s", got, args[0])
 	}
+}
+
+func markReviewed(ts *testscript.TestScript, _ bool, args []string) {
+	m, err := memory.Open(ts.MkAbs("."), memory.Options{})
+	ts.Check(err)
+	defer m.Close()
+	ts.Check(upkeep.MarkReviewed(m, upkeep.Entry{Item: memory.Item{ID: args[0]}}))
 }
 
 func sendPayload(ts *testscript.TestScript, _ bool, args []string) {

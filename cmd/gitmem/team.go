@@ -45,12 +45,15 @@ func (c *syncCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	firstYes := !m.Store.Approved() && !c.ForReview
+	firstYes := m.Store.Approval() != store.ApprovedForBranch && !c.ForReview
 	opts := store.SyncOptions{Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush, ForReview: c.ForReview}
 	result, err := m.Writer().Sync(e.ctx, opts)
 	pulled := result.Pulled
 	if errors.Is(err, store.ErrNeedsYes) {
 		e.announceFirstPush(result)
+		if !c.Private && m.Store.Approval() == store.ApprovedForReview {
+			e.stderr.Printf("This push would skip the review, which `gitmem sync --for-review` does not.\n")
+		}
 		opts.Yes = e.confirm("Push?")
 		if opts.Yes {
 			result, err = m.Writer().Sync(e.ctx, opts)
@@ -92,7 +95,9 @@ func (c *syncCmd) advise(e *env, err error) error {
 	global := when(e.global, "--global ")
 	switch {
 	case errors.Is(err, store.ErrNeedsYes):
-		return fmt.Errorf("%w; nothing was pushed. Run `gitmem %ssync %s--yes`, after `gitmem unshare ID` for any that should stay here", err, global, when(c.Private, "--private "))
+		return fmt.Errorf("%w; nothing was pushed. Run `gitmem %ssync %s--yes`, "+
+			"after `gitmem unshare ID` for any that should stay here",
+			err, global, when(c.Private, "--private ")+when(c.ForReview, "--for-review "))
 	case errors.Is(err, store.ErrNoRemote) && c.Private:
 		return fmt.Errorf("%w; set one of your own with `gitmem %sconfig privateRemote URL`", err, global)
 	case errors.Is(err, store.ErrNoRemote):

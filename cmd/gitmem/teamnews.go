@@ -5,6 +5,7 @@ import (
 
 	"gitmem/internal/config"
 	"gitmem/internal/memory"
+	"gitmem/store"
 )
 
 // receive merges what the project's own fetch has brought, before a command looks at the memory.
@@ -28,7 +29,7 @@ func (e *env) receive(m *memory.Memory) {
 
 // offerAutoSync follows the first yes to a remote.
 func (e *env) offerAutoSync(m *memory.Memory) {
-	if m.Project == nil || m.Machine(e.ctx).Text("autoSync") != "" || !m.Store.Approved() {
+	if m.Project == nil || m.Machine(e.ctx).Text("autoSync") != "" || m.Store.Approval() != store.ApprovedForBranch {
 		return
 	}
 	if !e.confirm("Sync by itself from now on, at the start and end of each session?") {

@@ -104,9 +104,7 @@ func (w *Writer) AutoSync(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
-	for _, private := range []bool{false, true} {
-		_, _ = w.Sync(ctx, store.SyncOptions{Private: private})
-	}
+	w.syncUnasked(ctx)
 	if w.personalShelf().store == nil {
 		return nil
 	}
@@ -115,10 +113,14 @@ func (w *Writer) AutoSync(ctx context.Context) error {
 		return err
 	}
 	defer personal.Close()
-	for _, private := range []bool{false, true} {
-		_, _ = personal.Writer().Sync(ctx, store.SyncOptions{Private: private})
-	}
+	personal.Writer().syncUnasked(ctx)
 	return nil
+}
+
+// syncUnasked syncs both histories. Where lessons go out by review, it only receives.
+func (w *Writer) syncUnasked(ctx context.Context) {
+	_, _ = w.Sync(ctx, store.SyncOptions{PullOnly: w.Store.Approval() == store.ApprovedForReview})
+	_, _ = w.Sync(ctx, store.SyncOptions{Private: true})
 }
 
 // followRemote points the store where the settings say: at a dedicated

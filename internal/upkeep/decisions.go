@@ -14,7 +14,7 @@ import (
 
 // UnmarkReviewed takes back the last [MarkReviewed] of a lesson.
 func UnmarkReviewed(m *memory.Memory, id string) error {
-	state := fsutil.ReadState[reviews](reviewFile(m))
+	state := readReviews(m)
 	if earlier := state.Kept[id].Earlier; earlier != nil {
 		state.Kept[id] = *earlier
 	} else {

@@ -41,7 +41,7 @@ type Entry struct {
 	Reasons []string `json:"reasons"`
 }
 
-// reviews is review.json: this person's decisions, which stay on this machine.
+// reviews is reviewed.json: this person's decisions, which stay on this machine.
 type reviews struct {
 	Started time.Time       `json:"started,omitzero"` // the first review
 	Kept    map[string]kept `json:"kept,omitempty"`
@@ -54,7 +54,16 @@ type kept struct {
 	Earlier  *kept     `json:"earlier,omitempty"`  // for [UnmarkReviewed]
 }
 
-func reviewFile(m *memory.Memory) string { return m.Local("review.json") }
+func reviewFile(m *memory.Memory) string { return m.Local("reviewed.json") }
+
+// readReviews falls back to review.json, where earlier releases kept the decisions. That file
+// may hold the store's record of side branches instead, which has other keys and so reads as none.
+func readReviews(m *memory.Memory) reviews {
+	if fsutil.Exists(reviewFile(m)) {
+		return fsutil.ReadState[reviews](reviewFile(m))
+	}
+	return fsutil.ReadState[reviews](m.Local("review.json"))
+}
 
 // Queue lists the stale, unhelpful, new and never-recalled lessons, in that order and each
 // once. Never nil.
@@ -69,7 +78,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	if err := cmp.Or(err, logErr); err != nil {
 		return nil, err
 	}
-	state, now := fsutil.ReadState[reviews](reviewFile(m)), time.Now()
+	state, now := readReviews(m), time.Now()
 	doubts, revs := map[string][]string{}, make(map[string]string, len(lessons))
 	for _, d := range lessons {
 		revs[d.ID] = d.Rev
@@ -177,7 +186,7 @@ func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
 
 // MarkReviewed records that a person has dealt with an entry in some other way.
 func MarkReviewed(m *memory.Memory, e Entry) error {
-	state := fsutil.ReadState[reviews](reviewFile(m))
+	state := readReviews(m)
 	if state.Kept == nil {
 		state.Started, state.Kept = time.Now(), map[string]kept{}
 	}
