@@ -12,8 +12,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -40,13 +42,13 @@ type Options struct {
 
 // Serve answers requests until in ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
-	s := &server{opts: opts, sdk: sdk.NewServer(
+	s := &server{opts: opts, arguments: map[string][]string{}, sdk: sdk.NewServer(
 		&sdk.Implementation{Name: "gitmem", Version: opts.Version},
 		&sdk.ServerOptions{
 			Instructions: templates.MCP("instructions"),
 			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		})}
-	s.sdk.AddReceivingMiddleware(boundErrors, s.instruct)
+	s.sdk.AddReceivingMiddleware(boundErrors, s.refuseFolded, s.instruct)
 	err := errors.Join(
 		offer(s, "search", reads|alwaysLoaded, search),
 		offer(s, "read", reads|alwaysLoaded, read),
@@ -67,9 +69,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 }
 
 type server struct {
-	opts    Options
-	sdk     *sdk.Server
-	started atomic.Bool // the client has the core and the pinned lessons
+	opts      Options
+	sdk       *sdk.Server
+	arguments map[string][]string // their names, by tool
+	started   atomic.Bool         // the client has the core and the pinned lessons
 }
 
 type traits int
@@ -85,6 +88,7 @@ func offer[In any](s *server, name string, is traits, run func(context.Context, 
 	if err != nil {
 		return err
 	}
+	s.arguments[name] = slices.Sorted(maps.Keys(schema.Properties))
 	tool := &sdk.Tool{
 		Name: name, Description: templates.MCP(name), InputSchema: schema,
 		// No tool destroys anything: every earlier version stays in history.
