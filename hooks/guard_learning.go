@@ -135,7 +135,7 @@ func (g learningGuard) askAboutCorrection(ctx context.Context, message, reply st
 	if slices.Contains(exchange.Shown, repeated.Key()) || repeated.Pinned {
 		message = "record.repeats_ignored"
 	}
-	return notice(g.say.Text(message, "prompt", quote, "id", repeated.ID, "file", repeated.File)), err
+	return notice(g.say.Text(message, "prompt", quote, "id", repeated.Key(), "file", repeated.File)), err
 }
 
 func (g learningGuard) countNote(m session.Moment) {

@@ -14,6 +14,7 @@ type key struct {
 	settle     func(merger) int  // merges a scalar that both sides changed; nil is a conflict
 	reach      reach
 	onePerLine bool // a list that is never written as [a, b]
+	ofProject  bool // it speaks of one project's code, branches or other lessons
 }
 
 // keys is the table of frontmatter keys. To add one, add its row and a field to
@@ -32,18 +33,18 @@ var keys = [...]key{
 	{names: []string{"type"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Type }, reach: readAtAnyDepth},
 	{names: []string{"topic"}, kind: wordKey, field: func(l *Lesson) any { return &l.Topic }, search: InOther, reach: readAtAnyDepth},
 	{names: []string{"subtopic"}, kind: wordKey, field: func(l *Lesson) any { return &l.Subtopic }, search: InOther, reach: readAtAnyDepth},
-	{names: []string{"project"}, kind: wordKey, field: func(l *Lesson) any { return &l.Project }},
+	{names: []string{"project"}, kind: wordKey, field: func(l *Lesson) any { return &l.Project }, ofProject: true},
 	{names: []string{"scope"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Scope }, search: InOther},
-	{names: []string{"frombranch"}, kind: textKey, field: func(l *Lesson) any { return &l.FromBranch }, settle: eitherWork},
+	{names: []string{"frombranch"}, kind: textKey, field: func(l *Lesson) any { return &l.FromBranch }, settle: eitherWork, ofProject: true},
 	{names: []string{"status"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Status }, settle: mostTellingStatus},
 	{names: []string{"paths", "globs"}, kind: wordList, field: func(l *Lesson) any { return &l.Paths }, search: InOther},
 	{names: []string{"appliesto"}, kind: fnmatchList, field: func(l *Lesson) any { return &l.Paths }, reach: anyDepth},
-	{names: []string{"importedfrom"}, kind: wordList, field: func(l *Lesson) any { return &l.ImportedFrom }},
+	{names: []string{"importedfrom"}, kind: wordList, field: func(l *Lesson) any { return &l.ImportedFrom }, ofProject: true},
 	{names: []string{"commands"}, kind: textList, field: func(l *Lesson) any { return &l.Commands }, search: InOther},
-	{names: []string{"originfiles"}, kind: textList, field: func(l *Lesson) any { return &l.OriginFiles }},
+	{names: []string{"originfiles"}, kind: textList, field: func(l *Lesson) any { return &l.OriginFiles }, ofProject: true},
 	{names: []string{"nocues"}, kind: flagKey, field: func(l *Lesson) any { return &l.NoCues }},
-	{names: []string{"supersedes"}, kind: referenceList, field: func(l *Lesson) any { return &l.Supersedes }, reach: anyDepth},
-	{names: []string{"supersededby"}, kind: referenceList, field: func(l *Lesson) any { return &l.SupersededBy }, reach: anyDepth},
+	{names: []string{"supersedes"}, kind: referenceList, field: func(l *Lesson) any { return &l.Supersedes }, reach: anyDepth, ofProject: true},
+	{names: []string{"supersededby"}, kind: referenceList, field: func(l *Lesson) any { return &l.SupersededBy }, reach: anyDepth, ofProject: true},
 	{names: []string{"validat"}, kind: dateKey, field: func(l *Lesson) any { return &l.ValidAt }},
 	{names: []string{"invalidat"}, kind: dateKey, field: func(l *Lesson) any { return &l.InvalidAt }, settle: earlierEnd},
 	{names: []string{"reverifyafter"}, kind: dateKey, field: func(l *Lesson) any { return &l.ReverifyAfter }, settle: laterCheck, reach: anyDepth},
@@ -51,7 +52,7 @@ var keys = [...]key{
 	{names: []string{"lastconfirmed"}, kind: dateKey, field: func(l *Lesson) any { return &l.LastConfirmed }, settle: laterConfirmation},
 	{names: []string{"confidence"}, kind: shareKey, field: func(l *Lesson) any { return &l.Confidence }, settle: higherConfidence},
 	{names: []string{"evidence"}, kind: textList, field: func(l *Lesson) any { return &l.Evidence }, onePerLine: true},
-	{names: []string{"anchors"}, kind: anchorList, onePerLine: true},
+	{names: []string{"anchors"}, kind: anchorList, onePerLine: true, ofProject: true},
 	{names: []string{"pinned", "alwaysapply"}, kind: flagKey, field: func(l *Lesson) any { return &l.Pinned }},
 	{names: []string{"private", "sensitive"}, kind: privacyKey, reach: anyDepth},
 	{names: []string{"visibility"}, kind: wordKey},
@@ -60,6 +61,21 @@ var keys = [...]key{
 
 // KeyCount is part of the index's version, so that a new row rebuilds every index.
 const KeyCount = len(keys)
+
+// ProjectTies returns the changes that take out of a lesson what ties it to its project.
+func ProjectTies(l *Lesson) []Change {
+	var changes []Change
+	for i := range keys {
+		if keys[i].ofProject {
+			changes = append(changes, Delete(keys[i].names[0]))
+		}
+	}
+	// Any other scope is a label.
+	if l.Scope == "branch" {
+		changes = append(changes, Delete("scope"))
+	}
+	return changes
+}
 
 // A kind is the type of a key's value.
 type kind int

@@ -2,6 +2,15 @@ package lesson
 
 import "strings"
 
+// MarkPrivate returns the change that makes a file say that it is private, under
+// any name, or none if it does.
+func MarkPrivate(data []byte) []Change {
+	if l, err := Parse("", data); err == nil && l.Private {
+		return nil
+	}
+	return []Change{SetRaw("private", "true")}
+}
+
 // hides reports whether the entry makes the lesson private.
 func (e entry) hides() bool {
 	private, _ := e.privacy()

@@ -168,7 +168,9 @@ func withoutSensitive(ctx context.Context, m *memory.Memory, commits []memory.Lo
 	items, err := m.List(ctx, memory.Filter{All: true})
 	sensitive := map[string]bool{}
 	for _, item := range items {
-		sensitive[item.ID] = item.Sensitive
+		if m.Owns(item) {
+			sensitive[item.ID] = item.Sensitive
+		}
 	}
 	return slices.DeleteFunc(commits, func(c memory.LogEntry) bool {
 		return slices.ContainsFunc(c.Changes, func(change memory.FileChange) bool { return sensitive[change.ID] })

@@ -236,7 +236,7 @@ func (lib *Library) Successor(ctx context.Context, item Item) (Item, bool, error
 			return item, false, nil
 		}
 		visited = append(visited, item.ID)
-		next, err := lib.Find(ctx, item.SupersededBy[0], View{})
+		next, err := lib.Find(ctx, Item{ID: item.SupersededBy[0], Global: item.Global}.Key(), View{})
 		if errors.Is(err, ErrNotFound) {
 			return item, false, nil
 		} else if err != nil {

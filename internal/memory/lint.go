@@ -107,7 +107,8 @@ func (lib *Library) nearDuplicate(ctx context.Context, l *lesson.Lesson) (string
 	text := l.Description + "\n" + l.Body
 	items, err := lib.Search(ctx, Query{Filter: Filter{Unasked: true}, Text: text[:min(len(text), 2000)], Limit: 4})
 	for _, item := range items {
-		if item.Key() == l.ID {
+		// The lesson itself, in either store, or the personal one that it hides.
+		if item.ID == l.ID {
 			continue
 		}
 		if d, err := lib.Load(item); err == nil && overlap(text, d.Description+"\n"+d.Body) >= nearlySame {

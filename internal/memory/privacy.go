@@ -183,8 +183,18 @@ func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	// These keys tie a lesson to this project's code and to its other lessons.
-	data, err := lesson.Update(d.Raw, lesson.Delete("project"), lesson.Delete("anchors"), lesson.Delete("supersedes"))
+	if d.Global {
+		return Written{ID: d.ID, Rev: d.Rev, Private: d.Private, Existing: true}, nil
+	}
+	changes := lesson.ProjectTies(d.Lesson)
+	// The copy must say for itself what other lessons and the store say of it here.
+	if lesson.Closed(d.Status) {
+		changes = append(changes, lesson.Set("status", d.Status))
+	}
+	if d.Private {
+		changes = append(changes, lesson.MarkPrivate(d.Raw)...)
+	}
+	data, err := lesson.Update(d.Raw, changes...)
 	if err != nil {
 		return Written{}, err
 	}
@@ -197,16 +207,15 @@ func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
 	err = personal.Writer().Update(ctx, "Promote", func(tx *store.Tx) error {
 		for n := 2; ; id, n = fmt.Sprintf("%s-%d", d.ID, n), n+1 {
 			there, err := tx.Read(store.LessonPath(id))
-			existing = err == nil && lesson.Equivalent(there, data)
-			if existing {
-				return nil
-			}
-			if errors.Is(err, fs.ErrNotExist) && d.Private {
-				return tx.WritePrivate(store.LessonPath(id), data)
-			} else if errors.Is(err, fs.ErrNotExist) {
+			if errors.Is(err, fs.ErrNotExist) {
 				return tx.Write(store.LessonPath(id), data)
 			} else if err != nil {
 				return err
+			}
+			// An earlier copy may still have its ties.
+			if untied, err := lesson.Update(there, changes...); err == nil && lesson.Equivalent(untied, data) {
+				existing = true
+				return tx.Write(store.LessonPath(id), untied)
 			}
 		}
 	})

@@ -86,8 +86,8 @@ func relatedLessons(ctx context.Context, m *memory.Memory, work session.Journal,
 	}
 	items, err := recall.Related(ctx, m.Library, work.Edited, subjects)
 	for _, item := range items {
-		if _, listed := review.Reviews[item.ID]; !listed && !slices.Contains(work.Written, item.ID) && len(ids) < maxRelated {
-			ids = append(ids, item.ID)
+		if _, listed := review.Reviews[item.Key()]; !listed && !slices.Contains(work.Written, item.Key()) && len(ids) < maxRelated {
+			ids = append(ids, item.Key())
 		}
 	}
 	return ids, err
