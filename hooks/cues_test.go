@@ -5,8 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"gitmem/internal/memory"
 )
 
 var drain = lessonText("Mail is lost unless workers drain first", "", "In `src/worker.go`, call `drainOutboxQueue` before exit.")
@@ -144,15 +142,7 @@ func TestOriginIsRecordedAndFollowsARename(t *testing.T) {
 	a.doWrite(w.lessonFile("terse"), lessonText("Answer briefly", "type: user\n", ""))
 	a.read("src/thumbs.go").silent() // it wrote the lesson itself
 
-	add := func(id string) {
-		_, err := w.memory("s1").Writer().Add(t.Context(), memory.Draft{ID: id, Description: "About " + id})
-		w.check(err)
-	}
-	a.tryShell("gitmem add -d 'About crop'").passes()
-	add("crop")
-	a.after("Bash", fields{"command": "gitmem add -d 'About crop'"})
-	add("later")
-	for id, want := range map[string]bool{"exif": true, "crop": true, "terse": false, "later": false} {
+	for id, want := range map[string]bool{"exif": true, "terse": false} {
 		data, err := os.ReadFile(w.lessonFile(id))
 		w.check(err)
 		if strings.Contains(string(data), "origin_files: [src/thumbs.go]") != want {

@@ -66,11 +66,13 @@ func (c *call) runs(words string) bool {
 }
 
 func (c *call) runsGitmem(subcommands ...string) bool {
-	return slices.ContainsFunc(c.located.Effects.Commands, func(command string) bool {
-		words := strings.Fields(command)
-		return len(words) > 1 && strings.HasSuffix(strings.TrimSuffix(words[0], ".exe"), "gitmem") &&
-			slices.ContainsFunc(words[1:min(len(words), 4)], func(word string) bool { return slices.Contains(subcommands, word) })
-	})
+	return slices.ContainsFunc(c.located.Effects.Commands, func(command string) bool { return isGitmem(command, subcommands...) })
+}
+
+func isGitmem(command string, subcommands ...string) bool {
+	words := strings.Fields(command)
+	return len(words) > 1 && strings.HasSuffix(strings.TrimSuffix(words[0], ".exe"), "gitmem") &&
+		slices.ContainsFunc(words[1:min(len(words), 4)], func(word string) bool { return slices.Contains(subcommands, word) })
 }
 
 // writesFolder reports whether a shell command may have changed the store's files directly.

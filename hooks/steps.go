@@ -34,7 +34,7 @@ func (h *handler) steps(c *call) []step {
 	learning := learningGuard{call: c, transcripts: h.client.Transcripts, memory: m, say: say, own: own, shown: s.Shown, told: s.Told, learning: &s.Learning}
 	subagents := subagentGuard{call: c, library: lib, say: say, told: s.Told, pauses: h.pauses, triggers: triggers, picksModels: h.client.PicksModels, launches: &s.Launches}
 	hidden := hiddenEdits{event: h.event, library: lib, say: say, triggers: triggers, started: s.Started, edited: &s.Edited, turn: &s.Turn}
-	origin := originKeeper{call: c, memory: m, inTurn: s.Turn.Edited, inSession: s.Edited}
+	origin := originKeeper{call: c, memory: m, local: h.local, edited: s.JustEdited()}
 	upkeep := upkeeper{event: h.event, memory: m, say: say, given: h.seen.Shown}
 	team := teamWatch{call: c, memory: m, background: h.opts.Background}
 

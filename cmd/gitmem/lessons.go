@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/search/cue"
+	"gitmem/internal/session"
 )
 
 type addCmd struct {
@@ -66,6 +68,8 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
+	sessions := session.Dir(m.Local())
+	draft.Edited = sessions.JustEdited(cmp.Or(sessions.TakeCommand(os.Args), m.Session()))
 	written, err := m.Writer().Add(e.ctx, draft)
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ type reader struct {
 	split  map[string]bool // the files that an earlier import split
 	pinned int             // characters of always-on rules
 
-	companions map[string][]string // by note: the files that came into the project with it
+	arrivals map[string]project.Arrival // by note
 }
 
 // A folder is one collection of lessons. Ids are relative to it.

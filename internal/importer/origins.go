@@ -26,7 +26,7 @@ func (r *reader) findOrigins() {
 	ctx, cancel := context.WithTimeout(r.ctx, originPatience)
 	defer cancel()
 	var err error
-	r.companions, err = r.project.Companions(ctx, notes)
+	r.arrivals, err = r.project.Arrivals(ctx, notes)
 	if err != nil {
 		r.report.note("the project's history could not be read in full, so some lessons lack their origin_files")
 	}
@@ -35,7 +35,7 @@ func (r *reader) findOrigins() {
 // originChanges gives a note the files of the commit that added it.
 func (r *reader) originChanges(f sourceFile, l *lesson.Lesson) []lesson.Change {
 	rel, _ := r.inProject(f.path)
-	origin := cue.OriginAmong(r.companions[rel])
+	origin := cue.OriginAmong(r.arrivals[rel].Companions)
 	if len(origin) == 0 || !cue.TakesOrigin(l) {
 		return nil
 	}

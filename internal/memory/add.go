@@ -39,6 +39,8 @@ type Draft struct {
 	Pinned      bool
 	// Dir is the folder that relative Paths were given in. Empty means the project's top.
 	Dir string
+	// Edited are the files that the session which adds it has just edited, latest last.
+	Edited []string
 
 	origin []string
 }
@@ -59,7 +61,7 @@ type Written struct {
 // Add commits a new lesson, and closes those that it supersedes in the same commit.
 func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
 	d.Paths = w.patternsFrom(ctx, d.Dir, d.Paths)
-	d.origin = w.originOf(d)
+	d.origin = w.originOf(ctx, d)
 	if err := d.check(); err != nil {
 		return Written{}, err
 	}

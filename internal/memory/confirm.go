@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,10 +113,15 @@ func (w *Writer) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Ch
 	checkout := anchor.NewCheckout(w.Project)
 	var renewed []lesson.Anchor
 	for _, a := range l.Anchors {
-		if now, exists := checkout.Renew(ctx, a); exists {
-			renewed = append(renewed, now)
-		} else {
+		switch now, exists := checkout.Renew(ctx, a); {
+		case !exists:
 			w.Warn(fmt.Errorf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another", l.ID, anchor.Place(a)))
+		case now.File != path.Clean(a.File) && len(w.Project.Published(ctx, []string{now.File})) == 0:
+			// The code has moved to a file that the team has not seen. The old name still leads there.
+			now.File = a.File
+			renewed = append(renewed, now)
+		default:
+			renewed = append(renewed, now)
 		}
 	}
 	return []lesson.Change{lesson.SetList("anchors", anchorStrings(renewed))}

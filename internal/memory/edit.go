@@ -253,7 +253,7 @@ func (m *Memory) amend(path string, old, written []byte) []byte {
 		return written
 	}
 	changes := append(m.stampWritten(l, old), m.stampWork(l, old)...)
-	changes = append(changes, m.stampOrigin(l, old)...)
+	changes = append(changes, m.stampOrigin(path, l, old)...)
 	// Claude Code blanks a name that has no Latin letters when it stamps a file.
 	if name := m.nameBefore(id, old); l.Name == "" && name != "" && strings.Contains(string(written), "originSessionId") {
 		changes = append(changes, lesson.Set("name", name))

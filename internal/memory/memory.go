@@ -59,8 +59,8 @@ type Memory struct {
 	// byAgent is set while files that the agent wrote are being committed.
 	byAgent     bool
 	currentWork *landing.Work // nil until needed
-	// learnedIn is the origin of the new lessons in the folder.
-	learnedIn []string
+	// learnedIn holds, for a new file in the folder, what its session had edited.
+	learnedIn map[string][]string
 }
 
 func newMemory(p *project.Project, opts Options) *Memory {

@@ -1,9 +1,8 @@
 package memory
 
 import (
-	"time"
+	"context"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/search/cue"
 )
@@ -12,49 +11,37 @@ import (
 // the lesson's header, so that it travels with sync.
 const originKey = "origin_files"
 
-func (m *Memory) takesOrigin(l *lesson.Lesson) bool {
-	return m.HasCodeOf(l.Project) && cue.TakesOrigin(l)
+// maxOriginFiles is how far back "just edited" goes.
+const maxOriginFiles = 4
+
+// originAmong picks a new lesson's origin from the files that its session edited,
+// latest last. A private lesson may be shared later, so it too names only files
+// that the project has published.
+func (m *Memory) originAmong(ctx context.Context, l *lesson.Lesson, edited []string) []string {
+	if !m.Rules().Settings.Cues.Enabled || !m.HasCodeOf(l.Project) || !cue.TakesOrigin(l) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, stampingPatience)
+	defer cancel()
+	files := cue.OriginAmong(m.Project.Published(ctx, edited[max(0, len(edited)-2*maxOriginFiles):]))
+	return files[max(0, len(files)-maxOriginFiles):]
 }
 
-// LearnedIn gives the origin of the new lessons that m commits from the folder.
-func (m *Memory) LearnedIn(files []string) { m.learnedIn = files }
+// LearnedIn gives the files that were edited by the session which wrote a file of
+// the store. Other new files in the folder may be another session's.
+func (m *Memory) LearnedIn(path string, edited []string) {
+	m.learnedIn = map[string][]string{path: edited}
+}
 
 // stampOrigin is for a lesson that was written as a file.
-func (m *Memory) stampOrigin(l *lesson.Lesson, old []byte) []lesson.Change {
-	if len(m.learnedIn) == 0 || len(old) > 0 || !m.takesOrigin(l) {
+func (m *Memory) stampOrigin(path string, l *lesson.Lesson, old []byte) []lesson.Change {
+	if len(m.learnedIn[path]) == 0 || len(old) > 0 {
 		return nil
 	}
-	return []lesson.Change{lesson.SetList(originKey, m.learnedIn)}
+	return lesson.Extend(originKey, nil, m.originAmong(context.Background(), l, m.learnedIn[path])...)
 }
 
-// expectedOrigin is how a hook hands the origin to the process that a tool call
-// is about to start or ask: `gitmem add`, or the MCP server.
-type expectedOrigin struct {
-	Files []string  `json:"files"`
-	At    time.Time `json:"at"`
-}
-
-const (
-	expectedOriginFile = "origin.json"
-	// expectedOriginLife allows for the user to approve the call, and ends the
-	// wait for one that was refused.
-	expectedOriginLife = 5 * time.Minute
-)
-
-// ExpectLesson gives the origin of the lessons that another process adds next.
-// With no files it ends that.
-func (m *Memory) ExpectLesson(origin []string) error {
-	if len(origin) == 0 {
-		return fsutil.Remove(m.Local(expectedOriginFile))
-	}
-	return fsutil.WriteJSON(m.Local(expectedOriginFile), expectedOrigin{origin, time.Now()})
-}
-
-func (m *Memory) originOf(d Draft) []string {
-	expected := fsutil.ReadState[expectedOrigin](m.Local(expectedOriginFile))
-	draft := &lesson.Lesson{Project: d.Project, Type: d.Type, Pinned: d.Pinned, Paths: d.Paths, Commands: d.Commands}
-	if time.Since(expected.At).Abs() > expectedOriginLife || !m.takesOrigin(draft) {
-		return nil
-	}
-	return expected.Files
+func (m *Memory) originOf(ctx context.Context, d Draft) []string {
+	l := &lesson.Lesson{Project: d.Project, Type: d.Type, Pinned: d.Pinned, Paths: d.Paths, Commands: d.Commands}
+	return m.originAmong(ctx, l, d.Edited)
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"strings"
 	"time"
+	"unicode"
 
 	"gitmem/internal/fsutil"
 )
@@ -80,4 +82,20 @@ func (d Dir) TakeCall(arguments []byte) string {
 	file := d.callFile(arguments)
 	defer os.Remove(file)
 	return fsutil.ReadState[string](file)
+}
+
+// NoteCommand is [Dir.NoteCall] for a gitmem command that a session's shell is about to run.
+func (d Dir) NoteCommand(session, command string) error {
+	return d.NoteCall(session, commandAsCall(strings.Fields(command)))
+}
+
+// TakeCommand returns the session that [Dir.NoteCommand] named for a program and its arguments, or "".
+func (d Dir) TakeCommand(words []string) string { return d.TakeCall(commandAsCall(words)) }
+
+// commandAsCall keeps only the arguments' letters and digits, which no quoting changes.
+func commandAsCall(words []string) []byte {
+	parts := strings.FieldsFunc(strings.Join(words[1:], ""), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	return []byte(`{"command": "` + strings.Join(parts, "") + `"}`)
 }

@@ -72,6 +72,24 @@ func (j Journal) Worked() bool {
 	return len(j.Edited)+len(j.Commands)+len(j.Commits)+len(j.Written) > 0 || j.Answer != ""
 }
 
+// JustEdited returns the files that the session's turn has edited, latest last. If
+// there are none, as when a lesson is asked for afterwards, it returns the session's.
+func (s *State) JustEdited() []string {
+	if len(s.Turn.Edited) > 0 {
+		return s.Turn.Edited
+	}
+	return s.Edited
+}
+
+// JustEdited is [State.JustEdited] for a process other than the session's hook.
+func (d Dir) JustEdited(id string) []string {
+	if id == "" {
+		return nil
+	}
+	s := fsutil.ReadState[State](d.path("sessions", fileName(id)))
+	return s.JustEdited()
+}
+
 // Journals returns the sessions that did any work and that keep accepts, the
 // latest first. Zero means no limit or no maxAge, and keep may be nil. The
 // result never is.

@@ -3,7 +3,7 @@
 // machine, in a [Dir]:
 //
 //	sessions/NAME.json   one State, beside its lock
-//	calls/NAME.json      the session of an MCP call that is about to be made
+//	calls/NAME.json      the session of an MCP call, or of a `gitmem add`, that is about to be made
 //	debts/NAME.json      lessons that a session left unreviewed
 //	leases/NAME.json     who is writing a lesson right now
 //	*.jsonl              logs of context injected, sub-agents, recent sessions and hook failures

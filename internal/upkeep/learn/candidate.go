@@ -186,6 +186,10 @@ func Accept(ctx context.Context, m *memory.Memory, id string, edited Draft) (mem
 		body += "\n\nCommits: " + strings.Join(commits, ", ")
 	}
 	draft := memory.Draft{Description: cmp.Or(edited.Description, c.Draft.Description), Body: body + "\n", Type: "project", Private: c.Private}
+	// Nor has the team seen a commit that is not pushed.
+	for _, e := range c.Evidence {
+		draft.Private = draft.Private || e.Commit != "" && !m.Project.IsPushed(ctx, e.Commit)
+	}
 	if c.Kind == KindCorrection {
 		draft.Type = "feedback"
 	}

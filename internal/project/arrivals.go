@@ -14,12 +14,23 @@ import (
 // still be the work behind each of them.
 const maxAddedTogether = 3
 
-// Companions returns, for each of some files, the other files that were changed
-// by the commit which added it, under whatever name. It leaves out a file that
-// came with the first commit, or in bulk.
-func (p *Project) Companions(ctx context.Context, files []string) (map[string][]string, error) {
+// An Arrival is how a file came into the project.
+type Arrival struct {
+	// Companions are the other files that were changed by the commit which added it,
+	// as far as the remote has them. It has none if it came with the first commit, or in bulk.
+	Companions  []string
+	FormerNames []string // the latest first
+}
+
+// Arrivals follows each of some files back to the commit that added it. With an
+// error it still returns what git had found.
+func (p *Project) Arrivals(ctx context.Context, files []string) (map[string]Arrival, error) {
 	if len(files) == 0 || p.Head(ctx) == "" {
 		return nil, nil
+	}
+	pushed, err := p.Pushed(ctx)
+	if err != nil {
+		return nil, err
 	}
 	// Without parents a commit shows no changes, which also covers a shallow clone's edge.
 	log := []string{
@@ -32,10 +43,11 @@ func (p *Project) Companions(ctx context.Context, files []string) (map[string][]
 	for _, file := range files {
 		wanted[file] = file
 	}
-	companions := map[string][]string{}
+	arrivals := map[string]Arrival{}
 	for commit := range strings.SplitSeq(string(out), "\x1e") {
 		var added, others []string
-		for _, c := range parseChanges(gitcmd.Fields([]byte("\x1e" + commit))) {
+		changes := parseChanges(gitcmd.Fields([]byte("\x1e" + commit)))
+		for _, c := range changes {
 			file, isWanted := wanted[c.Path]
 			switch {
 			case isWanted && c.Kind == 'A':
@@ -44,17 +56,22 @@ func (p *Project) Companions(ctx context.Context, files []string) (map[string][]
 			case isWanted && c.Kind == 'R':
 				delete(wanted, c.Path)
 				wanted[c.From] = file
+				arrivals[file] = Arrival{FormerNames: append(arrivals[file].FormerNames, c.From)}
 			case !isWanted && c.Kind != 'D' && !slices.Contains(files, c.Path):
 				others = append(others, c.Path)
 			}
 		}
+		if len(added) == 0 || len(others) == 0 || len(added) > maxAddedTogether {
+			continue
+		}
+		if pushed.Lacks(changes[0].Commit) {
+			others, _ = pushed.Files(ctx, others) // none, if git cannot say
+		}
 		for _, file := range added {
-			if len(added) <= maxAddedTogether && len(others) > 0 {
-				companions[file] = others
-			}
+			arrivals[file] = Arrival{others, arrivals[file].FormerNames}
 		}
 	}
-	return companions, err
+	return arrivals, err
 }
 
 // placesOf returns few paths that cover the files and leave out most of the

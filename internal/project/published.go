@@ -1,0 +1,106 @@
+package project
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"gitmem/internal/gitcmd"
+)
+
+// Pushed is how much of a checkout's history the project's remote has.
+type Pushed struct {
+	project  *Project
+	noRemote bool
+	tips     []string        // the newest commits of HEAD that the remote has
+	ahead    map[string]bool // the commits of HEAD that it lacks
+}
+
+// Pushed compares HEAD with what was last fetched from origin, or from any remote
+// if none has that name.
+func (p *Project) Pushed(ctx context.Context) (*Pushed, error) {
+	return p.pushedOf(ctx, p.Head(ctx))
+}
+
+// IsPushed reports whether the remote has a commit of any branch, or there is no remote.
+func (p *Project) IsPushed(ctx context.Context, commit string) bool {
+	pushed, err := p.pushedOf(ctx, commit)
+	return err == nil && len(pushed.ahead) == 0
+}
+
+func (p *Project) pushedOf(ctx context.Context, head string) (*Pushed, error) {
+	pushed := &Pushed{project: p, ahead: map[string]bool{}}
+	remotes, err := p.git().Text(ctx, "remote")
+	pushed.noRemote = err == nil && remotes == ""
+	if err != nil || pushed.noRemote || head == "" {
+		return pushed, err
+	}
+	theirs := "--remotes"
+	if slices.Contains(strings.Fields(remotes), "origin") {
+		theirs += "=origin"
+	}
+	commits, err := p.offline().Text(ctx, "rev-list", "--boundary", head, "--not", theirs, "--")
+	for _, commit := range strings.Fields(commits) {
+		if tip, isBoundary := strings.CutPrefix(commit, "-"); isBoundary {
+			pushed.tips = append(pushed.tips, tip)
+		} else {
+			pushed.ahead[commit] = true
+		}
+	}
+	if commits == "" && err == nil {
+		pushed.tips = []string{head}
+	}
+	return pushed, err
+}
+
+// Lacks reports whether a commit of HEAD has yet to be pushed.
+func (p *Pushed) Lacks(commit string) bool { return p.ahead[commit] }
+
+// Files returns those of some files that the remote has, in their order. Without
+// a remote it returns those that git does not ignore.
+func (p *Pushed) Files(ctx context.Context, files []string) ([]string, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	var listings [][]string
+	if p.noRemote {
+		listings = [][]string{{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}}
+	}
+	for _, tip := range p.tips {
+		listings = append(listings, []string{"ls-tree", "-r", "-z", "--name-only", tip, "--"})
+	}
+	listed := map[string]bool{}
+	for _, args := range listings {
+		out, err := p.project.offline().Run(ctx, nil, append(args, pathspecsFor(files)...)...)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range gitcmd.Fields(out) {
+			listed[file] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !listed[file] }), nil
+}
+
+// pathspecsFor returns paths that cover the files and fit on a command line.
+func pathspecsFor(files []string) []string {
+	const few = 20
+	if len(files) <= few {
+		return files
+	}
+	return placesOf(files)
+}
+
+// Published returns those of some files that gitmem may name in a lesson of its
+// own accord; see [Pushed.Files]. If git cannot say, there are none.
+func (p *Project) Published(ctx context.Context, files []string) []string {
+	if len(files) == 0 {
+		return nil
+	}
+	pushed, err := p.Pushed(ctx)
+	if err != nil {
+		return nil
+	}
+	files, _ = pushed.Files(ctx, files)
+	return files
+}
