@@ -46,6 +46,9 @@ func (h *handler) steps(c *call) []step {
 			steps = append(steps, more...)
 		}
 	}
+	copies := copyGuard{call: c, memory: m, say: say}
+	add(stored, copies.guardFirstStore)
+	add(stored && (c.Kind == client.SessionStart || c.Kind == client.Stop), copies.noteProject)
 	switch c.Kind {
 	case client.SessionStart:
 		add(!compacted, h.pauses.forget, journal.beginTurn)

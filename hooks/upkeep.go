@@ -30,7 +30,7 @@ func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
 	if !u.given.first("stale") {
 		return a, nil
 	}
-	doubts, err := upkeep.Doubts(u.memory)
+	doubts := upkeep.Doubts(u.memory)
 	var named []string
 	// Changed code misleads most, and an expired archive least.
 	for _, reason := range []struct{ kind, message string }{
@@ -50,7 +50,7 @@ func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
 	if len(doubts) > 0 {
 		a.notify(u.say.Text("start.stale", "count", len(doubts), "lessons", strings.Join(named, ", ")))
 	}
-	return a, err
+	return a, nil
 }
 
 // catchUp starts the upkeep if none has run for a day: a client that is killed,

@@ -14,6 +14,8 @@ const (
 	ActionShare   Action = "share"
 	ActionUnshare Action = "unshare"
 	ActionUndo    Action = "undo"
+	// ActionPromote copies a project's lesson into the personal store.
+	ActionPromote Action = "promote"
 	// ActionArchive moves old text to the archive unasked, and teaches nothing.
 	ActionArchive Action = "archive"
 	// ActionTidy follows from another change, so that nobody means to undo it.

@@ -28,7 +28,7 @@ func TestActionSurvivesARewrite(t *testing.T) {
 		check(t, tx.Write(LessonPath("stays"), []byte("One.\n")))
 		return tx.Write(LessonPath("leaves"), []byte("Two.\n"))
 	}))
-	check(t, s.Purge(t.Context(), LessonPath("leaves")))
+	check(t, s.Purge(t.Context(), LessonPath("leaves"), nil))
 	commits, err := s.Log(t.Context(), LogFilter{})
 	check(t, err)
 	if len(commits) != 1 || commits[0].Action != ActionImport || commits[0].Subject != "Import stays" {

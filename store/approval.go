@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"gitmem/internal/gitcmd"
 )
@@ -26,6 +27,13 @@ const (
 
 // Approval returns what the user has agreed to for the shared remote. It starts no process.
 func (s *Store) Approval() Approval { return s.approval(s.shared) }
+
+// ApprovedRemote returns the URL that the user last agreed to push shared lessons to, or "".
+func (s *Store) ApprovedRemote() string {
+	settings, _ := s.shared.ownSettings()
+	url, _, _ := strings.Cut(lastValue(settings, approvedKey), " (branch ")
+	return url
+}
 
 func (s *Store) approval(h *history) Approval {
 	settings, _ := h.ownSettings()

@@ -208,7 +208,7 @@ func TestLongHistory(t *testing.T) {
 			check(t, s.Maintain(t.Context()))
 		}
 	}
-	check(t, s.Purge(t.Context(), LessonPath("with space")))
+	check(t, s.Purge(t.Context(), LessonPath("with space"), nil))
 	if count := git(t, s.dir, "", "rev-list", "--count", "--min-parents=1", "HEAD"); count != fmt.Sprint(last-4) {
 		t.Errorf("%s commits are left of %d", count, last)
 	}

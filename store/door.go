@@ -31,6 +31,7 @@ type door struct {
 	pushed  string   // the newest commit known to be on the remote, or ""
 	base    string   // the newest of its commits that the remote has, or ""
 	commits []Commit // newest first
+	drafts  []Commit // those that an earlier push moved to the private history
 
 	published map[string]string   // path to version, at base
 	present   map[string]string   // the same at tip, for the files that are still shared

@@ -38,7 +38,7 @@ func BenchmarkUnpushedHistory(b *testing.B) {
 			_, err := s.reduce(b.Context(), headOf(b, s))
 			return err
 		})
-		measure("purge", func(s *Store) error { return s.Purge(b.Context(), LessonPath("lesson-0")) })
+		measure("purge", func(s *Store) error { return s.Purge(b.Context(), LessonPath("lesson-0"), nil) })
 		measure("find-undo", func(s *Store) error {
 			_, err := s.LastOwnWrite(b.Context())
 			return err

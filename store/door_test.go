@@ -95,7 +95,7 @@ func TestPurgeFreesNoCopy(t *testing.T) {
 			write(t, s, "summary", "A first draft.\n")
 			save(t, s, "summary", copied+addition)
 			write(t, s, "bystander", "Tag each release. See [[notes]].\n")
-			check(t, s.Purge(t.Context(), LessonPath("contract")))
+			check(t, s.Purge(t.Context(), LessonPath("contract"), nil))
 
 			save(t, s, "summary", copied)
 			save(t, s, "bystander", "Tag each release.\n")

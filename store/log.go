@@ -36,6 +36,14 @@ type Commit struct {
 	message string
 }
 
+// madeAt returns when a commit was made, to the nanosecond if gitmem made it.
+func (c Commit) madeAt() time.Time {
+	if nanoseconds, err := strconv.ParseInt(c.Write, 16, 64); err == nil && nanoseconds > 0 {
+		return time.Unix(0, nanoseconds)
+	}
+	return c.Time
+}
+
 // A LogFilter narrows a log. Zero fields do not.
 type LogFilter struct {
 	Path string

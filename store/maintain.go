@@ -49,7 +49,7 @@ func (s *Store) Maintain(ctx context.Context) error {
 	}
 	defer unlock()
 	if fsutil.Exists(s.Local(pruneFile)) {
-		if err := s.locked(ctx, func(Revision) error { return s.prune(ctx) }); err != nil {
+		if err := s.locked(ctx, func(Revision) error { return s.prune(ctx, nil) }); err != nil {
 			return err
 		}
 	}

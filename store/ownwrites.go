@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"strconv"
 	"time"
 
 	"gitmem/internal/fsutil"
@@ -33,8 +32,7 @@ func (s *Store) LastOwnWrite(ctx context.Context) ([]Commit, error) {
 			return nil, err
 		}
 		if len(commits) > 0 {
-			nanoseconds, _ := strconv.ParseInt(change, 16, 64)
-			last, made = commits, time.Unix(0, nanoseconds).Truncate(time.Second)
+			last, made = commits, commits[0].madeAt().Truncate(time.Second)
 			break
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // privateText is what the door compares outgoing text with: every version in the
-// private history, less what is published or has been passed.
+// private history and the text of the user's other stores, less what is published or has been passed.
 type privateText struct {
 	door  *door
 	index *privacy.Index
@@ -41,7 +41,12 @@ func (d *door) newPrivateText() *privateText {
 func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
 	p := d.newPrivateText()
 	d.private = p
-	if err := p.addHistory(ctx, func(string) bool { return true }); err != nil {
+	all := func(string) bool { return true }
+	if err := p.addHistory(ctx, all); err != nil {
+		return nil, err
+	}
+	unread := d.store.eachOther(func(other *Store) error { return p.addOtherStore(ctx, other, all) })
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	for _, step := range []func() error{p.addClaims, p.addUnsettled, p.addDoubtful, p.addFormerNames} {
@@ -50,6 +55,14 @@ func (d *door) readPrivateText(ctx context.Context) (*privateText, error) {
 		}
 	}
 	p.allowPassed()
+	if unread != nil {
+		cause := "it cannot be compared with another of your stores: " + oneLine(unread.Error())
+		for _, name := range d.outgoing() {
+			if d.kept[name].Cause == "" && !p.isPassed(name, d.present[name]) {
+				d.kept[name] = KeptBack{name, cause, true}
+			}
+		}
+	}
 	return p, nil
 }
 
@@ -76,6 +89,7 @@ func (p *privateText) addHistory(ctx context.Context, wanted func(name string) b
 	if err != nil {
 		return err
 	}
+	p.door.drafts = slices.DeleteFunc(slices.Clone(commits), func(c Commit) bool { return !c.Draft })
 	var versions []File
 	for _, commit := range slices.Backward(commits) {
 		for _, c := range commit.Changes {
@@ -118,45 +132,67 @@ func (p *privateText) addVersion(f File, seen map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	if _, isLesson := LessonID(f.Path); isLesson || !strings.HasPrefix(f.Path, lessonsDir) {
-		p.addLesson(f.Path, data)
-	} else if !isArchiveIndex(f.Path) {
-		p.addIndexFile(f.Path, textOf(data), seen)
-	}
+	p.addContent(textSource{store: p.door.store}, f.Path, data, seen)
 	return nil
 }
 
-func (p *privateText) addLesson(name string, data []byte) {
-	source := nameOf(name)
+// A textSource is the store that a private text is from.
+type textSource struct {
+	store *Store
+	label string // follows a lesson's id in messages
+	// quoted are versions in that store whose text is not private.
+	quoted []string
+}
+
+func (p *privateText) addContent(from textSource, name string, data []byte, seen map[string]bool) {
+	source := nameOf(name) + from.label
+	if _, isLesson := LessonID(name); isLesson || !strings.HasPrefix(name, lessonsDir) {
+		addLesson(p.index.Except(from.store.comparedTexts(from.quoted)...), source, name, data)
+	} else if !isArchiveIndex(name) {
+		p.addIndexFile(source, textOf(data), seen)
+	}
+}
+
+// comparedTexts leaves out the versions that cannot be read.
+func (s *Store) comparedTexts(blobs []string) (texts []string) {
+	for _, blob := range blobs {
+		if data, err := s.Blob(blob); err == nil {
+			texts = append(texts, comparedText(data))
+		}
+	}
+	return texts
+}
+
+func addLesson(index *privacy.Index, source, name string, data []byte) {
 	if isArchive(name) {
 		for _, card := range quarterly.Cards(textOf(data)) {
-			p.index.AddText(source, card.Text)
+			index.AddText(source, card.Text)
 		}
 		return
 	}
 	l, err := lesson.Parse("file", data)
 	if err != nil {
-		p.index.AddText(source, textOf(data))
+		index.AddText(source, textOf(data))
 		return
 	}
 	for _, note := range slices.Concat([]string{l.Description, l.Trigger, l.Action}, l.Symptoms, l.Evidence) {
 		if note == l.Description && note != l.Title {
-			p.index.AddNote(source, note)
+			index.AddNote(source, note)
 		} else {
-			p.index.AddText(source, note)
+			index.AddText(source, note)
 		}
 	}
 	for paragraph, fenced := range privacy.Paragraphs(l.Body) {
 		// Every lesson with archived text has such a line.
 		if !quarterly.IsPointer(paragraph) {
-			p.index.AddParagraph(source, paragraph, fenced)
+			index.AddParagraph(source, paragraph, fenced)
 		}
 	}
 }
 
 // addIndexFile adds a file such as MEMORY.md. A line that links to a shared
 // lesson may quote that lesson, which does not make the lesson private.
-func (p *privateText) addIndexFile(name, text string, seen map[string]bool) {
+func (p *privateText) addIndexFile(source, text string, seen map[string]bool) {
 	for line := range privacy.Paragraphs(text) {
 		if seen[line] {
 			continue
@@ -164,13 +200,9 @@ func (p *privateText) addIndexFile(name, text string, seen map[string]bool) {
 		seen[line] = true
 		var quoted []string
 		for _, stem := range privacy.Mentions(line) {
-			for _, blob := range p.sharedVersions(stem) {
-				if data, err := p.door.store.Blob(blob); err == nil {
-					quoted = append(quoted, comparedText(data))
-				}
-			}
+			quoted = append(quoted, p.door.store.comparedTexts(p.sharedVersions(stem))...)
 		}
-		p.index.AddNote(nameOf(name), line, quoted...)
+		p.index.Except(quoted...).AddNote(source, line)
 	}
 }
 
@@ -235,7 +267,7 @@ func (p *privateText) addUnsettled() error {
 		id, _ := LessonID(held.Path)
 		if p.paths[held.Path] && d.present[held.Path] == "" || privateByPath(held.Path) || parseOrEmpty(data).Private || privacy.Doubt(id, textOf(data)) != "" {
 			keepBack(held.Path, "its file is marked private, and cannot be committed until it is mended")
-			p.addLesson(held.Path, data)
+			addLesson(p.index, nameOf(held.Path), held.Path, data)
 			p.claims[privacy.Stem(held.Path)] = "it has the name of the private " + nameOf(held.Path)
 		}
 	}
@@ -312,10 +344,8 @@ func (p *privateText) allowPassed() {
 		p.index.AllowID(name)
 	}
 	for _, versions := range p.passed {
-		for _, blob := range versions {
-			if data, err := p.door.store.Blob(blob); err == nil {
-				p.index.Allow(comparedText(data))
-			}
+		for _, text := range p.door.store.comparedTexts(versions) {
+			p.index.Allow(text)
 		}
 	}
 }

@@ -18,13 +18,17 @@ import (
 var ErrNeverStored = errors.New("is in neither history")
 
 // Purge deletes a file and removes every unpushed version of it, under its
-// former names too, from both histories and from the disk.
-func (s *Store) Purge(ctx context.Context, path string) error {
+// former names too, from both histories and from the disk. clearCaches must then
+// take its text out of Local("cache"). If it is nil or fails, all of that folder goes.
+func (s *Store) Purge(ctx context.Context, path string, clearCaches func() error) error {
 	unlock, err := s.flock(ctx, syncLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	if err := s.keepCopiesBack(ctx, path); err != nil {
+		s.warn(fmt.Errorf("another of your stores may now push what repeats this lesson: %w", err))
+	}
 	return s.locked(ctx, func(head Revision) error {
 		head, pending, err := s.captureAll(ctx, head, false)
 		if err != nil {
@@ -60,20 +64,13 @@ func (s *Store) Purge(ctx context.Context, path string) error {
 		if err := s.advance(ctx, head, to, map[string]string{path: onDisk}); err != nil {
 			return err
 		}
-		return errors.Join(s.savePending(pending.without([]string{path})), s.strikeFromLedger(names), s.prune(ctx))
+		return errors.Join(s.savePending(pending.without([]string{path})), s.strikeFromLedger(names), s.prune(ctx, clearCaches))
 	})
 }
 
 // purged returns head without a file, and the names that the file has had.
 func (s *Store) purged(ctx context.Context, head Revision, path string) (to Revision, names map[string]bool, err error) {
-	unpushed := map[*history][]Commit{}
-	for _, h := range s.histories() {
-		unpushed[h], err = h.unpushed(ctx, head.of(h))
-		if err != nil {
-			return head, nil, err
-		}
-	}
-	names, err = s.formerNames(head, interleave(unpushed[s.shared], unpushed[s.private]), path)
+	unpushed, names, err := s.unpushedNames(ctx, head, path)
 	if err != nil {
 		return head, nil, err
 	}
@@ -91,6 +88,21 @@ func (s *Store) purged(ctx context.Context, head Revision, path string) (to Revi
 		to = to.with(h, commit)
 	}
 	return to, names, nil
+}
+
+// unpushedNames returns the unpushed commits of each history, and the names that a file has had in them.
+func (s *Store) unpushedNames(ctx context.Context, head Revision, path string) (
+	unpushed map[*history][]Commit, names map[string]bool, err error,
+) {
+	unpushed = map[*history][]Commit{}
+	for _, h := range s.histories() {
+		unpushed[h], err = h.unpushed(ctx, head.of(h))
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	names, err = s.formerNames(head, interleave(unpushed[s.shared], unpushed[s.private]), path)
+	return unpushed, names, err
 }
 
 // copiesOf returns the texts of the files that are kept back or held on account
@@ -171,24 +183,14 @@ func (s *Store) stillKeepBack(ctx context.Context, tip string, copies map[string
 	return s.joinPrivately(ctx, tip, commit)
 }
 
-// Prune deletes from the disk whatever no branch reaches any more, such as the
-// shared versions of a lesson that has become private, and the caches.
-func (s *Store) Prune(ctx context.Context) error {
-	unlock, err := s.flock(ctx, syncLock)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return s.locked(ctx, func(Revision) error { return s.prune(ctx) })
-}
-
 // pruneFile exists until a prune has finished, so that maintenance completes
 // one that was cut short.
 const pruneFile = "prune-due"
 
 func (s *Store) owePrune() error { return fsutil.ReplaceDurably(s.Local(pruneFile), nil, 0o600) }
 
-func (s *Store) prune(ctx context.Context) error {
+// prune deletes from the disk whatever no branch reaches any more. See [Store.Purge] for clearCaches.
+func (s *Store) prune(ctx context.Context, clearCaches func() error) error {
 	// If this process is killed, git prunes on without the lock. It may only take
 	// objects from a second that is over, which no later writer's can be.
 	cutoff := time.Now().Truncate(time.Second)
@@ -212,8 +214,10 @@ func (s *Store) prune(ctx context.Context) error {
 	if gitcmd.ReadRef(s.shared.gitDir, "refs/stash") != "" {
 		s.warn(errors.New("the store's stashes still hold the history that they were made on; sync never pushes them, and `git stash drop` lets it go"))
 	}
-	if err := os.RemoveAll(s.Local("cache")); err != nil {
-		return err
+	if clearCaches == nil || clearCaches() != nil {
+		if err := os.RemoveAll(s.Local("cache")); err != nil {
+			return err
+		}
 	}
 	return fsutil.Remove(s.Local(pruneFile))
 }

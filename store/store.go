@@ -39,11 +39,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
@@ -72,6 +74,10 @@ type Options struct {
 	// Project is the folder whose git configuration gives the identity,
 	// signing key and credentials. Empty means the store's own.
 	Project string
+	// Personal is the folder of the user's personal store, which may be this one, and Projects
+	// lists those of the other stores. A push checks for their text too. Either may be empty.
+	Personal string
+	Projects func() []string
 	// Session and Client are named in each commit's trailers.
 	Session, Client string
 	// Unattended forbids prompts for passwords and passphrases.
@@ -160,6 +166,16 @@ func (s *Store) Head() (Revision, error) {
 		return head, fmt.Errorf("%s: branch gitmem is missing or damaged; see `git reflog` there, or run `gitmem init`", s.dir)
 	}
 	return head, nil
+}
+
+// LastChanged returns when a branch last moved on this machine, or the zero time.
+func (s *Store) LastChanged() (last time.Time) {
+	for _, h := range s.histories() {
+		if info, err := os.Stat(h.reflogFile()); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
 }
 
 // Blob returns the content of a file version from either history.

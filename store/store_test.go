@@ -32,7 +32,7 @@ func TestLostBranchIsRecovered(t *testing.T) {
 	}
 	survives(func(gitDir string) error { return os.Remove(filepath.Join(gitDir, branchRef)) })
 	survives(func(gitDir string) error { return os.WriteFile(filepath.Join(gitDir, branchRef), nil, 0o644) })
-	check(t, s.Purge(t.Context(), LessonPath("purged"))) // packs the refs and empties the reflog
+	check(t, s.Purge(t.Context(), LessonPath("purged"), nil)) // packs the refs and empties the reflog
 	survives(func(gitDir string) error { return os.Remove(filepath.Join(gitDir, "packed-refs")) })
 	expect(t, s, "kept", "Kept.\n")
 }
@@ -190,7 +190,7 @@ func TestStaleLocksAreCleared(t *testing.T) {
 	write(t, s, "private/b", "Private.\n")
 	syncAll(t, s)
 	check(t, fsutil.Replace(filepath.Join(s.shared.gitDir, "packed-refs.new"), nil, 0o644))
-	check(t, s.Purge(t.Context(), LessonPath("private/b")))
+	check(t, s.Purge(t.Context(), LessonPath("private/b"), nil))
 	git(t, remote.URL, "", "cat-file", "-e", "gitmem:lessons/a.md")
 }
 
@@ -269,7 +269,7 @@ func TestPurgeLetsTheSuccessorTakeOver(t *testing.T) {
 	write(t, s, "a", "---\nstatus: superseded\nsuperseded_by: [b]\n---\nFirst.\n")
 	write(t, s, "b", "---\nsupersedes: [a]\nsuperseded_by: [c]\n---\nSecond.\n")
 	write(t, s, "c", "---\nsupersedes: [b]\ntopic: x\n---\nThird.\n")
-	check(t, s.Purge(t.Context(), LessonPath("b")))
+	check(t, s.Purge(t.Context(), LessonPath("b"), nil))
 	expect(t, s, "a", "---\nstatus: superseded\nsuperseded_by: [c]\n---\nFirst.\n")
 	expect(t, s, "c", "---\ntopic: x\n---\nThird.\n")
 }

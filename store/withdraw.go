@@ -40,7 +40,8 @@ func (s *Store) Unshare(ctx context.Context, path string) error {
 		if _, err := s.reduce(ctx, head); err != nil {
 			return err
 		}
-		return s.prune(ctx)
+		// The text stays on this machine, and so may the caches.
+		return s.prune(ctx, func() error { return nil })
 	})
 }
 

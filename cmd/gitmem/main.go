@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -117,7 +118,9 @@ func (e *env) dispatch(args []string) error {
 		return err
 	}
 	if root.Dir != "" {
-		if err := os.Chdir(root.Dir); err != nil {
+		// As a shell would, keep the links that the path leads through.
+		entered, _ := filepath.Abs(root.Dir)
+		if err := errors.Join(os.Chdir(root.Dir), os.Setenv("PWD", entered)); err != nil {
 			return err
 		}
 	}

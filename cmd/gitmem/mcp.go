@@ -5,6 +5,7 @@ import (
 
 	"gitmem/internal/client/registry"
 	"gitmem/internal/mcp"
+	"gitmem/internal/memory"
 )
 
 type mcpCmd struct{}
@@ -13,6 +14,13 @@ func (c *mcpCmd) Run(e *env, root *cli) error {
 	dir := "."
 	if root.Dir == "" { // -C has been entered already, and outranks the client
 		dir = cmp.Or(registry.ProjectDir(), dir)
+	}
+	// A client without hooks has nothing else that would mend the link and settings of a copy.
+	if m, err := memory.Open(dir, memory.Options{Unattended: true}); err == nil {
+		if m.CopiedFrom() != "" {
+			e.restoreSetup(m)
+		}
+		m.Close()
 	}
 	return mcp.Serve(e.ctx, e.stdin, e.stdout.Raw, mcp.Options{Dir: dir, Personal: e.global, Version: versionText()})
 }

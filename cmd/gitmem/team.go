@@ -3,11 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
+	"gitmem/internal/search/embed"
+	"gitmem/internal/upkeep"
 	"gitmem/store"
 )
 
@@ -248,7 +252,7 @@ func (c *purgeCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	withdrawn, err := m.Writer().Purge(e.ctx, c.ID)
+	withdrawn, err := m.Writer().Purge(e.ctx, c.ID, upkeep.ReportCache(), embed.VectorCache())
 	if err != nil {
 		return err
 	}
@@ -301,7 +305,12 @@ func (c *gitHookCmd) Run(e *env) (err error) {
 			return err
 		}
 	}
-	m, err := memory.Open(".", e.options())
+	// The real path, since git is at work in this very store, whatever link the shell came by.
+	dir, err := filepath.Abs(".")
+	if err != nil {
+		return err
+	}
+	m, err := memory.Open(project.RealPath(dir), e.options())
 	if err != nil {
 		return err
 	}

@@ -139,3 +139,10 @@ func Rewrite(path string, data []byte) error {
 	}
 	return ReplaceDurably(path, data, mode)
 }
+
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, err := os.Stat(b)
+	return firstErr == nil && err == nil && os.SameFile(first, second)
+}

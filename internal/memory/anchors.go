@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -104,8 +106,23 @@ type flagged struct {
 	CodeChange
 }
 
+const flagsDir = "changed"
+
 func (ws *Workspace) flagFile(root string) string {
-	return ws.Local("cache", "changed", shortHash([]byte(root))+".json")
+	return ws.Local("cache", flagsDir, shortHash([]byte(root))+".json")
+}
+
+// trimFlags drops the marks of lessons that are gone, in every checkout.
+func trimFlags(_ context.Context, lib *Library) (err error) {
+	lib.flagged = nil
+	files, _ := os.ReadDir(lib.Local("cache", flagsDir))
+	for _, entry := range files {
+		file := lib.Local("cache", flagsDir, entry.Name())
+		flags := fsutil.ReadState[map[string]flagged](file)
+		maps.DeleteFunc(flags, func(id string, _ flagged) bool { return lib.RevOf(id) == "" })
+		err = errors.Join(err, fsutil.WriteJSON(file, flags))
+	}
+	return err
 }
 
 // SaveCodeChanges makes these the lessons that are marked in this checkout.

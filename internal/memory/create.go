@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gitmem/internal/config"
@@ -29,8 +30,8 @@ type Placement struct {
 	Branch string
 }
 
-// Create gives a project its store, or mends and opens the one it has. It does
-// not use the network; follow it with [Writer.Join].
+// Create gives a project its store, or mends and opens the one it has, or that a
+// deleted clone of it has left. It does not use the network; follow it with [Writer.Join].
 func Create(ctx context.Context, p *project.Project, place Placement, opts Options) (m *Memory, created bool, err error) {
 	if _, err := store.Open(p.Root, store.Options{}); err == nil {
 		return nil, false, fmt.Errorf("%s is a gitmem store; run init in the project", p.Root)
@@ -39,7 +40,8 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	if err != nil {
 		return nil, false, err
 	}
-	dir, err := chooseDir(p, place.Dir)
+	borrowed := borrowedStore(p)
+	dir, err := chooseDir(p, place.Dir, borrowed)
 	if err != nil {
 		return nil, false, err
 	}
@@ -50,8 +52,10 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	_, openErr := store.Open(dir, store.Options{})
 	created = errors.Is(openErr, store.ErrNotStore)
 	if created && place.Repo == "" {
-		earlier := earlierChoice(p)
-		place.Repo, place.Branch = earlier.Repo, cmp.Or(place.Branch, earlier.Branch)
+		// A copy holds the first project's choice, and must not join that project's repository.
+		if earlier := earlierChoice(p); borrowed == "" || earlier.Repo == NoRemote {
+			place.Repo, place.Branch = earlier.Repo, cmp.Or(place.Branch, earlier.Branch)
+		}
 	}
 	if created && place.Repo != "" && place.Repo != NoRemote {
 		objectFormat = project.RemoteObjectFormat(ctx, place.Repo, objectFormat)
@@ -68,13 +72,41 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	if err == nil {
 		err = m.followRemote(ctx, place.Branch, place.Repo != "")
 	}
-	if old := p.StoreDir(); err == nil && old != "" && old != dir && fsutil.Exists(old) {
+	switch old := p.StoreDir(); {
+	case err != nil || old == dir:
+	case old == borrowed && old != "":
+		err = m.partFrom(ctx, old)
+	case fsutil.Exists(old):
 		m.Warn(fmt.Errorf("the lessons in %s stay there; `gitmem import` can bring them over", old))
 	}
 	if err == nil {
-		err = errors.Join(m.noteChoice(ctx), p.SetStoreDir(dir), m.NoteProject(), m.changeLink(func(l *link) { l.Guest = false }))
+		err = errors.Join(m.noteChoice(ctx), m.enrol(place.Dir != ""), p.SetStoreDir(dir), m.NoteProject())
 	}
 	return m, created, err
+}
+
+// enrol makes the store serve the project. It comes before the project names the store,
+// or another process could take the project for a copy.
+func (m *Memory) enrol(chosen bool) error {
+	p, dir := m.Project, m.Store.Dir()
+	return m.changeLink(func(l *link) {
+		l.Guest = false
+		if p.StoreDir() == dir && !chosen {
+			return
+		}
+		clones := slices.Clone(l.Clones)
+		if senior := l.senior(p, dir); senior != nil && len(clones) == 0 {
+			clones = []clone{cloneOf(senior)}
+		} else if !chosen {
+			clones = nil // the store is new, or its clones are gone
+		}
+		l.Clones = clones
+		at := l.place(p, dir)
+		if at == len(clones) {
+			l.Clones = append(clones, cloneOf(p))
+		}
+		l.Clones[at].Chosen = chosen
+	})
 }
 
 // absRemote takes a relative path as the user typed it: from the working directory.
@@ -86,11 +118,14 @@ func absRemote(url string) (string, error) {
 	return project.AbsURL(dir, url), err
 }
 
-func chooseDir(p *project.Project, asked string) (string, error) {
+func chooseDir(p *project.Project, asked, borrowed string) (string, error) {
 	if asked == "" {
 		// A store whose parent folder is missing too belongs to another machine.
-		if dir := p.StoreDir(); dir != "" && fsutil.Exists(filepath.Dir(dir)) {
+		if dir := p.StoreDir(); dir != "" && dir != borrowed && fsutil.Exists(filepath.Dir(dir)) {
 			return dir, nil
+		}
+		if left := LeftStores(p); len(left) > 0 && left[0].SameRemote {
+			return left[0].Dir, nil
 		}
 		// The random part keeps apart unrelated projects with one name.
 		dir, err := config.DataDir("stores", lesson.Slug(p.Names()[0])+"-"+strings.ToLower(rand.Text()[:8]))

@@ -3,10 +3,6 @@ package memory
 import (
 	"context"
 	"errors"
-	"os"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // defaultBranch is the only one that a clone can be expected to have without being told.
@@ -22,17 +18,13 @@ func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
 	if _, commit := p.Fetched(ctx, defaultBranch); commit == "" || lib.Rules().Settings.Store.URL != "" || earlierChoice(p).Repo != "" {
 		return nil, nil
 	}
-	// Sessions that start together must not each make a store.
-	if err := os.MkdirAll(lib.Local(), 0o700); err != nil {
+	unlock, err := lockCreation(ctx, p)
+	if err != nil {
 		return nil, err
 	}
-	lock := flock.New(lib.Local("guest.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	defer lock.Close()
+	defer unlock()
 	if p.StoreDir() != "" {
-		return Open(p.Root, lib.opts)
+		return open(p, p.StoreDir(), lib.opts)
 	}
 	m, _, err := Create(ctx, p, Placement{}, lib.opts)
 	if err != nil {

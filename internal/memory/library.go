@@ -30,13 +30,17 @@ func OpenBeforeInit(dir string, opts Options) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	localDir, err := config.DataDir("projects", shortHash([]byte(p.CommonDir)))
-	if err != nil {
-		localDir = filepath.Join(p.CommonDir, "gitmem-local")
-	}
 	noRules := func() ([]rules.File, error) { return nil, nil }
-	ws := &Workspace{Project: p, opts: opts, localDir: localDir, memoryRules: noRules}
+	ws := &Workspace{Project: p, opts: opts, localDir: localDirBeforeInit(p), memoryRules: noRules}
 	return &Library{Workspace: ws, own: &shelf{hurryBy: opts.hurryBy()}}, nil
+}
+
+func localDirBeforeInit(p *project.Project) string {
+	dir, err := config.DataDir("projects", shortHash([]byte(p.CommonDir)))
+	if err != nil {
+		return filepath.Join(p.CommonDir, "gitmem-local")
+	}
+	return dir
 }
 
 // Close releases files and processes.

@@ -1,7 +1,8 @@
 package memory
 
 import (
-	"cmp"
+	"errors"
+	"reflect"
 	"time"
 
 	"gitmem/internal/fsutil"
@@ -12,11 +13,15 @@ import (
 // A link is what a store remembers of the project that it serves.
 type link struct {
 	Root    string    `json:"root"`
+	Origin  string    `json:"origin,omitempty"` // the URL of that checkout's remote
 	Created time.Time `json:"created,omitzero"`
 	Pool    bool      `json:"pool,omitempty"`    // other projects may share the remote
 	Apart   bool      `json:"apart,omitempty"`   // the team keeps its memory out of the code's remote
 	Applied string    `json:"applied,omitempty"` // the remote that the settings last asked for
 	Guest   bool      `json:"guest,omitempty"`   // see [Library.OpenAsGuest]
+	// Clones use the store, the first comer first. Earlier releases kept only Root.
+	Clones     []clone `json:"clones,omitempty"`
+	CopiedFrom string  `json:"copied_from,omitempty"` // see [Memory.CopiedFrom]
 }
 
 const linkFile = "link.json"
@@ -29,31 +34,33 @@ func (m *Memory) changeLink(change func(*link)) error {
 	old := readLink(m.Store)
 	changed := old
 	change(&changed)
-	if changed == old {
+	if reflect.DeepEqual(changed, old) {
 		return nil
 	}
 	return fsutil.WriteJSON(m.Store.Local(linkFile), changed)
 }
 
-// NoteProject records where the project is now, for commands run inside the store.
+// NoteProject records where the project is now and what its remote is. That serves
+// commands run inside the store, and tells the project from its copies and later clones.
 func (m *Memory) NoteProject() error {
 	if m.Project == nil {
 		return nil
 	}
-	return m.changeLink(func(l *link) {
-		l.Root = m.Project.MainRoot()
+	return errors.Join(listStore(m.Store.Dir()), m.changeLink(func(l *link) {
+		l.note(m.Project, m.Store)
 		if l.Created.IsZero() {
 			l.Created = time.Now()
 		}
-	})
+	}))
 }
 
 // Created returns when init was first run here, or the zero time.
 func (ws *Workspace) Created() time.Time { return ws.link().Created }
 
+// owner returns the project that a store serves, or nil.
 func owner(s *store.Store) *project.Project {
-	root := readLink(s).Root
-	if p, err := project.Find(cmp.Or(root, s.Dir())); err == nil && p.StoreDir() == s.Dir() {
+	l := readLink(s)
+	if p := userAt(l.Root, s.Dir()); p != nil && l.serves(p, s) {
 		return p
 	}
 	return nil

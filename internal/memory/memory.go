@@ -15,6 +15,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,8 @@ func (m *Memory) attach(s *store.Store) {
 	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
 }
 
-// Open returns the memory of the project that holds dir. It starts no process.
+// Open returns the memory of the project that holds dir. It starts no process,
+// except once in a copy of another project, which it gives a store of its own.
 func Open(dir string, opts Options) (*Memory, error) {
 	p, err := project.Find(dir)
 	if err != nil {
@@ -82,7 +84,7 @@ func Open(dir string, opts Options) (*Memory, error) {
 	}
 	if s, err := store.Open(p.Root, store.Options{}); err == nil {
 		// Inside the store itself, as after `cd .gitmem`.
-		p = owner(s)
+		p = cmp.Or(copyAround(dir, s.Dir()), owner(s))
 		if p == nil {
 			return open(nil, s.Dir(), opts)
 		}
@@ -90,6 +92,10 @@ func Open(dir string, opts Options) (*Memory, error) {
 	for at := p; at != nil; at = at.Superproject() {
 		if storeDir := at.StoreDir(); storeDir != "" {
 			m, err := open(at, storeDir, opts)
+			if err == nil && !m.link().serves(at, m.Store) {
+				m.Close()
+				return openCopy(at, opts)
+			}
 			if errors.Is(err, store.ErrNotStore) {
 				err = fmt.Errorf("%w; if it has moved, run `gitmem init --dir NEW-PLACE`", err)
 			}
@@ -111,6 +117,8 @@ func open(p *project.Project, storeDir string, opts Options) (*Memory, error) {
 
 func (m *Memory) storeOptions() store.Options {
 	opts := store.Options{Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Amend: m.amend, Warn: m.Warn}
+	opts.Personal, _ = config.DataDir("personal") // without a data folder there is no such store
+	opts.Projects = projectStores
 	if m.Project != nil {
 		opts.Project = m.Project.Root
 	}

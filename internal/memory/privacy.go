@@ -125,15 +125,16 @@ type Withdrawn struct {
 // Unshare makes a lesson, present or removed, private and takes it out of the
 // unpushed shared history.
 func (w *Writer) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
-	return w.withdraw(ctx, ref, false)
+	return w.withdraw(ctx, ref, false, nil)
 }
 
 // Purge deletes a lesson, present or removed, with every unpushed version of it.
-func (w *Writer) Purge(ctx context.Context, ref string) (Withdrawn, error) {
-	return w.withdraw(ctx, ref, true)
+// It empties the caches too, except those that can drop just that lesson.
+func (w *Writer) Purge(ctx context.Context, ref string, kept ...Cache) (Withdrawn, error) {
+	return w.withdraw(ctx, ref, true, kept)
 }
 
-func (w *Writer) withdraw(ctx context.Context, ref string, purge bool) (out Withdrawn, err error) {
+func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, kept []Cache) (out Withdrawn, err error) {
 	if _, err := w.Store.Capture(ctx, false); err != nil {
 		return out, err
 	}
@@ -157,13 +158,16 @@ func (w *Writer) withdraw(ctx context.Context, ref string, purge bool) (out With
 	}
 	if !purge {
 		err = w.Store.Unshare(ctx, path)
-	} else if err = w.Store.Purge(ctx, path); err == nil {
-		err = os.RemoveAll(w.Local("refused", shortHash([]byte(out.ID))))
+	} else if err = w.Store.Purge(ctx, path, func() error { return w.clearCaches(ctx, kept) }); err == nil {
+		err = errors.Join(os.RemoveAll(w.Local("refused", shortHash([]byte(out.ID)))), w.trimProjectCaches(ctx, kept))
 	}
 	if err != nil {
 		return out, fmt.Errorf("%s: %w", out.ID, err)
 	}
 	w.afterPrune(ctx)
+	if copied, err := w.Find(ctx, "personal:"+out.ID, View{}); err == nil && w.Project != nil && copied.ID == out.ID {
+		w.Warn(fmt.Errorf("the personal store has a lesson %s too, which is left as it is; add --global for that one", out.ID))
+	}
 	err = notePushes()
 	return out, err
 }
@@ -205,6 +209,7 @@ func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
 	defer personal.Close()
 	id, existing := d.ID, false
 	err = personal.Writer().Update(ctx, "Promote", func(tx *store.Tx) error {
+		tx.SetAction(store.ActionPromote)
 		for n := 2; ; id, n = fmt.Sprintf("%s-%d", d.ID, n), n+1 {
 			there, err := tx.Read(store.LessonPath(id))
 			if errors.Is(err, fs.ErrNotExist) {

@@ -53,6 +53,8 @@ type news struct {
 	Remedy  string   `json:"remedy,omitempty"`
 	Waiting int      `json:"waiting,omitempty"`
 	Days    int      `json:"days,omitempty"` // that the oldest has waited
+	// CopiedFrom is the store that this project used until it turned out to be a copy.
+	CopiedFrom string `json:"copied_from,omitempty"`
 }
 
 func (m *Memory) teamState() teamState { return fsutil.ReadState[teamState](m.Local("team.json")) }
@@ -69,7 +71,7 @@ func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *n
 	state, untold := m.teamState(), fsutil.ReadState[news](m.newsFile())
 	change(&state, &untold)
 	err := fsutil.WriteJSON(m.Local("team.json"), state)
-	if untold.Added+untold.Changed+untold.Removed+untold.Waiting == 0 && untold.Failure+untold.Remedy == "" {
+	if untold.Added+untold.Changed+untold.Removed+untold.Waiting == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" {
 		return errors.Join(err, fsutil.Remove(m.newsFile()))
 	}
 	return errors.Join(err, fsutil.WriteJSON(m.newsFile(), untold))
@@ -291,6 +293,9 @@ func (n news) lines(say templates.Messages) (lines []string) {
 	}
 	if len(counts) > 0 {
 		lines = append(lines, say.Text("team.received", "counts", strings.Join(counts, ", "), "authors", cmp.Or(say.List(n.Authors), "?")))
+	}
+	if n.CopiedFrom != "" {
+		lines = append(lines, say.Text("copy.own_store", "first", n.CopiedFrom))
 	}
 	if n.Failure != "" {
 		lines = append(lines, say.Text("team.not_received", "error", n.Failure))

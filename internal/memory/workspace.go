@@ -40,7 +40,7 @@ func (ws *Workspace) Root() string {
 }
 
 // Local returns a path for this machine's state about the memory. Whatever is
-// under Local("cache") may be deleted at any time, and is by purge.
+// under Local("cache") may be deleted at any time, and is by purge unless it is a [Cache].
 func (ws *Workspace) Local(elem ...string) string {
 	return filepath.Join(append([]string{ws.localDir}, elem...)...)
 }

@@ -175,16 +175,8 @@ func (p *Project) Branch() string {
 // URL, which is the same on every clone, and its folder's name.
 func (p *Project) Names() []string {
 	var names []string
-	config, _ := fsutil.ReadTracked(filepath.Join(p.CommonDir, "config"))
-	inOrigin := false
-	for line := range strings.Lines(string(config)) {
-		key, value, _ := strings.Cut(line, "=")
-		key = strings.TrimSpace(key)
-		if strings.HasPrefix(key, "[") {
-			inOrigin = key == `[remote "origin"]`
-		} else if inOrigin && key == "url" {
-			names = append(names, repositoryName(strings.Trim(value, " \t\r\n\"")))
-		}
+	for _, url := range p.remotesInFile()["origin"]["url"] {
+		names = append(names, repositoryName(url))
 	}
 	folder := p.MainRoot()
 	if base := filepath.Base(p.CommonDir); base != ".git" && !strings.HasPrefix(base, ".") {

@@ -23,6 +23,40 @@ func (p *Project) remoteName() string {
 	return "origin"
 }
 
+// remotesInFile returns the values in the clone's own config file, by remote and key. It starts no process.
+func (p *Project) remotesInFile() map[string]map[string][]string {
+	config, _ := fsutil.ReadTracked(filepath.Join(p.CommonDir, "config"))
+	remotes := map[string]map[string][]string{}
+	var section map[string][]string // nil outside a remote's
+	for line := range strings.Lines(string(config)) {
+		key, value, _ := strings.Cut(line, "=")
+		key = strings.TrimSpace(key)
+		if name, isRemote := strings.CutPrefix(key, `[remote "`); isRemote {
+			name = strings.TrimSuffix(name, `"]`)
+			if remotes[name] == nil {
+				remotes[name] = map[string][]string{}
+			}
+			section = remotes[name]
+		} else if strings.HasPrefix(key, "[") {
+			section = nil
+		} else if key = strings.ToLower(key); section != nil {
+			section[key] = append(section[key], strings.ReplaceAll(strings.Trim(value, " \t\r\n\""), `\\`, `\`))
+		}
+	}
+	return remotes
+}
+
+// Origin is [Project.RemoteURL] without a process, and so sees only the clone's own config file.
+func (p *Project) Origin() (url, pushURL string) {
+	remotes := p.remotesInFile()
+	for name, keys := range remotes {
+		if name == "origin" || len(remotes) == 1 {
+			return AbsURL(p.MainRoot(), cmp.Or(keys["url"]...)), AbsURL(p.MainRoot(), cmp.Or(keys["pushurl"]...))
+		}
+	}
+	return "", ""
+}
+
 // Fetched returns the ref under which the clone keeps a branch of its remote, and
 // the commit there, or "". Only a reftable repository needs a process for it.
 func (p *Project) Fetched(ctx context.Context, branch string) (ref, commit string) {

@@ -12,6 +12,9 @@ import (
 // A checkout that a container mounts has a store on each side. The pointer names
 // the one that init saw last, and a second file lists those it displaced.
 
+// StoreLink is the link from the top of a checkout to its store, for people.
+const StoreLink = ".gitmem"
+
 // storePointer is the file that names the clone's store.
 func (p *Project) storePointer() string { return filepath.Join(p.CommonDir, "gitmem") }
 

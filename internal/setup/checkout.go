@@ -12,8 +12,7 @@ import (
 	"gitmem/internal/project"
 )
 
-// linkName is the link to the store, for people.
-const linkName = ".gitmem"
+const linkName = project.StoreLink
 
 // A checkout is one working tree of the project.
 type checkout struct {

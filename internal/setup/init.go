@@ -65,6 +65,7 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 		return nil, nil, fmt.Errorf("%w; nothing was changed", err)
 	}
 
+	before := p.StoreDir()
 	m, created, err := memory.Create(ctx, p, opts.Placement, opts.Memory)
 	if err != nil {
 		return nil, nil, err
@@ -72,6 +73,9 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 	report := &Report{Created: created}
 	if others := p.AbsentStores(); created && len(others) > 0 {
 		report.note("this checkout also has a memory in %s, which is not on this machine. Each machine keeps its own store; `gitmem sync` joins them", others[0])
+	}
+	if before != m.Store.Dir() && opts.Dir == "" {
+		report.noteLeftStores(p)
 	}
 	want.ReplaceEngine = offerToReplaceEngine(p, want, opts.Confirm, report)
 	err = offerSuggestedRemote(ctx, m, opts.Confirm, report)
@@ -89,6 +93,21 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 		return nil, nil, err
 	}
 	return m, report, nil
+}
+
+// noteLeftStores follows the first init of a clone.
+func (r *Report) noteLeftStores(p *project.Project) {
+	if !r.Created {
+		r.note("this is the store of an earlier clone of this project, with its private and unpushed lessons")
+	}
+	for _, left := range memory.LeftStores(p) {
+		if left.SameRemote {
+			r.note("another earlier clone has left a store in %s; `gitmem import` can bring its lessons over", left.Dir)
+		} else if r.Created {
+			r.note("a project that was in this folder has left a store in %s. If it was this project, "+
+				"run `gitmem init --dir` with that folder", left.Dir)
+		}
+	}
 }
 
 // Repair registers gitmem again with the clients that init chose. It uses no

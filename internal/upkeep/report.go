@@ -26,18 +26,39 @@ type report struct {
 type Doubt struct {
 	ID    string   `json:"id"`
 	Kinds []string `json:"kinds"`
+	Rev   string   `json:"rev"` // the version that was checked
 }
 
-func reportFile(m *memory.Memory) string { return m.Local("cache", "stale.json") }
+const reportName = "stale.json"
+
+func reportFile(m *memory.Memory) string { return m.Local("cache", reportName) }
+
+// ReportCache lets the last check's findings about other lessons outlive a purge.
+func ReportCache() memory.Cache { return memory.Cache{Name: reportName, Trim: trimReport} }
+
+func trimReport(_ context.Context, lib *memory.Library) error {
+	file := lib.Local("cache", reportName)
+	r := fsutil.ReadState[report](file)
+	if r.Checked.IsZero() {
+		return fsutil.Remove(file)
+	}
+	r.Doubts = slices.DeleteFunc(r.Doubts, func(d Doubt) bool { return lib.RevOf(d.ID) == "" })
+	maps.DeleteFunc(r.Due, func(id string, _ time.Time) bool { return lib.RevOf(id) == "" })
+	return fsutil.WriteJSON(file, r)
+}
 
 func (s *survey) save(head store.Revision, lessons []*memory.Detail) error {
 	r := report{Checked: time.Now(), Head: head, Due: map[string]time.Time{}}
+	revs := make(map[string]string, len(lessons))
+	for _, d := range lessons {
+		revs[d.ID] = d.Rev
+	}
 	for _, f := range s.findings {
 		if f.Sensitive {
 			continue
 		}
 		if len(r.Doubts) == 0 || r.Doubts[len(r.Doubts)-1].ID != f.ID {
-			r.Doubts = append(r.Doubts, Doubt{ID: f.ID})
+			r.Doubts = append(r.Doubts, Doubt{ID: f.ID, Rev: revs[f.ID]})
 		}
 		last := &r.Doubts[len(r.Doubts)-1]
 		last.Kinds = slices.Compact(append(last.Kinds, f.Kind))
@@ -73,17 +94,10 @@ func changedSince(m *memory.Memory, then store.Revision) (map[string]string, err
 }
 
 // Doubts returns what the last check found about lessons that have not changed
-// since, sensitive ones aside, and when it was made.
-func Doubts(m *memory.Memory) ([]Doubt, error) {
-	r := fsutil.ReadState[report](reportFile(m))
-	if len(r.Doubts) == 0 {
-		return nil, nil
-	}
-	changed, err := changedSince(m, r.Head)
-	return slices.DeleteFunc(r.Doubts, func(d Doubt) bool {
-		_, outdated := changed[d.ID]
-		return outdated
-	}), err
+// since, sensitive ones aside.
+func Doubts(m *memory.Memory) []Doubt {
+	doubts := fsutil.ReadState[report](reportFile(m)).Doubts
+	return slices.DeleteFunc(doubts, func(d Doubt) bool { return d.Rev == "" || m.RevOf(d.ID) != d.Rev })
 }
 
 // LastChecked returns when lessons were last checked for staleness, or the zero time.

@@ -141,16 +141,39 @@ func (x *index) prepare(ctx context.Context, c *cache, docs []doc) (restarted bo
 		restarted = c.dimension != 0
 		return restarted, x.calibrate(ctx, c)
 	}
+	if c.keepOnly(docs) {
+		err = c.rewrite()
+	}
+	return false, err
+}
+
+// keepOnly drops the records of all but docs from memory, and reports whether there were any.
+func (c *cache) keepOnly(docs []doc) bool {
 	live := map[string]bool{calibrationKey: true}
 	for _, d := range docs {
 		live[d.key] = true
 	}
 	before := len(c.records)
 	c.records = slices.DeleteFunc(c.records, func(r record) bool { return !live[string(r.key)] })
-	if len(c.records) < before {
-		err = c.rewrite()
+	return len(c.records) < before
+}
+
+// trim rewrites the file with only the docs' vectors, and so without a torn record too.
+func (x *index) trim(ctx context.Context, docs []doc) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	lock := x.lock()
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return err
 	}
-	return false, err
+	defer lock.Close()
+	c, err := mapCache(x.path)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	c.keepOnly(docs)
+	return c.rewrite()
 }
 
 // missing returns the docs without vectors that the model may be given.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
@@ -23,7 +24,33 @@ const KeyVariable = "GITMEM_EMBED_KEY"
 // ErrOff means that neither a local model nor an endpoint is set.
 var ErrOff = errors.New("search by meaning is off; turn it on with `gitmem embed --local`")
 
-func cacheDir(lib *memory.Library) string { return lib.Local("cache", "embed") }
+func cacheDir(lib *memory.Library) string { return lib.Local("cache", cacheName) }
+
+const cacheName = "embed"
+
+// VectorCache lets the vectors of other lessons outlive a purge.
+func VectorCache() memory.Cache { return memory.Cache{Name: cacheName, Trim: trimVectors} }
+
+// trimVectors leaves every model's file with the present versions alone. It needs no model.
+func trimVectors(ctx context.Context, lib *memory.Library) error {
+	if !Used(lib) {
+		return nil
+	}
+	docs, _, err := docsOf(ctx, lib)
+	if err != nil {
+		return err
+	}
+	files, err := os.ReadDir(cacheDir(lib))
+	for _, file := range files {
+		path := filepath.Join(cacheDir(lib), file.Name())
+		if strings.HasPrefix(file.Name(), fsutil.TempPrefix) { // left by a killed writer
+			err = errors.Join(err, fsutil.Remove(path))
+		} else if filepath.Ext(path) == ".vectors" {
+			err = errors.Join(err, (&index{path: path}).trim(ctx, docs))
+		}
+	}
+	return err
+}
 
 // openIndex opens the model that the settings name; see [local.Open] for acceptChange.
 func openIndex(ctx context.Context, lib *memory.Library, acceptChange bool) (*index, error) {

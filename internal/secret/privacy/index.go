@@ -28,6 +28,7 @@ type Index struct {
 	seed    maphash.Seed
 	phrases map[uint64]string // to the source
 	ids     map[string]string // a folded id, to the source
+	skipped map[uint64]bool   // see [Index.Except]
 }
 
 // A Hit is a piece of private text. It names the source and never quotes it.
@@ -38,7 +39,19 @@ type Hit struct {
 
 // NewIndex returns an empty Index.
 func NewIndex() *Index {
-	return &Index{maphash.MakeSeed(), map[uint64]string{}, map[string]string{}}
+	return &Index{maphash.MakeSeed(), map[uint64]string{}, map[string]string{}, nil}
+}
+
+// Except returns a view of x that adds to x, but leaves out what the quoted texts hold.
+// It is for private text that repeats, in part, text which is not private.
+func (x *Index) Except(quoted ...string) *Index {
+	view := &Index{x.seed, x.phrases, x.ids, map[uint64]bool{}}
+	for _, text := range quoted {
+		for key := range x.keysIn(text) {
+			view.skipped[key] = true
+		}
+	}
+	return view
 }
 
 // AddText makes the paragraphs of a Markdown text private.
@@ -54,23 +67,16 @@ func (x *Index) AddParagraph(source, paragraph string, fenced bool) {
 	if fenced || isMostlyCode(paragraph) {
 		of = code
 	}
-	for key := range x.keysOf(paragraph, of) {
-		x.phrases[key] = source
-	}
+	x.add(source, paragraph, of)
 }
 
 // AddNote is AddText for one description or one line of notes, which says
-// something however short it is. What one of the quoted texts holds is left
-// out: the note only repeats that.
-func (x *Index) AddNote(source, note string, quoted ...string) {
-	known := map[uint64]bool{}
-	for _, text := range quoted {
-		for key := range x.keysIn(text) {
-			known[key] = true
-		}
-	}
-	for key := range x.keysOf(note, shortNote) {
-		if !known[key] {
+// something however short it is.
+func (x *Index) AddNote(source, note string) { x.add(source, note, shortNote) }
+
+func (x *Index) add(source, paragraph string, of kind) {
+	for key := range x.keysOf(paragraph, of) {
+		if !x.skipped[key] {
 			x.phrases[key] = source
 		}
 	}

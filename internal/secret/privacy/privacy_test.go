@@ -11,7 +11,8 @@ func TestFind(t *testing.T) {
 		"Run these after the fix:\n\n```\nmake build && make test && make lint && make docs\n```\n\nМой отпуск начинается в мае, и до него я не беру новых задач.\n\n"+
 		"来年の三月に会社を辞めることはまだ誰にも話していません。\n")
 	x.AddNote("core", "Dentist on Friday")
-	x.AddNote("core", "[Deploy](deploy.md) — always deploy from a signed tag and never from a branch", "Always deploy from a signed tag and never from a branch.")
+	x.Except("Always deploy from a signed tag and never from a branch.").
+		AddNote("core", "[Deploy](deploy.md) — always deploy from a signed tag and never from a branch")
 	x.AddID("private/pay_review", "private/pay_review")
 	x.AddID("salary", "salary")
 	for text, want := range map[string]string{

@@ -1,0 +1,119 @@
+package memory
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/config"
+	"gitmem/internal/fsutil"
+	"gitmem/internal/project"
+	"gitmem/store"
+)
+
+// projectStores lists the folders of this machine's project stores. In the data
+// folder, a file stands for a store that init --dir has put elsewhere, and holds its path.
+func projectStores() (dirs []string) {
+	parent, err := config.DataDir("stores")
+	if err != nil {
+		return nil
+	}
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		dir := filepath.Join(parent, entry.Name())
+		if elsewhere, err := fsutil.ReadTracked(dir); err == nil {
+			dir = strings.TrimSuffix(string(elsewhere), "\n")
+		}
+		if filepath.IsAbs(dir) && fsutil.Exists(filepath.Join(dir, ".git")) {
+			dirs = append(dirs, project.RealPath(dir))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(dirs)))
+}
+
+// listStore makes [projectStores] list a store, wherever it is.
+func listStore(dir string) error {
+	parent, err := config.DataDir("stores")
+	if err != nil || filepath.Dir(dir) == project.RealPath(parent) {
+		return nil // a store can do without a data folder
+	}
+	file := filepath.Join(parent, "elsewhere-"+shortHash([]byte(dir)))
+	if fsutil.Exists(file) {
+		return nil
+	}
+	return fsutil.Replace(file, []byte(dir+"\n"), 0o600)
+}
+
+// A LeftStore is a store that no clone uses any more.
+type LeftStore struct {
+	Dir string
+	// SameRemote means that its clone had the remote of the project in question, and so was of that project.
+	SameRemote bool
+
+	samePlace, guest bool
+	used             time.Time
+}
+
+// LeftStores lists the stores of deleted clones that had p's remote or lay where p does, the likeliest to be p's first.
+func LeftStores(p *project.Project) (left []LeftStore) {
+	remote, _ := p.Origin()
+	for _, dir := range projectStores() {
+		s, err := store.Open(dir, store.Options{})
+		if err != nil {
+			continue
+		}
+		l := readLink(s)
+		found := LeftStore{Dir: dir, samePlace: l.Root == p.MainRoot(), guest: l.Guest, used: s.LastChanged()}
+		found.SameRemote = remote != "" && l.hadRemote(remote)
+		if (found.SameRemote || found.samePlace) && !l.inUse(dir) {
+			left = append(left, found)
+		}
+		s.Close()
+	}
+	slices.SortFunc(left, func(a, b LeftStore) int { return cmp.Or(b.rank()-a.rank(), b.used.Compare(a.used)) })
+	return left
+}
+
+// rank weighs the remote most, then that init was run there, then the place.
+func (s LeftStore) rank() (rank int) {
+	for _, holds := range []bool{s.SameRemote, !s.guest, s.samePlace} {
+		rank *= 2
+		if holds {
+			rank++
+		}
+	}
+	return rank
+}
+
+// hadRemote reports whether the store's project was last seen with this remote.
+func (l link) hadRemote(url string) bool {
+	if l.Origin != "" || len(l.Clones) > 0 {
+		return sameURL(l.Origin, url)
+	}
+	// Earlier releases noted it only as the store's own, followed by a space and any URL for pushes.
+	return !l.Pool && sameURL(l.Applied[:max(0, strings.LastIndexByte(l.Applied, ' '))], url)
+}
+
+// inUse reports whether some clone names the store. One that has been renamed or copied
+// may not have used it since, so the folders beside the last known one are looked at too.
+func (l link) inUse(storeDir string) bool {
+	places := []string{l.Root}
+	for _, c := range l.Clones {
+		places = append(places, c.GitDir)
+	}
+	if l.Root != "" {
+		beside, _ := os.ReadDir(filepath.Dir(l.Root))
+		for _, entry := range beside {
+			if dir := filepath.Join(filepath.Dir(l.Root), entry.Name()); fsutil.Exists(filepath.Join(dir, ".git")) {
+				places = append(places, dir)
+			}
+		}
+	}
+	return slices.ContainsFunc(places, func(dir string) bool {
+		p := userAt(dir, storeDir)
+		return p != nil && borrowedStore(p) == ""
+	})
+}
