@@ -79,14 +79,15 @@ func (h *history) graph(ctx context.Context, t time.Time, lastWrite string) (com
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.Split(out, "\n")
+	lines, now := strings.Split(out, "\n"), time.Now().Unix()
 	g, position := make(commitGraph, len(lines)), make(map[string]int, len(lines))
 	for i, line := range slices.Backward(lines) {
 		line, write, _ := strings.Cut(line, "\t")
 		seconds, hashes, _ := strings.Cut(line, " ")
 		n := &g[i]
 		n.date, _ = strconv.ParseInt(seconds, 10, 64)
-		n.inTime = cmp.Or(cmp.Compare(n.date, t.Unix()), cmp.Compare(write, lastWrite)) <= 0
+		// A commit that is here has been made by now, whatever its date.
+		n.inTime = cmp.Or(cmp.Compare(min(n.date, now), t.Unix()), cmp.Compare(write, lastWrite)) <= 0
 		for hash := range strings.FieldsSeq(hashes) {
 			if n.hash == "" {
 				n.hash, position[hash] = hash, i

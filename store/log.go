@@ -136,13 +136,30 @@ func changesNothing(c Commit) bool { return onlyHostFiles(c) || c.Draft && c.Act
 // interleave keeps each history's own order, which ancestry decides.
 func interleave(a, b []Commit) []Commit {
 	all := make([]Commit, 0, len(a)+len(b))
+	aTimes, bTimes := orderlyTimes(a), orderlyTimes(b)
 	for len(a) > 0 && len(b) > 0 {
-		if cmp.Or(a[0].Time.Compare(b[0].Time), cmp.Compare(a[0].Write, b[0].Write)) < 0 {
-			a, b = b, a
+		if cmp.Or(aTimes[0].Compare(bTimes[0]), cmp.Compare(a[0].Write, b[0].Write)) < 0 {
+			a, b, aTimes, bTimes = b, a, bTimes, aTimes
 		}
-		all, a = append(all, a[0]), a[1:]
+		all, a, aTimes = append(all, a[0]), a[1:], aTimes[1:]
 	}
 	return append(append(all, a...), b...)
+}
+
+// orderlyTimes dates no commit before those that are listed after it, so that one
+// from a slow clock does not hold all of those back.
+func orderlyTimes(commits []Commit) []time.Time {
+	times, now := make([]time.Time, len(commits)), time.Now()
+	var floor time.Time
+	for i, c := range slices.Backward(commits) {
+		times[i] = c.Time
+		if c.Time.Before(floor) {
+			times[i] = floor
+		} else if !c.Time.After(now) {
+			floor = c.Time
+		}
+	}
+	return times
 }
 
 // Commit returns the commit that a revision such as a short hash or HEAD~2
@@ -191,6 +208,28 @@ const (
 
 func (h *history) log(ctx context.Context, args ...string) ([]Commit, error) {
 	return h.logWithInput(ctx, nil, args...)
+}
+
+// logSince lists the commits that tip has and known lacks, children first. known may be "".
+func (h *history) logSince(ctx context.Context, tip, known string) ([]Commit, error) {
+	if known == "" {
+		return h.log(ctx, "--topo-order", tip, "--")
+	}
+	commits, err := h.log(ctx, "--topo-order", tip, "^"+known, "--")
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	isMerge := func(c Commit) bool { return len(c.Parents) > 1 }
+	if slices.Equal(commits[len(commits)-1].Parents, []string{known}) && !slices.ContainsFunc(commits, isMerge) {
+		return commits, nil
+	}
+	// git ends its walk by dates. After a few commits from a slow clock it lists some that known has.
+	ancestors, err := h.git.Text(ctx, "rev-list", known, "--")
+	has := map[string]bool{}
+	for hash := range strings.FieldsSeq(ancestors) {
+		has[hash] = true
+	}
+	return slices.DeleteFunc(commits, func(c Commit) bool { return has[c.Hash] }), err
 }
 
 func (h *history) logWithInput(ctx context.Context, stdin []byte, args ...string) ([]Commit, error) {

@@ -79,10 +79,10 @@ func (s *Store) Receive(ctx context.Context, gitDir, ref string) (d Delivery, er
 	if err != nil {
 		return d, err
 	}
-	commits, err := h.log(ctx, "--no-merges", theirs, "^"+before.Shared, "--")
+	commits, err := h.logSince(ctx, theirs, before.Shared)
 	for _, c := range commits {
 		teaches := slices.ContainsFunc(c.Changes, func(change Change) bool { return isContent(change.Path) })
-		if teaches && !slices.Contains(d.Authors, c.Author) {
+		if teaches && len(c.Parents) < 2 && !slices.Contains(d.Authors, c.Author) {
 			d.Authors = append(d.Authors, c.Author)
 		}
 	}

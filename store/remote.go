@@ -130,11 +130,7 @@ func (h *history) pushedTip() string {
 
 // unpushed lists the commits up to tip that the remote lacks, newest first.
 func (h *history) unpushed(ctx context.Context, tip string) ([]Commit, error) {
-	args := []string{"--topo-order", tip}
-	if pushed := h.pushedTip(); pushed != "" {
-		args = append(args, "^"+pushed)
-	}
-	return h.log(ctx, args...)
+	return h.logSince(ctx, tip, h.pushedTip())
 }
 
 // Unpushed lists the files of one history whose changes the remote lacks.

@@ -130,11 +130,11 @@ func (s *Store) landedVersions(ctx context.Context, base, ours, theirs string) (
 	if len(sent) == 0 || base == "" {
 		return nil, nil
 	}
-	own, err := s.shared.log(ctx, "--topo-order", ours, "^"+theirs, "--")
+	own, err := s.shared.logSince(ctx, ours, theirs)
 	if err != nil {
 		return nil, err
 	}
-	arrived, err := s.shared.log(ctx, "--topo-order", "--reverse", theirs, "^"+ours, "--")
+	arrived, err := s.shared.logSince(ctx, theirs, ours)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (s *Store) landedVersions(ctx context.Context, base, ours, theirs string) (
 		}
 	}
 	landed := map[string]string{}
-	for _, commit := range arrived {
+	for _, commit := range slices.Backward(arrived) {
 		for _, c := range commit.Changes {
 			if blob, found := s.landedIn(commit, c, written[c.Path], sent[c.Path]); found {
 				landed[c.Path] = blob

@@ -183,7 +183,8 @@ func (lib *Library) Load(item Item) (*Detail, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.Status, l.SupersededBy, l.InvalidAt, l.Private = item.Status, item.SupersededBy, time.Time(item.InvalidAt), item.Private
+	l.Status, l.SupersededBy, l.Private = item.Status, item.SupersededBy, item.Private
+	l.ValidAt, l.InvalidAt = time.Time(item.ValidAt), time.Time(item.InvalidAt)
 	return &Detail{
 		Item: item, Body: l.Body, Keywords: l.Keywords, Supersedes: l.Supersedes, Trigger: l.Trigger, Action: l.Action,
 		Confidence: l.Confidence, Evidence: l.Evidence, LastConfirmed: Date(l.LastConfirmed), ReverifyAfter: Date(l.ReverifyAfter),
@@ -271,7 +272,7 @@ func (lib *Library) unindexed(id string) (Item, bool, error) {
 	if err != nil || file.Blob == "" {
 		return Item{}, false, err
 	}
-	one, err := index.Build(listSource{lib.own.store, []store.File{file}})
+	one, err := index.Build(listSource{lib.own.store, []store.File{file}, misdatesOf(lib.own.store)})
 	if err != nil {
 		return Item{}, false, err
 	}

@@ -22,6 +22,7 @@ func (lib *Library) Moment(ctx context.Context, asOf string) (time.Time, error) 
 // ChangeTimes returns when each of the store's lessons last changed, by id, as
 // of a date or revision, and that moment itself. "" means now.
 func (m *Memory) ChangeTimes(ctx context.Context, asOf string) (changed map[string]time.Time, at time.Time, err error) {
+	now := time.Now()
 	at, err = m.Moment(ctx, asOf)
 	if err != nil {
 		return nil, at, err
@@ -29,6 +30,9 @@ func (m *Memory) ChangeTimes(ctx context.Context, asOf string) (changed map[stri
 	commits, err := m.Store.Log(ctx, store.LogFilter{})
 	changed = map[string]time.Time{}
 	for _, commit := range commits {
+		if commit.Time.After(now) { // by a clock that is ahead
+			commit.Time = now
+		}
 		for _, c := range commit.Changes {
 			if id, ok := store.LessonID(c.Path); ok && !commit.Time.After(at) && commit.Time.After(changed[id]) {
 				changed[id] = commit.Time

@@ -55,6 +55,7 @@ type Memory struct {
 	*Library
 	Store *store.Store
 
+	misdates func() store.Misdates
 	// sentName is the name in the text that the agent last asked its client to write.
 	sentName string
 	// byAgent is set while files that the agent wrote are being committed.
@@ -69,7 +70,7 @@ func newMemory(p *project.Project, opts Options) *Memory {
 }
 
 func (m *Memory) attach(s *store.Store) {
-	m.Store = s
+	m.Store, m.misdates = s, misdatesOf(s)
 	m.own = &shelf{store: s, global: m.Project == nil, hurryBy: m.opts.hurryBy()}
 	m.localDir = s.Local()
 	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }

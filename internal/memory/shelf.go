@@ -85,7 +85,7 @@ func (sh *shelf) open(ctx context.Context) (*index.Index, error) {
 		indexing, cancel = context.WithTimeout(indexing, max(time.Until(sh.hurryBy), updatePatience))
 		defer cancel()
 	}
-	sh.index, err = index.Open(indexing, sh.cacheDir(), revisionSource{sh.store, head})
+	sh.index, err = index.Open(indexing, sh.cacheDir(), revisionSource{sh.store, head, misdatesOf(sh.store)})
 	sh.head = head
 	return sh.index, err
 }
@@ -213,6 +213,7 @@ func (lib *Library) Count(ctx context.Context) (int, error) {
 type revisionSource struct {
 	store *store.Store
 	head  store.Revision
+	dateMender
 }
 
 func (r revisionSource) Key() string { return r.head.Shared + "-" + r.head.Private }
@@ -235,6 +236,7 @@ func (r revisionSource) Read(rev string) ([]byte, error) { return r.store.Blob(r
 type listSource struct {
 	store *store.Store
 	files []store.File
+	dateMender
 }
 
 func (l listSource) Key() string { return "past" }

@@ -134,7 +134,7 @@ func (p *Plan) addQuestions(ctx context.Context, m *memory.Memory, lessons []*me
 }
 
 // decayed returns why a lesson has waited too long to be confirmed, or "".
-func decayed(d *memory.Detail, today time.Time) string {
+func decayed(m *memory.Memory, d *memory.Detail, today time.Time) string {
 	since := cmp.Or(d.Lesson.ValidAt, d.Lesson.LastConfirmed)
 	kind := strings.ToLower(d.Type + " " + d.Topic)
 	if d.Status != lesson.Pending || !d.Current() || since.IsZero() || today.Sub(since) <= pendingFor ||
@@ -143,7 +143,11 @@ func decayed(d *memory.Detail, today time.Time) string {
 	}
 	l := *d.Lesson
 	l.Confidence = cmp.Or(l.Confidence, usualConfidence)
-	if confidence := memory.Confidence(&l, today); confidence < tooDoubtful {
+	// A slow clock may have written these.
+	l.ValidAt = m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.ValidAt })
+	l.LastConfirmed = m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.LastConfirmed })
+	since = cmp.Or(l.ValidAt, l.LastConfirmed)
+	if confidence := memory.Confidence(&l, today); confidence < tooDoubtful && today.Sub(since) > pendingFor {
 		return fmt.Sprintf("pending since %s, with confidence down to %.2f", since.Format(time.DateOnly), confidence)
 	}
 	return ""
@@ -166,7 +170,7 @@ func (d *draft) archiveDecayed(lessons []*memory.Detail) (archived []Proposal, e
 	}
 	for _, l := range lessons {
 		names.Add(l.ID, l.Name)
-		if reason := decayed(l, today); reason != "" && !d.unsettled[store.LessonPath(l.ID)] {
+		if reason := decayed(d.memory, l, today); reason != "" && !d.unsettled[store.LessonPath(l.ID)] {
 			reasons[l.ID], bodies[l.ID] = reason, l.Body
 		} else if l.Current() && !isOverflow(l.ID) {
 			refer(l.Body)

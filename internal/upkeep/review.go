@@ -72,7 +72,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	var created map[string]time.Time
 	var logErr error
 	var logging sync.WaitGroup
-	logging.Go(func() { created, logErr = creationTimes(ctx, m.Store) })
+	logging.Go(func() { created, logErr = creationTimes(ctx, m) })
 	findings, lessons, err := stale(ctx, m)
 	logging.Wait()
 	if err := cmp.Or(err, logErr); err != nil {
@@ -155,10 +155,11 @@ func StaleReasons(ctx context.Context, m *memory.Memory, id string) (reasons []s
 func digest(text string) string { return strconv.FormatUint(hashOf(text), 16) }
 
 // creationTimes tells when each lesson was first recorded.
-func creationTimes(ctx context.Context, s *store.Store) (map[string]time.Time, error) {
-	commits, err := s.Log(ctx, store.LogFilter{})
+func creationTimes(ctx context.Context, m *memory.Memory) (map[string]time.Time, error) {
+	commits, err := m.Store.Log(ctx, store.LogFilter{})
 	created := map[string]time.Time{}
 	for _, commit := range commits {
+		commit.Time = m.Misdates().TimeOf(commit)
 		for _, change := range commit.Changes {
 			if id, isLesson := store.LessonID(change.Path); isLesson && (created[id].IsZero() || commit.Time.Before(created[id])) {
 				created[id] = commit.Time

@@ -120,8 +120,14 @@ func overdue(d *memory.Detail, today time.Time) bool {
 
 func retainedUntil(m *memory.Memory, d *memory.Detail, today time.Time) (until time.Time, past bool) {
 	months := m.Rules().Settings.Archive.RetentionMonths
+	if d.Status != lesson.Archived || months <= 0 || d.ArchivedOn.IsZero() {
+		return until, false
+	}
 	until = time.Time(d.ArchivedOn).AddDate(0, months, 0)
-	return until, d.Status == lesson.Archived && months > 0 && !d.ArchivedOn.IsZero() && until.Before(today)
+	if until.Before(today) { // unless a slow clock wrote that date
+		until = m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.ArchivedOn }).AddDate(0, months, 0)
+	}
+	return until, until.Before(today)
 }
 
 type survey struct {

@@ -144,13 +144,16 @@ func newAnalyzer(v *vocabulary) *analyzer {
 
 // document never fails: a file that is no lesson becomes a document that
 // holds only its problem.
-func (a *analyzer) document(f File, data []byte, readErr error) document {
+func (a *analyzer) document(src Source, f File, data []byte, readErr error) document {
 	l, err := (*lesson.Lesson)(nil), readErr
 	if err == nil {
 		l, err = lesson.Parse(f.ID, data)
 	}
 	var r record
 	if err == nil {
+		if mender, mends := src.(Mender); mends {
+			mender.Mend(l)
+		}
 		r = newRecord(f, len(data), l)
 		a.addLesson(l)
 		a.addKeys(lessonKeys(&r, l)...)

@@ -39,6 +39,12 @@ type Source interface {
 	Read(rev string) ([]byte, error)
 }
 
+// A Mender is a Source that corrects a lesson's dates before it is indexed.
+type Mender interface {
+	// Mend must be safe for concurrent use.
+	Mend(*lesson.Lesson)
+}
+
 // An Index is a fixed view of a Source. It is safe for concurrent use until Close.
 type Index struct {
 	segments []*segment

@@ -314,7 +314,7 @@ func (u update) addFiles(ctx context.Context, w *segmentWriter, files []File) bo
 				data, err := u.src.Read(files[i].Rev)
 				size.Add(int64(len(data)))
 				select {
-				case docs <- a.document(files[i], data, err):
+				case docs <- a.document(u.src, files[i], data, err):
 				case <-ctx.Done():
 				}
 			}
