@@ -14,7 +14,8 @@ import (
 )
 
 func recordedPayloads(t testing.TB) []string {
-	files, _ := filepath.Glob("../internal/client/*/testdata/*.json")
+	clients, _ := filepath.Abs("../internal/client")
+	files, _ := filepath.Glob(filepath.Join(clients, "*", "testdata", "*.json"))
 	if len(files) == 0 {
 		t.Fatal("no payloads")
 	}
@@ -23,10 +24,11 @@ func recordedPayloads(t testing.TB) []string {
 
 // Every recorded payload gets silence or a reply that its client accepts.
 func TestRecordedPayloads(t *testing.T) {
+	files := recordedPayloads(t)
 	w := newWorld(t)
 	w.teach("greeting", lessonText("Change the greeting only with a commit", "paths: [a.txt]\n", "It is translated."))
 	replied := map[string]bool{}
-	for _, file := range recordedPayloads(t) {
+	for _, file := range files {
 		data, err := os.ReadFile(file)
 		w.check(err)
 		var p fields

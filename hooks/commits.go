@@ -33,8 +33,7 @@ const (
 	// newCommit is how old a command's commit may be if its start went unseen.
 	newCommit = 15 * time.Minute
 	// maxCommits bounds what one command, or one session, is credited with.
-	maxCommits     = 30
-	maxCommitFiles = 300
+	maxCommits = 30
 )
 
 // checkouts returns those of this project that the command may commit in.
@@ -136,7 +135,7 @@ func (w commitWatch) replace(old string, c project.Commit) {
 }
 
 func (w commitWatch) credit(c project.Commit) {
-	w.turn.Committed = append(w.turn.Committed, c.Files[:min(len(c.Files), maxCommitFiles)]...)
+	w.turn.Committed = append(w.turn.Committed, c.Files...)
 	w.tasks.note(c.Message)
 	if w.credited(c.Hash) {
 		return

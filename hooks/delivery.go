@@ -13,6 +13,7 @@ import (
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/setup"
+	"gitmem/rules"
 )
 
 // An origin is how a payload reached gitmem.
@@ -48,6 +49,14 @@ func (h *handler) isRepeat() bool {
 	latest := d.Answered[max(0, len(d.Answered)-maxAnswered+1):]
 	d.Answered = append(latest, session.Answered{Digest: o.digest, Entry: o.entry(), At: time.Now()})
 	return false
+}
+
+// keepDenying takes a denied call off the list of those answered. Silence to
+// another entry, or to the same call made again, could let it through.
+func (h *handler) keepDenying() {
+	if d := &h.state.Delivery; h.said.force == rules.Deny {
+		d.Answered = slices.DeleteFunc(d.Answered, func(a session.Answered) bool { return a.Digest == h.origin.digest })
+	}
 }
 
 // entryIsDoubled reports whether the entry is in both a local and a shared file.

@@ -37,23 +37,32 @@ const denyRelease = `rule "no release" { on command "make release" deny "The pip
 
 func TestAnEventIsAnsweredOnceWhicheverEntriesBringIt(t *testing.T) {
 	w := newWorld(t)
-	w.write(w.path("gitmem.rules"), denyRelease)
-	call := func(at string) fields {
-		return fields{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": w.root, "timestamp": at, "tool_name": "Bash", "tool_input": fields{"command": "make release"}}
+	w.write(w.path("gitmem.rules"), denyRelease+`
+rule "slow" { on command "make all" pause "It takes an hour." }`)
+	call := func(at, command string) fields {
+		return fields{"hook_event_name": "PreToolUse", "session_id": at, "cwd": w.root, "timestamp": at, "tool_name": "Bash", "tool_input": fields{"command": command}}
+	}
+	// A start is answered each time that it is not taken for a repeat.
+	start := func(at string) fields {
+		return fields{"hook_event_name": "SessionStart", "session_id": "s", "cwd": w.root, "timestamp": at, "source": "startup"}
 	}
 	own, borrowed := Options{Client: "copilot"}, Options{}
-	wantReply(t, w.through(own, call("1")), `{"permissionDecision":"deny"`)
-	wantReply(t, w.through(borrowed, call("1")))
-	wantReply(t, w.through(borrowed, call("2")), `{"permissionDecision":"deny"`)
-	wantReply(t, w.through(own, call("2")))
-	// The same entry again is a new call, which a rule must still deny.
-	wantReply(t, w.through(borrowed, call("2")), "deny")
+	wantReply(t, w.through(own, call("1", "make all")), `{"permissionDecision":"deny"`)
+	wantReply(t, w.through(borrowed, call("1", "make all")))
+	wantReply(t, w.through(borrowed, start("2")), "long-term memory")
+	wantReply(t, w.through(own, start("2")))
+	// The same entry again is a new event.
+	wantReply(t, w.through(borrowed, start("2")), "long-term memory")
 
 	for _, file := range []string{".claude/settings.json", ".claude/settings.local.json"} {
 		w.write(w.path(file), `{"hooks":{"PreToolUse":[{"hooks":[{"command":"gitmem hook"}]}]}}`)
 	}
-	wantReply(t, w.through(borrowed, call("3")), "deny")
-	wantReply(t, w.through(borrowed, call("3")))
+	wantReply(t, w.through(borrowed, start("3")), "long-term memory")
+	wantReply(t, w.through(borrowed, start("3")))
+	// A denial is never left to another entry.
+	for _, entries := range []Options{borrowed, borrowed, own} {
+		wantReply(t, w.through(entries, call("4", "make release")), `{"permissionDecision":"deny"`)
+	}
 }
 
 func TestPromptLessonsWaitForAToolResultWhereAPromptTakesNone(t *testing.T) {

@@ -1,7 +1,10 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,7 +12,9 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/rules"
@@ -38,28 +43,42 @@ func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
 	if !turn.RanShell {
 		return answer{}, nil
 	}
-	hidden := g.find(ctx, turn)
-	if len(hidden) == 0 {
-		return answer{}, nil
+	l := recall.NewLocator(ctx, g.library)
+	failed := g.find(ctx, l, g.library, g.library.Project, turn)
+	for _, root := range turn.Checkouts {
+		p := project.At(root)
+		if p == nil {
+			continue
+		}
+		// A repository without rules or lessons of its own matters only inside the session's.
+		lib := g.library.Neighbour(p)
+		if _, inside := g.library.Project.Rel(root); lib != nil || inside {
+			failed = errors.Join(failed, g.find(ctx, l, cmp.Or(lib, g.library), p, turn))
+		}
 	}
-	*g.edited = session.Remember(*g.edited, hidden...)
+	call := l.Call("", "")
+	if len(call.Edited)+len(call.Elsewhere) == 0 {
+		return answer{}, failed
+	}
+	*g.edited = session.Remember(*g.edited, call.Edited...)
 
-	call := recall.Call{Edited: hidden, Changes: hiddenChanges(ctx, g.library, hidden, len(turn.Committed) > 0)}
-	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: call, Found: g.textOf(ctx, hidden)})
+	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: call, Found: g.textOf(ctx, call.Edited)})
 	a := g.triggers.give(d)
-	concerned := slices.DeleteFunc(slices.Clone(hidden), func(file string) bool {
-		return !slices.ContainsFunc(d.Notes, func(n recall.Note) bool { return slices.Contains(n.Files, file) })
-	})
-	if len(d.Notes) > 0 {
-		a.notify(g.say.Text("edits.after", "files", g.say.List(concerned)))
+	var concerned []string
+	for _, note := range d.Notes {
+		concerned = append(concerned, note.Files...)
 	}
-	return a, err
+	slices.Sort(concerned)
+	if len(d.Notes) > 0 {
+		a.notify(g.say.Text("edits.after", "files", g.say.List(slices.Compact(concerned))))
+	}
+	return a, errors.Join(failed, err)
 }
 
 // textOf asks git what was removed from the files and added to them, for derived cues.
 func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rules.Change) {
 	const maxFiles = 30 // more is the work of a formatter or a generator
-	if !g.library.Rules().Settings.Cues.Enabled || len(files) > maxFiles {
+	if !g.library.Rules().Settings.Cues.Enabled || len(files) == 0 || len(files) > maxFiles {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitPatience/3)
@@ -79,25 +98,82 @@ func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rule
 	return changes
 }
 
-func (g hiddenEdits) find(ctx context.Context, turn session.Turn) []string {
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
-	defer cancel()
-	p := g.library.Project
-	dirty, _ := p.Dirty(ctx) // ignore a timeout: in a very large repository we skip this check
-	changed := slices.DeleteFunc(slices.Concat(dirty, turn.Committed), func(file string) bool {
-		return !changedSince(filepath.Join(p.Root, file), turn.Started.Add(-clockSlack))
+// find tells the locator what has changed in a checkout during the turn, other than
+// by calls that showed it. lib has the checkout's rules and sessions.
+func (g hiddenEdits) find(ctx context.Context, l *recall.Locator, lib *memory.Library, p *project.Project, turn session.Turn) error {
+	// In a very large repository, only a denial is worth a long wait or a word about a timeout.
+	denies := lib.Rules().Denies(rules.Edit) || g.library.Rules().Denies(rules.Edit)
+	if !denies {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, gitPatience)
+		defer cancel()
+	}
+	if p != g.library.Project {
+		turn.Committed = nil // only those of the session's checkout are noted
+	}
+	kinds, err := changesIn(ctx, p, turn.Committed)
+	if !denies || p.Bare {
+		err = nil
+	}
+	maps.DeleteFunc(kinds, func(name string, _ rules.Trigger) bool {
+		return !changedSince(filepath.Join(p.Root, name), turn.Started.Add(-clockSlack))
 	})
-	slices.Sort(changed)
-	hidden := slices.DeleteFunc(slices.Compact(changed), func(file string) bool { return slices.Contains(turn.Edited, file) })
-	if len(hidden) == 0 {
-		return nil
+	if len(kinds) == 0 {
+		return err
 	}
 	// A session at work in the same checkout answers for its own edits.
 	alongside := func(j session.Journal) bool { return j.ID != g.event.Session && j.Root == p.Root }
-	for _, other := range session.Dir(g.library.Local()).Recent(0, min(time.Since(turn.Started), time.Since(g.started)), alongside) {
-		hidden = slices.DeleteFunc(hidden, func(file string) bool { return slices.Contains(other.Edited, file) })
+	for _, other := range session.Dir(lib.Local()).Recent(0, min(time.Since(turn.Started), time.Since(g.started)), alongside) {
+		for _, name := range other.Edited {
+			delete(kinds, name)
+		}
 	}
-	return hidden
+	roots := g.library.Project.Roots()
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		file := filepath.Join(p.Root, name)
+		if rel, _ := project.Innermost(roots, file); !slices.Contains(turn.Edited, rel) {
+			l.Found(file, kinds[name])
+		}
+	}
+	return err
+}
+
+// changesIn asks git how the files that differ from HEAD, and those that were committed, have changed.
+func changesIn(ctx context.Context, p *project.Project, committed []string) (map[string]rules.Trigger, error) {
+	kinds := map[string]rules.Trigger{}
+	note := func(changes []project.FileChange, wanted func(name string) bool) {
+		set := func(name string, kind rules.Trigger) {
+			if wanted(name) {
+				kinds[name] = kind
+			}
+		}
+		for _, change := range slices.Backward(changes) { // so that the newest wins
+			switch change.Kind {
+			case 'R':
+				set(change.From, rules.Delete)
+				set(change.Path, rules.Create)
+			case 'A':
+				set(change.Path, rules.Create)
+			case 'D':
+				set(change.Path, rules.Delete)
+			default:
+				set(change.Path, rules.Modify)
+			}
+		}
+	}
+	for _, name := range committed {
+		kinds[name] = rules.Modify
+		if !fsutil.Exists(filepath.Join(p.Root, name)) {
+			kinds[name] = rules.Delete
+		}
+	}
+	if len(committed) > 0 {
+		recent, _ := p.RecentChanges(ctx, maxCommits) // without them a new file counts as modified
+		note(recent, func(name string) bool { _, ok := kinds[name]; return ok })
+	}
+	dirty, err := p.UncommittedChanges(ctx)
+	note(dirty, func(string) bool { return true })
+	return kinds, err
 }
 
 // changedSince goes by the nearest folder for a file that has been deleted.

@@ -9,6 +9,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/templates"
@@ -23,11 +24,14 @@ type handler struct {
 
 	library *memory.Library
 	memory  *memory.Memory // nil before init, and if the store cannot be opened
-	say     templates.Messages
-	local   session.Dir
-	state   *session.State
-	seen    *session.Context // of the conversation that the event is from
-	pauses  *pauses
+	// startedIn is where the session began, if it has since gone to another worktree of that clone.
+	startedIn *project.Project
+	visiting  bool // the session is in no project, and this is the first that its call reaches
+	say       templates.Messages
+	local     session.Dir
+	state     *session.State
+	seen      *session.Context // of the conversation that the event is from
+	pauses    *pauses
 
 	released string // held from earlier events
 	said     answer
@@ -50,8 +54,8 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 	h.enterContext()
 	h.released = h.release()
 	var c call
-	h.run(ctx, func(context.Context) (answer, error) {
-		c = locate(e, h.library, h.memory, h.state.StartDirs)
+	h.run(ctx, func(ctx context.Context) (answer, error) {
+		c = h.locate(ctx)
 		return answer{}, nil
 	})
 	c.Event, c.storeAt = e, storeHead(h.memory)
@@ -61,6 +65,7 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 	if h.library.NeedsReindex() {
 		h.said.add(job("reindex"))
 	}
+	h.keepDenying()
 	page := h.compose()
 	h.reportFailures()
 	if err := save(); err != nil {

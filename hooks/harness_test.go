@@ -37,14 +37,24 @@ func newBareWorld(t *testing.T) *world {
 	w.write("../.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
 	w.write("a.txt", "hello\n")
 	w.sh("git init -q && git add -A && git commit -qm Start")
+	t.Chdir(home) // a hook's own folder may stand for the session's
 	return w
 }
 
-func newWorld(t *testing.T) *world {
-	w := newBareWorld(t)
+func newWorld(t *testing.T) *world { return newBareWorld(t).withMemory() }
+
+// beside starts another repository in the same home directory, without a memory.
+func (w *world) beside(name string) *world {
+	other := &world{t: w.t, root: w.path(name)}
+	other.write("a.txt", "hello\n")
+	other.sh("git init -q && git add -A && git commit -qm Start")
+	return other
+}
+
+func (w *world) withMemory() *world {
 	p, err := project.Find(w.root)
 	w.check(err)
-	m, _, err := memory.Create(t.Context(), p, memory.Placement{}, memory.Options{})
+	m, _, err := memory.Create(w.t.Context(), p, memory.Placement{}, memory.Options{})
 	w.check(err)
 	defer m.Close()
 	w.lessons = m.LessonsDir()

@@ -20,19 +20,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
-	"gitmem/internal/client/settings"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/recall"
 	"gitmem/internal/search/words"
 	"gitmem/internal/session"
-	"gitmem/internal/setup"
+	"gitmem/rules"
+	"gitmem/templates"
 )
 
 // Options say who is calling a hook, and how it may leave work for later.
@@ -50,11 +48,17 @@ type Options struct {
 // deadline bounds every wait of a hook, for locks and for git.
 const deadline = 8 * time.Second
 
+// patience bounds the whole of a hook before a tool call. A client gives up on a
+// hook after 20 seconds, and then lets the call pass.
+const patience = 15 * time.Second
+
 // Run reads one payload and writes one JSON reply, or nothing. The error is
 // for an unknown client or an unusable stream or payload; the caller should
 // still exit 0.
 func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) error {
 	go session.Prepare()
+	ctx, giveUp := context.WithTimeout(project.Offline(ctx), patience)
+	defer giveUp()
 	entries, err := registry.Named(opts.Client)
 	if err != nil {
 		return err
@@ -76,10 +80,34 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	if e.Kind == client.UserPrompt {
 		go words.Prepare()
 	}
-	ctx, cancel := context.WithTimeout(project.Offline(ctx), deadline)
-	defer cancel()
 	from := origin{digest: client.Digest(string(data)), entries: entries, user: opts.UserLevel}
-	return c.WriteReply(out, e, cleaned(respond(ctx, &handler{client: c, event: e, opts: opts, origin: from})))
+	newHandler := func() *handler { return &handler{client: c, event: e, opts: opts, origin: from} }
+	if e.Kind != client.BeforeTool {
+		return c.WriteReply(out, e, respond(ctx, newHandler()))
+	}
+	replies := make(chan client.Reply, 1)
+	go func() { replies <- respond(ctx, newHandler()) }()
+	select {
+	case r := <-replies:
+		return c.WriteReply(out, e, r)
+	case <-ctx.Done():
+		return c.WriteReply(out, e, newHandler().overdue())
+	}
+}
+
+// overdue answers a call that could not be judged in time: it is refused if a rule might deny it.
+func (h *handler) overdue() (r client.Reply) {
+	if !h.open() {
+		return r
+	}
+	defer h.library.Close()
+	_ = session.Dir(h.library.Local()).RecordFailure(h.event.Session, h.event.Name, errors.New("the call could not be judged in time"))
+	if set := h.library.Rules(); set.Denies(rules.Edit, rules.Read, rules.Command, rules.Tool) {
+		layout := recall.NewLayout(h.library)
+		layout.Budget = recall.ClientCap
+		r.Refusal = layout.Compose([]string{templates.MessagesFor(&set.Settings).Text("deny.unjudged")}, nil).Text
+	}
+	return r
 }
 
 func logUnreadable(failure error) {
@@ -98,6 +126,8 @@ func respond(ctx context.Context, h *handler) (r client.Reply) {
 			r = client.Reply{User: "gitmem: " + failure.Error()}
 		}
 	}()
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
 	if !h.open() {
 		return client.Reply{}
 	}
@@ -106,56 +136,4 @@ func respond(ctx context.Context, h *handler) (r client.Reply) {
 	}
 	defer h.library.Close()
 	return h.handle(ctx)
-}
-
-// open returns false outside any project that uses gitmem.
-func (h *handler) open() bool {
-	opts := memory.Options{Session: h.event.Session, Client: h.client.Name, Unattended: true, Hurried: true, Warn: h.fail}
-	// The agent may have changed to a folder outside the project that it started in.
-	dirs := []string{h.event.Cwd}
-	if dir := os.Getenv(h.client.ProjectVariable); dir != "" {
-		dirs = append(dirs, dir)
-	}
-	if len(h.event.Files) > 0 {
-		dirs = append(dirs, filepath.Dir(h.event.Files[0]))
-	}
-	// A client may give a call's own folder as cwd, and run the hook in the session's.
-	if dir, err := os.Getwd(); err == nil && dir != h.event.Cwd && h.event.Tool != client.OtherTool {
-		dirs = append(dirs, dir)
-	}
-	for _, dir := range dirs {
-		m, err := memory.Open(dir, opts)
-		switch {
-		case err == nil && m.Project != nil && (!h.opts.UserLevel || setup.IsInstalled(m.Project)):
-			h.memory, h.library = m, m.Library
-			return true
-		case err == nil:
-			m.Close() // a store without a project, or gitmem was uninstalled here
-		case !errors.Is(err, memory.ErrNotInitialized) && !errors.Is(err, project.ErrNotFound):
-			h.fail(err)
-		}
-	}
-	if h.opts.UserLevel {
-		return false
-	}
-	// Rules hold before init, and when the store cannot be opened.
-	for _, dir := range dirs {
-		if lib, err := memory.OpenBeforeInit(dir, opts); err == nil && (len(h.failures) > 0 || expectsGitmem(lib.Workspace)) {
-			h.library = lib
-			return true
-		}
-	}
-	return false
-}
-
-// expectsGitmem reports whether a project without a store has been set up for
-// gitmem by a teammate. Elsewhere a hook has nothing to say.
-func expectsGitmem(m *memory.Workspace) bool {
-	if files, err := m.RuleFiles(); len(files) > 0 || err != nil {
-		return true
-	}
-	return slices.ContainsFunc(registry.All(), func(c *client.Client) bool {
-		shared := c.Setup.SharedFile
-		return shared != "" && len(settings.Peek(m.Project.Root, shared).FindHooks(settings.IsGitmemHook)) > 0
-	})
 }

@@ -3,6 +3,8 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,18 +70,40 @@ func (k journalKeeper) beginTurn(ctx context.Context) (answer, error) {
 	return answer{}, nil
 }
 
+// noteUnforeseen has the end of the turn look for what a call changes out of
+// sight. It runs before the call too, since one that fails may get no later hook.
+func (k journalKeeper) noteUnforeseen(context.Context) (answer, error) {
+	c := k.call
+	if c.Tool != client.ShellTool && !c.Unforeseen {
+		return answer{}, nil
+	}
+	k.turn.RanShell = true
+	dirs := map[string]bool{"": true, filepath.ToSlash(k.project.Root): true}
+	for _, subject := range c.located.Effects.Subjects {
+		if dirs[subject.Dir] {
+			continue
+		}
+		dirs[subject.Dir] = true
+		p, err := project.Find(filepath.FromSlash(subject.Dir))
+		if err == nil && !project.Same(p.Root, k.project.Root) && !slices.Contains(k.turn.Checkouts, p.Root) {
+			k.turn.Checkouts = append(k.turn.Checkouts, p.Root)
+		}
+	}
+	if k.turn.Started.IsZero() { // its start went unseen
+		k.turn.Started = time.Now()
+		if c.Kind == client.AfterTool {
+			k.turn.Started = k.turn.Started.Add(-time.Minute)
+		}
+	}
+	return answer{}, nil
+}
+
 func (k journalKeeper) noteCall(context.Context) (answer, error) {
 	c, j := k.call, k.journal
-	if c.Tool == client.ShellTool {
-		// A command that writes a lesson holds its text, which may be sensitive,
-		// and a recap is shown unasked.
-		if !c.writesStore() {
-			j.Commands = session.Remember(j.Commands, session.Excerpt(c.Command, commandExcerpt))
-		}
-		k.turn.RanShell = true
-		if k.turn.Started.IsZero() { // its start went unseen
-			k.turn.Started = time.Now().Add(-time.Minute)
-		}
+	// A command that writes a lesson holds its text, which may be sensitive,
+	// and a recap is shown unasked.
+	if c.Tool == client.ShellTool && !c.writesStore() {
+		j.Commands = session.Remember(j.Commands, session.Excerpt(c.Command, commandExcerpt))
 	}
 	if c.Failed {
 		return answer{}, nil

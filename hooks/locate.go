@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -22,20 +23,32 @@ type call struct {
 	storeAt store.Revision
 }
 
-// locate works out which files a call reads and changes. m may be nil.
-func locate(e *client.Event, lib *memory.Library, m *memory.Memory, startDirs map[string]string) call {
-	c := call{Event: e}
+// locate works out which files a call reads and changes, and in which projects.
+func (h *handler) locate(ctx context.Context) call {
+	e, m, startDirs := h.event, h.memory, h.state.StartDirs
+	c, l := call{Event: e}, recall.NewLocator(ctx, h.library)
+	if h.startedIn != nil && e.ToolName != "" {
+		l.StartedIn(h.startedIn)
+	}
+	if h.visiting {
+		l.Visiting()
+	}
 	switch e.Tool {
 	case client.ReadTool:
-		c.located = recall.LocateReads(lib, e.Files)
+		l.Read(e.Files...)
+		l.Search(e.Searched...)
 	case client.EditTool:
-		c.located = recall.LocateChanges(lib, e.Edits)
+		l.Edit(e.Edits...)
 	case client.ShellTool:
-		c.located = recall.LocateCommand(lib, startDir(e, startDirs), e.Command)
-		// All that git pull does in the store is bring in other people's changes.
-		c.namesStore = m != nil && pointsAtStore(e, m) && !c.runs("git pull")
+		l.Run(startDir(e, startDirs), e.Command)
+	default:
+		if e.Kind == client.UserPrompt && e.Cwd != h.library.Root() {
+			l.Enter(e.Cwd)
+		}
 	}
-	c.located.Tool = e.ToolName
+	c.located = l.Call(e.ToolName, e.MCPTool)
+	// All that git pull does in the store is bring in other people's changes.
+	c.namesStore = e.Tool == client.ShellTool && m != nil && pointsAtStore(e, m) && !c.runs("git pull")
 	if e.Agent == "" && (e.Kind == client.Stop || e.Kind == client.SessionEnd) {
 		clear(startDirs) // what is left belongs to refused calls
 	}

@@ -17,7 +17,9 @@ type promptTrigger struct {
 
 func (p *promptTrigger) decide(ctx context.Context) (answer, error) {
 	e := p.triggers.call
-	d, err := p.triggers.decide(ctx, recall.Event{Moment: recall.AtPrompt, Dir: e.Cwd, Prompt: e.Prompt, Touched: p.touched, Answer: p.answer})
+	d, err := p.triggers.decide(ctx, recall.Event{
+		Moment: recall.AtPrompt, Dir: e.Cwd, Prompt: e.Prompt, Touched: p.touched, Answer: p.answer, Call: e.located,
+	})
 	p.closes = d.Closes
 	return p.triggers.give(d), err
 }

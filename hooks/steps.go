@@ -83,11 +83,12 @@ func (h *handler) steps(c *call) []step {
 		add(guards.Conflict, h.unlessRefused(conflicts.guardEdit))
 		add(stored && settings.Cues.Enabled, h.unlessRefused(origin.beforeCall))
 		add(stored, h.unlessRefused(writes.claimWrites))
+		add(true, h.unlessRefused(journal.noteUnforeseen))
 	case client.AfterTool:
 		add(true, conflicts.noteReads, openWatch{c, lib}.noteOpened, commits.noteCommits)
 		add(stored && settings.Cues.Enabled, origin.afterCall)
 		add(stored, writes.commitWrites, writes.archiveWritten, team.noteMove)
-		add(true, journal.noteCall)
+		add(true, journal.noteUnforeseen, journal.noteCall)
 		add(guards.Sizes, sizes.checkEditedInstructions)
 		add(c.Tool == client.AgentTool && guards.Subagents && !c.Failed && watchesModels, models.checkLaunched)
 		add(c.Tool == client.AgentTool, subagents.logLaunch)

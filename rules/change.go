@@ -19,23 +19,28 @@ type Change struct {
 
 // MatchChanges is [Set.Match] for edits whose kind or text is known.
 func (s *Set) MatchChanges(changes ...Change) []Firing {
-	return s.firings(aboutChanges(changes))
+	return s.firings(s.aboutChanges(changes))
 }
 
 // ExceptedChange is [Set.Excepted] for such an edit.
 func (s *Set) ExceptedChange(change Change) []Firing {
-	return s.excepted(aboutChanges([]Change{change}))
+	return s.excepted(s.aboutChanges([]Change{change}))
 }
 
-// NeedsText reports whether the text of an edit of this path can matter, so that
-// a caller need not read files or diffs otherwise.
-func (s *Set) NeedsText(path string) bool {
-	t := &text{original: path}
+// NeedsText reports whether the text of a change can matter, so that a caller
+// need not read files or diffs otherwise.
+func (s *Set) NeedsText(change Change) bool {
 	return slices.ContainsFunc(s.rules, func(r rule) bool {
-		return slices.ContainsFunc(r.conditions, func(on condition) bool {
-			return on.needsText() && firstMatch(on.include, t) != nil && firstMatch(on.except, t) == nil
-		})
+		return slices.ContainsFunc(r.conditions, func(on condition) bool { return s.needsTextFor(&on, change) })
 	})
+}
+
+func (s *Set) needsTextFor(on *condition, change Change) bool {
+	if !on.needsText() || len(on.adding) > 0 && change.Kind == Delete {
+		return false
+	}
+	anyText := condition{trigger: on.trigger, include: on.include, except: on.except}
+	return anyText.match(s.aboutChanges([]Change{{Path: change.Path, Kind: change.Kind, Restores: change.Restores}})).fires != nil
 }
 
 func (on *condition) needsText() bool { return len(on.adding)+len(on.removing) > 0 }
@@ -46,7 +51,7 @@ type edit struct {
 	path, removed, added text
 }
 
-func aboutChanges(changes []Change) *question {
+func (s *Set) aboutChanges(changes []Change) *question {
 	q := &question{trigger: Edit, edits: make([]edit, len(changes))}
 	for i, c := range changes {
 		e := &q.edits[i]
@@ -57,7 +62,7 @@ func aboutChanges(changes []Change) *question {
 		if c.Restores {
 			e.kind = Edit
 		}
-		e.path.original = c.Path
+		e.path = text{original: c.Path, pathCase: s.Case}
 		// So that $ matches at the end of a line in any file.
 		e.removed.original = strings.ReplaceAll(c.Removed, "\r\n", "\n")
 		e.added.original = strings.ReplaceAll(c.Added, "\r\n", "\n")

@@ -27,18 +27,16 @@ type span struct {
 	role       shell.Role
 }
 
-func parseCommands(lines []string) []*command {
+func prepareCommands(subjects []*shell.Subject) []*command {
 	var commands []*command
 	bySubject := map[*shell.Subject]*command{}
-	for _, line := range lines {
-		for _, subject := range shell.Parse(line, "/").Subjects {
-			c := &command{subject: subject, texts: []markedText{newMarkedText(subject.Pieces...)}}
-			if subject.Input.Text != "" {
-				c.texts = append(c.texts, newMarkedText(subject.Input))
-			}
-			commands = append(commands, c)
-			bySubject[subject] = c
+	for _, subject := range subjects {
+		c := &command{subject: subject, texts: []markedText{newMarkedText(subject.Pieces...)}}
+		if subject.Input.Text != "" {
+			c.texts = append(c.texts, newMarkedText(subject.Input))
 		}
+		commands = append(commands, c)
+		bySubject[subject] = c
 	}
 	for _, c := range commands {
 		c.via = bySubject[c.subject.Via]

@@ -3,23 +3,28 @@ package rules
 import (
 	"cmp"
 
-	"gitmem/internal/glob"
+	"gitmem/internal/shell"
 )
 
 // Match returns the actions of the rules that match a subject, in file order.
 // Given several subjects, a rule fires once if it matches any. A prompt or an
 // error cannot be refused, so for those the action is always [Show].
 //
-// A command is a whole command line. An [Edit] is taken to modify its file, with
-// unknown text; [Set.MatchChanges] can say more.
+// The subjects of a [Tool] are the names of one tool. A command is a whole command line.
+// An [Edit] is taken to modify its file, with unknown text; [Set.MatchChanges] can say more.
 func (s *Set) Match(t Trigger, subjects ...string) []Firing {
-	return s.firings(about(t, subjects))
+	return s.firings(s.about(t, subjects))
+}
+
+// MatchCommands is [Set.Match] for the commands of a line that has been parsed.
+func (s *Set) MatchCommands(commands []*shell.Subject) []Firing {
+	return s.firings(&question{trigger: Command, simple: commands})
 }
 
 // Excepted answers "why did it not fire?". It returns, without actions, the rules
 // that would match the subject but for an "except", with that as the Pattern.
 func (s *Set) Excepted(t Trigger, subject string) []Firing {
-	return s.excepted(about(t, []string{subject}))
+	return s.excepted(s.about(t, []string{subject}))
 }
 
 // A question is what the rules are asked about.
@@ -28,19 +33,20 @@ type question struct {
 	subjects []string
 	texts    []text
 	edits    []edit
-	commands []*command // parsed when the first rule needs them
+	simple   []*shell.Subject // commands that come parsed
+	commands []*command       // parsed when the first rule needs them
 	parsed   bool
 }
 
-func about(t Trigger, subjects []string) *question {
+func (s *Set) about(t Trigger, subjects []string) *question {
 	if !t.IsChange() {
-		return &question{trigger: t, subjects: subjects, texts: newTexts(subjects)}
+		return &question{trigger: t, subjects: subjects, texts: newTexts(subjects, s.Case)}
 	}
 	changes := make([]Change, len(subjects))
 	for i, path := range subjects {
 		changes[i] = Change{Path: path, Kind: t}
 	}
-	return aboutChanges(changes)
+	return s.aboutChanges(changes)
 }
 
 // A verdict has the pattern that makes a rule fire, or else any that excepts the subject.
@@ -99,10 +105,15 @@ func (on *condition) match(q *question) (v verdict) {
 		return v
 	case q.trigger == Command:
 		if !q.parsed {
-			q.commands = parseCommands(q.subjects)
+			for _, line := range q.subjects {
+				q.simple = append(q.simple, shell.Parse(line, "/").Subjects...)
+			}
+			q.commands = prepareCommands(q.simple)
 			q.parsed = true
 		}
 		return on.matchCommands(q.commands)
+	case q.trigger == Tool:
+		return on.matchTool(q.texts)
 	}
 	for i := range q.texts {
 		if matched := firstMatch(on.include, &q.texts[i]); matched != nil {
@@ -127,7 +138,7 @@ func firstMatch(patterns []pattern, t *text) *pattern {
 func (p *pattern) matchesAny(t *text) bool {
 	switch p.kind {
 	case globPattern:
-		return glob.Match(p.source, t.original)
+		return p.glob(t.pathCase).Match(t.pathName())
 	case toolPattern:
 		return matchesTool(p.source, t.original)
 	}

@@ -20,6 +20,8 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"gitmem/internal/glob"
 )
 
 // A File is the content of one rules file.
@@ -102,6 +104,8 @@ type Firing struct {
 type Set struct {
 	Settings Settings
 	Problems []Problem
+	// Case says whether globs mind case. The caller sets it; it is not cached.
+	Case glob.Case
 
 	rules       []rule
 	close       []pattern
@@ -185,6 +189,16 @@ func (s *Set) Rules() []Rule {
 		list[i] = out
 	}
 	return list
+}
+
+// Denies reports whether any rule denies a call for one of these triggers. [Edit] stands for its kinds too.
+func (s *Set) Denies(triggers ...Trigger) bool {
+	isWanted := func(on condition) bool {
+		return slices.Contains(triggers, on.trigger) || on.trigger.IsChange() && slices.Contains(triggers, Edit)
+	}
+	return slices.ContainsFunc(s.rules, func(r rule) bool {
+		return slices.ContainsFunc(r.conditions, isWanted) && slices.ContainsFunc(r.actions, func(a action) bool { return a.kind == Deny })
+	})
 }
 
 // sourceLine returns the text of a line of a compiled file.

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"gitmem/internal/glob"
 )
 
 // A text is a subject with the forms that matching needs, each made once and
@@ -16,14 +18,24 @@ type text struct {
 	ascii      bool
 	normalForm string
 	foldedForm string
+
+	pathCase glob.Case // for a path
+	pathForm glob.Name
 }
 
-func newTexts(subjects []string) []text {
+func newTexts(subjects []string, pathCase glob.Case) []text {
 	texts := make([]text, len(subjects))
 	for i, s := range subjects {
-		texts[i].original = s
+		texts[i] = text{original: s, pathCase: pathCase}
 	}
 	return texts
+}
+
+func (t *text) pathName() glob.Name {
+	if t.pathForm == "" {
+		t.pathForm = t.pathCase.Name(t.original)
+	}
+	return t.pathForm
 }
 
 func (t *text) normal() string {

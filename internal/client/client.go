@@ -53,6 +53,8 @@ type Client struct {
 	PicksModels bool
 	// DropsEarlyContext is set if context given before a tool call is lost.
 	DropsEarlyContext bool
+	// HidesServers is set if an MCP call does not name its server, which may then be gitmem's.
+	HidesServers bool
 	// CountsBytes is set if the client's cap on output is in bytes, not characters.
 	CountsBytes bool
 	// TurnMark appears in the transcript after each model turn, for a client that
@@ -100,6 +102,12 @@ func (c *Client) Event(data []byte) (*Event, error) {
 	}
 	if e.Name == "GitmemDoctor" {
 		e.Kind = DoctorProbe
+	}
+	if e.MCPTool != "" && e.Tool == OtherTool {
+		e.readMCPCall(os.Getenv(c.ProjectVariable))
+		if e.Tool == OtherTool && c.HidesServers {
+			e.Tool = MemoryTool
+		}
 	}
 	// Some clients send the reason of a blocked stop back as a prompt.
 	if e.Kind == UserPrompt && strings.HasPrefix(strings.TrimSpace(e.Prompt), "<gitmem-") {

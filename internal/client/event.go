@@ -7,13 +7,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"gitmem/internal/glob"
 	"gitmem/internal/shell"
+	"gitmem/internal/text/dedupe"
 )
 
 // An EventKind is a moment in the agent's work. Its name appears in the usage counts.
@@ -75,10 +76,12 @@ type Event struct {
 
 	Tool      ToolKind
 	ToolName  string         // the client's own
+	MCPTool   string         // for an MCP tool, its name without the server's
 	Call      string         // the client's id for the call, if any
 	Input     string         // a digest of the call's arguments
 	Arguments []byte         // their JSON
 	Files     []string       // absolute
+	Searched  []string       // more files, and globs, that a wide search reads
 	Edits     []shell.Change // what an edit tool does to each of Files
 	Whole     bool           // the edit replaces one whole file
 	Text      string         // all that the edit puts in
@@ -87,6 +90,8 @@ type Event struct {
 	Output    string // what a failed call printed
 	Commit    string // a commit that the client saw the command make
 	Launch    Launch
+	// Unforeseen is set for an MCP tool that may change files which the call does not name.
+	Unforeseen bool
 
 	// foreignRoot is the payload's cwd when that is not a path of this system.
 	foreignRoot string
@@ -157,10 +162,9 @@ func (e *Event) AddEdits(edits ...shell.Change) {
 		}
 		e.Edits = append(e.Edits, edit)
 		texts = append(texts, edit.Added)
-		if !slices.Contains(e.Files, edit.Path) {
-			e.Files = append(e.Files, edit.Path)
-		}
+		e.Files = append(e.Files, edit.Path)
 	}
+	e.Files = dedupe.Values(e.Files)
 	e.Text = strings.Join(texts, "\n")
 	e.Whole = len(e.Edits) == 1 && e.Edits[0].Op == shell.Replace
 }
@@ -180,26 +184,35 @@ func Replaced(file, old, replacement string) shell.Change {
 	return shell.Change{Path: file, Op: op, Removed: old, Added: replacement}
 }
 
-// maxSearched keeps a wide search from counting as a read of everything.
+// maxSearched keeps a wide search from counting as a read of everything, except for a denial.
 const maxSearched = 8
 
 // AddSearch records what a tool that searches files for text reads: the file or
 // folder that it names, and the files directly in there that a narrow glob picks.
-func (e *Event) AddSearch(target, glob string) {
+func (e *Event) AddSearch(target, pattern string) {
 	e.Tool = ReadTool
 	e.AddFile(target)
-	if glob == "" {
+	if pattern == "" {
 		return
 	}
 	dir := cmp.Or(e.Abs(target), e.Cwd)
-	matches, _ := doublestar.Glob(os.DirFS(dir), strings.ReplaceAll(glob, "**", "*"))
-	if deep, ok := strings.CutPrefix(glob, "**/"); ok {
+	matches, _ := doublestar.Glob(os.DirFS(dir), strings.ReplaceAll(pattern, "**", "*"))
+	if deep, ok := strings.CutPrefix(pattern, "**/"); ok {
 		top, _ := doublestar.Glob(os.DirFS(dir), strings.ReplaceAll(deep, "**", "*"))
 		matches = append(matches, top...)
 	}
-	if len(matches) <= maxSearched {
-		for _, name := range matches {
-			e.AddFile(filepath.Join(dir, name))
+	for _, name := range matches {
+		if file := filepath.Join(dir, name); len(matches) <= maxSearched {
+			e.AddFile(file)
+		} else {
+			e.Searched = append(e.Searched, file)
+		}
+	}
+	// For files at any depth, a denial goes by the names in the glob itself, as ".env" in "**/.env*".
+	alternatives, _ := glob.Expand(pattern)
+	for _, pattern := range alternatives {
+		if strings.Trim(path.Base(pattern), "*.") != "" && pattern[0] != '!' {
+			e.Searched = append(e.Searched, filepath.Join(dir, pattern), filepath.Join(dir, strings.TrimRight(pattern, "*")))
 		}
 	}
 }

@@ -13,7 +13,7 @@
 //     is also read as a class.
 //   - A backslash is a Windows separator unless it escapes a bracket or a brace.
 //
-// Case matters, as it does to git.
+// Case matters, as it does to git, unless a [Case] says otherwise.
 package glob
 
 import (
@@ -21,6 +21,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -35,18 +36,86 @@ var (
 	errTooMany    = errors.New("its braces expand to too many patterns")
 )
 
+// A Case says whether patterns mind case. It should be that of the disk that holds the files.
+type Case bool
+
+// The two cases.
+const (
+	MindCase   Case = false
+	IgnoreCase Case = true
+)
+
+// Match is [Case.Match] for [MindCase].
+func Match(pattern, name string) bool { return MindCase.Match(pattern, name) }
+
 // Match reports whether pattern matches name or a folder that holds it.
 // An invalid pattern matches nothing.
-func Match(pattern, name string) bool {
-	pattern, name = normalize(pattern), strings.TrimPrefix(norm.NFC.String(name), "./")
-	if pattern == "" || name == "" {
-		return false
+func (c Case) Match(pattern, name string) bool { return c.Compile(pattern).Match(c.Name(name)) }
+
+// A Name is a path in the form in which a [Pattern] compares it.
+type Name string
+
+// Name prepares a path for the patterns of this case.
+func (c Case) Name(name string) Name {
+	return Name(c.fold(strings.TrimPrefix(norm.NFC.String(name), "./")))
+}
+
+func (c Case) fold(text string) string {
+	if c == MindCase {
+		return text
 	}
-	if !strings.Contains(pattern, "{") {
-		return matchOne(pattern, name)
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
+}
+
+// A Pattern is a glob that is ready to be tried on many names.
+type Pattern []alternative
+
+// An alternative is a pattern without braces.
+type alternative struct {
+	body     string
+	anchored bool
+	// Every name that it matches starts with prefix, and holds needle.
+	prefix, needle string
+}
+
+// Compile prepares a pattern. An invalid one matches nothing.
+func (c Case) Compile(pattern string) (compiled Pattern) {
+	pattern = c.fold(normalize(pattern))
+	if pattern == "" {
+		return nil
 	}
-	alternatives, err := Expand(pattern)
-	return err == nil && slices.ContainsFunc(alternatives, func(p string) bool { return matchOne(p, name) })
+	alternatives := []string{pattern}
+	if strings.Contains(pattern, "{") {
+		alternatives, _ = Expand(pattern)
+	}
+	for _, text := range alternatives {
+		var a alternative
+		a.body, a.anchored = split(text)
+		if a.anchored {
+			a.prefix = literalPrefix(a.body)
+		}
+		beforeClass, _, _ := strings.Cut(a.body, "[")
+		for run := range strings.FieldsFuncSeq(beforeClass, func(r rune) bool { return strings.ContainsRune(`*?/\`, r) }) {
+			if len(run) > len(a.needle) {
+				a.needle = run
+			}
+		}
+		compiled = append(compiled, a)
+	}
+	return compiled
+}
+
+// Match reports whether the pattern matches name or a folder that holds it.
+func (p Pattern) Match(name Name) bool {
+	return name != "" && slices.ContainsFunc(p, func(a alternative) bool { return a.match(string(name)) })
+}
+
+// Reaches reports whether the pattern may match something inside a folder. The root is ".".
+func (p Pattern) Reaches(folder Name) bool {
+	inside := string(folder) + "/"
+	return folder == "." || slices.ContainsFunc(p, func(a alternative) bool {
+		return strings.HasPrefix(inside, a.prefix) || strings.HasPrefix(a.prefix, inside)
+	})
 }
 
 // Check explains why a pattern can never match, or returns nil.
@@ -127,15 +196,14 @@ func literalPrefix(body string) string {
 	return body
 }
 
-func matchOne(pattern, name string) bool {
-	body, anchored := split(pattern)
-	if anchored && !strings.HasPrefix(name, literalPrefix(body)) {
+func (a alternative) match(name string) bool {
+	if !strings.HasPrefix(name, a.prefix) || !strings.Contains(name, a.needle) {
 		return false
 	}
-	if matchBody(escape(body, false), name, anchored) {
+	if matchBody(escape(a.body, false), name, a.anchored) {
 		return true
 	}
-	return strings.Contains(body, "[") && matchBody(escape(body, true), name, anchored)
+	return strings.Contains(a.body, "[") && matchBody(escape(a.body, true), name, a.anchored)
 }
 
 func matchBody(body, name string, anchored bool) bool {

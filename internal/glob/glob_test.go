@@ -69,6 +69,14 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestIgnoringCase(t *testing.T) {
+	for pattern, path := range map[string]string{"db/**": "DB/a", "*.SQL": "a/b.sql", "Док/{А,б}": "док/а", "v[A-C]": "vb", "ΟΔΟΣ": "οδος"} {
+		if !IgnoreCase.Match(pattern, path) || MindCase.Match(pattern, path) {
+			t.Errorf("%q and %q differ only in case", pattern, path)
+		}
+	}
+}
+
 func TestPrefix(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"db/migrations/**": "db/migrations", "*.go": "", "Makefile": "", "/Makefile": "Makefile",
@@ -90,6 +98,13 @@ func FuzzMatch(f *testing.F) {
 		}
 		if Match(pattern, path) && !strings.HasPrefix(path, Prefix(pattern)) {
 			t.Errorf("%q matches %q, which lacks the prefix %q", pattern, path, Prefix(pattern))
+		}
+		// A folder that is passed over must hold no match.
+		compiled := MindCase.Compile(pattern)
+		for end := range len(path) {
+			if path[end] == '/' && Match(pattern, path) && !compiled.Reaches(Name(path[:end])) {
+				t.Errorf("%q matches %q, but does not reach %q", pattern, path, path[:end])
+			}
 		}
 	})
 }

@@ -15,9 +15,9 @@ func CheckListed(pattern string) error {
 }
 
 // Excludes reports whether an exclusion among patterns matches name.
-func Excludes(patterns []string, name string) bool {
+func (c Case) Excludes(patterns []string, name string) bool {
 	for _, pattern := range patterns {
-		if excluded, ok := Exclusion(pattern); ok && Match(excluded, name) {
+		if excluded, ok := Exclusion(pattern); ok && c.Match(excluded, name) {
 			return true
 		}
 	}

@@ -69,7 +69,7 @@ func asHook(ctx context.Context, m *memory.Memory, on, subject string) (items []
 	if !known {
 		return nil, fmt.Errorf("on: %q is not prompt, read, edit, command or error", on)
 	}
-	event, err := recall.EventFor(m.Library, m.Root(), trigger, subject)
+	event, err := recall.EventFor(ctx, m.Library, m.Root(), trigger, subject)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type Library struct {
 	machine  *config.Machine    // nil until read
 	work     *checkoutWork      // nil until needed
 	survey   *survey.Survey     // nil until needed
+
+	neighbours map[string]*Library // by their top; nil for one without rules or lessons
 }
 
 // OpenBeforeInit returns the rules and the personal lessons for a checkout that
@@ -47,6 +49,11 @@ func localDirBeforeInit(p *project.Project) string {
 func (lib *Library) Close() {
 	for _, sh := range lib.derived {
 		sh.close()
+	}
+	for _, other := range lib.neighbours {
+		if other != nil {
+			other.Close()
+		}
 	}
 	lib.own.close()
 	if lib.personal != nil {

@@ -35,19 +35,24 @@ func (ws *Workspace) Rules() *rules.Set {
 		content = append(fmt.Appendf(content, "%s\x00%d\x00", f.Name, len(f.Data)), f.Data...)
 	}
 	cache := ws.Local("cache", "rules", shortHash(content))
-	ws.rules = new(rules.Set)
-	if data, err := fsutil.ReadUpTo(cache, fsutil.MaxState); err == nil && ws.rules.UnmarshalBinary(data) == nil {
-		return ws.rules
+	set := new(rules.Set)
+	if data, err := fsutil.ReadUpTo(cache, fsutil.MaxState); err != nil || set.UnmarshalBinary(data) != nil {
+		set = rules.Compile(files...)
+		if data, err := set.MarshalBinary(); err == nil {
+			_ = fsutil.Replace(cache, data, 0o600) // only a cache
+		}
 	}
-	ws.rules = rules.Compile(files...)
-	if data, err := ws.rules.MarshalBinary(); err == nil {
-		_ = fsutil.Replace(cache, data, 0o600) // only a cache
-	}
-	return ws.rules
+	ws.UseRules(set)
+	return set
 }
 
 // UseRules makes set the rules of this workspace, in place of those on disk.
-func (ws *Workspace) UseRules(set *rules.Set) { ws.rules = set }
+func (ws *Workspace) UseRules(set *rules.Set) {
+	if ws.Project != nil {
+		set.Case = ws.Project.Case()
+	}
+	ws.rules = set
+}
 
 // RuleFiles reads the rules that travel with the store, then the project's. With
 // an error it still returns the files that could be read.

@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/gitcmd"
+	"gitmem/internal/glob"
 )
 
 // ErrNotFound means that a folder is not inside a git repository.
@@ -34,8 +36,8 @@ func Find(dir string) (*Project, error) {
 		return nil, err
 	}
 	for at := RealPath(abs); ; at = filepath.Dir(at) {
-		if gitDir := gitDirOf(at); gitDir != "" {
-			return &Project{Root: at, GitDir: gitDir, CommonDir: commonDirOf(gitDir)}, nil
+		if p := At(at); p != nil {
+			return p, nil
 		}
 		if filepath.Base(at) != ".git" && isGitDir(at) {
 			return &Project{Root: at, GitDir: at, CommonDir: at, Bare: true}, nil
@@ -45,6 +47,19 @@ func Find(dir string) (*Project, error) {
 		}
 	}
 }
+
+// At returns the checkout whose top is dir, or nil. dir has no symbolic links.
+func At(dir string) *Project {
+	gitDir := gitDirOf(dir)
+	if gitDir == "" {
+		return nil
+	}
+	return &Project{Root: dir, GitDir: gitDir, CommonDir: commonDirOf(gitDir)}
+}
+
+// Case tells whether the checkout's disk ignores case. It asks the disk, since
+// core.ignoreCase is copied along with a checkout.
+func (p *Project) Case() glob.Case { return glob.Case(fsutil.Exists(filepath.Join(p.Root, ".GIT"))) }
 
 func gitDirOf(dir string) string {
 	dotGit := filepath.Join(dir, ".git")
@@ -153,13 +168,52 @@ func Innermost(roots []string, path string) (best string, found bool) {
 	return best, found
 }
 
-// Within returns path relative to dir, with slashes, if it lies inside dir.
+// Within returns path relative to dir, with slashes, if it lies inside dir. Where
+// the disk ignores case, path may spell dir in another.
 func Within(dir, path string) (string, bool) {
 	rel, err := filepath.Rel(dir, path)
+	if err == nil && !filepath.IsLocal(rel) {
+		rel, err = filepath.Rel(dir, respelled(dir, path))
+	}
 	if err != nil || !filepath.IsLocal(rel) {
 		return "", false
 	}
 	return filepath.ToSlash(rel), true
+}
+
+// Same reports whether two paths without symbolic links name one folder.
+func Same(a, b string) bool {
+	rel, _ := Within(a, b)
+	return rel == "."
+}
+
+// respelled starts path with dir if its start is another spelling of that folder.
+// It looks at the disk only for names that differ in nothing but case.
+func respelled(dir, path string) string {
+	const separator = string(filepath.Separator)
+	wanted, given := strings.Split(filepath.Clean(dir), separator), strings.Split(filepath.Clean(path), separator)
+	if len(given) < len(wanted) {
+		return path
+	}
+	for i, name := range wanted {
+		if given[i] != name && !isOneName(strings.Join(wanted[:i], separator)+separator, name, given[i]) {
+			return path
+		}
+	}
+	return filepath.Join(dir, filepath.Join(given[len(wanted):]...))
+}
+
+// isOneName reports whether a folder takes two names for one entry. os.SameFile
+// cannot tell: some file systems give each spelling a number of its own.
+func isOneName(folder, a, b string) bool {
+	if glob.IgnoreCase.Name(a) != glob.IgnoreCase.Name(b) || !fsutil.Exists(folder+a) || !fsutil.Exists(folder+b) {
+		return false
+	}
+	entries, _ := os.ReadDir(folder)
+	listed := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == name })
+	}
+	return !listed(a) || !listed(b)
 }
 
 // Branch returns the checked-out branch, or "" if it cannot be read from files.

@@ -11,15 +11,8 @@ import (
 // decideAction takes the notes of a call's command, edits, reads and failure.
 func (d *decider) decideAction() {
 	e := d.event
-	d.Matched = slices.Concat(
-		d.rulesOnCall(),
-		d.forCommandsKey(),
-		d.rulesOnChanges(),
-		d.forPaths(rules.Edit, e.Edited),
-		d.rulesOnPaths(rules.Read, e.Read),
-		d.forPaths(rules.Read, e.Read),
-	)
-	d.Matched = append(d.Matched, d.forCues()...)
+	d.matchCall()
+	d.Matched = append(d.Matched, d.elsewhere((*decider).matchCall)...)
 	denying := withAction(d.Matched, rules.Deny)
 	switch {
 	case e.Moment == BeforeCall && len(denying) > 0:
@@ -27,6 +20,8 @@ func (d *decider) decideAction() {
 		for _, note := range d.Matched {
 			d.hold(note, callDenied)
 		}
+	case e.Moment == BeforeCall && e.Incomplete && d.mayDeny():
+		d.Force, d.Unjudged = rules.Deny, true
 	case e.Moment == BeforeCall:
 		d.pause(withAction(d.Matched, rules.Pause))
 		d.offer(d.Matched)
@@ -42,6 +37,51 @@ func (d *decider) decideAction() {
 		d.Matched = append(d.Matched, byError...)
 		d.show(byError)
 	}
+}
+
+// matchCall finds what the call sets off in the decider's own project.
+func (d *decider) matchCall() {
+	e := d.event
+	d.Matched = slices.Concat(
+		d.rulesOnCall(),
+		d.forCommandsKey(),
+		d.rulesOnChanges(),
+		d.forPaths(rules.Edit, e.Edited),
+		d.rulesOnPaths(rules.Read, e.Read),
+		d.forPaths(rules.Read, e.Read),
+		withAction(d.rulesOnPaths(rules.Read, e.Searched), rules.Deny),
+	)
+	d.Matched = append(d.Matched, d.forCues()...)
+}
+
+// elsewhere returns what match finds in each other project that the event reaches.
+func (d *decider) elsewhere(match func(*decider)) (notes []Note) {
+	for _, other := range d.event.Elsewhere {
+		there := decider{ctx: d.ctx, lib: other.Library, rules: other.Library.Rules(), event: d.event}
+		there.event.Call, there.event.Found, there.event.Touched = other.Call, nil, nil
+		match(&there)
+		d.fail(there.err)
+		d.Hits, d.Excepted = append(d.Hits, there.Hits...), append(d.Excepted, there.Excepted...)
+		for _, note := range there.Matched {
+			if other.RulesOnly && note.Rule == "" {
+				continue
+			}
+			// A clone's worktrees share their lessons, and all projects the personal ones.
+			if other.Library.Local() != d.lib.Local() && (note.Lesson == nil || !note.Lesson.Global) {
+				note = note.of(other.Library)
+			}
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// mayDeny reports whether a rule could deny a part of the call that is not known.
+func (d *decider) mayDeny() bool {
+	denies := func(set *rules.Set) bool {
+		return set.Denies(rules.Edit) || d.event.Command != "" && set.Denies(rules.Command, rules.Read)
+	}
+	return denies(d.rules) || slices.ContainsFunc(d.event.Elsewhere, func(e Elsewhere) bool { return denies(e.Library.Rules()) })
 }
 
 // pause refuses the call for each note that has not had its pause.
@@ -102,7 +142,7 @@ func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
 	byPath := make([]Note, len(items))
 	narrowness := map[string]int{}
 	for i := range items {
-		pattern, files := matching(items[i].Paths, paths)
+		pattern, files := matching(d.rules.Case, items[i].Paths, paths)
 		narrowness[items[i].Key()] = len(glob.Prefix(pattern))
 		byPath[i] = Note{Lesson: &items[i], Why: "its paths include " + rules.Quote(pattern), Files: files, Cue: keyCue(cue.Paths, pattern)}
 		if trigger == rules.Edit {
@@ -115,10 +155,11 @@ func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
 }
 
 // matching returns the paths that any pattern matches, and the first such pattern.
-func matching(patterns, paths []string) (pattern string, matched []string) {
+func matching(letters glob.Case, patterns, paths []string) (pattern string, matched []string) {
 	first := len(patterns)
 	for _, path := range paths {
-		if at := slices.IndexFunc(patterns, func(p string) bool { return glob.Match(p, path) }); at >= 0 && !glob.Excludes(patterns, path) {
+		at := slices.IndexFunc(patterns, func(p string) bool { return letters.Match(p, path) })
+		if at >= 0 && !letters.Excludes(patterns, path) {
 			matched = append(matched, path)
 			first = min(first, at)
 		}

@@ -1,70 +1,77 @@
 package recall
 
 import (
+	"errors"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/memory"
-	"gitmem/internal/project"
 	"gitmem/internal/shell"
 	"gitmem/rules"
 )
 
-// LocateChanges finds changes to absolute paths in the project and the store, and
-// drops the rest. The disk tells which files are new, so call it before they are made.
-func LocateChanges(lib *memory.Library, changes []shell.Change) Call {
-	var c Call
-	if len(changes) == 0 {
-		return c
-	}
-	roots := lib.Project.Roots()
-	created := map[string]bool{}
-	for _, change := range changes {
-		file := filepath.FromSlash(change.Path)
-		paths, inStore := placeOf(lib, roots, file)
-		if inStore != "" && !slices.Contains(c.StoreEdited, inStore) {
-			c.StoreEdited = append(c.StoreEdited, inStore)
-		}
-		if len(paths) == 0 {
-			continue
-		}
-		kind := kindOf(change, file)
-		if created[file] {
-			kind = rules.Create // a file that this call makes stays new, whatever it does next
-		}
-		created[file] = kind == rules.Create
-		removed, added := change.Removed, change.Added
-		wanted := slices.ContainsFunc(paths, lib.Rules().NeedsText) || len(c.Changes) < maxOldTexts && losesAllText(change) && isSmall(file)
-		if wanted && kind != rules.Create {
-			removed, added = withTextOnDisk(change, file)
-		}
-		restores := change.From == "HEAD" || change.From != "" && lib.Project.IsTrunk(strings.TrimPrefix(change.From, "origin/"))
-		for _, path := range paths {
-			c.Changes = append(c.Changes, rules.Change{Path: path, Kind: kind, Removed: removed, Added: added, Restores: restores})
-			if !slices.Contains(c.Edited, path) {
-				c.Edited = append(c.Edited, path)
-			}
-		}
-	}
-	return c
+// A touch is what a call does to a file.
+type touch struct {
+	shell.Change
+	// kind is [rules.Read], or the kind of a change. For [rules.Edit] the disk tells which.
+	kind rules.Trigger
+	made bool // so the old text is gone
 }
 
-// placeOf returns a file's names in the project, or else its name in the store.
-func placeOf(lib *memory.Library, roots []string, file string) (inProject []string, inStore string) {
-	resolved := project.RealPath(file)
-	if path, ok := lib.StorePath(resolved); ok {
-		return nil, path
+// A listing is a file in a call's list of reads, or else in that of edits.
+type listing struct {
+	path string
+	read bool
+}
+
+// maxListed is how many of a call's reads, and of its changes, are all kept. The rest go through a [sieve].
+const maxListed = 300
+
+// add takes what is done to one file.
+func (l *Locator) add(s spot, file string, t touch) {
+	switch {
+	case s.inStore != "" && t.kind == rules.Read:
+		l.home.StoreRead = append(l.home.StoreRead, s.inStore)
+	case s.inStore != "":
+		l.home.StoreEdited = append(l.home.StoreEdited, s.inStore)
 	}
-	// A file reached through a link goes by both names.
-	for _, name := range []string{file, resolved} {
-		if rel, ok := project.Innermost(roots, name); ok && !slices.Contains(inProject, rel) {
-			inProject = append(inProject, rel)
+	for _, n := range s.names {
+		p, isRead := n.place, t.kind == rules.Read
+		change := func() rules.Change { return l.changeOf(n, file, t) }
+		withText := func(c *rules.Change) { l.readText(c, file, t) }
+		listed, count := &p.Edited, len(p.Changes)
+		if isRead {
+			listed, count = &p.Read, len(p.Read)
+		}
+		if count >= maxListed && !l.sieveFor(p, t.kind).takes(n.path, change, withText) {
+			continue
+		}
+		if key := (listing{n.path, isRead}); !p.listed[key] {
+			p.listed[key] = true
+			*listed = append(*listed, n.path)
+		}
+		if isRead {
+			continue
+		}
+		c := change()
+		if p.Library.Rules().NeedsText(c) || count < maxOldTexts && losesAllText(t.Change) && isSmall(file) {
+			withText(&c)
+		}
+		l.created[file] = c.Kind == rules.Create
+		p.Changes = append(p.Changes, c)
+	}
+}
+
+func (l *Locator) changeOf(n name, file string, t touch) rules.Change {
+	kind := t.kind
+	if kind == rules.Edit {
+		kind = kindOf(t.Change, file)
+		if l.created[file] {
+			kind = rules.Create // a file that this call makes stays new, whatever it does next
 		}
 	}
-	return inProject, ""
+	restores := t.From == "HEAD" || t.From != "" && n.place.Library.Project.IsTrunk(strings.TrimPrefix(t.From, "origin/"))
+	return rules.Change{Path: n.path, Kind: kind, Removed: t.Removed, Added: t.Added, Restores: restores}
 }
 
 func kindOf(change shell.Change, file string) rules.Trigger {
@@ -91,24 +98,25 @@ func isSmall(file string) bool {
 	return err == nil && info.Size() <= maxOldText
 }
 
-// withTextOnDisk completes a change's text: all of a file that is replaced or
-// removed, or the rest of the lines in which a part is replaced.
-func withTextOnDisk(change shell.Change, file string) (removed, added string) {
-	data, err := fsutil.ReadTracked(file)
+// readText completes a change's text: all of a file that is replaced or removed,
+// or the rest of the lines in which a part is replaced.
+func (l *Locator) readText(c *rules.Change, file string, t touch) {
+	if t.made || c.Kind == rules.Create || !losesAllText(t.Change) && (t.Removed == "" || strings.HasSuffix(t.Removed, "\n")) {
+		return
+	}
+	data, err := fsutil.ReadUpTo(file, fsutil.MaxState)
 	if err != nil {
-		return change.Removed, change.Added
+		l.home.Incomplete = l.home.Incomplete || errors.Is(err, fsutil.ErrTooLarge)
+		return
 	}
 	old := string(data)
-	if losesAllText(change) {
-		return old, change.Added
+	if losesAllText(t.Change) {
+		c.Removed = old
+	} else if before, after, found := strings.Cut(old, t.Removed); found {
+		before = before[strings.LastIndexByte(before, '\n')+1:]
+		after, _, _ = strings.Cut(after, "\n")
+		c.Removed, c.Added = before+t.Removed+after, before+t.Added+after
 	}
-	before, after, found := strings.Cut(old, change.Removed)
-	if !found || change.Removed == "" || strings.HasSuffix(change.Removed, "\n") {
-		return change.Removed, change.Added
-	}
-	before = before[strings.LastIndexByte(before, '\n')+1:]
-	after, _, _ = strings.Cut(after, "\n")
-	return before + change.Removed + after, before + change.Added + after
 }
 
 // changes returns a call's changes. A file of which no more is known counts as modified.

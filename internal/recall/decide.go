@@ -63,7 +63,9 @@ type Seen struct {
 type Decision struct {
 	// Force is what becomes of the call: [rules.Show] lets it go ahead.
 	Force rules.Action
-	Notes []Note // to show, best first
+	// Unjudged is set if the call is denied because not all of it could be judged.
+	Unjudged bool
+	Notes    []Note // to show, best first
 	// Missed matched but are held back, each for the reason in its Held field.
 	Missed []Note
 	// Matched is all that matched, whatever the context has seen.
@@ -86,6 +88,9 @@ func Decide(ctx context.Context, lib *memory.Library, e Event, seen Seen) (Decis
 		d.decideStart()
 	case AtPrompt:
 		d.decidePrompt()
+		nearby := d.elsewhere((*decider).decidePrompt)
+		d.Matched = append(d.Matched, nearby...)
+		d.show(nearby)
 	default:
 		d.decideAction()
 	}

@@ -2,127 +2,256 @@ package recall
 
 import (
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"gitmem/internal/fsutil"
+	"gitmem/internal/glob"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
+	"gitmem/rules"
 )
 
-// maxVisited bounds the look at the disk for a command such as `rm -r node_modules`.
-const maxVisited = 300
-
-// maxChanges bounds the changes of one command that are judged.
-const maxChanges = 3 * maxVisited
-
-// filesOf returns what a command reads and changes, with what only the disk can
-// tell: the files behind its globs, and inside the folders that it changes.
-func filesOf(p *project.Project, effects shell.Effects) (reads []string, changes []shell.Change) {
-	x := expander{project: p, budget: maxVisited}
-	for _, path := range effects.Reads[:min(len(effects.Reads), maxVisited)] {
-		reads = append(reads, filepath.FromSlash(path))
-		if isGlob(path) {
-			reads = append(reads, x.matches(path)...)
+// change takes a command's change, with what only the disk can tell: the files
+// behind its globs, and inside its folders.
+func (l *Locator) change(change shell.Change) {
+	file := filepath.FromSlash(change.Path)
+	if change.Uncommitted && l.changeUncommitted(file, change) {
+		return
+	}
+	patterns := []string{file}
+	if info, err := os.Stat(file); err == nil && info.IsDir() && change.IfFolder != "" {
+		names, _ := glob.Expand(change.IfFolder)
+		if patterns = nil; change.Source != "" || len(names) == 0 {
+			names = []string{change.IfFolder}
+		}
+		for _, name := range names {
+			patterns = append(patterns, filepath.Join(file, name))
 		}
 	}
-	for _, change := range effects.Changes {
-		if len(changes) >= maxChanges {
-			break
+	for _, pattern := range patterns {
+		// A glob is judged as it is written too, since it may name files that are yet
+		// to be made. A formatter's is not: it makes none.
+		if pattern == file || change.Op != shell.Alter {
+			l.changeAll(pattern, change)
 		}
-		// Files elsewhere must not use up the limit before the project's are reached.
-		if _, inProject := p.Rel(filepath.FromSlash(change.Path)); !inProject && len(changes) >= maxVisited {
+		for match := range l.matches(pattern) {
+			if change.Vague { // it is unlikely to mean every folder that matches
+				l.add(l.spotOfFile(match), match, touch{Change: change, kind: rules.Edit})
+			} else {
+				l.changeAll(match, change)
+			}
+		}
+	}
+}
+
+// changeUncommitted takes the files in a folder that git status lists. It reports
+// false if that is no folder, or git does not tell.
+func (l *Locator) changeUncommitted(dir string, change shell.Change) bool {
+	p, err := project.Find(dir)
+	if err != nil || !isFolder(dir) {
+		return false
+	}
+	files, err := p.Dirty(l.ctx)
+	dir = project.RealPath(dir)
+	for _, name := range files {
+		file := filepath.Join(p.Root, name)
+		if _, inside := project.Within(dir, file); inside {
+			l.add(l.spotOfFile(file), file, touch{Change: change, kind: rules.Edit})
+		}
+	}
+	return err == nil
+}
+
+// changeAll takes a change of a file, or of a folder and the files in it.
+func (l *Locator) changeAll(file string, change shell.Change) {
+	t := touch{Change: change, kind: rules.Edit}
+	l.add(l.spotOfFile(file), file, t)
+	switch source := filepath.FromSlash(change.Source); {
+	case source != "" && isFolder(source):
+		l.walk(source, file, t)
+	case isFolder(file):
+		// The session's own checkouts come first, in case the folder is around them.
+		for _, root := range l.homeRoots() {
+			if rel, inside := project.Within(project.RealPath(file), root); inside && rel != "." {
+				l.walk(root, root, t)
+			}
+		}
+		l.walk(file, file, t)
+	}
+}
+
+func isFolder(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && info.IsDir()
+}
+
+// nestedPatience is how long folders that no known rule reaches into are still
+// searched, nearest first, for repositories with rules of their own.
+const nestedPatience = 2 * time.Second
+
+// walk takes the files under from, as they would be named under to. It goes
+// wherever a rule's globs reach, however many files that takes.
+func (l *Locator) walk(from, to string, t touch) {
+	type folder struct {
+		from, to string
+		spot     spot
+	}
+	if l.searchEnds.IsZero() {
+		l.searchEnds = time.Now().Add(nestedPatience)
+	}
+	for queue := []folder{{from, to, l.spotOf(to)}}; len(queue) > 0; queue = queue[1:] {
+		dir := queue[0]
+		searching := from == to && time.Now().Before(l.searchEnds)
+		if dir.spot.inStore != "" || !searching && !l.reaches(dir.spot) || l.holdsPackages(dir.from) {
 			continue
 		}
-		for _, file := range x.changed(change, effects.IfFolder[change.Path]) {
-			change.Path = filepath.ToSlash(file)
-			changes = append(changes, change)
+		entries := readDir(dir.from)
+		if slices.ContainsFunc(entries, isDotGit) {
+			dir.spot = l.spotOf(dir.to)
+		}
+		for _, entry := range entries {
+			base := string(filepath.Separator) + entry.Name()
+			switch {
+			case isDotGit(entry):
+			case entry.IsDir():
+				queue = append(queue, folder{dir.from + base, dir.to + base, dir.spot.child(entry.Name())})
+			case len(dir.spot.names) > 0:
+				l.add(dir.spot.child(entry.Name()), dir.to+base, t)
+			}
 		}
 	}
-	return reads, changes
+}
+
+func (l *Locator) reaches(folder spot) bool {
+	return slices.ContainsFunc(folder.names, func(n name) bool {
+		return len(n.place.Changes) < maxListed || l.sieveFor(n.place, rules.Edit).reaches(n.path)
+	})
+}
+
+func isDotGit(entry fs.DirEntry) bool { return entry.Name() == ".git" }
+
+// readDir lists what it can of a folder. What it cannot, the call cannot reach either.
+func readDir(dir string) []fs.DirEntry {
+	entries, _ := os.ReadDir(dir)
+	return entries
+}
+
+// holdsPackages reports whether a folder is, or is in, one that a package manager
+// fills and git ignores. Its files are not the project's, and count only if a rule names it.
+func (l *Locator) holdsPackages(dir string) bool {
+	for _, base := range []string{"node_modules", "bower_components", ".venv", "venv", ".tox", "vendor", "Pods"} {
+		const separator = string(filepath.Separator)
+		before, _, found := strings.Cut(dir+separator, separator+base+separator)
+		if !found {
+			continue
+		}
+		folder := before + separator + base
+		skipped, known := l.packages[folder]
+		if !known {
+			skipped = l.isLeftOut(folder)
+			l.packages[folder] = skipped
+		}
+		if skipped {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Locator) isLeftOut(folder string) bool {
+	names := l.spotOf(folder).names
+	for _, n := range names {
+		set := n.place.Library.Rules()
+		for _, watch := range slices.Concat(set.Watches(rules.Edit), set.Watches(rules.Read)) {
+			if strings.Contains(strings.ToLower(strings.Join(watch.Globs, " ")), strings.ToLower(filepath.Base(folder))) {
+				return false
+			}
+		}
+	}
+	p, err := project.Find(filepath.Dir(folder))
+	if err != nil || len(names) == 0 || project.At(folder) != nil {
+		return false
+	}
+	rel, inside := project.Within(p.Root, project.RealPath(folder))
+	return inside && p.Ignores(l.ctx, rel)
+}
+
+// matches yields the files and folders that a path with wildcards stands for.
+func (l *Locator) matches(pattern string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !isGlob(pattern) || fsutil.Exists(pattern) {
+			return
+		}
+		base, rest := pattern, []string{}
+		for isGlob(base) && !fsutil.Exists(base) && base != filepath.Dir(base) {
+			base, rest = filepath.Dir(base), slices.Insert(rest, 0, filepath.Base(base))
+		}
+		// The guards of the store read its globs themselves.
+		if s := l.spotOf(base); s.inStore == "" {
+			m := matcher{l, yield, glob.MindCase}
+			if len(s.names) > 0 {
+				m.letters = s.names[0].place.Library.Rules().Case
+			}
+			m.under(base, rest, false)
+		}
+	}
 }
 
 func isGlob(path string) bool { return strings.ContainsAny(path, "*?[") }
 
-// An expander finds the files that a path stands for, within a budget of folder entries.
-type expander struct {
-	project *project.Project
-	budget  int
+// A matcher expands one glob.
+type matcher struct {
+	*Locator
+	yield   func(string) bool
+	letters glob.Case
 }
 
-func (x *expander) changed(change shell.Change, ifFolder []string) []string {
-	file := filepath.FromSlash(change.Path)
-	info, err := os.Stat(file)
-	switch isFolder := err == nil && info.IsDir(); {
-	case isFolder && len(ifFolder) > 0 && change.Op == shell.Write:
-		var files []string
-		for _, name := range ifFolder {
-			files = append(files, filepath.Join(file, name))
-		}
-		return files
-	case isFolder:
-		return append([]string{file}, x.inside(file, "**")...)
-	case err != nil && isGlob(change.Path):
-		return append([]string{file}, x.matches(change.Path)...)
+// under yields what the segments of a glob match under dir, until it returns false.
+// As in the shell, a wildcard does not match a leading dot, so "grep x *" does not
+// read .env. After "**", which stands for what find visits, it does.
+func (m matcher) under(dir string, segments []string, dots bool) bool {
+	if len(segments) == 0 {
+		return m.yield(dir)
 	}
-	return []string{file}
-}
-
-func (x *expander) matches(path string) []string {
-	base, pattern := doublestar.SplitPattern(path)
-	folder := filepath.FromSlash(base)
+	segment, rest := segments[0], segments[1:]
+	if literal := filepath.Join(dir, segment); !isGlob(segment) || fsutil.Exists(literal) {
+		return !fsutil.Exists(literal) || m.under(literal, rest, dots)
+	}
+	if m.holdsPackages(dir) {
+		return true
+	}
+	if segment == "**" && !m.under(dir, rest, true) {
+		return false
+	}
 	// Braces that the shell left are part of a name. As a glob they could take exponential time.
-	pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(pattern)
-	if strings.Contains(pattern, "**") {
-		return x.inside(folder, pattern)
-	}
-	if _, inProject := x.project.Rel(folder); !inProject {
-		return nil
-	}
-	found := []string{folder}
-	for segment := range strings.SplitSeq(pattern, "/") {
-		var next []string
-		for _, dir := range found {
-			x.budget--
-			if x.budget < 0 {
-				break
-			}
-			entries, _ := os.ReadDir(dir) // a file has none
-			for _, entry := range entries {
-				if len(next) < maxVisited && matchesName(segment, entry.Name()) {
-					next = append(next, filepath.Join(dir, entry.Name()))
-				}
-			}
+	pattern := string(m.letters.Name(strings.NewReplacer("{", `\{`, "}", `\}`).Replace(segment)))
+	for _, entry := range m.listing(dir) {
+		name, more := entry.Name(), true
+		switch {
+		case segment == "**":
+			more = !entry.IsDir() || isDotGit(entry) || m.under(filepath.Join(dir, name), segments, true)
+		case name[0] == '.' && segment[0] != '.' && !dots:
+		case doublestar.MatchUnvalidated(pattern, string(m.letters.Name(name))):
+			more = m.under(filepath.Join(dir, name), rest, dots)
 		}
-		found = next
+		if !more {
+			return false
+		}
 	}
-	return found
+	return true
 }
 
-// matchesName follows the shell, where a wildcard does not match a leading dot:
-// "grep x *" does not read .env.
-func matchesName(pattern, name string) bool {
-	return (name[0] != '.' || strings.HasPrefix(pattern, ".")) && doublestar.MatchUnvalidated(pattern, name)
-}
-
-func (x *expander) inside(folder, pattern string) (files []string) {
-	if _, inProject := x.project.Rel(folder); !inProject {
-		return nil
+// listing reads a folder once for the globs that follow each other in it.
+func (l *Locator) listing(dir string) []fs.DirEntry {
+	if dir != l.listedDir {
+		l.listedDir, l.entries = dir, readDir(dir)
 	}
-	_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
-		x.budget--
-		if err != nil || x.budget < 0 {
-			return fs.SkipAll
-		}
-		if entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
-		}
-		if rel, _ := project.Within(folder, file); !entry.IsDir() && doublestar.MatchUnvalidated(pattern, rel) {
-			files = append(files, file)
-		}
-		return nil
-	})
-	return files
+	return l.entries
 }

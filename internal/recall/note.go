@@ -2,8 +2,10 @@ package recall
 
 import (
 	"hash/adler32"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gitmem/internal/memory"
 	"gitmem/internal/search/cue"
@@ -17,6 +19,8 @@ type Note struct {
 	Part    *Part // the section that matched, if the lesson is long
 	Heading string
 	Text    string
+	// From is the other project whose rule or lesson it is, or nil.
+	From *memory.Library
 
 	Action rules.Action
 	Rule   string   // the rule that asked for it, if one did
@@ -51,7 +55,29 @@ const (
 )
 
 // Key names the note in a context's record of what it has been shown.
-func (n Note) Key() string {
+func (n Note) Key() string { return n.owner() + n.ownKey() }
+
+// owner tells a note from one of the same name in another project.
+func (n Note) owner() string {
+	if n.From == nil {
+		return ""
+	}
+	return n.From.Local() + ":"
+}
+
+// of marks a note as another project's, whose files go by their whole paths.
+func (n Note) of(lib *memory.Library) Note {
+	n.From, n.Files = lib, slices.Clone(n.Files)
+	for i, file := range n.Files {
+		n.Files[i] = filepath.Join(lib.Root(), file)
+	}
+	if n.Lesson == nil {
+		n.Heading = strings.TrimSuffix(n.Heading, ":") + " (" + lib.Root() + "):"
+	}
+	return n
+}
+
+func (n Note) ownKey() string {
 	if n.Part != nil && n.Part.Alone {
 		return sectionKey(n.Lesson, n.Part.Section)
 	}
@@ -64,7 +90,7 @@ func (n Note) Key() string {
 // PauseKey names what pauses a call once: a rule with all its notes, or a lesson.
 func (n Note) PauseKey() string {
 	if n.Rule != "" {
-		return "rule:" + n.Rule
+		return n.owner() + "rule:" + n.Rule
 	}
 	return n.Key()
 }

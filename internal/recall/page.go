@@ -84,17 +84,17 @@ func (p Page) Record(shown map[string]bool) {
 func (p Page) CountHints(lib *memory.Library) (err error) {
 	for _, note := range slices.Backward(p.Shown) { // the best is then the latest
 		if note.Lesson != nil && note.Strength > 0 {
-			err = errors.Join(err, lib.NoteHint(*note.Lesson, note.Strength))
+			err = errors.Join(err, cmp.Or(note.From, lib).NoteHint(*note.Lesson, note.Strength))
 		}
 	}
 	return err
 }
 
-// Lessons lists the lessons on the page, best first. Never nil.
+// Lessons lists the lessons on the page, but for those of other projects, best first. Never nil.
 func (p Page) Lessons() []memory.Item {
 	items := []memory.Item{}
 	for _, note := range p.Shown {
-		if note.Lesson != nil {
+		if note.Lesson != nil && note.From == nil {
 			items = append(items, *note.Lesson)
 		}
 	}
@@ -225,6 +225,8 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 // bodyKeys names what a context need not be given again once it has a note's body.
 func (l Layout) bodyKeys(n Note, body string) []string {
 	switch {
+	case n.From != nil:
+		return nil
 	case n.Part != nil && !n.Whole:
 		return []string{sectionKey(n.Lesson, n.Part.Section)}
 	case strings.HasSuffix(body, l.cutMark()):
@@ -278,7 +280,7 @@ func (l Layout) body(n Note, room int) string {
 	}
 	text := n.Lesson.ShortBody
 	if text == "" && n.Whole {
-		if d, err := l.library.Load(*n.Lesson); err == nil {
+		if d, err := cmp.Or(n.From, l.library).Load(*n.Lesson); err == nil {
 			text = d.Body
 		}
 	}

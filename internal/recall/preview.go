@@ -15,14 +15,16 @@ import (
 
 // EventFor returns the event in which an agent, working in dir, meets a subject
 // as a rule's trigger names it.
-func EventFor(lib *memory.Library, dir string, trigger rules.Trigger, subject string) (Event, error) {
+func EventFor(ctx context.Context, lib *memory.Library, dir string, trigger rules.Trigger, subject string) (Event, error) {
 	switch trigger {
 	case rules.Prompt:
 		return Event{Moment: AtPrompt, Dir: dir, Prompt: subject}, nil
 	case rules.Error:
 		return Event{Moment: AfterCall, Failure: subject}, nil
 	case rules.Command:
-		return Event{Moment: BeforeCall, Call: LocateCommand(lib, dir, subject)}, nil
+		l := NewLocator(ctx, lib)
+		l.Run(dir, subject)
+		return Event{Moment: BeforeCall, Call: l.Call("", "")}, nil
 	case rules.Tool:
 		return Event{Moment: BeforeCall, Call: Call{Tool: subject}}, nil
 	}
@@ -49,10 +51,12 @@ func projectPath(lib *memory.Library, dir, typed string) (path string, inside bo
 
 // Refusal returns the notice that leads the reply to a refused call, or "".
 func (d Decision) Refusal(messages templates.Messages) string {
-	switch d.Force {
-	case rules.Deny:
+	switch {
+	case d.Unjudged:
+		return messages.Text("deny.unjudged")
+	case d.Force == rules.Deny:
 		return messages.Text("deny.intro")
-	case rules.Pause:
+	case d.Force == rules.Pause:
 		return messages.Text("pause.intro")
 	}
 	return ""

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,7 +40,13 @@ func (d *decider) rulesOnPaths(trigger rules.Trigger, paths []string) []Note {
 }
 
 func (d *decider) match(trigger rules.Trigger, path string, subjects []string) (hits []Hit) {
-	for _, firing := range d.rules.Match(trigger, subjects...) {
+	var firings []rules.Firing
+	if trigger == rules.Command {
+		firings = d.rules.MatchCommands(d.event.Effects.Subjects)
+	} else {
+		firings = d.rules.Match(trigger, subjects...)
+	}
+	for _, firing := range firings {
 		if d.event.Moment == AtPrompt {
 			firing.Action = rules.Show // naming a file is not yet touching it
 		}
@@ -122,7 +129,7 @@ func (d *decider) rulesOnChanges() []Note {
 // rulesOnCall returns the notes of the rules about the call's tool and its command.
 func (d *decider) rulesOnCall() (notes []Note) {
 	if d.event.Tool != "" {
-		notes = d.rulesOnText(rules.Tool, d.event.Tool)
+		notes = d.rulesOnText(rules.Tool, d.event.Tool, cmp.Or(d.event.MCPTool, d.event.Tool))
 	}
 	if d.event.Command != "" {
 		notes = append(notes, d.rulesOnText(rules.Command, d.event.Command)...)

@@ -54,7 +54,7 @@ func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on s
 			x.Subject = event.Read[0]
 		case trigger.IsChange():
 			x.Subject = event.Edited[0]
-			x.NeedsText = subject.Removed+subject.Added == "" && c.set.NeedsText(x.Subject)
+			x.NeedsText = subject.Removed+subject.Added == "" && c.set.NeedsText(event.Changes[0])
 		case trigger == rules.Command:
 			x.Tasks = c.set.ClosedTasks(subject.Text)
 		}
@@ -67,7 +67,7 @@ type Hit = recall.Hit
 
 // decide asks what would fire if an agent, working in dir, met the subject.
 func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Trigger, subject Subject) (recall.Event, recall.Decision, error) {
-	event, err := recall.EventFor(c.m, dir, trigger, subject.Text)
+	event, err := recall.EventFor(ctx, c.m, dir, trigger, subject.Text)
 	if err != nil {
 		return event, recall.Decision{}, err
 	}

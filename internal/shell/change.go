@@ -24,6 +24,13 @@ type Change struct {
 	// From is the revision from which git puts the file back, if it does.
 	// The index counts as HEAD.
 	From string
+	// IfFolder is a name or a glob for the files that are changed inside Path, if
+	// that turns out to be a folder. Empty means all of them.
+	IfFolder string
+	// Source is what is copied or moved to Path. If it is a folder, its files are what is written.
+	Source string
+	// Uncommitted narrows a folder or a glob to the files that git status lists.
+	Uncommitted bool
 }
 
 // change records an operation on files, and returns its indexes in Effects.Changes.
@@ -41,13 +48,13 @@ func (s *scope) change(op Op, files ...word) (indexes []int) {
 func (s *scope) fill(indexes []int, text string, appends bool) {
 	added := known(text)
 	for _, i := range indexes {
-		if !s.budget.spend(len(text)) {
+		if !s.spend(len(text)) {
 			return
 		}
 		change := &s.effects.Changes[i]
 		change.Added = added
 		if appends {
-			if s.budget.spend(len(s.contents[change.Path])) {
+			if s.spend(len(s.contents[change.Path])) {
 				s.contents[change.Path] += text
 			}
 			continue

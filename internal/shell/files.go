@@ -20,8 +20,16 @@ func (s *scope) files(name string, words []word, input string) {
 		s.change(Write, operands(optionSpec{short: "drt", long: "date reference"})...)
 	case "truncate", "shred":
 		s.change(Alter, operands(optionSpec{short: "srn", long: "size reference"})...)
-	case "mv", "cp", "ln", "install", "rsync":
+	case "mv", "cp", "ln", "install":
 		s.transfer(words, name == "mv")
+	case "rsync":
+		words = slices.Clone(words)
+		for i, w := range words {
+			if strings.HasSuffix(w.value, "/") { // what is in the folder
+				words[i].value += "."
+			}
+		}
+		s.transfer(words, false)
 	case "dd":
 		for _, w := range words {
 			if strings.HasPrefix(w.value, "of=") {
@@ -62,7 +70,11 @@ func (s *scope) files(name string, words []word, input string) {
 		}
 	case "gofmt", "goimports", "prettier":
 		args := optionSpec{short: "r", long: "config parser"}.parse(words)
+		first := len(s.effects.Changes)
 		s.readOrEdit(args.has("-w", "--write"), args.operands)
+		for i := first; i < len(s.effects.Changes); i++ {
+			s.effects.Changes[i].IfFolder = formatted(name)
+		}
 	case "sort":
 		args := optionSpec{short: "okStT", long: "output key"}.parse(words)
 		s.read(args.operands...)
@@ -77,6 +89,14 @@ func (s *scope) files(name string, words []word, input string) {
 	case "grep", "egrep", "fgrep", "rg":
 		s.read(grepArguments(words).afterScript("-e", "-f", "--regexp", "--file", "--files")...)
 	}
+}
+
+// formatted returns a glob for the files in a folder that a formatter takes.
+func formatted(program string) string {
+	if program == "prettier" {
+		return "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,json,jsonc,css,scss,less,html,vue,md,mdx,yml,yaml,graphql}"
+	}
+	return "**/*.go"
 }
 
 func awkArguments(words []word) arguments {
@@ -96,7 +116,7 @@ func (s *scope) readOrEdit(inPlace bool, files []word) {
 }
 
 // transfer records a copy or a move. "cp a b" writes b/a if b is a folder, which
-// only the disk can tell, so b is recorded as the edit and a goes into IfFolder.
+// only the disk can tell, so b is recorded as the edit and a as its IfFolder.
 func (s *scope) transfer(words []word, move bool) {
 	args := optionSpec{short: "tSm", long: "target-directory suffix exclude"}.parse(words)
 	if args.has("--dry-run") {
@@ -115,17 +135,15 @@ func (s *scope) transfer(words []word, move bool) {
 	if move {
 		s.change(Remove, sources...)
 	}
-	if !isFolder {
-		s.change(Write, targets[0])
-		if s.effects.IfFolder == nil {
-			s.effects.IfFolder = map[string][]string{}
-		}
-		target := s.resolve(targets[0])
-		s.effects.IfFolder[target] = append(s.effects.IfFolder[target], path.Base(sources[0].value))
-		return
-	}
 	for _, source := range sources {
-		s.change(Write, plainWord(targets[0].value+"/"+strings.ReplaceAll(path.Base(source.value), "*", unknown)))
+		target, name := targets[0], path.Base(source.value)
+		if isFolder {
+			target, name = plainWord(target.value+"/"+strings.ReplaceAll(name, "*", unknown)), ""
+		}
+		for _, i := range s.change(Write, target) {
+			change := &s.effects.Changes[i]
+			change.Source, change.IfFolder = s.pathOf(source), strings.ReplaceAll(name, unknown, "*")
+		}
 	}
 }
 
@@ -136,7 +154,7 @@ func (s *scope) find(c *call) {
 	if end < 0 {
 		return
 	}
-	roots, expression := words[:min(end, maxValues)], words[end:]
+	roots, expression := words[:end], words[end:]
 	if len(roots) == 0 {
 		roots = []word{plainWord(".")}
 	}
@@ -150,7 +168,7 @@ func (s *scope) find(c *call) {
 			}
 		case "-delete":
 			for _, root := range roots {
-				if !s.budget.spend(len(root.value) + len(name)) {
+				if !s.spend(len(root.value) + len(name)) {
 					return
 				}
 				s.change(Remove, plainWord(root.value+"/**/"+name))
@@ -160,7 +178,7 @@ func (s *scope) find(c *call) {
 				rest = rest[:n]
 			}
 			for _, root := range roots {
-				if !s.runWords(replace(rest, "{}", root.value+"/**/"+name)) {
+				if !s.runWords(s.replace(rest, "{}", root.value+"/**/"+name)) {
 					c.subject.addCode(joinText(rest))
 					break
 				}

@@ -35,7 +35,9 @@ func (s *scope) git(words []word, input string) {
 		s.transfer(words[1:], true)
 	case "rm", "clean":
 		if !args.has("--cached", "-n") {
-			s.change(Remove, args.operands...)
+			for _, i := range s.change(Remove, args.operands...) {
+				s.effects.Changes[i].Uncommitted = words[0].value == "clean" && !args.has("-x", "-X")
+			}
 		}
 	case "restore":
 		if !args.has("--staged", "-S") || args.has("--worktree", "-W") {
@@ -54,7 +56,7 @@ func (s *scope) git(words []word, input string) {
 		}
 	case "apply":
 		if !args.has("--check", "--cached", "--stat") {
-			s.apply(diffChanges(input))
+			s.apply(DiffChanges(input))
 		}
 	}
 }
@@ -62,6 +64,8 @@ func (s *scope) git(words []word, input string) {
 // restore records that git gives files their content in a revision, if one is named.
 func (s *scope) restore(op Op, revision, files []word) {
 	for _, i := range s.change(op, files...) {
-		s.effects.Changes[i].From = cmp.Or(joinText(revision), "HEAD")
+		change := &s.effects.Changes[i]
+		change.From = cmp.Or(joinText(revision), "HEAD")
+		change.Uncommitted = change.From == "HEAD"
 	}
 }

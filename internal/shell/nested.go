@@ -105,8 +105,7 @@ func (s *scope) runCode(c *call, text string) {
 
 // runWords walks a command that is given as another's arguments. It reports false past the limits.
 func (s *scope) runWords(words []word) bool {
-	const costOfWord = 8
-	if s.depth >= maxScripts || !s.budget.spend(len(joinText(words))+costOfWord*len(words)) {
+	if !s.descend(len(joinText(words)) + costOfWord*len(words)) {
 		return false
 	}
 	child := s.subshell()
@@ -120,7 +119,7 @@ func (s *scope) runWords(words []word) bool {
 // launch follows commands such as "docker exec db psql" and "npx prisma" to the
 // well-known program that they run, and reports whether there is one.
 func (s *scope) launch(c *call, program int) bool {
-	if !slices.ContainsFunc(c.args[:min(len(c.args), maxWordsRead)], func(w word) bool { return IsProgram(programName(w)) }) {
+	if !slices.ContainsFunc(c.args, func(w word) bool { return IsProgram(programName(w)) }) {
 		return false
 	}
 	operands := readCommand(canonicalProgram(c.name), c.words, program+1).operands

@@ -43,8 +43,8 @@ func PatchChanges(patch string) []Change {
 	return r.finish()
 }
 
-// diffChanges reads a unified diff. Paths lose git's a/ and b/.
-func diffChanges(diff string) []Change {
+// DiffChanges reads a unified diff. Paths lose git's a/ and b/.
+func DiffChanges(diff string) []Change {
 	var r patchReader
 	lines := strings.Split(diff, "\n")
 	for i := 0; i < len(lines); i++ {
@@ -108,7 +108,7 @@ func (s *scope) patch(words []word, input string) {
 	if args.has("--dry-run") {
 		return
 	}
-	changes := diffChanges(input)
+	changes := DiffChanges(input)
 	if len(args.operands) == 0 {
 		s.apply(changes)
 		return

@@ -36,7 +36,10 @@ func (s *scope) resolve(w word) string {
 	switch {
 	case p[0] == '/' || hasDrive(p):
 		return cleanPath(p)
-	case s.dir == "" || len(s.dir) > maxPath:
+	case s.dir == "":
+		return ""
+	case len(s.dir) > maxPath:
+		s.effects.Incomplete = true
 		return ""
 	}
 	return cleanPath(s.dir + "/" + p)

@@ -9,9 +9,9 @@ import (
 	"gitmem/internal/text/dedupe"
 )
 
-// maxStarts is how many times one command is read again from a word that may
-// start the phrase, which keeps matching linear in the command's length.
-const maxStarts = 16
+// startsAhead keeps matching linear in a command that repeats the phrase's first
+// word. It is read whole from the first, and from each later one up to this many more.
+const startsAhead = 16
 
 // A Phrase names a command by its structure: the program, its subcommand words
 // in order, and its options as a set. "rm -rf" matches "rm -f -r x". It may
@@ -139,24 +139,30 @@ func codeWords(statement string) []word {
 
 // matchesCommand tries the phrase from each word that may start it. In code any word may.
 func (p Phrase) matchesCommand(phrase, words []word, inCode bool) bool {
-	starts := 0
+	var starts []int
 	for i, w := range words {
-		if w.role != Plain || !p.sameFirstWord(phrase, w) {
-			continue
+		if w.role == Plain && p.sameFirstWord(phrase, w) {
+			starts = append(starts, i)
 		}
-		starts++
-		if starts > maxStarts {
-			return false
-		}
-		command := canonicalProgram(programName(w))
-		if i > 0 && i <= maxWordsRead && !inCode {
+	}
+	var operands []operand // of the whole command
+	for n, i := range starts {
+		command := canonicalProgram(programName(words[i]))
+		if i > 0 && !inCode {
+			if operands == nil {
+				operands = readCommand(canonicalProgram(programName(words[0])), words, 1).operands
+			}
 			var ok bool
-			command, ok = commandAt(phrase, words, i)
+			command, ok = commandAt(phrase, words, operands, i)
 			if !ok {
 				continue
 			}
 		}
-		if p.covers(readCommand(command, phrase, 1), readCommand(command, words, i+1)) {
+		end := len(words)
+		if n > 0 && n+startsAhead < len(starts) {
+			end = starts[n+startsAhead]
+		}
+		if p.covers(readCommand(command, phrase, 1), readCommand(command, words[:end], i+1)) {
 			return true
 		}
 	}
@@ -183,15 +189,14 @@ func (p Phrase) sameFirstWord(phrase []word, w word) bool {
 
 // commandAt returns the command that words[i] starts or continues. It reports
 // false if that word cannot be what the phrase means: "rm" in "git rm" is not rm.
-func commandAt(phrase, words []word, i int) (command string, ok bool) {
+func commandAt(phrase, words []word, operands []operand, i int) (command string, ok bool) {
 	outer := canonicalProgram(programName(words[0]))
 	name := canonicalProgram(programName(words[i]))
 	if strings.HasPrefix(name, "-") {
 		return name, true
 	}
-	operands := readCommand(outer, words[:i+1], 1).operands
-	at := slices.IndexFunc(operands, func(o operand) bool { return o.at == i })
-	if at < 0 {
+	at, isOperand := slices.BinarySearchFunc(operands, i, func(o operand, i int) int { return o.at - i })
+	if !isOperand {
 		return "", false // it is the value of an option
 	}
 	if IsProgram(name) {

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// maxWordsRead is how much of a command a phrase is compared with.
-const maxWordsRead = 1000
-
 // A reading is a command, or a phrase, with its spelling taken out: operands in
 // order, and options as a set under their canonical names.
 type reading struct {
@@ -55,7 +52,6 @@ type reader struct {
 
 // readCommand reads words from start on, as the arguments of a command such as "git" or "git push".
 func readCommand(command string, words []word, start int) reading {
-	words = words[:min(len(words), start+maxWordsRead)]
 	r := reader{valueAt: -1}
 	r.enter(command)
 	if start > 0 && programName(words[start-1]) == "docker-compose" {

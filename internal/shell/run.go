@@ -39,6 +39,7 @@ func (s *scope) run(words []word) []word {
 	if c.name == "git" {
 		s, c.args = s.gitOptions(c.args)
 	}
+	c.subject.Dir = s.dir
 	if !s.runScript(c) {
 		c.mark(Data, dataIn(c.name, c.args)...)
 		if !s.launch(c, program.at) {
@@ -113,10 +114,7 @@ func (s *scope) in(dirs []word) *scope {
 
 // unwrap strips the programs that only run another.
 func (s *scope) unwrap(words []word) (*scope, []word) {
-	for range maxWrappers {
-		if len(words) == 0 {
-			break
-		}
+	for len(words) > 0 {
 		name, spec := programName(words[0]), optionSpec{leading: true}
 		switch name {
 		case "sudo", "doas":
@@ -155,7 +153,7 @@ func (s *scope) unwrap(words []word) (*scope, []word) {
 			s = s.in(args.values("-D", "--chdir"))
 		case "xargs":
 			if marks := args.values("-I", "-J"); len(marks) > 0 {
-				words = replace(words, marks[0].value, unknown)
+				words = s.replace(words, marks[0].value, unknown)
 			}
 		}
 	}
@@ -163,10 +161,13 @@ func (s *scope) unwrap(words []word) (*scope, []word) {
 }
 
 // replace fills a placeholder in the values of words. They are still shown as written.
-func replace(words []word, mark, value string) []word {
+func (s *scope) replace(words []word, mark, value string) []word {
+	if mark == "" || !s.spend(len(words)) {
+		return words
+	}
 	words = slices.Clone(words)
 	for i, w := range words {
-		if mark != "" && strings.Count(w.value, mark)*len(value) <= maxPath {
+		if s.spend(strings.Count(w.value, mark) * len(value)) {
 			words[i].value = strings.ReplaceAll(w.value, mark, value)
 		}
 	}
@@ -183,7 +184,7 @@ func (s *scope) changeDir(name string, args []word) {
 		last := len(s.pushed) - 1
 		target, s.pushed = s.pushed[last], slices.Clip(s.pushed[:last])
 	case len(operands) == 0 && name == "cd":
-		target = s.resolve(s.substitute("$HOME")[0])
+		target = s.resolve(s.substitute("$HOME"))
 	case len(operands) == 0:
 	case operands[0].value == "-":
 		target = s.oldDir

@@ -12,7 +12,7 @@ func (s *scope) substituteIn(files, scripts []word) {
 		sedText(script.text, &removed, &added)
 	}
 	for _, i := range s.change(Alter, files...) {
-		if s.budget.spend(removed.Len() + added.Len()) {
+		if s.spend(removed.Len() + added.Len()) {
 			s.effects.Changes[i].Removed = removed.String()
 			s.effects.Changes[i].Added = added.String()
 		}

@@ -26,9 +26,6 @@ type Effects struct {
 
 	// Changes says what is done to files, in order. Its paths have the same form.
 	Changes []Change
-	// IfFolder gives, for an edit that is the target of cp or mv, the names that
-	// appear inside it if it turns out to be a folder.
-	IfFolder map[string][]string
 	// Commands holds each simple command that runs on this machine, once, also
 	// those inside sh -c and $(...), with single spaces and without wrappers
 	// (sudo, env, xargs, VAR=x), git's own options (-C, -c) and redirections.
@@ -39,19 +36,21 @@ type Effects struct {
 	// CommitDirs are the folders in which it runs git commit, merge, cherry-pick,
 	// revert or am. One that is unknown is given as the folder that it starts in.
 	CommitDirs []string
+	// Incomplete is set if the command line is too large or too deeply nested to
+	// follow to its end. It may then do more than the other fields say.
+	Incomplete bool
 }
 
+// The limits keep a short line from taking long. Each sets Effects.Incomplete
+// when it is reached, and is far above what real work needs.
 const (
-	maxScripts  = 8    // sh -c within sh -c
-	maxWrappers = 16   // sudo before env before nice
-	maxNesting  = 2000 // of brackets; deeper ones could overflow the parser's stack
-	maxValues   = 256  // of one word, after loops and braces
-	// maxExtra is how many words loops and braces may add to a command line in
-	// all. Past it they stay globs, which name more files rather than fewer.
-	maxExtra = 20_000
-	// Variables, pipes and nested scripts make the same text count many times. In
-	// all it may grow to growthFactor times the command line, plus growthMargin bytes.
-	growthFactor, growthMargin = 4, 128 << 10
+	maxScripts = 64   // sh -c within sh -c
+	maxNesting = 2000 // of brackets; deeper ones could overflow the parser's stack
+	// Loops, braces, variables, pipes and nested scripts make the same text count many
+	// times. In all it may grow to growthFactor times the command line, plus growthMargin bytes.
+	growthFactor, growthMargin = 8, 4 << 20
+	// The work on a word or a statement counts as this many bytes beside its text.
+	costOfWord, costOfStatement = 16, 64
 )
 
 // Parse reads a command line that is run in cwd. What it cannot parse it splits
@@ -61,7 +60,7 @@ func Parse(command, cwd string) Effects {
 	cwd = cleanPath(strings.ReplaceAll(cwd, `\`, "/"))
 	s := scope{
 		effects:  &effects,
-		budget:   &budget{words: maxExtra, bytes: (growthFactor+1)*len(command) + growthMargin},
+		budget:   new((growthFactor+1)*len(command) + growthMargin),
 		contents: map[string]string{},
 		dir:      cwd,
 		startDir: cwd,
@@ -73,22 +72,29 @@ func Parse(command, cwd string) Effects {
 	return effects
 }
 
-// A budget is how much more a command line may expand.
-type budget struct{ words, bytes int }
-
-// spend reports whether there is room for n more bytes, and takes it if so.
-func (b *budget) spend(n int) bool {
-	if n > b.bytes {
+// spend reports whether the command line may grow by n more bytes, and takes them if so.
+func (s *scope) spend(n int) bool {
+	if n > *s.budget {
+		s.effects.Incomplete = true
 		return false
 	}
-	b.bytes -= n
+	*s.budget -= n
 	return true
+}
+
+// descend reports whether a script or a command of n bytes within this one can be followed.
+func (s *scope) descend(n int) bool {
+	if s.depth >= maxScripts {
+		s.effects.Incomplete = true
+		return false
+	}
+	return s.spend(n + costOfStatement)
 }
 
 // A scope is the state of one shell process. A subshell works on a copy.
 type scope struct {
 	effects  *Effects
-	budget   *budget
+	budget   *int              // the bytes by which the command line may still grow
 	contents map[string]string // by path, the text that this command line has written to a file
 
 	source        string   // the script being walked
@@ -100,8 +106,8 @@ type scope struct {
 	dir      string // "" when unknown
 	oldDir   string
 	pushed   []string
-	vars     map[string][]string // the values each may have: a loop's variable has several
-	ownsVars bool                // false while vars is still the parent's
+	vars     map[string]string
+	ownsVars bool // false while vars is still the parent's
 }
 
 func (s *scope) subshell() *scope {
@@ -111,22 +117,21 @@ func (s *scope) subshell() *scope {
 	return &child
 }
 
-func (s *scope) setVar(name string, values []string) {
+func (s *scope) setVar(name, value string) {
 	if !s.ownsVars {
-		vars := map[string][]string{}
-		maps.Copy(vars, s.vars)
+		vars := map[string]string{}
+		if s.spend(len(s.vars)) {
+			maps.Copy(vars, s.vars)
+		}
 		s.vars = vars
 		s.ownsVars = true
 	}
-	if _, known := s.vars[name]; known || len(s.vars) < maxValues {
-		s.vars[name] = values
-	}
+	s.vars[name] = value
 }
 
 // script walks shell code. It reports false, and does nothing, past the limits.
 func (s *scope) script(source string) bool {
-	const costOfParser = 64
-	if s.depth >= maxScripts || !s.budget.spend(len(source)+costOfParser) {
+	if !s.descend(len(source)) {
 		return false
 	}
 	source = strings.ReplaceAll(source, "\r\n", "\n")
@@ -136,7 +141,9 @@ func (s *scope) script(source string) bool {
 	defer func() { s.source = outer; s.depth-- }()
 
 	parsed := 0
-	if !nestsTooDeeply(source) {
+	if nestsTooDeeply(source) {
+		s.effects.Incomplete = true
+	} else {
 		complete := true
 		for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
 			// The parser's iterator must be drained, even after an error.
@@ -199,12 +206,7 @@ func (s *scope) stage(stmt *syntax.Stmt, p *pipeline) {
 	case *syntax.DeclClause:
 		p.add(append([]word{plainWord(cmd.Variant.Value)}, s.assign(cmd.Args, true)...))
 	case *syntax.ForClause:
-		if loop, ok := cmd.Loop.(*syntax.WordIter); ok {
-			s.setVar(loop.Name.Value, valuesOf(s.words(loop.Items)))
-		}
-		for _, body := range cmd.Do {
-			s.statement(body)
-		}
+		s.loop(cmd)
 	case *syntax.Subshell, *syntax.FuncDecl:
 		s.subshell().within(cmd)
 	default:
@@ -212,6 +214,30 @@ func (s *scope) stage(stmt *syntax.Stmt, p *pipeline) {
 	}
 	finish()
 	p.operators(redirections...)
+}
+
+// loop walks a for loop's body once for each value. If those are unknown, or too
+// many, its variable is unknown in one last walk.
+func (s *scope) loop(cmd *syntax.ForClause) {
+	body := func() {
+		for _, stmt := range cmd.Do {
+			s.statement(stmt)
+		}
+	}
+	iter, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok {
+		body()
+		return
+	}
+	items := s.words(iter.Items)
+	size := int(cmd.DonePos.Offset()-cmd.DoPos.Offset()) + costOfStatement*len(cmd.Do)
+	if len(items) == 0 || len(items) > 1 && !s.spend(len(items)*size) {
+		items = []word{{value: unknown}}
+	}
+	for _, item := range items {
+		s.setVar(iter.Name.Value, item.value)
+		body()
+	}
 }
 
 func (s *scope) pipe(cmd *syntax.BinaryCmd, p *pipeline) {
@@ -265,12 +291,12 @@ func (s *scope) assign(assigns []*syntax.Assign, lasting bool) (shown []word) {
 			shown = append(shown, word{text: s.written(a), verbatim: true})
 			continue
 		}
-		values := s.word(a.Value)
-		w := word{text: a.Name.Value + "=" + values[0].display(), verbatim: true}
+		value := s.word(a.Value)
+		w := word{text: a.Name.Value + "=" + value.display(), verbatim: true}
 		if lasting && !a.Append {
-			s.setVar(a.Name.Value, valuesOf(values))
+			s.setVar(a.Name.Value, value.value)
 			// The text is judged where the variable is used.
-			if strings.ContainsAny(values[0].text, " \n") {
+			if strings.ContainsAny(value.text, " \n") {
 				w.role = Data
 				w.roleSize = len(w.text) - len(a.Name.Value+"=")
 			}

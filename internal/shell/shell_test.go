@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -43,6 +44,10 @@ var fileCases = []struct{ command, edits, reads string }{
 	{`ssh box 'rm a; cat b' > c; docker exec web rm d`, "c", ""},
 	{`F="a b"; rm $F "$(echo c)"`, "a,b,c", ""},
 	{"touch db/x" + strings.Repeat("{a,b,c,d}", 14) + ".sql", "db/x*.sql", ""},
+	{`rm {08..10}.sql {c..a} {1..5..4} x{,.bak} {"a b",c{d,e}} '{f,g}' {h}`, "08.sql,09.sql,10.sql,c,b,a,1,5,x,x.bak,a b,cd,ce,{f,g},{h}", ""},
+	{`for i in {1..9000000000000000000}; do touch a$i; done`, "a[0-9]*", ""},
+	{`rsync -a a/ b/; rsync -a c d/`, "b,d/c", ""},
+	{`for f in a b; do mv $f $f.old; done; for d in x y; do (cd $d; rm z); done`, "a,a.old,b,b.old,x/z,y/z", ""},
 	{`date > /dev/shm/a 2> /dev/stderr`, "/dev/shm/a", ""},
 	{`rm app/\[id\]/a\ b.tsx`, "app/[id]/a b.tsx", ""},
 	{"cd db && apply_patch <<'EOF'\n" + samplePatch + "EOF", "db/a.go,db/b.go,db/my c.go,/abs/d.go", ""},
@@ -80,9 +85,51 @@ func TestFiles(t *testing.T) {
 var manyWords = "for a in " + strings.Repeat("p q r s ", 4) + "; do for b in 0 1 2 3 4 5 6 7 8 9 a b c d e f; do " +
 	strings.Repeat("rm x/$a$b {a,b,c,d}{a,b,c,d}{a,b,c,d};", 5000) + "rm db/$a.sql; done; done"
 
-func TestLoopsPastTheLimitStayGlobs(t *testing.T) {
-	if edits := pathsOf(Parse(manyWords, "/p").Changes); !slices.Contains(edits, "/p/x/p0") || !slices.Contains(edits, "/p/db/*.sql") {
-		t.Errorf("the edits end with %q", edits[len(edits)-3:])
+// numbered repeats a text n times, with each number in place of its "#".
+func numbered(text string, n int) string {
+	var all strings.Builder
+	for i := range n {
+		all.WriteString(strings.ReplaceAll(text, "#", strconv.Itoa(i)))
+	}
+	return all.String()
+}
+
+func TestLargeCommandsAreFollowedToTheEnd(t *testing.T) {
+	for name, command := range map[string]string{
+		"loop":          "for f in " + numbered("f# ", 5000) + `db/x; do rm -r "$f" "$f.bak" -f; done`,
+		"nested loops":  "for a in " + numbered("a# ", 50) + "db; do for b in " + numbered("b# ", 50) + "x; do rm -rf $a/$b; done; done",
+		"braces":        "rm -rf {" + numbered("a#,", 100) + "db}/{" + numbered("b#,", 100) + "x}",
+		"operands":      "rm " + numbered("f# ", 20_000) + "db/x -rf",
+		"repeated name": "sudo rm " + numbered("#/rm ", 5000) + "db/x -rf",
+		"long variable": `F="` + numbered("file# ", 2000) + `db/x"; rm -rf $F`,
+		"variables":     numbered("V#=a; ", 1000) + "F=db/x; rm -rf $F",
+		"wrappers":      "env " + numbered("V#=a ", 100) + strings.Repeat("nice ", 100) + "rm -rf db/x",
+		"scripts":       strings.Repeat("eval ", 40) + "rm -rf db/x",
+		"parts":         `sh -c "` + numbered("echo $V#; ", 1000) + `rm -rf db/x"`,
+		"roots":         "find " + numbered("d# ", 1000) + "-exec rm -rf db/x +",
+		"commands":      numbered("touch f#\n", 20_000) + "rm -rf db/x",
+		"script file":   "cat > s.sh <<EOF\n" + strings.Repeat("echo some long line of text\n", 20_000) + "rm -rf db/x\nEOF\ncat s.sh | sh",
+	} {
+		effects := Parse(command, "/p")
+		removes, runs := slices.Contains(pathsOf(effects.Changes), "/p/db/x"), effects.Runs(ParsePhrase("rm -rf db/x"))
+		if !removes || !runs || effects.Incomplete {
+			t.Errorf("%s: removes %v, runs %v, incomplete %v", name, removes, runs, effects.Incomplete)
+		}
+	}
+}
+
+func TestALimitThatIsReachedIsReported(t *testing.T) {
+	for name, command := range map[string]string{
+		"loops":    manyWords,
+		"braces":   "rm " + strings.Repeat("{a,b}", 100),
+		"doubling": "x=a; " + strings.Repeat("x=$x$x; ", 100) + "rm $x",
+		"scripts":  strings.Repeat("eval ", 100) + "rm a",
+		"brackets": strings.Repeat("( ", 3000) + "rm a" + strings.Repeat(" )", 3000),
+		"folders":  strings.Repeat("cd folder; ", 1000) + "rm a",
+	} {
+		if !Parse(command, "/p").Incomplete {
+			t.Errorf("%s: it counts as complete", name)
+		}
 	}
 }
 
@@ -94,16 +141,16 @@ func BenchmarkParseManyWords(b *testing.B) {
 
 func TestChanges(t *testing.T) {
 	for command, want := range map[string][]Change{
-		`echo one > a; echo two >> a; date > b 2> c`:   {{"/p/a", Replace, "", "one\n", false, ""}, {"/p/a", Write, "", "two\n", false, ""}, {"/p/b", Write, "", "", false, ""}, {"/p/c", Write, "", "", false, ""}},
-		"cat <<'EOF' | tee -a a\nx\nEOF":               {{"/p/a", Write, "", "x\n", false, ""}},
-		`printf '%s\n' x y > a; rm a`:                  {{"/p/a", Replace, "", "x\ny\n", false, ""}, {"/p/a", Remove, "", "", false, ""}},
-		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{"/p/a", Alter, "a.b\nold\n", "c\nnew\n", false, ""}},
-		`date > a/$X; cp b/*.c a/; touch *.c`:          {{"/p/a/*", Write, "", "", true, ""}, {"/p/a/*.c", Write, "", "", true, ""}, {"/p/*.c", Write, "", "", false, ""}},
-		`git checkout main -- a; git restore b`:        {{"/p/a", Write, "", "", false, "main"}, {"/p/b", Alter, "", "", false, "HEAD"}},
-		`git mv a b`:                                   {{"/p/a", Remove, "", "", false, ""}, {"/p/b", Write, "", "", false, ""}},
-		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{"/p/a", Alter, "x\n", "y\n", false, ""}, {"/p/b", Remove, "w\n", "", false, ""}},
+		`echo one > a; echo two >> a; date > b 2> c`:   {{Path: "/p/a", Op: Replace, Added: "one\n"}, {Path: "/p/a", Op: Write, Added: "two\n"}, {Path: "/p/b", Op: Write}, {Path: "/p/c", Op: Write}},
+		"cat <<'EOF' | tee -a a\nx\nEOF":               {{Path: "/p/a", Op: Write, Added: "x\n"}},
+		`printf '%s\n' x y > a; rm a`:                  {{Path: "/p/a", Op: Replace, Added: "x\ny\n"}, {Path: "/p/a", Op: Remove}},
+		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{Path: "/p/a", Op: Alter, Removed: "a.b\nold\n", Added: "c\nnew\n"}},
+		`date > a/$X; cp b/*.c a/; touch *.c`:          {{Path: "/p/a/*", Op: Write, Vague: true}, {Path: "/p/a/*.c", Op: Write, Vague: true, Source: "/p/b/*.c"}, {Path: "/p/*.c", Op: Write}},
+		`git checkout main -- a; git restore b`:        {{Path: "/p/a", Op: Write, From: "main"}, {Path: "/p/b", Op: Alter, From: "HEAD", Uncommitted: true}},
+		`git mv a b`:                                   {{Path: "/p/a", Op: Remove}, {Path: "/p/b", Op: Write, IfFolder: "a", Source: "/p/a"}},
+		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{Path: "/p/a", Op: Alter, Removed: "x\n", Added: "y\n"}, {Path: "/p/b", Op: Remove, Removed: "w\n"}},
 		"apply_patch '" + samplePatch + "'": {
-			{"/p/a.go", Remove, "", "", false, ""}, {"/p/b.go", Write, "", "*** Add File: text\n", false, ""}, {"/p/my c.go", Replace, "", "x\n", false, ""}, {"/abs/d.go", Remove, "", "", false, ""},
+			{Path: "/p/a.go", Op: Remove}, {Path: "/p/b.go", Op: Write, Added: "*** Add File: text\n"}, {Path: "/p/my c.go", Op: Replace, Added: "x\n"}, {Path: "/abs/d.go", Op: Remove},
 		},
 	} {
 		if got := Parse(command, "/p").Changes; !slices.Equal(got, want) {

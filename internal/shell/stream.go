@@ -34,7 +34,7 @@ func (s *scope) print(text string) {
 	if s.stdout == nil {
 		return
 	}
-	if !s.budget.spend(len(text)) {
+	if !s.spend(len(text)) {
 		text = unknown
 	}
 	s.stdout.text.WriteString(text)
@@ -48,7 +48,7 @@ func (s *scope) content(file word) string {
 	if file.output != "" {
 		return file.output
 	}
-	if text, ok := s.contents[s.resolve(file)]; ok && s.budget.spend(len(text)) {
+	if text, ok := s.contents[s.resolve(file)]; ok && s.spend(len(text)) {
 		return text
 	}
 	return unknown
@@ -64,29 +64,29 @@ func (s *scope) redirect(redirects []*syntax.Redirect) (shown []string, finish f
 	var filled []int // the changes that take the output
 	appends := false
 	for _, r := range redirects {
-		targets := s.word(r.Word)
+		target := s.word(r.Word)
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
 			s.stdin = streamOf(s.heredoc(r))
 		case syntax.WordHdoc:
-			s.stdin = streamOf(targets[0].text + "\n")
+			s.stdin = streamOf(target.text + "\n")
 		case syntax.RdrIn:
-			s.read(targets...)
-			s.stdin = streamOf(s.content(targets[0]))
+			s.read(target)
+			s.stdin = streamOf(s.content(target))
 		case syntax.DplIn:
 		case syntax.DplOut:
-			if strings.Trim(targets[0].text, "0123456789-") != "" {
-				s.change(Write, targets...)
+			if strings.Trim(target.text, "0123456789-") != "" {
+				s.change(Write, target)
 			}
 		default:
-			changes := s.change(Write, targets...)
+			changes := s.change(Write, target)
 			if r.N == nil || r.N.Value == "1" {
 				s.stdout = new(stream)
 				filled = changes
 				appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll
 			}
 		}
-		shown = append(shown, showRedirect(r, targets[0]))
+		shown = append(shown, showRedirect(r, target))
 	}
 	return shown, func() {
 		if s.stdout != stdout {
@@ -135,7 +135,7 @@ func (s *scope) output(name string, args []word, input string) {
 	case "echo", "write-output":
 		s.print(echo(args))
 	case "printf":
-		s.print(printf(args))
+		s.print(s.printf(args))
 	case "cat":
 		files := optionSpec{}.parse(args).operands
 		if len(files) == 0 {
@@ -178,14 +178,15 @@ func echo(args []word) string {
 }
 
 // printf fills in %s and the like, and uses the format again while arguments remain.
-func printf(args []word) string {
+func (s *scope) printf(args []word) string {
 	if len(args) > 0 && args[0].text == "--" {
 		args = args[1:]
 	}
 	if len(args) == 0 {
 		return ""
 	}
-	parts := strings.Split(lineBreaks(printed(args[:1])), "%")
+	format := lineBreaks(printed(args[:1]))
+	parts := strings.Split(format, "%")
 	args = args[1:]
 	var out strings.Builder
 	for {
@@ -200,7 +201,7 @@ func printf(args []word) string {
 		if len(args) == 0 || len(parts) == 1 {
 			return out.String()
 		}
-		if out.Len() > growthMargin {
+		if !s.spend(len(format)) {
 			return out.String() + printed(args)
 		}
 	}

@@ -30,6 +30,8 @@ type Subject struct {
 	Input Piece
 	// Via is the command, such as ssh or docker exec, that runs this one, or nil.
 	Via *Subject
+	// Dir is the folder that it runs in, or that git is pointed at; "" if that is unknown.
+	Dir string
 
 	commands [][]word
 	code     []code
@@ -144,7 +146,7 @@ func (s *scope) addPipeline(p *pipeline) {
 	if len(p.shown) == 0 {
 		return
 	}
-	sub := &Subject{Via: s.via, commands: p.commands}
+	sub := &Subject{Via: s.via, Dir: s.dir, commands: p.commands}
 	sub.write(p.shown)
 	if n := len(s.effects.Subjects); n > 0 {
 		last := s.effects.Subjects[n-1]

@@ -1,19 +1,18 @@
 package shell
 
 import (
+	"cmp"
 	"os"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"gitmem/internal/glob"
 )
 
 const (
 	// unknown stands in a value for what only running the command would tell.
 	unknown = "\x00"
-	// maxPath is PATH_MAX. It also stops x=$x$x from doubling without end.
+	// maxPath is PATH_MAX: no program can open a longer path.
 	maxPath = 4096
 )
 
@@ -50,27 +49,20 @@ func (w word) display() string {
 	return `"` + w.text + `"`
 }
 
-func valuesOf(words []word) []string {
-	var values []string
-	for _, w := range words[:min(len(words), maxValues)] {
-		if len(w.value) > maxPath {
-			w.value = unknown
-		}
-		values = append(values, w.value)
-	}
-	return values
-}
-
+// words returns the arguments that a list stands for, and walks the commands inside them.
 func (s *scope) words(list []*syntax.Word) []word {
 	var words []word
 	for _, w := range list {
-		expanded := s.word(w)
-		if !isBareExpansion(w) {
-			words = append(words, expanded...)
-			continue
-		}
-		for _, e := range expanded {
-			words = append(words, s.split(e)...)
+		braced := *w // SplitBraces changes its argument, and a loop comes here again
+		switch {
+		case isBareExpansion(w):
+			words = append(words, s.split(s.word(w))...)
+		case syntax.SplitBraces(&braced):
+			for _, alternative := range s.alternatives(braced.Parts) {
+				words = append(words, withHome(w, alternative))
+			}
+		default:
+			words = append(words, s.word(w))
 		}
 	}
 	return words
@@ -91,10 +83,9 @@ func (s *scope) split(w word) []word {
 		return []word{w}
 	}
 	fields := strings.Fields(w.value)
-	if len(fields) > s.budget.words {
+	if !s.spend(len(fields) * costOfWord) {
 		return []word{w}
 	}
-	s.budget.words -= max(len(fields)-1, 0)
 	words := make([]word, len(fields))
 	for i, field := range fields {
 		words[i] = plainWord(field)
@@ -102,156 +93,82 @@ func (s *scope) split(w word) []word {
 	return words
 }
 
-// word returns what w may expand to, at least one word, and walks the commands inside it.
-func (s *scope) word(w *syntax.Word) []word {
-	words := s.expand([]word{{}}, w.Parts, false)
-	first, ok := w.Parts[0].(*syntax.Lit)
-	if home, err := os.UserHomeDir(); ok && err == nil && (first.Value == "~" || strings.HasPrefix(first.Value, "~/")) && len(w.Parts) <= maxValues {
-		for i := range words {
-			words[i].value = strings.ReplaceAll(home, `\`, "/") + words[i].value[1:]
+// word returns what w expands to, braces aside, and walks the commands inside it.
+func (s *scope) word(w *syntax.Word) word { return withHome(w, s.expand(w.Parts, false)) }
+
+// withHome fills in the "~" that a word was written with.
+func withHome(written *syntax.Word, w word) word {
+	if first, ok := written.Parts[0].(*syntax.Lit); ok && (first.Value == "~" || strings.HasPrefix(first.Value, "~/")) {
+		if home, err := os.UserHomeDir(); err == nil {
+			w.value = strings.ReplaceAll(home, `\`, "/") + strings.TrimPrefix(w.value, "~")
 		}
 	}
-	s.budget.words -= len(words) - 1
-	if !hasBraceList(w) {
-		return words
-	}
-	var expanded []word
-	for _, w := range words {
-		expanded = append(expanded, s.expandBraces(w)...)
-	}
-	return expanded
+	return w
 }
 
-// expandBraces returns the words that {a,b} stands for. Past the limits it
-// returns one word, with a "*" for each pair of braces.
-func (s *scope) expandBraces(w word) []word {
-	count := 1
-	for _, group := range strings.SplitN(w.value, "{", maxValues) {
-		count = min(count*(strings.Count(group, ",")+1), maxValues+1)
-	}
-	if count <= min(maxValues, s.budget.words) && len(w.value) <= maxPath && s.budget.spend(count*len(w.value)) {
-		alternatives, err := glob.Expand(w.value)
-		if err != nil {
-			return []word{w}
-		}
-		s.budget.words -= len(alternatives) - 1
-		words := make([]word, len(alternatives))
-		for i, a := range alternatives {
-			words[i] = word{value: a, text: strings.ReplaceAll(a, unknown, "*")}
-		}
-		return words
-	}
-	var value strings.Builder
-	depth := 0
-	for i := range len(w.value) {
-		switch c := w.value[i]; {
-		case c == '{':
-			if depth == 0 && !strings.HasSuffix(value.String(), "*") {
-				value.WriteByte('*')
-			}
-			depth++
-		case c == '}' && depth > 0:
-			depth--
-		case depth == 0:
-			value.WriteByte(c)
-		}
-	}
-	w.value = value.String()
-	return []word{w}
-}
-
-func hasBraceList(w *syntax.Word) bool {
-	for _, part := range w.Parts {
-		if literal, ok := part.(*syntax.Lit); ok && strings.Contains(literal.Value, "{") && strings.Contains(literal.Value, ",") {
-			return true
-		}
-	}
-	return false
-}
-
-// expand appends parts to each of the words.
-func (s *scope) expand(words []word, parts []syntax.WordPart, quoted bool) []word {
-	// Appending takes quadratic time, so treat a word with this many parts as unknown.
-	if len(parts) > maxValues {
-		for _, part := range parts {
-			s.within(&syntax.Word{Parts: []syntax.WordPart{part}})
-		}
-		return s.product(words, []word{{value: unknown, text: "..."}})
-	}
-	for _, part := range parts {
-		var endings []word
+// expand joins what the parts of a word stand for.
+func (s *scope) expand(parts []syntax.WordPart, quoted bool) word {
+	pieces := make([]word, len(parts))
+	for i, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			endings = []word{plainWord(unescape(part.Value, quoted))}
+			pieces[i] = plainWord(unescape(part.Value, quoted))
 		case *syntax.SglQuoted:
 			text := part.Value
 			if decoded, err := strconv.Unquote(`"` + text + `"`); part.Dollar && err == nil {
 				text = decoded
 			}
-			endings = []word{plainWord(text)}
+			pieces[i] = plainWord(text)
 		case *syntax.DblQuoted:
-			endings = s.expand([]word{{}}, part.Parts, true)
+			pieces[i] = s.expand(part.Parts, true)
 		case *syntax.CmdSubst:
-			endings = s.substituteOutput(part)
+			pieces[i] = s.substituteOutput(part)
 		case *syntax.ProcSubst:
-			endings = []word{{value: unknown, text: s.written(part), output: s.capture(part), substitutes: true}}
+			pieces[i] = word{value: unknown, text: s.written(part), output: s.capture(part), substitutes: true}
 		default:
 			s.within(part)
-			endings = s.substitute(s.written(part))
+			pieces[i] = s.substitute(s.written(part))
 		}
-		words = s.product(words, endings)
 	}
-	return words
+	return joined(pieces...)
 }
 
-func (s *scope) product(starts, endings []word) []word {
-	var words []word
-	for _, start := range starts {
-		for _, end := range endings {
-			if len(words) > 0 && !s.budget.spend(len(start.text)+len(end.text)) {
-				return words
-			}
-			end.value = start.value + end.value
-			end.text = start.text + end.text
-			end.substitutes = start.substitutes || end.substitutes
-			words = append(words, end)
-			if len(words) == maxValues {
-				return words
-			}
-		}
+func joined(pieces ...word) (w word) {
+	if len(pieces) == 1 {
+		return pieces[0]
 	}
-	return words
+	var value, text strings.Builder
+	for _, piece := range pieces {
+		// Two unknown parts in a row would become "**", which spans folders.
+		if piece.value != unknown || !strings.HasSuffix(value.String(), unknown) {
+			value.WriteString(piece.value)
+		}
+		text.WriteString(piece.text)
+		w.output, w.substitutes = piece.output, w.substitutes || piece.substitutes
+	}
+	w.value, w.text = value.String(), text.String()
+	return w
 }
 
 // substituteOutput walks $(...) and returns what it prints, as far as that is known.
-func (s *scope) substituteOutput(part *syntax.CmdSubst) []word {
+func (s *scope) substituteOutput(part *syntax.CmdSubst) word {
 	output := strings.TrimRight(s.capture(part), "\n")
 	if text := known(output); strings.TrimSpace(text) != "" {
 		if text != output {
 			output = unknown
 		}
-		return []word{{value: output, text: text}}
+		return word{value: output, text: text}
 	}
-	words := s.substitute(s.written(part))
-	words[0].substitutes = true
-	return words
+	w := s.substitute(s.written(part))
+	w.substitutes = true
+	return w
 }
 
-// substitute returns the values of an expansion, given as it was written.
-func (s *scope) substitute(written string) []word {
+// substitute returns the value of an expansion, given as it was written.
+func (s *scope) substitute(written string) word {
 	name := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(written, "$"), "{"), "}")
-	if values := s.vars[name]; len(values) == 1 || len(values) > 1 && s.budget.words > 0 {
-		size := 0
-		for _, v := range values {
-			size += len(v)
-		}
-		if s.budget.spend(size) {
-			words := make([]word, len(values))
-			for i, v := range values {
-				words[i] = word{value: v, text: strings.ReplaceAll(v, unknown, written)}
-			}
-			return words
-		}
+	if value, set := s.vars[name]; set && s.spend(len(value)) {
+		return word{value: value, text: strings.ReplaceAll(value, unknown, written)}
 	}
 	value := ""
 	switch name {
@@ -263,10 +180,7 @@ func (s *scope) substitute(written string) []word {
 	case "CLAUDE_PROJECT_DIR", "(git rev-parse --show-toplevel)":
 		value = s.startDir // agents nearly always start there
 	}
-	if value == "" {
-		value = unknown
-	}
-	return []word{{value: value, text: written}}
+	return word{value: cmp.Or(value, unknown), text: written}
 }
 
 // written returns a node's source, unless that holds a here-document or is very long.

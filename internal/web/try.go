@@ -70,7 +70,7 @@ func try(c *call) (tryReply, error) {
 	if trigger.IsChange() {
 		subject, lines, _ = strings.Cut(strings.TrimSpace(t.Text), "\n")
 	}
-	event, err := recall.EventFor(m.Library, dir, trigger, subject)
+	event, err := recall.EventFor(c.ctx, m.Library, dir, trigger, subject)
 	if err != nil {
 		return tryReply{}, badRequest("%q is not a path inside the project", subject)
 	}

@@ -20,6 +20,8 @@ import (
 	files "gitmem/templates/demo"
 )
 
+const projectName = "shop"
+
 // isolate makes folder the home directory and hides the user's settings for
 // git and the clients, so that nothing of theirs is read, run or changed.
 func isolate(folder string) (restore func()) {
@@ -36,6 +38,7 @@ func isolate(folder string) (restore func()) {
 		return slices.Contains([]string{"GIT", "GITMEM", "XDG", "CLAUDE", "CODEX", "GEMINI"}, group) && !strings.HasPrefix(entry, "GIT_EXEC_PATH=")
 	})
 	set(append(kept, "HOME="+folder, "USERPROFILE="+folder, "XDG_DATA_HOME="+filepath.Join(folder, "data"), "GIT_CONFIG_NOSYSTEM=1",
+		"CLAUDE_PROJECT_DIR="+filepath.Join(folder, projectName),
 		"GIT_AUTHOR_NAME=Demo", "GIT_AUTHOR_EMAIL=demo@example.com", "GIT_COMMITTER_NAME=Demo", "GIT_COMMITTER_EMAIL=demo@example.com"))
 	return func() { set(before) }
 }
@@ -53,7 +56,7 @@ type stage struct {
 
 func newStage(ctx context.Context, folder string) (*stage, error) {
 	folder = project.RealPath(folder)
-	s := &stage{ctx: ctx, project: filepath.Join(folder, "shop")}
+	s := &stage{ctx: ctx, project: filepath.Join(folder, projectName)}
 	if err := unpack("project", s.project); err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func decodeTool(p *client.Payload, e *client.Event) {
 		e.AddEdits(edits...)
 	case "NotebookEdit":
 		e.AddEdits(shell.Change{Path: in.Notebook, Op: shell.Alter, Added: in.Cell})
-	case "Bash", "PowerShell":
+	case "Bash", "PowerShell", "Monitor":
 		e.Tool, e.Command, e.Commit = client.ShellTool, in.Command, client.Part[toolResult](p.Result).GitOperation.Commit.SHA
 	case "Agent", "Task":
 		e.Tool = client.AgentTool
@@ -86,8 +86,8 @@ func decodeTool(p *client.Payload, e *client.Event) {
 			e.Launch.ChosenModel = ""
 		}
 	default:
-		if strings.HasPrefix(p.Tool, "mcp__gitmem__") {
-			e.Tool = client.MemoryTool
+		if name, ok := strings.CutPrefix(p.Tool, "mcp__"); ok {
+			e.SetMCPTool(name, "__")
 		}
 	}
 }

@@ -28,10 +28,12 @@ func setup() client.Setup {
 
 // A rule may name any tool, so the hook before a call has no matcher.
 func hooks() settings.Hooks {
+	// Cursor rewrites each alternative that it knows, and one for MCP only if it has a server and a tool.
+	const watched = "^(Read|Grep|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Monitor|Agent|Task|mcp__.*__.*)$"
 	return settings.Hooks{Args: "hook", List: append(
 		settings.On("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolBatch", "SubagentStart", "Stop", "SessionEnd"),
-		settings.Hook{Event: "PostToolUse", Matcher: "^(Read|Grep|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__gitmem__.*)$"},
-		settings.Hook{Event: "PostToolUseFailure", Matcher: "Bash|PowerShell"},
+		settings.Hook{Event: "PostToolUse", Matcher: watched},
+		settings.Hook{Event: "PostToolUseFailure", Matcher: "Bash|PowerShell|Monitor"},
 	)}
 }
 

@@ -38,7 +38,7 @@ func decodeTool(p *client.Payload, e *client.Event) {
 		e.GuessFailure(result) // Codex gives no exit code
 	case strings.HasSuffix(p.Tool, "spawn_agent"):
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: cmp.Or(in.AgentType, "default"), Task: in.Message, ChosenModel: in.Model}
-	case strings.HasPrefix(p.Tool, "mcp__gitmem__"):
-		e.Tool = client.MemoryTool
+	case strings.HasPrefix(p.Tool, "mcp__"):
+		e.SetMCPTool(strings.TrimPrefix(p.Tool, "mcp__"), "__")
 	}
 }

@@ -26,7 +26,7 @@ func setup() client.Setup {
 func hooks() settings.Hooks {
 	return settings.Hooks{Args: "hook --client codex", List: append(
 		settings.On("SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "SessionEnd"),
-		settings.Hook{Event: "PostToolUse", Matcher: "^(Bash|apply_patch|.*spawn_agent|mcp__gitmem__.*)$"},
+		settings.Hook{Event: "PostToolUse", Matcher: "^(Bash|apply_patch|.*spawn_agent|mcp__.*)$"},
 	)}
 }
 

@@ -104,8 +104,10 @@ func decodeTool(p *payload, e *client.Event) {
 	case "Agent":
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: in.AgentType, Task: in.Prompt, ChosenModel: in.Model}
 	default:
-		if strings.HasPrefix(p.Tool, "gitmem-") {
-			e.Tool = client.MemoryTool
+		e.SetMCPTool(p.Tool, "-")
+		// A server's name may have hyphens too, which a tool's in snake case has not.
+		if strings.Contains(e.MCPTool, "_") {
+			e.MCPTool = e.MCPTool[strings.LastIndexByte(e.MCPTool, '-')+1:]
 		}
 	}
 }

@@ -28,6 +28,7 @@ func Client() *client.Client {
 		Encode:            encode,
 		Sent:              func(payload []byte) bool { return client.HasKey(payload, "conversation_id") },
 		DropsEarlyContext: true,
+		HidesServers:      true,
 		Instructions:      client.Instructions{Files: []string{"AGENTS.md", ".cursor/rules", ".cursorrules"}},
 		Setup: client.Setup{
 			Hooks: hooks(), HooksFile: hooksFile, ServerFile: serverFile, UserFile: "hooks.json", SkillsDir: ".agents/skills",

@@ -115,9 +115,8 @@ func decodeTool(p *payload, e *client.Event) {
 	case "Task":
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: in.AgentType, Task: in.Prompt}
 	default:
-		// The name leaves out the server, so any MCP tool may be gitmem's.
-		if strings.HasPrefix(p.Tool, "MCP:") {
-			e.Tool = client.MemoryTool
+		if name, ok := strings.CutPrefix(p.Tool, "MCP:"); ok {
+			e.MCPTool = name
 		}
 	}
 }

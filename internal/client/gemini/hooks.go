@@ -81,8 +81,8 @@ func decodeTool(p *client.Payload, e *client.Event) {
 	case "invoke_agent":
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: in.Agent, Task: in.Prompt}
 	default:
-		if strings.HasPrefix(p.Tool, "mcp_gitmem_") {
-			e.Tool = client.MemoryTool
+		if name, ok := strings.CutPrefix(p.Tool, "mcp_"); ok {
+			e.SetMCPTool(name, "_")
 		}
 	}
 }

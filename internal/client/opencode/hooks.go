@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"strings"
 
 	"gitmem/internal/client"
 	"gitmem/internal/shell"
@@ -72,9 +71,7 @@ func decodeTool(p *payload, e *client.Event) {
 	case "task":
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: in.AgentType, Task: in.Prompt}
 	default:
-		if strings.HasPrefix(p.Tool, "gitmem_") {
-			e.Tool = client.MemoryTool
-		}
+		e.SetMCPTool(p.Tool, "_")
 	}
 }
 

@@ -110,8 +110,8 @@ func decodeTool(p *payload, e *client.Event) {
 	case "runSubagent":
 		e.Tool, e.Launch = client.AgentTool, client.Launch{Kind: in.Agent, Task: in.Prompt}
 	default:
-		if strings.HasPrefix(p.Tool, "mcp_gitmem_") {
-			e.Tool = client.MemoryTool
+		if name, ok := strings.CutPrefix(p.Tool, "mcp_"); ok {
+			e.SetMCPTool(name, "_")
 		}
 	}
 	if len(edits) > 0 {

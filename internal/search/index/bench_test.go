@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"gitmem/internal/glob"
 )
 
 // prose draws words from a Zipf distribution, as natural text does.
@@ -53,7 +55,7 @@ func BenchmarkIndex(b *testing.B) {
 			}{
 				{"query", func(ix *Index) { Search(Query{Text: p.words(10), Limit: 5}, ix) }},
 				{"1MB-query", func(ix *Index) { Search(Query{Text: huge, Limit: 5}, ix) }},
-				{"100-paths", func(ix *Index) { ix.ForPaths(paths) }},
+				{"100-paths", func(ix *Index) { ix.ForPaths(paths, glob.MindCase) }},
 			} {
 				b.Run("open+"+c.name, func(b *testing.B) {
 					for b.Loop() {
@@ -103,6 +105,6 @@ func BenchmarkForPathsWhenEveryLessonHasOne(b *testing.B) {
 	}
 	ix := build(b, lessons...)
 	for b.Loop() {
-		ix.ForPaths(paths)
+		ix.ForPaths(paths, glob.MindCase)
 	}
 }

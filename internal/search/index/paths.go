@@ -12,11 +12,11 @@ import (
 
 // ForPaths returns, by id, the lessons with a pattern that matches any of
 // these project-relative, slash-separated paths.
-func (ix *Index) ForPaths(paths []string) []Entry {
+func (ix *Index) ForPaths(paths []string, letters glob.Case) []Entry {
 	return read(ix, func() []Entry {
 		var found []record
 		for _, s := range ix.segments {
-			found = append(found, s.forPaths(paths)...)
+			found = append(found, s.forPaths(paths, letters)...)
 		}
 		return ix.entries(found)
 	})
@@ -24,7 +24,8 @@ func (ix *Index) ForPaths(paths []string) []Entry {
 
 // patternKeys returns two things that every path matching pattern has: a
 // leading folder, and a later segment or extension. Either may be empty. Only
-// lessons that share both with a path are worth the cost of glob.Match.
+// lessons that share both with a path are worth the cost of glob.Match. Both
+// are in lower case, so that one index serves a disk that ignores case too.
 func patternKeys(pattern string) (folder, segment string) {
 	pattern = norm.NFC.String(strings.TrimSpace(pattern))
 	if strings.Contains(pattern, `\`) || strings.Contains(pattern, "..") {
@@ -47,12 +48,12 @@ func patternKeys(pattern string) (folder, segment string) {
 			segment = path.Ext(part[wild:])
 		}
 	}
-	return folder, segment
+	return string(glob.IgnoreCase.Name(folder)), string(glob.IgnoreCase.Name(segment))
 }
 
 // pathKeys returns every value that patternKeys gives for patterns matching name.
 func pathKeys(name string) (folders, segments []uint64) {
-	name = strings.TrimPrefix(norm.NFC.String(name), "./")
+	name = string(glob.IgnoreCase.Name(name))
 	folders, segments = []uint64{keyFolder.of("")}, []uint64{keySegment.of("")}
 	end := -1
 	for part := range strings.SplitSeq(name, "/") {
@@ -66,7 +67,7 @@ func pathKeys(name string) (folders, segments []uint64) {
 	return folders, segments
 }
 
-func (s *segment) forPaths(paths []string) []record {
+func (s *segment) forPaths(paths []string, letters glob.Case) []record {
 	const maxPath = 4096
 	lists := map[uint64][]int{}
 	docsWith := func(key uint64) []int {
@@ -113,10 +114,10 @@ func (s *segment) forPaths(paths []string) []record {
 			return slices.ContainsFunc(names, func(name string) bool {
 				match, ok := matched[[2]string{pattern, name}]
 				if !ok {
-					match = glob.Match(pattern, name)
+					match = letters.Match(pattern, name)
 					matched[[2]string{pattern, name}] = match
 				}
-				return match && !glob.Excludes(r.Paths, name)
+				return match && !letters.Excludes(r.Paths, name)
 			})
 		}) {
 			found = append(found, r)

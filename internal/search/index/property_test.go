@@ -52,7 +52,7 @@ func randomLesson(r *rand.Rand) string {
 
 // answers asks an index everything.
 func answers(ix *Index, queries ...string) []any {
-	all := []any{ix.Len(), ix.Entries(), ix.Pinned(), ix.Problems(), ix.ForPaths([]string{"src/p1/a.go"})}
+	all := []any{ix.Len(), ix.Entries(), ix.Pinned(), ix.Problems(), ix.ForPaths([]string{"src/p1/a.go"}, glob.MindCase)}
 	for _, ref := range someRefs {
 		e, _ := ix.Get(ref)
 		all = append(all, e, ix.Resolve(ref))
@@ -132,7 +132,7 @@ func TestResolveAgreesWithResolver(t *testing.T) {
 func TestForPathsAgreesWithMatch(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	names := strings.Fields("src sr a.go b.test.ts [id] café cafe\u0301 .env x1")
-	pieces := append(strings.Fields("* ** *.go s* *.{go,ts} {src,sr/x1} {a,b}.go x[0-9] ?.go . *.test.ts"), names...)
+	pieces := append(strings.Fields("* ** *.go s* *.{go,ts} {src,sr/x1} {a,b}.go x[0-9] ?.go . *.test.ts SRC *.Go"), names...)
 	join := func(from []string) string {
 		parts := make([]string, 1+r.IntN(3))
 		for i := range parts {
@@ -147,15 +147,15 @@ func TestForPathsAgreesWithMatch(t *testing.T) {
 	}
 	ix := build(t, lessons...)
 	entries := ix.Entries()
-	for range 150 {
-		paths := []string{join(names), join(names)}
+	for i := range 150 {
+		paths, letters := []string{join(names), strings.ToUpper(join(names))}, glob.Case(i%2 == 0)
 		var want []string
 		for _, e := range entries {
-			if slices.ContainsFunc(e.Paths, func(p string) bool { return glob.Match(p, paths[0]) || glob.Match(p, paths[1]) }) {
+			if slices.ContainsFunc(e.Paths, func(p string) bool { return letters.Match(p, paths[0]) || letters.Match(p, paths[1]) }) {
 				want = append(want, e.ID)
 			}
 		}
-		if got := ids(ix.ForPaths(paths)); !slices.Equal(got, want) {
+		if got := ids(ix.ForPaths(paths, letters)); !slices.Equal(got, want) {
 			t.Fatalf("ForPaths(%q) = %q, want %q", paths, got, want)
 		}
 	}

@@ -1,0 +1,148 @@
+package recall
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"gitmem/internal/memory"
+	"gitmem/internal/project"
+)
+
+// A place is a checkout with rules or lessons, and what a call does there.
+type place struct {
+	Elsewhere
+	// isSessions is set for the session's own checkout. Its rules hold for every
+	// command, and for the files in all the worktrees of its clone.
+	isSessions bool
+
+	roots          []string // nil until needed
+	reads, changes *sieve   // likewise
+	listed         map[listing]bool
+}
+
+// A spot is a path as each of the projects that it lies in names it, or as the store does.
+type spot struct {
+	names   []name
+	inStore string
+}
+
+type name struct {
+	place *place
+	path  string // from its top, with slashes
+}
+
+func (s spot) child(base string) spot {
+	if s.inStore != "" {
+		return spot{inStore: path.Join(s.inStore, base)}
+	}
+	child := spot{names: make([]name, len(s.names))}
+	for i, n := range s.names {
+		child.names[i] = name{n.place, base}
+		if n.path != "." {
+			child.names[i].path = n.path + "/" + base
+		}
+	}
+	return child
+}
+
+// spotOfFile is spotOf for what may be one of many files in a folder.
+func (l *Locator) spotOfFile(file string) spot {
+	if info, err := os.Lstat(file); err == nil && info.Mode()&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) != 0 {
+		return l.spotOf(file)
+	}
+	return l.spotOf(filepath.Dir(file)).child(filepath.Base(file))
+}
+
+// spotOf finds an absolute path, which need not exist, in the store or in the projects.
+func (l *Locator) spotOf(file string) (s spot) {
+	s, known := l.spots[file]
+	if known || l.home.Library.Project == nil {
+		return s
+	}
+	defer func() { l.spots[file] = s }()
+	resolved := project.RealPath(file)
+	if inStore, ok := l.home.Library.StorePath(resolved); ok {
+		return spot{inStore: inStore}
+	}
+	add := func(p *place, roots []string, file string) {
+		if rel, ok := project.Innermost(roots, file); ok && !slices.Contains(s.names, name{p, rel}) {
+			s.names = append(s.names, name{p, rel})
+		}
+	}
+	// A file reached through a link goes by both names.
+	for _, file := range slices.Compact([]string{file, resolved}) {
+		for _, p := range l.places {
+			if p.isSessions {
+				add(p, l.homeRoots(), file)
+			}
+		}
+		for _, c := range l.checkoutsAround(file) {
+			add(c.place, []string{c.top}, file)
+		}
+	}
+	return s
+}
+
+func (l *Locator) homeRoots() []string {
+	if l.home.roots == nil {
+		l.home.roots = l.home.Library.Project.Roots()
+	}
+	return l.home.roots
+}
+
+// A checkout is a place, with its top as some path spells it.
+type checkout struct {
+	top   string
+	place *place
+}
+
+// checkoutsAround returns the places, other than the session's own, that a path lies in.
+// One that is around the session's too, as a home folder kept in git is, does not
+// reach into the repositories inside it.
+func (l *Locator) checkoutsAround(dir string) (around []checkout) {
+	homeRoot := l.home.Library.Root()
+	around, known := l.around[dir]
+	if known || project.Same(homeRoot, dir) {
+		return around
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		around = l.checkoutsAround(parent)
+	}
+	if project.At(dir) != nil {
+		around = slices.DeleteFunc(slices.Clone(around), func(c checkout) bool {
+			_, holdsHome := project.Within(c.place.Library.Root(), homeRoot)
+			return holdsHome
+		})
+		if p := l.placeAt(project.RealPath(dir)); p != nil {
+			around = append(around, checkout{dir, p})
+		}
+	}
+	l.around[dir] = around
+	return around
+}
+
+// placeAt returns the place whose top is root, or nil if that checkout has no rules or lessons.
+func (l *Locator) placeAt(root string) *place {
+	for _, p := range l.places {
+		if project.Same(p.Library.Root(), root) {
+			return p
+		}
+	}
+	var lib *memory.Library
+	if p := project.At(root); p != nil {
+		lib = l.home.Library.Neighbour(p)
+	}
+	if lib == nil {
+		return nil
+	}
+	return l.addPlace(lib)
+}
+
+func (l *Locator) addPlace(lib *memory.Library) *place {
+	p := &place{Elsewhere: Elsewhere{Library: lib}, listed: map[listing]bool{}}
+	l.places = append(l.places, p)
+	return p
+}
