@@ -82,16 +82,21 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	}
 	from := origin{digest: client.Digest(string(data)), entries: entries, user: opts.UserLevel}
 	newHandler := func() *handler { return &handler{client: c, event: e, opts: opts, origin: from} }
+	return c.WriteReply(out, e, cleaned(respondInTime(ctx, e, newHandler)))
+}
+
+// respondInTime does not wait for the reply to a tool call once ctx has ended.
+func respondInTime(ctx context.Context, e *client.Event, newHandler func() *handler) client.Reply {
 	if e.Kind != client.BeforeTool {
-		return c.WriteReply(out, e, respond(ctx, newHandler()))
+		return respond(ctx, newHandler())
 	}
 	replies := make(chan client.Reply, 1)
 	go func() { replies <- respond(ctx, newHandler()) }()
 	select {
 	case r := <-replies:
-		return c.WriteReply(out, e, r)
+		return r
 	case <-ctx.Done():
-		return c.WriteReply(out, e, newHandler().overdue())
+		return newHandler().overdue()
 	}
 }
 

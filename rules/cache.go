@@ -134,7 +134,7 @@ func (c *coder) pattern(p *pattern) {
 	c.string(&p.source)
 	codeList(c, &p.needles, (*coder).string)
 	c.position(&p.at)
-	if c.reading && p.kind != toolPattern {
+	if c.reading && (p.kind == regexpPattern || p.kind == phrasePattern) {
 		p.compiled = new(compiledPattern)
 	}
 }

@@ -285,7 +285,7 @@ func (c *compiler) pattern(t Trigger, node patternNode) pattern {
 		if err := glob.Check(source); err != nil {
 			c.fail(token, "this glob cannot match: "+err.Error(), "")
 		}
-		return pattern{kind: globPattern, source: source, compiled: new(compiledPattern)}
+		return pattern{kind: globPattern, source: source}
 	case token.Type == regexpToken:
 		return c.regexp(token)
 	case t == Tool:

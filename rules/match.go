@@ -138,7 +138,7 @@ func firstMatch(patterns []pattern, t *text) *pattern {
 func (p *pattern) matchesAny(t *text) bool {
 	switch p.kind {
 	case globPattern:
-		return p.glob(t.pathCase).Match(t.pathName())
+		return t.pathCase.Match(p.source, t.original)
 	case toolPattern:
 		return matchesTool(p.source, t.original)
 	}

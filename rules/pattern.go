@@ -9,7 +9,6 @@ import (
 	"sync"
 	"unicode"
 
-	"gitmem/internal/glob"
 	"gitmem/internal/shell"
 )
 
@@ -45,22 +44,11 @@ type pattern struct {
 
 // A compiledPattern is filled in on first use.
 type compiledPattern struct {
-	globOnce               [2]sync.Once // minding case, and ignoring it
-	globs                  [2]glob.Pattern
 	phraseOnce             sync.Once
 	phrase                 shell.Phrase
 	asciiOnce, unicodeOnce sync.Once
 	ascii                  *regexp.Regexp
 	unicode                *syntax.Prog
-}
-
-func (p *pattern) glob(letters glob.Case) glob.Pattern {
-	i := 0
-	if letters == glob.IgnoreCase {
-		i = 1
-	}
-	p.compiled.globOnce[i].Do(func() { p.compiled.globs[i] = letters.Compile(p.source) })
-	return p.compiled.globs[i]
 }
 
 func newPhrase(phrase string) pattern {

@@ -20,7 +20,6 @@ type text struct {
 	foldedForm string
 
 	pathCase glob.Case // for a path
-	pathForm glob.Name
 }
 
 func newTexts(subjects []string, pathCase glob.Case) []text {
@@ -29,13 +28,6 @@ func newTexts(subjects []string, pathCase glob.Case) []text {
 		texts[i] = text{original: s, pathCase: pathCase}
 	}
 	return texts
-}
-
-func (t *text) pathName() glob.Name {
-	if t.pathForm == "" {
-		t.pathForm = t.pathCase.Name(t.original)
-	}
-	return t.pathForm
 }
 
 func (t *text) normal() string {

@@ -50,7 +50,10 @@ func Match(pattern, name string) bool { return MindCase.Match(pattern, name) }
 
 // Match reports whether pattern matches name or a folder that holds it.
 // An invalid pattern matches nothing.
-func (c Case) Match(pattern, name string) bool { return c.Compile(pattern).Match(c.Name(name)) }
+func (c Case) Match(pattern, name string) bool {
+	var room [1]alternative // most patterns have no braces, and so need no memory
+	return c.appendCompiled(room[:0], pattern).Match(c.Name(name))
+}
 
 // A Name is a path in the form in which a [Pattern] compares it.
 type Name string
@@ -79,7 +82,9 @@ type alternative struct {
 }
 
 // Compile prepares a pattern. An invalid one matches nothing.
-func (c Case) Compile(pattern string) (compiled Pattern) {
+func (c Case) Compile(pattern string) Pattern { return c.appendCompiled(nil, pattern) }
+
+func (c Case) appendCompiled(compiled Pattern, pattern string) Pattern {
 	pattern = c.fold(normalize(pattern))
 	if pattern == "" {
 		return nil
@@ -94,15 +99,28 @@ func (c Case) Compile(pattern string) (compiled Pattern) {
 		if a.anchored {
 			a.prefix = literalPrefix(a.body)
 		}
-		beforeClass, _, _ := strings.Cut(a.body, "[")
-		for run := range strings.FieldsFuncSeq(beforeClass, func(r rune) bool { return strings.ContainsRune(`*?/\`, r) }) {
-			if len(run) > len(a.needle) {
-				a.needle = run
-			}
-		}
+		a.needle = longestLiteral(a.body)
 		compiled = append(compiled, a)
 	}
 	return compiled
+}
+
+// longestLiteral returns the longest part of a name in a pattern, up to its first bracket.
+func longestLiteral(body string) (longest string) {
+	start := 0
+	for i := range len(body) + 1 {
+		end := i == len(body) || body[i] == '['
+		if end || body[i] == '*' || body[i] == '?' || body[i] == '/' || body[i] == '\\' {
+			if i-start > len(longest) {
+				longest = body[start:i]
+			}
+			start = i + 1
+		}
+		if end {
+			break
+		}
+	}
+	return longest
 }
 
 // Match reports whether the pattern matches name or a folder that holds it.
