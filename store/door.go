@@ -185,6 +185,12 @@ func (d *door) objection(name, blob string, data []byte) (KeptBack, error) {
 	case refusal != nil:
 		return KeptBack{name, "it " + refusal.Cause, false}, nil
 	}
+	if object := d.store.opts.Objection; object != nil {
+		published, _ := d.store.Blob(d.published[subjectOf(name)]) // a new file has none
+		if cause := object(data, published); cause != "" {
+			return KeptBack{name, cause, false}, nil
+		}
+	}
 	cause := d.doubt(name, data)
 	if cause == "" {
 		cause, err = d.private.repeatedIn(data)

@@ -85,6 +85,9 @@ type Options struct {
 	// Amend may mend a lesson that was written directly to the folder, before
 	// it is committed. old is the committed version, or nil.
 	Amend func(path string, old, written []byte) []byte
+	// Objection may say why a version of a lesson must not be pushed, for a cause
+	// that only the project can know. published is the remote's version, or nil.
+	Objection func(version, published []byte) string
 	// Warn receives faults that did not stop an operation.
 	Warn func(error)
 }

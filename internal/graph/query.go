@@ -155,7 +155,8 @@ func (g *Graph) Gaps(changed map[string]time.Time, now time.Time, days int) []Ga
 		}
 		idle := int(now.Sub(touched).Hours() / 24)
 		switch {
-		case successor >= 0 && !lesson.Closed(l.Status):
+		// A lesson from a branch leaves the old one's file open, for the checkouts that lack its work.
+		case successor >= 0 && !lesson.Closed(l.Status) && g.lessons[g.arcs[i][successor].to].FromBranch == "":
 			gaps = append(gaps, Gap{l.ID, GapUnmarked, fmt.Sprintf("superseded by %s, but its status is %s", g.nodes[g.arcs[i][successor].to].ID, l.Status)})
 		case successor < 0 && l.Status == lesson.Superseded:
 			gaps = append(gaps, Gap{l.ID, GapDeadEnd, "marked superseded, but no lesson replaces it"})

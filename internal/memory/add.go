@@ -207,10 +207,18 @@ func closeReplaced(tx *store.Tx, replaced []Item, id string, existing bool, d Dr
 	if err != nil {
 		return err
 	}
+	data, err := tx.Read(store.LessonPath(id))
+	if err != nil {
+		return err
+	}
+	successor, err := lesson.Parse(id, data)
+	if err != nil {
+		return err
+	}
 	for _, old := range replaced {
-		// A shared lesson must not name a private one. The private one says
-		// that it supersedes, and that closes the old one on this machine.
-		if private && !old.Private {
+		// The old file stays open if the new lesson counts only on this machine, or
+		// only with its branch's work. There the new one's supersedes closes it.
+		if private && !old.Private || successor.FromBranch != "" {
 			if existing {
 				err = change(tx, id, func(l *lesson.Lesson) []lesson.Change {
 					return lesson.Extend("supersedes", l.Supersedes, old.ID)

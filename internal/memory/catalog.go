@@ -52,7 +52,7 @@ func (m *Memory) catalogEntries(ix *index.Index) []catalog.Entry {
 }
 
 func (m *Memory) catalogEntry(e index.Entry, now time.Time) *catalog.Entry {
-	if !e.CurrentAt(now) || e.Sensitive || !m.appliesHere(e.Project, false) {
+	if !e.CurrentAt(now) && !e.HoldsOnTrunk || e.Sensitive || !m.appliesHere(e.Project, false) {
 		return nil
 	}
 	return &catalog.Entry{ID: e.ID, Description: e.Description, Topic: e.Topic, Subtopic: e.Subtopic}
@@ -67,8 +67,9 @@ func (w *Writer) updateCatalog(ix *index.Index) error {
 	view := &Writer{&Memory{Library: &library, Store: w.Store}}
 	settings, stateFile := &view.Rules().Settings, w.Local("cache", "catalog.json")
 	last := fsutil.ReadState[catalogState](stateFile)
+	landed := fsutil.ReadState[standings](w.trunkStandingsFile()).Has // which closes lessons too
 	state := catalogState{
-		Settings: shortHash(fmt.Appendf(nil, "1 %q %v %q", settings.Catalog, view.Pooled(), settings.Project)),
+		Settings: shortHash(fmt.Appendf(nil, "1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project, landed)),
 		Head:     w.own.head, Listed: time.Now().Format(time.DateOnly),
 	}
 	info, err := os.Stat(w.CatalogFile())

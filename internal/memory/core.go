@@ -24,7 +24,7 @@ func (w *Writer) tendCore(ctx context.Context, ix *index.Index) error {
 		return len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool {
 			e, exists := ix.Get(id)
 			// A lesson that is not valid yet will need its line.
-			return !exists || !e.Sensitive && (e.CurrentAt(time.Now()) || e.ValidAt.After(time.Now()))
+			return !exists || !e.Sensitive && (e.CurrentAt(time.Now()) || e.HoldsOnTrunk || e.ValidAt.After(time.Now()))
 		})
 	}
 	data, err := w.Store.ReadFile(store.CorePath)

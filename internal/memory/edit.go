@@ -185,7 +185,10 @@ func (w *Writer) Retire(ctx context.Context, ref string, invalidAt time.Time) (W
 	}
 	return w.Change(ctx, ref, "Retire", func(l *lesson.Lesson) []lesson.Change {
 		status := lesson.Retired
-		if lesson.Closed(l.Status) {
+		// A file that says "superseded" still holds where its successor's work is lacking.
+		if item, err := w.Find(ctx, l.ID, View{}); err == nil && l.Status == lesson.Superseded && !lesson.Closed(item.Status) {
+			l.InvalidAt = time.Time(item.InvalidAt)
+		} else if lesson.Closed(l.Status) {
 			status = l.Status
 		}
 		if invalidAt.IsZero() {

@@ -33,6 +33,7 @@ func (lib *Library) UseFetched(ctx context.Context, branch string) (bool, error)
 	if err != nil {
 		return false, err
 	}
+	ix.SetReach(lib.successorReach)
 	lib.own = &shelf{index: ix, past: true}
 	lib.memoryRules = func() ([]rules.File, error) { return slices.Clone(ruleFiles), nil }
 	return true, nil

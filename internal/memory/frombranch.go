@@ -1,9 +1,12 @@
 package memory
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"io/fs"
+	"strings"
 	"time"
 
 	"gitmem/internal/lesson"
@@ -83,36 +86,36 @@ func (m *Memory) noteWork(l *lesson.Lesson) []lesson.Change {
 // cutFromWork frees a lesson that is confirmed where its work is lacking: it
 // holds there all the same.
 func (m *Memory) cutFromWork(ctx context.Context, l *lesson.Lesson) []lesson.Change {
-	if item, err := m.Find(ctx, l.ID, View{}); err != nil || item.Unlanded == "" {
+	item, err := m.Find(ctx, l.ID, View{})
+	if err != nil || item.Unlanded == "" {
 		return nil
 	}
-	m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks", l.ID, landing.BranchOf(l.FromBranch)))
+	m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks", l.ID, item.Unlanded))
 	return []lesson.Change{lesson.Delete(fromBranchKey)}
 }
 
-// RecordLandings rewrites the from_branch of lessons whose branch changed beyond
-// recognition before it landed. Only a clone that had the branch can tell, and
-// every other would mark them unlanded for ever.
-func (w *Writer) RecordLandings(ctx context.Context) error {
-	verdicts, err := w.JudgeWorks(ctx)
-	if err != nil || len(verdicts) == 0 {
-		return err
+// UpdateWorks brings the from_branch keys up to date for other clones: see
+// [landing.Verdict.Update]. It also takes out the names that must not be published.
+func (w *Writer) UpdateWorks(ctx context.Context) error {
+	verdicts, judgeErr := w.JudgeWorks(ctx)
+	if w.Project == nil || w.own.index == nil {
+		return judgeErr
 	}
-	items, err := w.List(ctx, Filter{})
-	items = slices.DeleteFunc(items, func(it Item) bool { return !w.Owns(it) || verdicts[it.entry.FromBranch].Landed == "" })
-	if err != nil || len(items) == 0 {
-		return err
+	updates, err := w.workUpdates(ctx, verdicts)
+	if err != nil || len(updates) == 0 {
+		return errors.Join(judgeErr, err)
 	}
-	err = w.Update(ctx, "Note the landed work of", func(tx *store.Tx) error {
-		tx.SetAction(store.ActionArchive) // it teaches nothing, so no session need read the lesson again
-		for _, item := range items {
-			err := change(tx, item.ID, func(l *lesson.Lesson) []lesson.Change {
-				if landed := verdicts[l.FromBranch].Landed; landed != "" {
-					return []lesson.Change{lesson.Set(fromBranchKey, landed)}
+	err = w.Update(ctx, "Note the branch of", func(tx *store.Tx) error {
+		tx.SetAction(store.ActionTidy)
+		for id, u := range updates {
+			err := change(tx, id, func(l *lesson.Lesson) []lesson.Change {
+				if l.FromBranch != u.from {
+					return nil
 				}
-				return nil
+				return []lesson.Change{lesson.Set(fromBranchKey, u.to)}
 			})
-			if err != nil {
+			// A file that is held or gone has its turn another time.
+			if held := new(*store.Refusal); err != nil && !errors.As(err, held) && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
@@ -122,4 +125,65 @@ func (w *Writer) RecordLandings(ctx context.Context) error {
 		_, err = w.JudgeWorks(ctx)
 	}
 	return err
+}
+
+type workUpdate struct{ from, to string }
+
+// workUpdates returns the changes to from_branch, by lesson.
+func (w *Writer) workUpdates(ctx context.Context, verdicts map[string]landing.Verdict) (map[string]workUpdate, error) {
+	entries, updates := w.own.index.FromBranches(), map[string]workUpdate{}
+	if len(entries) == 0 {
+		return nil, nil
+	}
+	unpushed, err := w.Store.Unpushed(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	outgoing := map[string]store.Change{}
+	for _, c := range unpushed {
+		outgoing[c.Path] = c
+	}
+	for _, e := range entries {
+		work := cmp.Or(verdicts[e.FromBranch].Update, e.FromBranch)
+		if c, goes := outgoing[store.LessonPath(e.ID)]; goes {
+			published, _ := w.Store.Blob(c.Old) // a new lesson has none
+			if branch := landing.BranchOf(work); w.isUnpublished(ctx, branch, published) {
+				work = strings.Replace(work, branch, landing.Alias(branch), 1)
+			}
+		}
+		if work != e.FromBranch {
+			updates[e.ID] = workUpdate{e.FromBranch, work}
+		}
+	}
+	return updates, nil
+}
+
+// isUnpublished reports whether a from_branch's branch is a name that neither the
+// project's remote has, nor the published version of the lesson.
+func (m *Memory) isUnpublished(ctx context.Context, branch string, published []byte) bool {
+	return branch != "" && !landing.IsAlias(branch) && branch != branchIn(published) && !m.Project.IsPushedBranch(ctx, branch)
+}
+
+func branchIn(file []byte) string {
+	if l, err := lesson.Parse("lesson", file); err == nil {
+		return landing.BranchOf(l.FromBranch)
+	}
+	return ""
+}
+
+// objectToBranchName is the store's [store.Options.Objection]. The name may have been
+// typed, or written by a release that had no aliases.
+func (m *Memory) objectToBranchName(version, published []byte) string {
+	if branch := branchIn(version); m.Project != nil && m.isUnpublished(context.Background(), branch, published) {
+		return "its from_branch names the unpushed branch " + branch + ", which a sync takes out"
+	}
+	return ""
+}
+
+// withoutWork returns a lesson's file without its from_branch, which gitmem changes by itself.
+func withoutWork(file []byte) []byte {
+	if rest, err := lesson.Update(file, lesson.Delete(fromBranchKey)); err == nil {
+		return rest
+	}
+	return file
 }

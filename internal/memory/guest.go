@@ -33,6 +33,10 @@ func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
 	if err := errors.Join(m.changeLink(func(l *link) { l.Guest = true }), m.Writer().Receive(ctx)); err != nil {
 		m.Warn(err)
 	}
+	// Or the first session would take all work for unlanded, and be shown what it has replaced.
+	judging, cancel := context.WithTimeout(ctx, stampingPatience)
+	defer cancel()
+	_, _ = m.JudgeWorks(judging) // the detached process tries again
 	return m, nil
 }
 

@@ -154,6 +154,9 @@ func (m *Memory) lastWrite(ctx context.Context, target string) ([]store.Commit, 
 	var commit store.Commit
 	// Merges are not changes of their own; a few may sit on top.
 	recent, err := m.commits(ctx, LogQuery{Lesson: target, Limit: 50})
+	for len(recent) > 1 && target != "" && recent[0].Action == store.ActionTidy {
+		recent = recent[1:] // gitmem's own upkeep of the file
+	}
 	if at := slices.IndexFunc(recent, func(c store.Commit) bool { return len(c.Parents) == 1 }); at >= 0 {
 		target = recent[at].Hash
 	} else if target == "" {

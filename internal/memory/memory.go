@@ -71,7 +71,7 @@ func newMemory(p *project.Project, opts Options) *Memory {
 
 func (m *Memory) attach(s *store.Store) {
 	m.Store, m.misdates = s, misdatesOf(s)
-	m.own = &shelf{store: s, global: m.Project == nil, hurryBy: m.opts.hurryBy()}
+	m.own = &shelf{store: s, global: m.Project == nil, hurryBy: m.opts.hurryBy(), reach: m.successorReach}
 	m.localDir = s.Local()
 	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
 }
@@ -120,6 +120,7 @@ func (m *Memory) storeOptions() store.Options {
 	opts := store.Options{Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Amend: m.amend, Warn: m.Warn}
 	opts.Personal, _ = config.DataDir("personal") // without a data folder there is no such store
 	opts.Projects = projectStores
+	opts.Objection = m.objectToBranchName
 	if m.Project != nil {
 		opts.Project = m.Project.Root
 	}

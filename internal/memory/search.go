@@ -61,6 +61,10 @@ func (it Item) Key() string {
 // Current reports whether the lesson holds today.
 func (it Item) Current() bool { return it.entry.CurrentAt(time.Now()) }
 
+// Lasting reports whether the lesson holds today, here or on the trunk. It is the
+// test for files that all checkouts share, such as MEMORY.md.
+func (it Item) Lasting() bool { return it.Current() || it.entry.HoldsOnTrunk }
+
 // Owns is false for a personal lesson that a project merely searches.
 func (lib *Library) Owns(it Item) bool { return !it.Global || lib.Project == nil }
 

@@ -20,7 +20,8 @@ import (
 type shelf struct {
 	store   *store.Store // nil for an empty shelf
 	global  bool
-	hurryBy time.Time // when to stop indexing; zero for never
+	hurryBy time.Time       // when to stop indexing; zero for never
+	reach   index.ReachFunc // nil unless the lessons are a checkout's
 
 	index *index.Index
 	head  store.Revision // what index describes
@@ -87,6 +88,9 @@ func (sh *shelf) open(ctx context.Context) (*index.Index, error) {
 	}
 	sh.index, err = index.Open(indexing, sh.cacheDir(), revisionSource{sh.store, head, misdatesOf(sh.store)})
 	sh.head = head
+	if err == nil {
+		sh.index.SetReach(sh.reach)
+	}
 	return sh.index, err
 }
 

@@ -64,6 +64,11 @@ func (w *Writer) exchange(ctx context.Context, opts store.SyncOptions) (result s
 	if err := w.followRemote(ctx, "", false); err != nil {
 		return result, err
 	}
+	if !opts.Private && !opts.PullOnly {
+		if err := w.UpdateWorks(ctx); err != nil {
+			w.Warn(err) // the check at the push keeps back a name that is left
+		}
+	}
 	timeout, err := w.syncTimeout(ctx)
 	if err != nil {
 		return result, err

@@ -142,6 +142,8 @@ func (w *Writer) revert(tx *store.Tx, path string, changes []store.Change) error
 		case sameVersion(data, after):
 			data = before
 		case data == nil: // removed since, which leaves nothing to undo
+		case before == nil && sameVersion(withoutWork(data), withoutWork(after)):
+			data = nil
 		case before == nil || after == nil:
 			return ErrConflict
 		default:

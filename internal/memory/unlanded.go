@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"gitmem/internal/fsutil"
@@ -16,31 +17,60 @@ import (
 // ScopeBranch as a lesson's scope holds it back where its work is lacking.
 const ScopeBranch = "branch"
 
-// standings say which works a checkout has, so that a hook can mark lessons
-// without running git. The lists hold [landing.Key]s, in one string each, which
-// is quick to read.
+// unknownBranch stands for the name of a branch that this clone has never seen.
+const unknownBranch = "(unpushed)"
+
+// standings are the last verdicts on the work that lessons came from, for one
+// checkout, so that a hook need not run git. Each work's [landing.Key] is in one of
+// the lists, which are single strings because those are quick to read.
 type standings struct {
 	Head   string    `json:"head"`
 	Branch string    `json:"branch"`
+	Refs   string    `json:"refs"`  // see [project.Project.BranchesStamp]
 	Works  time.Time `json:"works"` // what the works file said
-	Has    string    `json:"has"`
-	Lacks  string    `json:"lacks"`
+
+	Has   string `json:"has"`   // as the trunk does
+	Ahead string `json:"ahead"` // of the trunk
+	Own   string `json:"own"`   // only because Branch is the work's own
+	Lacks string `json:"lacks"`
+	// Names holds the branches' names by key, where the lesson has an alias or an old name.
+	Names map[string]string `json:"names,omitempty"`
 }
 
-func (s *standings) add(work string, fate landing.Fate) {
-	if fate.Present() {
-		s.Has += landing.Key(work) + " "
-	} else {
-		s.Lacks += landing.Key(work) + " "
+func (s *standings) add(work string, v landing.Verdict) {
+	list, key := &s.Lacks, landing.Key(work)
+	switch {
+	case v.Here.Present() && v.OnTrunk.Present():
+		list = &s.Has
+	case v.Here.Present():
+		list = &s.Ahead
+	case v.Own:
+		list = &s.Own
 	}
+	*list += key + " "
+	if v.Branch != "" && v.Branch != landing.BranchOf(work) {
+		s.Names[key] = v.Branch
+	}
+}
+
+// reach returns how far a work has come, and whether it has been judged at all.
+func (s *standings) reach(key string) (_ index.Reach, judged bool) {
+	switch {
+	case strings.Contains(s.Has, key):
+		return index.OnTrunk, true
+	case strings.Contains(s.Ahead, key), strings.Contains(s.Own, key):
+		return index.OnlyHere, true
+	}
+	return index.NotHere, strings.Contains(s.Lacks, key)
 }
 
 // checkoutWork is what a library has found out about the work in its checkout.
 type checkoutWork struct {
 	branch    string
-	standings *standings // nil until read
-	upToDate  bool       // the standings are of HEAD
-	judged    bool       // git has been asked, so asking again would not help
+	former    func() []string // the branch's names before it was renamed
+	standings standings
+	upToDate  bool // the standings are of this HEAD and these branches
+	judged    bool // git has been asked, so asking again would not help
 }
 
 // Worktrees differ, so each has standings. Those of the trunk serve a checkout that has none.
@@ -50,7 +80,7 @@ func (lib *Library) standingsFile() string {
 
 func (lib *Library) trunkStandingsFile() string { return lib.Local("cache", "landed", "trunk.json") }
 
-// worksFile holds when lessons from branches last came. Without it there are none.
+// worksFile holds when lessons from branches last came.
 func (lib *Library) worksFile() string { return lib.Local("cache", "landed", "works.json") }
 
 // expectWorks makes the next session start judge, since lessons may have come from branches.
@@ -63,59 +93,106 @@ func (lib *Library) expectWorks() {
 // judgingPatience bounds what a command waits for; the detached process takes its time.
 const judgingPatience = 5 * time.Second
 
-// unlanded returns the branch that a lesson came from, if this checkout lacks that
-// work. A hurried caller gets the last known answer, and starts no process.
-func (lib *Library) unlanded(e index.Entry) string {
-	if e.FromBranch == "" || !lib.HasCodeOf(e.Project) || !e.CurrentAt(time.Now()) {
-		return ""
+// reach says how far the work that a lesson came from has come. A hurried caller
+// gets the last known answer, and starts no process.
+func (lib *Library) reach(e *index.Entry) index.Reach {
+	if e.FromBranch == "" || !lib.HasCodeOf(e.Project) {
+		return index.OnTrunk
 	}
-	if lib.work == nil {
-		lib.work = &checkoutWork{branch: lib.Project.Branch()}
+	w, key := lib.checkoutWork(), landing.Key(e.FromBranch)
+	reach, known := w.standings.reach(key)
+	if known && w.upToDate {
+		return reach
 	}
-	w, branch := lib.work, landing.BranchOf(e.FromBranch)
-	if branch == w.branch {
-		return ""
+	// A branch has its own work, unless it was found to be a namesake.
+	isOwn := func(branch string) bool { return landing.IsFrom(e.FromBranch, branch) }
+	namesake := known && w.standings.Branch == w.branch
+	if reach == index.NotHere && !namesake && (isOwn(w.branch) || slices.ContainsFunc(w.former(), isOwn)) {
+		return index.OnlyHere
 	}
-	if w.standings == nil {
-		lib.readStandings()
-	}
-	key := landing.Key(e.FromBranch)
-	known := w.upToDate && (strings.Contains(w.standings.Has, key) || strings.Contains(w.standings.Lacks, key))
-	if !known && !w.judged && !lib.opts.Hurried {
+	if !w.judged && !lib.opts.Hurried {
 		ctx, cancel := context.WithTimeout(context.Background(), judgingPatience)
 		defer cancel()
 		if _, err := lib.judgeWorks(ctx); err != nil {
 			lib.Warn(fmt.Errorf("lessons may be marked unlanded wrongly until `gitmem stale` has run: %w", err))
 		}
+		reach, _ = w.standings.reach(key)
 	}
-	if strings.Contains(w.standings.Has, key) {
+	return reach
+}
+
+// successorReach is the [index.ReachFunc] of the checkout's lessons. A correction
+// made on the old lesson's own branch counts wherever the old lesson does.
+func (lib *Library) successorReach(successor, old *index.Entry) index.Reach {
+	reach := lib.reach(successor)
+	if reach != index.OnTrunk && old.FromBranch != "" && landing.IsFrom(old.FromBranch, landing.BranchOf(successor.FromBranch)) &&
+		lib.reach(old) <= reach {
+		return index.OnTrunk
+	}
+	return reach
+}
+
+// unlanded returns the branch that a current lesson came from, if this checkout lacks that work.
+func (lib *Library) unlanded(e index.Entry) string {
+	if e.FromBranch == "" || !e.CurrentAt(time.Now()) || lib.reach(&e) != index.NotHere {
 		return ""
 	}
-	return branch
+	return lib.BranchName(e.FromBranch)
 }
 
-func (lib *Library) readStandings() {
-	w, s := lib.work, fsutil.ReadState[standings](lib.standingsFile())
-	w.upToDate = s.Head != "" && s.Head == lib.Project.HeadInFiles()
+// BranchName returns what to call the branch of a from_branch whose work is not on the trunk.
+func (lib *Library) BranchName(work string) string {
+	if name := lib.checkoutWork().standings.Names[landing.Key(work)]; name != "" {
+		return name
+	}
+	if written := landing.BranchOf(work); !landing.IsAlias(written) {
+		return written
+	}
+	if _, judged := lib.work.standings.reach(landing.Key(work)); !judged {
+		for _, name := range lib.Project.RecentBranches() {
+			if landing.IsFrom(work, name) {
+				return name
+			}
+		}
+	}
+	return unknownBranch
+}
+
+func (lib *Library) checkoutWork() *checkoutWork {
+	if lib.work != nil {
+		return lib.work
+	}
+	p, s := lib.Project, fsutil.ReadState[standings](lib.standingsFile())
+	w := &checkoutWork{branch: p.Branch()}
+	w.former = sync.OnceValue(func() []string { return p.Reflog(w.branch).FormerNames() })
+	sameHead, sameBranch := s.Head != "" && s.Head == p.HeadInFiles(), s.Head != "" && s.Branch == w.branch
+	w.upToDate = sameHead && sameBranch && (lib.opts.Hurried || s.Refs == p.BranchesStamp())
 	// A branch that has moved on has what it had. Another most likely has what the trunk has.
-	if !w.upToDate && (s.Head == "" || s.Branch != w.branch) {
+	if !sameBranch && sameHead {
+		s.Own, s.Lacks = "", s.Lacks+s.Own
+	} else if !sameBranch {
 		s = fsutil.ReadState[standings](lib.trunkStandingsFile())
 	}
-	w.standings = &s
+	w.standings, lib.work = s, w
+	return w
 }
 
-// JudgingIsDue reports whether there are lessons from branches, and more have come
-// or HEAD has moved since their work was judged. It starts no process.
+// JudgingIsDue reports whether there are lessons from branches, and more have
+// come or the project's refs have moved since they were judged. It starts no process.
 func (lib *Library) JudgingIsDue() bool {
-	came := fsutil.ReadState[time.Time](lib.worksFile())
-	if lib.Project == nil || came.IsZero() {
+	p := lib.Project
+	if p == nil || p.Bare {
 		return false
 	}
-	judged := fsutil.ReadState[standings](lib.standingsFile())
-	return judged.Head != lib.Project.HeadInFiles() || !judged.Works.Equal(came)
+	came := fsutil.ReadState[time.Time](lib.worksFile())
+	if came.IsZero() {
+		return lib.own.index != nil && len(lib.own.index.FromBranches()) > 0 // the cache is new
+	}
+	s := fsutil.ReadState[standings](lib.standingsFile())
+	return s.Head != p.HeadInFiles() || s.Branch != p.Branch() || s.Refs != p.BranchesStamp() || !s.Works.Equal(came)
 }
 
-// JudgeWorks finds what has become of the work of each current lesson, by its
+// JudgeWorks finds what has become of the work of each lesson, by its
 // from_branch, and keeps the answers for the hooks.
 func (lib *Library) JudgeWorks(ctx context.Context) (verdicts map[string]landing.Verdict, err error) {
 	err = lib.read(ctx, View{}, func(shelves, time.Time) error {
@@ -130,13 +207,11 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	if lib.Project == nil || lib.Project.Bare || lib.own.index == nil {
 		return nil, nil
 	}
-	if lib.work == nil {
-		lib.work = &checkoutWork{branch: lib.Project.Branch()}
-	}
-	lib.work.judged = true
+	w := lib.checkoutWork()
+	w.judged = true
 	var works []string
-	for _, e := range lib.own.index.Entries() {
-		if e.FromBranch != "" && e.CurrentAt(time.Now()) && lib.HasCodeOf(e.Project) {
+	for _, e := range lib.own.index.FromBranches() {
+		if lib.HasCodeOf(e.Project) {
 			works = append(works, e.FromBranch)
 		}
 	}
@@ -147,7 +222,7 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	if !fsutil.Exists(lib.worksFile()) {
 		lib.expectWorks()
 	}
-	came := fsutil.ReadState[time.Time](lib.worksFile())
+	came, refs := fsutil.ReadState[time.Time](lib.worksFile()), lib.Project.BranchesStamp()
 	head := lib.Project.Head(ctx)
 	if head == "" {
 		return nil, nil
@@ -158,13 +233,16 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	if err != nil {
 		return nil, fmt.Errorf("read the project's history: %w", err)
 	}
-	here, trunk := standings{Head: head, Branch: lib.work.branch, Works: came}, standings{}
+	here := standings{Head: head, Branch: w.branch, Refs: refs, Works: came, Names: map[string]string{}}
+	trunk := standings{Names: here.Names}
 	for _, work := range works {
-		here.add(work, verdicts[work].Here)
-		trunk.add(work, verdicts[work].OnTrunk)
+		v := verdicts[work]
+		here.add(work, v)
+		trunk.add(work, landing.Verdict{Here: v.OnTrunk, OnTrunk: v.OnTrunk})
 	}
-	lib.work.standings, lib.work.upToDate = &here, true
-	return verdicts, errors.Join(fsutil.WriteJSON(ledgerFile, ledger), fsutil.WriteJSON(lib.standingsFile(), here), fsutil.WriteJSON(lib.trunkStandingsFile(), trunk))
+	w.standings, w.upToDate = here, true
+	return verdicts, errors.Join(fsutil.WriteJSON(ledgerFile, ledger), fsutil.WriteJSON(lib.standingsFile(), here),
+		fsutil.WriteJSON(lib.trunkStandingsFile(), trunk))
 }
 
 // Doubts says in a few words each why the lesson may not hold in this checkout.

@@ -23,6 +23,19 @@ func (p *Project) Edits(ctx context.Context, base, to string) ([]Edit, error) {
 	return parseEdits(gitcmd.Fields(out)), err
 }
 
+// AllFiles lists the regular files of a commit, as new ones.
+func (p *Project) AllFiles(ctx context.Context, commit string) ([]Edit, error) {
+	out, err := p.offline().Run(ctx, nil, "ls-tree", "-r", "-z", "--end-of-options", commit)
+	var edits []Edit
+	for _, entry := range gitcmd.Fields(out) {
+		about, path, _ := strings.Cut(entry, "\t")
+		if fields := strings.Fields(about); len(fields) == 3 && strings.HasPrefix(fields[0], "100") { // mode, type, hash
+			edits = append(edits, Edit{Path: path, New: fields[2]})
+		}
+	}
+	return edits, err
+}
+
 // Untracked lists the files that git neither tracks nor ignores, as new ones.
 func (p *Project) Untracked(ctx context.Context) ([]Edit, error) {
 	out, err := p.git().Run(ctx, nil, "ls-files", "-z", "--others", "--exclude-standard")

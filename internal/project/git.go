@@ -3,7 +3,9 @@ package project
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"gitmem/internal/fsutil"
@@ -29,6 +31,12 @@ func (p *Project) Head(ctx context.Context) string {
 
 // Shallow reports whether the clone lacks the start of its history.
 func (p *Project) Shallow() bool { return fsutil.Exists(filepath.Join(p.CommonDir, "shallow")) }
+
+// Partial reports whether the clone was made with a filter, and so lacks trees or blobs.
+func (p *Project) Partial() bool {
+	packs, _ := os.ReadDir(filepath.Join(p.CommonDir, "objects", "pack"))
+	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return filepath.Ext(pack.Name()) == ".promisor" })
+}
 
 // ObjectFormat returns "sha1" or "sha256".
 func (p *Project) ObjectFormat(ctx context.Context) (string, error) {

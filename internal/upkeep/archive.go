@@ -151,7 +151,7 @@ func Prune(ctx context.Context, m *memory.Memory, listed []Proposal) (pruned []P
 func keepClosed(ctx context.Context, m *memory.Memory, tx *store.Tx, successor *memory.Detail, gone map[string]bool) error {
 	for _, ref := range successor.Supersedes {
 		old, err := m.Get(ctx, ref, memory.View{})
-		if err != nil || gone[old.ID] || !m.Owns(old.Item) || successor.Private && !old.Private {
+		if err != nil || old.Lasting() || gone[old.ID] || !m.Owns(old.Item) || successor.Private && !old.Private {
 			continue
 		}
 		if written, err := lesson.Parse(old.ID, old.Raw); err != nil || lesson.Closed(written.Status) {

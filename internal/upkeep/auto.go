@@ -16,7 +16,7 @@ import (
 // markers, and leaves what the next session start should say.
 func AfterSession(ctx context.Context, m *memory.Memory) error {
 	_, archiveErr := archiveDated(ctx, m, func() ([]*memory.Detail, error) { return ownLessons(ctx, m) }, true)
-	landingErr := m.Writer().RecordLandings(ctx)
+	landingErr := m.Writer().UpdateWorks(ctx)
 	_, staleErr := Stale(ctx, m)
 	var dreamErr error
 	if mentionDue(m) {
@@ -36,9 +36,11 @@ func ArchiveDated(ctx context.Context, m *memory.Memory, id string) ([]Move, err
 	}, false)
 }
 
-// Automatic reports whether a commit only moved old text away, so that a
-// session which knew the version before has missed nothing.
-func Automatic(c store.Commit) bool { return c.Action == store.ActionArchive }
+// Automatic reports whether a commit only moved old text away or kept gitmem's own
+// keys up to date, so that a session which knew the version before has missed nothing.
+func Automatic(c store.Commit) bool {
+	return c.Action == store.ActionArchive || c.Action == store.ActionTidy
+}
 
 func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.Detail, error), wholeStore bool) (moves []Move, err error) {
 	var lessons []*memory.Detail
@@ -83,7 +85,7 @@ func (d *draft) dropLapsedInstincts(lessons []*memory.Detail) error {
 	}
 	standing := lesson.NewResolver()
 	for _, l := range lessons {
-		if l.Current() && !l.Sensitive {
+		if l.Lasting() && !l.Sensitive {
 			standing.Add(l.ID, l.Name)
 		}
 	}

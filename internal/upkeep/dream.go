@@ -116,7 +116,10 @@ func (p *Plan) addQuestions(ctx context.Context, m *memory.Memory, lessons []*me
 	for _, proposal := range p.Archive {
 		leaving[proposal.ID] = true
 	}
-	staying := slices.DeleteFunc(slices.Clone(lessons), func(d *memory.Detail) bool { return !d.Current() || leaving[d.ID] || isOverflow(d.ID) })
+	staying := slices.DeleteFunc(slices.Clone(lessons), func(d *memory.Detail) bool {
+		// A lesson from a branch would seem to contradict the one that it is to replace.
+		return !d.Current() || d.Unlanded != "" || leaving[d.ID] || isOverflow(d.ID)
+	})
 	duplicates, contradictions := compare(staying)
 	p.Duplicates, p.Contradictions, p.Promotions = orEmpty(duplicates), orEmpty(contradictions), []Proposal{}
 	for _, d := range staying {
@@ -172,7 +175,7 @@ func (d *draft) archiveDecayed(lessons []*memory.Detail) (archived []Proposal, e
 		names.Add(l.ID, l.Name)
 		if reason := decayed(d.memory, l, today); reason != "" && !d.unsettled[store.LessonPath(l.ID)] {
 			reasons[l.ID], bodies[l.ID] = reason, l.Body
-		} else if l.Current() && !isOverflow(l.ID) {
+		} else if l.Lasting() && !isOverflow(l.ID) {
 			refer(l.Body)
 		}
 	}

@@ -38,7 +38,8 @@ type Instinct struct {
 }
 
 func mayBeInstinct(m *memory.Memory, d *memory.Detail) bool {
-	return d.Current() && d.Status == lesson.Active && strings.EqualFold(d.Type, "feedback") && d.Confidence > 0 && !d.Sensitive && concerns(m, d.Item)
+	active := d.Lasting() && (d.Status == lesson.Active || !d.Current())
+	return active && (d.Unlanded == "" || len(d.Supersedes) == 0) && strings.EqualFold(d.Type, "feedback") && d.Confidence > 0 && !d.Sensitive && concerns(m, d.Item)
 }
 
 func topInstincts(m *memory.Memory, lessons []*memory.Detail) (top []Instinct) {

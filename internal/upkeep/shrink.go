@@ -75,7 +75,7 @@ func (d *draft) shrink(core string, lessons []*memory.Detail, change *CoreChange
 	names, current := lesson.NewResolver(), map[string]bool{}
 	for _, l := range lessons {
 		names.Add(l.ID, l.Name)
-		current[l.ID] = l.Current()
+		current[l.ID] = l.Lasting()
 	}
 	parts := splitCore(core, func(target string) int {
 		if slices.ContainsFunc(names.Resolve(target), func(id string) bool { return current[id] }) {

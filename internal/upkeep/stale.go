@@ -158,7 +158,7 @@ func (s *survey) report(d *memory.Detail, f Finding) {
 
 func (s *survey) checkWork(d *memory.Detail, fate landing.Fate) {
 	if fate.RevertedIn != "" {
-		branch, commit := landing.BranchOf(d.Lesson.FromBranch), fate.RevertedIn[:12]
+		branch, commit := s.memory.BranchName(d.Lesson.FromBranch), fate.RevertedIn[:12]
 		s.report(d, Finding{Kind: KindReverted, Subject: branch, Commit: commit, Reason: "the work of the branch " + branch + " was reverted in " + commit})
 	}
 }

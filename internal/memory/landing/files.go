@@ -20,10 +20,12 @@ const (
 
 // files reads versions of the project's files as sets of lines.
 type files struct {
-	project *project.Project
-	reader  *project.BlobReader // nil until needed
-	cached  map[string]lineSet
-	err     error // the first failure of git
+	project  *project.Project
+	partial  bool
+	searched int                 // see maxSearched
+	reader   *project.BlobReader // nil until needed
+	cached   map[string]lineSet
+	err      error // the first failure of git
 }
 
 // A lineSet gives the length of each line by its hash. Spaces do not count, so

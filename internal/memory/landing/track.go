@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -27,12 +28,16 @@ type track struct {
 	// Before holds each of them as it was before its first change, and before its
 	// last one up to the landing.
 	Before map[string][2]string `json:"before,omitempty"`
+	// Renamed holds the present name of each of them that has got another, as a hash.
+	Renamed map[string]string `json:"renamed,omitempty"`
+	// Visible means that the work was seen in Blobs as they are now.
+	Visible bool `json:"visible,omitempty"`
 
 	work Work
 }
 
 func (t track) clone() *track {
-	t.Blobs, t.Before = maps.Clone(t.Blobs), maps.Clone(t.Before)
+	t.Blobs, t.Before, t.Renamed = maps.Clone(t.Blobs), maps.Clone(t.Before), maps.Clone(t.Renamed)
 	return &t
 }
 
@@ -47,49 +52,56 @@ func follow(ctx context.Context, files *files, tracks []*track, steps []project.
 		for _, e := range step.Edits {
 			edits[short(e.Path, fileWidth)] = e
 		}
-		for _, t := range tracks {
-			// The same lines may have come and gone before the work began.
+		// The same lines may have come and gone before the work began.
+		begun := slices.DeleteFunc(slices.Clone(tracks), func(t *track) bool {
 			base, found := position[t.work.Base]
-			if begun := found && i > base || !found && !step.Time.Before(t.work.Since); begun && ctx.Err() == nil {
+			return found && i <= base || !found && step.Time.Before(t.work.Since)
+		})
+		followRenames(ctx, files, begun, step, edits)
+		for _, t := range begun {
+			if ctx.Err() == nil {
 				t.take(ctx, files, step, edits)
 			}
 		}
 	}
 }
 
+// nameOf returns the hash of a sampled file's present name.
+func (t *track) nameOf(s FileSample) string { return cmp.Or(t.Renamed[s.File], s.File) }
+
 func (t *track) take(ctx context.Context, files *files, step project.Step, edits map[string]project.Edit) {
-	var touched []project.Edit
+	touched := map[string]project.Edit{} // by sampled file
 	for _, s := range t.work.Sample {
-		if e, found := edits[s.File]; found {
-			touched = append(touched, e)
+		if e, found := edits[t.nameOf(s)]; found || step.AllFiles {
+			touched[s.File] = e
 		}
 	}
-	relevant := len(touched) > 0 || len(t.work.Sample) == 0
+	relevant := len(touched) > 0 || len(t.work.Sample) == 0 || step.NoFiles
 	// Reading blobs is the cost, so landed work is looked at only where it may be reverted.
 	mayRevert := t.Present() && relevant && (saysRevert(step) || t.goesBack(step, touched))
-	wasThere := mayRevert && t.isThere(ctx, files)
+	wasThere := mayRevert && !step.NoFiles && t.isThere(ctx, files)
 	t.note(touched)
+	isThere := func() bool { return len(touched) > 0 && t.isThere(ctx, files) }
 	switch commit := step.Commits[0]; {
 	case t.LandedIn == "":
-		if t.work.isTipOf(step) || relevant && t.work.isNamedIn(step) || len(touched) > 0 && t.isThere(ctx, files) {
+		if t.work.isBroughtBy(step) || relevant && t.work.isNamedIn(step) || isThere() {
 			t.LandedIn = commit
 		}
 	case t.RevertedIn != "":
-		if relevant && reverts(step, t.RevertedIn) || len(touched) > 0 && t.isThere(ctx, files) {
+		if relevant && reverts(step, t.RevertedIn) || isThere() {
 			t.Fate = Fate{LandedIn: commit}
 		}
-	case mayRevert && (wasThere || reverts(step, t.LandedIn)) && !t.isThere(ctx, files):
+	case mayRevert && (wasThere || reverts(step, t.LandedIn)) && !isThere():
 		t.RevertedIn = commit
 	}
 }
 
-func (t *track) note(touched []project.Edit) {
-	for _, e := range touched {
+func (t *track) note(touched map[string]project.Edit) {
+	for file, e := range touched {
 		if t.Blobs == nil {
 			t.Blobs, t.Before = map[string]string{}, map[string][2]string{}
 		}
-		file := short(e.Path, fileWidth)
-		t.Blobs[file] = e.New
+		t.Blobs[file], t.Visible = e.New, false
 		if before, known := t.Before[file]; !known {
 			t.Before[file] = [2]string{e.Old, e.Old}
 		} else if t.LandedIn == "" {
@@ -119,15 +131,15 @@ func (t *track) isThere(ctx context.Context, files *files) bool {
 
 // goesBack reports whether a step puts files back as they were before the landing.
 // A new file that is deleted while another appears has only moved.
-func (t *track) goesBack(step project.Step, touched []project.Edit) bool {
+func (t *track) goesBack(step project.Step, touched map[string]project.Edit) bool {
 	creates := slices.ContainsFunc(step.Edits, func(e project.Edit) bool { return e.Old == "" })
-	for _, e := range touched {
-		before, known := t.Before[short(e.Path, fileWidth)]
+	for file, e := range touched {
+		before, known := t.Before[file]
 		if !known || !slices.Contains(before[:], e.New) || e.New == "" && creates {
 			return false
 		}
 	}
-	return len(touched) > 0
+	return len(touched) > 0 && !step.Summary
 }
 
 // saysRevert looks anywhere in the subject, but elsewhere only at the start of a
@@ -143,8 +155,12 @@ func reverts(step project.Step, commit string) bool {
 	return strings.Contains(step.Messages, "This reverts commit "+commit[:7])
 }
 
-func (w Work) isTipOf(step project.Step) bool {
-	return w.Tip != "" && slices.ContainsFunc(step.Commits, func(commit string) bool { return strings.HasPrefix(commit, w.Tip) })
+// isBroughtBy reports whether a step has the work's tip or its noted landing. Where
+// history is cut off, that landing is taken to lie before the cut.
+func (w Work) isBroughtBy(step project.Step) bool {
+	return w.Landed != "" && step.First || slices.ContainsFunc(step.Commits, func(commit string) bool {
+		return commit[:commitWidth] == w.Tip || commit[:commitWidth] == w.Landed
+	})
 }
 
 // isNamedIn reports whether a step says that it merges the work's branch, as git
@@ -157,7 +173,7 @@ func (w Work) isNamedIn(step project.Step) bool {
 	words := strings.Fields(strings.ReplaceAll(source, "'", " "))
 	for i := 1; i < len(words); i++ {
 		_, withoutOwner, _ := strings.Cut(words[i], "/")
-		if slices.Contains([]string{"branch", "from", "in"}, words[i-1]) && (words[i] == w.Branch || withoutOwner == w.Branch) {
+		if slices.Contains([]string{"branch", "from", "in"}, words[i-1]) && (IsFrom(w.Branch, words[i]) || IsFrom(w.Branch, withoutOwner)) {
 			return true
 		}
 	}

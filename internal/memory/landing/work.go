@@ -9,8 +9,11 @@ package landing
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,16 +24,22 @@ import (
 
 // A Work is what had been done on a branch at one moment. It is written as
 //
-//	BRANCH SINCE BASE..TIP FILE:LINE,LINE FILE:-LINE,LINE
+//	BRANCH SINCE BASE..TIP FILE:LINE,LINE FILE:-LINE,LINE new @LANDED
 //
-// All but the branch may be left out. Files and lines are short hashes, which give
-// away nothing of work that was never pushed.
+// All but the branch may be left out. Files and lines are short hashes, and so is
+// the branch until it is pushed: they do not tell what the work is about.
 type Work struct {
-	Branch string
+	Branch string    // its name, or the [Alias] of that
 	Since  time.Time // of Base, in Unix seconds
 	Base   string    // where the branch left the trunk
 	Tip    string    // empty if nothing had been committed
 	Sample []FileSample
+	// Original means that the work moved none of the sampled lines from another
+	// file, so that they are a sign of it under any file name.
+	Original bool
+	// Landed is the commit that brought it to the trunk. It is written once the
+	// trunk's files no longer show the work, for clones that have little else.
+	Landed string
 }
 
 // A FileSample is a few lines that the work added to one file or, if it added none
@@ -45,6 +54,7 @@ const (
 	commitWidth = 12
 	fileWidth   = 6
 	lineWidth   = 5
+	aliasWidth  = 8
 
 	sampledFiles = 3
 	sampledLines = 3
@@ -64,14 +74,42 @@ func (w Work) String() string {
 		}
 		text += strings.Join(s.Lines, ",")
 	}
+	if w.Original {
+		text += " new"
+	}
+	if w.Landed != "" {
+		text += " @" + w.Landed
+	}
 	return text
 }
 
-// BranchOf returns the branch of a written Work.
+// Alias returns what stands for a branch whose name must not be told. No branch can be called so.
+func Alias(branch string) string {
+	if IsAlias(branch) {
+		return branch
+	}
+	return "~" + short(branch, aliasWidth)
+}
+
+// IsAlias tells an [Alias] from a name.
+func IsAlias(branch string) bool { return strings.HasPrefix(branch, "~") }
+
+// publicName returns a branch's name if it is pushed, and otherwise its alias.
+func publicName(ctx context.Context, p *project.Project, branch string) string {
+	if p.IsPushedBranch(ctx, branch) {
+		return branch
+	}
+	return Alias(branch)
+}
+
+// BranchOf returns the branch of a written Work: a name or an [Alias].
 func BranchOf(text string) string {
 	branch, _, _ := strings.Cut(strings.TrimSpace(text), " ")
 	return branch
 }
+
+// IsFrom reports whether the branch of a written Work had this name or alias.
+func IsFrom(text, branch string) bool { return Alias(BranchOf(text)) == Alias(branch) }
 
 // Parse reads as much of a written Work as makes sense. The text may come from
 // anyone, so only hashes are taken for hashes.
@@ -86,7 +124,11 @@ func Parse(text string) Work {
 		return w
 	}
 	w.Since, w.Base, w.Tip = time.Unix(unix, 0), base, tip
-	for _, field := range fields[3:min(len(fields), 3+sampledFiles)] {
+	for _, field := range fields[3:min(len(fields), 3+sampledFiles+2)] {
+		if commit, ok := strings.CutPrefix(field, "@"); ok && isHex(commit, commitWidth) {
+			w.Landed = commit
+		}
+		w.Original = w.Original || field == "new"
 		file, list, _ := strings.Cut(field, ":")
 		list, removed := strings.CutPrefix(list, "-")
 		lines := strings.Split(list, ",")
@@ -107,12 +149,17 @@ func (w Work) Empty() bool { return w.Tip == "" && len(w.Sample) == 0 }
 func short(text string, width int) string {
 	h := fnv.New64a()
 	_, _ = h.Write([]byte(text)) // a hash takes every write
-	sum := fmt.Sprintf("%016x", h.Sum64()^h.Sum64()>>32)
+	sum := hex.EncodeToString(binary.BigEndian.AppendUint64(nil, h.Sum64()^h.Sum64()>>32))
 	return sum[len(sum)-width:]
 }
 
-// Key is a short name for a written Work.
-func Key(text string) string { return short(text, 10) }
+// Key is a short name for a written Work. It stays the same when the branch is
+// pushed and when the landing is noted.
+func Key(text string) string {
+	branch, rest, _ := strings.Cut(text, " ")
+	rest, _, _ = strings.Cut(rest, " @")
+	return short(Alias(branch)+rest, 10)
+}
 
 // Current returns the work of the checked-out branch. Its Branch is empty on a
 // trunk, where it starts no process, on a detached HEAD, and if there is no trunk.
@@ -120,6 +167,7 @@ func Current(ctx context.Context, p *project.Project) (Work, error) {
 	if p.Bare || p.IsTrunk(p.Branch()) {
 		return Work{}, nil
 	}
+	ctx = project.Offline(ctx)
 	branches, err := p.Branches(ctx)
 	if err != nil || branches.Current == "" || p.IsTrunk(branches.Current) {
 		return Work{}, err
@@ -131,13 +179,13 @@ func Current(ctx context.Context, p *project.Project) (Work, error) {
 	}
 	files := &files{project: p}
 	defer files.close()
-	w, err := committed(ctx, files, branches.Current, base, tip)
+	w, err := committed(ctx, files, publicName(ctx, p, branches.Current), base, tip)
 	// Commits are the likeliest to land as they are, and untracked files the least.
 	if err == nil && len(w.Sample) == 0 {
-		w.Sample, err = files.sample(ctx, func() ([]project.Edit, error) { return p.Edits(ctx, base, "") })
+		err = w.sample(ctx, files, func() ([]project.Edit, error) { return p.Edits(ctx, base, "") })
 	}
 	if err == nil && w.Empty() {
-		w.Sample, err = files.sample(ctx, func() ([]project.Edit, error) { return p.Untracked(ctx) })
+		err = w.sample(ctx, files, func() ([]project.Edit, error) { return p.Untracked(ctx) })
 	}
 	return w, err
 }
@@ -149,18 +197,21 @@ func committed(ctx context.Context, files *files, branch, base, tip string) (Wor
 		return w, err
 	}
 	w.Tip = tip[:commitWidth]
-	w.Sample, err = files.sample(ctx, func() ([]project.Edit, error) { return files.project.Edits(ctx, base, tip) })
+	err = w.sample(ctx, files, func() ([]project.Edit, error) { return files.project.Edits(ctx, base, tip) })
 	return w, err
 }
 
 // sample takes the longest new lines of the files with the most of them: the
 // lines that other work is least likely to add too.
-func (f *files) sample(ctx context.Context, list func() ([]project.Edit, error)) ([]FileSample, error) {
+func (w *Work) sample(ctx context.Context, f *files, list func() ([]project.Edit, error)) error {
 	edits, err := list()
-	if err != nil {
-		return nil, err
+	if err != nil && f.project.Partial() {
+		return ctx.Err() // it lacks the base's tree, and the tip must do
+	} else if err != nil {
+		return err
 	}
 	var added, removed []FileSample
+	older := lineSet{} // the lines of all these files before the work
 	for _, e := range edits[:min(len(edits), maxFiles)] {
 		if setUpByGitmem(e.Path) {
 			continue
@@ -170,6 +221,7 @@ func (f *files) sample(ctx context.Context, list func() ([]project.Edit, error))
 		if !known || !knownToo {
 			continue
 		}
+		maps.Copy(older, before)
 		file := short(e.Path, fileWidth)
 		if lines := after.without(before); len(lines) > 0 {
 			added = append(added, FileSample{file, lines, false})
@@ -183,10 +235,12 @@ func (f *files) sample(ctx context.Context, list func() ([]project.Edit, error))
 	}
 	slices.SortStableFunc(sample, func(a, b FileSample) int { return cmp.Compare(len(b.Lines), len(a.Lines)) })
 	sample = sample[:min(len(sample), sampledFiles)]
+	w.Sample, w.Original = sample, len(added) > 0 && len(edits) <= maxFiles
 	for i, s := range sample {
 		sample[i].Lines = s.Lines[:min(len(s.Lines), sampledLines)]
+		w.Original = w.Original && !slices.ContainsFunc(sample[i].Lines, func(line string) bool { return older[line] > 0 })
 	}
-	return sample, f.err
+	return f.err
 }
 
 // setUpByGitmem is true of the files that init leaves in a checkout, and of the

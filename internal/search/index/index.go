@@ -49,6 +49,7 @@ type Mender interface {
 type Index struct {
 	segments []*segment
 	partial  bool
+	reach    ReachFunc
 
 	mu         sync.Mutex
 	successors map[string][]successor // by id; see successorsOf

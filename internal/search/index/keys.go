@@ -29,6 +29,7 @@ const (
 	keyLanguage                    // the code of a words.Language
 	keySectionStart                // has no value; see addBody
 	keyHeadingEnd                  // has no value; see addBody
+	keyFromBranch                  // has no value
 	keyVersion                     // not in the dictionary: see File.version
 )
 
@@ -60,6 +61,9 @@ func lessonKeys(r *record, l *lesson.Lesson) []uint64 {
 	for _, pattern := range r.Paths {
 		folder, segment := patternKeys(pattern)
 		keys = append(keys, keyFolder.of(folder), keySegment.of(segment))
+	}
+	if r.FromBranch != "" {
+		keys = append(keys, keyFromBranch.of(""))
 	}
 	if r.Pinned {
 		keys = append(keys, keyPinned.of(""))

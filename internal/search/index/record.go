@@ -24,6 +24,8 @@ type Entry struct {
 	Quoted                     []cue.Cue // the commands among its cues
 	ValidAt, InvalidAt         time.Time
 	Private, Sensitive, Pinned bool
+	// HoldsOnTrunk is set if only work that has not landed yet closes the lesson.
+	HoldsOnTrunk bool
 
 	Size int    // of the whole file, in bytes
 	Body string // empty when longer than 2,000 characters
