@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
-
-	"gitmem/internal/session"
 )
 
 // denying gives the project one rule for each "on" line, whose reason is that line.
@@ -107,8 +104,7 @@ func TestWhatCannotBeFollowedIsRefusedOnlyWhereARuleMightDenyIt(t *testing.T) {
 
 func TestACallThatIsNotJudgedInTimeIsRefused(t *testing.T) {
 	w := newWorld(t).denying(`command "git push --force"`)
-	slow := strings.Repeat("touch a{1..999}; ", 20)
-	payload, err := json.Marshal(fields{"hook_event_name": "PreToolUse", "cwd": w.root, "tool_name": "Bash", "tool_input": fields{"command": slow}})
+	payload, err := json.Marshal(fields{"hook_event_name": "PreToolUse", "cwd": w.root, "tool_name": "Bash", "tool_input": fields{"command": "ls"}})
 	w.check(err)
 	late, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -116,10 +112,6 @@ func TestACallThatIsNotJudgedInTimeIsRefused(t *testing.T) {
 	w.check(Run(late, bytes.NewReader(payload), &out, Options{}))
 	if !strings.Contains(out.String(), `"deny"`) || !strings.Contains(out.String(), "Split it") {
 		t.Errorf("got %q", &out)
-	}
-	// The abandoned work ends by logging that it had no time to lock the session.
-	for local := session.Dir(w.memory("").Local()); len(local.Failures()) < 2; {
-		time.Sleep(10 * time.Millisecond)
 	}
 }
 

@@ -43,6 +43,9 @@ type Options struct {
 	// Background runs `gitmem background ARGS` in dir without waiting for it.
 	// If it is nil, that work is left undone.
 	Background func(dir string, args ...string) error
+	// Exit ends the process once a call that took too long has been answered.
+	// If it is nil, [Run] waits for the work that was given up.
+	Exit func()
 }
 
 // deadline bounds every wait of a hook, for locks and for git.
@@ -81,23 +84,23 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 		go words.Prepare()
 	}
 	from := origin{digest: client.Digest(string(data)), entries: entries, user: opts.UserLevel}
-	newHandler := func() *handler { return &handler{client: c, event: e, opts: opts, origin: from} }
-	return c.WriteReply(out, e, cleaned(respondInTime(ctx, e, newHandler)))
-}
-
-// respondInTime does not wait for the reply to a tool call once ctx has ended.
-func respondInTime(ctx context.Context, e *client.Event, newHandler func() *handler) client.Reply {
+	h := &handler{client: c, event: e, opts: opts, origin: from}
 	if e.Kind != client.BeforeTool {
-		return respond(ctx, newHandler())
+		return c.WriteReply(out, e, cleaned(respond(ctx, h)))
 	}
-	replies := make(chan client.Reply, 1)
-	go func() { replies <- respond(ctx, newHandler()) }()
-	select {
-	case r := <-replies:
-		return r
-	case <-ctx.Done():
-		return newHandler().overdue()
+	gaveUp := make(chan error, 1)
+	inTime := context.AfterFunc(ctx, func() {
+		late := &handler{client: c, event: e, opts: opts}
+		gaveUp <- c.WriteReply(out, e, cleaned(late.overdue()))
+		if opts.Exit != nil {
+			opts.Exit()
+		}
+	})
+	r := respond(ctx, h)
+	if !inTime() {
+		return <-gaveUp
 	}
+	return c.WriteReply(out, e, cleaned(r))
 }
 
 // overdue answers a call that could not be judged in time: it is refused if a rule might deny it.

@@ -47,7 +47,7 @@ const hookHeap = 52 << 20
 
 // runHook has no error to return: to a client, any exit code but 0 is an order.
 func runHook(opts hooks.Options, stdin io.Reader, stdout, stderr io.Writer) {
-	opts.Background = background
+	opts.Background, opts.Exit = background, func() { os.Exit(0) }
 	debug.SetMemoryLimit(hookHeap)
 	if err := hooks.Run(context.Background(), stdin, stdout, opts); err != nil {
 		term.NewWriter(stderr).Printf("gitmem: %v\n", err)

@@ -69,6 +69,10 @@ func (e *Event) readMCPCall(startDir string) {
 		return
 	}
 	e.Unforeseen = !among(verb, readVerbs+" "+searchVerbs+" "+lookVerbs)
+	reads := among(verb, readVerbs+" "+searchVerbs) || verb == "get" && c.says("text content contents")
+	if !reads && !e.Unforeseen {
+		return
+	}
 	dir := cmp.Or(startDir, e.Cwd)
 	c.dirs = []string{dir}
 	if p, err := project.Find(dir); err == nil {
@@ -80,7 +84,7 @@ func (e *Event) readMCPCall(startDir string) {
 	switch command := c.args.text("command"); {
 	case command != "" && among(verb, runVerbs) && (c.says(shellWords) || len(c.words) == 1):
 		e.Tool, e.Command, e.Cwd = ShellTool, command, c.dirs[0]
-	case among(verb, readVerbs), verb == "get" && c.says("text content contents"), among(verb, searchVerbs):
+	case reads:
 		for _, name := range c.args.paths() {
 			// A search of a folder may only be for names.
 			if file := c.abs(e, name); file != "" && !isFolder(file) {
@@ -88,7 +92,7 @@ func (e *Event) readMCPCall(startDir string) {
 				e.AddFile(file)
 			}
 		}
-	case e.Unforeseen:
+	default:
 		edits := c.edits(verb, c.args, "")
 		for i := range edits {
 			edits[i].Path, edits[i].Source = c.abs(e, edits[i].Path), c.abs(e, edits[i].Source)

@@ -54,12 +54,12 @@ func (l *Locator) change(change shell.Change) {
 // changeUncommitted takes the files in a folder that git status lists. It reports
 // false if that is no folder, or git does not tell.
 func (l *Locator) changeUncommitted(dir string, change shell.Change) bool {
+	dir = project.RealPath(dir)
 	p, err := project.Find(dir)
 	if err != nil || !isFolder(dir) {
 		return false
 	}
 	files, err := p.Dirty(l.ctx)
-	dir = project.RealPath(dir)
 	for _, name := range files {
 		file := filepath.Join(p.Root, name)
 		if _, inside := project.Within(dir, file); inside {
