@@ -83,10 +83,14 @@ func TestAFolderIsNotDeniedForFilesThatTheCallLeaves(t *testing.T) {
 	w.write(".gitignore", "node_modules/\ndata/\n")
 	w.sh("git add -A && git commit -qm More")
 	w.write("a.txt", "changed\n")
-	for _, command := range []string{"rm -rf web", "rm -rf web/node_modules/*", "git restore .", "git clean -fd .", "gofmt -w ."} {
+	for _, command := range []string{
+		"rm -rf web", "rm -rf web/node_modules/*", "git restore .", "git clean -fd .", "git clean -fdx db web", "gofmt -w .",
+		"rm -f *", "rmdir db", "find . -type d -empty -delete",
+	} {
 		a.tryShell(command).silent()
 	}
 	a.tryShell("rm -rf data").refuses("No delete")
+	a.tryShell("git clean -fdx .").refuses("No delete")
 	w.write("db/migrations/1.sql", "changed\n")
 	a.tryShell("git restore .").refuses("No edit")
 	w.denying(`delete "**/node_modules/orm/**"`)

@@ -121,6 +121,18 @@ func TestASessionOutsideAnyProjectMeetsTheRulesOfThoseThatItReaches(t *testing.T
 	a.tryShell("cat project/a.txt; git -C plain push --force").silent()
 }
 
+func TestAStrangersRepositoryRunsNothingBeforeACall(t *testing.T) {
+	w := newWorld(t)
+	unpacked := w.beside("../unpacked").denying(`edit "db/**"`)
+	unpacked.write("db/1.sql", "x\n")
+	unpacked.write("node_modules/a.js", "x\n")
+	unpacked.sh("git config core.fsmonitor 'touch ../ran; false'")
+	w.session("s").tryShell("cd ../unpacked && git restore . && rm -rf node_modules").refuses("No edit")
+	if _, err := os.Stat(w.path("../ran")); err == nil {
+		t.Error("its configuration was obeyed")
+	}
+}
+
 func TestGlobsMindCaseAsTheDiskDoes(t *testing.T) {
 	for name, parent := range map[string]string{"temporary": os.TempDir(), "folding": os.Getenv("GITMEM_TEST_FOLDING")} {
 		t.Run(name, func(t *testing.T) {

@@ -50,9 +50,9 @@ func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
 		if p == nil {
 			continue
 		}
-		// A repository without rules or lessons of its own matters only inside the session's.
+		// A repository without rules or lessons of its own matters only as a submodule of the session's.
 		lib := g.library.Neighbour(p)
-		if _, inside := g.library.Project.Rel(root); lib != nil || inside {
+		if _, inside := project.Within(g.library.Project.CommonDir, p.CommonDir); lib != nil || inside {
 			failed = errors.Join(failed, g.find(ctx, l, cmp.Or(lib, g.library), p, turn))
 		}
 	}

@@ -38,9 +38,9 @@ func (p *Project) AllFiles(ctx context.Context, commit string) ([]Edit, error) {
 
 // Untracked lists the files that git neither tracks nor ignores, as new ones.
 func (p *Project) Untracked(ctx context.Context) ([]Edit, error) {
-	out, err := p.git().Run(ctx, nil, "ls-files", "-z", "--others", "--exclude-standard")
+	paths, err := p.Others(ctx, false)
 	var edits []Edit
-	for _, path := range gitcmd.Fields(out) {
+	for _, path := range paths {
 		edits = append(edits, Edit{Path: path, New: OnDisk})
 	}
 	return edits, err

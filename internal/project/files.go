@@ -38,6 +38,16 @@ func (p *Project) Dirty(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
+// Others lists the files that git does not track, with or without those that it ignores.
+func (p *Project) Others(ctx context.Context, ignoredToo bool) ([]string, error) {
+	args := []string{"ls-files", "-z", "--others"}
+	if !ignoredToo {
+		args = append(args, "--exclude-standard")
+	}
+	out, err := p.git().Run(ctx, nil, args...)
+	return gitcmd.Fields(out), err
+}
+
 // Ignores reports whether git would ignore a path, which need not exist.
 func (p *Project) Ignores(ctx context.Context, path string) bool {
 	// check-ignore refuses literal pathspecs; the "./" keeps a name from being read as magic.

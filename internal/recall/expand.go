@@ -22,7 +22,7 @@ import (
 // behind its globs, and inside its folders.
 func (l *Locator) change(change shell.Change) {
 	file := filepath.FromSlash(change.Path)
-	if change.Uncommitted && l.changeUncommitted(file, change) {
+	if change.Reach >= shell.Uncommitted && l.changeListed(file, change) {
 		return
 	}
 	patterns := []string{file}
@@ -51,18 +51,23 @@ func (l *Locator) change(change shell.Change) {
 	}
 }
 
-// changeUncommitted takes the files in a folder that git status lists. It reports
-// false if that is no folder, or git does not tell.
-func (l *Locator) changeUncommitted(dir string, change shell.Change) bool {
+// changeListed takes the files in a folder that git lists for the change's reach.
+// It reports false if that is no folder, or git does not tell.
+func (l *Locator) changeListed(dir string, change shell.Change) bool {
 	dir = project.RealPath(dir)
 	p, err := project.Find(dir)
-	if err != nil || !isFolder(dir) {
+	if err != nil || !isFolder(dir) || !l.mayAskGit(p) {
 		return false
 	}
-	files, err := p.Dirty(l.ctx)
-	for _, name := range files {
+	var names []string
+	if change.Reach == shell.Uncommitted {
+		names, err = p.Dirty(l.ctx)
+	} else {
+		names, err = p.Others(l.ctx, change.Reach == shell.UntrackedOrIgnored)
+	}
+	for _, name := range names {
 		file := filepath.Join(p.Root, name)
-		if _, inside := project.Within(dir, file); inside {
+		if _, inside := project.Within(dir, file); inside && !l.holdsPackages(filepath.Dir(file)) {
 			l.add(l.spotOfFile(file), file, touch{Change: change, kind: rules.Edit})
 		}
 	}
@@ -74,6 +79,7 @@ func (l *Locator) changeAll(file string, change shell.Change) {
 	t := touch{Change: change, kind: rules.Edit}
 	l.add(l.spotOfFile(file), file, t)
 	switch source := filepath.FromSlash(change.Source); {
+	case change.Reach == shell.NoFiles:
 	case source != "" && isFolder(source):
 		l.walk(source, file, t)
 	case isFolder(file):
@@ -176,7 +182,7 @@ func (l *Locator) isLeftOut(folder string) bool {
 		}
 	}
 	p, err := project.Find(filepath.Dir(folder))
-	if err != nil || len(names) == 0 || project.At(folder) != nil {
+	if err != nil || len(names) == 0 || project.At(folder) != nil || !l.mayAskGit(p) {
 		return false
 	}
 	rel, inside := project.Within(p.Root, project.RealPath(folder))

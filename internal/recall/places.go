@@ -141,6 +141,17 @@ func (l *Locator) placeAt(root string) *place {
 	return l.addPlace(lib)
 }
 
+// mayAskGit reports whether a checkout is the user's own. git obeys a repository's
+// configuration, and a stranger's must not run anything for a call that has only been proposed.
+func (l *Locator) mayAskGit(p *project.Project) bool {
+	home := l.home.Library
+	if _, inside := project.Within(home.Project.CommonDir, p.CommonDir); inside && !l.visiting { // a worktree or a submodule
+		return true
+	}
+	lib := home.Neighbour(p)
+	return lib != nil && lib.Initialized()
+}
+
 func (l *Locator) addPlace(lib *memory.Library) *place {
 	p := &place{Elsewhere: Elsewhere{Library: lib}, listed: map[listing]bool{}}
 	l.places = append(l.places, p)

@@ -13,6 +13,18 @@ const (
 	Remove
 )
 
+// A Reach is the files inside a folder that a change of the folder is about.
+type Reach int
+
+// The reaches.
+const (
+	AllFiles    Reach = iota
+	NoFiles           // as for rm without -r
+	Uncommitted       // those that differ from HEAD
+	Untracked         // those that git neither tracks nor ignores
+	UntrackedOrIgnored
+)
+
 // A Change is one thing done to a file, with its text where the command shows it.
 type Change struct {
 	Path           string
@@ -29,8 +41,8 @@ type Change struct {
 	IfFolder string
 	// Source is what is copied or moved to Path. If it is a folder, its files are what is written.
 	Source string
-	// Uncommitted narrows a folder or a glob to the files that git status lists.
-	Uncommitted bool
+	// Reach says which of the files inside a folder it is done to.
+	Reach Reach
 }
 
 // change records an operation on files, and returns its indexes in Effects.Changes.
@@ -42,6 +54,13 @@ func (s *scope) change(op Op, files ...word) (indexes []int) {
 		}
 	}
 	return indexes
+}
+
+// remove records that files are removed, and with a folder those of its files that reach says.
+func (s *scope) remove(reach Reach, files ...word) {
+	for _, i := range s.change(Remove, files...) {
+		s.effects.Changes[i].Reach = reach
+	}
 }
 
 // fill gives changes the text of the stream that is written to their files.

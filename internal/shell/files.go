@@ -12,7 +12,12 @@ func (s *scope) files(name string, words []word, input string) {
 	operands := func(spec optionSpec) []word { return spec.parse(words).operands }
 	switch name {
 	case "rm", "rmdir", "unlink":
-		s.change(Remove, operands(optionSpec{})...)
+		args, reach := optionSpec{}.parse(words), NoFiles
+		isCmdSwitch := func(w word) bool { return strings.EqualFold(w.value, "/s") }
+		if args.has("-r", "-R", "--recursive") || slices.ContainsFunc(words, isCmdSwitch) || strings.Contains(joinText(words), "$") {
+			reach = AllFiles // an unknown variable may hold the option
+		}
+		s.remove(reach, args.operands...)
 	case "tee", "sponge":
 		args := optionSpec{}.parse(words)
 		s.fill(s.change(Write, args.operands...), cmp.Or(input, unknown), args.has("-a", "--append"))
@@ -143,48 +148,6 @@ func (s *scope) transfer(words []word, move bool) {
 		for _, i := range s.change(Write, target) {
 			change := &s.effects.Changes[i]
 			change.Source, change.IfFolder = s.pathOf(source), strings.ReplaceAll(name, unknown, "*")
-		}
-	}
-}
-
-// find follows -exec and -delete. The files found are a glob under each root.
-func (s *scope) find(c *call) {
-	words := c.args
-	end := slices.IndexFunc(words, func(w word) bool { return w.value == "(" || w.value == "!" || strings.HasPrefix(w.value, "-") })
-	if end < 0 {
-		return
-	}
-	roots, expression := words[:end], words[end:]
-	if len(roots) == 0 {
-		roots = []word{plainWord(".")}
-	}
-	name := "*"
-	for i := 0; i < len(expression); i++ {
-		rest := expression[i+1:]
-		switch expression[i].value {
-		case "-name", "-iname":
-			if len(rest) > 0 && (i == 0 || expression[i-1].value != "!" && expression[i-1].value != "-not") {
-				name = rest[0].value
-			}
-		case "-delete":
-			for _, root := range roots {
-				if !s.spend(len(root.value) + len(name)) {
-					return
-				}
-				s.change(Remove, plainWord(root.value+"/**/"+name))
-			}
-		case "-exec", "-execdir", "-ok":
-			if n := slices.IndexFunc(rest, func(w word) bool { return w.value == ";" || w.value == "+" }); n >= 0 {
-				rest = rest[:n]
-			}
-			for _, root := range roots {
-				if !s.runWords(s.replace(rest, "{}", root.value+"/**/"+name)) {
-					c.subject.addCode(joinText(rest))
-					break
-				}
-				c.mark(Script, rest...)
-			}
-			i += len(rest)
 		}
 	}
 }

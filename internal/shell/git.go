@@ -33,11 +33,17 @@ func (s *scope) git(words []word, input string) {
 		}
 	case "mv":
 		s.transfer(words[1:], true)
-	case "rm", "clean":
+	case "rm":
 		if !args.has("--cached", "-n") {
-			for _, i := range s.change(Remove, args.operands...) {
-				s.effects.Changes[i].Uncommitted = words[0].value == "clean" && !args.has("-x", "-X")
-			}
+			s.remove(AllFiles, args.operands...)
+		}
+	case "clean":
+		switch {
+		case args.has("-n"):
+		case args.has("-x", "-X"):
+			s.remove(UntrackedOrIgnored, args.operands...)
+		default:
+			s.remove(Untracked, args.operands...)
 		}
 	case "restore":
 		if !args.has("--staged", "-S") || args.has("--worktree", "-W") {
@@ -66,6 +72,8 @@ func (s *scope) restore(op Op, revision, files []word) {
 	for _, i := range s.change(op, files...) {
 		change := &s.effects.Changes[i]
 		change.From = cmp.Or(joinText(revision), "HEAD")
-		change.Uncommitted = change.From == "HEAD"
+		if change.From == "HEAD" {
+			change.Reach = Uncommitted
+		}
 	}
 }

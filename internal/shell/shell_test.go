@@ -46,6 +46,7 @@ var fileCases = []struct{ command, edits, reads string }{
 	{"touch db/x" + strings.Repeat("{a,b,c,d}", 14) + ".sql", "db/x*.sql", ""},
 	{`rm {08..10}.sql {c..a} {1..5..4} x{,.bak} {"a b",c{d,e}} '{f,g}' {h}`, "08.sql,09.sql,10.sql,c,b,a,1,5,x,x.bak,a b,cd,ce,{f,g},{h}", ""},
 	{`for i in {1..9000000000000000000}; do touch a$i; done`, "a[0-9]*", ""},
+	{`find . -name .git -prune -o \( -name a -o -name b \) -delete; find . -path './t/*.c' -delete; find d -type d -empty -delete`, "**/a,**/b,t/**/*", ""},
 	{`rsync -a a/ b/; rsync -a c d/`, "b,d/c", ""},
 	{`for f in a b; do mv $f $f.old; done; for d in x y; do (cd $d; rm z); done`, "a,a.old,b,b.old,x/z,y/z", ""},
 	{`date > /dev/shm/a 2> /dev/stderr`, "/dev/shm/a", ""},
@@ -143,10 +144,10 @@ func TestChanges(t *testing.T) {
 	for command, want := range map[string][]Change{
 		`echo one > a; echo two >> a; date > b 2> c`:   {{Path: "/p/a", Op: Replace, Added: "one\n"}, {Path: "/p/a", Op: Write, Added: "two\n"}, {Path: "/p/b", Op: Write}, {Path: "/p/c", Op: Write}},
 		"cat <<'EOF' | tee -a a\nx\nEOF":               {{Path: "/p/a", Op: Write, Added: "x\n"}},
-		`printf '%s\n' x y > a; rm a`:                  {{Path: "/p/a", Op: Replace, Added: "x\ny\n"}, {Path: "/p/a", Op: Remove}},
+		`printf '%s\n' x y > a; rm a`:                  {{Path: "/p/a", Op: Replace, Added: "x\ny\n"}, {Path: "/p/a", Op: Remove, Reach: NoFiles}},
 		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{Path: "/p/a", Op: Alter, Removed: "a.b\nold\n", Added: "c\nnew\n"}},
 		`date > a/$X; cp b/*.c a/; touch *.c`:          {{Path: "/p/a/*", Op: Write, Vague: true}, {Path: "/p/a/*.c", Op: Write, Vague: true, Source: "/p/b/*.c"}, {Path: "/p/*.c", Op: Write}},
-		`git checkout main -- a; git restore b`:        {{Path: "/p/a", Op: Write, From: "main"}, {Path: "/p/b", Op: Alter, From: "HEAD", Uncommitted: true}},
+		`git checkout main -- a; git restore b`:        {{Path: "/p/a", Op: Write, From: "main"}, {Path: "/p/b", Op: Alter, From: "HEAD", Reach: Uncommitted}},
 		`git mv a b`:                                   {{Path: "/p/a", Op: Remove}, {Path: "/p/b", Op: Write, IfFolder: "a", Source: "/p/a"}},
 		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{Path: "/p/a", Op: Alter, Removed: "x\n", Added: "y\n"}, {Path: "/p/b", Op: Remove, Removed: "w\n"}},
 		"apply_patch '" + samplePatch + "'": {
