@@ -102,8 +102,10 @@ func (o *origins) readPhrases() {
 		if err != nil {
 			continue
 		}
-		// A mark in the header travels with a rename, so a twin without it is meant.
-		if l, err := lesson.Parse(path.Base(id), data); err != nil || l.Private {
+		// A mark in the header travels with a rename, so a twin without it is meant,
+		// unless it may be a copy of the unmarked file that the lesson was imported from.
+		l, err := lesson.Parse(path.Base(id), data)
+		if err != nil || l.Private && !lesson.ReadHeader(data).Has("import_source") {
 			continue
 		}
 		phrases := phrasesOf(data)

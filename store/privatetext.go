@@ -380,7 +380,12 @@ func (p *privateText) repeatedIn(data []byte) (cause string, err error) {
 // have quoted, escaped or folded.
 func comparedText(data []byte) string {
 	l := parseOrEmpty(data)
-	parts := []string{textOf(data), l.Description}
+	text := textOf(data)
+	// The project's file that a lesson was imported from is no private lesson, whatever their names.
+	if before, source, found := strings.Cut(text, "\nimport_source: "); found {
+		text = before + "\n" + source[strings.IndexAny(source+"\n", "#\n"):]
+	}
+	parts := []string{text, l.Description}
 	for _, ref := range slices.Concat(l.Supersedes, l.SupersededBy) {
 		parts = append(parts, "[["+ref+"]]")
 	}

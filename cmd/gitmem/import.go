@@ -13,9 +13,10 @@ import (
 
 type importCmd struct {
 	Path    string `arg:"" help:"A folder or file of notes, rules or another tool's memory; or a project that has some."`
-	Private bool   `help:"Keep the new lessons out of the shared history."`
+	Private bool   `xor:"privacy" help:"Keep the new lessons out of the shared history, now and in later imports of this path."`
+	Shared  bool   `xor:"privacy" help:"End an earlier --private. A file that shows itself to be private stays so."`
 	DryRun  bool   `short:"n" help:"Say what would happen, and change nothing."`
-	Again   bool   `help:"Bring back what was imported before and then deleted."`
+	Again   bool   `help:"Bring back what was imported before and then deleted. Of a file that is named, take an older version too."`
 	Split   bool   `help:"Make one lesson of each section of a file."`
 	jsonFlag
 }
@@ -26,7 +27,9 @@ func (c *importCmd) Run(e *env) error {
 		return err
 	}
 	progress, finish := e.progress("Importing")
-	report, err := importer.Import(e.ctx, m, c.Path, importer.Options{Private: c.Private, DryRun: c.DryRun, Again: c.Again, Split: c.Split, Progress: progress})
+	report, err := importer.Import(e.ctx, m, c.Path, importer.Options{
+		Private: c.Private, Shared: c.Shared, DryRun: c.DryRun, Again: c.Again, Split: c.Split, Progress: progress,
+	})
 	finish()
 	if report == nil {
 		return err

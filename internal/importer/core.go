@@ -14,9 +14,9 @@ import (
 func (p *placer) mergeCore(it item) error {
 	path := store.LessonPath("MEMORY")
 	var ours []byte
-	if file, exists := p.current[path]; exists {
+	if file, exists := p.past.current[path]; exists {
 		var err error
-		ours, err = p.st.Blob(file.Blob)
+		ours, err = p.store.Blob(file.Blob)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (p *placer) mergeCore(it item) error {
 		if text != source {
 			theirs = []byte(text)
 		}
-		if ok, err := p.write(it, path, lesson.MergeIndex(nil, ours, theirs), true); !ok {
+		if ok, err := p.write(it, path, lesson.MergeIndex(nil, ours, theirs)); !ok {
 			return err
 		}
 	}

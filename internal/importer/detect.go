@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -39,18 +40,24 @@ const (
 type reader struct {
 	ctx      context.Context
 	opts     Options
+	memory   *memory.Memory
 	project  *project.Project // nil for the personal store
 	store    *store.Store
 	storeDir string
 	report   *Report
+	ledger   *ledger
+	past     *past
+	inHead   map[string]bool // see descendsFrom
+
+	home       string
+	ownFolders []string // where clients keep the user's own settings
+	asGiven    string   // the path that was named, with its links
 
 	top    string // the folder that files are named from in the report
-	files  []sourceFile
-	items  []item
+	files  []*sourceFile
 	rules  []hookifyRule
 	config *engineConfig
-	split  map[string]bool // the files that an earlier import split
-	pinned int             // characters of always-on rules
+	pinned int // characters of always-on rules
 
 	arrivals map[string]project.Arrival // by note
 }
@@ -59,7 +66,7 @@ type reader struct {
 type folder struct {
 	dir     string
 	format  string
-	private bool
+	private bool // a settings file points to it from another project
 }
 
 func (r *reader) read(path string) error {
@@ -68,7 +75,7 @@ func (r *reader) read(path string) error {
 		return err
 	}
 	// The user named this path, so a link to it is followed; links in it are not.
-	abs = project.RealPath(abs)
+	r.asGiven, abs = filepath.Join(project.RealPath(filepath.Dir(abs)), filepath.Base(abs)), project.RealPath(abs)
 	info, err := os.Stat(abs)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: no such file or folder", path)
@@ -91,10 +98,20 @@ func (r *reader) read(path string) error {
 		return fmt.Errorf("%s: import takes a folder, or a .md, .mdc, .jsonl or %s file", path, engineConfigName)
 	default:
 		f := r.open(r.top, false)
-		r.files = append(r.files, sourceFile{path: abs, rel: filepath.Base(abs), folder: f, kind: kindOfFile(abs, true), named: true, alone: true})
-		r.markIgnored(r.top, abs, 0)
+		r.files = append(r.files, &sourceFile{
+			path: abs, rel: filepath.Base(abs), folder: f, kind: kindOfFile(abs, true), named: true, alone: true,
+		})
+		r.markIgnored(r.top, abs, r.files)
 	}
 	if err != nil {
+		return err
+	}
+	if rel, inside := r.inProject(r.asGiven); inside && r.asGiven != abs && r.project.Ignores(r.ctx, rel) {
+		for _, f := range r.files {
+			f.ignored = true // the link to them is
+		}
+	}
+	if err := r.saveChoice(abs); err != nil {
 		return err
 	}
 	return r.load()
@@ -163,7 +180,10 @@ func (r *reader) readSources(dir string, sources []Source) error {
 		case isDir(path):
 			err = r.walk(r.open(path, false))
 		default:
-			r.files = append(r.files, sourceFile{path: path, rel: filepath.Base(path), folder: &folder{dir: dir, format: s.Format}, kind: kindOfFile(path, true), named: true})
+			r.files = append(r.files, &sourceFile{
+				path: path, rel: filepath.Base(path), folder: &folder{dir: dir, format: s.Format},
+				kind: kindOfFile(path, true), named: true,
+			})
 		}
 		if err != nil {
 			return err
@@ -171,7 +191,7 @@ func (r *reader) readSources(dir string, sources []Source) error {
 	}
 	for i := loose; i < len(r.files); i++ {
 		if r.files[i].named {
-			r.markIgnored(filepath.Dir(r.files[i].path), r.files[i].path, i)
+			r.markIgnored(filepath.Dir(r.files[i].path), r.files[i].path, r.files[i:i+1])
 		}
 	}
 	return nil
@@ -204,14 +224,6 @@ func (r *reader) open(dir string, private bool) *folder {
 		f.format = formatSolutions
 	case isDecisionFolder(filepath.Base(dir)):
 		f.format = formatDecisions
-	}
-	// Ids start below this folder, so its name would no longer protect them.
-	if name := strings.ToLower(filepath.Base(dir)); name == "user" || name == "private" {
-		f.private = true
-		r.report.note("lessons from a folder named %s are private", name)
-	}
-	if strings.Contains(slashed, "/.claude/projects/") && !f.private && !r.opts.Private {
-		r.report.note("this is your own auto-memory, and without --private the next sync shares it with the team")
 	}
 	return f
 }

@@ -21,6 +21,7 @@ const engineConfigName = "claude-memory.config.json"
 // An engineConfig is claude-memory-engine's settings file: one JSON object, in
 // which a key that starts with "_" is a comment.
 type engineConfig struct {
+	path   string
 	file   string // its name in the report
 	values map[string]json.RawMessage
 
@@ -29,7 +30,7 @@ type engineConfig struct {
 }
 
 func (r *reader) loadEngineConfig(path string) (*engineConfig, error) {
-	c := &engineConfig{file: r.name(path)}
+	c := &engineConfig{path: path, file: r.name(path)}
 	data, err := readLimited(path, lesson.MaxSize)
 	var text string
 	if err == nil {
@@ -93,9 +94,6 @@ func (r *reader) readEngine(path string) (err error) {
 	}
 	// The file may have come with a clone, and must not choose what is published.
 	_, inProject := project.Within(strings.TrimSuffix(filepath.Dir(path), ".claude"), dir)
-	if !inProject {
-		r.report.note("%s is outside the project, so its lessons are private; `gitmem share ID` publishes one", dir)
-	}
 	return r.walk(r.open(dir, !inProject))
 }
 

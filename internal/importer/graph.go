@@ -77,7 +77,7 @@ func (out *loaded) addGraph(file item) {
 	}
 	for _, name := range names {
 		it, skipped := file, len(out.skipped)
-		it.id, it.origin, it.data = ids[name], file.origin+"#"+name, entities[name].markdown(ids)
+		it.id, it.section, it.data = ids[name], name, entities[name].markdown(ids)
 		if !out.holdsSecret(it) {
 			out.add(it)
 		}

@@ -29,7 +29,7 @@ func (out *loaded) addHookify(it item, l *lesson.Lesson) {
 		out.skipped = append(out.skipped, Skip{File: it.file, Reason: NoEquivalent, Cause: "this hookify rule was left out: " + err.Error()})
 		return
 	}
-	out.rules = append(out.rules, hookifyRule{it.file, name, text, it.private || l.Private})
+	out.rules = append(out.rules, hookifyRule{it.file, name, text, it.private})
 }
 
 func convertHookify(name string, h lesson.Header, message string) (string, error) {

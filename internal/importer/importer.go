@@ -1,9 +1,9 @@
 // Package importer brings other memories into a store, and writes a store out
 // as plain Markdown. Call [Import], [AutoMemory] or [Export].
 //
-// An import has two halves. A reader turns a source into items, without
-// changing it or knowing the store. The placer then decides for each item
-// whether it is new, an update, or something that the store has seen before.
+// An import has two halves. A reader decides for each file whether it is private,
+// and then turns it into items. The placer finds the lesson that each item became
+// before, by the stamp in which a lesson names its source, and adds or updates it.
 package importer
 
 import (
@@ -23,7 +23,8 @@ import (
 
 // Options say how to import.
 type Options struct {
-	Private bool // keep every new lesson out of the shared history
+	Private bool // keep every new lesson out of the shared history, in later imports of the path too
+	Shared  bool // end an earlier Private
 	DryRun  bool // report, and change nothing
 	Again   bool // bring back lessons that were imported and then deleted
 	Split   bool // make one lesson of each section; a file that was split once stays so
@@ -86,6 +87,7 @@ const (
 	Unreadable   Reason = "unreadable"
 	Secret       Reason = "holds a secret"
 	Diverged     Reason = "changed on both sides"
+	Older        Reason = "older than its import"
 	NoEquivalent Reason = "no equivalent"
 )
 
@@ -98,22 +100,31 @@ func (r Reason) Routine() bool {
 // each history, and adds converted settings to the project's gitmem.rules. What
 // cannot be carried over is in the report, not an error.
 func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*Report, error) {
-	r := &reader{ctx: ctx, opts: opts, project: m.Project, store: m.Store, storeDir: project.RealPath(m.Store.Dir()),
-		report: &Report{DryRun: opts.DryRun, Formats: []string{}, Lessons: []Placed{}, Skipped: []Skip{}}}
-	r.split = readLedger(r.store).Split
-	if err := r.read(path); err != nil {
-		return nil, err
+	r := &reader{
+		ctx: ctx, opts: opts, memory: m, project: m.Project, store: m.Store, storeDir: project.RealPath(m.Store.Dir()),
+		report: &Report{DryRun: opts.DryRun, Formats: []string{}, Lessons: []Placed{}, Skipped: []Skip{}},
+		inHead: map[string]bool{},
 	}
-	ledger, err := place(ctx, m, r)
+	r.findOwnFolders()
+	head, err := m.Store.Head()
+	if err == nil {
+		err = r.lookBack(head)
+	}
+	if err == nil {
+		err = r.read(path)
+	}
+	if err == nil {
+		err = r.place()
+	}
 	if err != nil {
 		return nil, err
 	}
 	if budget := m.Rules().Settings.Recall.Budget; budget > 0 && r.pinned > budget/2 {
 		r.report.note("the always-on rules hold %d characters, and a session start has room for about %d; keep the originals, and give `paths` to those that need not load every time", r.pinned, budget/2)
 	}
-	err = r.carryOver(ledger)
+	err = r.carryOver(r.ledger)
 	if !opts.DryRun {
-		err = errors.Join(err, ledger.save(r.store), r.watch())
+		err = errors.Join(err, r.ledger.save(r.store), r.watch())
 	}
 	slices.SortStableFunc(r.report.Skipped, func(a, b Skip) int { return cmp.Compare(a.File, b.File) })
 	return r.report, err

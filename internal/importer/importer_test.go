@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,10 @@ func (f *fixture) change(id, text string) {
 	}))
 }
 
-// stored returns the store's files by id, with " (private)" after a private one's.
+var addedKeys = regexp.MustCompile(`(?m)^(import_source: .*|import_version: .*|private: true)\n`)
+
+// stored returns the store's files by id, with " (private)" after a private one's,
+// and without the keys that an import adds.
 func (f *fixture) stored() files {
 	head, err := f.st.Head()
 	f.must(err)
@@ -89,7 +93,10 @@ func (f *fixture) stored() files {
 			if file.Private {
 				id += " (private)"
 			}
-			stored[id] = string(data)
+			if l, err := lesson.Parse("", data); file.Private && id != "MEMORY (private)" && (err != nil || !l.Private) {
+				f.Errorf("%s has no mark", id)
+			}
+			stored[id] = strings.TrimPrefix(addedKeys.ReplaceAllString(string(data), ""), "---\n---\n")
 		}
 	}
 	return stored
@@ -176,6 +183,23 @@ func TestRepeatKeepsWhatHappenedSince(t *testing.T) {
 		f.run("", Options{Again: true})
 		if f.stored()["deleted"] == "" {
 			t.Error("Again did not bring the lesson back")
+		}
+	}
+}
+
+func TestAnEditedLessonFollowsEveryChange(t *testing.T) {
+	const text = "# Deploys\n\nBuild once.\n"
+	for _, ours := range [][2]string{{"Ours.\n\n", ""}, {"", "\nOurs.\n"}, {"", "Ours.\n"}} {
+		f := newFixture(t, files{"a.md": text})
+		f.run("", Options{})
+		f.change("a", ours[0]+text+ours[1])
+		for _, step := range []string{"Step one.\n", "Step two.\n", "Step three.\n", ""} {
+			f.write(files{"a.md": text + step})
+			report := f.run("", Options{})
+			got := f.stored()["a"]
+			if report.Updated != 1 || !strings.Contains(got, "Ours.") || !strings.Contains(got, step) || strings.Count(got, "Step") != min(len(step), 1) {
+				t.Errorf("%q, then %q: the lesson is %q; skipped %v", ours, step, got, report.Skipped)
+			}
 		}
 	}
 }
@@ -378,7 +402,7 @@ func TestExportLeavesOutAPrivateLessonsPrecedents(t *testing.T) {
 	out := t.TempDir()
 	_, err := Export(t.Context(), f.m, out, ExportOptions{All: true})
 	f.must(err)
-	if got, _ := os.ReadFile(filepath.Join(out, "archive", "precedents-2026-Q1.md")); string(got) != shared {
+	if got, _ := os.ReadFile(filepath.Join(out, "archive", "precedents-2026-Q1.md")); !strings.HasSuffix(string(got), "---\n"+shared) {
 		t.Errorf("exported %q", got)
 	}
 }

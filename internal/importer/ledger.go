@@ -3,6 +3,9 @@ package importer
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
+	"path"
+	"strings"
 
 	"gitmem/internal/fsutil"
 	"gitmem/store"
@@ -13,16 +16,19 @@ const (
 	ledgerVersion = 1
 )
 
-// A ledger is this machine's record of what came from where. Without it an
-// import falls back on the store's history, which knows less: not the source
-// of a lesson, and nothing of one that was purged. It holds no lesson text.
+// A ledger is what this machine knows of imports beyond what the lessons say
+// themselves. It holds no lesson text.
 type ledger struct {
-	Version int                `json:"version"`
-	Lessons map[string]receipt `json:"lessons"` // by origin
-	// Lines are digests of the core lines and settings that were carried over.
+	Version int `json:"version"`
+	// Lines are digests of the core lines, settings and lessons that were carried
+	// over, so that one which was taken out or purged does not come back.
 	Lines map[string]bool `json:"lines"`
-	// Split holds the origins of the files that are imported by section.
-	Split map[string]bool `json:"split,omitempty"`
+	// Private holds the files and folders that were imported with --private, or if false with --shared.
+	Private map[string]bool `json:"private,omitempty"`
+
+	// Lessons and Split are from before lessons named their source; see unstamped.go.
+	Lessons map[string]receipt `json:"lessons"`         // by absolute path, and "#" and the section
+	Split   map[string]bool    `json:"split,omitempty"` // the files that are imported by section
 }
 
 type receipt struct {
@@ -36,13 +42,28 @@ func readLedger(st *store.Store) *ledger {
 	if l.Version != ledgerVersion || l.Lessons == nil || l.Lines == nil {
 		l = ledger{Version: ledgerVersion, Lessons: map[string]receipt{}, Lines: map[string]bool{}}
 	}
-	if l.Split == nil {
-		l.Split = map[string]bool{}
+	if l.Private == nil {
+		l.Private = map[string]bool{}
 	}
 	return &l
 }
 
 func (l *ledger) save(st *store.Store) error { return fsutil.WriteJSON(st.Local(ledgerFile), l) }
+
+// choose makes a place, with all that lies in it, private or shared.
+func (l *ledger) choose(place string, private bool) {
+	maps.DeleteFunc(l.Private, func(other string, _ bool) bool { return strings.HasPrefix(other, place+"/") })
+	l.Private[place] = private
+}
+
+// choiceFor returns the choice for a place, or else for the nearest folder above it.
+func (l *ledger) choiceFor(place string) (private, chosen bool) {
+	for ; ; place = path.Dir(place) {
+		if private, chosen := l.Private[place]; chosen || place == path.Dir(place) {
+			return private, chosen
+		}
+	}
+}
 
 func digest(line string) string {
 	sum := sha256.Sum256([]byte(line))

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,22 +15,23 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/secret"
 )
 
 // An item is a lesson, or the core, on its way in.
 type item struct {
-	id     string
-	origin string // where it came from, the same on every run
-	file   string // its name in the report
-	data   []byte
-	blob   string // the hash of data
-	partOf string // the origin of the file that it is a section of
-	core   bool
-	// private is for reasons outside the file: its folder, git, or the user's word.
-	private     bool
-	saysPrivate bool
-	supersedes  bool // has either key of a supersession
+	id         string
+	from       *sourceFile
+	section    string // which part of that file it is; empty for the whole
+	file       string // the file's name in the report
+	data       []byte
+	text       string          // the digest of data
+	origin     []lesson.Change // gives a new lesson its origin_files
+	core       bool
+	private    bool
+	supersedes bool // has either key of a supersession
 }
 
 // loaded is what one file gave.
@@ -45,8 +47,11 @@ type loaded struct {
 
 // load reads and checks the files on every core.
 func (r *reader) load() error {
-	r.dropCopies()
+	if err := r.identify(); err != nil {
+		return err
+	}
 	r.findOrigins()
+	r.dropCopies()
 	results := make([]loaded, len(r.files))
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -54,9 +59,6 @@ func (r *reader) load() error {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(results) && r.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				results[i] = r.loadFile(r.files[i])
-				for k, it := range results[i].items {
-					results[i].items[k].blob = r.store.Hash(it.data)
-				}
 				if worker == 0 && r.opts.Progress != nil {
 					r.opts.Progress(int64(i), int64(len(results)))
 				}
@@ -74,53 +76,64 @@ func (r *reader) load() error {
 		if result.whole {
 			r.report.note("notes with a title of their own and decision records were left whole; name such a file to split it")
 		}
-		if result.items != nil && isPersonal(r.files[i].rel) {
-			r.report.note("%s is one person's file, so what came from it is private", r.name(r.files[i].path))
-		}
 		r.pinned += result.pinned
 		r.rules = append(r.rules, result.rules...)
-		r.items = append(r.items, result.items...)
+		r.files[i].items = result.items
 		r.report.Skipped = append(r.report.Skipped, result.skipped...)
 		r.report.Warnings = append(r.report.Warnings, result.warnings...)
 	}
 	return r.ctx.Err()
 }
 
-func (r *reader) loadFile(f sourceFile) loaded {
-	rule := r.placeInTool(f)
-	it := item{id: rule.id(r.idOf(f)), origin: f.path, file: r.name(f.path)}
-	it.private = r.opts.Private || f.folder.private || f.ignored || isPersonal(f.rel)
-	out := loaded{format: f.folder.format}
-	it.core = strings.EqualFold(f.rel, "MEMORY.md") || f.folder.format == formatEngine && r.config != nil && f.rel == r.config.coreFile
-	if !it.core && f.kind == markdownFile && (lesson.IsIndexFile(it.id+".md") || f.folder.format == formatDecisions && isTemplate(f.rel) && !f.named) {
-		out.skipped = []Skip{{File: it.file, Reason: IndexFile}}
-		return out
+func (r *reader) loadFile(f *sourceFile) (out loaded) {
+	f.id, f.gave = r.placeInTool(f).id(r.idOf(f)), map[string][]byte{}
+	isIndex := lesson.IsIndexFile(f.id+".md") || f.folder.format == formatDecisions && isTemplate(f.rel) && !f.named
+	if isIndex && f.kind == markdownFile && !r.isCore(f) {
+		return loaded{skipped: []Skip{{File: r.name(f.path), Reason: IndexFile}}}
 	}
 	limit := int64(lesson.MaxSize)
 	if f.kind == graphFile {
 		limit = maxGraph
 	}
-	var err error
-	it.data, err = readLimited(f.path, limit)
-	if err == nil && int64(len(it.data)) > limit {
+	data, err := readLimited(f.path, limit)
+	if err == nil && int64(len(data)) > limit {
 		err = fmt.Errorf("the file is over the limit of %d MiB; split it", limit>>20)
 	}
+	if err != nil {
+		out.unreadable(r.name(f.path), err)
+		return out
+	}
+	f.draft = f.committed != "" && !project.IsCheckoutOf(f.committed, data)
+	f.private = r.whyPrivate(f, memory.Text(data))
+	return r.convert(f, data)
+}
+
+func (r *reader) isCore(f *sourceFile) bool {
+	return strings.EqualFold(f.rel, "MEMORY.md") ||
+		f.folder.format == formatEngine && r.config != nil && f.rel == r.config.coreFile
+}
+
+// convert returns what a file gives if it holds data.
+func (r *reader) convert(f *sourceFile, data []byte) loaded {
+	it := item{id: f.id, from: f, file: r.name(f.path), data: data, core: r.isCore(f), private: f.private != ""}
+	out := loaded{format: f.folder.format}
 	switch {
-	case err != nil:
-		out.unreadable(it.file, err)
 	case it.core:
 		out.addCore(it)
 	case f.kind == graphFile:
 		out.format = formatGraph
 		out.addGraph(it)
 	default:
-		r.addNote(&out, f, it, rule)
+		r.addNote(&out, f, it, r.placeInTool(f))
+	}
+	for _, it := range out.items {
+		f.gave[it.text] = it.data
 	}
 	return out
 }
 
 // addNote says in gitmem's keys what a file means to the tool that it was written for.
-func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
+func (r *reader) addNote(out *loaded, f *sourceFile, it item, rule toolRule) {
 	l, err := lesson.Parse(it.id, it.data)
 	if err != nil {
 		out.unreadable(it.file, err)
@@ -153,8 +166,8 @@ func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
 	if rel, inside := r.inProject(f.path); inside && rule.path != "" {
 		changes = append(changes, lesson.SetList("imported_from", append([]string{rel}, f.copies...)))
 	}
-	if rule.format == "" && !r.opts.Split && !r.split[it.origin] {
-		changes = append(changes, r.originChanges(f, l)...)
+	if rule.format == "" {
+		it.origin = r.originChanges(f, l)
 	}
 	decision := rule.format == "" && isDecisionRecord(path.Join(filepath.Base(f.folder.dir), f.rel))
 	if decision {
@@ -167,8 +180,16 @@ func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
 	oneSubject := decision || header.Has("title") || header.Has("description")
 	out.whole = r.opts.Split && oneSubject && !f.alone
 	var parts []item
-	if err == nil && (r.opts.Split && !out.whole || r.split[it.origin]) {
-		parts, err = split(it, l)
+	switch {
+	case err != nil:
+	case r.wasSplit(f):
+		parts, err = split(it, l, 1)
+	case r.opts.Split && !out.whole:
+		parts, err = split(it, l, 2)
+	case (f.named || !oneSubject) && r.past.hasSections(f.id) && len(r.past.recordsOf(f)) == 0:
+		if parts, _ = split(it, l, 2); !r.areStored(f, parts) {
+			parts = nil
+		}
 	}
 	if err != nil {
 		out.unreadable(it.file, err)
@@ -176,7 +197,10 @@ func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
 	}
 	if parts == nil {
 		parts = []item{it}
+	} else {
+		f.gave[textDigest(it.data)] = it.data
 	}
+	f.description = l.Description
 	for _, part := range parts {
 		out.add(part)
 	}
@@ -185,34 +209,34 @@ func (r *reader) addNote(out *loaded, f sourceFile, it item, rule toolRule) {
 // dropCopies keeps one of the instruction files that say the same in one
 // folder, as CLAUDE.md and AGENTS.md often do.
 func (r *reader) dropCopies() {
-	first := map[string]int{}
-	var kept []sourceFile
+	same := map[string][]*sourceFile{}
 	for _, f := range r.files {
-		if f.folder.format == formatInstructions && !f.ignored {
+		if f.folder.format == formatInstructions {
 			data, _ := readLimited(f.path, lesson.MaxSize) // loading reports the error
+			f.private = r.whyPrivate(f, memory.Text(data))
 			key := filepath.Dir(f.path) + "\x00" + string(data)
-			if at, seen := first[key]; seen {
-				rel, _ := r.inProject(f.path)
-				kept[at].copies = append(kept[at].copies, rel)
-				r.report.skip(r.name(f.path), Pointer, "")
+			same[key] = append(same[key], f)
+		}
+	}
+	for _, files := range same {
+		// The team's file is kept rather than a private one, and does not name that one.
+		kept := files[max(0, slices.IndexFunc(files, func(f *sourceFile) bool { return f.private == "" }))]
+		for _, f := range files {
+			if f == kept {
 				continue
 			}
-			first[key] = len(kept)
+			if f.private == "" || kept.private != "" {
+				rel, _ := r.inProject(f.path)
+				kept.copies = append(kept.copies, rel)
+			}
+			r.report.skip(r.name(f.path), Pointer, "")
+			r.files = slices.DeleteFunc(r.files, func(other *sourceFile) bool { return other == f })
 		}
-		kept = append(kept, f)
 	}
-	r.files = kept
-}
-
-// isPersonal goes by the names that clients give to a user's own instructions.
-// Every hookify rule is named *.local.md, so there the name says nothing.
-func isPersonal(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return (strings.HasSuffix(name, ".local.md") || strings.HasSuffix(name, ".override.md")) && !isHookifyName(name)
 }
 
 // idOf keeps a file's name unless the store cannot.
-func (r *reader) idOf(f sourceFile) string {
+func (r *reader) idOf(f *sourceFile) string {
 	id := strings.TrimSuffix(f.rel, path.Ext(f.rel))
 	if id == "" {
 		id = f.rel // .cursorrules
@@ -249,7 +273,9 @@ func (out *loaded) add(it item) {
 	if out.format == formatAutoMemory && l.Trigger != "" && l.Confidence > 0 {
 		out.format = formatMemoryAgent
 	}
-	it.saysPrivate, it.supersedes = l.Private, len(l.Supersedes)+len(l.SupersededBy) > 0
+	// A part may be private by itself too, as a graph's people are.
+	it.private, it.supersedes = it.private || l.Private, len(l.Supersedes)+len(l.SupersededBy) > 0
+	it.text = textDigest(it.data)
 	out.items = append(out.items, it)
 }
 

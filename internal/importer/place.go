@@ -1,69 +1,91 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/memory"
 	"gitmem/store"
 )
 
 // A placer decides what becomes of each item.
 type placer struct {
-	st     *store.Store
-	tx     *store.Tx // nil in a dry run
-	opts   Options
-	report *Report
-	ledger *ledger
+	*reader
+	tx *store.Tx // nil in a dry run
 
-	current  map[string]store.File // by path
-	taken    map[string]bool       // paths in lower case, since some systems ignore it
-	storedAs map[string]string     // blob to id, for the lessons there before this import
-	everAt   map[string]string     // blob to the path that it once had
-	imported map[string]string     // path to the blob that an import last put there
-	renamed  map[string]string     // wanted id to given id
-	kept     map[string]bool       // ids that an item wanted and got
-	wanted   *lesson.Resolver      // of the keys of renamed
+	taken     map[string]bool      // paths in lower case, since some systems ignore it
+	claimed   map[string]*match    // by the path of its lesson
+	renamed   map[string]string    // wanted id to given id
+	kept      map[string]bool      // ids that an item wanted and got
+	wanted    *lesson.Resolver     // of the keys of renamed
+	behind    map[*sourceFile]bool // for the files that have been judged
+	explained map[string]bool      // the causes of privacy that the report gives
+
+	projectNames func() map[string]bool
 }
 
-func place(ctx context.Context, m *memory.Memory, r *reader) (*ledger, error) {
-	p := &placer{st: m.Store, opts: r.opts, report: r.report}
-	if r.opts.DryRun {
-		head, err := m.Store.Head()
-		if err == nil {
-			err = p.run(ctx, head, r.items)
-		}
-		return p.ledger, err
+func (r *reader) place() error {
+	p := &placer{
+		reader: r, taken: map[string]bool{}, claimed: map[string]*match{}, renamed: map[string]string{},
+		kept: map[string]bool{}, behind: map[*sourceFile]bool{}, explained: map[string]bool{},
 	}
-	err := m.Writer().Update(ctx, "Import", func(tx *store.Tx) error {
+	p.projectNames = sync.OnceValue(p.listProject)
+	if r.opts.DryRun {
+		return p.run()
+	}
+	return r.memory.Writer().Update(r.ctx, "Import", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionImport)
 		p.tx = tx
-		return p.run(ctx, tx.Head(), r.items)
+		if err := r.lookBack(tx.Head()); err != nil {
+			return err
+		}
+		return p.run()
 	})
-	return p.ledger, err
 }
 
-func (p *placer) run(ctx context.Context, head store.Revision, items []item) error {
-	if err := p.survey(ctx, head); err != nil {
+// lookBack reads the ledger, and the store's past unless it has that revision's.
+func (r *reader) lookBack(head store.Revision) (err error) {
+	r.ledger = readLedger(r.store)
+	if r.past != nil && r.past.head == head {
+		return nil
+	}
+	r.past, err = readPast(r.ctx, r.store, head, r.project != nil && r.memory.Pooled())
+	if err == nil {
+		r.past.findUnstamped(r.ledger)
+	}
+	return err
+}
+
+func (p *placer) run() error {
+	for path := range p.past.current {
+		p.taken[lesson.FoldName(path)] = true
+	}
+	for _, held := range p.store.Pending().Held {
+		p.taken[lesson.FoldName(held.Path)] = true
+	}
+	matches, err := p.match(p.files)
+	if err != nil {
 		return err
 	}
 	// Every id is settled first, so that references can follow a renamed lesson.
-	var fresh []item
-	var known []func() error
-	for _, it := range items {
-		if it.core {
-			known = append(known, func() error { return p.mergeCore(it) })
-		} else if r, seen := p.receiptFor(it); seen {
-			known = append(known, func() error { return p.repeat(it, r) })
-			p.rename(it.id, r.ID)
-		} else {
-			fresh = append(fresh, it)
+	var fresh, known []*match
+	for _, m := range matches {
+		switch {
+		case m.stored != nil:
+			known = append(known, m)
+			p.rename(m.id, m.storedID())
+		case !p.opts.Again && (m.record != nil || p.wasPurged(m)):
+			p.report.skip(m.file, DeletedSince, "was imported and then deleted; `gitmem import --again` brings it back")
+		default:
+			if behind, err := p.skipsOlder(m); err != nil {
+				return err
+			} else if !behind {
+				fresh = append(fresh, m)
+			}
 		}
 	}
 	for i, id := range p.freeIDs(fresh) {
@@ -71,121 +93,62 @@ func (p *placer) run(ctx context.Context, head store.Revision, items []item) err
 			return err
 		}
 	}
-	for _, step := range known {
-		if err := step(); err != nil {
+	for _, m := range known {
+		if err := p.repeat(m); err != nil {
 			return err
 		}
 	}
-	return p.settleSplit(items)
-}
-
-func (p *placer) survey(ctx context.Context, head store.Revision) error {
-	files, err := p.st.Files(head)
-	if err != nil {
-		return err
-	}
-	commits, err := p.st.Log(ctx, store.LogFilter{})
-	if err != nil {
-		return err
-	}
-	p.ledger = readLedger(p.st)
-	p.current, p.taken = make(map[string]store.File, len(files)), map[string]bool{}
-	p.storedAs, p.everAt, p.imported = map[string]string{}, map[string]string{}, map[string]string{}
-	p.renamed, p.kept = map[string]string{}, map[string]bool{}
-	for _, f := range files {
-		p.current[f.Path], p.taken[lesson.FoldName(f.Path)] = f, true
-		if id, ok := store.LessonID(f.Path); ok {
-			p.storedAs[f.Blob] = id
+	for _, f := range p.files {
+		if len(f.items) > 0 && f.items[0].core {
+			err = p.mergeCore(f.items[0])
+		} else {
+			err = p.settleSplit(f)
 		}
-	}
-	for _, held := range p.st.Pending().Held {
-		p.taken[lesson.FoldName(held.Path)] = true
-	}
-	for _, commit := range slices.Backward(commits) {
-		for _, c := range commit.Changes {
-			if _, ok := store.LessonID(c.Path); ok && c.New != "" {
-				p.everAt[c.New] = c.Path
-				if commit.Action == store.ActionImport {
-					p.imported[c.Path] = c.New
-				}
-			}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// receiptFor finds the lesson that an item became in an earlier import, here
-// or on another clone.
-func (p *placer) receiptFor(it item) (receipt, bool) {
-	path, blob := store.LessonPath(it.id), it.blob
-	r, seen := p.ledger.Lessons[it.origin]
-	switch {
-	case seen:
-	case p.current[path].Blob == blob:
-		r = receipt{ID: it.id, Source: blob}
-	case p.storedAs[blob] != "":
-		r = receipt{ID: p.storedAs[blob], Source: blob}
-	case p.everAt[blob] != "":
-		id, _ := store.LessonID(p.everAt[blob])
-		r = receipt{ID: id, Source: blob}
-	case p.isEquivalent(p.current[path].Blob, it):
-		r = receipt{ID: it.id, Source: blob, Base: p.current[path].Blob}
-	case (it.private || it.saysPrivate) && !p.current[path].Private:
-		return r, false // a likeness is too little to tie a private note to the team's
-	case p.isVersionOf(p.imported[path], it):
-		r = receipt{ID: it.id, Source: p.imported[path]}
-	default:
-		return r, false
+// wasPurged reports whether an item without a record was imported on this machine all the same.
+func (p *placer) wasPurged(m *match) bool {
+	if r, has := p.past.receipts[m.from.path][m.section]; has && p.past.received(r) == nil {
+		return true
 	}
-	_, exists := p.current[store.LessonPath(r.ID)]
-	if moved := p.storedAs[blob]; !exists && moved != "" {
-		return receipt{ID: moved, Source: blob}, true
-	}
-	return r, exists || !p.opts.Again
+	hasMoved := func(r *record) bool { return r.stamp.section == m.section }
+	return p.ledger.Lines[m.ledgerLine()] && !slices.ContainsFunc(p.past.recordsOf(m.from), hasMoved)
 }
 
-func (p *placer) isEquivalent(blob string, it item) bool {
-	if blob == "" {
-		return false
-	}
-	stored, err := p.st.Blob(blob)
-	return err == nil && lesson.Equivalent(stored, it.data)
-}
+func (m *match) ledgerLine() string { return digest(m.from.path + "#" + m.section) }
 
-// isVersionOf reports whether the item is a later state of a stored blob, and
-// not another lesson with the same name.
-func (p *placer) isVersionOf(blob string, it item) bool {
-	if blob == "" {
-		return false
+// skipsOlder reports whether an item must change nothing, because its file is
+// older than the one that was imported. Only naming that file with Again overrides that.
+func (p *placer) skipsOlder(m *match) (behind bool, err error) {
+	f := m.from
+	behind, judged := p.behind[f]
+	if behind || p.opts.Again && f.alone {
+		return behind, nil
 	}
-	data, _ := p.st.Blob(blob) // what cannot be read is another lesson
-	old, err := lesson.Parse(it.id, data)
-	if err != nil {
-		return false
+	if records := p.past.recordsOf(f); !judged && len(records) > 0 {
+		behind, err = p.isBehind(f, cmp.Or(records[0].movedTo, records[0].version))
 	}
-	now, err := lesson.Parse(it.id, it.data)
-	if err != nil || old.Description != now.Description {
-		return false
+	r := m.record
+	if r == nil && m.section == "" && f.namesake != nil && p.claimed[f.namesake.Path] == nil {
+		r = f.namesake
 	}
-	lines := map[string]bool{}
-	for line := range strings.Lines(now.Body) {
-		lines[strings.TrimSpace(line)] = true
+	if err == nil && !behind && r != nil && r.stamp.source == "" && r.stamp.text != m.text {
+		behind, err = p.isBehindUnstamped(f, r)
 	}
-	kept, all := 0, 0
-	for line := range strings.Lines(old.Body) {
-		line = strings.TrimSpace(line)
-		if line != "" && line[0] != '#' {
-			all++
-			if lines[line] {
-				kept++
-			}
-		}
+	p.behind[f] = behind
+	if behind {
+		p.report.skip(m.file, Older, "was imported from a version that this checkout lacks, which was kept")
 	}
-	return 2*kept > all
+	return behind, err
 }
 
 // freeIDs gives each item its own id if that is free, and else a numbered one.
-func (p *placer) freeIDs(items []item) []string {
+func (p *placer) freeIDs(items []*match) []string {
 	claim := func(id string) bool {
 		path := lesson.FoldName(store.LessonPath(id))
 		free := !p.taken[path]
@@ -221,103 +184,64 @@ func (p *placer) rename(wanted, given string) {
 	}
 }
 
-func (p *placer) add(it item, id string) error {
-	data := p.followRenames(it)
-	if ok, err := p.write(it, store.LessonPath(id), data, it.private); !ok {
+func (p *placer) add(m *match, id string) error {
+	data := p.followRenames(m.item)
+	if ok, err := p.writeStamped(m, store.LessonPath(id), data, m.stampFor(data), m.private, m.origin...); !ok {
 		return err
 	}
-	placed := Placed{ID: id, File: it.file, Private: it.private || it.saysPrivate}
-	if id != it.id {
-		placed.Wanted = it.id
+	placed := Placed{ID: id, File: m.file, Private: m.private}
+	if id != m.id {
+		placed.Wanted = m.id
 	}
 	p.report.Imported++
-	if placed.Private {
+	if m.private {
 		p.report.Private++
+		p.explain(m.from)
 	}
 	p.report.Lessons = append(p.report.Lessons, placed)
-	base := it.blob
-	if !bytes.Equal(data, it.data) {
-		base = p.st.Hash(data)
-	}
-	p.record(it, id, base)
 	return nil
 }
 
-// repeat handles an item that was imported before. What happened to the
-// lesson in the store since then always stands.
-func (p *placer) repeat(it item, r receipt) error {
-	file, exists := p.current[store.LessonPath(r.ID)]
-	base, blob := cmp.Or(r.Base, r.Source), it.blob
-	_, fromHere := p.ledger.Lessons[it.origin]
-	switch {
-	case !exists:
-		p.report.skip(it.file, DeletedSince, "was imported and then deleted; `gitmem import --again` brings it back")
-	case r.Source != blob && file.Blob != blob:
-		return p.update(it, file, base)
-	case file.Blob != base && file.Blob != blob:
-		p.report.skip(it.file, EditedSince, "")
-	case r.ID != it.id && !fromHere:
-		p.report.skip(it.file, Duplicate, "is already stored as "+r.ID)
-		return nil
-	default:
-		p.report.Unchanged++
-		if it.private && !file.Private {
-			p.report.note("lessons that were already shared stay shared; `gitmem unshare ID` takes one back")
+// stampFor returns the stamp of an item that gives this text.
+func (m *match) stampFor(data []byte) stamp {
+	s := m.from.stamp
+	s.section, s.text = m.section, m.text
+	if m.supersedes {
+		s.text = textDigest(data)
+	}
+	// A name that has been published stays so, whatever this clone has fetched.
+	if m.record != nil && m.record.stamp.source == m.from.place && m.from.place != "" {
+		s.source = m.from.place
+	}
+	return s
+}
+
+// writeStamped writes an item's lesson, saying where it is from and whether it is private.
+func (p *placer) writeStamped(
+	m *match, path string, data []byte, s stamp, private bool, more ...lesson.Change,
+) (bool, error) {
+	if private {
+		more = append(more, lesson.MarkPrivate(data)...)
+	}
+	ok, err := p.write(m.item, path, data, append(more, s.changes()...)...)
+	if ok {
+		p.ledger.Lines[m.ledgerLine()] = true
+		if m.record != nil {
+			delete(p.ledger.Lessons, strings.TrimSuffix(m.from.path+"#"+m.record.stamp.section, "#"))
 		}
-		base = file.Blob
 	}
-	p.record(it, r.ID, base)
-	return nil
-}
-
-func (p *placer) update(it item, file store.File, baseBlob string) error {
-	id, _ := store.LessonID(file.Path)
-	if it.private && !file.Private && !it.saysPrivate {
-		p.report.skip(it.file, Diverged, "has changed and is private, but "+id+" is shared; edit that lesson")
-		return nil
-	}
-	ours, err := p.st.Blob(file.Blob)
-	if err != nil {
-		return err
-	}
-	base, _ := p.st.Blob(baseBlob) // without it the merge is a conflict
-	theirs := p.followRenames(it)
-	merged, ok := lesson.Merge(base, ours, theirs)
-	if !ok {
-		p.report.skip(it.file, Diverged, "has changed, and so has "+id+" in the store, which was kept")
-		return nil
-	}
-	blob := p.st.Hash(merged)
-	if blob == file.Blob {
-		p.report.Unchanged++
-	} else if ok, err := p.write(it, file.Path, merged, false); !ok {
-		return err
-	} else {
-		p.report.Updated++
-		p.report.Lessons = append(p.report.Lessons, Placed{ID: id, File: it.file, Private: file.Private || it.saysPrivate, Updated: true})
-	}
-	if blob == p.st.Hash(theirs) {
-		baseBlob = blob
-	}
-	p.record(it, id, baseBlob)
-	return nil
-}
-
-func (p *placer) record(it item, id, base string) {
-	r := receipt{ID: id, Source: it.blob}
-	if base != r.Source {
-		r.Base = base
-	}
-	p.ledger.Lessons[it.origin] = r
+	return ok, err
 }
 
 // write reports a refusal as a skip, and returns any other error.
-func (p *placer) write(it item, path string, data []byte, private bool) (ok bool, err error) {
-	switch {
-	case p.tx == nil:
-	case private:
-		err = p.tx.WritePrivate(path, data)
-	default:
+func (p *placer) write(it item, path string, data []byte, changes ...lesson.Change) (ok bool, err error) {
+	if len(changes) > 0 {
+		if data, err = lesson.Update(data, changes...); err != nil {
+			p.report.skip(it.file, Unreadable, causeOf(err))
+			return false, nil
+		}
+	}
+	if p.tx != nil {
 		err = p.tx.Write(path, data)
 	}
 	if refusal := (*store.Refusal)(nil); errors.As(err, &refusal) {
@@ -325,6 +249,15 @@ func (p *placer) write(it item, path string, data []byte, private bool) (ok bool
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// explain says why a file's lessons are private, once for each cause.
+func (p *placer) explain(f *sourceFile) {
+	if f.private != "" && !p.opts.Private && !p.explained[f.private] {
+		p.explained[f.private] = true
+		p.report.note("what came from %s is private, since %s; `gitmem share ID` shares a lesson",
+			p.name(f.path), f.private)
+	}
 }
 
 // followRenames points a supersession at the lesson that came with it. Left as

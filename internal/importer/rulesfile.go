@@ -57,6 +57,7 @@ func (r *reader) carryOver(ledger *ledger) error {
 
 func (r *reader) newSettings(statements []statement, file []byte, ledger *ledger) (added []string) {
 	current := rules.Compile(rules.File{Name: memory.RulesFile, Data: file})
+	private := len(statements) > 0 && r.isPrivateConfig()
 	for _, s := range statements {
 		alone := compileOne(s.text)
 		wanted, has := settingNamed(alone, s.setting), settingNamed(current, s.setting)
@@ -66,11 +67,23 @@ func (r *reader) newSettings(statements []statement, file []byte, ledger *ledger
 		case s.setting != "" && wanted.Value == has.Value:
 		case has.SetAt != nil:
 			r.report.skip(r.config.file, Diverged, fmt.Sprintf("%s: %s already sets %s, which was kept", s.key, memory.RulesFile, s.setting))
+		case private && strings.ContainsAny(s.text, `"/`): // a number or a switch tells nothing
+			r.report.skip(r.config.file, NoEquivalent, fmt.Sprintf(
+				"%s: this file is private, and %s is the team's; to share it, add: %s", s.key, memory.RulesFile, s.text))
 		default:
 			added = append(added, s.text)
 		}
 	}
 	return added
+}
+
+// isPrivateConfig judges the engine's settings as it would a note in their place.
+func (r *reader) isPrivateConfig() bool {
+	dir := filepath.Dir(r.config.path)
+	f := &sourceFile{path: r.config.path, rel: engineConfigName, folder: &folder{dir: dir}}
+	f.place, _ = r.inProject(f.path)
+	r.markIgnored(dir, f.path, []*sourceFile{f})
+	return r.whyPrivate(f, "") != ""
 }
 
 func (r *reader) newRules(file []byte, ledger *ledger) (added []string) {

@@ -42,11 +42,11 @@ func entriesOf(body string) []entry {
 	return entries
 }
 
-// split returns a lesson for each entry of an item, or nil if it has only one.
+// split returns a lesson for each entry of an item, or nil if it has fewer than least.
 // Each keeps the file's header, and so its paths.
-func split(it item, l *lesson.Lesson) ([]item, error) {
+func split(it item, l *lesson.Lesson, least int) ([]item, error) {
 	entries := entriesOf(l.Body)
-	if len(entries) < 2 {
+	if len(entries) < least {
 		return nil, nil
 	}
 	header, err := lesson.Update(it.data, lesson.Set("description", "entry"), lesson.Delete("name"), lesson.Delete("title"))
@@ -83,42 +83,65 @@ func split(it item, l *lesson.Lesson) ([]item, error) {
 			return nil, err
 		}
 		part := it
-		part.private = it.private || l.Private // its folder or a TOML header may have said so
-		part.id, part.origin, part.data, part.partOf = it.id+"/"+slug, it.origin+"#"+slug, data, it.origin
+		part.id, part.section, part.data, part.origin = it.id+"/"+slug, slug, data, nil
 		parts = append(parts, part)
 	}
 	return parts, nil
 }
 
-// settleSplit removes the lesson that a file was before it was split, unless it
-// has been edited, and names the lessons whose sections have left the file.
-func (p *placer) settleSplit(items []item) error {
-	files, present := map[string]string{}, map[string]bool{}
-	for _, it := range items {
-		if it.partOf != "" {
-			files[it.partOf] = it.file
-			present[it.origin] = true
-			p.ledger.Split[it.partOf] = true
+// wasSplit reports whether an earlier import split a file, so that it stays so.
+func (r *reader) wasSplit(f *sourceFile) bool {
+	return r.ledger.Split[f.path] ||
+		slices.ContainsFunc(r.past.recordsOf(f), func(r *record) bool { return r.stamp.section != "" })
+}
+
+// areStored reports whether the store has the sections of a file that it does not
+// know by name: the file has been moved, or was split before lessons named their source.
+func (r *reader) areStored(f *sourceFile, parts []item) bool {
+	stored := 0
+	for _, part := range parts {
+		if f.committed != "" && r.past.byFolder[f.id+"/"][part.section] != nil {
+			return true
+		}
+		if len(r.past.byText()[textDigest(part.data)]) > 0 {
+			stored++
 		}
 	}
-	for origin, r := range p.ledger.Lessons {
-		stored, exists := p.current[store.LessonPath(r.ID)]
-		whole := origin[:max(0, strings.LastIndexByte(origin, '#'))]
+	return 2*stored > len(parts)
+}
+
+// settleSplit removes the lesson that a file was before it was split, unless it
+// has been edited, and names the lessons whose sections have left the file.
+func (p *placer) settleSplit(f *sourceFile) error {
+	if f.kind == graphFile || p.behind[f] {
+		return nil
+	}
+	file := p.name(f.path)
+	for _, r := range f.left {
+		stored := p.past.present(r.version)
+		if stored == nil || p.claimed[stored.Path] != nil {
+			continue
+		}
+		id, _ := store.LessonID(stored.Path)
+		m := &match{item: item{from: f, file: file, private: f.private != ""}, record: r, stored: stored}
+		private, err := p.staysOrTurnsPrivate(m)
 		switch {
-		case !exists:
-		case files[whole] != "" && !present[origin]:
-			p.report.note("%s no longer has the section that became %s; retire that lesson if it no longer holds", files[whole], r.ID)
-		case files[origin] == "":
-		case stored.Blob != cmp.Or(r.Base, r.Source) || p.lostPart(files[origin]):
-			p.report.note("%s, the whole of %s, stays beside its sections, since it says more than they do", r.ID, files[origin])
+		case err != nil:
+		case r.stamp.section != "":
+			p.report.note("%s no longer has the section that became %s; retire that lesson if it no longer holds",
+				file, id)
+			err = p.keepAsItIs(m, private)
+		case p.past.text(stored) != r.stamp.text || p.lostPart(file) || m.private && !private:
+			p.report.note("%s, the whole of %s, stays beside its sections, since they cannot take its place", id, file)
+			err = p.keepAsItIs(m, private)
 		default:
-			p.report.note("%s is replaced by the sections of %s", r.ID, files[origin])
-			delete(p.ledger.Lessons, origin)
+			p.report.note("%s is replaced by the sections of %s", id, file)
 			if p.tx != nil {
-				if err := p.tx.Remove(stored.Path); err != nil {
-					return err
-				}
+				err = p.tx.Remove(stored.Path)
 			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -24,7 +24,7 @@ type toolRule struct {
 }
 
 // placeInTool tells from a file's path which tool reads it, and for which package.
-func (r *reader) placeInTool(f sourceFile) toolRule {
+func (r *reader) placeInTool(f *sourceFile) toolRule {
 	place, before, ok := toolPlaceOf(filepath.ToSlash(f.path))
 	// In a plain folder of notes, a file named AGENTS.md is one more note.
 	if !ok || place.format == formatInstructions && !f.named {

@@ -26,14 +26,28 @@ const (
 
 // A sourceFile is a file that is worth reading.
 type sourceFile struct {
-	path    string
-	rel     string // from its folder, with slashes
-	folder  *folder
-	kind    fileKind
-	named   bool     // by the user, or by its tool; not met in a folder of notes
-	alone   bool     // it is all that the user asked for
-	copies  []string // other files of the project with the same text
-	ignored bool     // by git, which is how people keep a note to themselves
+	path     string
+	rel      string // from its folder, with slashes
+	folder   *folder
+	kind     fileKind
+	named    bool     // by the user, or by its tool; not met in a folder of notes
+	alone    bool     // it is all that the user asked for
+	copies   []string // other files of the project with the same text
+	ignored  bool     // by git, which is how people keep a note to themselves
+	inStore  bool     // it lies in a gitmem store
+	unshared bool     // and is private there
+
+	identity
+	private string // why all that comes from it is private, if it is
+	id      string // of the lesson that it is as a whole
+	items   []item
+	left    []*record // of its lessons that none of the items is
+
+	// namesake is a lesson without a stamp that has its id. It may be from a later version of the file.
+	namesake    *record
+	description string
+	gave        map[string][]byte // its lessons, by digest
+	allGiven    bool              // gave has those of its committed versions too
 }
 
 // kindOfFile goes by the name. Any JSON file that the user named may be a graph.
@@ -72,7 +86,7 @@ func (r *reader) walk(f *folder) error {
 			return r.ctx.Err()
 		default:
 			if kind := kindOfFile(file, false); kind != notALesson {
-				r.files = append(r.files, sourceFile{path: file, rel: rel, folder: f, kind: kind})
+				r.files = append(r.files, &sourceFile{path: file, rel: rel, folder: f, kind: kind})
 			} else {
 				r.report.skip(r.name(file), NotMarkdown, "")
 			}
@@ -83,7 +97,7 @@ func (r *reader) walk(f *folder) error {
 		return nil
 	})
 	for _, dir := range repositories {
-		r.markIgnored(dir, dir, first)
+		r.markIgnored(dir, dir, r.files[first:])
 	}
 	return err
 }
@@ -118,9 +132,9 @@ func (r *reader) passOver(f *folder, rel string, entry fs.DirEntry) (Reason, str
 	return "", ""
 }
 
-// markIgnored asks the repository that holds dir about the files from index
-// first on that lie in target. If git will not say, they all count as ignored.
-func (r *reader) markIgnored(dir, target string, first int) {
+// markIgnored asks the repository that holds dir about those of the files
+// that lie in target. If git will not say, they all count as ignored.
+func (r *reader) markIgnored(dir, target string, files []*sourceFile) {
 	repo, err := project.Find(dir)
 	if err != nil || repo.Bare {
 		return
@@ -129,9 +143,11 @@ func (r *reader) markIgnored(dir, target string, first int) {
 	if err != nil {
 		r.report.note("git could not say which files in %s it ignores, so all are private: %v", dir, err)
 	}
-	for i := first; i < len(r.files); i++ {
-		file := &r.files[i]
-		if err != nil {
+	// A repository inside the project may be ignored as a whole.
+	rel, nested := r.inProject(repo.Root)
+	wholly := nested && repo.CommonDir != r.project.CommonDir && r.project.Ignores(r.ctx, rel)
+	for _, file := range files {
+		if err != nil || wholly {
 			_, inside := project.Within(target, file.path)
 			file.ignored = file.ignored || inside
 		}

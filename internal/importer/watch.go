@@ -18,23 +18,23 @@ const watchFile = "import-sources.json"
 // watched is how the project's own files stood when they were last imported on
 // this machine. Paths start at the project's root.
 type watched struct {
-	Files   map[string]stamp `json:"files"`
-	Folders map[string]bool  `json:"folders"`         // in which a new note would be imported too
-	Named   string           `json:"named,omitempty"` // a digest of the changes that a session was told of
+	Files   map[string]fileState `json:"files"`
+	Folders map[string]bool      `json:"folders"`         // in which a new note would be imported too
+	Named   string               `json:"named,omitempty"` // a digest of the changes that a session was told of
 }
 
-type stamp struct {
+type fileState struct {
 	Size     int64  `json:"size"`
 	Modified int64  `json:"modified"`
 	Blob     string `json:"blob"`
 }
 
-func stampOf(st *store.Store, file string, known stamp) (stamp, bool) {
+func stateOf(st *store.Store, file string, known fileState) (fileState, bool) {
 	info, err := os.Stat(file)
 	if err != nil {
-		return stamp{}, false
+		return fileState{}, false
 	}
-	now := stamp{info.Size(), info.ModTime().UnixNano(), known.Blob}
+	now := fileState{info.Size(), info.ModTime().UnixNano(), known.Blob}
 	if now != known {
 		data, _ := readLimited(file, lesson.MaxSize) // the import names what cannot be read
 		now.Blob = st.Hash(data)
@@ -46,14 +46,14 @@ func stampOf(st *store.Store, file string, known stamp) (stamp, bool) {
 func (r *reader) watch() error {
 	w := fsutil.ReadState[watched](r.store.Local(watchFile))
 	if w.Files == nil || w.Folders == nil {
-		w.Files, w.Folders = map[string]stamp{}, map[string]bool{}
+		w.Files, w.Folders = map[string]fileState{}, map[string]bool{}
 	}
 	for _, f := range r.files {
 		rel, inside := r.inProject(f.path)
 		if !inside || f.kind == graphFile {
 			continue
 		}
-		w.Files[rel], _ = stampOf(r.store, f.path, stamp{})
+		w.Files[rel], _ = stateOf(r.store, f.path, fileState{})
 		if !f.named {
 			w.Folders[path.Dir(rel)] = true
 		}
@@ -62,7 +62,7 @@ func (r *reader) watch() error {
 	for _, skip := range r.report.Skipped {
 		file := filepath.Join(r.top, skip.File)
 		if rel, inside := r.inProject(file); inside && !lesson.IsIndexFile(rel) && w.Folders[path.Dir(rel)] && isNoteName(rel) && isFile(file) {
-			w.Files[rel], _ = stampOf(r.store, file, stamp{})
+			w.Files[rel], _ = stateOf(r.store, file, fileState{})
 		}
 	}
 	if len(w.Files) == 0 {
@@ -97,11 +97,11 @@ func NewlyChanged(st *store.Store, root string) ([]string, error) {
 	return changed, fsutil.WriteJSON(st.Local(watchFile), w)
 }
 
-// changed also renews the stamps of files that were only touched, as by a checkout.
+// changed also renews the states of files that were only touched, as by a checkout.
 func (w *watched) changed(st *store.Store, root string) []string {
 	var changed []string
 	for file, known := range w.Files {
-		now, exists := stampOf(st, filepath.Join(root, file), known)
+		now, exists := stateOf(st, filepath.Join(root, file), known)
 		if exists && now.Blob == known.Blob {
 			w.Files[file] = now
 		} else if exists {

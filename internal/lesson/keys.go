@@ -56,6 +56,7 @@ var keys = [...]key{
 	{names: []string{"pinned", "alwaysapply"}, kind: flagKey, field: func(l *Lesson) any { return &l.Pinned }},
 	{names: []string{"private", "sensitive"}, kind: privacyKey, reach: anyDepth},
 	{names: []string{"visibility"}, kind: wordKey},
+	{names: []string{"importsource", "importversion"}, kind: stampKey, ofProject: true},
 	{names: []string{"modified", "originsessionid", "nodetype"}, kind: stampKey},
 }
 
@@ -67,7 +68,9 @@ func ProjectTies(l *Lesson) []Change {
 	var changes []Change
 	for i := range keys {
 		if keys[i].ofProject {
-			changes = append(changes, Delete(keys[i].names[0]))
+			for _, name := range keys[i].names {
+				changes = append(changes, Delete(name))
+			}
 		}
 	}
 	// Any other scope is a label.
@@ -82,7 +85,7 @@ type kind int
 
 const (
 	unknownKey    kind = iota
-	stampKey           // written by a client on every save, and ignored
+	stampKey           // written by a client on every save, or by an import; it says nothing of the lesson
 	textKey            // string: prose, in which "#" is not a comment
 	wordKey            // string
 	lowerKey           // string, in lower case

@@ -3,6 +3,8 @@ package lesson
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +22,29 @@ func Equivalent(a, b []byte) bool {
 	}
 	x, y := readVersion(a), readVersion(b)
 	return x != nil && y != nil && x.equal(y)
+}
+
+// Digest returns a hash that is equal for [Equivalent] files, and for those that
+// differ only in the given keys. It is "" for a file that cannot be read.
+func Digest(data []byte, ignoredKeys ...string) string {
+	d, problem := read(data)
+	if problem != nil {
+		return ""
+	}
+	fields := d.fields()
+	for _, key := range ignoredKeys {
+		delete(fields, foldKey(key))
+	}
+	parts := []string{d.text()}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		f := fields[key]
+		if f.set {
+			slices.Sort(f.values)
+		}
+		parts = append(parts, key+":"+strings.Join(f.values, "\x01"))
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:])
 }
 
 // Merge combines two edits of base, which is nil if both sides created the

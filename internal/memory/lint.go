@@ -97,9 +97,6 @@ func hasOwnDescription(l *lesson.Lesson, data []byte) bool {
 	return false
 }
 
-// nearlySame is the share of their terms that two near-duplicates have in common.
-const nearlySame = 0.6
-
 func (lib *Library) nearDuplicate(ctx context.Context, l *lesson.Lesson) (string, error) {
 	if lesson.Closed(l.Status) {
 		return "", nil
@@ -111,21 +108,10 @@ func (lib *Library) nearDuplicate(ctx context.Context, l *lesson.Lesson) (string
 		if item.ID == l.ID {
 			continue
 		}
-		if d, err := lib.Load(item); err == nil && overlap(text, d.Description+"\n"+d.Body) >= nearlySame {
+		d, err := lib.Load(item)
+		if err == nil && words.SetOf(text).Overlap(words.SetOf(d.Description+"\n"+d.Body)) >= words.NearlySame {
 			return item.Key(), nil
 		}
 	}
 	return "", err
-}
-
-func overlap(a, b string) float64 {
-	termsA, termsB := distinctTerms(a), distinctTerms(b)
-	either := len(slices.Compact(slices.Sorted(slices.Values(slices.Concat(termsA, termsB)))))
-	return float64(len(termsA)+len(termsB)-either) / float64(max(either, 1))
-}
-
-func distinctTerms(text string) []string {
-	terms := words.Terms(text)
-	slices.Sort(terms)
-	return slices.Compact(terms)
 }

@@ -46,7 +46,7 @@ func (w *Writer) Share(ctx context.Context, refs ...string) (ids []string, err e
 			ids = append(ids, id)
 		}
 		for _, id := range ids {
-			if err := w.hidePrivateLinks(ctx, tx, id); err != nil {
+			if err := errors.Join(w.hidePrivateLinks(ctx, tx, id), w.hideLocalSources(ctx, tx, id)); err != nil {
 				return err
 			}
 		}
@@ -83,6 +83,17 @@ func (w *Writer) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) 
 			hide("superseded_by", l.SupersededBy, func(next *lesson.Lesson) []lesson.Change { return lesson.Extend("supersedes", next.Supersedes, id) }))
 	})
 	return errors.Join(err, failed)
+}
+
+// hideLocalSources takes out of a lesson just shared the names of the rule files
+// that it was imported from, unless the team has those files too.
+func (w *Writer) hideLocalSources(ctx context.Context, tx *store.Tx, id string) error {
+	return change(tx, id, func(l *lesson.Lesson) []lesson.Change {
+		if len(l.ImportedFrom) == 0 || w.Project == nil {
+			return nil
+		}
+		return []lesson.Change{lesson.SetList("imported_from", w.Project.Published(ctx, l.ImportedFrom))}
+	})
 }
 
 func share(tx *store.Tx, id string) (string, error) {
