@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -47,82 +46,114 @@ func (p *privateText) addOtherStore(ctx context.Context, other *Store, wanted fu
 	if err != nil {
 		return err
 	}
-	commits, err := other.private.log(ctx, head.Private, "--")
-	if err != nil {
-		return err
+	read, label := p.readProject, " (store "+filepath.Base(other.dir)+")"
+	if other.isPersonal() {
+		read, label = p.readPersonal, " (personal store)"
 	}
-	from := textSource{store: other, label: " (store " + filepath.Base(other.dir) + ")"}
-	personal := other.isPersonal()
-	var public map[string][]string // by stem, the versions that may be quoted
-	if personal {
-		from.label = " (personal store)"
-		shared, err := other.shared.log(ctx, head.Shared, "--")
-		if err != nil {
-			return err
-		}
-		commits = append(commits, shared...)
-		public = p.promotedFromHere(other, commits)
-	} else if public, err = other.sharedByChoice(); err != nil {
+	texts, err := read(ctx, other, head)
+	if err != nil {
 		return err
 	}
 	seen := map[string]bool{}
-	add := func(f File, data []byte) {
-		if !wanted(f.Path) {
-			return
+	for _, text := range texts {
+		if !wanted(text.Path) {
+			continue
 		}
-		// Making a promoted lesson private in the personal store takes it back.
-		from.quoted = public[privacy.Stem(f.Path)]
-		if personal && f.Private {
-			from.quoted = nil
-		}
-		p.addContent(from, f.Path, data, seen)
-		if id, isLesson := LessonID(f.Path); isLesson && !isArchive(f.Path) && from.quoted == nil {
-			p.index.AddID(id+from.label, id)
-			if f.Private {
-				p.claims[privacy.Stem(id)] = "it has the name of the private " + id + from.label
+		p.addContent(textSource{other, label, text.public}, text.Path, text.data, seen)
+		if id, isLesson := LessonID(text.Path); isLesson && !isArchive(text.Path) && text.public == nil {
+			p.index.AddID(id+label, id)
+			if text.Private {
+				p.claims[privacy.Stem(id)] = "it has the name of the private " + id + label
 			}
 		}
 	}
-	added := map[File]bool{}
-	for _, commit := range commits {
-		for _, c := range commit.Changes {
-			f := File{c.Path, c.New, commit.Private && !commit.Draft}
-			if c.New == "" || !isContent(c.Path) || added[f] || !personal && !f.Private {
-				continue
-			}
-			data, err := other.Blob(c.New)
-			if err != nil {
-				return err
-			}
-			add(f, data)
-			added[f] = true
-		}
-	}
-	return other.eachUncommitted(head, func(f File, data []byte) {
-		if personal || f.Private {
-			add(f, data)
-		}
-	})
+	return nil
 }
 
-// eachUncommitted visits the files in the folder that differ from head, held ones included.
-func (s *Store) eachUncommitted(head Revision, visit func(f File, data []byte)) error {
-	files, err := s.list()
-	if err != nil {
-		return err
+// A guardedText is one version of a file in another store.
+type guardedText struct {
+	File
+	data []byte
+	// public are versions of the same lesson whose text may go all the same.
+	public []string
+}
+
+// readPersonal returns all that the personal store holds or held.
+func (p *privateText) readPersonal(ctx context.Context, personal *Store, head Revision) ([]guardedText, error) {
+	var commits []Commit
+	for _, h := range personal.histories() {
+		more, err := h.log(ctx, head.of(h), "--")
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, more...)
 	}
+	texts, err := personal.textsOf(head, commits, nil)
+	promoted := p.door.promotedFromHere(personal, commits)
+	for i, text := range texts {
+		if !text.Private { // making the copy private takes it back
+			texts[i].public = promoted[privacy.Stem(text.Path)]
+		}
+	}
+	return texts, err
+}
+
+// readProject returns what is or was private in a project's store, or may be meant so.
+func (p *privateText) readProject(ctx context.Context, project *Store, head Revision) ([]guardedText, error) {
+	commits, err := project.private.log(ctx, head.Private, "--")
+	if err != nil {
+		return nil, err
+	}
+	unpushed, err := project.shared.diff(project.shared.pushedTip(), head.Shared)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := project.textsOf(head, slices.DeleteFunc(commits, func(c Commit) bool { return c.Draft }), unpushed)
+	if err != nil {
+		return nil, err
+	}
+	texts = slices.DeleteFunc(texts, func(text guardedText) bool {
+		return !text.Private && privacy.Doubt(nameOf(subjectOf(text.Path)), textOf(text.data)) == ""
+	})
+	public, err := project.sharedByChoice()
+	for i, text := range texts {
+		texts[i].public = public[privacy.Stem(text.Path)]
+	}
+	return texts, err
+}
+
+// textsOf reads the versions that some commits and other changes have made, and then the
+// files in the folder that differ from head, held ones included.
+func (s *Store) textsOf(head Revision, commits []Commit, changes []Change) (texts []guardedText, err error) {
+	for _, commit := range commits {
+		for _, c := range commit.Changes {
+			c.Private = c.Private && !commit.Draft
+			changes = append(changes, c)
+		}
+	}
+	seen := map[File]bool{}
+	for _, c := range changes {
+		if f := (File{c.Path, c.New, c.Private}); c.New != "" && isContent(c.Path) && !seen[f] {
+			data, err := s.Blob(c.New)
+			if err != nil {
+				return nil, err
+			}
+			texts, seen[f] = append(texts, guardedText{File: f, data: data}), true
+		}
+	}
+	files, err := s.list()
 	for _, file := range files {
 		committed, err := s.Lookup(head, file.path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		// A file that cannot be read has no text to compare.
 		if data, err := s.ReadFile(file.path); err == nil && s.Hash(data) != committed.Blob {
 			private := committed.Private || privateByPath(file.path) || parseOrEmpty(data).Private
-			visit(File{Path: file.path, Private: private}, data)
+			texts = append(texts, guardedText{File: File{Path: file.path, Private: private}, data: data})
 		}
 	}
-	return nil
+	return texts, err
 }
 
 // sharedByChoice returns, by stem, the versions that the remote has or that a person has passed.
@@ -140,18 +171,25 @@ func (s *Store) sharedByChoice() (map[string][]string, error) {
 // promotedFromHere returns, by stem, the versions in the personal store that are copies of
 // lessons which are shared here. One that was promoted first and written here later is not:
 // it came from another project.
-func (p *privateText) promotedFromHere(personal *Store, commits []Commit) map[string][]string {
+func (d *door) promotedFromHere(personal *Store, commits []Commit) map[string][]string {
 	copies := map[string][]string{}
-	var written map[string]time.Time
+	var written map[string][]sharedVersion // nil until needed
+	likeness := d.store.likenessOfVersions()
+	stillShared := func(v sharedVersion) bool {
+		return d.present[v.Path] != "" || slices.ContainsFunc(d.outgoing(), func(renamed string) bool {
+			return likeness(v.Blob, d.present[renamed]) >= probablyEdited
+		})
+	}
 	for _, commit := range commits {
 		if commit.Action != ActionPromote {
 			continue
 		}
 		if written == nil {
-			written = p.door.sharedTexts()
+			written = d.sharedVersionsByText()
 		}
 		for _, c := range commit.Changes {
-			if at, isHere := written[personal.fingerprint(c.New)]; isHere && !at.After(commit.madeAt()) {
+			isSource := func(v sharedVersion) bool { return !v.made.After(commit.madeAt()) && stillShared(v) }
+			if slices.ContainsFunc(written[personal.fingerprint(c.New)], isSource) {
 				copies[privacy.Stem(c.Path)] = append(copies[privacy.Stem(c.Path)], c.New)
 			}
 		}
@@ -159,20 +197,23 @@ func (p *privateText) promotedFromHere(personal *Store, commits []Commit) map[st
 	return copies
 }
 
-// sharedTexts returns, by fingerprint, when each unpushed text of the lessons that are shared now was first written.
-func (d *door) sharedTexts() map[string]time.Time {
-	first, alive := map[string]time.Time{}, map[string]bool{}
+// A sharedVersion is one that was written as shared, and has not been pushed.
+type sharedVersion struct {
+	File
+	made time.Time
+}
+
+// sharedVersionsByText lists them by fingerprint.
+func (d *door) sharedVersionsByText() map[string][]sharedVersion {
+	byText := map[string][]sharedVersion{}
 	for _, commit := range slices.Concat(d.commits, d.drafts) {
 		for _, c := range commit.Changes {
-			text := d.store.fingerprint(c.New)
-			if at, seen := first[text]; !seen || commit.madeAt().Before(at) {
-				first[text] = commit.madeAt()
+			if text := d.store.fingerprint(c.New); text != "" {
+				byText[text] = append(byText[text], sharedVersion{File{Path: c.Path, Blob: c.New}, commit.madeAt()})
 			}
-			alive[text] = alive[text] || text != "" && d.present[c.Path] != ""
 		}
 	}
-	maps.DeleteFunc(first, func(text string, _ time.Time) bool { return !alive[text] })
-	return first
+	return byText
 }
 
 // fingerprint returns that of a version's text, or "" if it cannot be read.

@@ -222,9 +222,13 @@ func (s *Store) prune(ctx context.Context, clearCaches func() error) error {
 	return fsutil.Remove(s.Local(pruneFile))
 }
 
-// PushedTo returns the remotes that hold some version of a file, or may after
-// a push that was cut short, and nil for one that holds none.
+// PushedTo returns the remotes that hold some version of a file, under a former name
+// too, or may after a push that was cut short, and nil for one that holds none.
 func (s *Store) PushedTo(ctx context.Context, path string) (shared, private *Remote, err error) {
+	isVersion, err := s.versionTest(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
 	var remotes [2]*Remote
 	for i, h := range s.histories() {
 		inFlight, _ := fsutil.ReadUpTo(s.pushingFile(h), fsutil.MaxState)
@@ -232,18 +236,44 @@ func (s *Store) PushedTo(ctx context.Context, path string) (shared, private *Rem
 		if len(tips) == 0 {
 			continue
 		}
-		commit, err := h.git.Text(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--full-history"}, tips, []string{"--", path})...)
+		commits, err := h.log(ctx, append(tips, "--")...)
 		if err != nil {
 			return nil, nil, err
 		}
-		if r, _ := h.remote(); commit != "" {
+		holds := func(commit Commit) bool {
+			return slices.ContainsFunc(commit.Changes, func(c Change) bool { return isVersion(c.Path, c.New) })
+		}
+		if r, _ := h.remote(); slices.ContainsFunc(commits, holds) {
 			remotes[i] = &r
 		}
 	}
-	if _, sent := s.review().Sent[path]; sent && remotes[0] == nil {
-		r, _ := s.shared.remote()
-		r.Branch += "-review/*"
-		remotes[0] = &r
+	for name, blob := range s.review().Sent {
+		if remotes[0] == nil && isVersion(name, blob) {
+			r, _ := s.shared.remote()
+			r.Branch += "-review/*"
+			remotes[0] = &r
+		}
 	}
 	return remotes[0], remotes[1], nil
+}
+
+// versionTest returns a test for the versions of a file, and those of a removed file that became it.
+func (s *Store) versionTest(ctx context.Context, path string) (func(name, blob string) bool, error) {
+	head, err := s.Head()
+	if err != nil {
+		return nil, err
+	}
+	commits, err := s.Log(ctx, LogFilter{Path: path})
+	likeness := s.likenessOfVersions()
+	return func(name, blob string) bool {
+		if name == path || blob == "" {
+			return name == path
+		}
+		if file, _ := s.Lookup(head, name); file.Blob != "" {
+			return false
+		}
+		return slices.ContainsFunc(commits, func(c Commit) bool {
+			return c.Changes[0].New != "" && likeness(blob, c.Changes[0].New) >= probablyEdited
+		})
+	}, err
 }
