@@ -64,7 +64,8 @@ func (s *Store) Purge(ctx context.Context, path string, clearCaches func() error
 		if err := s.advance(ctx, head, to, map[string]string{path: onDisk}); err != nil {
 			return err
 		}
-		return errors.Join(s.savePending(pending.without([]string{path})), s.strikeFromLedger(names), s.prune(ctx, clearCaches))
+		return errors.Join(s.savePending(pending.without([]string{path})), s.strikeFromLedger(names),
+			s.prune(ctx, clearCaches))
 	})
 }
 

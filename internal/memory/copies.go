@@ -46,7 +46,7 @@ func openCopy(p *project.Project, opts Options) (*Memory, error) {
 	}
 	m, _, err := Create(ctx, p, Placement{}, opts)
 	if err != nil {
-		return nil, fmt.Errorf("%s is a copy of another project, and could not be given a store of its own: %w", p.Root, err)
+		return nil, fmt.Errorf("give %s, a copy of another project, a store of its own: %w", p.Root, err)
 	}
 	return m, nil
 }
@@ -70,7 +70,9 @@ func (m *Memory) partFrom(ctx context.Context, first string) error {
 	_, fetched := m.Project.Fetched(ctx, defaultBranch)
 	return errors.Join(
 		m.changeLink(func(l *link) { l.CopiedFrom = first }),
-		m.changeTeamState(ctx, func(state *teamState, untold *news) { state.Fetched, untold.CopiedFrom = fetched, first }))
+		m.changeTeamState(ctx, func(state *teamState, untold *news) {
+			state.Fetched, untold.CopiedFrom = fetched, first
+		}))
 }
 
 // CopiedFrom returns the store of the project that this one is a copy of, or "".

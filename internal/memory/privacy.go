@@ -177,7 +177,7 @@ func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, kept []Ca
 	}
 	w.afterPrune(ctx)
 	if copied, err := w.Find(ctx, "personal:"+out.ID, View{}); err == nil && w.Project != nil && copied.ID == out.ID {
-		w.Warn(fmt.Errorf("the personal store has a lesson %s too, which is left as it is; add --global for that one", out.ID))
+		w.Warn(fmt.Errorf("the personal store has a lesson %s too, which stays; add --global for that one", out.ID))
 	}
 	err = notePushes()
 	return out, err

@@ -71,7 +71,8 @@ func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *n
 	state, untold := m.teamState(), fsutil.ReadState[news](m.newsFile())
 	change(&state, &untold)
 	err := fsutil.WriteJSON(m.Local("team.json"), state)
-	if untold.Added+untold.Changed+untold.Removed+untold.Waiting == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" {
+	counts := untold.Added + untold.Changed + untold.Removed + untold.Waiting
+	if counts == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" {
 		return errors.Join(err, fsutil.Remove(m.newsFile()))
 	}
 	return errors.Join(err, fsutil.WriteJSON(m.newsFile(), untold))

@@ -125,7 +125,8 @@ func retainedUntil(m *memory.Memory, d *memory.Detail, today time.Time) (until t
 	}
 	until = time.Time(d.ArchivedOn).AddDate(0, months, 0)
 	if until.Before(today) { // unless a slow clock wrote that date
-		until = m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.ArchivedOn }).AddDate(0, months, 0)
+		archivedOn := m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.ArchivedOn })
+		until = archivedOn.AddDate(0, months, 0)
 	}
 	return until, until.Before(today)
 }
