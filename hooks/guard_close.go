@@ -29,7 +29,8 @@ const maxReviews = 100
 
 func noteForReview(review *session.Review, notes []recall.Note) {
 	for _, note := range notes {
-		if !note.ByEdit || note.Lesson == nil || note.Lesson.Global || note.From != nil || len(review.Reviews) >= maxReviews {
+		if !note.ByEdit || note.Lesson == nil || note.Lesson.Global || note.From != nil ||
+			len(review.Reviews) >= maxReviews {
 			continue
 		}
 		if _, known := review.Reviews[note.Lesson.ID]; !known {

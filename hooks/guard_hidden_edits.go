@@ -62,7 +62,8 @@ func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
 	}
 	*g.edited = session.Remember(*g.edited, call.Edited...)
 
-	d, err := g.triggers.decide(ctx, recall.Event{Moment: recall.AfterTurn, Call: call, Found: g.textOf(ctx, call.Edited)})
+	e := recall.Event{Moment: recall.AfterTurn, Call: call, Found: g.textOf(ctx, call.Edited)}
+	d, err := g.triggers.decide(ctx, e)
 	a := g.triggers.give(d)
 	var concerned []string
 	for _, note := range d.Notes {
@@ -100,7 +101,9 @@ func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rule
 
 // find tells the locator what has changed in a checkout during the turn, other than
 // by calls that showed it. lib has the checkout's rules and sessions.
-func (g hiddenEdits) find(ctx context.Context, l *recall.Locator, lib *memory.Library, p *project.Project, turn session.Turn) error {
+func (g hiddenEdits) find(
+	ctx context.Context, l *recall.Locator, lib *memory.Library, p *project.Project, turn session.Turn,
+) error {
 	// In a very large repository, only a denial is worth a long wait or a word about a timeout.
 	denies := lib.Rules().Denies(rules.Edit) || g.library.Rules().Denies(rules.Edit)
 	if !denies {
@@ -123,7 +126,8 @@ func (g hiddenEdits) find(ctx context.Context, l *recall.Locator, lib *memory.Li
 	}
 	// A session at work in the same checkout answers for its own edits.
 	alongside := func(j session.Journal) bool { return j.ID != g.event.Session && j.Root == p.Root }
-	for _, other := range session.Dir(lib.Local()).Recent(0, min(time.Since(turn.Started), time.Since(g.started)), alongside) {
+	age := min(time.Since(turn.Started), time.Since(g.started))
+	for _, other := range session.Dir(lib.Local()).Recent(0, age, alongside) {
 		for _, name := range other.Edited {
 			delete(kinds, name)
 		}

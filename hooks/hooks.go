@@ -109,7 +109,8 @@ func (h *handler) overdue() (r client.Reply) {
 		return r
 	}
 	defer h.library.Close()
-	_ = session.Dir(h.library.Local()).RecordFailure(h.event.Session, h.event.Name, errors.New("the call could not be judged in time"))
+	late := errors.New("the call could not be judged in time")
+	_ = session.Dir(h.library.Local()).RecordFailure(h.event.Session, h.event.Name, late)
 	if set := h.library.Rules(); set.Denies(rules.Edit, rules.Read, rules.Command, rules.Tool) {
 		layout := recall.NewLayout(h.library)
 		layout.Budget = recall.ClientCap

@@ -46,7 +46,8 @@ func otherWorktree(start, cwd string) *project.Project {
 	if err != nil {
 		return nil
 	}
-	if here, err := project.Find(cwd); err == nil && project.Same(here.CommonDir, first.CommonDir) && !project.Same(here.Root, first.Root) {
+	here, err := project.Find(cwd)
+	if err == nil && project.Same(here.CommonDir, first.CommonDir) && !project.Same(here.Root, first.Root) {
 		return first
 	}
 	return nil
@@ -104,7 +105,10 @@ func (h *handler) openIn(dir string, opts memory.Options) bool {
 	}
 	// Rules hold before init, and when the store cannot be opened.
 	lib, err := memory.OpenBeforeInit(dir, opts)
-	if err != nil || h.opts.UserLevel && !setup.IsInstalled(lib.Project) || len(h.failures) == 0 && !expectsGitmem(lib.Workspace) {
+	if err != nil || h.opts.UserLevel && !setup.IsInstalled(lib.Project) {
+		return false
+	}
+	if len(h.failures) == 0 && !expectsGitmem(lib.Workspace) {
 		return false
 	}
 	h.library = lib

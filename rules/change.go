@@ -40,7 +40,8 @@ func (s *Set) needsTextFor(on *condition, change Change) bool {
 		return false
 	}
 	anyText := condition{trigger: on.trigger, include: on.include, except: on.except}
-	return anyText.match(s.aboutChanges([]Change{{Path: change.Path, Kind: change.Kind, Restores: change.Restores}})).fires != nil
+	change.Removed, change.Added = "", ""
+	return anyText.match(s.aboutChanges([]Change{change})).fires != nil
 }
 
 func (on *condition) needsText() bool { return len(on.adding)+len(on.removing) > 0 }

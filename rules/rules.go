@@ -197,7 +197,8 @@ func (s *Set) Denies(triggers ...Trigger) bool {
 		return slices.Contains(triggers, on.trigger) || on.trigger.IsChange() && slices.Contains(triggers, Edit)
 	}
 	return slices.ContainsFunc(s.rules, func(r rule) bool {
-		return slices.ContainsFunc(r.conditions, isWanted) && slices.ContainsFunc(r.actions, func(a action) bool { return a.kind == Deny })
+		return slices.ContainsFunc(r.conditions, isWanted) &&
+			slices.ContainsFunc(r.actions, func(a action) bool { return a.kind == Deny })
 	})
 }
 

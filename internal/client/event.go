@@ -212,7 +212,8 @@ func (e *Event) AddSearch(target, pattern string) {
 	alternatives, _ := glob.Expand(pattern)
 	for _, pattern := range alternatives {
 		if strings.Trim(path.Base(pattern), "*.") != "" && pattern[0] != '!' {
-			e.Searched = append(e.Searched, filepath.Join(dir, pattern), filepath.Join(dir, strings.TrimRight(pattern, "*")))
+			file := filepath.Join(dir, pattern)
+			e.Searched = append(e.Searched, file, strings.TrimRight(file, "*"))
 		}
 	}
 }

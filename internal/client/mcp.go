@@ -32,7 +32,8 @@ const (
 	shellWords = "shell bash terminal command process"
 	fileWords  = "file files directory folder text content symbol line lines block patch editor"
 	// partWords, in a name or as a key, say that a call is about a part of a file.
-	partWords = "symbol line lines text content contents block cell range refactoring namepath namepathpattern symbolname"
+	partWords = "symbol line lines text content contents block cell range refactoring " +
+		"namepath namepathpattern symbolname"
 
 	pathKeys    = "path filepath file filename relativepath pathinproject absolutepath targetfile notebookpath"
 	sourceKeys  = "source sourcepath src oldpath"
@@ -43,10 +44,11 @@ const (
 	newKeys     = "newtext newstring newstr repl replace replacement body codeedit newcontent " + contentKeys
 
 	// remoteKeys name a place other than this machine, also with "id" or "name" after them.
-	remoteKeys = "owner repo repository project branch host server bucket url sandbox container connection drive site pod vault"
+	remoteKeys = "owner repo repository project branch host server bucket url sandbox container " +
+		"connection drive site pod vault"
 	// remoteWords do so in the name of a server or a tool.
-	remoteWords = "github gitlab gitea bitbucket drive gdrive onedrive sharepoint dropbox box s3 ssh sftp ftp remote sandbox container pod " +
-		"obsidian notion vault note notes page"
+	remoteWords = "github gitlab gitea bitbucket drive gdrive onedrive sharepoint dropbox box s3 ssh sftp ftp " +
+		"remote sandbox container pod obsidian notion vault note notes page"
 )
 
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
@@ -98,7 +100,7 @@ func (e *Event) readMCPCall(startDir string) {
 			edits[i].Path, edits[i].Source = c.abs(e, edits[i].Path), c.abs(e, edits[i].Source)
 		}
 		// A path may also be that of a record or a route.
-		if len(edits) > 0 && c.says(fileWords) || slices.ContainsFunc(edits, func(edit shell.Change) bool { return looksLikeFile(edit.Path) }) {
+		if len(edits) > 0 && c.says(fileWords) || slices.ContainsFunc(edits, isOfFile) {
 			e.AddEdits(edits...)
 		}
 	}
@@ -165,7 +167,8 @@ func (c mcpCall) edits(verb string, args mcpArguments, file string) (edits []she
 }
 
 func (c mcpCall) editsOf(file, verb string, args mcpArguments) []shell.Change {
-	part := c.says(partWords) && !c.says("file") || c.says("line lines") || args.text(partWords) != "" && !among(verb, writeVerbs)
+	part := c.says(partWords) && !c.says("file") || c.says("line lines") ||
+		args.text(partWords) != "" && !among(verb, writeVerbs)
 	altered := shell.Change{Path: file, Op: shell.Alter, Removed: args.text(oldKeys), Added: args.text(newKeys)}
 	target := args.text(targetKeys)
 	if name := args.text("newname"); name != "" && !part {
@@ -208,7 +211,9 @@ func (c mcpCall) abs(e *Event, name string) string {
 	return filepath.Join(c.dirs[0], name)
 }
 
-func looksLikeFile(path string) bool { return filepath.Ext(path) != "" || fsutil.Exists(path) }
+func isOfFile(edit shell.Change) bool {
+	return filepath.Ext(edit.Path) != "" || fsutil.Exists(edit.Path)
+}
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)

@@ -139,7 +139,9 @@ func (lib *Library) Pinned(ctx context.Context) ([]Item, error) {
 // ForPaths returns the lessons whose paths match any of these project-relative
 // ones, and that a hook may show.
 func (lib *Library) ForPaths(ctx context.Context, paths []string) ([]Item, error) {
-	return lib.collect(ctx, Filter{Unasked: true}, func(ix *index.Index) []index.Entry { return ix.ForPaths(paths, lib.Rules().Case) })
+	return lib.collect(ctx, Filter{Unasked: true}, func(ix *index.Index) []index.Entry {
+		return ix.ForPaths(paths, lib.Rules().Case)
+	})
 }
 
 func (lib *Library) collect(ctx context.Context, f Filter, pick func(*index.Index) []index.Entry) (items []Item, err error) {

@@ -81,7 +81,8 @@ func (d *decider) mayDeny() bool {
 	denies := func(set *rules.Set) bool {
 		return set.Denies(rules.Edit) || d.event.Command != "" && set.Denies(rules.Command, rules.Read)
 	}
-	return denies(d.rules) || slices.ContainsFunc(d.event.Elsewhere, func(e Elsewhere) bool { return denies(e.Library.Rules()) })
+	return denies(d.rules) ||
+		slices.ContainsFunc(d.event.Elsewhere, func(e Elsewhere) bool { return denies(e.Library.Rules()) })
 }
 
 // pause refuses the call for each note that has not had its pause.

@@ -70,7 +70,8 @@ func (l *Locator) changeOf(n name, file string, t touch) rules.Change {
 			kind = rules.Create // a file that this call makes stays new, whatever it does next
 		}
 	}
-	restores := t.From == "HEAD" || t.From != "" && n.place.Library.Project.IsTrunk(strings.TrimPrefix(t.From, "origin/"))
+	restores := t.From == "HEAD" ||
+		t.From != "" && n.place.Library.Project.IsTrunk(strings.TrimPrefix(t.From, "origin/"))
 	return rules.Change{Path: n.path, Kind: kind, Removed: t.Removed, Added: t.Added, Restores: restores}
 }
 
@@ -101,7 +102,8 @@ func isSmall(file string) bool {
 // readText completes a change's text: all of a file that is replaced or removed,
 // or the rest of the lines in which a part is replaced.
 func (l *Locator) readText(c *rules.Change, file string, t touch) {
-	if t.made || c.Kind == rules.Create || !losesAllText(t.Change) && (t.Removed == "" || strings.HasSuffix(t.Removed, "\n")) {
+	wholeLines := t.Removed == "" || strings.HasSuffix(t.Removed, "\n")
+	if t.made || c.Kind == rules.Create || wholeLines && !losesAllText(t.Change) {
 		return
 	}
 	data, err := fsutil.ReadUpTo(file, fsutil.MaxState)

@@ -172,11 +172,11 @@ func (l *Locator) holdsPackages(dir string) bool {
 }
 
 func (l *Locator) isLeftOut(folder string) bool {
-	names := l.spotOf(folder).names
+	names, base := l.spotOf(folder).names, strings.ToLower(filepath.Base(folder))
 	for _, n := range names {
 		set := n.place.Library.Rules()
 		for _, watch := range slices.Concat(set.Watches(rules.Edit), set.Watches(rules.Read)) {
-			if strings.Contains(strings.ToLower(strings.Join(watch.Globs, " ")), strings.ToLower(filepath.Base(folder))) {
+			if strings.Contains(strings.ToLower(strings.Join(watch.Globs, " ")), base) {
 				return false
 			}
 		}

@@ -63,7 +63,8 @@ type Locator struct {
 // NewLocator returns a locator for one call of a session that works in lib's project.
 func NewLocator(ctx context.Context, lib *memory.Library) *Locator {
 	l := &Locator{
-		ctx: ctx, created: map[string]bool{}, spots: map[string]spot{}, around: map[string][]checkout{}, packages: map[string]bool{},
+		ctx: ctx, created: map[string]bool{},
+		spots: map[string]spot{}, around: map[string][]checkout{}, packages: map[string]bool{},
 	}
 	l.home = l.addPlace(lib)
 	l.home.isSessions = true

@@ -145,7 +145,8 @@ func (l *Locator) placeAt(root string) *place {
 // configuration, and a stranger's must not run anything for a call that has only been proposed.
 func (l *Locator) mayAskGit(p *project.Project) bool {
 	home := l.home.Library
-	if _, inside := project.Within(home.Project.CommonDir, p.CommonDir); inside && !l.visiting { // a worktree or a submodule
+	// The git folders of its worktrees and submodules lie in a clone's own.
+	if _, inside := project.Within(home.Project.CommonDir, p.CommonDir); inside && !l.visiting {
 		return true
 	}
 	lib := home.Neighbour(p)

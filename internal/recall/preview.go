@@ -15,7 +15,9 @@ import (
 
 // EventFor returns the event in which an agent, working in dir, meets a subject
 // as a rule's trigger names it.
-func EventFor(ctx context.Context, lib *memory.Library, dir string, trigger rules.Trigger, subject string) (Event, error) {
+func EventFor(
+	ctx context.Context, lib *memory.Library, dir string, trigger rules.Trigger, subject string,
+) (Event, error) {
 	switch trigger {
 	case rules.Prompt:
 		return Event{Moment: AtPrompt, Dir: dir, Prompt: subject}, nil

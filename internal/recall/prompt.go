@@ -102,7 +102,8 @@ func (d *decider) forMentions(prompt string) (notes []Note) {
 	for _, note := range Merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named)) {
 		if note.Rule == "" && note.Lesson != nil {
 			patterns := slices.DeleteFunc(slices.Clone(note.Lesson.Paths), func(pattern string) bool {
-				return index.ForEveryFile(pattern) || !slices.ContainsFunc(named, func(file string) bool { return d.rules.Case.Match(pattern, file) })
+				return index.ForEveryFile(pattern) ||
+					!slices.ContainsFunc(named, func(file string) bool { return d.rules.Case.Match(pattern, file) })
 			})
 			if len(patterns) == 0 {
 				continue

@@ -125,7 +125,7 @@ type Turn struct {
 	Started   time.Time `json:"started,omitzero"`
 	RanShell  bool      `json:"ran_shell,omitempty"` // or another tool that may change any file
 	Edited    []string  `json:"edited,omitempty"`    // files, by tool calls that showed it
-	Checkouts []string  `json:"checkouts,omitempty"` // the tops of those, other than the session's, in which commands ran
+	Checkouts []string  `json:"checkouts,omitempty"` // the tops of the other ones in which commands ran
 	Committed []string  `json:"committed,omitempty"`
 	Creating  []string  `json:"creating,omitempty"` // files that did not exist before the last call that edits them
 }

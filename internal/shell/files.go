@@ -14,7 +14,8 @@ func (s *scope) files(name string, words []word, input string) {
 	case "rm", "rmdir", "unlink":
 		args, reach := optionSpec{}.parse(words), NoFiles
 		isCmdSwitch := func(w word) bool { return strings.EqualFold(w.value, "/s") }
-		if args.has("-r", "-R", "--recursive") || slices.ContainsFunc(words, isCmdSwitch) || strings.Contains(joinText(words), "$") {
+		if args.has("-r", "-R", "--recursive") || slices.ContainsFunc(words, isCmdSwitch) ||
+			strings.Contains(joinText(words), "$") {
 			reach = AllFiles // an unknown variable may hold the option
 		}
 		s.remove(reach, args.operands...)

@@ -9,7 +9,9 @@ import (
 // find follows -exec and -delete. The files found are a glob under each root.
 func (s *scope) find(c *call) {
 	words := c.args
-	end := slices.IndexFunc(words, func(w word) bool { return w.value == "(" || w.value == "!" || strings.HasPrefix(w.value, "-") })
+	end := slices.IndexFunc(words, func(w word) bool {
+		return w.value == "(" || w.value == "!" || strings.HasPrefix(w.value, "-")
+	})
 	if end < 0 {
 		return
 	}
@@ -23,7 +25,8 @@ func (s *scope) find(c *call) {
 	onlyFolders := false
 	for i := 0; i < len(tests); i++ {
 		// A test narrows the search unless it is negated, or only says where not to look.
-		narrows := i+1 < len(tests) && (i == 0 || tests[i-1] != "!" && tests[i-1] != "-not") && (i+2 == len(tests) || tests[i+2] != "-prune")
+		narrows := i+1 < len(tests) && (i == 0 || tests[i-1] != "!" && tests[i-1] != "-not") &&
+			(i+2 == len(tests) || tests[i+2] != "-prune")
 		switch test := tests[i]; {
 		case narrows && (test == "-name" || test == "-iname"):
 			names = append(names, tests[i+1])

@@ -29,7 +29,8 @@ func sent(data []byte) bool {
 		return !client.HasKey(data, "stop_reason")
 	}
 	// Copilot CLI gives its own tools Claude Code's names, and MCP tools a hyphen.
-	return strings.HasPrefix(p.Tool, "mcp_") || p.Tool != "" && unicode.IsLower(rune(p.Tool[0])) && !strings.Contains(p.Tool, "-")
+	return strings.HasPrefix(p.Tool, "mcp_") ||
+		p.Tool != "" && unicode.IsLower(rune(p.Tool[0])) && !strings.Contains(p.Tool, "-")
 }
 
 type payload struct {
