@@ -17,27 +17,24 @@ import (
 )
 
 var (
-	modelSteps = flag.Int("steps", 100, "how many random operations TestNothingLeaksAndNothingIsLost runs")
-	modelSeed  = flag.Uint64("seed", 1, "the seed of its first round")
+	modelSteps = flag.Int("steps", 120, "how many random operations TestNothingLeaksAndNothingIsLost runs")
+	modelSeed  = flag.Uint64("seed", 6, "the seed of its first round")
 )
 
 // stepsPerRound is how long one team lasts. Each round has the next seed.
 const stepsPerRound = 200
 
-// Three clones work at random. After every push, no object of the remote may
-// hold a word, an id or a commit message of a lesson that was private or thrown
-// away before those were published. At the end every clone must have every shared
-// lesson, and each its own private ones.
+// One person works at random in three clones, in copies of them and in the personal store.
+// After every push, no object of that remote may hold a word, an id or a commit message of a
+// lesson that was private, thrown away or meant for another remote before those were
+// published. At the end every clone must have every shared lesson, and each its own private ones.
 func TestNothingLeaksAndNothingIsLost(t *testing.T) {
 	t.Parallel()
 	for done := 0; done < *modelSteps; done += stepsPerRound {
 		seed, steps := *modelSeed+uint64(done/stepsPerRound), min(stepsPerRound, *modelSteps-done)
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
-			w := &world{user: newUser(t), random: rand.New(rand.NewPCG(seed, 0)), published: map[string]bool{}}
-			for _, name := range []string{"a", "b", "c"} {
-				w.clones = append(w.clones, clone{name, filepath.Join(w.clone(name), "lessons")})
-				w.must(name, "gitmem", "sync", "--yes")
-			}
+			t.Parallel()
+			w := newWorld(t, seed)
 			for range steps {
 				w.step()
 			}
@@ -48,16 +45,37 @@ func TestNothingLeaksAndNothingIsLost(t *testing.T) {
 
 type world struct {
 	user
-	random *rand.Rand
-	clones []clone
-	here   clone // where this step runs
-	notes  []*note
-	serial int
-	// published has the first word of each sentence that the remote has got.
-	published map[string]bool
+	random  *rand.Rand
+	clones  []clone
+	here    clone // where this step runs
+	notes   []*note
+	sources []*source
+	serial  int
+	// published has the first word of each sentence that the team's remote has got,
+	// and onPersonal those that the personal store's has.
+	published, onPersonal map[string]bool
 }
 
-type clone struct{ name, lessons string }
+type clone struct {
+	name, lessons string
+	// reviewed means that it has said yes only to pushes for review, and syncs automatically.
+	reviewed bool
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{user: newUser(t), random: rand.New(rand.NewPCG(seed, 0)),
+		published: map[string]bool{}, onPersonal: map[string]bool{}}
+	for _, name := range []string{"a", "b", "c"} {
+		w.here = clone{name, filepath.Join(w.clone(name), "lessons"), name == "c"}
+		w.clones = append(w.clones, w.here)
+		w.gitmem("sync", "--yes", fmt.Sprint("--for-review=", w.here.reviewed))
+	}
+	w.gitmem("config", "autoSync", "true")
+	w.must("", "git", "init", "-q", "--bare", "personal.git")
+	w.gitmem("--global", "config", "remote", filepath.Join(w.home, "personal.git"))
+	w.gitmem("--global", "sync", "--yes")
+	return w
+}
 
 type fate int
 
@@ -65,6 +83,8 @@ const (
 	meantForAll fate = iota
 	keptPrivate
 	thrownAway
+	keptPersonal
+	ofAnotherProject
 )
 
 // A note is what the model knows of one lesson. Every word and every id of it
@@ -78,8 +98,12 @@ type note struct {
 	published bool
 	// fixed means that the model no longer renames or withdraws it, since a
 	// teammate has edited it or it lies in MEMORY.md.
-	fixed     bool
-	sentences []string
+	fixed bool
+	// inPersonal means that the personal store has it as a lesson that may sync.
+	inPersonal bool
+	// wasPrivate means that it was private when it was thrown away.
+	wasPrivate bool
+	sentences  []string
 }
 
 func (w *world) step() {
@@ -95,6 +119,13 @@ func (w *world) step() {
 		{1, "supersede", w.supersede}, {1, "move out of the core", w.moveOutOfCore}, {2, "dream", func() { w.gitmem("dream", "--apply") }},
 		{1, "stash", w.stash}, {2, "plain commit", w.plainCommit}, {2, "plain push", w.plainPush}, {1, "plain pull", w.plainPull},
 		{1, "pull", func() { w.gitmem("sync", "--pull") }}, {5, "sync", w.sync},
+		{1, "fetch", w.fetch}, {2, "sync for review", w.syncForReview}, {1, "keep in review", w.keepInReview},
+		{2, "end a session", w.endSession},
+		{2, "import sections", w.importSections}, {2, "import again", w.importAgain},
+		{1, "import own instructions", w.importInstructions},
+		{2, "add a personal lesson", w.addPersonal}, {2, "quote a personal lesson", w.quotePersonal},
+		{1, "drop a personal lesson", w.dropPersonal}, {3, "promote", w.promote}, {2, "personal sync", w.syncPersonal},
+		{1, "copy the project", w.copyProject}, {1, "clone again", w.cloneAgain},
 	}
 	total := 0
 	for _, op := range operations {
@@ -151,13 +182,15 @@ func (w *world) writeAsAgent(id, text string) {
 	w.hook(w.here.name, "PostToolUse", "session", w.file(id))
 }
 
-func (u user) hook(dir, event, session, file string) {
+func (u user) hook(dir, event, session, file string) string {
 	cmd := u.command(dir, "gitmem", "hook")
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":%q,"cwd":%q,"tool_name":"Write","tool_input":{"file_path":%q}}`,
 		event, session, cmd.Dir, file))
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
 		u.t.Errorf("%s: %v\n%s", event, err, out)
 	}
+	return string(out)
 }
 
 func (w *world) newNote(f fate) *note {
@@ -317,11 +350,7 @@ func (w *world) withdraw() {
 		if n.fate == meantForAll {
 			w.deleteCopies(n) // nothing says that they are private
 		}
-		n.fate = thrownAway
-		w.t.Logf("  purge %s", n.id)
-		if _, err := w.try(w.here.name, "gitmem", "purge", n.id); err != nil && !strings.Contains(err.Error(), "already pushed") {
-			w.t.Fatal(err)
-		}
+		w.purge(n)
 		return
 	case n.fate == keptPrivate:
 	case way == 1:
@@ -337,6 +366,18 @@ func (w *world) withdraw() {
 		w.write(n.id, marked)
 	}
 	n.fate = keptPrivate
+}
+
+func (w *world) purge(n *note) {
+	n.fate, n.wasPrivate = thrownAway, n.fate == keptPrivate
+	w.t.Logf("  purge %s", n.id)
+	_, err := w.try(w.here.name, "gitmem", "purge", n.id)
+	if err != nil && !strings.Contains(err.Error(), "already pushed") {
+		w.t.Fatal(err)
+	}
+	if err == nil && w.published[n.sentences[0]] {
+		w.t.Fatalf("purge does not say that the remote has %s", n.id)
+	}
 }
 
 func (w *world) remove() {
@@ -403,27 +444,39 @@ func (w *world) plainPull() {
 }
 
 func (w *world) sync() {
-	w.t.Log(w.gitmem("sync"))
+	w.t.Log(w.gitmem("sync", fmt.Sprint("--for-review=", w.here.reviewed)))
 	w.inspectRemote()
 }
 
 func (w *world) inspectRemote() {
-	objects := w.must("origin.git", "git", "cat-file", "--batch-all-objects", "--batch")
-	for _, match := range regexp.MustCompile(`\bn(\d+)n(?:-\d|\d+a)`).FindAllStringSubmatchIndex(objects, -1) {
-		number, _ := strconv.Atoi(objects[match[2]:match[3]])
-		n, word := w.notes[number], objects[match[0]:match[1]]
+	w.inspect("origin.git", func(n *note, word string) bool {
 		// A note that was published may have sentences that were not.
 		isNew := !n.published || strings.HasSuffix(word, "a") && !w.published[word]
-		if n.fate != meantForAll && isNew {
-			w.t.Fatalf("%s has leaked: %q", n.id, objects[max(0, match[0]-300):min(len(objects), match[1]+100)])
-		}
 		n.published, w.published[word] = true, true
+		return n.fate == meantForAll || !isNew
+	})
+}
+
+// noteWord matches an id of a note, or the first word of one of its sentences.
+var noteWord = regexp.MustCompile(`\bn(\d+)n(?:-\d|\d+a)`)
+
+// inspect fails unless every word of a note in any object of a repository belongs there.
+func (w *world) inspect(repository string, belongs func(n *note, word string) bool) {
+	objects := w.must(repository, "git", "cat-file", "--batch-all-objects", "--batch")
+	for _, match := range noteWord.FindAllStringSubmatchIndex(objects, -1) {
+		number, _ := strconv.Atoi(objects[match[2]:match[3]])
+		if n := w.notes[number]; !belongs(n, objects[match[0]:match[1]]) {
+			around := objects[max(0, match[0]-300):min(len(objects), match[1]+100)]
+			w.t.Fatalf("%s has leaked to %s: %q", n.id, repository, around)
+		}
 	}
 }
 
 func (w *world) verify() {
+	w.syncPersonal()
 	for _, w.here = range slices.Concat(w.clones, w.clones[:2]) {
-		w.sync()
+		w.t.Log(w.gitmem("sync", "--yes"))
+		w.inspectRemote()
 	}
 	for _, w.here = range w.clones {
 		var status struct{ Held []json.RawMessage }
