@@ -74,6 +74,9 @@ func (s *Store) begin(head Revision, verb string) *Tx {
 	return &Tx{store: s, head: head, verb: verb, edits: map[string]edit{}, seen: map[string]string{}, sign: s.sign()}
 }
 
+// ID returns the [Commit.Write] of this Tx's commits. Unlike their hashes, it outlasts a rewrite.
+func (tx *Tx) ID() string { return tx.sign.change }
+
 // Head returns the revision that the changes start from.
 func (tx *Tx) Head() Revision { return tx.head }
 
@@ -148,13 +151,18 @@ func (tx *Tx) WritePrivate(path string, data []byte) error { return tx.put(path,
 // Share is Write for a file that is to be shared from now on. Its earlier
 // versions stay private. It implies [Tx.Pass].
 func (tx *Tx) Share(path string, data []byte) error {
-	if private, _ := screen(path, data); private {
-		return &Refusal{Path: path, Cause: "is private by its folder or its header"}
-	}
-	if err := tx.put(path, data, false); err != nil {
+	if err := tx.WriteShared(path, data); err != nil {
 		return err
 	}
 	return tx.Pass(path)
+}
+
+// WriteShared is [Tx.Share] without the pass, so the check at the push still applies.
+func (tx *Tx) WriteShared(path string, data []byte) error {
+	if private, _ := screen(path, data); private {
+		return &Refusal{Path: path, Cause: "is private by its folder or its header"}
+	}
+	return tx.put(path, data, false)
 }
 
 func (tx *Tx) put(path string, data []byte, private bool) error {

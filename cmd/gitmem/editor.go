@@ -24,20 +24,21 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	if _, err := m.Writer().Refresh(e.ctx); err != nil {
 		return memory.Written{}, err
 	}
-	id, data, rev, err := m.Source(e.ctx, ref)
+	source, err := m.Source(e.ctx, ref)
 	if err != nil {
 		return memory.Written{}, err
 	}
-	edited, err := runEditor(editor, path.Base(id)+".md", data)
-	if err != nil && (edited == nil || bytes.Equal(edited, data)) {
+	edited, err := runEditor(editor, path.Base(source.ID)+".md", source.Data)
+	if err != nil && (edited == nil || bytes.Equal(edited, source.Data)) {
 		return memory.Written{}, err
 	}
 	var written memory.Written
 	if err == nil {
-		written, err = m.Writer().Edit(e.ctx, id, cmp.Or(base, rev), edited)
+		source.Base = cmp.Or(base, source.Base)
+		written, err = m.Writer().EditSource(e.ctx, source, edited)
 	}
 	if err != nil && !errors.Is(err, memory.ErrConflict) {
-		err = fmt.Errorf("%w; your text is kept in %s", err, m.Writer().KeepRefused(id, edited))
+		err = fmt.Errorf("%w; your text is kept in %s", err, m.Writer().KeepRefused(source.ID, edited))
 	}
 	return written, err
 }

@@ -74,11 +74,11 @@ func (r *lessonReview) decide(choices ...choice) (settled bool, err error) {
 func (r *lessonReview) keep() error { return upkeep.Keep(r.env.ctx, r.memory, r.entry) }
 
 func (r *lessonReview) view() error {
-	_, data, _, err := r.memory.Source(r.env.ctx, r.entry.ID)
+	source, err := r.memory.Source(r.env.ctx, r.entry.ID)
 	if err != nil {
 		return err
 	}
-	r.env.stdout.Block(memory.Text(data) + "\n")
+	r.env.stdout.Block(memory.Text(source.Data) + "\n")
 	return errAskAgain
 }
 

@@ -33,6 +33,7 @@ func (w *Writer) tendCore(ctx context.Context, ix *index.Index) error {
 	}
 	err = w.Store.Update(store.WithoutWaiting(ctx), "Drop closed and sensitive lessons from", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionTidy)
+		w.writes = append(w.writes, tx.ID())
 		data, err := tx.Read(store.CorePath)
 		if err != nil {
 			return err

@@ -31,27 +31,45 @@ func (o *Overlap) Error() string {
 // Is makes an Overlap an [ErrConflict].
 func (o *Overlap) Is(target error) bool { return target == ErrConflict }
 
-// Source returns a lesson's file as an editor should start from it, even one
-// that cannot be read as a lesson, and the rev to give Edit as its base.
-func (m *Memory) Source(ctx context.Context, ref string) (id string, data []byte, base string, err error) {
-	id, err = m.ownID(ctx, ref)
+// A Source is a lesson's file as an editor should start from it.
+type Source struct {
+	ID   string
+	Data []byte
+	Base string // the committed version
+	// Held is the hash of Data if that is not committed, as when it has a secret.
+	Held string
+}
+
+// Source returns a lesson's file as it is in the folder, even one that cannot be read as a lesson.
+func (m *Memory) Source(ctx context.Context, ref string) (Source, error) {
+	id, err := m.ownID(ctx, ref)
 	if err != nil {
-		return "", nil, "", err
+		return Source{}, err
 	}
 	current, err := m.written(id)
 	if err != nil {
-		return "", nil, "", err
+		return Source{}, err
 	}
-	data, err = m.Store.ReadFile(store.LessonPath(id))
+	s := Source{ID: id, Base: current.Rev}
+	s.Data, err = m.Store.ReadFile(store.LessonPath(id))
 	if errors.Is(err, fs.ErrNotExist) {
-		data, err = m.Store.Blob(current.Rev)
+		s.Data, err = m.Store.Blob(current.Rev)
+	} else if hash := m.Store.Hash(s.Data); hash != s.Base {
+		s.Held = hash
 	}
-	return id, data, current.Rev, err
+	return s, err
 }
 
 // Edit replaces a lesson's whole file. If base names the version that data was
 // made from, changes since then are merged in, or the error is an *Overlap.
 func (w *Writer) Edit(ctx context.Context, ref, base string, data []byte) (Written, error) {
+	return w.EditSource(ctx, Source{ID: ref, Base: base}, data)
+}
+
+// EditSource is [Writer.Edit] for a text that was made from a [Memory.Source].
+func (w *Writer) EditSource(ctx context.Context, from Source, data []byte) (Written, error) {
+	ref, base := from.ID, from.Base
+	var unseen []byte // held text that the edit replaces, though it was not made from it
 	var id string
 	var merged bool
 	err := w.Update(ctx, "Edit", func(tx *store.Tx) (err error) {
@@ -65,6 +83,9 @@ func (w *Writer) Edit(ctx context.Context, ref, base string, data []byte) (Writt
 			return err
 		}
 		path := store.LessonPath(id)
+		if now, err := w.Source(ctx, id); err == nil && now.Held != "" && now.Held != from.Held {
+			unseen = now.Data
+		}
 		if err := tx.Discard(path); err != nil {
 			return err
 		}
@@ -82,7 +103,11 @@ func (w *Writer) Edit(ctx context.Context, ref, base string, data []byte) (Writt
 			}
 			merged = true
 		}
-		return tx.Write(path, w.amend(path, current, data))
+		if err := tx.Write(path, w.amend(path, current, data)); err != nil || len(unseen) == 0 {
+			return err
+		}
+		w.Warn(fmt.Errorf("the file of %s had changes that could not be committed; they are kept in %s", id, w.KeepRefused(id, unseen)))
+		return nil
 	})
 	if err != nil {
 		return Written{}, err

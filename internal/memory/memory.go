@@ -61,6 +61,7 @@ type Memory struct {
 	// byAgent is set while files that the agent wrote are being committed.
 	byAgent     bool
 	currentWork *landing.Work // nil until needed
+	writes      []string      // see [Memory.Writes]
 	// learnedIn holds, for a new file in the folder, what its session had edited.
 	learnedIn map[string][]string
 }

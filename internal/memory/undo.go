@@ -25,7 +25,7 @@ type Undone struct {
 // Undo reverts one write in a new commit: the given revision, the last change
 // of the given lesson, or with an empty target the last change made here.
 func (w *Writer) Undo(ctx context.Context, target string) (Undone, error) {
-	return w.undo(ctx, true, func() ([]store.Commit, error) {
+	return w.undo(ctx, undoWhole, func() ([]store.Commit, error) {
 		commits, err := w.writeToUndo(ctx, target)
 		if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Action == store.ActionUnshare }) {
 			return nil, errors.New("undo never publishes a private lesson; `gitmem share ID` shares it again")
@@ -43,12 +43,47 @@ func (w *Writer) writeToUndo(ctx context.Context, target string) ([]store.Commit
 
 // UndoSession reverts all that one agent session taught, in one new commit.
 func (w *Writer) UndoSession(ctx context.Context, session string) (Undone, error) {
-	return w.undo(ctx, false, func() ([]store.Commit, error) { return w.commits(ctx, LogQuery{Session: session}) })
+	return w.undo(ctx, undoWhatCanBe, func() ([]store.Commit, error) { return w.commits(ctx, LogQuery{Session: session}) })
 }
 
-// undo reverts what it can or, if whole is set, all or nothing: half of a
-// rename would lose the lesson.
-func (w *Writer) undo(ctx context.Context, whole bool, find func() ([]store.Commit, error)) (u Undone, err error) {
+// Writes returns the ids of the writes made through m so far, for [Writer.TakeBack].
+func (m *Memory) Writes() []string { return m.writes }
+
+// TakeBack is [Writer.Undo] for the writes that this client has just made for a
+// person, who wants things as they were. A pushed lesson that they made private is
+// shared again, with none of the text that they wrote.
+func (w *Writer) TakeBack(ctx context.Context, writes []string) (Undone, error) {
+	return w.undo(ctx, undoAndShare, func() (all []store.Commit, _ error) {
+		for _, write := range slices.Backward(writes) {
+			if write == "" {
+				return nil, ErrNotOwnWrite
+			}
+			commits, err := w.Store.Log(ctx, store.LogFilter{Write: write})
+			if err != nil {
+				return nil, err
+			}
+			if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Write != write || c.Client != w.opts.Client }) {
+				return nil, ErrNotOwnWrite
+			}
+			all = append(all, commits...)
+		}
+		return all, nil
+	})
+}
+
+// ErrNotOwnWrite refuses to take back a change that may hold more than the person has seen.
+var ErrNotOwnWrite = errors.New("that change was not made here; see `gitmem undo`")
+
+// An undoMode says how far an undo goes.
+type undoMode int
+
+const (
+	undoWhatCanBe undoMode = iota
+	undoWhole              // all or nothing: half of a rename would lose the lesson
+	undoAndShare           // undoWhole, and back into the shared history
+)
+
+func (w *Writer) undo(ctx context.Context, mode undoMode, find func() ([]store.Commit, error)) (u Undone, err error) {
 	var before store.Revision
 	err = w.Update(ctx, "Undo changes to", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionUndo)
@@ -68,13 +103,19 @@ func (w *Writer) undo(ctx context.Context, whole bool, find func() ([]store.Comm
 		}
 		byPath := changesByPath(commits)
 		for _, path := range slices.Sorted(maps.Keys(byPath)) {
-			if err := w.revert(tx, path, byPath[path]); errors.Is(err, ErrConflict) {
+			var err error
+			if mode == undoAndShare && leavesShared(byPath[path]) {
+				err = w.shareAgain(ctx, tx, path, commits)
+			} else {
+				err = w.revert(tx, path, byPath[path])
+			}
+			if errors.Is(err, ErrConflict) {
 				u.Kept = append(u.Kept, nameOf(path))
 			} else if err != nil {
 				return err
 			}
 		}
-		if whole && len(u.Kept) > 0 {
+		if mode != undoWhatCanBe && len(u.Kept) > 0 {
 			return ErrConflict
 		}
 		return nil
@@ -89,6 +130,33 @@ func (w *Writer) undo(ctx context.Context, whole bool, find func() ([]store.Comm
 	changes, err := w.Store.Diff(before, after)
 	u.Changes = FileChanges(changes)
 	return u, err
+}
+
+// leavesShared reports whether a file's changes moved it from the shared history to the private one.
+func leavesShared(changes []store.Change) bool {
+	return slices.ContainsFunc(changes, func(c store.Change) bool { return !c.Private && c.New == "" }) &&
+		slices.ContainsFunc(changes, func(c store.Change) bool { return c.Private && c.Old == "" })
+}
+
+// shareAgain gives a file the version that it had before these commits made it
+// private. Only its log has that version, since the move took the unpushed ones along.
+func (w *Writer) shareAgain(ctx context.Context, tx *store.Tx, path string, moves []store.Commit) error {
+	log, err := w.Store.Log(ctx, store.LogFilter{Path: path})
+	if err != nil {
+		return err
+	}
+	isMove := func(c store.Commit) bool {
+		return slices.ContainsFunc(moves, func(move store.Commit) bool { return move.Write == c.Write })
+	}
+	earlier := slices.IndexFunc(log, func(c store.Commit) bool { return !isMove(c) && c.Changes[0].New != "" })
+	if earlier <= 0 || !isMove(log[0]) {
+		return ErrConflict // it has changed since
+	}
+	data, err := w.Store.Blob(log[earlier].Changes[0].New)
+	if err != nil {
+		return err
+	}
+	return tx.WriteShared(path, data)
 }
 
 // changesByPath lists each file's changes, newest first, as they were made. A

@@ -118,6 +118,9 @@ func (lib *Library) Vouch(item Item) (Use, error) {
 	return u, lib.saveUse(u)
 }
 
+// RestoreUse puts back what [Library.UseOf] returned before a dismissal or a confirmation.
+func (lib *Library) RestoreUse(u Use) error { return lib.saveUse(u) }
+
 // vouchFor is [Library.Vouch] for a lesson that has just been confirmed.
 func (lib *Library) vouchFor(ctx context.Context, id string) error {
 	item, err := lib.Find(ctx, id, View{})

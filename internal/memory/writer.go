@@ -60,7 +60,7 @@ type committer func(ctx context.Context, verb string, change func(*store.Tx) err
 func (w *Writer) commit(ctx context.Context, update committer, verb string, change func(*store.Tx) error) error {
 	var before store.Revision
 	err := update(ctx, verb, func(tx *store.Tx) error {
-		before = tx.Head()
+		before, w.writes = tx.Head(), append(w.writes, tx.ID())
 		return change(tx)
 	})
 	if err == nil {

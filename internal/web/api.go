@@ -13,6 +13,7 @@ import (
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/upkeep/learn"
 	"gitmem/store"
 )
 
@@ -28,8 +29,9 @@ type call struct {
 	limit, offset int
 
 	warnings warnings
-	// What a change did that its commit does not show; see [Server.write].
-	reviewed, undoing bool
+	// done collects what a change did that its commits do not show; see [Server.write].
+	done    receipt
+	undoing bool
 }
 
 const (
@@ -129,9 +131,9 @@ func statusOf(err error) int {
 	var refusal *store.Refusal
 	var problem *lesson.Problem
 	switch {
-	case errors.As(err, &request):
+	case errors.As(err, &request), errors.Is(err, memory.ErrNotOwnWrite):
 		return http.StatusBadRequest
-	case errors.Is(err, memory.ErrNotFound), errors.Is(err, graph.ErrNotFound):
+	case errors.Is(err, memory.ErrNotFound), errors.Is(err, graph.ErrNotFound), errors.Is(err, learn.ErrNotFound):
 		return http.StatusNotFound
 	case errors.Is(err, memory.ErrConflict):
 		return http.StatusConflict

@@ -31,6 +31,9 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	if err := c.decode(&v); err != nil {
 		return written, err
 	}
+	if candidate, err := learn.Get(c.memory.Workspace, v.ID); err == nil {
+		c.done.Candidate = &candidate
+	}
 	switch v.Action {
 	case "accept":
 		written, err = learn.Accept(c.ctx, c.memory, v.ID, v.Draft)

@@ -2,11 +2,14 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
+	"gitmem/internal/upkeep/learn"
+	"gitmem/store"
 )
 
 // A changeReply is the answer of every route that changes the memory.
@@ -19,8 +22,16 @@ type changeReply struct {
 
 // A receipt says what a change did, for /api/undo to take back.
 type receipt struct {
-	Commit   string `json:"commit,omitempty"`
-	Reviewed bool   `json:"reviewed,omitempty"` // the lesson was taken off the queue
+	Writes   []string `json:"writes,omitempty"`   // see [memory.Memory.Writes]
+	Reviewed bool     `json:"reviewed,omitempty"` // the lesson was taken off the queue
+	Unmarked bool     `json:"unmarked,omitempty"` // it lost its mark of changed code
+	// These two are as they were before the change.
+	Use       *memory.Use      `json:"use,omitempty"`
+	Candidate *learn.Candidate `json:"candidate,omitempty"`
+}
+
+func (r receipt) isEmpty() bool {
+	return len(r.Writes) == 0 && !r.Reviewed && r.Use == nil && r.Candidate == nil
 }
 
 // write makes a route that changes the memory. It waits its turn, and finishes
@@ -38,24 +49,37 @@ func (s *Server) write(change func(*call) (memory.Written, error)) http.Handler 
 		if err != nil {
 			return out, err
 		}
+		earlier := len(c.memory.Writes())
 		out.Written, err = change(c)
 		if err != nil {
 			return out, err
 		}
 		after, err := c.memory.Store.Head()
-		done := receipt{Reviewed: c.reviewed}
-		switch {
-		case after.Shared != before.Shared:
-			done.Commit = after.Shared
-		case after.Private != before.Private:
-			done.Commit = after.Private
+		if after != before {
+			c.done.Writes = c.memory.Writes()[earlier:]
 		}
-		if done != (receipt{}) && !c.undoing {
-			out.Undo = &done
+		if c.withdrewUnpushed(before, out.Written) {
+			c.memory.Warn(fmt.Errorf("%s is private now; `gitmem share %[1]s` shares it again", out.ID))
+		} else if !c.done.isEmpty() && !c.undoing {
+			out.Undo = &c.done
 		}
 		out.Warnings = append(c.warnings.take(), out.Advice...)
 		return out, err
 	})
+}
+
+// withdrewUnpushed reports whether a change made a lesson private that the team has
+// never had. Sharing that is for the terminal, so the change cannot be taken back here.
+func (c *call) withdrewUnpushed(before store.Revision, written memory.Written) bool {
+	if !written.Private {
+		return false
+	}
+	path := store.LessonPath(written.ID)
+	if was, err := c.memory.Store.Lookup(before, path); err == nil && (was.Blob == "" || was.Private) {
+		return false
+	}
+	pushedTo, _, _ := c.memory.Store.PushedTo(c.ctx, path) // in doubt, no undo is offered
+	return pushedTo == nil
 }
 
 func undo(c *call) (written memory.Written, err error) {
@@ -66,32 +90,35 @@ func undo(c *call) (written memory.Written, err error) {
 	if err := c.decode(&u); err != nil {
 		return written, err
 	}
-	if u.ID == "" || u.receipt == (receipt{}) {
+	if u.ID == "" || u.isEmpty() {
 		return written, badRequest("give id, and the keys of the change's undo")
 	}
-	c.undoing = true
-	if u.Commit != "" {
-		if err := undoCommit(c, u.ID, u.Commit); err != nil {
-			return written, err
-		}
+	if err := c.takeBack(u.ID, u.Writes); err != nil {
+		return written, err
 	}
 	if u.Reviewed {
 		err = upkeep.UnmarkReviewed(c.memory, u.ID)
 	}
+	if u.Use != nil {
+		err = errors.Join(err, c.memory.RestoreUse(*u.Use))
+	}
+	if u.Candidate != nil {
+		err = errors.Join(err, learn.Reopen(c.memory.Workspace, *u.Candidate))
+	}
+	if u.Unmarked {
+		_, staleErr := upkeep.Stale(c.ctx, c.memory)
+		err = errors.Join(err, staleErr)
+	}
 	return memory.Written{ID: u.ID}, err
 }
 
-// undoCommit only takes back the page's own edits: any other commit may hold
-// more than the person can see.
-func undoCommit(c *call, id, hash string) error {
-	commit, err := c.memory.Store.Commit(c.ctx, hash)
-	if err != nil {
-		return badRequest("commit: %w", err)
+// takeBack reverts the page's own writes, if there are any.
+func (c *call) takeBack(id string, writes []string) error {
+	c.undoing = true
+	if len(writes) == 0 {
+		return nil
 	}
-	if commit.Client != client {
-		return badRequest("the last change of %s was not made here; see `gitmem undo`", id)
-	}
-	undone, err := c.memory.Writer().Undo(c.ctx, commit.Hash)
+	undone, err := c.memory.Writer().TakeBack(c.ctx, writes)
 	if err == nil && len(undone.Kept) > 0 {
 		return changedSince(id)
 	}

@@ -21,7 +21,10 @@ func (r *rig) takeBack(status int, answer string) {
 	if reply.Undo == nil {
 		r.Fatalf("no undo in %s", answer)
 	}
-	r.expect(status, "undo", object{"id": reply.ID, "commit": reply.Undo.Commit, "reviewed": reply.Undo.Reviewed}, "!undo\"")
+	r.expect(status, "undo", struct {
+		ID string `json:"id"`
+		*receipt
+	}{reply.ID, reply.Undo}, "!undo\"")
 }
 
 // withGoneAnchor adds the lesson "orders", and deletes the file that it is anchored to.
@@ -37,7 +40,7 @@ func TestKeepChangesNothing(t *testing.T) {
 	r := withShop(t)
 	orders := r.withGoneAnchor()
 	keep := decision{Action: "keep", ID: "orders", Rev: orders.Rev}
-	answer := r.expect(200, "review", keep, orders.Rev, "!commit")
+	answer := r.expect(200, "review", keep, orders.Rev, "!writes")
 	r.expect(200, "review", nil, `!"orders"`)
 	r.takeBack(200, answer)
 	r.expect(200, "review", nil, "is gone")
@@ -68,13 +71,13 @@ func TestEdit(t *testing.T) {
 	r := withShop(t)
 	seen := r.lesson("migrations")
 	with := func(old, text string) revision {
-		return revision{"migrations", seen.Rev, strings.Replace(string(seen.Raw), old, text, 1)}
+		return revision{ID: "migrations", Rev: seen.Rev, Text: strings.Replace(string(seen.Raw), old, text, 1)}
 	}
 	r.expect(422, "edit", with("The runner", "AKIA"+"Q3EGRZ5TVX7MJ2LW"), "secret")
 	r.expect(422, "edit", with("The runner", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"), "conflict marker")
-	r.expect(400, "edit", revision{"migrations", seen.Rev, "\n"}, "empty")
-	r.expect(400, "edit", revision{"migrations", "--output=x", "x"}, "rev")
-	r.expect(404, "edit", revision{"nothing", seen.Rev, "x"})
+	r.expect(400, "edit", revision{ID: "migrations", Rev: seen.Rev, Text: "\n"}, "empty")
+	r.expect(400, "edit", revision{ID: "migrations", Rev: "--output=x", Text: "x"}, "rev")
+	r.expect(404, "edit", revision{ID: "nothing", Rev: seen.Rev, Text: "x"})
 
 	r.expect(200, "edit", with("The runner", "Flyway"), "!merged", "!warnings")
 	r.expect(409, "edit", with("The runner", "Liquibase"), "changed in the same place")
@@ -84,7 +87,7 @@ func TestEdit(t *testing.T) {
 	r.expect(200, "lesson?id=migrations", nil, "Flyway skips", "!nobody")
 
 	r.record(r.dir, "", "windows", "First line.\r\nSecond line.\r\n")
-	r.expect(200, "edit", revision{"windows", r.lesson("windows").Rev, "First line.\nLast line.\n"})
+	r.expect(200, "edit", revision{ID: "windows", Rev: r.lesson("windows").Rev, Text: "First line.\nLast line.\n"})
 	if got := string(r.lesson("windows").Raw); got != "First line.\r\nLast line.\r\n" {
 		t.Errorf("the file is %q", got)
 	}

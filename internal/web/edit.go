@@ -13,6 +13,7 @@ type revision struct {
 	ID   string `json:"id"`
 	Rev  string `json:"rev"`
 	Text string `json:"text"`
+	Held string `json:"held"` // the rev of the held text, if that is what was typed over
 }
 
 func edit(c *call) (written memory.Written, err error) {
@@ -31,7 +32,15 @@ func edit(c *call) (written memory.Written, err error) {
 	if err != nil {
 		return written, err
 	}
-	return c.memory.Writer().Edit(c.ctx, item.ID, r.Rev, withLineEndsOf(base, r.Text))
+	source, err := c.memory.Source(c.ctx, item.ID)
+	if err != nil {
+		return written, err
+	}
+	if source.Held != "" && source.Held != r.Held {
+		return written, changedSince(item.ID)
+	}
+	source.Base = r.Rev
+	return c.memory.Writer().EditSource(c.ctx, source, withLineEndsOf(base, r.Text))
 }
 
 // version returns a file as it was at a rev.

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep/quarterly"
+	"gitmem/store"
 )
 
 type lessonReply struct {
@@ -21,12 +22,35 @@ type lessonReply struct {
 	Fired           session.Tally `json:"fired"`    // on this machine
 	ConfidenceToday float64       `json:"confidence_today,omitempty"`
 	Diff            string        `json:"diff,omitempty"` // from the rev given as since
+	Held            *heldText     `json:"held,omitempty"`
 
 	// Editable is false in the past, and for a personal lesson seen from a project.
 	// An editable lesson is Writable unless it is closed.
 	Editable   bool `json:"editable"`
 	Writable   bool `json:"writable"`
 	Restorable bool `json:"restorable"`
+}
+
+// A heldText is a lesson's file with changes that could not be committed.
+type heldText struct {
+	Rev   string `json:"rev"`
+	Text  string `json:"text"`
+	Diff  string `json:"diff"` // from the committed version
+	Cause string `json:"cause"`
+}
+
+func (c *call) heldText(d *memory.Detail) *heldText {
+	source, err := c.memory.Source(c.ctx, d.ID)
+	if err != nil || source.Held == "" {
+		return nil // a file that cannot be read cannot be saved over either
+	}
+	held := &heldText{Rev: source.Held, Text: memory.Text(source.Data), Diff: memory.Difference("committed", "held", d.Raw, source.Data)}
+	for _, refusal := range c.memory.Store.Pending().Held {
+		if refusal.Path == store.LessonPath(d.ID) {
+			held.Cause = refusal.Error()
+		}
+	}
+	return held
 }
 
 func showLesson(c *call) (lessonReply, error) {
@@ -48,6 +72,9 @@ func showLesson(c *call) (lessonReply, error) {
 		Writable:        editable && !lesson.Closed(d.Status),
 		Editable:        editable,
 		Restorable:      editable && restorable(d.Item),
+	}
+	if editable {
+		out.Held = c.heldText(d)
 	}
 	if since := c.query.Get("since"); since != "" {
 		earlier, _ := c.version(since) // if it has been purged, all of the text is new

@@ -59,6 +59,7 @@ func review(c *call) (written memory.Written, err error) {
 	case "confirm":
 		err = c.confirm(entry, d.Evidence)
 	case "dismiss":
+		c.done.Use = new(c.memory.UseOf(item))
 		_, err = c.memory.Dismiss(item)
 	case "retire":
 		err = c.retire(item, d.InvalidAt)
@@ -83,7 +84,7 @@ func (c *call) takeOffQueue(entry upkeep.Entry) error {
 		}
 		entry.Kind, entry.Reasons = upkeep.ReviewStale, reasons
 	}
-	c.reviewed = true
+	c.done.Reviewed = true
 	return upkeep.MarkReviewed(c.memory, entry)
 }
 
@@ -91,6 +92,7 @@ func (c *call) confirm(entry upkeep.Entry, evidence string) error {
 	if lesson.Closed(entry.Status) {
 		return badRequest("%s is %s, so it cannot be confirmed", entry.ID, entry.Status)
 	}
+	c.done.Use, c.done.Unmarked = new(c.memory.UseOf(entry.Item)), entry.CodeChanged != nil
 	if _, err := c.memory.Writer().Confirm(c.ctx, entry.ID, evidence); err != nil {
 		return err
 	}
@@ -117,6 +119,9 @@ func (c *call) undoLastChange(item memory.Item) error {
 	if len(last) == 0 {
 		return badRequest("%s has no change to undo", item.ID)
 	}
-	c.undoing = true
-	return undoCommit(c, item.ID, last[0].Commit)
+	commit, err := c.memory.Store.Commit(c.ctx, last[0].Commit)
+	if err != nil {
+		return err
+	}
+	return c.takeBack(item.ID, []string{commit.Write})
 }

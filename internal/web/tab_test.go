@@ -61,7 +61,7 @@ func (r *rig) visit(address string) *tab {
 	r.Cleanup(func() {
 		stop()
 		watching.Wait()
-		t.page.MustClose()
+		_, _ = proto.TargetCloseTarget{TargetID: t.page.TargetID}.Call(chromium) // which asks about no draft
 	})
 	r.check(t.page.Navigate(r.server.URL() + address))
 	t.sees("#project", "shop")

@@ -208,4 +208,19 @@ func Reject(ws *memory.Workspace, id string) error {
 	return shelfOf(ws).decide(id)
 }
 
+// Reopen takes back the decision on a candidate, which [Get] returned before it.
+func Reopen(ws *memory.Workspace, c Candidate) error {
+	s := shelfOf(ws)
+	if c.ID != filepath.Base(c.ID) || !filepath.IsLocal(c.ID) || !fsutil.Exists(s.decided(c.ID)) {
+		return fmt.Errorf("%w: %s", ErrNotFound, c.ID)
+	}
+	if err := fsutil.Remove(s.decided(c.ID)); err != nil {
+		return err
+	}
+	if _, err := Get(ws, c.ID); err == nil {
+		return nil // the last run's list still has it
+	}
+	return Propose(ws, c)
+}
+
 func short(hash string) string { return hash[:min(len(hash), 10)] }

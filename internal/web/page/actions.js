@@ -1,43 +1,50 @@
 // The buttons that change a lesson. Each names the version that the person saw.
 import { change, changeAtOnce } from "./change.js";
+import { dialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
+import { draftFor } from "./drafts.js";
 import { editLesson } from "./editor.js";
 import { date, dateProblem } from "./format.js";
-import { placeOf } from "./place.js";
 import { lessonHref, route } from "./route.js";
-import { dialog } from "./widgets.js";
 
 const decision = (action, { id, rev, kind, reasons }, values) => ({ action, id, rev, kind, reasons, ...values });
 
-function askToConfirm(lesson) {
-  const typed = placeOf("evidence", lesson.id); // so that it is there again after a refusal or Escape
-  const oninput = (event) => (typed.text = event.target.value);
+// draftOn returns the draft of a decision on a lesson. Its subject is what the form needs of that.
+function draftOn(action, { id, rev, kind, reasons, description }) {
+  return draftFor(action, id, { minor: true, subject: { id, rev, kind, reasons, description } });
+}
+
+// decide sends a draft's decision. If the person has typed on, the next one is about the new version.
+async function decide({ kind, subject }, values, wording) {
+  subject.rev = (await change("review", decision(kind, subject, values), wording)).rev;
+}
+
+export function askToConfirm(lesson) {
+  const draft = draftOn("confirm", lesson);
   dialog({
     title: "Confirm this lesson",
     body: [
       h("p", h("b", lesson.description)),
       h("p.muted", "This records that it still holds, and anchors it to the code as that stands. An anchor whose code is gone is dropped."),
-      h("label.field", "How do you know? (optional)", h("input", { name: "evidence", autocomplete: "off", value: typed.text, oninput })),
+      h("label.field", "How do you know? (optional)", h("input", { name: "evidence", autocomplete: "off" })),
     ],
     verb: "Confirm",
-    async submit(values) {
-      await change("review", decision("confirm", lesson, values), () => `Confirmed ${lesson.id}`);
-      typed.text = "";
-    },
+    submit: (values) => decide(draft, values, () => `Confirmed ${lesson.id}`),
+    draft,
   });
 }
 
 // A lesson's date stands for the start of that day in UTC.
 const isFuture = (day) => Date.parse(day) > Date.now();
 
-function askToRetire(lesson) {
+export function askToRetire(lesson) {
+  const draft = draftOn("retire", lesson);
   const effect = h("p.muted");
   const box = h("input", { name: "invalid_at", type: "date", oninput: describe });
   function describe() {
     const later = !dateProblem(box) && isFuture(box.value);
     fill(effect, later ? `The agent is still shown it until ${date(box.value)}.` : "The agent is no longer shown it.", " It stays in the store, and in views of the past.");
   }
-  describe();
   dialog({
     title: "Retire this lesson",
     body: [h("p", h("b", lesson.description)), effect, h("label.field", "When does it stop being true? (today if empty)", box)],
@@ -46,9 +53,11 @@ function askToRetire(lesson) {
     async submit(values) {
       if (dateProblem(box)) throw new Error(dateProblem(box));
       const done = isFuture(box.value) ? `${lesson.id} retires on ${date(box.value)}, and is shown until then` : `Retired ${lesson.id}`;
-      await change("review", decision("retire", lesson, values), () => done);
+      await decide(draft, values, () => done);
     },
+    draft,
   });
+  describe();
 }
 
 function restore({ id, rev, description, superseded_by: successors }) {

@@ -3,12 +3,12 @@ import { get, queryOf } from "./api.js";
 import { dropStrayClicks } from "./clicks.js";
 import { fill, h } from "./dom.js";
 import { allDrafts } from "./drafts.js";
-import { draftBanner, editLesson } from "./editor.js";
 import { count, date, sentence } from "./format.js";
 import { graphView } from "./graph.js";
 import { listenForKeys, showHelp } from "./keys.js";
 import { lessonsView } from "./lessons.js";
 import { bookmark } from "./place.js";
+import { draftBanner, resume } from "./resume.js";
 import { reviewView } from "./review.js";
 import { adjust, moment, onRedraw, redraw, route } from "./route.js";
 import { switchTheme } from "./theme.js";
@@ -60,7 +60,7 @@ function drawFrame() {
   badge.hidden = !overview.conflicts;
   badge.title = count(overview.conflicts ?? 0, "conflict");
   const banners = document.getElementById("banners");
-  const wanted = h("div", pastBanner(), stateBanners(), allDrafts().filter((draft) => !draft.open).map(draftBanner));
+  const wanted = h("div", pastBanner(), stateBanners(), allDrafts().filter((draft) => !draft.open && !draft.minor).map(draftBanner));
   if (wanted.textContent !== banners.textContent) fill(banners, wanted); // or each poll would be read aloud
 }
 
@@ -93,10 +93,13 @@ async function readOverview() {
 }
 
 async function reload() {
+  main.ariaBusy = "true";
   await readOverview();
   drawnRevision = overview.revision;
   epoch++;
-  await show();
+  const drawn = show();
+  main.ariaBusy = null; // each region now says so for itself
+  await drawn;
 }
 
 async function poll() {
@@ -118,5 +121,5 @@ addEventListener("hashchange", show);
 addEventListener("draftchange", drawFrame);
 listenForKeys();
 dropStrayClicks();
-for (const { id } of allDrafts().filter((draft) => draft.open)) editLesson(id);
+allDrafts().filter((draft) => draft.open).forEach(resume);
 setTimeout(poll, pollEvery);

@@ -8,7 +8,7 @@ const underWay = new Set(); // the ids of changes that are not yet drawn
 
 const showFailure = (error) => toast(error.message, { failed: true });
 
-// change posts to a route, and says wording(reply) when that has worked.
+// change posts to a route, and says wording(reply) when that has worked. It returns the reply.
 export async function change(route, body, wording) {
   underWay.add(body.id);
   const sent = post(route, body);
@@ -17,6 +17,7 @@ export async function change(route, body, wording) {
   const reply = await sent;
   const undo = () => change("undo", { id: reply.id, ...reply.undo }, () => `Took back the change of ${reply.id}`).catch(showFailure);
   toast(wording(reply), { undo: reply.undo && undo });
+  return reply;
 }
 
 // changeAtOnce is change for a button that asks nothing first, and so may be pressed twice.

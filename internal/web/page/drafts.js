@@ -1,8 +1,14 @@
-// Keeps what was typed into the editor until it is saved or discarded. A draft may
-// hold private text, so it stays with this tab: the next server on this port could
-// read localStorage.
+// Keeps what was typed into a form until it is sent or discarded. A draft may hold
+// private text, so it stays with this tab: the next server on this port could read
+// localStorage.
+//
+// A draft is {kind, id, values, open, minor}, and whatever its form needs to come back.
+// values holds the text of the form's fields by name, and open is whether its dialog
+// should come back after a reload. A minor one is a few words, of which no banner tells.
 
 const storageKey = "drafts";
+
+const keyOf = ({ kind, id }) => `${kind} ${id}`;
 
 function read() {
   try {
@@ -12,8 +18,7 @@ function read() {
   }
 }
 
-// A draft is {id, text, merge, seen, since, open}; see editor.js.
-const drafts = new Map(read().map((draft) => [draft.id, draft]));
+const drafts = new Map(read().filter((draft) => draft.values).map((draft) => [keyOf(draft), draft]));
 
 function write() {
   try {
@@ -26,16 +31,21 @@ function write() {
 
 export const allDrafts = () => [...drafts.values()];
 
-export const draftOf = (id) => drafts.get(id);
+export const draftOf = (kind, id) => drafts.get(keyOf({ kind, id }));
+
+export const isKept = (draft) => drafts.get(keyOf(draft)) === draft;
+
+// draftFor returns the kept draft of a form, or else a new one, with these properties.
+export const draftFor = (kind, id, properties) => Object.assign(draftOf(kind, id) ?? { kind, id }, properties);
 
 export function keepDraft(draft) {
-  drafts.set(draft.id, draft);
+  drafts.set(keyOf(draft), draft);
   write();
 }
 
-export function dropDraft(id) {
-  drafts.delete(id);
+export function dropDraft(draft) {
+  drafts.delete(keyOf(draft));
   write();
 }
 
-addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
+addEventListener("beforeunload", (event) => allDrafts().some((draft) => !draft.minor) && event.preventDefault());

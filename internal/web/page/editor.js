@@ -1,42 +1,50 @@
 // The dialog in which a lesson is edited, or a conflict merged by hand.
 //
-// Its draft is {id, text, merge, seen, since, open}. seen lists the revs that the
-// person has been shown, since is the one they began from, and open is whether the
-// dialog should come back after a reload.
+// Its draft also has {merge, seen, held, since}. seen lists the revs that the person
+// has been shown, and held is that of the file's uncommitted text, if they were shown
+// one. since is the rev that they began from.
 import { get } from "./api.js";
 import { change } from "./change.js";
+import { dialog } from "./dialog.js";
 import { marked } from "./diff.js";
 import { fill, h } from "./dom.js";
-import { draftOf, dropDraft, keepDraft } from "./drafts.js";
-import { dialog, toast } from "./widgets.js";
+import { draftFor, draftOf, keepDraft } from "./drafts.js";
+import { toast } from "./widgets.js";
 
 export const revsOf = (conflict) => [conflict.rev, ...conflict.others.map((other) => other.rev)];
 
 // editLesson opens the editor on a lesson's draft, if it has one, or on its file.
 export async function editLesson(id) {
   try {
-    const draft = draftOf(id);
+    const draft = draftOf("edit", id);
     if (draft) return open(draft, (await present(draft)).beside);
-    const { source, rev } = await get("lesson", { id });
-    open({ id, text: source, merge: false, seen: [rev], since: rev }, []);
+    const fresh = await newDraft(id);
+    open(draftOf("edit", id) ?? fresh, fresh.cause && h("p.notice.warn", `This text is not committed: ${fresh.cause}`));
   } catch (error) {
     toast(error.message, { failed: true });
   }
 }
 
+// newDraft returns a draft of a lesson's file as it is in the folder.
+export async function newDraft(id) {
+  await get("overview"); // which commits what it can of that
+  const { source, rev, held } = await get("lesson", { id });
+  return { kind: "edit", id, values: { text: held?.text ?? source }, merge: false, seen: [rev], held: held?.rev, cause: held?.cause, since: rev };
+}
+
 export function mergeByHand(conflict) {
   const { id, rev, current, others } = conflict;
-  if (draftOf(id)) return editLesson(id);
-  open({ id, text: current || others[0].text, merge: true, seen: revsOf(conflict), since: rev }, otherVersions(conflict));
+  if (draftOf("edit", id)) return editLesson(id);
+  open(draftFor("edit", id, { values: { text: current || others[0].text }, merge: true, seen: revsOf(conflict), since: rev }), otherVersions(conflict));
 }
 
 const version = (title, text, diff, side) => h("div.field", title, text ? marked(text, diff, side) : h("p.deleted", "This side removed the lesson."));
 
 const otherVersions = ({ others }) => others.map((other) => version("The other version", other.text, other.diff, "new"));
 
-// present finds what saving a draft would replace now: {merge, seen}, and in beside
+// present finds what saving a draft would replace now: {merge, seen, held}, and in beside
 // the versions to show next to it. seen is missing if the lesson is gone.
-async function present({ id, merge, since }) {
+async function present({ id, merge, since, held }) {
   const conflict = merge && (await get("conflicts")).find((found) => found.id === id);
   if (conflict) {
     const inUse = conflict.rev !== since && version("In use now", conflict.current, conflict.others[0].diff, "old");
@@ -44,7 +52,9 @@ async function present({ id, merge, since }) {
   }
   try {
     const lesson = await get("lesson", { id, since });
-    return { merge: false, seen: [lesson.rev], beside: [(merge || lesson.rev !== since) && version("In use now", lesson.source, lesson.diff ?? "", "new")] };
+    const inUse = (merge || lesson.rev !== since) && version("In use now", lesson.source, lesson.diff ?? "", "new");
+    const inFolder = lesson.held && lesson.held.rev !== held && version("In the folder, not committed", lesson.held.text, lesson.held.diff, "new");
+    return { merge: false, seen: [lesson.rev], held: lesson.held?.rev, beside: [inUse, inFolder] };
   } catch (error) {
     if (error.status !== 404) throw error;
     return { beside: [] };
@@ -52,39 +62,32 @@ async function present({ id, merge, since }) {
 }
 
 function open(draft, versions) {
-  if (document.querySelector("dialog[open]")) return; // a second click was quicker than the server
   const { id } = draft;
-  const box = h("textarea", { name: "text", rows: 16, spellcheck: "false", dir: "auto", oninput: keep }, draft.text);
+  const box = h("textarea", { name: "text", rows: 16, spellcheck: "false", dir: "auto" });
   const beside = h("div.beside", versions);
 
-  function keep() {
-    Object.assign(draft, { text: box.value, open: true });
-    keepDraft(draft);
-  }
-
-  function onclose() {
-    if (draftOf(id)) keepDraft({ ...draft, open: false });
-  }
-
   async function submit({ text }) {
+    let reply;
     try {
-      if (draft.merge) await change("resolve", { id, seen: draft.seen, text }, () => `Resolved ${id}`);
-      else await change("edit", { id, rev: draft.seen[0], text }, (reply) => `Saved ${id}${reply.merged ? ", merged with a change made meanwhile" : ""}`);
+      reply = draft.merge ? await change("resolve", { id, seen: draft.seen, text }, () => `Resolved ${id}`)
+        : await change("edit", { id, rev: draft.seen[0], held: draft.held, text }, ({ merged }) => `Saved ${id}${merged ? ", merged with a change made meanwhile" : ""}`);
     } catch (error) {
       throw error.status === 404 || error.status === 409 ? await catchUp() : error;
     }
-    dropDraft(id);
+    // What was typed meanwhile goes on from the saved text, unless that has others' changes which the box lacks.
+    Object.assign(draft, { merge: false, held: undefined }, !reply.merged && { seen: [reply.rev], since: reply.rev });
+    fill(beside);
   }
 
   // catchUp shows what has changed, so that the next save can go through.
   async function catchUp() {
     const now = await present(draft);
-    if (now.seen) Object.assign(draft, { merge: now.merge, seen: now.seen });
-    keep();
+    if (now.seen) Object.assign(draft, { merge: now.merge, seen: now.seen, held: now.held });
+    keepDraft(Object.assign(draft, { values: { text: box.value }, open: box.isConnected }));
     fill(beside, now.beside);
-    return new Error(now.seen
-      ? `${id} has changed since you began. Your text is kept. Compare it with what is in use now; saving again replaces that.`
-      : `${id} has been removed. Your text is kept: restore the lesson, then continue the draft.`);
+    return Object.assign(new Error(now.seen
+      ? `${id} has changed since you began. Your text is kept. Compare it with what is there now; saving again replaces that.`
+      : `${id} has been removed. Your text is kept: restore the lesson, then continue the draft.`), { mustRead: true });
   }
 
   dialog({
@@ -92,16 +95,6 @@ function open(draft, versions) {
     body: h("div.versions.merge", h("label.field", "The new version", box), beside),
     verb: draft.merge ? "Save and resolve" : "Save",
     submit,
-    onclose,
+    draft,
   });
-  if (draftOf(id)) keep();
-}
-
-export function draftBanner(draft) {
-  function discard() {
-    dropDraft(draft.id);
-    toast(`Discarded your draft of ${draft.id}`, { undo: () => keepDraft(draft) });
-  }
-  return h("div.banner.warn.draft", `Your draft of ${draft.id} is not saved.`,
-    h("button", { onclick: () => editLesson(draft.id) }, "Continue"), h("button", { onclick: discard }, "Discard"));
 }

@@ -1,8 +1,8 @@
 // Keyboard shortcuts. Views take part through attributes: data-step marks what
 // j and k move through, data-search the box for "/", and data-press a button's key.
+import { dialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { switchTheme } from "./theme.js";
-import { dialog } from "./widgets.js";
 
 const shortcuts = [
   [["1", "…", "5"], "Go to a view"],

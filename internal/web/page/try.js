@@ -1,6 +1,7 @@
 // The Try view: what the hook would show for a prompt or a path, and why.
 import { loader, post } from "./api.js";
 import { debounce, fill, h } from "./dom.js";
+import { draftFor, keepDraft } from "./drafts.js";
 import { count, number, sentence } from "./format.js";
 import { href } from "./route.js";
 import { empty, section, tag, withCode } from "./widgets.js";
@@ -13,24 +14,32 @@ const kinds = [
   { on: "error", label: "An error", ask: "Paste what a failed command printed", example: "ERROR: deadlock detected" },
 ];
 
-// A prompt may hold anything, so it is kept here and not in the browser's history.
-const trial = { on: "prompt", text: "" };
+// A prompt may hold anything, so it is kept as a draft and not in the browser's history.
+const draft = draftFor("try", "", { minor: true });
+const trial = (draft.values ??= { on: "prompt", text: "" });
 
 export function tryView(root) {
-  const box = h("textarea", { rows: 3, "aria-label": "What the session types, touches or sees", "data-search": true, spellcheck: "false", oninput: debounce(150, run) }, trial.text);
+  const box = h("textarea", { rows: 3, "aria-label": "What the session types, touches or sees", "data-search": true, spellcheck: "false", oninput }, trial.text);
   const choices = kinds.map(({ on, label }) => h("label", h("input", { type: "radio", name: "on", value: on, checked: on === trial.on, onchange: () => choose(on) }), h("span", label)));
   const result = h("div.result");
   fill(root, h("div.page", h("header", h("h1", "What would the agent be shown?"), h("p.muted", "This is what the hook gives a fresh session. Nothing is recorded.")),
     h("div.segments", { role: "radiogroup", "aria-label": "What the session does" }, choices), box, result));
   const load = loader(result);
+  const runSoon = debounce(150, run);
+
+  function oninput() {
+    trial.text = box.value;
+    keepDraft(draft);
+    runSoon();
+  }
 
   function choose(on) {
     trial.on = on;
+    keepDraft(draft);
     run();
   }
 
   function run() {
-    trial.text = box.value;
     const { ask, example, rows = 3 } = kinds.find(({ on }) => on === trial.on);
     box.placeholder = example;
     box.rows = rows;

@@ -88,33 +88,3 @@ export function toast(text, { failed, undo } = {}) {
   fill(document.getElementById("toasts"), note);
   setTimeout(() => note.remove(), failed || undo ? 15_000 : 4000);
 }
-
-// dialog shows a form. It stays open, with the error, if submit(values) fails.
-export function dialog({ title, body, verb, tone = "primary", submit, onclose }) {
-  const failure = h("p.failure", { role: "alert", hidden: true });
-  const send = submit && h("button", { class: tone }, verb);
-  const close = h("button", { type: "button", onclick: () => box.close() }, submit ? "Cancel" : "Close");
-  const form = h("form", { onsubmit, novalidate: true }, h("h2", title), body, failure, h("div.buttons", close, send));
-  const box = h("dialog", { "aria-label": title, oncancel, onclose: closed }, form);
-  function closed() {
-    box.remove();
-    onclose?.();
-  }
-  // A stray Escape should not close an editor. Browsers let a page refuse only the first few.
-  function oncancel(event) {
-    if ([...form.querySelectorAll("textarea")].some((text) => text.value !== text.defaultValue)) event.preventDefault();
-  }
-  async function onsubmit(event) {
-    event.preventDefault();
-    send.disabled = true;
-    try {
-      await submit(Object.fromEntries(new FormData(form)));
-      box.close();
-    } catch (error) {
-      fill(failure, error.message).hidden = false;
-      send.disabled = false;
-    }
-  }
-  document.body.append(box);
-  box.showModal();
-}
