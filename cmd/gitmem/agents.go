@@ -120,7 +120,8 @@ func (c *recapCmd) Run(e *env) error {
 		}
 		for i, j := range journals {
 			e.stdout.Block(when(i > 0, "\n"))
-			e.stdout.Styled(term.Bold, "%s  %s session %s%s\n", minute(j.Updated), j.Client, j.ID, when(!j.Ended, " (not ended)"))
+			e.stdout.Styled(term.Bold, "%s  %s session %s%s\n", minute(j.Updated), j.Client, j.ID,
+				when(!j.Ended, " (not ended)"))
 			e.stdout.Block(j.Recap(12, messages.Text) + "\n")
 		}
 	})

@@ -145,6 +145,7 @@ func (e *env) settledMeanwhile(id string) (settled bool, _ error) {
 func (e *env) printPreview(text string) {
 	if lines := strings.Split(strings.TrimSpace(text), "\n"); lines[0] != "" {
 		e.printf("\n")
-		e.printIndented("    ", strings.Join(lines[:min(len(lines), previewLines)], "\n")+when(len(lines) > previewLines, "\n…"))
+		preview := strings.Join(lines[:min(len(lines), previewLines)], "\n")
+		e.printIndented("    ", preview+when(len(lines) > previewLines, "\n…"))
 	}
 }

@@ -69,8 +69,9 @@ func (w *Writer) updateCatalog(ix *index.Index) error {
 	last := fsutil.ReadState[catalogState](stateFile)
 	landed := fsutil.ReadState[standings](w.trunkStandingsFile()).Has // which closes lessons too
 	state := catalogState{
-		Settings: shortHash(fmt.Appendf(nil, "1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project, landed)),
-		Head:     w.own.head, Listed: time.Now().Format(time.DateOnly),
+		Settings: shortHash(fmt.Appendf(nil, "1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project,
+			landed)),
+		Head: w.own.head, Listed: time.Now().Format(time.DateOnly),
 	}
 	info, err := os.Stat(w.CatalogFile())
 	known := err == nil && info.Size() == last.Size && last.Settings == state.Settings

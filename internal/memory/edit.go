@@ -106,7 +106,8 @@ func (w *Writer) EditSource(ctx context.Context, from Source, data []byte) (Writ
 		if err := tx.Write(path, w.amend(path, current, data)); err != nil || len(unseen) == 0 {
 			return err
 		}
-		w.Warn(fmt.Errorf("the file of %s had changes that could not be committed; they are kept in %s", id, w.KeepRefused(id, unseen)))
+		w.Warn(fmt.Errorf("the file of %s had changes that could not be committed; they are kept in %s",
+			id, w.KeepRefused(id, unseen)))
 		return nil
 	})
 	if err != nil {
@@ -211,7 +212,8 @@ func (w *Writer) Retire(ctx context.Context, ref string, invalidAt time.Time) (W
 	return w.Change(ctx, ref, "Retire", func(l *lesson.Lesson) []lesson.Change {
 		status := lesson.Retired
 		// A file that says "superseded" still holds where its successor's work is lacking.
-		if item, err := w.Find(ctx, l.ID, View{}); err == nil && l.Status == lesson.Superseded && !lesson.Closed(item.Status) {
+		item, err := w.Find(ctx, l.ID, View{})
+		if err == nil && l.Status == lesson.Superseded && !lesson.Closed(item.Status) {
 			l.InvalidAt = time.Time(item.InvalidAt)
 		} else if lesson.Closed(l.Status) {
 			status = l.Status

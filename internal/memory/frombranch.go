@@ -161,7 +161,8 @@ func (w *Writer) workUpdates(ctx context.Context, verdicts map[string]landing.Ve
 // isUnpublished reports whether a from_branch's branch is a name that neither the
 // project's remote has, nor the published version of the lesson.
 func (m *Memory) isUnpublished(ctx context.Context, branch string, published []byte) bool {
-	return branch != "" && !landing.IsAlias(branch) && branch != branchIn(published) && !m.Project.IsPushedBranch(ctx, branch)
+	return branch != "" && !landing.IsAlias(branch) && branch != branchIn(published) &&
+		!m.Project.IsPushedBranch(ctx, branch)
 }
 
 func branchIn(file []byte) string {

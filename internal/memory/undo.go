@@ -43,7 +43,9 @@ func (w *Writer) writeToUndo(ctx context.Context, target string) ([]store.Commit
 
 // UndoSession reverts all that one agent session taught, in one new commit.
 func (w *Writer) UndoSession(ctx context.Context, session string) (Undone, error) {
-	return w.undo(ctx, undoWhatCanBe, func() ([]store.Commit, error) { return w.commits(ctx, LogQuery{Session: session}) })
+	return w.undo(ctx, undoWhatCanBe, func() ([]store.Commit, error) {
+		return w.commits(ctx, LogQuery{Session: session})
+	})
 }
 
 // Writes returns the ids of the writes made through m so far, for [Writer.TakeBack].
@@ -62,7 +64,8 @@ func (w *Writer) TakeBack(ctx context.Context, writes []string) (Undone, error) 
 			if err != nil {
 				return nil, err
 			}
-			if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Write != write || c.Client != w.opts.Client }) {
+			isOthers := func(c store.Commit) bool { return c.Write != write || c.Client != w.opts.Client }
+			if slices.ContainsFunc(commits, isOthers) {
 				return nil, ErrNotOwnWrite
 			}
 			all = append(all, commits...)

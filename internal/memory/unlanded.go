@@ -125,8 +125,8 @@ func (lib *Library) reach(e *index.Entry) index.Reach {
 // made on the old lesson's own branch counts wherever the old lesson does.
 func (lib *Library) successorReach(successor, old *index.Entry) index.Reach {
 	reach := lib.reach(successor)
-	if reach != index.OnTrunk && old.FromBranch != "" && landing.IsFrom(old.FromBranch, landing.BranchOf(successor.FromBranch)) &&
-		lib.reach(old) <= reach {
+	sameBranch := old.FromBranch != "" && landing.IsFrom(old.FromBranch, landing.BranchOf(successor.FromBranch))
+	if sameBranch && lib.reach(old) <= reach {
 		return index.OnTrunk
 	}
 	return reach

@@ -39,7 +39,9 @@ type Instinct struct {
 
 func mayBeInstinct(m *memory.Memory, d *memory.Detail) bool {
 	active := d.Lasting() && (d.Status == lesson.Active || !d.Current())
-	return active && (d.Unlanded == "" || len(d.Supersedes) == 0) && strings.EqualFold(d.Type, "feedback") && d.Confidence > 0 && !d.Sensitive && concerns(m, d.Item)
+	waiting := d.Unlanded != "" && len(d.Supersedes) > 0 // the lesson that it is to replace has the place
+	return active && !waiting && strings.EqualFold(d.Type, "feedback") &&
+		d.Confidence > 0 && !d.Sensitive && concerns(m, d.Item)
 }
 
 func topInstincts(m *memory.Memory, lessons []*memory.Detail) (top []Instinct) {

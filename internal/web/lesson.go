@@ -44,7 +44,8 @@ func (c *call) heldText(d *memory.Detail) *heldText {
 	if err != nil || source.Held == "" {
 		return nil // a file that cannot be read cannot be saved over either
 	}
-	held := &heldText{Rev: source.Held, Text: memory.Text(source.Data), Diff: memory.Difference("committed", "held", d.Raw, source.Data)}
+	held := &heldText{Rev: source.Held, Text: memory.Text(source.Data)}
+	held.Diff = memory.Difference("committed", "held", d.Raw, source.Data)
 	for _, refusal := range c.memory.Store.Pending().Held {
 		if refusal.Path == store.LessonPath(d.ID) {
 			held.Cause = refusal.Error()

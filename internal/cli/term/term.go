@@ -113,7 +113,8 @@ func (w *Writer) print(style Style, s string) {
 func withoutCommands(line string) string {
 	line = strings.ReplaceAll(line, "##[", `##\[`)
 	start := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	if rest, ok := strings.CutPrefix(start, "::"); ok && (strings.Contains(rest, "::") || !strings.HasSuffix(rest, "\n")) {
+	rest, ok := strings.CutPrefix(start, "::")
+	if ok && (strings.Contains(rest, "::") || !strings.HasSuffix(rest, "\n")) {
 		return strings.Replace(line, "::", `:\:`, 1)
 	}
 	return line

@@ -22,7 +22,8 @@ type lostFile struct {
 
 // followRenames notes in each track the sampled files that a step brings under
 // another name. edits holds the step's, by the hash of the file's name.
-func followRenames(ctx context.Context, files *files, tracks []*track, step project.Step, edits map[string]project.Edit) {
+func followRenames(ctx context.Context, files *files, tracks []*track, step project.Step,
+	edits map[string]project.Edit) {
 	// Asking for a blob that a partial clone lacks costs a process.
 	if files.partial && !step.Summary {
 		return

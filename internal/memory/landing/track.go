@@ -173,7 +173,8 @@ func (w Work) isNamedIn(step project.Step) bool {
 	words := strings.Fields(strings.ReplaceAll(source, "'", " "))
 	for i := 1; i < len(words); i++ {
 		_, withoutOwner, _ := strings.Cut(words[i], "/")
-		if slices.Contains([]string{"branch", "from", "in"}, words[i-1]) && (IsFrom(w.Branch, words[i]) || IsFrom(w.Branch, withoutOwner)) {
+		named := IsFrom(w.Branch, words[i]) || IsFrom(w.Branch, withoutOwner)
+		if named && slices.Contains([]string{"branch", "from", "in"}, words[i-1]) {
 			return true
 		}
 	}

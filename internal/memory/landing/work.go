@@ -238,7 +238,8 @@ func (w *Work) sample(ctx context.Context, f *files, list func() ([]project.Edit
 	w.Sample, w.Original = sample, len(added) > 0 && len(edits) <= maxFiles
 	for i, s := range sample {
 		sample[i].Lines = s.Lines[:min(len(s.Lines), sampledLines)]
-		w.Original = w.Original && !slices.ContainsFunc(sample[i].Lines, func(line string) bool { return older[line] > 0 })
+		moved := slices.ContainsFunc(sample[i].Lines, func(line string) bool { return older[line] > 0 })
+		w.Original = w.Original && !moved
 	}
 	return f.err
 }
