@@ -29,7 +29,7 @@ linters:
         git-stays-in-store-and-project:
           files: ["$all", "!$test", "!**/store/*.go", "!**/internal/project/*.go", "!**/internal/cli/demo/*.go"]
           deny:
-            - {pkg: gitmem/internal/gitcmd, desc: only store and project run git}
+            - {pkg: gitmem/internal/git, desc: only store and project run git}
         front-ends-are-imported-by-cmd:
           files: ["$all", "!$test", "!**/cmd/gitmem/*.go", "!**/internal/cli/demo/*.go"]
           deny:
@@ -41,7 +41,7 @@ linters:
           deny:
             - {pkg: gitmem/internal/recall, desc: search and memory sit below the features}
             - {pkg: gitmem/internal/client, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/setup, desc: search and memory sit below the features}
+            - {pkg: gitmem/internal/client/setup, desc: search and memory sit below the features}
             - {pkg: gitmem/internal/upkeep$, desc: search and memory sit below the features}
             - {pkg: gitmem/internal/importer, desc: search and memory sit below the features}
             - {pkg: gitmem/internal/rulecheck, desc: search and memory sit below the features}
@@ -53,22 +53,23 @@ linters:
             - {pkg: gitmem/internal/client/codex, desc: "ask what a client can do, not which it is"}
             - {pkg: gitmem/internal/client/gemini, desc: "ask what a client can do, not which it is"}
         core-knows-no-features:
-          files: ["**/store/*.go", "**/rules/*.go", "**/internal/search/index/*.go", "!$test"]
+          files: ["**/store/*.go", "**/rules/*.go", "**/internal/index/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: gitmem, desc: "store, rules and index import only the leaf packages"}
           allow:
             - gitmem/internal/fsutil
-            - gitmem/internal/gitcmd
+            - gitmem/internal/git
             - gitmem/internal/glob
             - gitmem/internal/lesson
             - gitmem/internal/parallel
             - gitmem/internal/upkeep/quarterly
             - gitmem/internal/secret
+            - gitmem/internal/privacy
             - gitmem/internal/shell
-            - gitmem/internal/text
-            - gitmem/internal/search/words
-            - gitmem/internal/search/cue
+            - gitmem/internal/textutil
+            - gitmem/internal/index/words
+            - gitmem/internal/index/cue
         lesson-is-a-leaf:
           files: ["**/internal/lesson/*.go", "!$test"]
           list-mode: lax
@@ -76,7 +77,7 @@ linters:
             - {pkg: gitmem, desc: lesson is pure}
           allow:
             - gitmem/internal/glob
-            - gitmem/internal/text
+            - gitmem/internal/textutil
 formatters:
   enable: [gofmt]
 issues:

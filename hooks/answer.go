@@ -5,7 +5,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/recall"
-	"gitmem/internal/text"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 )
 
@@ -53,7 +53,7 @@ func (a *answer) refuses() bool { return a.force != rules.Show }
 // cleaned returns a reply without control characters, since clients print each part of it.
 func cleaned(r client.Reply) client.Reply {
 	for _, part := range []*string{&r.User, &r.Context, &r.Refusal, &r.Block} {
-		*part = text.Clean(*part)
+		*part = textutil.Clean(*part)
 	}
 	return r
 }

@@ -9,10 +9,10 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/settings"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
-	"gitmem/internal/setup"
 	"gitmem/rules"
 )
 

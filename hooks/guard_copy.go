@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"gitmem/internal/client"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/setup"
 	"gitmem/rules"
 	"gitmem/templates"
 )

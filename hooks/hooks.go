@@ -24,10 +24,10 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
+	"gitmem/internal/index/words"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
-	"gitmem/internal/search/words"
 	"gitmem/internal/session"
 	"gitmem/rules"
 	"gitmem/templates"

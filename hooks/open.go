@@ -10,11 +10,11 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
 	"gitmem/internal/client/settings"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/setup"
 	"gitmem/internal/shell"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // open finds the session's project. That is where it began, wherever its shell has
@@ -76,14 +76,14 @@ func foldersIn(e *client.Event) []string {
 	for _, subject := range effects.Subjects {
 		paths = append(paths, cmp.Or(subject.Dir, e.Cwd))
 	}
-	paths = dedupe.Values(append(paths, effects.Reads...))
+	paths = textutil.Unique(append(paths, effects.Reads...))
 	for i, path := range paths {
 		paths[i] = filepath.FromSlash(path)
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			paths[i] = filepath.Dir(path)
 		}
 	}
-	return dedupe.Values(paths)
+	return textutil.Unique(paths)
 }
 
 func (h *handler) openIn(dir string, opts memory.Options) bool {

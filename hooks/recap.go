@@ -11,7 +11,7 @@ import (
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/templates"
 )
 
@@ -72,7 +72,7 @@ func (r recapper) suggestLessons(ctx context.Context) (a answer, err error) {
 	var lines []string
 	for _, item := range items {
 		if len(lines) < maxSuggested && !item.Pinned {
-			lines = append(lines, item.ID+": "+shorten.Line(item.Description, 140))
+			lines = append(lines, item.ID+": "+textutil.Shorten(item.Description, 140))
 		}
 	}
 	if len(lines) > 0 {

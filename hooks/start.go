@@ -12,7 +12,7 @@ import (
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
 	"gitmem/internal/session"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/store"
 	"gitmem/templates"
@@ -63,7 +63,7 @@ func (g greeter) checkMemory(context.Context) (a answer, err error) {
 		a.notify(g.say.Text("start.missing", "count", len(missing)))
 	}
 	if failure := g.memory.LastSync(false).Failure; failure != "" {
-		a.notify(g.say.Text("start.sync_failed", "error", shorten.Line(failure, 200)))
+		a.notify(g.say.Text("start.sync_failed", "error", textutil.Shorten(failure, 200)))
 	}
 	return a, nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 )
 
 const messagePrefix = "message."
@@ -235,7 +235,7 @@ func suggestSetting(name string, table []setting) string {
 	for _, row := range table {
 		names = append(names, row.name)
 	}
-	if hint := suggest.DidYouMean(name, names); hint != "" {
+	if hint := textutil.DidYouMean(name, names); hint != "" {
 		return hint
 	}
 	for _, known := range names {

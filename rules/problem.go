@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 )
 
 // A Position is a place in a rules file. Lines and columns count from 1, and
@@ -73,7 +73,7 @@ func (s *Set) ProblemAt(at Position, message, suggestion string) Problem {
 
 // oneOf suggests the word that was probably meant, or else lists them all.
 func oneOf(word string, words []string) string {
-	if hint := suggest.DidYouMean(word, words); hint != "" {
+	if hint := textutil.DidYouMean(word, words); hint != "" {
 		return hint
 	}
 	return "use " + strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]

@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 )
 
 // syntaxError explains why the statement cannot go on with tokens[at].
@@ -29,7 +29,7 @@ func (c *compiler) syntaxError(tokens []lexer.Token, at int) {
 	hint := ""
 	switch {
 	case found.Type == wordToken:
-		hint = suggest.DidYouMean(found.Value, words)
+		hint = textutil.DidYouMean(found.Value, words)
 		if hint == "" && strings.Contains(wanted, "quotes") {
 			hint = "put it in double quotes"
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // defaultTaskPattern takes a slug ("Closes #login-bug") only without a colon,
@@ -33,7 +33,7 @@ func (s *Set) ClosedTasks(message string) []string {
 			}
 		}
 	}
-	return dedupe.Values(append(ids, closedByCommand(message)...))
+	return textutil.Unique(append(ids, closedByCommand(message)...))
 }
 
 func (s *Set) taskPattern() (pattern, bool) {

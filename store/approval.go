@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // The keys of a repository's config that remember the user's yes to pushing.
@@ -42,7 +42,7 @@ func (s *Store) approval(h *history) Approval {
 	}
 	// Earlier releases did not record what the yes was for. If they sent a review, it may have been for that.
 	reviewOnly := lastValue(settings, reviewOnlyKey)
-	if gitcmd.True(reviewOnly) || reviewOnly == "" && !h.private && s.formerReview().Sent != nil {
+	if git.True(reviewOnly) || reviewOnly == "" && !h.private && s.formerReview().Sent != nil {
 		return ApprovedForReview
 	}
 	return ApprovedForBranch
@@ -62,11 +62,11 @@ func (x *exchange) approve(ctx context.Context) error {
 	}
 	return x.store.locked(ctx, func(Revision) error {
 		// The old yes goes first, so that a kill cannot leave one remote with another's kind of yes.
-		if err := x.h.configure(ctx, gitcmd.Setting{Key: approvedKey}); err != nil {
+		if err := x.h.configure(ctx, git.Setting{Key: approvedKey}); err != nil {
 			return err
 		}
 		return x.h.configure(ctx,
-			gitcmd.Setting{Key: reviewOnlyKey, Value: strconv.FormatBool(x.opts.ForReview)},
-			gitcmd.Setting{Key: approvedKey, Value: x.result.Remote.String()})
+			git.Setting{Key: reviewOnlyKey, Value: strconv.FormatBool(x.opts.ForReview)},
+			git.Setting{Key: approvedKey, Value: x.result.Remote.String()})
 	})
 }

@@ -131,9 +131,9 @@ func TestAsOfAndLogAgreeWithTheirDefinitions(t *testing.T) {
 		m := randomHistory(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), &im)
 		stores := team(t, 2)
 		s, clone := stores[0], stores[1]
-		git(t, s.dir, im.String(), "fast-import", "--quiet")
-		git(t, s.dir, "", "reset", "-q", "--hard", "imported")
-		git(t, s.dir, "", "push", "-q") // a sync would leave out the removed versions
+		runGit(t, s.dir, im.String(), "fast-import", "--quiet")
+		runGit(t, s.dir, "", "reset", "-q", "--hard", "imported")
+		runGit(t, s.dir, "", "push", "-q") // a sync would leave out the removed versions
 		syncAll(t, s, clone)
 		check(t, clone.Maintain(t.Context())) // a commit graph must not change an answer
 		for id := range m[1].wrote {
@@ -167,7 +167,7 @@ func TestAsOfAndLogAgreeWithTheirDefinitions(t *testing.T) {
 			for id := range m[1].wrote {
 				if want := m.asOf(id, m[at].date); !slices.Contains(want, got[id]) {
 					t.Fatalf("as of commit %d, %s is %q, want one of %q\n%s", at, id, got[id], want,
-						git(t, s.dir, "", "log", "--graph", "--name-status", "-c", "--format=%s %at"))
+						runGit(t, s.dir, "", "log", "--graph", "--name-status", "-c", "--format=%s %at"))
 				}
 			}
 		}
@@ -190,8 +190,8 @@ func TestLongHistory(t *testing.T) {
 		}
 		im.commit(date, []int{at - 1}, map[string]string{id: fmt.Sprint("text ", at)})
 	}
-	git(t, s.dir, im.String(), "fast-import", "--quiet")
-	git(t, s.dir, "", "reset", "-q", "--hard", "imported")
+	runGit(t, s.dir, im.String(), "fast-import", "--quiet")
+	runGit(t, s.dir, "", "reset", "-q", "--hard", "imported")
 	for _, filters := range []bool{false, true} {
 		if s.shared.hasPathFilters() != filters {
 			t.Fatalf("want path filters = %v", filters)
@@ -209,9 +209,9 @@ func TestLongHistory(t *testing.T) {
 		}
 	}
 	check(t, s.Purge(t.Context(), LessonPath("with space"), nil))
-	if count := git(t, s.dir, "", "rev-list", "--count", "--min-parents=1", "HEAD"); count != fmt.Sprint(last-4) {
+	if count := runGit(t, s.dir, "", "rev-list", "--count", "--min-parents=1", "HEAD"); count != fmt.Sprint(last-4) {
 		t.Errorf("%s commits are left of %d", count, last)
 	}
 	expect(t, s, "often", fmt.Sprint("text ", last))
-	git(t, s.dir, "", "fsck", "--strict")
+	runGit(t, s.dir, "", "fsck", "--strict")
 }

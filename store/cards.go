@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/privacy"
 	"gitmem/internal/upkeep/quarterly"
 )
 

@@ -15,7 +15,7 @@ import (
 	"syscall"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 )
 
@@ -193,7 +193,7 @@ func (s *Store) updateGitIndex(ctx context.Context, from, to string) error {
 	return nil
 }
 
-func stage(ctx context.Context, git gitcmd.Runner, f objectFormat, blobs map[string]string) error {
+func stage(ctx context.Context, runner git.Runner, f objectFormat, blobs map[string]string) error {
 	if len(blobs) == 0 {
 		return nil
 	}
@@ -205,7 +205,7 @@ func stage(ctx context.Context, git gitcmd.Runner, f objectFormat, blobs map[str
 			entries = fmt.Appendf(entries, "%s %s\t%s\x00", fileMode, blobs[path], path)
 		}
 	}
-	_, err := git.Run(ctx, entries, "update-index", "-z", "--index-info")
+	_, err := runner.Run(ctx, entries, "update-index", "-z", "--index-info")
 	return err
 }
 

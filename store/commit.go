@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // The trailers of every commit. The change id ties together the two commits of
@@ -82,20 +82,20 @@ func (s *Store) commitTree(ctx context.Context, h *history, top string, d draft)
 	if err != nil {
 		return "", err
 	}
-	git := h.git.With(d.author...)
-	git.Config = slices.Concat(git.Config, identity(settings))
+	runner := h.git.With(d.author...)
+	runner.Config = slices.Concat(runner.Config, identity(settings))
 	args := []string{"commit-tree", top}
 	for _, parent := range d.parents {
 		args = append(args, "-p", parent)
 	}
-	if gitcmd.True(lastValue(settings, "commit.gpgsign")) && !s.cannotSign.Load() {
+	if git.True(lastValue(settings, "commit.gpgsign")) && !s.cannotSign.Load() {
 		signing := ctx
 		if s.opts.Unattended {
 			var cancel context.CancelFunc
 			signing, cancel = context.WithTimeout(ctx, unattendedSigning)
 			defer cancel()
 		}
-		out, err := git.Run(signing, []byte(d.message), append(args, "-S")...)
+		out, err := runner.Run(signing, []byte(d.message), append(args, "-S")...)
 		if err == nil {
 			return strings.TrimSpace(string(out)), nil
 		}
@@ -103,14 +103,14 @@ func (s *Store) commitTree(ctx context.Context, h *history, top string, d draft)
 		s.cannotSign.Store(true)
 		s.warn(fmt.Errorf("committed without a signature: %w", err))
 	}
-	out, err := git.Run(ctx, []byte(d.message), append(args, "--no-gpg-sign")...)
+	out, err := runner.Run(ctx, []byte(d.message), append(args, "--no-gpg-sign")...)
 	return strings.TrimSpace(string(out)), err
 }
 
 // identity picks the settings that say who commits and how they sign. It starts
 // with defaults, for a user who has set none.
-func identity(settings []gitcmd.Setting) []gitcmd.Setting {
-	picked := []gitcmd.Setting{
+func identity(settings []git.Setting) []git.Setting {
+	picked := []git.Setting{
 		{Key: "user.name", Value: "gitmem"},
 		{Key: "user.email", Value: cmp.Or(os.Getenv("EMAIL"), "gitmem@localhost")},
 		{Key: "i18n.commitEncoding", Value: "UTF-8"},

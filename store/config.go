@@ -11,7 +11,7 @@ import (
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // Config returns a git config value as the project sees it, unless the store's
@@ -31,21 +31,21 @@ func (s *Store) SetConfig(ctx context.Context, key, value string) error {
 	s.configMu.Lock()
 	defer s.configMu.Unlock()
 	s.config = nil
-	return s.shared.configure(ctx, gitcmd.Setting{Key: key, Value: value})
+	return s.shared.configure(ctx, git.Setting{Key: key, Value: value})
 }
 
-func (s *Store) settings(ctx context.Context) ([]gitcmd.Setting, error) {
+func (s *Store) settings(ctx context.Context) ([]git.Setting, error) {
 	s.configMu.Lock()
 	defer s.configMu.Unlock()
 	if s.config != nil {
 		return s.config, nil
 	}
 	// Asking in the project is what makes includeIf and its local settings count.
-	git := s.shared.git
+	runner := s.shared.git
 	if s.opts.Project != "" && fsutil.Exists(s.opts.Project) {
-		git = gitcmd.Runner{Dir: s.opts.Project}
+		runner = git.Runner{Dir: s.opts.Project}
 	}
-	settings, err := git.Settings(ctx)
+	settings, err := runner.Settings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (s *Store) settings(ctx context.Context) ([]gitcmd.Setting, error) {
 	return s.config, nil
 }
 
-func lastValue(settings []gitcmd.Setting, key string) string {
+func lastValue(settings []git.Setting, key string) string {
 	for _, setting := range slices.Backward(settings) {
 		if strings.EqualFold(setting.Key, key) {
 			return setting.Value
@@ -67,7 +67,7 @@ func lastValue(settings []gitcmd.Setting, key string) string {
 }
 
 // ownSettings reads the repository's config file without starting a process.
-func (h *history) ownSettings() ([]gitcmd.Setting, error) {
+func (h *history) ownSettings() ([]git.Setting, error) {
 	file := filepath.Join(h.gitDir, "config")
 	data, err := fsutil.ReadTracked(file)
 	if err != nil {
@@ -77,10 +77,10 @@ func (h *history) ownSettings() ([]gitcmd.Setting, error) {
 	if err := gitconfig.NewDecoder(bytes.NewReader(data)).Decode(config); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	var settings []gitcmd.Setting
+	var settings []git.Setting
 	add := func(prefix string, options gitconfig.Options) {
 		for _, o := range options {
-			settings = append(settings, gitcmd.Setting{Key: prefix + "." + strings.ToLower(o.Key), Value: o.Value})
+			settings = append(settings, git.Setting{Key: prefix + "." + strings.ToLower(o.Key), Value: o.Value})
 		}
 	}
 	for _, section := range config.Sections {
@@ -93,7 +93,7 @@ func (h *history) ownSettings() ([]gitcmd.Setting, error) {
 }
 
 // configure brings keys to the wanted values, where "" means unset.
-func (h *history) configure(ctx context.Context, wanted ...gitcmd.Setting) error {
+func (h *history) configure(ctx context.Context, wanted ...git.Setting) error {
 	current, err := h.ownSettings()
 	if err != nil {
 		return err

@@ -137,11 +137,11 @@ func (w *writers) verify(t *rapid.T) {
 		if len(missing) > 0 {
 			t.Fatalf("clone %d has lost %v", i, sortedKeys(missing))
 		}
-		if status := git(t, s.dir, "", "status", "--porcelain"); status != "" {
+		if status := runGit(t, s.dir, "", "status", "--porcelain"); status != "" {
 			t.Fatalf("clone %d is not clean:\n%s", i, status)
 		}
 	}
-	if log := git(t, w.clones[0].dir, "", "log", "-p"); strings.Contains(log, "hush") {
+	if log := runGit(t, w.clones[0].dir, "", "log", "-p"); strings.Contains(log, "hush") {
 		t.Fatalf("a private lesson is in the shared history")
 	}
 }

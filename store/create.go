@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // Create makes a store in dir, which must be empty or missing, or completes and
@@ -80,10 +80,10 @@ func (h *history) create(ctx context.Context, objectFormat string) error {
 		args = append(args, "--bare", h.gitDir)
 	}
 	// Hooks read refs as files.
-	if _, err := (gitcmd.Runner{Dir: h.git.Dir, Env: []string{"GIT_DEFAULT_REF_FORMAT=files"}}).Run(ctx, nil, args...); err != nil {
+	if _, err := (git.Runner{Dir: h.git.Dir, Env: []string{"GIT_DEFAULT_REF_FORMAT=files"}}).Run(ctx, nil, args...); err != nil {
 		return err
 	}
-	if err := h.configure(ctx, gitcmd.Setting{Key: "core.logAllRefUpdates", Value: "true"}); err != nil {
+	if err := h.configure(ctx, git.Setting{Key: "core.logAllRefUpdates", Value: "true"}); err != nil {
 		return err
 	}
 	p := newPack(sha1Format)

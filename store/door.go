@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/privacy"
 )
 
 // Unpushed history is a draft. Only a push publishes, so privacy is decided

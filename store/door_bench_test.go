@@ -59,9 +59,9 @@ func longUnpushed(b *testing.B, lessons, commits int) *Store {
 		im.commit(int64(1700000000+n), []int{n}, map[string]string{fmt.Sprint("lesson-", n%lessons): text(n)})
 	}
 	s := create(b, "sha1")
-	git(b, s.dir, im.String(), "fast-import", "--quiet")
-	git(b, s.dir, "", "reset", "-q", "--hard", "imported")
-	git(b, s.dir, "", "branch", "-qD", "imported")
+	runGit(b, s.dir, im.String(), "fast-import", "--quiet")
+	runGit(b, s.dir, "", "reset", "-q", "--hard", "imported")
+	runGit(b, s.dir, "", "branch", "-qD", "imported")
 	check(b, s.Update(b.Context(), "Add", func(tx *Tx) error {
 		for n := range lessons / 10 {
 			check(b, tx.WritePrivate(LessonPath(fmt.Sprint("own-", n)), []byte(text(commits+n))))

@@ -17,8 +17,8 @@ func TestReduceAnyHistory(t *testing.T) {
 		var im importer
 		randomHistory(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), &im)
 		s := team(t, 1)[0]
-		git(t, s.dir, im.String(), "fast-import", "--quiet")
-		git(t, s.dir, "", "reset", "-q", "--hard", "imported")
+		runGit(t, s.dir, im.String(), "fast-import", "--quiet")
+		runGit(t, s.dir, "", "reset", "-q", "--hard", "imported")
 		before := headOf(t, s)
 		files, err := s.shared.blobs(before.Shared)
 		check(t, err)
@@ -28,14 +28,14 @@ func TestReduceAnyHistory(t *testing.T) {
 		if now, err := s.shared.blobs(s.shared.pushedTip()); err != nil || !maps.Equal(now, files) {
 			t.Fatalf("the remote has %v, %v; want %v", now, err, files)
 		}
-		published := git(t, s.dir, "", "rev-list", "--objects", after.Shared)
+		published := runGit(t, s.dir, "", "rev-list", "--objects", after.Shared)
 		for line := range strings.Lines(published) {
 			if _, name, _ := strings.Cut(strings.TrimSpace(line), " "); isContent(name) && files[name] == "" {
 				t.Fatalf("%s is in the remote's history", name)
 			}
 		}
-		kept := published + git(t, s.private.gitDir, "", "rev-list", "--objects", after.Private)
-		for line := range strings.Lines(git(t, s.dir, "", "rev-list", "--objects", before.Shared)) {
+		kept := published + runGit(t, s.private.gitDir, "", "rev-list", "--objects", after.Private)
+		for line := range strings.Lines(runGit(t, s.dir, "", "rev-list", "--objects", before.Shared)) {
 			if blob, name, _ := strings.Cut(strings.TrimSpace(line), " "); isContent(name) && !strings.Contains(kept, blob) {
 				t.Fatalf("a version of %s is in neither history", name)
 			}
@@ -56,18 +56,18 @@ func TestUnpushedHistoryOfTheFirstRelease(t *testing.T) {
 	writePrivate(t, s, "contract", secret)
 	writePrivate(t, s, "notes", idea)
 	commit := func(subject string) {
-		git(t, s.dir, "", "add", "-A")
-		git(t, s.dir, "", "commit", "-qm", subject+"\n\nGitmem-Session: none\nGitmem-Client: cli\nGitmem-Change: 1")
+		runGit(t, s.dir, "", "add", "-A")
+		runGit(t, s.dir, "", "commit", "-qm", subject+"\n\nGitmem-Session: none\nGitmem-Client: cli\nGitmem-Change: 1")
 	}
 	save(t, s, "hush-first", secret)
 	commit("Add hush-first")
-	git(t, s.dir, "", "rm", "-q", LessonPath("hush-first"))
+	runGit(t, s.dir, "", "rm", "-q", LessonPath("hush-first"))
 	commit("Remove hush-first")
 	save(t, s, "idea", idea)
 	commit("Share idea")
 
 	syncAll(t, s)
-	if log := git(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "lock file") {
+	if log := runGit(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "lock file") {
 		t.Errorf("the remote has:\n%s", log)
 	}
 }
@@ -100,10 +100,10 @@ func TestPurgeFreesNoCopy(t *testing.T) {
 			save(t, s, "summary", copied)
 			save(t, s, "bystander", "Tag each release.\n")
 			syncAll(t, s)
-			if log := git(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "Tag each") {
+			if log := runGit(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "Tag each") {
 				t.Errorf("the remote has:\n%s", log)
 			}
-			if log := git(t, s.private.gitDir, "", "log", "-p", headOf(t, s).Private); strings.Contains(log, "q7Vx2") {
+			if log := runGit(t, s.private.gitDir, "", "log", "-p", headOf(t, s).Private); strings.Contains(log, "q7Vx2") {
 				t.Errorf("a secret was committed:\n%s", log)
 			}
 			if text, _ := committed(t, s, "summary"); text != copied {

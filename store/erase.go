@@ -6,7 +6,7 @@ import (
 	"context"
 	"strings"
 
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/privacy"
 )
 
 // An eraser takes some lessons out of one history: their files, their archived

@@ -64,7 +64,7 @@ func create(t failer, objectFormat string) *Store {
 // team returns stores that share one new remote.
 func team(t failer, size int) []*Store {
 	remote := tempDir(t)
-	git(t, remote, "", "init", "-q", "--bare", "--template=")
+	runGit(t, remote, "", "init", "-q", "--bare", "--template=")
 	stores := make([]*Store, size)
 	for i := range stores {
 		stores[i] = create(t, "sha1")
@@ -73,7 +73,7 @@ func team(t failer, size int) []*Store {
 	return stores
 }
 
-func git(t failer, dir, stdin string, args ...string) string {
+func runGit(t failer, dir, stdin string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=Dev", "-c", "user.email=dev@example.com"}, args...)...)
 	cmd.Stdin = strings.NewReader(stdin)

@@ -12,14 +12,14 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A history is one of the store's two repositories.
 type history struct {
 	gitDir  string
 	private bool
-	git     gitcmd.Runner
+	git     git.Runner
 	objects *objectPool
 
 	// wantsFilters is set once a question has been slow for lack of path filters.
@@ -30,7 +30,7 @@ type history struct {
 }
 
 func newHistory(dir, gitDir string, private, unattended bool) *history {
-	git := gitcmd.Runner{Dir: dir, GitDir: gitDir, Unattended: unattended, Config: []gitcmd.Setting{
+	runner := git.Runner{Dir: dir, GitDir: gitDir, Unattended: unattended, Config: []git.Setting{
 		// By default git syncs neither loose objects nor refs to disk.
 		{Key: "core.fsync", Value: "committed,reference"},
 		{Key: "core.fsmonitor", Value: "false"},
@@ -41,16 +41,16 @@ func newHistory(dir, gitDir string, private, unattended bool) *history {
 		{Key: "log.showSignature", Value: "false"},
 	}}
 	if !private {
-		git = git.With("GIT_WORK_TREE=" + dir)
+		runner = runner.With("GIT_WORK_TREE=" + dir)
 	}
-	return &history{gitDir: gitDir, private: private, git: git, objects: &objectPool{gitDir: gitDir, git: git}}
+	return &history{gitDir: gitDir, private: private, git: runner, objects: &objectPool{gitDir: gitDir, git: runner}}
 }
 
-func (h *history) tip() string { return gitcmd.ReadRef(h.gitDir, branchRef) }
+func (h *history) tip() string { return git.ReadRef(h.gitDir, branchRef) }
 
 // has reports whether commit is the full name of a commit that can be read.
 func (h *history) has(commit string) bool {
-	if !gitcmd.IsHash(commit) {
+	if !git.IsHash(commit) {
 		return false
 	}
 	_, err := h.tree(commit)
@@ -68,7 +68,7 @@ func (h *history) forget() {
 // mergeBase returns "" for commits that share no history.
 func (h *history) mergeBase(ctx context.Context, a, b string) (string, error) {
 	base, err := h.git.Text(ctx, "merge-base", a, b)
-	if gitcmd.Exited(err, 1) {
+	if git.Exited(err, 1) {
 		return "", nil
 	}
 	return base, err

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // intentFile holds an intent as JSON. While it exists the checked-out files may
@@ -121,7 +121,7 @@ func (s *Store) unsettled() bool {
 // settle completes whatever was cut short, and returns the head. It goes
 // forward, never back, because the dead writer's git may still be running.
 func (s *Store) settle(ctx context.Context) (Revision, error) {
-	if gitcmd.HeadRef(s.shared.gitDir) != branchRef && !s.parked() {
+	if git.HeadRef(s.shared.gitDir) != branchRef && !s.parked() {
 		return Revision{}, fmt.Errorf("%s is not on branch gitmem; finish what git is doing there, or run `git switch gitmem` in it", s.dir)
 	}
 	for _, h := range s.histories() {

@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 const (
@@ -129,7 +129,7 @@ func (r Remote) clearStaleLocks(ctx context.Context) error {
 	var errs []error
 	for _, gitDir := range []string{dir, filepath.Join(dir, ".git")} {
 		errs = append(errs, clearStaleLock(ctx, filepath.Join(gitDir, ref)))
-		if gitcmd.HeadRef(gitDir) == ref {
+		if git.HeadRef(gitDir) == ref {
 			errs = append(errs, clearStaleLock(ctx, filepath.Join(gitDir, "HEAD")))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A Commit is one recorded change.
@@ -299,7 +299,7 @@ func parseRawChanges(fields []string, private bool) []Change {
 }
 
 func nonZero(hash string) string {
-	if !gitcmd.IsHash(hash) || strings.Trim(hash, "0") == "" {
+	if !git.IsHash(hash) || strings.Trim(hash, "0") == "" {
 		return ""
 	}
 	return hash

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // looseObjects is when git packs: some three hundred commits' worth.
@@ -54,15 +54,15 @@ func (s *Store) Maintain(ctx context.Context) error {
 		}
 	}
 	for _, h := range s.histories() {
-		git := h.git
-		git.Config = append([]gitcmd.Setting{{Key: "gc.autoDetach", Value: "false"}, {Key: "gc.auto", Value: strconv.Itoa(looseObjects)}}, git.Config...)
+		runner := h.git
+		runner.Config = append([]git.Setting{{Key: "gc.autoDetach", Value: "false"}, {Key: "gc.auto", Value: strconv.Itoa(looseObjects)}}, runner.Config...)
 		if err := clearStaleLock(ctx, h.commitGraphFile()); err != nil {
 			return err
 		}
-		if _, err := git.Run(ctx, nil, "gc", "--auto", "--quiet"); err != nil {
+		if _, err := runner.Run(ctx, nil, "gc", "--auto", "--quiet"); err != nil {
 			return err
 		}
-		if _, err := git.Run(ctx, nil, "commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"); err != nil {
+		if _, err := runner.Run(ctx, nil, "commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/text/textdiff"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep/quarterly"
 )
 
@@ -24,7 +24,7 @@ func Merge(path string, base, ours, theirs []byte) ([]byte, bool) {
 	if strings.HasPrefix(path, lessonsDir) {
 		return lesson.MergeIndex(base, ours, theirs), true
 	}
-	merged, ok := textdiff.Merge(string(base), string(ours), string(theirs))
+	merged, ok := textutil.Merge(string(base), string(ours), string(theirs))
 	return []byte(merged), ok
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // maxObjectSize bounds what a remote can make us load. The tree of a folder
@@ -36,7 +36,7 @@ var (
 // `git cat-file` where go-git cannot: SHA-256, or a pack made after it looked.
 type objectPool struct {
 	gitDir string
-	git    gitcmd.Runner
+	git    git.Runner
 
 	mu   sync.Mutex
 	idle []*filesystem.Storage // not safe for concurrent use, so one a reader
@@ -141,15 +141,15 @@ type catFile struct {
 	stop func()
 }
 
-func startCatFile(git gitcmd.Runner) (*catFile, error) {
+func startCatFile(runner git.Runner) (*catFile, error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	cmd := git.Command(ctx, "cat-file", "--batch")
+	cmd := runner.Command(ctx, "cat-file", "--batch")
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 		cancel()
 		if errors.Is(err, exec.ErrNotFound) {
-			return nil, gitcmd.ErrMissing
+			return nil, git.ErrMissing
 		}
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}

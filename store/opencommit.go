@@ -8,7 +8,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/fsutil/proc"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A plain `git commit` may wait for its editor as long as a person likes. It
@@ -35,7 +35,7 @@ func (s *Store) noteOpenCommit() error {
 }
 
 func (s *Store) gitHead() string {
-	return gitcmd.ReadRef(s.shared.gitDir, gitcmd.HeadRef(s.shared.gitDir))
+	return git.ReadRef(s.shared.gitDir, git.HeadRef(s.shared.gitDir))
 }
 
 func (s *Store) commitIsOpen() bool {
@@ -51,7 +51,7 @@ func (s *Store) commitIsOpen() bool {
 	return false
 }
 
-func (s *Store) parked() bool { return gitcmd.HeadRef(s.shared.gitDir) == parkedRef }
+func (s *Store) parked() bool { return git.HeadRef(s.shared.gitDir) == parkedRef }
 
 // park must come before the shared branch moves under an open commit.
 func (s *Store) park(ctx context.Context) error {
@@ -74,7 +74,7 @@ func (s *Store) unpark(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if committed := gitcmd.ReadRef(s.shared.gitDir, parkedRef); committed != "" {
+	if committed := git.ReadRef(s.shared.gitDir, parkedRef); committed != "" {
 		head, err = s.integrate(ctx, s.shared, head, committed)
 		if err != nil {
 			return fmt.Errorf("merge what plain git has committed: %w", err)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/privacy"
 )
 
 // One user's stores guard each other's text. All of the personal store is private to a

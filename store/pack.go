@@ -8,7 +8,7 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A pack collects new objects so that one git process can check and store
@@ -153,12 +153,12 @@ func (p *pack) store(ctx context.Context, h *history) error {
 	sum := p.format.newHash()
 	sum.Write(data)
 	// Compressing the tree of a large folder would take longer than all the rest of a write.
-	git, args := h.git, []string{"unpack-objects", "-q"}
-	git.Config = append(slices.Clone(git.Config), gitcmd.Setting{Key: "core.looseCompression", Value: "0"})
+	runner, args := h.git, []string{"unpack-objects", "-q"}
+	runner.Config = append(slices.Clone(runner.Config), git.Setting{Key: "core.looseCompression", Value: "0"})
 	if len(p.names) > looseLimit {
 		args = []string{"index-pack", "--stdin"}
 		defer h.objects.close()
 	}
-	_, err := git.Run(ctx, sum.Sum(data), args...)
+	_, err := runner.Run(ctx, sum.Sum(data), args...)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // This file keeps plain git commands in the store both working and safe.
@@ -18,8 +18,8 @@ import (
 // every file byte for byte.
 const attributes = "* -text -filter -ident -working-tree-encoding merge=gitmem\n"
 
-func plainGitSettings() []gitcmd.Setting {
-	return []gitcmd.Setting{
+func plainGitSettings() []git.Setting {
+	return []git.Setting{
 		{Key: "core.hooksPath", Value: ".git/hooks"},
 		{Key: "core.autocrlf", Value: "false"},
 		{Key: "core.symlinks", Value: "false"},
@@ -109,11 +109,11 @@ func (s *Store) writeExclude(head Revision) error {
 
 // screenStaged catches private files that were staged before gitmem saw them.
 func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
-	git := s.shared.git
+	runner := s.shared.git
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" { // `git commit -a` uses one of its own
-		git = git.With("GIT_INDEX_FILE=" + index)
+		runner = runner.With("GIT_INDEX_FILE=" + index)
 	}
-	out, err := git.Run(ctx, nil, "diff-index", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "HEAD")
+	out, err := runner.Run(ctx, nil, "diff-index", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "HEAD")
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
 	if err != nil {
 		return err
 	}
-	staged := parseRawChanges(gitcmd.Fields(out), false)
+	staged := parseRawChanges(git.Fields(out), false)
 	var gone []found
 	for _, c := range staged {
 		if c.New == "" {
@@ -156,7 +156,7 @@ func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
 			reset[c.Path] = c.Old
 		}
 	}
-	return stage(ctx, git, formatOf(head.Shared), reset)
+	return stage(ctx, runner, formatOf(head.Shared), reset)
 }
 
 // unpublishable says why a version must not reach the shared remote, whose newest
@@ -223,7 +223,7 @@ func (s *Store) screenPush(ctx context.Context, toOrigin bool, refs string) erro
 func (s *Store) guardPull(ctx context.Context) error {
 	head, err := s.Head()
 	theirs := s.shared.pushedTip()
-	if err != nil || theirs == "" || gitcmd.HeadRef(s.shared.gitDir) != branchRef {
+	if err != nil || theirs == "" || git.HeadRef(s.shared.gitDir) != branchRef {
 		return nil
 	}
 	base, err := s.shared.mergeBase(ctx, head.Shared, theirs)
@@ -280,7 +280,7 @@ func (s *Store) driveMerge(baseFile, oursFile, theirsFile, path string) error {
 // finishPlainMerge completes a `git pull` that stopped, as git does when one
 // side deleted a file that the other changed: no merge driver is asked then.
 func (s *Store) finishPlainMerge(ctx context.Context) error {
-	theirs := gitcmd.ReadRef(s.shared.gitDir, "MERGE_HEAD")
+	theirs := git.ReadRef(s.shared.gitDir, "MERGE_HEAD")
 	if theirs == "" {
 		return s.forgetPlainMerge()
 	}

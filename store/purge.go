@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 	"gitmem/internal/secret"
 )
 
@@ -212,7 +212,7 @@ func (s *Store) prune(ctx context.Context, clearCaches func() error) error {
 			return err
 		}
 	}
-	if gitcmd.ReadRef(s.shared.gitDir, "refs/stash") != "" {
+	if git.ReadRef(s.shared.gitDir, "refs/stash") != "" {
 		s.warn(errors.New("the store's stashes still hold the history that they were made on; sync never pushes them, and `git stash drop` lets it go"))
 	}
 	if clearCaches == nil || clearCaches() != nil {

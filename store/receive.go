@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A Delivery is what [Store.Receive] brought.
@@ -92,20 +92,20 @@ func (s *Store) Receive(ctx context.Context, gitDir, ref string) (d Delivery, er
 func (h *history) copyFrom(ctx context.Context, gitDir, ref string) (string, error) {
 	defer h.objects.close()
 	// A folder is all that this may reach, and it may do so even from a hook.
-	git := h.git.With("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=file")
+	runner := h.git.With("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=file")
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"}
 	// A store that has nothing yet is better off with a shallow copy than with none.
 	if h.pushedTip() == "" {
 		args = append(args, "--update-shallow")
 	}
-	if _, err := git.Run(ctx, nil, "update-ref", "-d", receivedRef); err != nil {
+	if _, err := runner.Run(ctx, nil, "update-ref", "-d", receivedRef); err != nil {
 		return "", err
 	}
-	if _, err := git.Run(ctx, nil, append(args, "--", gitDir, "+"+ref+":"+receivedRef)...); err != nil {
+	if _, err := runner.Run(ctx, nil, append(args, "--", gitDir, "+"+ref+":"+receivedRef)...); err != nil {
 		return "", err
 	}
 	// git only warns when it refuses a shallow history.
-	theirs := gitcmd.ReadRef(h.gitDir, receivedRef)
+	theirs := git.ReadRef(h.gitDir, receivedRef)
 	if theirs == "" {
 		return "", fmt.Errorf("%s is shallow, and does not reach back to what is here", ref)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A Remote is the one place that a history syncs with.
@@ -62,7 +62,7 @@ func (s *Store) SetRemote(ctx context.Context, private bool, r Remote) error {
 		return err
 	}
 	r.Branch = cmp.Or(r.Branch, old.Branch)
-	if _, err := h.git.Run(ctx, nil, "check-ref-format", "refs/heads/"+r.Branch); gitcmd.Exited(err, 1) {
+	if _, err := h.git.Run(ctx, nil, "check-ref-format", "refs/heads/"+r.Branch); git.Exited(err, 1) {
 		return fmt.Errorf("%q is not a valid branch name", r.Branch)
 	} else if err != nil {
 		return err
@@ -85,14 +85,14 @@ func (s *Store) SetRemote(ctx context.Context, private bool, r Remote) error {
 		}
 	}
 	return h.configure(ctx,
-		gitcmd.Setting{Key: "remote.origin.url", Value: r.URL},
-		gitcmd.Setting{Key: "remote.origin.pushurl", Value: r.PushURL},
+		git.Setting{Key: "remote.origin.url", Value: r.URL},
+		git.Setting{Key: "remote.origin.pushurl", Value: r.PushURL},
 		// Unforced, so that a plain pull stops at a rewritten remote too.
-		gitcmd.Setting{Key: "remote.origin.fetch", Value: "refs/heads/" + r.Branch + ":" + r.trackingRef()},
-		gitcmd.Setting{Key: "remote.origin.tagOpt", Value: "--no-tags"},
-		gitcmd.Setting{Key: "branch.gitmem.remote", Value: "origin"},
-		gitcmd.Setting{Key: "branch.gitmem.pushRemote", Value: "origin"}, // outranks the user's remote.pushDefault
-		gitcmd.Setting{Key: "branch.gitmem.merge", Value: "refs/heads/" + r.Branch})
+		git.Setting{Key: "remote.origin.fetch", Value: "refs/heads/" + r.Branch + ":" + r.trackingRef()},
+		git.Setting{Key: "remote.origin.tagOpt", Value: "--no-tags"},
+		git.Setting{Key: "branch.gitmem.remote", Value: "origin"},
+		git.Setting{Key: "branch.gitmem.pushRemote", Value: "origin"}, // outranks the user's remote.pushDefault
+		git.Setting{Key: "branch.gitmem.merge", Value: "refs/heads/" + r.Branch})
 }
 
 func (s *Store) checkRemotesApart(h *history, r Remote) error {
@@ -125,7 +125,7 @@ func repositoryOf(address string) string {
 // pushedTip returns the newest commit known to be on the remote, or "".
 func (h *history) pushedTip() string {
 	r, _ := h.remote()
-	return gitcmd.ReadRef(h.gitDir, r.trackingRef())
+	return git.ReadRef(h.gitDir, r.trackingRef())
 }
 
 // unpushed lists the commits up to tip that the remote lacks, newest first.
@@ -158,32 +158,32 @@ func (h *history) unpushedChanges(ctx context.Context, tip string) ([]Change, er
 
 // transport returns a git that reaches remotes the way the project's does:
 // with the credentials and URL rewrites that only the project's config has.
-func (s *Store) transport(ctx context.Context, h *history) (gitcmd.Runner, error) {
-	git := h.git
+func (s *Store) transport(ctx context.Context, h *history) (git.Runner, error) {
+	runner := h.git
 	inProject, err := s.settings(ctx)
 	if err != nil {
-		return git, err
+		return runner, err
 	}
-	inStore, err := git.Settings(ctx)
+	inStore, err := runner.Settings(ctx)
 	if err != nil {
-		return git, err
+		return runner, err
 	}
-	git.Config = slices.Clone(git.Config)
+	runner.Config = slices.Clone(runner.Config)
 	for _, setting := range inProject {
 		// Helpers are a list that an empty entry resets, so they keep their order.
 		isHelper := strings.HasPrefix(setting.Key, "credential.")
 		if isHelper || !slices.Contains(inStore, setting) &&
 			hasAnyPrefix(setting.Key, "http.", "url.", "ssh.", "protocol.", "core.sshcommand", "core.gitproxy", "core.askpass") {
-			git.Config = append(git.Config, setting)
+			runner.Config = append(runner.Config, setting)
 		}
 	}
 	// A helper that outlives a killed sync must not wait for a silent server for ever.
 	if deadline, timed := ctx.Deadline(); timed && lastValue(inProject, "http.lowSpeedTime") == "" {
-		git.Config = append(git.Config, gitcmd.Setting{Key: "http.lowSpeedLimit", Value: "1"},
-			gitcmd.Setting{Key: "http.lowSpeedTime", Value: strconv.Itoa(int(time.Until(deadline).Seconds()) + 2)})
+		runner.Config = append(runner.Config, git.Setting{Key: "http.lowSpeedLimit", Value: "1"},
+			git.Setting{Key: "http.lowSpeedTime", Value: strconv.Itoa(int(time.Until(deadline).Seconds()) + 2)})
 	}
 	if s.opts.Unattended {
-		git.Config = append(git.Config, gitcmd.Setting{Key: "credential.interactive", Value: "false"}, gitcmd.Setting{Key: "core.askPass"})
+		runner.Config = append(runner.Config, git.Setting{Key: "credential.interactive", Value: "false"}, git.Setting{Key: "core.askPass"})
 	}
-	return git, nil
+	return runner, nil
 }

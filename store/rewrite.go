@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A rewriter makes new commits out of old ones. A solo user never pushes, so
@@ -24,7 +24,7 @@ const packLimit = 16 << 20
 
 func (s *Store) rewriter(ctx context.Context, h *history) (*rewriter, error) {
 	settings, err := s.settings(ctx)
-	signed := gitcmd.True(lastValue(settings, "commit.gpgsign"))
+	signed := git.True(lastValue(settings, "commit.gpgsign"))
 	return &rewriter{s, h, signed, newPack(formatOf(h.tip()))}, err
 }
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 )
 
@@ -52,7 +52,7 @@ func (s *Store) clashes(head Revision) ([]clash, error) {
 		group := groups[folded]
 		stays := max(0, slices.IndexFunc(group, func(f File) bool {
 			pushed, _ := s.shared.blobAt(s.shared.pushedTip(), f.Path)
-			fetched, _ := s.shared.blobAt(gitcmd.ReadRef(s.shared.gitDir, incomingRef), f.Path)
+			fetched, _ := s.shared.blobAt(git.ReadRef(s.shared.gitDir, incomingRef), f.Path)
 			return !f.Private && pushed+fetched != ""
 		}))
 		for i, f := range group {

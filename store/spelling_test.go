@@ -63,7 +63,7 @@ func expectOnly(t *testing.T, s *Store, lessons map[string]string) {
 
 func expectUnpublished(t *testing.T, s *Store, text string) {
 	t.Helper()
-	if strings.Contains(git(t, s.dir, "", "cat-file", "--batch-all-objects", "--batch"), text) {
+	if strings.Contains(runGit(t, s.dir, "", "cat-file", "--batch-all-objects", "--batch"), text) {
 		t.Fatalf("the shared repository holds %q", text)
 	}
 }
@@ -78,7 +78,7 @@ func pushUnchecked(t *testing.T, s *Store, files map[string]string) {
 	}
 	commit, err := s.write(t.Context(), s.shared, d)
 	check(t, err)
-	git(t, s.dir, "", "push", "-q", "origin", commit+":"+branchRef)
+	runGit(t, s.dir, "", "push", "-q", "origin", commit+":"+branchRef)
 }
 
 func TestPrivateTwinMovesAside(t *testing.T) {

@@ -48,7 +48,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // format is the newest store format that this release reads, and the one it writes.
@@ -99,7 +99,7 @@ type Store struct {
 	shared, private *history
 
 	configMu sync.Mutex
-	config   []gitcmd.Setting // nil until first needed
+	config   []git.Setting // nil until first needed
 	// cannotSign spares a long rewrite from waiting for each signature in vain.
 	cannotSign atomic.Bool
 }
@@ -183,7 +183,7 @@ func (s *Store) LastChanged() (last time.Time) {
 
 // Blob returns the content of a file version from either history.
 func (s *Store) Blob(hash string) ([]byte, error) {
-	if !gitcmd.IsHash(hash) {
+	if !git.IsHash(hash) {
 		return nil, fmt.Errorf("%q is not a full revision hash", hash)
 	}
 	// Trying go-git on both first spares a private blob the slow way round.

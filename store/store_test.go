@@ -84,7 +84,7 @@ func TestScanSeesTheBranchMoveUnderUnchangedFiles(t *testing.T) {
 	write(t, s, "b", "New.\n")
 	time.Sleep(30 * time.Millisecond) // old enough to be cached
 	capture(t, s)
-	git(t, s.dir, "", "reset", "-q", "--soft", "HEAD~2")
+	runGit(t, s.dir, "", "reset", "-q", "--soft", "HEAD~2")
 	paths, err := s.differing(headOf(t, s))
 	check(t, err)
 	if want := []string{LessonPath("a"), LessonPath("b")}; !slices.Equal(paths, want) {
@@ -119,7 +119,7 @@ func TestWriteThatLosesToPlainGitKeepsTheFile(t *testing.T) {
 	s := create(t, "sha1")
 	save(t, s, "a", "Typed.\n")
 	s.opts.Amend = func(_ string, _, written []byte) []byte {
-		git(t, s.dir, "", "commit", "-q", "--allow-empty", "-m", "In between")
+		runGit(t, s.dir, "", "commit", "-q", "--allow-empty", "-m", "In between")
 		s.opts.Amend = nil
 		return written
 	}
@@ -155,13 +155,13 @@ func TestInterruptedShareIsFinished(t *testing.T) {
 		to := headOf(t, s)
 		check(t, s.checkout(to, from, nil))
 		if stop != "before the files" {
-			git(t, s.private.gitDir, "", "update-ref", branchRef, from.Private)
+			runGit(t, s.private.gitDir, "", "update-ref", branchRef, from.Private)
 		}
 		switch stop {
 		case "before the branches":
-			git(t, s.dir, "", "update-ref", branchRef, from.Shared)
+			runGit(t, s.dir, "", "update-ref", branchRef, from.Shared)
 		case "between, and git commits":
-			git(t, s.dir, "", "commit", "-q", "--allow-empty", "-m", "On top")
+			runGit(t, s.dir, "", "commit", "-q", "--allow-empty", "-m", "On top")
 		}
 		record, err := json.Marshal(intent{From: from, To: to})
 		check(t, errors.Join(err, os.WriteFile(s.Local(intentFile), record, 0o600)))
@@ -191,7 +191,7 @@ func TestStaleLocksAreCleared(t *testing.T) {
 	syncAll(t, s)
 	check(t, fsutil.Replace(filepath.Join(s.shared.gitDir, "packed-refs.new"), nil, 0o644))
 	check(t, s.Purge(t.Context(), LessonPath("private/b"), nil))
-	git(t, remote.URL, "", "cat-file", "-e", "gitmem:lessons/a.md")
+	runGit(t, remote.URL, "", "cat-file", "-e", "gitmem:lessons/a.md")
 }
 
 func TestMaintenanceFinishesAPurge(t *testing.T) {
@@ -205,7 +205,7 @@ func TestMaintenanceFinishesAPurge(t *testing.T) {
 		t.Error("no maintenance is due")
 	}
 	check(t, s.Maintain(t.Context()))
-	if strings.Contains(git(t, s.dir, "", "cat-file", "--batch-all-objects", "--batch"), "zebra") {
+	if strings.Contains(runGit(t, s.dir, "", "cat-file", "--batch-all-objects", "--batch"), "zebra") {
 		t.Error("the text is still in the repository")
 	}
 }
@@ -242,7 +242,7 @@ func TestWithdrawalAcrossAMerge(t *testing.T) {
 	syncAll(t, b, a)
 	expect(t, a, "other", "Other.\n")
 	expect(t, a, "x", "")
-	if objects := git(t, b.dir, "", "cat-file", "--batch-all-objects", "--batch"); strings.Contains(objects, "hush") {
+	if objects := runGit(t, b.dir, "", "cat-file", "--batch-all-objects", "--batch"); strings.Contains(objects, "hush") {
 		t.Error("the unpushed side of the conflict is still in the shared repository")
 	}
 	if conflicts, _ := b.ConflictFiles(headOf(t, b)); len(conflicts) != 1 || !conflicts[0].Private {
@@ -257,7 +257,7 @@ func TestReplayedCommitNamesOnlyItsOwnLessons(t *testing.T) {
 	save(t, s, "leaves", "Two.\n")
 	check(t, s.Unshare(t.Context(), LessonPath("leaves")))
 	for dir, want := range map[string]string{s.shared.gitDir: "Add stays", s.private.gitDir: "Unshare leaves\nAdd leaves"} {
-		if got := git(t, dir, "", "log", "--min-parents=1", "--no-merges", "--format=%s"); got != want {
+		if got := runGit(t, dir, "", "log", "--min-parents=1", "--no-merges", "--format=%s"); got != want {
 			t.Errorf("the subjects are %q, want %q", got, want)
 		}
 	}
@@ -316,16 +316,16 @@ func TestObjectReaders(t *testing.T) {
 				stored = step.texts
 				verify(step.when)
 			}
-			git(t, s.dir, "", "repack", "-adfq")
+			runGit(t, s.dir, "", "repack", "-adfq")
 			verify("repacked")
 			write(t, s, "last", "Last.\n")
 			stored = append(stored, "Last.\n")
-			git(t, s.dir, "", "maintenance", "run", "--task=loose-objects")
-			git(t, s.dir, "", "prune-packed")
+			runGit(t, s.dir, "", "maintenance", "run", "--task=loose-objects")
+			runGit(t, s.dir, "", "prune-packed")
 			if reader.name != "go-git" { // it does not see such packs, which is why there are two
 				verify("after maintenance")
 			}
-			git(t, s.dir, "", "fsck", "--strict")
+			runGit(t, s.dir, "", "fsck", "--strict")
 		})
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/privacy"
 )
 
 // A subject names only lessons of its own commit's history, so that a shared

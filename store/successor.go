@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/privacy"
 )
 
 // whyPrivate says why a new file in the folder is private although it has no

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // The ways in which a sync stops to let the user decide.
@@ -83,11 +83,11 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 		return result, err
 	}
 	defer unlock()
-	git, err := s.transport(ctx, h)
+	runner, err := s.transport(ctx, h)
 	if err != nil {
 		return result, err
 	}
-	err = (&exchange{s, h, git, opts, &result}).run(ctx)
+	err = (&exchange{s, h, runner, opts, &result}).run(ctx)
 	return result, err
 }
 
@@ -143,7 +143,7 @@ func (x *exchange) run(ctx context.Context) error {
 type exchange struct {
 	store  *Store
 	h      *history
-	git    gitcmd.Runner
+	git    git.Runner
 	opts   SyncOptions
 	result *SyncResult
 }
@@ -164,14 +164,14 @@ func (x *exchange) fetch(ctx context.Context) (string, error) {
 	// The C locale makes a missing branch recognisable.
 	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
 		"--refmap=", "origin", "+refs/heads/" + r.Branch + ":" + incomingRef}, x.h.deepen()...)...)
-	var failure *gitcmd.Error
+	var failure *git.Error
 	if errors.As(err, &failure) && strings.Contains(failure.Stderr, "couldn't find remote ref") {
 		return "", nil
 	}
 	if err != nil {
 		return "", fmt.Errorf("fetch from %s: %w", r, err)
 	}
-	return gitcmd.ReadRef(x.h.gitDir, incomingRef), nil
+	return git.ReadRef(x.h.gitDir, incomingRef), nil
 }
 
 // pull returns the remote's tip, and the local one, checked and ready to push.

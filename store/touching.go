@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // Without path filters, `git log -- PATH` compares the lessons folder with its
@@ -52,10 +52,10 @@ func (h *history) lookUp(ctx context.Context, g commitGraph, commits []int, path
 	for _, at := range commits {
 		input = fmt.Appendf(input, "%s:%s\n", g[at].hash, path)
 	}
-	git := h.git
+	runner := h.git
 	// Neighbouring commits are read in turn, so a small cache does as well.
-	git.Config = append(slices.Clone(git.Config), gitcmd.Setting{Key: "core.deltaBaseCacheLimit", Value: "32m"})
-	out, err := git.Run(ctx, input, "cat-file", "--buffer", "--batch-check=%(objectname)")
+	runner.Config = append(slices.Clone(runner.Config), git.Setting{Key: "core.deltaBaseCacheLimit", Value: "32m"})
+	out, err := runner.Run(ctx, input, "cat-file", "--buffer", "--batch-check=%(objectname)")
 	if err != nil {
 		return err
 	}

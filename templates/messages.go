@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/text"
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 )
 
@@ -45,7 +44,7 @@ func (m Messages) Text(id string, namesAndValues ...any) string {
 	}
 	pairs := make([]string, len(namesAndValues))
 	for i, value := range namesAndValues {
-		pairs[i] = text.Line(fmt.Sprint(value))
+		pairs[i] = textutil.OneLine(fmt.Sprint(value))
 		if i%2 == 0 {
 			pairs[i] = "{" + pairs[i] + "}"
 		}
@@ -112,7 +111,7 @@ func CheckMessages(set *rules.Set) (problems []rules.Problem) {
 	for _, id := range slices.Sorted(maps.Keys(set.Settings.Messages)) {
 		replacement := set.Settings.Messages[id]
 		if lookup(english, id) == "" {
-			problems = append(problems, set.ProblemAt(replacement.Position, fmt.Sprintf("there is no message %q", id), suggest.DidYouMean(id, MessageIDs())))
+			problems = append(problems, set.ProblemAt(replacement.Position, fmt.Sprintf("there is no message %q", id), textutil.DidYouMean(id, MessageIDs())))
 		} else if name := unknownPlaceholder(id, replacement.Text); name != "" {
 			hint := "it has none"
 			if known := placeholders(lookup(english, id)); len(known) > 0 {

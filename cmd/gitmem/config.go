@@ -8,7 +8,7 @@ import (
 	"gitmem/internal/cli/term"
 	"gitmem/internal/config"
 	"gitmem/internal/memory"
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 )
 
 type configCmd struct {
@@ -115,7 +115,7 @@ func settingHint(name string, entries []configEntry) string {
 	for _, entry := range entries {
 		names = append(names, entry.Name)
 	}
-	hint := suggest.DidYouMean(name, names)
+	hint := textutil.DidYouMean(name, names)
 	return when(hint != "", "; "+hint)
 }
 

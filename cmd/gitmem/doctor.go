@@ -2,7 +2,7 @@ package main
 
 import (
 	"gitmem/internal/cli/term"
-	"gitmem/internal/setup/doctor"
+	"gitmem/internal/client/setup/doctor"
 )
 
 type doctorCmd struct {

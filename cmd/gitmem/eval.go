@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gitmem/internal/recall/eval"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 type evalCmd struct {
@@ -59,6 +59,6 @@ func (c *evalCmd) Run(e *env) error {
 
 func (e *env) printMiss(miss eval.Miss) {
 	list := func(ids []string) string { return cmp.Or(strings.Join(ids, ", "), "nothing") }
-	e.printf("line %d: %s\n  wanted %s%s\n  shown  %s\n", miss.Line, shorten.Line(miss.Prompt, 100),
+	e.printf("line %d: %s\n  wanted %s%s\n  shown  %s\n", miss.Line, textutil.Shorten(miss.Prompt, 100),
 		list(miss.Relevant), when(miss.Rank > 0, fmt.Sprintf(" (result %d of search)", miss.Rank)), list(miss.Shown))
 }

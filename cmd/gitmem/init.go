@@ -9,10 +9,10 @@ import (
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/client/registry"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/setup"
 )
 
 type initCmd struct {

@@ -8,7 +8,7 @@ import (
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // A dayOne is what init did with the notes and rules that the project already has.
@@ -73,7 +73,7 @@ func (e *env) findExample(m *memory.Memory, placed []importer.Placed) *recallExa
 	}
 	items := slices.Concat(notes, rules)
 	for _, item := range items[:min(len(items), maxTries)] {
-		prompt := strings.ToLower(strings.TrimSuffix(shorten.Line(item.Description, 100), "…"))
+		prompt := strings.ToLower(strings.TrimSuffix(textutil.Shorten(item.Description, 100), "…"))
 		page, err := recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: m.Project.Root, Prompt: prompt})
 		if shown := page.Lessons(); err == nil && len(shown) > 0 && shown[0].ID == item.ID {
 			return &recallExample{prompt, item.ID, page.Text}
@@ -109,7 +109,7 @@ func (e *env) printDayOne(d dayOne) {
 	lines := slices.DeleteFunc(strings.Split(d.Example.text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "  ") })
 	e.printf("\nFrom now on, a prompt such as %q brings up:\n", d.Example.Prompt)
 	for _, line := range lines[:min(len(lines), maxLines)] {
-		e.printf("  %s\n", shorten.Bytes(line, 240))
+		e.printf("  %s\n", textutil.ShortenBytes(line, 240))
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"gitmem/internal/cli/term"
+	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/cue"
 	"gitmem/internal/session"
 )
 

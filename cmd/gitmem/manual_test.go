@@ -14,7 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/config"
-	"gitmem/internal/text/textdiff"
+	"gitmem/internal/textutil"
 	"gitmem/templates"
 )
 
@@ -52,7 +52,7 @@ func TestCommandsPage(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if generated != want {
-		t.Errorf("%s is behind; run this test with -update\n%s", file, textdiff.Unified("page", "program", generated, want))
+		t.Errorf("%s is behind; run this test with -update\n%s", file, textutil.Diff("page", "program", generated, want))
 	}
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/cli/term"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
-	"gitmem/internal/setup"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/agenda"
 )
@@ -76,7 +76,7 @@ func (e *env) printCaught(fired []upkeep.Use) {
 	slices.SortStableFunc(fired, func(a, b upkeep.Use) int { return b.Last.Compare(a.Last) })
 	e.printf("Agents were shown %d in the last week, most recently:\n", len(fired))
 	for _, use := range fired[:min(len(fired), maxCaught)] {
-		e.printf("  %s  %s: %s\n", minute(use.Last), use.ID, shorten.Line(use.Description, 80))
+		e.printf("  %s  %s: %s\n", minute(use.Last), use.ID, textutil.Shorten(use.Description, 80))
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/search/index"
+	"gitmem/internal/index"
 )
 
 // BenchmarkSpeed times whole processes of the built binary on generated stores:

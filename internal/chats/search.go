@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/search/words"
+	"gitmem/internal/index/words"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gitmem/internal/search/words"
+	"gitmem/internal/index/words"
 )
 
 // A stemmer remembers the terms of the words it has seen. Conversations

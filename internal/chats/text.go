@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/secret"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // injectedTags enclose text that gitmem or the client put into a message.
@@ -85,5 +85,5 @@ func dropElements(text, opening, closing string) string {
 
 // oneLine is the start of text with its white space folded.
 func oneLine(text string, limit int) string {
-	return shorten.Bytes(strings.Join(strings.Fields(shorten.Bytes(text, 8*limit)), " "), limit)
+	return textutil.ShortenBytes(strings.Join(strings.Fields(textutil.ShortenBytes(text, 8*limit)), " "), limit)
 }

@@ -8,7 +8,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // The roles of a message. RoleTool covers both a call and its result.
@@ -120,7 +120,7 @@ func (t *transcript) called(id, name string, input []byte) []entry {
 	if subject == "" {
 		return nil
 	}
-	return []entry{{key: subKey(id, "call"), role: RoleTool, text: shorten.Bytes(printable(name)+": "+subject, maxToolText)}}
+	return []entry{{key: subKey(id, "call"), role: RoleTool, text: textutil.ShortenBytes(printable(name)+": "+subject, maxToolText)}}
 }
 
 // returned gives the entry for a tool's output, if that is short or a failure.
@@ -132,7 +132,7 @@ func (t *transcript) returned(id, output string, failed bool) []entry {
 	if output == "" || len(output) > maxResult && !failed {
 		return nil
 	}
-	return []entry{{key: subKey(id, "result"), role: RoleTool, text: shorten.Bytes(output, maxToolText)}}
+	return []entry{{key: subKey(id, "result"), role: RoleTool, text: textutil.ShortenBytes(output, maxToolText)}}
 }
 
 func subKey(id, part string) string {

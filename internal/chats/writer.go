@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/search/words"
+	"gitmem/internal/index/words"
 )
 
 // batchBytes bounds the text in one transaction, and with it both memory and

@@ -14,7 +14,7 @@ import (
 
 	"gitmem/internal/glob"
 	"gitmem/internal/shell"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // An EventKind is a moment in the agent's work. Its name appears in the usage counts.
@@ -164,7 +164,7 @@ func (e *Event) AddEdits(edits ...shell.Change) {
 		texts = append(texts, edit.Added)
 		e.Files = append(e.Files, edit.Path)
 	}
-	e.Files = dedupe.Values(e.Files)
+	e.Files = textutil.Unique(e.Files)
 	e.Text = strings.Join(texts, "\n")
 	e.Whole = len(e.Edits) == 1 && e.Edits[0].Op == shell.Replace
 }

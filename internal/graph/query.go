@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/words"
 )
 
 // Stats counts a graph.

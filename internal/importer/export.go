@@ -16,7 +16,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
@@ -170,7 +170,7 @@ func indexLine(e memory.Item) string {
 		target = "<" + target + ">"
 	}
 	title := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(cmp.Or(e.Name, e.ID))
-	return fmt.Sprintf("- [%s](%s) — %s\n", title, target, shorten.Line(e.Description, 150))
+	return fmt.Sprintf("- [%s](%s) — %s\n", title, target, textutil.Shorten(e.Description, 150))
 }
 
 func writeAll(dir string, files map[string][]byte, mode fs.FileMode, force bool) error {

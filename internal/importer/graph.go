@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // maxGraph is the largest graph file, in bytes.
@@ -127,7 +127,7 @@ func (e *graphRecord) markdown(ids map[string]string) []byte {
 	}
 	description := e.Name
 	if len(e.Observations) > 0 {
-		description += ": " + shorten.Line(e.Observations[0], 200)
+		description += ": " + textutil.Shorten(e.Observations[0], 200)
 	}
 	// What the server knows about people is not for the team's branch.
 	kind := "reference"

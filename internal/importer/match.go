@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/words"
 	"gitmem/store"
 )
 

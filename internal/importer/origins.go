@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/cue"
 )
 
 const originKey = "origin_files"

@@ -10,8 +10,8 @@ import (
 	"gitmem/internal/client/registry"
 	"gitmem/internal/config"
 	"gitmem/internal/lesson"
+	"gitmem/internal/privacy"
 	"gitmem/internal/project"
-	"gitmem/internal/secret/privacy"
 	"gitmem/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -75,7 +75,7 @@ func split(it item, l *lesson.Lesson, least int) ([]item, error) {
 			slug = fmt.Sprintf("%s-%d", lesson.Slug(description), n)
 		}
 		taken[slug] = true
-		data, err := lesson.Update(header, lesson.Set("description", shorten.Line(description, 200)))
+		data, err := lesson.Update(header, lesson.Set("description", textutil.Shorten(description, 200)))
 		if err == nil {
 			data, err = lesson.SetBody(data, cmp.Or(strings.TrimSpace(strings.TrimSuffix(e.body, "\n---")), e.title))
 		}

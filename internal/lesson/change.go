@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // A Change sets or removes one header key. Pass it to New or Update.
@@ -128,5 +128,5 @@ func Extend(key string, have []string, values ...string) []Change {
 	if !slices.ContainsFunc(values, func(v string) bool { return !slices.Contains(have, v) }) {
 		return nil
 	}
-	return []Change{SetList(key, dedupe.Values(slices.Concat(have, values)))}
+	return []Change{SetList(key, textutil.Unique(slices.Concat(have, values)))}
 }

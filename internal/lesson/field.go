@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // A field is a header key's meaning, free of its spelling, quoting and place.
@@ -42,7 +42,7 @@ func (d *document) fields() map[string]field {
 		case e.empty():
 			continue
 		case kind.isList():
-			f.values, f.set = dedupe.Values(e.strings()), true
+			f.values, f.set = textutil.Unique(e.strings()), true
 		case kind == unknownKey && items != nil:
 			f.values = collect(items, value.text)
 			f.set = !slices.ContainsFunc(items, func(v value) bool { return v.fields() != nil })
@@ -51,7 +51,7 @@ func (d *document) fields() map[string]field {
 		}
 		switch old, repeated := fields[e.key]; {
 		case repeated && old.set && f.set:
-			old.values = dedupe.Values(append(old.values, f.values...))
+			old.values = textutil.Unique(append(old.values, f.values...))
 			fields[e.key] = old
 		case len(f.values) > 0 && (!repeated || !d.entries[old.at].hides() && (e.hides() || e.depth < d.entries[old.at].depth)):
 			fields[e.key] = f

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/text/dedupe"
-	"gitmem/internal/text/textdiff"
+	"gitmem/internal/textutil"
 )
 
 // Equivalent reports whether two files say the same, setting aside a client's
@@ -49,7 +48,7 @@ func Digest(data []byte, ignoredKeys ...string) string {
 
 // Merge combines two edits of base, which is nil if both sides created the
 // lesson. Keys merge by their meaning, lists as sets and bodies as in
-// textdiff.Merge. It returns ours and false, never conflict markers, when
+// textutil.Merge. It returns ours and false, never conflict markers, when
 //
 //   - both sides changed one sentence or one key;
 //   - both created the lesson, differently;
@@ -136,7 +135,7 @@ func (m merger) merge() ([]byte, bool) {
 	if m.closesAgainstEdit(m.ours, m.theirs) || m.closesAgainstEdit(m.theirs, m.ours) {
 		return nil, false
 	}
-	body, ok := textdiff.Merge(m.base.text(), m.ours.text(), m.theirs.text())
+	body, ok := textutil.Merge(m.base.text(), m.ours.text(), m.theirs.text())
 	if !ok {
 		return nil, false
 	}
@@ -265,7 +264,7 @@ func oneStampEach(values []string) []string {
 // mergeSets keeps what either side added and drops what either removed.
 func mergeSets(base, ours, theirs []string) []string {
 	inBase, inOurs, inTheirs := setOf(base), setOf(ours), setOf(theirs)
-	return slices.DeleteFunc(dedupe.Values(slices.Concat(ours, theirs)), func(s string) bool {
+	return slices.DeleteFunc(textutil.Unique(slices.Concat(ours, theirs)), func(s string) bool {
 		return inBase[s] && (!inOurs[s] || !inTheirs[s])
 	})
 }

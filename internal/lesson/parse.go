@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // Parse reads a lesson file. The error is a *Problem; a value that cannot be
@@ -49,7 +49,7 @@ func (d *document) lesson(id string) *Lesson {
 	for i := range keys {
 		if k := &keys[i]; k.kind > textList && k.field != nil { // only prose may repeat itself
 			list := k.field(l).(*[]string)
-			*list = dedupe.Values(*list)
+			*list = textutil.Unique(*list)
 		}
 	}
 	if Closed(l.Status) {

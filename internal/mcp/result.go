@@ -11,7 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gitmem/internal/recall"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // Sizes in bytes. Codex, the strictest client, cuts a result at about 10,000 tokens.
@@ -33,7 +33,7 @@ func resultOf(answer any, warnings []string, start string) (*sdk.CallToolResult,
 		return nil, err
 	}
 	if len(warnings) > 0 {
-		whole["warnings"] = shorten.Bytes(strings.Join(warnings, "\n"), maxError/4)
+		whole["warnings"] = textutil.ShortenBytes(strings.Join(warnings, "\n"), maxError/4)
 	}
 	if start != "" {
 		whole["memory"] = start
@@ -79,7 +79,7 @@ func (f *fitter) fit(value any) any {
 	switch value := value.(type) {
 	case string:
 		f.truncated = f.truncated || len(value) > f.text
-		return recall.Inert(shorten.Bytes(value, f.text))
+		return recall.Inert(textutil.ShortenBytes(value, f.text))
 	case []any:
 		f.truncated = f.truncated || len(value) > f.list
 		fitted := make([]any, min(len(value), f.list))
@@ -137,5 +137,5 @@ func withoutMiddle(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return shorten.Bytes(text, limit/2) + text[boundary(text, len(text)-limit/2):]
+	return textutil.ShortenBytes(text, limit/2) + text[boundary(text, len(text)-limit/2):]
 }

@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // binDir holds the real gitmem.
@@ -107,7 +107,7 @@ func (r *rig) want(text string, parts ...string) {
 	r.Helper()
 	for _, part := range parts {
 		if absent, negated := strings.CutPrefix(part, "!"); strings.Contains(text, absent) == negated {
-			r.Errorf("want %q in:\n%s", part, shorten.Bytes(text, 3000))
+			r.Errorf("want %q in:\n%s", part, textutil.ShortenBytes(text, 3000))
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"unicode"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/index"
+	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/cue"
-	"gitmem/internal/search/index"
 	"gitmem/internal/secret"
 	"gitmem/store"
 )

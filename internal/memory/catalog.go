@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/index"
 	"gitmem/internal/memory/catalog"
-	"gitmem/internal/search/index"
 	"gitmem/store"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"gitmem/internal/search/index"
-	"gitmem/internal/secret/privacy"
+	"gitmem/internal/index"
+	"gitmem/internal/privacy"
 	"gitmem/store"
 )
 

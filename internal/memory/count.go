@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/search/index"
+	"gitmem/internal/index"
 )
 
 // A savedCount spares each session's start a look at every lesson.

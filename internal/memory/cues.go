@@ -9,9 +9,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"gitmem/internal/search/cue"
-	"gitmem/internal/search/index"
-	"gitmem/internal/search/survey"
+	"gitmem/internal/index"
+	"gitmem/internal/index/cue"
+	"gitmem/internal/index/survey"
 )
 
 // A Cued lesson is one that an edit or a read calls up.

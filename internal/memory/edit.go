@@ -11,7 +11,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
-	"gitmem/internal/text/textdiff"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -159,7 +159,7 @@ func (w *Writer) KeepRefused(id string, data []byte) string {
 
 // Difference returns a unified diff of two versions of a file.
 func Difference(oldName, newName string, old, current []byte) string {
-	return textdiff.Unified(oldName, newName, Text(old), Text(current))
+	return textutil.Diff(oldName, newName, Text(old), Text(current))
 }
 
 // Text returns a file's content for display, whatever its encoding.

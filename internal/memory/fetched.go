@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"gitmem/internal/index"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/index"
 	"gitmem/rules"
 	"gitmem/store"
 )

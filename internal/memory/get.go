@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/index"
+	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/parallel"
-	"gitmem/internal/search/cue"
-	"gitmem/internal/search/index"
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -99,7 +99,7 @@ func (lib *Library) Nearest(ctx context.Context, ref string) string {
 	if at := slices.IndexFunc(ids, func(id string) bool { return len(ref) > 2 && strings.Contains(id, ref) }); at >= 0 {
 		return ids[at]
 	}
-	return suggest.Closest(ref, ids)
+	return textutil.Closest(ref, ids)
 }
 
 // asStorePath lets the file that a hook or a listing named stand for its lesson.

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"gitmem/internal/config"
+	"gitmem/internal/index/survey"
 	"gitmem/internal/project"
-	"gitmem/internal/search/survey"
 	"gitmem/rules"
 )
 

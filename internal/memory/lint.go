@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/words"
 	"gitmem/templates"
 )
 

@@ -3,7 +3,7 @@ package memory
 import (
 	"context"
 
-	"gitmem/internal/search/index"
+	"gitmem/internal/index"
 )
 
 // Named returns the lessons that an id, stem or name may mean, and that a hook may show.

@@ -3,8 +3,8 @@ package memory
 import (
 	"context"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/cue"
 )
 
 // A lesson's origin is the files that its session had just edited. It is kept in

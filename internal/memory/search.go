@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/search/index"
+	"gitmem/internal/index"
 )
 
 // An Item is a lesson as lists and search results show it.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"gitmem/internal/config"
+	"gitmem/internal/index"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/index"
 	"gitmem/store"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/secret"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 	"gitmem/templates"
 )
@@ -147,7 +147,7 @@ func (w *Writer) Receive(ctx context.Context) error {
 		untold.add(delivery)
 		cause := ""
 		if failure != nil {
-			cause = shorten.Line(secret.Mask(failure.Error()), 200)
+			cause = textutil.Shorten(secret.Mask(failure.Error()), 200)
 		}
 		if cause != state.Failure || rewritten {
 			state.Failure, untold.Failure = cause, cause
@@ -173,7 +173,7 @@ func (n *news) add(d store.Delivery) {
 		}
 	}
 	for _, author := range d.Authors {
-		if author = shorten.Line(author, 60); !slices.Contains(n.Authors, author) {
+		if author = textutil.Shorten(author, 60); !slices.Contains(n.Authors, author) {
 			n.Authors = append(n.Authors, author)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 	"gitmem/templates"
 )
@@ -53,7 +53,7 @@ func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]stri
 			}
 			delete(unsettled, c.Path)
 			if id, _ := store.LessonID(c.Path); !strings.EqualFold(commit.Email, me) {
-				authors[id] = shorten.Line(commit.Author+" <"+commit.Email+">", 100)
+				authors[id] = textutil.Shorten(commit.Author+" <"+commit.Email+">", 100)
 			}
 		}
 	}

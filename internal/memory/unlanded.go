@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/index"
 	"gitmem/internal/memory/landing"
-	"gitmem/internal/search/index"
 )
 
 // ScopeBranch as a lesson's scope holds it back where its work is lacking.

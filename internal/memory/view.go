@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/index"
 	"gitmem/internal/lesson"
-	"gitmem/internal/search/index"
 	"gitmem/store"
 )
 

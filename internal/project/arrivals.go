@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/gitcmd"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/git"
+	"gitmem/internal/textutil"
 )
 
 // maxAddedTogether is the most of the given files that one commit may add and
@@ -46,7 +46,7 @@ func (p *Project) Arrivals(ctx context.Context, files []string) (map[string]Arri
 	arrivals := map[string]Arrival{}
 	for commit := range strings.SplitSeq(string(out), "\x1e") {
 		var added, others []string
-		changes := parseChanges(gitcmd.Fields([]byte("\x1e" + commit)))
+		changes := parseChanges(git.Fields([]byte("\x1e" + commit)))
 		for _, c := range changes {
 			file, isWanted := wanted[c.Path]
 			switch {
@@ -89,5 +89,5 @@ func placesOf(files []string) []string {
 	if folder != "." {
 		return []string{folder}
 	}
-	return dedupe.Values(tops)
+	return textutil.Unique(tops)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A Blob is a file of a commit.
@@ -37,7 +37,7 @@ func (p *Project) Blobs(ctx context.Context, revision string, maxSize int) ([]Bl
 	}
 	defer reader.Close()
 	var blobs []Blob
-	for _, entry := range gitcmd.Fields(listing) {
+	for _, entry := range git.Fields(listing) {
 		about, path, _ := strings.Cut(entry, "	")
 		fields := strings.Fields(about) // mode, type, hash, size
 		if !strings.HasPrefix(fields[0], "100") {

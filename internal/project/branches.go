@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // trunkNames lists the branches that work lands on. It starts no process.
@@ -172,7 +172,7 @@ func (b *Branches) Fork(ctx context.Context, commit string) (string, error) {
 		return commit, nil
 	}
 	fork, err := b.project.git().Text(ctx, append([]string{"merge-base", commit}, b.trunks...)...)
-	if gitcmd.Exited(err, 1) {
+	if git.Exited(err, 1) {
 		return "", nil
 	}
 	return fork, err

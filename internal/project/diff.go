@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A FileDiff is what a change did to one file.
@@ -84,7 +84,7 @@ func (p *Project) forkPoint(ctx context.Context, base string) (string, error) {
 		return "", errNoCommit(base)
 	}
 	fork, err := p.git().Text(ctx, "merge-base", commit, "HEAD")
-	if gitcmd.Exited(err, 1) {
+	if git.Exited(err, 1) {
 		return "", fmt.Errorf("%s and HEAD share no history here; in a shallow clone, run `git fetch --unshallow` first", base)
 	}
 	return fork, err

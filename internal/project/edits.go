@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // An Edit is one file going from one blob to another. An empty blob is no file.
@@ -20,14 +20,14 @@ func (p *Project) Edits(ctx context.Context, base, to string) ([]Edit, error) {
 		args = []string{"diff-index", "-z", "--no-renames", "--ignore-submodules", "--end-of-options", base, "--"}
 	}
 	out, err := p.offline().Run(ctx, nil, args...)
-	return parseEdits(gitcmd.Fields(out)), err
+	return parseEdits(git.Fields(out)), err
 }
 
 // AllFiles lists the regular files of a commit, as new ones.
 func (p *Project) AllFiles(ctx context.Context, commit string) ([]Edit, error) {
 	out, err := p.offline().Run(ctx, nil, "ls-tree", "-r", "-z", "--end-of-options", commit)
 	var edits []Edit
-	for _, entry := range gitcmd.Fields(out) {
+	for _, entry := range git.Fields(out) {
 		about, path, _ := strings.Cut(entry, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 && strings.HasPrefix(fields[0], "100") { // mode, type, hash
 			edits = append(edits, Edit{Path: path, New: fields[2]})

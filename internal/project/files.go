@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // Files lists the tracked files and the untracked ones that are not ignored.
 func (p *Project) Files(ctx context.Context) ([]string, error) {
 	out, err := p.git().Run(ctx, nil, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	files := gitcmd.Fields(out)
+	files := git.Fields(out)
 	slices.Sort(files)
 	return slices.Compact(files), err
 }
@@ -23,14 +23,14 @@ func (p *Project) Files(ctx context.Context) ([]string, error) {
 // sparse checkout leaves out included.
 func (p *Project) Tracked(ctx context.Context, paths ...string) ([]string, error) {
 	out, err := p.git().Run(ctx, nil, append([]string{"ls-files", "-z", "--"}, paths...)...)
-	return gitcmd.Fields(out), err
+	return git.Fields(out), err
 }
 
 // Dirty lists the files that differ from HEAD, untracked ones included.
 func (p *Project) Dirty(ctx context.Context) ([]string, error) {
 	out, err := p.git().Run(ctx, nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
 	var files []string
-	for _, entry := range gitcmd.Fields(out) {
+	for _, entry := range git.Fields(out) {
 		if len(entry) > len("XY ") {
 			files = append(files, entry[len("XY "):])
 		}
@@ -45,7 +45,7 @@ func (p *Project) Others(ctx context.Context, ignoredToo bool) ([]string, error)
 		args = append(args, "--exclude-standard")
 	}
 	out, err := p.git().Run(ctx, nil, args...)
-	return gitcmd.Fields(out), err
+	return git.Fields(out), err
 }
 
 // Ignores reports whether git would ignore a path, which need not exist.
@@ -58,12 +58,12 @@ func (p *Project) Ignores(ctx context.Context, path string) bool {
 // Ignored returns the absolute paths, at or under path, that git ignores. An
 // ignored repository inside this one is listed as a whole, by its folder.
 func (p *Project) Ignored(ctx context.Context, path string) (map[string]bool, error) {
-	git := p.git()
+	runner := p.git()
 	// The repository may be a stranger's, whose configuration must not run anything.
-	git.Config = append(git.Config, gitcmd.Setting{Key: "core.fsmonitor", Value: "false"})
-	out, err := git.Run(ctx, nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", path)
+	runner.Config = append(runner.Config, git.Setting{Key: "core.fsmonitor", Value: "false"})
+	out, err := runner.Run(ctx, nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", path)
 	ignored := map[string]bool{}
-	for _, name := range gitcmd.Fields(out) {
+	for _, name := range git.Fields(out) {
 		ignored[filepath.Join(p.Root, name)] = true
 	}
 	return ignored, err
@@ -91,7 +91,7 @@ func (p *Project) VercelFolders(ctx context.Context) []string {
 	folders := []string{"."}
 	// A bare clone lists nothing.
 	out, _ := p.git().With("GIT_LITERAL_PATHSPECS=0").Run(ctx, nil, "ls-files", "-z", "--", "*/vercel.json", "*/vercel.ts")
-	for _, file := range gitcmd.Fields(out) {
+	for _, file := range git.Fields(out) {
 		folders = append(folders, path.Dir(file))
 	}
 	return folders

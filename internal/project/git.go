@@ -9,14 +9,14 @@ import (
 	"strconv"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // git treats a large file as binary, since comparing its lines would take many
 // times its size in memory.
-func (p *Project) git() gitcmd.Runner {
-	large := gitcmd.Setting{Key: "core.bigfilethreshold", Value: strconv.Itoa(fsutil.MaxTracked)}
-	return gitcmd.Runner{Dir: p.Root, Config: []gitcmd.Setting{large}}
+func (p *Project) git() git.Runner {
+	large := git.Setting{Key: "core.bigfilethreshold", Value: strconv.Itoa(fsutil.MaxTracked)}
+	return git.Runner{Dir: p.Root, Config: []git.Setting{large}}
 }
 
 // Head returns the checked-out commit, or "" before the first one. Only a
@@ -44,22 +44,22 @@ func (p *Project) ObjectFormat(ctx context.Context) (string, error) {
 }
 
 // offline keeps a partial clone from fetching what it lacks.
-func (p *Project) offline() gitcmd.Runner {
-	git := p.git().With("GIT_NO_LAZY_FETCH=1")
-	git.Unattended = true
-	return git
+func (p *Project) offline() git.Runner {
+	runner := p.git().With("GIT_NO_LAZY_FETCH=1")
+	runner.Unattended = true
+	return runner
 }
 
 // Offline returns a context under which git fetches nothing, not even what a
 // partial clone lacks. A question that needs such objects fails.
-func Offline(ctx context.Context) context.Context { return gitcmd.Offline(ctx) }
+func Offline(ctx context.Context) context.Context { return git.Offline(ctx) }
 
 // HeadInFiles is [Project.Head] without a process, and so "" in a reftable repository.
 func (p *Project) HeadInFiles() string {
-	if ref := gitcmd.HeadRef(p.GitDir); ref != "" {
-		return gitcmd.ReadRef(p.CommonDir, ref)
+	if ref := git.HeadRef(p.GitDir); ref != "" {
+		return git.ReadRef(p.CommonDir, ref)
 	}
-	return gitcmd.ReadRef(p.GitDir, "HEAD")
+	return git.ReadRef(p.GitDir, "HEAD")
 }
 
 func (p *Project) commitOf(ctx context.Context, revision string) (hash string, ok bool) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A Commit is one commit of the project's code.
@@ -42,9 +42,9 @@ func (p *Project) Messages(ctx context.Context, revisions string) ([]Commit, err
 
 // readLog runs git log in a form that the user's settings do not change. A
 // commit's Files are the fields that the options have git print after its message.
-func readLog(ctx context.Context, git gitcmd.Runner, args ...string) ([]Commit, error) {
+func readLog(ctx context.Context, runner git.Runner, args ...string) ([]Commit, error) {
 	fixed := []string{"log", "-z", "--no-show-signature", "--no-renames", "--no-color", "--no-notes", "--encoding=UTF-8", "--format=%x00%x1e%H %ct %P%n%B"}
-	out, err := git.Run(ctx, nil, slices.Concat(fixed, args, []string{"--"})...)
+	out, err := runner.Run(ctx, nil, slices.Concat(fixed, args, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func readLog(ctx context.Context, git gitcmd.Runner, args ...string) ([]Commit, 
 			unix, _ := strconv.ParseInt(fields[1], 10, 64)
 			commits = append(commits, Commit{
 				Hash: fields[0], Time: time.Unix(unix, 0), Message: strings.TrimSpace(message),
-				Files: gitcmd.Fields([]byte(strings.TrimPrefix(files, "\n"))), First: len(fields) == 2, parents: fields[2:],
+				Files: git.Fields([]byte(strings.TrimPrefix(files, "\n"))), First: len(fields) == 2, parents: fields[2:],
 			})
 		}
 	}

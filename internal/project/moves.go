@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A FileChange is what one commit, or the work not yet committed, did to a file.
@@ -20,7 +20,7 @@ type FileChange struct {
 func (p *Project) UncommittedChanges(ctx context.Context) ([]FileChange, error) {
 	out, err := p.offline().Run(ctx, nil, "status", "--porcelain", "-z", "--renames", "--untracked-files=all", "--ignore-submodules=all")
 	var changes []FileChange
-	for fields := gitcmd.Fields(out); len(fields) > 0 && len(fields[0]) > len("XY "); fields = fields[1:] {
+	for fields := git.Fields(out); len(fields) > 0 && len(fields[0]) > len("XY "); fields = fields[1:] {
 		status, change := fields[0][:2], FileChange{Kind: 'M', Path: fields[0][len("XY "):]}
 		switch {
 		case strings.Contains(status, "R") && len(fields) > 1:
@@ -48,7 +48,7 @@ func (p *Project) RecentChanges(ctx context.Context, commits int) ([]FileChange,
 	}
 	out, err := p.offline().Run(ctx, nil, "log", "-z", "--no-show-signature", "--no-ext-diff", "--topo-order", "-M", "--name-status",
 		"--format=%x1e%H", "--max-count="+strconv.Itoa(commits), "HEAD", "--")
-	return parseChanges(gitcmd.Fields(out)), err
+	return parseChanges(git.Fields(out)), err
 }
 
 // parseChanges reads the fields of `git log -z --name-status --format=%x1e%H`.

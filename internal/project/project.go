@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 	"gitmem/internal/glob"
 )
 
@@ -219,7 +219,7 @@ func isOneName(folder, a, b string) bool {
 // Branch returns the checked-out branch, or "" if it cannot be read from files.
 func (p *Project) Branch() string {
 	// A reftable repository keeps this placeholder in HEAD.
-	if name := strings.TrimPrefix(gitcmd.HeadRef(p.GitDir), "refs/heads/"); name != ".invalid" {
+	if name := strings.TrimPrefix(git.HeadRef(p.GitDir), "refs/heads/"); name != ".invalid" {
 		return name
 	}
 	return ""

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // Pushed is how much of a checkout's history the project's remote has.
@@ -75,7 +75,7 @@ func (p *Pushed) Files(ctx context.Context, files []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range gitcmd.Fields(out) {
+		for _, file := range git.Fields(out) {
 			listed[file] = true
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // A Reflog lists the moves of a ref, oldest first.
@@ -33,7 +33,7 @@ func readReflog(path string) (log Reflog) {
 	_, _ = file.Seek(-maxReflog, io.SeekEnd) // a shorter file is read from its start
 	for lines := bufio.NewScanner(file); lines.Scan(); {
 		header, message, _ := strings.Cut(lines.Text(), "\t")
-		if fields := strings.SplitN(header, " ", 3); len(fields) == 3 && gitcmd.IsHash(fields[0]) {
+		if fields := strings.SplitN(header, " ", 3); len(fields) == 3 && git.IsHash(fields[0]) {
 			log = append(log, refMove{fields[0], fields[1], message})
 		}
 	}

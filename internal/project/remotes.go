@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // remoteName returns origin, or the only other remote that has fetched anything.
@@ -65,7 +65,7 @@ func (p *Project) Fetched(ctx context.Context, branch string) (ref, commit strin
 		commit, _ = p.commitOf(ctx, ref)
 		return ref, commit
 	}
-	return ref, gitcmd.ReadRef(p.CommonDir, ref)
+	return ref, git.ReadRef(p.CommonDir, ref)
 }
 
 // ConfigStamp changes whenever the clone's own git config does. It starts no process.
@@ -82,7 +82,7 @@ func (p *Project) ConfigStamp() string {
 func (p *Project) FetchRemedy(ctx context.Context, branch string) (string, error) {
 	settings, err := p.git().Settings(ctx)
 	remote, ref := p.remoteName(), "refs/heads/"+branch
-	if err != nil || p.Bare || !slices.ContainsFunc(settings, func(s gitcmd.Setting) bool { return s.Key == "remote."+remote+".url" }) {
+	if err != nil || p.Bare || !slices.ContainsFunc(settings, func(s git.Setting) bool { return s.Key == "remote."+remote+".url" }) {
 		return "", err
 	}
 	fetched := false
@@ -151,11 +151,11 @@ func RemoteObjectFormat(ctx context.Context, url, fallback string) string {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	if filepath.IsAbs(url) {
-		if format, err := (gitcmd.Runner{Dir: url}).Text(ctx, "rev-parse", "--show-object-format"); err == nil {
+		if format, err := (git.Runner{Dir: url}).Text(ctx, "rev-parse", "--show-object-format"); err == nil {
 			return format
 		}
 	}
-	refs, _ := gitcmd.Runner{Unattended: true}.Text(ctx, "ls-remote", "--", url)
+	refs, _ := git.Runner{Unattended: true}.Text(ctx, "ls-remote", "--", url)
 	switch hash, _, _ := strings.Cut(refs, "\t"); len(hash) {
 	case 40:
 		return "sha1"

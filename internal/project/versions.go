@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 )
 
 // Committed returns the blob of each of some files that HEAD has.
@@ -21,7 +21,7 @@ func (p *Project) Committed(ctx context.Context, files []string) (map[string]str
 	}
 	out, err := p.git().Run(ctx, nil, append([]string{"ls-tree", "-r", "-z", "HEAD", "--"}, pathspecsFor(files)...)...)
 	blobs := map[string]string{}
-	for _, entry := range gitcmd.Fields(out) {
+	for _, entry := range git.Fields(out) {
 		about, file, _ := strings.Cut(entry, "\t")
 		blobs[file] = about[strings.LastIndexByte(about, ' ')+1:]
 	}
@@ -55,7 +55,7 @@ func (p *Project) Versions(ctx context.Context, names ...string) ([]Version, err
 	out, err := p.git().Run(ctx, nil, append(log, names...)...)
 	var versions []Version
 	var v Version
-	for fields := gitcmd.Fields(out); len(fields) > 0; fields = fields[1:] {
+	for fields := git.Fields(out); len(fields) > 0; fields = fields[1:] {
 		switch words := strings.Fields(fields[0]); {
 		case len(words) == 2 && words[0][0] == '\x1e':
 			unix, _ := strconv.ParseInt(words[1], 10, 64)

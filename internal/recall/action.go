@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gitmem/internal/glob"
-	"gitmem/internal/search/cue"
+	"gitmem/internal/index/cue"
 	"gitmem/rules"
 )
 

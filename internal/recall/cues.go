@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/cue"
 	"gitmem/internal/shell"
-	"gitmem/internal/text/dedupe"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/templates"
 )
@@ -93,7 +92,7 @@ func (c Call) edits() []cue.Edit {
 		}
 	}
 	var edits []cue.Edit
-	for _, file := range dedupe.Values(slices.Concat(c.Edited, c.Read)) {
+	for _, file := range textutil.Unique(slices.Concat(c.Edited, c.Read)) {
 		edits = append(edits, cue.NewEdit(file, strings.Join(removed[file], "\n"), strings.Join(added[file], "\n")))
 	}
 	return cue.WithoutMoves(edits)
@@ -162,7 +161,7 @@ func reason(m cue.Match, say templates.Messages) string {
 	case m.Kind == cue.Name:
 		id = "cue.added"
 	}
-	return say.Text(id, "text", shorten.Line(m.Text, 120))
+	return say.Text(id, "text", textutil.Shorten(m.Text, 120))
 }
 
 // commandLessons returns the lessons that may have one of the call's commands.

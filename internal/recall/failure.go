@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/cue"
 	"gitmem/rules"
 )
 

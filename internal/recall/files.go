@@ -9,7 +9,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 )
 
@@ -160,7 +160,7 @@ func (l *Locator) shareOut(commands []*shell.Subject) {
 func (l *Locator) Call(tool, mcpTool string) Call {
 	l.home.Tool, l.home.MCPTool = tool, mcpTool
 	c := l.home.Call
-	c.StoreRead, c.StoreEdited = dedupe.Values(c.StoreRead), dedupe.Values(c.StoreEdited)
+	c.StoreRead, c.StoreEdited = textutil.Unique(c.StoreRead), textutil.Unique(c.StoreEdited)
 	for _, p := range l.places[1:] {
 		p.Tool, p.MCPTool = tool, mcpTool
 		if p.isSessions {

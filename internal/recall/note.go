@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/cue"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 )
 
@@ -99,5 +99,5 @@ func (n Note) sameAs(other Note) bool { return n.Key() == other.Key() }
 
 // Merge joins lists of notes, keeping the first of each.
 func Merge(lists ...[]Note) []Note {
-	return dedupe.By(slices.Concat(lists...), Note.Key)
+	return textutil.UniqueBy(slices.Concat(lists...), Note.Key)
 }

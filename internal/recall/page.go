@@ -8,8 +8,7 @@ import (
 	"unicode/utf16"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/text/dedupe"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/templates"
 )
 
@@ -98,7 +97,7 @@ func (p Page) Lessons() []memory.Item {
 			items = append(items, *note.Lesson)
 		}
 	}
-	return dedupe.By(items, memory.Item.Key)
+	return textutil.UniqueBy(items, memory.Item.Key)
 }
 
 // Compose lays out notices, then notes, each in the order given. What does not
@@ -239,12 +238,12 @@ func (l Layout) headline(n Note) string {
 	if n.Lesson == nil {
 		return "- " + oneLine(n.Heading) + "\n" + quoted(n.Text)
 	}
-	about := shorten.Line(n.Lesson.Description, maxDescription)
+	about := textutil.Shorten(n.Lesson.Description, maxDescription)
 	if n.Brief || n.Part != nil {
-		about = shorten.Line(about, maxBrief)
+		about = textutil.Shorten(about, maxBrief)
 	}
 	if heading := n.Part.name(); heading != "" && heading != n.Lesson.Description {
-		about += " " + l.messages.Text("notes.section", "heading", shorten.Line(heading, maxBrief))
+		about += " " + l.messages.Text("notes.section", "heading", textutil.Shorten(heading, maxBrief))
 	}
 	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about+because(n)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
 }
@@ -254,7 +253,7 @@ func (l Layout) unlanded(branch string) string {
 	if branch == "" {
 		return ""
 	}
-	return " " + l.messages.Text("notes.unlanded", "branch", shorten.Line(branch, 100))
+	return " " + l.messages.Text("notes.unlanded", "branch", textutil.Shorten(branch, 100))
 }
 
 // doubt marks a lesson whose anchored code has changed.
@@ -266,7 +265,7 @@ func (l Layout) doubt(c *memory.CodeChange) string {
 	if c.Commit == "" {
 		id = "notes.changed_here"
 	}
-	return " " + l.messages.Text(id, "file", shorten.Line(c.File, 200), "since", cmp.Or(shorten.Line(c.Since, 41), "?"), "commit", c.Commit)
+	return " " + l.messages.Text(id, "file", textutil.Shorten(c.File, 200), "since", cmp.Or(textutil.Shorten(c.Since, 41), "?"), "commit", c.Commit)
 }
 
 // body returns a lesson's text if it fits. One that was asked for whole is cut to

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index"
+	"gitmem/internal/index/words"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/search/index"
-	"gitmem/internal/search/words"
 	"gitmem/internal/shell"
 	"gitmem/rules"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/text"
+	"gitmem/internal/textutil"
 )
 
 func oneLine(text string) string { return Inert(strings.Join(strings.Fields(text), " ")) }
@@ -23,7 +23,7 @@ func quoted(text string) string {
 // Inert disarms what could close gitmem's frame or pose as the client's own
 // markup. Ordinary code such as <div> or Vec<T> stays as it is.
 func Inert(s string) string {
-	s = text.Clean(s)
+	s = textutil.Clean(s)
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(s, "<")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/templates"
 )
@@ -73,7 +73,7 @@ func (d *decider) notesOf(hits []Hit) (notes []Note) {
 				files = append(files, hit.Path)
 			}
 		}
-		notes = append(notes, d.notesOfAction(first, dedupe.Values(files))...)
+		notes = append(notes, d.notesOfAction(first, textutil.Unique(files))...)
 		hits = slices.DeleteFunc(hits, first.SameAction)
 	}
 	return notes

@@ -13,7 +13,7 @@ import (
 
 	"gitmem/internal/glob"
 	"gitmem/internal/memory"
-	"gitmem/internal/text/suggest"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/templates"
 )
@@ -170,7 +170,7 @@ func mendGlob(pattern string, files []string) string {
 	segments := strings.Split(pattern, "/")
 	for i, segment := range segments {
 		if !names[segment] && !strings.ContainsAny(segment, "*?{}") && strings.Trim(segment, ".") != "" {
-			segments[i] = cmp.Or(suggest.Closest(segment, known), segment)
+			segments[i] = cmp.Or(textutil.Closest(segment, known), segment)
 		}
 	}
 	respelled := strings.Join(segments, "/")
@@ -219,7 +219,7 @@ func (c *Checker) suggestLesson(ctx context.Context, ref string) (string, error)
 	for _, item := range items {
 		ids = append(ids, item.ID, item.ID[strings.LastIndexByte(item.ID, '/')+1:])
 	}
-	hint := suggest.DidYouMean(ref, ids)
+	hint := textutil.DidYouMean(ref, ids)
 	if hint == "" && c.LessonsFrom != FromStore {
 		hint = "if its author has it, it is private or waits for `gitmem sync`"
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
-	"gitmem/internal/search/cue"
 	"gitmem/rules"
 )
 

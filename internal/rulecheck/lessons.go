@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index/cue"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
-	"gitmem/internal/search/cue"
 )
 
 // placeLessons gives each lesson that a diff's text calls up the line that does so.

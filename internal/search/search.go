@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index"
+	"gitmem/internal/index/words"
 	"gitmem/internal/memory"
 	"gitmem/internal/search/embed"
-	"gitmem/internal/search/index"
-	"gitmem/internal/search/words"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // A small model ranks worse than words do, and errs in other places. So meaning
@@ -137,7 +137,7 @@ func candidates(ctx context.Context, lib *memory.Library, q memory.Query, rankin
 		return nil, err
 	}
 	byMeaning, err := ranking.Closest(ctx, lib, q.Filter, least, depth)
-	return append([]memory.Item{}, dedupe.By(append(byWords, byMeaning...), memory.Item.Key)...), err
+	return append([]memory.Item{}, textutil.UniqueBy(append(byWords, byMeaning...), memory.Item.Key)...), err
 }
 
 func strongestFirst(items []memory.Item) {

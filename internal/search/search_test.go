@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"gitmem/internal/index"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/index"
 )
 
 func TestMeaningRaisesAndVetoesHints(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // A Journal is what one session did. Its lists are oldest first, and keep only
@@ -58,7 +58,7 @@ func Remember(list []string, entries ...string) []string {
 // Excerpt returns the start of a text for the journal: one line, secrets masked.
 func Excerpt(text string, limit int) string {
 	// Masking comes first and looks further, so that no secret is cut in two.
-	return shorten.Line(secret.Mask(text[:min(len(text), 4*limit+4096)]), limit)
+	return textutil.Shorten(secret.Mask(text[:min(len(text), 4*limit+4096)]), limit)
 }
 
 // Ending is like Excerpt for the end of a text.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // startsAhead keeps matching linear in a command that repeats the phrase's first
@@ -80,7 +80,7 @@ func (e Effects) Keys() []string {
 			}
 		}
 	}
-	return dedupe.Values(keys)
+	return textutil.Unique(keys)
 }
 
 // Runs reports whether the command line runs the phrase anywhere.

@@ -14,7 +14,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // Effects are what a command line would do.
@@ -67,7 +67,7 @@ func Parse(command, cwd string) Effects {
 	}
 	s.script(command)
 	for _, list := range []*[]string{&effects.Reads, &effects.Commands, &effects.CommitDirs} {
-		*list = dedupe.Values(*list)
+		*list = textutil.Unique(*list)
 	}
 	return effects
 }

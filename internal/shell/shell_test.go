@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 const samplePatch = "*** Begin Patch\n*** Update File: a.go\n*** Move to: b.go\n@@\n *** Add File: context\n+*** Add File: text\n*** Add File: my c.go\n+x\n*** Delete File: /abs/d.go\n*** End Patch\n"
@@ -65,7 +65,7 @@ func pathsOf(changes []Change) (paths []string) {
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
-	return dedupe.Values(paths)
+	return textutil.Unique(paths)
 }
 
 func TestFiles(t *testing.T) {
@@ -286,7 +286,7 @@ func FuzzMentionedPaths(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		paths := MentionedPaths(text)
-		if slices.Contains(paths, "") || len(dedupe.Values(slices.Clone(paths))) != len(paths) {
+		if slices.Contains(paths, "") || len(textutil.Unique(slices.Clone(paths))) != len(paths) {
 			t.Errorf("empty or repeated paths: %q", paths)
 		}
 	})

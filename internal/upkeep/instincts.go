@@ -11,7 +11,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/catalog"
 	"gitmem/internal/recall"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/templates"
 )
 
@@ -50,9 +50,9 @@ func topInstincts(m *memory.Memory, lessons []*memory.Detail) (top []Instinct) {
 		if !mayBeInstinct(m, d) {
 			continue
 		}
-		text := shorten.Line(d.Description, 140)
+		text := textutil.Shorten(d.Description, 140)
 		if d.Trigger != "" && d.Action != "" {
-			text = shorten.Line(d.Trigger, 60) + " → " + shorten.Line(d.Action, 85)
+			text = textutil.Shorten(d.Trigger, 60) + " → " + textutil.Shorten(d.Action, 85)
 		}
 		top = append(top, Instinct{d.ID, memory.Confidence(d.Lesson, today), text, cmp.Or(d.Lesson.LastConfirmed, d.Lesson.ValidAt)})
 	}

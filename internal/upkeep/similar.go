@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/parallel"
-	"gitmem/internal/search/words"
 )
 
 // Similar lessons are found by MinHash. Each lesson falls into one bucket per

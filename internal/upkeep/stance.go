@@ -3,7 +3,7 @@ package upkeep
 import (
 	"strings"
 
-	"gitmem/internal/search/words"
+	"gitmem/internal/index/words"
 )
 
 type stance uint8

@@ -8,7 +8,7 @@ import (
 
 	"gitmem/internal/graph"
 	"gitmem/internal/memory"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // longestTitle is what three lines of a label hold.
@@ -26,7 +26,7 @@ func lessonTitle(it memory.Item) string {
 	if title := strings.Join(words, " "); isWordy(title) || it.Description == "" {
 		return title
 	}
-	return shorten.Line(strings.ReplaceAll(it.Description, "`", ""), longestTitle)
+	return textutil.Shorten(strings.ReplaceAll(it.Description, "`", ""), longestTitle)
 }
 
 // isWordy is false for a serial number or a hash.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
-	"gitmem/internal/search/index"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"

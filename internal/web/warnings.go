@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // warnings collects the faults that did not stop one request.
@@ -41,7 +41,7 @@ const (
 func (w *warnings) sendIn(header http.Header) {
 	texts, values := w.take(), url.Values{}
 	for _, text := range texts[:min(len(texts), maxWarnings)] {
-		values.Add("w", shorten.Line(text, maxWarningLength))
+		values.Add("w", textutil.Shorten(text, maxWarningLength))
 	}
 	if len(values) > 0 {
 		header.Set("Gitmem-Warnings", values.Encode())

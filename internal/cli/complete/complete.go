@@ -14,7 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // A Candidate is a word that may come next.
@@ -32,7 +32,7 @@ func (a Answer) String() string {
 	var text strings.Builder
 	fmt.Fprintln(&text, a.Kind)
 	for _, c := range a.Candidates {
-		fmt.Fprintf(&text, "%s\t%s\n", c.Word, shorten.Line(c.Help, 80))
+		fmt.Fprintf(&text, "%s\t%s\n", c.Word, textutil.Shorten(c.Help, 80))
 	}
 	return text.String()
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"gitmem/hooks"
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/rules"
@@ -61,7 +61,7 @@ func newStage(ctx context.Context, folder string) (*stage, error) {
 		return nil, err
 	}
 	for _, args := range [][]string{{"init", "--initial-branch=main"}, {"add", "."}, {"commit", "--message=Open the shop"}} {
-		if _, err := (gitcmd.Runner{Dir: s.project}).Text(ctx, args...); err != nil {
+		if _, err := (git.Runner{Dir: s.project}).Text(ctx, args...); err != nil {
 			return nil, err
 		}
 	}

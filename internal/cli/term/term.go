@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"gitmem/internal/text"
+	"gitmem/internal/textutil"
 )
 
 // Is reports whether a stream is a terminal.
@@ -73,7 +73,7 @@ func (w *Writer) Styled(style Style, format string, args ...any) {
 type inLine struct{ value any }
 
 func (v inLine) Format(out fmt.State, verb rune) {
-	_, _ = io.WriteString(out, text.Line(fmt.Sprintf(fmt.FormatString(out, verb), v.value)))
+	_, _ = io.WriteString(out, textutil.OneLine(fmt.Sprintf(fmt.FormatString(out, verb), v.value)))
 }
 
 // Block prints a text whose line ends are meant, such as a lesson's body.
@@ -81,20 +81,20 @@ func (w *Writer) Block(lines string) { w.print(Plain, lines) }
 
 // JSON prints encoded JSON, with the same data but more escapes.
 func (w *Writer) JSON(encoded string) error {
-	_, err := io.WriteString(w.Raw, strings.ReplaceAll(text.CleanJSON(encoded), "##[", `##\u005b`))
+	_, err := io.WriteString(w.Raw, strings.ReplaceAll(textutil.CleanJSON(encoded), "##[", `##\u005b`))
 	return err
 }
 
 // WorkflowCommand prints a line that GitHub's runner is meant to obey.
 func (w *Writer) WorkflowCommand(command string) {
-	_, _ = io.WriteString(w.Raw, strings.ReplaceAll(text.Line(command), "##[", `##\[`)+"\n")
+	_, _ = io.WriteString(w.Raw, strings.ReplaceAll(textutil.OneLine(command), "##[", `##\[`)+"\n")
 }
 
 func (w *Writer) print(style Style, s string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var out strings.Builder
-	for piece := range strings.Lines(text.Clean(s)) {
+	for piece := range strings.Lines(textutil.Clean(s)) {
 		line := withoutCommands(w.line + piece)
 		out.WriteString(line[len(w.line):])
 		w.line = line[strings.LastIndexByte(line, '\n')+1:]

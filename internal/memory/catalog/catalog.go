@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 )
 
@@ -144,7 +144,7 @@ func target(file string) string {
 // Text makes a short line of plain Markdown text.
 func Text(text string) string {
 	if len(text) > maxDescription {
-		text = shorten.Line(text, maxDescription)
+		text = textutil.Shorten(text, maxDescription)
 	}
 	if !strings.ContainsAny(text, "[]<\\\n") {
 		return text

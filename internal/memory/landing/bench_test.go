@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/gitcmd"
+	"gitmem/internal/git"
 	"gitmem/internal/project"
 )
 
@@ -28,7 +28,7 @@ func BenchmarkSquashes(b *testing.B) {
 		b.Fatal(err)
 	}
 	git := func(args ...string) []string {
-		out, _ := gitcmd.Runner{Dir: p.Root}.Text(ctx, args...)
+		out, _ := git.Runner{Dir: p.Root}.Text(ctx, args...)
 		return strings.Fields(out)
 	}
 	type trial struct {

@@ -16,10 +16,10 @@ import (
 
 	"gitmem/internal/chats"
 	"gitmem/internal/graph"
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/search"
-	"gitmem/internal/search/words"
 	"gitmem/internal/session"
 	"gitmem/templates"
 )

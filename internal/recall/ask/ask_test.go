@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/words"
 )
 
 func TestRoute(t *testing.T) {

@@ -14,8 +14,7 @@ import (
 	"gitmem/internal/recall"
 	"gitmem/internal/search"
 	"gitmem/internal/shell"
-	"gitmem/internal/text/dedupe"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 // DefaultTokens is the usual budget of a brief.
@@ -74,7 +73,7 @@ func gotchas(ctx context.Context, m *memory.Memory, topic string) ([]memory.Item
 		return nil, err
 	}
 	items, err := relevant(ctx, m, memory.Query{Filter: memory.Filter{Unasked: true}, Text: topic, Limit: maxGotchas})
-	return dedupe.By(slices.Concat(byPath[:min(len(byPath), maxGotchas/2)], items), memory.Item.Key), err
+	return textutil.UniqueBy(slices.Concat(byPath[:min(len(byPath), maxGotchas/2)], items), memory.Item.Key), err
 }
 
 // relevant is a search without the lessons that share only a stray word. It asks
@@ -120,7 +119,7 @@ func layOut(topic string, items []memory.Item, details []string, maxTokens int) 
 	// take spends budget on as much of text as fits, down to least characters.
 	take := func(prefix, text, suffix string, chars, least int) string {
 		for ; chars >= least; chars -= 10 {
-			if line := prefix + recall.Inert(shorten.Line(text, chars)) + suffix + "\n"; cost(line) <= left {
+			if line := prefix + recall.Inert(textutil.Shorten(text, chars)) + suffix + "\n"; cost(line) <= left {
 				left -= cost(line)
 				return line
 			}

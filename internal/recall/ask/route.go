@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"gitmem/internal/search/words"
+	"gitmem/internal/index/words"
 )
 
 // A route is where a question's wording points, and what it is about.

@@ -11,7 +11,6 @@ import (
 	"os"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/fsutil/mapped"
 )
 
 // A cache file holds one model's vectors. Numbers are little-endian.
@@ -35,7 +34,7 @@ type cache struct {
 	dimension int      // zero if there is no cache
 	size      int      // of the file's whole records and header
 	records   []record // in the file's order, the calibration first
-	file      *mapped.File
+	file      *fsutil.Mapped
 }
 
 // A record is its bytes in the file, and the parts of them.
@@ -49,7 +48,7 @@ type entry struct {
 
 // mapCache opens a cache, of which only the whole records are ever read. Close it.
 func mapCache(path string) (*cache, error) {
-	file, err := mapped.Open(path)
+	file, err := fsutil.OpenMapped(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return parseCache(path, nil), nil
 	} else if err != nil {

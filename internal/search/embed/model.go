@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
 	"gitmem/internal/search/embed/hub"
 	"gitmem/internal/search/embed/local"
-	"gitmem/internal/search/words"
 )
 
 // The models that can be downloaded by name. Both are under Apache 2.0.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil/mapped"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 )
 
@@ -129,7 +129,7 @@ func rank(ctx context.Context, lib *memory.Library, text string, timeout time.Du
 		defer cancel()
 	}
 	var r *Ranking
-	intact := mapped.Guard(func() {
+	intact := fsutil.GuardMapped(func() {
 		r, err = x.rank(ctx, text, lib.Machine(ctx).Embed.MinSimilarity, func(c *cache) (changed bool, err error) {
 			if isComplete(ctx, lib, c) {
 				return false, nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/learn"
 )
@@ -52,7 +52,7 @@ func gather(ctx context.Context, m *memory.Memory, sources ...func(context.Conte
 		}
 		all = append(all, entries...)
 	}
-	all = dedupe.By(all, func(e upkeep.Entry) string { return cmp.Or(e.File, e.Kind+" "+e.ID) })
+	all = textutil.UniqueBy(all, func(e upkeep.Entry) string { return cmp.Or(e.File, e.Kind+" "+e.ID) })
 	slices.SortStableFunc(all, func(a, b upkeep.Entry) int { return rank(a.Kind) - rank(b.Kind) })
 	return all, nil
 }

@@ -11,7 +11,7 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep/learn/moment"
 )
 
@@ -23,22 +23,22 @@ const (
 
 // Correction is the candidate for a prompt that corrected the agent. The reply may be empty.
 func Correction(prompt, reply string, where Evidence) Candidate {
-	prompt = shorten.Line(prompt, 400)
+	prompt = textutil.Shorten(prompt, 400)
 	where.Quote = prompt
 	body, score := "The user said: "+prompt, 1.0
 	if moment.Concedes(reply) {
 		first, _, _ := strings.Cut(strings.TrimSpace(reply), "\n\n")
-		body += "\n\nThe agent answered: " + shorten.Line(first, 400)
+		body += "\n\nThe agent answered: " + textutil.Shorten(first, 400)
 		score = 1.6
 	}
 	files := shell.MentionedPaths(prompt)
-	return Candidate{ID: idOf(KindCorrection, shorten.Line(prompt, 100)), Kind: KindCorrection, Score: score, Private: true,
-		Evidence: []Evidence{where}, Files: files[:min(len(files), maxFiles)], Draft: Draft{shorten.Line(prompt, maxDescription), body}}
+	return Candidate{ID: idOf(KindCorrection, textutil.Shorten(prompt, 100)), Kind: KindCorrection, Score: score, Private: true,
+		Evidence: []Evidence{where}, Files: files[:min(len(files), maxFiles)], Draft: Draft{textutil.Shorten(prompt, maxDescription), body}}
 }
 
 // Repair is the candidate for a command that failed, and a changed one that worked.
 func Repair(failed, cause, worked string, where Evidence) Candidate {
-	failed, worked, cause = shorten.Line(failed, 300), shorten.Line(worked, 300), shorten.Line(cause, 200)
+	failed, worked, cause = textutil.Shorten(failed, 300), textutil.Shorten(worked, 300), textutil.Shorten(cause, 200)
 	where.Quote = "`" + failed + "` failed, and `" + worked + "` worked"
 	body := "`" + failed + "` fails" + strings.TrimSuffix(": "+cause, ": ") + "\n\n`" + worked + "` works."
 	// One tool's one complaint is one lesson, whatever the arguments were.
@@ -48,7 +48,7 @@ func Repair(failed, cause, worked string, where Evidence) Candidate {
 		id = idOf(KindCommand, failed)
 	}
 	return Candidate{ID: id, Kind: KindCommand, Score: 1.4, Private: true, Evidence: []Evidence{where},
-		Draft: Draft{"Run `" + shorten.Line(worked, 80) + "`, not `" + shorten.Line(failed, 80) + "`", body}}
+		Draft: Draft{"Run `" + textutil.Shorten(worked, 80) + "`, not `" + textutil.Shorten(failed, 80) + "`", body}}
 }
 
 // Unrecorded is the candidate for work that ended without a lesson, where nobody could be asked for one.

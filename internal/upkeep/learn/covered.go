@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/words"
-	"gitmem/internal/text/dedupe"
+	"gitmem/internal/textutil"
 )
 
 // known is what the lessons already say, closed ones included: a lesson that
@@ -60,7 +60,7 @@ func readKnownAbout(ctx context.Context, m *memory.Memory, candidates []Candidat
 		}
 	}
 	var lessons []*memory.Detail
-	for _, item := range dedupe.By(items, memory.Item.Key) {
+	for _, item := range textutil.UniqueBy(items, memory.Item.Key) {
 		d, err := m.Load(item)
 		if err != nil {
 			return nil, err

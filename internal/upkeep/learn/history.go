@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/project"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -166,7 +166,7 @@ func isIncidental(file string) bool {
 }
 
 func (c *change) evidence(quote string) Evidence {
-	return Evidence{Commit: c.Hash, Time: c.Time.UTC(), Quote: shorten.Line(quote, 300)}
+	return Evidence{Commit: c.Hash, Time: c.Time.UTC(), Quote: textutil.Shorten(quote, 300)}
 }
 
 func (c *change) files() []string {
@@ -187,7 +187,7 @@ func (c *change) weight() float64 {
 }
 
 func revertCandidate(c *change) Candidate {
-	draft := Draft{Description: shorten.Line(capital(c.subject), maxDescription)}
+	draft := Draft{Description: textutil.Shorten(capital(c.subject), maxDescription)}
 	quote, score := c.Subject(), 0.5
 	reason := "The commit gives no reason."
 	if len(c.paragraphs) > 0 {
@@ -216,7 +216,7 @@ func fixCandidate(c *change) (Candidate, bool) {
 	if at >= 0 {
 		quote, told = c.paragraphs[at], c.paragraphs[max(0, at-1):min(len(c.paragraphs), at+2)]
 	}
-	draft := Draft{shorten.Line(capital(c.subject), maxDescription), strings.TrimSpace(joinParagraphs(told) + "\n\n" + c.footer("Fixed"))}
+	draft := Draft{textutil.Shorten(capital(c.subject), maxDescription), strings.TrimSpace(joinParagraphs(told) + "\n\n" + c.footer("Fixed"))}
 	// The id comes from the text, so that it outlives a rebase.
 	return Candidate{ID: idOf(KindFix, c.subject, quote), Kind: KindFix, Draft: draft, Files: c.files(), Score: best * c.weight(), Evidence: []Evidence{c.evidence(quote)}}, true
 }
@@ -233,7 +233,7 @@ func (c *change) footer(verb string) string {
 func joinParagraphs(paragraphs []string) string {
 	lines := make([]string, len(paragraphs))
 	for i, paragraph := range paragraphs {
-		lines[i] = shorten.Line(paragraph, maxParagraph)
+		lines[i] = textutil.Shorten(paragraph, maxParagraph)
 	}
 	return strings.Join(lines, "\n\n")
 }

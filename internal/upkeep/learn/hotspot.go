@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/search/words"
-	"gitmem/internal/text/shorten"
+	"gitmem/internal/index/words"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -96,10 +96,10 @@ func hotspotCandidate(file string, fixes []*change, score float64) Candidate {
 	lines := []string{fmt.Sprintf("Before changing `%s`, check that these fixes still hold:\n", file)}
 	for _, fix := range fixes[:min(len(fixes), maxRepeated)] {
 		c.Evidence = append(c.Evidence, fix.evidence(fix.subject))
-		lines = append(lines, fmt.Sprintf("- %s (%s)", shorten.Line(fix.subject, maxDescription), short(fix.Hash)))
+		lines = append(lines, fmt.Sprintf("- %s (%s)", textutil.Shorten(fix.subject, maxDescription), short(fix.Hash)))
 	}
 	telling := max(0, slices.IndexFunc(fixes, func(fix *change) bool { return strings.Contains(fix.subject, " ") })) // not a bare "fix"
-	c.Draft.Description = shorten.Line(fmt.Sprintf("%s needed %d fixes, such as: %s", file, len(fixes), fixes[telling].subject), maxDescription)
+	c.Draft.Description = textutil.Shorten(fmt.Sprintf("%s needed %d fixes, such as: %s", file, len(fixes), fixes[telling].subject), maxDescription)
 	c.Draft.Body = strings.Join(lines, "\n")
 	return c
 }

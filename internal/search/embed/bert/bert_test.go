@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"gitmem/internal/fsutil/mapped"
+	"gitmem/internal/fsutil"
 	"gitmem/internal/search/embed/embedtest"
 )
 
@@ -182,7 +182,7 @@ func TestWeightsCutShortWhileInUse(t *testing.T) {
 	if err := os.WriteFile(path, embedtest.Weights(small, 1), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file, err := mapped.Open(path)
+	file, err := fsutil.OpenMapped(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"gitmem/internal/fsutil/mapped"
+	"gitmem/internal/fsutil"
 )
 
 // ErrDamaged means that the weights gave no usable numbers, or that their file
@@ -202,7 +202,7 @@ func (e *Encoder) each(n int, job func(i int)) {
 
 // faultsIn notes if f finds the weights' file cut short.
 func (e *Encoder) faultsIn(f func()) {
-	if !mapped.Guard(f) {
+	if !fsutil.GuardMapped(f) {
 		e.faulted.Store(true)
 	}
 }

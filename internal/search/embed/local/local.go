@@ -16,7 +16,6 @@ import (
 	"sync/atomic"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/fsutil/mapped"
 	"gitmem/internal/search/embed/bert"
 	"gitmem/internal/search/embed/tokens"
 )
@@ -37,7 +36,7 @@ type Model struct {
 	dir               string
 	encoder           *bert.Model
 	tokenizer         *tokens.Tokenizer
-	weights, compiled *mapped.File
+	weights, compiled *fsutil.Mapped
 }
 
 // A seal is how a model's folder looked when it was last read in full.
@@ -53,7 +52,7 @@ type seal struct {
 func Open(dir, cacheDir string, acceptChange bool) (*Model, error) {
 	m := &Model{dir: dir}
 	err := bert.ErrDamaged
-	mapped.Guard(func() { err = m.open(cacheDir, acceptChange) })
+	fsutil.GuardMapped(func() { err = m.open(cacheDir, acceptChange) })
 	if err != nil {
 		m.Close()
 		return nil, fmt.Errorf("the model in %s: %w", dir, err)
@@ -110,7 +109,7 @@ func (m *Model) openWeights() (err error) {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	m.weights, err = mapped.Open(m.path(WeightsFile))
+	m.weights, err = fsutil.OpenMapped(m.path(WeightsFile))
 	if err == nil {
 		m.encoder, err = bert.New(config, m.weights.Data)
 	}
@@ -121,7 +120,7 @@ func (m *Model) openWeights() (err error) {
 }
 
 func (m *Model) checksum() (uint32, error) {
-	f, err := mapped.Open(m.path(TokenizerFile))
+	f, err := fsutil.OpenMapped(m.path(TokenizerFile))
 	if err != nil {
 		return 0, err
 	}
@@ -139,7 +138,7 @@ func (m *Model) checksum() (uint32, error) {
 }
 
 func (m *Model) openTokenizer(cacheFile string) (err error) {
-	m.compiled, err = mapped.Open(cacheFile)
+	m.compiled, err = fsutil.OpenMapped(cacheFile)
 	if err == nil {
 		m.tokenizer, err = tokens.Load(m.compiled.Data)
 	}
@@ -147,7 +146,7 @@ func (m *Model) openTokenizer(cacheFile string) (err error) {
 		return nil
 	}
 	m.compiled.Close()
-	source, err := mapped.Open(m.path(TokenizerFile))
+	source, err := fsutil.OpenMapped(m.path(TokenizerFile))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,147 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gitmem/internal/fsutil"
+)
+
+// A ConfigQuery asks for one section of git's configuration.
+type ConfigQuery struct {
+	Section  string   // such as "gitmem."
+	GitDirs  []string // the repository's common and own git directories
+	Override string   // a config file whose values win, or ""
+	CacheDir string   // "" for no cache
+}
+
+// A configAnswer is what git said, and the files that the answer depends on.
+type configAnswer struct {
+	Settings []Setting `json:"settings"`
+	Files    []string  `json:"files"`
+	Digest   string    `json:"digest"` // of the files' content
+}
+
+// CachedSettings answers a query, later entries winning. It starts git only if
+// a config file has changed since it last did.
+func (r Runner) CachedSettings(ctx context.Context, q ConfigQuery) ([]Setting, error) {
+	if q.CacheDir == "" {
+		answer, err := r.askConfig(ctx, q)
+		return answer.Settings, err
+	}
+	path := filepath.Join(q.CacheDir, r.configContext()+".json")
+	cached := fsutil.ReadState[configAnswer](path)
+	files := cached.Files
+	if files == nil {
+		files = q.usualFiles()
+	}
+	// The digest is taken before git reads, so that an edit made meanwhile
+	// shows as a change next time.
+	digest := digestFiles(files)
+	if digest == cached.Digest {
+		return cached.Settings, nil
+	}
+	answer, err := r.askConfig(ctx, q)
+	if err == nil && !slices.Equal(answer.Files, files) {
+		digest = digestFiles(answer.Files)
+		answer, err = r.askConfig(ctx, q)
+	}
+	if err != nil {
+		return nil, err
+	}
+	answer.Digest = digest
+	_ = fsutil.WriteJSON(path, answer) // without a cache, git is asked again
+	return answer.Settings, nil
+}
+
+func (r Runner) askConfig(ctx context.Context, q ConfigQuery) (configAnswer, error) {
+	list := []string{"config", "--list", "-z", "--show-origin"}
+	out, err := r.Run(ctx, nil, list...)
+	if err == nil && q.Override != "" {
+		var more []byte
+		more, err = r.Run(ctx, nil, append(list, "--file", q.Override)...)
+		out = append(out, more...)
+	}
+	answer := configAnswer{Files: q.usualFiles()}
+	dependOn := func(dir, file string) {
+		if rest, ok := strings.CutPrefix(file, "~/"); ok {
+			file = filepath.Join(homeDir(), rest)
+		} else if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		if !slices.Contains(answer.Files, file) {
+			answer.Files = append(answer.Files, file)
+		}
+	}
+	for fields := Fields(out); len(fields) >= 2; fields = fields[2:] {
+		file, inFile := strings.CutPrefix(fields[0], "file:")
+		if inFile && !filepath.IsAbs(file) {
+			file = filepath.Join(r.Dir, file)
+		}
+		if inFile {
+			dependOn("", file)
+		}
+		key, value, hasValue := strings.Cut(fields[1], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		switch {
+		case strings.HasPrefix(key, q.Section):
+			answer.Settings = append(answer.Settings, Setting{key, value})
+		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
+			dependOn(filepath.Dir(file), value) // it may be empty or missing today
+		}
+		if strings.HasPrefix(key, "includeif.onbranch:") {
+			for _, dir := range q.GitDirs {
+				dependOn(dir, "HEAD")
+			}
+		}
+	}
+	return answer, err
+}
+
+// usualFiles lists where git looks, since git itself names only the files that set something.
+func (q ConfigQuery) usualFiles() []string {
+	files := []string{
+		cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
+		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(homeDir(), ".gitconfig")),
+		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(homeDir(), ".config")), "git", "config"),
+	}
+	for _, dir := range slices.Compact(slices.Clone(q.GitDirs)) {
+		files = append(files, filepath.Join(dir, "config"), filepath.Join(dir, "config.worktree"))
+	}
+	if q.Override != "" {
+		files = append(files, q.Override)
+	}
+	return files
+}
+
+// homeDir prefers $HOME on every system, as git does.
+func homeDir() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("HOME"), home)
+}
+
+// configContext names everything but files that git's answer depends on.
+func (r Runner) configContext() string {
+	variables := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "GIT_CONFIG_") })
+	slices.Sort(variables)
+	sum := fnv.New64a()
+	fmt.Fprintf(sum, "%q", append(variables, r.Dir, r.GitDir, homeDir(), os.Getenv("XDG_CONFIG_HOME")))
+	return fmt.Sprintf("%x", sum.Sum64())
+}
+
+func digestFiles(files []string) string {
+	sum := fnv.New64a()
+	for _, file := range files {
+		data, _ := fsutil.ReadTracked(file) // an unreadable file sets nothing
+		fmt.Fprintf(sum, "%s\x00%s\x00", file, data)
+	}
+	return fmt.Sprintf("%x", sum.Sum64())
+}

@@ -1,0 +1,262 @@
+package index
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"gitmem/internal/index/cue"
+	"gitmem/internal/lesson"
+)
+
+// focusLevels is the steps in which a cue's focus is kept. Its key is repeated
+// once a step, so that the posting's count holds the focus.
+const focusLevels = 15
+
+func focusLevel(c cue.Cue) int { return max(1, int(math.Round(c.Focus*focusLevels))) }
+
+func cueKey(c cue.Cue) uint64 {
+	if c.Warned {
+		return keyCue.of(string(c.Kind) + "!" + c.Text)
+	}
+	return keyCue.of(string(c.Kind) + ":" + c.Text)
+}
+
+func commandKey(key string) uint64 { return cueKey(cue.Cue{Kind: cue.Command, Text: key}) }
+
+// addCues puts a lesson's commands into its record, as they are matched by
+// structure, and returns the keys of those and of its other cues.
+func (r *record) addCues(l *lesson.Lesson) []uint64 {
+	var keys []uint64
+	r.Commands = l.Commands
+	for _, phrase := range l.Commands {
+		keys = append(keys, commandKey(cue.CommandKey(phrase)))
+	}
+	for _, c := range cue.Derive(l) {
+		if c.Kind == cue.Command {
+			r.Quoted = append(r.Quoted, c)
+			keys = append(keys, commandKey(cue.CommandKey(c.Text)))
+			continue
+		}
+		key := cueKey(c)
+		for range focusLevel(c) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// appendCues stores each cue's text, then twice its level, plus one for a warning.
+func appendCues(b []byte, cues []cue.Cue) []byte {
+	b = appendInt(b, len(cues))
+	for _, c := range cues {
+		packed := 2 * focusLevel(c)
+		if c.Warned {
+			packed++
+		}
+		b = appendInt(appendString(b, c.Text), packed)
+	}
+	return b
+}
+
+func (d *decoder) commandCues() []cue.Cue {
+	var cues []cue.Cue
+	for range d.count() {
+		text := d.string()
+		packed := d.uint64()
+		cues = append(cues, cue.Cue{Kind: cue.Command, Text: text, Focus: float64(packed/2) / focusLevels, Warned: packed%2 == 1})
+	}
+	return cues
+}
+
+// ForCommandKeys returns, by id, the lessons with a command whose cue.CommandKey
+// is one of these. The caller matches their Commands and Quoted in full.
+func (ix *Index) ForCommandKeys(keys []string) []Entry {
+	return read(ix, func() []Entry {
+		var found []record
+		for _, s := range ix.segments {
+			var docs []int
+			for _, key := range keys {
+				docs = append(docs, s.docsWith(commandKey(key))...)
+			}
+			slices.Sort(docs)
+			for _, doc := range slices.Compact(docs) {
+				found = append(found, s.record(doc))
+			}
+		}
+		return ix.entries(found)
+	})
+}
+
+// An EditQuery asks which lessons an edit or a read calls up.
+type EditQuery struct {
+	cue.Edit
+	Code cue.Code
+	// Keep filters lessons, as in Query.
+	Keep func(index int, e Entry) bool
+}
+
+// A Cued lesson is one that an edit calls up.
+type Cued struct {
+	Entry
+	Index int // the place among ForEdit's arguments of the index it is from
+	cue.Verdict
+}
+
+const (
+	// maxCued is the most lessons for one file. One that pauses is always among them.
+	maxCued = 2
+	// runnerUp is the share of the best score that a second lesson needs.
+	runnerUp = 0.85
+	// maxNameHolders is the number of lessons past which a name is the
+	// project's vocabulary, and says nothing of any one of them.
+	maxNameHolders = 20
+	maxFileHolders = 200 // the most focused are weighed
+	maxEditNames   = 400 // from each side
+)
+
+// ForEdit returns the best few lessons that have enough in common with an edit,
+// scoring the indexes as one collection.
+func ForEdit(q EditQuery, indexes ...*Index) []Cued {
+	var cued []Cued
+	if !guard(func() { cued = forEdit(q, indexes) }) {
+		markDamaged(indexes...)
+	}
+	return cued
+}
+
+func forEdit(q EditQuery, indexes []*Index) []Cued {
+	c := newCollection(indexes)
+	verdicts := map[place]cue.Verdict{}
+	for at, e := range c.gather(q) {
+		if v := e.Weigh(q.File, c.lessons); v.Score >= cue.Enough {
+			verdicts[at] = v
+		}
+	}
+	ranked := slices.SortedFunc(maps.Keys(verdicts), func(a, b place) int {
+		if verdicts[a].Pauses != verdicts[b].Pauses {
+			if verdicts[a].Pauses {
+				return -1
+			}
+			return 1
+		}
+		return cmp.Or(cmp.Compare(verdicts[b].Score, verdicts[a].Score), c.compare(a, b))
+	})
+	var cued []Cued
+	for _, at := range ranked {
+		v, owner := verdicts[at], c.owners[at.segment]
+		if len(cued) == maxCued || len(cued) > 0 && v.Score < runnerUp*cued[0].Score {
+			break
+		}
+		if e := indexes[owner].entry(c.segments[at.segment].record(at.doc)); q.Keep == nil || q.Keep(owner, e) {
+			cued = append(cued, Cued{e, owner, v})
+		}
+	}
+	return cued
+}
+
+// A place is a document of a collection.
+type place struct{ segment, doc int }
+
+// compare breaks ties in a way that does not depend on how lessons are spread over segments.
+func (c *collection) compare(a, b place) int {
+	return cmp.Or(cmp.Compare(c.owners[a.segment], c.owners[b.segment]),
+		cmp.Compare(c.segments[a.segment].row(a.doc).idKey(), c.segments[b.segment].row(b.doc).idKey()))
+}
+
+type findings map[place]*cue.Evidence
+
+func (f findings) of(at place) *cue.Evidence {
+	if f[at] == nil {
+		f[at] = &cue.Evidence{}
+	}
+	return f[at]
+}
+
+func (f findings) add(at place, m cue.Match) { f.of(at).Matches = append(f.of(at).Matches, m) }
+
+func (c *collection) gather(q EditQuery) findings {
+	found := findings{}
+	c.gatherFile(found, q.File, q.Code)
+	for _, former := range q.Code.FormerPaths(q.File) {
+		c.gatherFile(found, former, q.Code)
+	}
+	c.gatherNames(found, q.Removed, cue.Removed, q.Code)
+	c.gatherNames(found, q.Added, cue.Added, q.Code)
+	c.gatherNames(found, q.Kept, cue.Kept, q.Code)
+	if cue.IsProse(q.File) {
+		return found // prose is like a lesson whatever it does
+	}
+	for _, r := range c.resembling(q.Lines) {
+		e := found.of(r.place)
+		e.Lead = r.lead / max(q.Code.UsualLead(), cue.LeastUsualLead(c.lessons))
+		e.Words = r.words
+	}
+	return found
+}
+
+func (c *collection) gatherNames(found findings, names []string, fate cue.Fate, code cue.Code) {
+	for _, name := range names[:min(len(names), maxEditNames)] {
+		holders := append(c.holders(cue.Cue{Kind: cue.Name, Text: name}), c.holders(cue.Cue{Kind: cue.Name, Text: name, Warned: true})...)
+		if len(holders) == 0 || len(holders) > maxNameHolders {
+			continue
+		}
+		files := code.FilesWithName(name)
+		for _, h := range holders {
+			found.add(h.place, cue.Match{Cue: h.Cue, Lessons: len(holders), Files: files, Fate: fate})
+		}
+	}
+}
+
+func (c *collection) gatherFile(found findings, file string, code cue.Code) {
+	files := map[string]int{}
+	if strings.Contains(file, "/") {
+		files[file] = 1 // a whole path means that file, even if it is also the tail of others
+	}
+	var naming []holder
+	for tail := range cue.Tails(file) {
+		naming = append(naming, c.holders(cue.Cue{Kind: cue.File, Text: tail})...)
+	}
+	for _, holders := range [...][]holder{naming, c.holders(cue.Cue{Kind: cue.Origin, Text: file})} {
+		lessons := len(holders)
+		slices.SortFunc(holders, func(a, b holder) int {
+			if a.Focus != b.Focus {
+				return cmp.Compare(b.Focus, a.Focus)
+			}
+			return c.compare(a.place, b.place)
+		})
+		for _, h := range holders[:min(lessons, maxFileHolders)] {
+			m := cue.Match{Cue: h.Cue, Lessons: lessons, Files: 1}
+			if h.Kind == cue.File {
+				if files[h.Text] == 0 {
+					files[h.Text] = code.FilesEndingIn(h.Text)
+				}
+				m.Files = files[h.Text]
+			}
+			found.add(h.place, m)
+		}
+	}
+}
+
+// A holder is a lesson with a cue.
+type holder struct {
+	place
+	cue.Cue
+}
+
+func (c *collection) holders(wanted cue.Cue) []holder {
+	var holders []holder
+	key := cueKey(wanted)
+	for at, s := range c.segments {
+		list := s.postings(s.find(key))
+		for i := range list.len() {
+			if p := list.at(i); !s.isDead(p.doc()) {
+				wanted.Focus = float64(p.header()) / focusLevels
+				holders = append(holders, holder{place{at, p.doc()}, wanted})
+			}
+		}
+	}
+	return holders
+}

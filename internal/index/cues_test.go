@@ -1,0 +1,63 @@
+package index
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"gitmem/internal/index/cue"
+)
+
+// plainCode is a project in which everything is rare.
+type plainCode struct{}
+
+func (plainCode) FilesWithName(string) int    { return 1 }
+func (plainCode) FilesEndingIn(string) int    { return 1 }
+func (plainCode) FormerPaths(string) []string { return nil }
+func (plainCode) UsualLead() float64          { return 0.1 }
+
+func cued(ix *Index, edit cue.Edit) string {
+	var lines []string
+	for _, c := range ForEdit(EditQuery{Edit: edit, Code: plainCode{}}, ix) {
+		lines = append(lines, fmt.Sprintf("%s %.4f %s", c.ID, c.Score, c.Reason.Text))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestCuesAreAlikeInAnUpdatedAndARebuiltIndex(t *testing.T) {
+	src, dir, p := newSource(), t.TempDir(), newProse()
+	bodies := map[int]string{}
+	for step := range 90 {
+		n := step % 40
+		bodies[n] = p.words(40)
+		src.commit(fmt.Sprint("l", n), note("A lesson", fmt.Sprintf("%s `holdLock%d` in `src/f%d.go`", bodies[n], step%50, n%3)))
+		_ = open(t, dir, src).Close()
+	}
+	updated := open(t, dir, src)
+	defer updated.Close()
+	rebuilt, err := Build(src)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, body := range bodies {
+		edit := cue.NewEdit(fmt.Sprintf("src/f%d.go", n%4), fmt.Sprintf("holdLock%d\n%s", n, body[:len(body)/2]), "")
+		if got, want := cued(updated, edit), cued(rebuilt, edit); got != want || want == "" {
+			t.Errorf("edit %d:\nupdated %s\nrebuilt %s", n, got, want)
+		}
+	}
+}
+
+func BenchmarkForEdit(b *testing.B) {
+	src, dir, p := generated(5000), b.TempDir(), newProse()
+	_ = open(b, dir, src).Close()
+	for _, words := range []int{1, 100, 100_000} {
+		text := p.words(words)
+		b.Run(fmt.Sprint(words, "-words"), func(b *testing.B) {
+			for b.Loop() {
+				ix := open(b, dir, src)
+				cued(ix, cue.NewEdit("src/a.go", text, ""))
+				_ = ix.Close()
+			}
+		})
+	}
+}

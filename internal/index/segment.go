@@ -1,0 +1,264 @@
+package index
+
+import (
+	"fmt"
+	"math/bits"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"gitmem/internal/fsutil"
+)
+
+const (
+	termRowSize = 16
+	docRowSize  = 32
+	footerSize  = 12
+
+	recordsResident = 128
+
+	maxDocs = 1 << 20 // a posting has 20 bits for the document
+)
+
+// A segment is an immutable inverted index over some lessons, which it numbers
+// from zero as documents. The payload of its image is:
+//
+//	records     for each document, its record (record.go) and its text (document.go)
+//	postings    uint32s, for each term in the order of the dictionary, by document
+//	dictionary  rows of uint64 term hash, uint32 first posting, uint32 term number,
+//	            sorted by hash; one more row ends the last term's postings
+//	documents   rows of uint32 offset, record size, text size and readable (0 or 1),
+//	            uint64 hash of the id, uint64 hash of the version
+//	lengths     for each document, the uint16 number of terms in its body
+//	footer      uint32 counts of postings, terms and documents
+//
+// Look-ups by id, name, path and so on are terms too, under keys that no text
+// can give (keys.go).
+type segment struct {
+	*image
+	id    uint64
+	unmap func() error // nil when the image is not mapped
+	reads atomic.Int32 // of records
+
+	terms, docs                                   int
+	postingsAt, dictionaryAt, docRowsAt, lengthAt int
+
+	// What the manifest says: these change while the file does not.
+	dead      []uint32 // sorted documents that were deleted or replaced
+	lessons   int      // live documents that are readable lessons
+	bodyTerms int      // the sum of their lengths
+}
+
+func openSegmentFile(f *os.File, id uint64) (*segment, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data, unmap, err := fsutil.Map(f, int(info.Size()))
+	if err != nil {
+		return nil, err
+	}
+	s, err := openSegment(data, id)
+	s.unmap = unmap
+	if err != nil {
+		_ = s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func openSegment(data []byte, id uint64) (*segment, error) {
+	s := &segment{id: id}
+	var err error
+	intact := guard(func() {
+		s.image, err = openImage(data, id)
+		if err != nil {
+			return
+		}
+		end := len(s.payload) - footerSize
+		footer := s.bytes(end, footerSize)
+		s.terms, s.docs = int(le.Uint32(footer[4:])), int(le.Uint32(footer[8:]))
+		s.lengthAt = end - 2*s.docs
+		s.docRowsAt = s.lengthAt - docRowSize*s.docs
+		s.dictionaryAt = s.docRowsAt - termRowSize*(s.terms+1)
+		s.postingsAt = s.dictionaryAt - 4*int(le.Uint32(footer))
+		s.require(s.postingsAt >= 0 && s.docs <= maxDocs)
+	})
+	if !intact {
+		err = fmt.Errorf("%w: a footer is unreadable", ErrDamaged)
+	}
+	return s, err
+}
+
+func (s *segment) close() error {
+	unmap := s.unmap
+	s.unmap = nil
+	if unmap == nil {
+		return nil
+	}
+	return unmap()
+}
+
+// A posting says that a document holds a term: 20 bits of document, 5 of
+// weighted count in the header fields and 7 of count in the body.
+type posting uint32
+
+func newPosting(doc, header, body int) posting {
+	return posting(doc<<12 | min(header, 31)<<7 | min(body, 127))
+}
+
+func (p posting) doc() int    { return int(p >> 12) }
+func (p posting) header() int { return int(p >> 7 & 31) }
+func (p posting) body() int   { return int(p & 127) }
+
+// A termRow is a dictionary entry. The zero value is a term that is absent.
+type termRow struct {
+	number       uint32
+	first, count int
+}
+
+// find looks a term up. Hashes are spread evenly, so interpolation lands within
+// a block or two of the row, where bisection would read a dozen.
+func (s *segment) find(hash uint64) termRow {
+	low, high := 0, s.terms
+	lowHash, highHash := uint64(0), ^uint64(0)
+	for probes := 0; low < high; probes++ {
+		at := (low + high) / 2
+		if probes < 8 && hash < highHash {
+			upper, lower := bits.Mul64(hash-lowHash, uint64(high-low))
+			step, _ := bits.Div64(upper, lower, highHash-lowHash)
+			at = low + int(step)
+		}
+		row := s.bytes(s.dictionaryAt+at*termRowSize, 2*termRowSize)
+		switch found := le.Uint64(row); {
+		case found < hash:
+			low, lowHash = at+1, found
+		case found > hash:
+			high, highHash = at, found
+		default:
+			first := int(le.Uint32(row[8:]))
+			return termRow{number: le.Uint32(row[12:]), first: first, count: int(le.Uint32(row[termRowSize+8:])) - first}
+		}
+	}
+	return termRow{}
+}
+
+// A postingList is the postings of one term, dead documents included.
+type postingList []byte
+
+func (l postingList) len() int         { return len(l) / 4 }
+func (l postingList) at(i int) posting { return posting(le.Uint32(l[4*i:])) }
+
+func (l postingList) has(doc int) bool {
+	low, high := 0, l.len()
+	for low < high {
+		if mid := (low + high) / 2; l.at(mid).doc() < doc {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return low < l.len() && l.at(low).doc() == doc
+}
+
+func (s *segment) postings(row termRow) postingList {
+	return s.bytes(s.postingsAt+4*row.first, 4*row.count)
+}
+
+// liveCount is the number of live documents with a term. It must be exact, or
+// scores would depend on the history of the cache.
+func (s *segment) liveCount(row termRow) int {
+	if len(s.dead) == 0 || row.count == 0 {
+		return row.count
+	}
+	list, n := s.postings(row), row.count
+	if len(s.dead) < row.count {
+		for _, doc := range s.dead {
+			if list.has(int(doc)) {
+				n--
+			}
+		}
+		return n
+	}
+	for i := range list.len() {
+		if s.isDead(list.at(i).doc()) {
+			n--
+		}
+	}
+	return n
+}
+
+// docsWith returns the live documents filed under a key.
+func (s *segment) docsWith(key uint64) []int {
+	var docs []int
+	list := s.postings(s.find(key))
+	for i := range list.len() {
+		doc := list.at(i).doc()
+		s.require(doc < s.docs)
+		if !s.isDead(doc) {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
+}
+
+func (s *segment) isDead(doc int) bool {
+	_, found := slices.BinarySearch(s.dead, uint32(doc))
+	return found
+}
+
+func (s *segment) live() int { return s.docs - len(s.dead) }
+
+// kill marks live documents as deleted or replaced.
+func (s *segment) kill(docs []int) {
+	for _, doc := range docs {
+		s.dead = append(s.dead, uint32(doc))
+		if s.row(doc).readable() {
+			s.lessons--
+			s.bodyTerms -= s.length(doc)
+		}
+	}
+	slices.Sort(s.dead)
+}
+
+type docRow []byte
+
+func (r docRow) offset() int     { return int(le.Uint32(r)) }
+func (r docRow) recordSize() int { return int(le.Uint32(r[4:])) }
+func (r docRow) textSize() int   { return int(le.Uint32(r[8:])) }
+func (r docRow) readable() bool  { return le.Uint32(r[12:]) == 1 }
+func (r docRow) idKey() uint64   { return le.Uint64(r[16:]) }
+func (r docRow) version() uint64 { return le.Uint64(r[24:]) }
+
+func (s *segment) row(doc int) docRow {
+	s.require(doc < s.docs)
+	return s.bytes(s.docRowsAt+doc*docRowSize, docRowSize)
+}
+
+func (s *segment) length(doc int) int { return int(le.Uint16(s.bytes(s.lengthAt+2*doc, 2))) }
+
+func (s *segment) record(doc int) record {
+	// The system maps many pages for each that is touched, so a thousand
+	// scattered records would count as most of the file in resident memory.
+	if s.reads.Add(1)%recordsResident == 0 && s.unmap != nil {
+		fsutil.DropPages(s.payload[:s.postingsAt])
+	}
+	row := s.row(doc)
+	return decodeRecord(decoder{s.image, s.bytes(row.offset(), row.recordSize())})
+}
+
+func (s *segment) text(doc int) decoder {
+	row := s.row(doc)
+	return decoder{s.image, s.bytes(row.offset()+row.recordSize(), row.textSize())}
+}
+
+// termHashes maps the segment's term numbers back to hashes.
+func (s *segment) termHashes() []uint64 {
+	hashes := make([]uint64, s.terms)
+	for row := range slices.Chunk(s.bytes(s.dictionaryAt, s.terms*termRowSize), termRowSize) {
+		number := int(le.Uint32(row[12:]))
+		s.require(number < s.terms)
+		hashes[number] = le.Uint64(row)
+	}
+	return hashes
+}

@@ -1,0 +1,20 @@
+package textutil
+
+import "slices"
+
+// Unique keeps the first of each value, in order. It reuses the list's memory.
+func Unique[T comparable](list []T) []T { return UniqueBy(list, func(v T) T { return v }) }
+
+// UniqueBy is Unique for items that are the same if their keys are.
+func UniqueBy[T any, K comparable](list []T, key func(T) K) []T {
+	if len(list) < 2 {
+		return list
+	}
+	seen := make(map[K]bool, len(list))
+	return slices.DeleteFunc(list, func(item T) bool {
+		k := key(item)
+		repeated := seen[k]
+		seen[k] = true
+		return repeated
+	})
+}
