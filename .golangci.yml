@@ -63,7 +63,6 @@ linters:
             - gitmem/internal/glob
             - gitmem/internal/lesson
             - gitmem/internal/parallel
-            - gitmem/internal/upkeep/quarterly
             - gitmem/internal/secret
             - gitmem/internal/privacy
             - gitmem/internal/shell

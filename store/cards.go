@@ -10,7 +10,6 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/privacy"
-	"gitmem/internal/upkeep/quarterly"
 )
 
 // An archive file holds cards: dated text from many lessons. A card is as
@@ -24,17 +23,17 @@ const (
 // withoutCards returns an archive file, or the archive's index, without the
 // entries of the lessons that are gone, and the cards among those. Entries that
 // spared also holds stay. rest is nil if nothing goes.
-func withoutCards(name string, data, spared []byte, gone func(id string) bool) (rest []byte, taken []quarterly.Card) {
+func withoutCards(name string, data, spared []byte, gone func(id string) bool) (rest []byte, taken []lesson.Card) {
 	if !isArchive(name) && !isArchiveIndex(name) {
 		return nil, nil
 	}
 	text, sparedText := textOf(data), textOf(spared)
 	var kept string
 	if isArchive(name) {
-		kept, taken = quarterly.TakeFunc(text, func(c quarterly.Card) bool { return gone(c.Source) && !strings.Contains(sparedText, c.Text) })
+		kept, taken = lesson.TakeCards(text, func(c lesson.Card) bool { return gone(c.Source) && !strings.Contains(sparedText, c.Text) })
 	} else {
 		kept = strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool {
-			source, listed := quarterly.ListedSource(line)
+			source, listed := lesson.ListedSource(line)
 			return listed && gone(source) && !strings.Contains(sparedText, line)
 		}), "")
 	}
@@ -46,7 +45,7 @@ func withoutCards(name string, data, spared []byte, gone func(id string) bool) (
 
 // withoutStrays is withoutCards for the unpublished cards of lessons that are
 // not shared now, or may be meant as private. The other lessons' cards then go on.
-func (d *door) withoutStrays(name string, data []byte) (rest []byte, taken []quarterly.Card) {
+func (d *door) withoutStrays(name string, data []byte) (rest []byte, taken []lesson.Card) {
 	if !isArchive(name) && !isArchiveIndex(name) {
 		return nil, nil
 	}
@@ -75,7 +74,7 @@ func (d *door) stillShared(blob string) bool {
 }
 
 // stow moves the cards that take picks from a shared archive file to the private one.
-func (tx *Tx) stow(name string, take func(name string, data []byte) ([]byte, []quarterly.Card)) error {
+func (tx *Tx) stow(name string, take func(name string, data []byte) ([]byte, []lesson.Card)) error {
 	data, err := tx.Read(name)
 	if err != nil {
 		return err
@@ -88,7 +87,7 @@ func (tx *Tx) stow(name string, take func(name string, data []byte) ([]byte, []q
 	if len(cards) == 0 {
 		return nil
 	}
-	if published, _ := tx.store.shared.blobAt(tx.store.shared.pushedTip(), name); published == "" && len(quarterly.Cards(string(rest))) == 0 {
+	if published, _ := tx.store.shared.blobAt(tx.store.shared.pushedTip(), name); published == "" && len(lesson.Cards(string(rest))) == 0 {
 		tx.edits[name] = edit{}
 	}
 	to := privateArchiveDir + path.Base(name)
@@ -98,10 +97,10 @@ func (tx *Tx) stow(name string, take func(name string, data []byte) ([]byte, []q
 	}
 	sources := map[string]bool{}
 	for i := range cards {
-		cards[i].Kind, _ = quarterly.KindOf(to)
+		cards[i].Kind, _ = lesson.ArchiveKind(to)
 		sources[cards[i].Source] = true
 	}
-	tx.edits[to] = edit{[]byte(quarterly.Add(textOf(old), cards)), true}
+	tx.edits[to] = edit{[]byte(lesson.AddCards(textOf(old), cards)), true}
 	for _, id := range sortedKeys(sources) {
 		tx.store.warn(fmt.Errorf("the archived text of %s is now in %s, since that lesson is not shared", id, to))
 		if err := tx.pointToPrivateArchive(LessonPath(id), path.Base(name)); err != nil {

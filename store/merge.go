@@ -9,14 +9,13 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/textutil"
-	"gitmem/internal/upkeep/quarterly"
 )
 
 // Merge merges two versions of the file at path, or returns false if their
 // changes overlap. base is nil if both are new.
 func Merge(path string, base, ours, theirs []byte) ([]byte, bool) {
-	if _, isArchive := quarterly.KindOf(path); isArchive {
-		return quarterly.Merge(base, ours, theirs)
+	if _, isArchive := lesson.ArchiveKind(path); isArchive {
+		return lesson.MergeArchive(base, ours, theirs)
 	}
 	if _, isLesson := LessonID(path); isLesson {
 		return lesson.Merge(base, ours, theirs)

@@ -8,7 +8,6 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/privacy"
-	"gitmem/internal/upkeep/quarterly"
 )
 
 // privateText is what the door compares outgoing text with: every version in the
@@ -165,7 +164,7 @@ func (s *Store) comparedTexts(blobs []string) (texts []string) {
 
 func addLesson(index *privacy.Index, source, name string, data []byte) {
 	if isArchive(name) {
-		for _, card := range quarterly.Cards(textOf(data)) {
+		for _, card := range lesson.Cards(textOf(data)) {
 			index.AddText(source, card.Text)
 		}
 		return
@@ -184,7 +183,7 @@ func addLesson(index *privacy.Index, source, name string, data []byte) {
 	}
 	for paragraph, fenced := range privacy.Paragraphs(l.Body) {
 		// Every lesson with archived text has such a line.
-		if !quarterly.IsPointer(paragraph) {
+		if !lesson.IsCardPointer(paragraph) {
 			index.AddParagraph(source, paragraph, fenced)
 		}
 	}
@@ -393,7 +392,7 @@ func comparedText(data []byte) string {
 }
 
 func isArchive(name string) bool {
-	_, is := quarterly.KindOf(name)
+	_, is := lesson.ArchiveKind(name)
 	return is
 }
 

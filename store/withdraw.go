@@ -11,7 +11,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/upkeep/quarterly"
 )
 
 // Unshare makes a file private, present or removed, and takes every unpushed
@@ -108,7 +107,7 @@ func (tx *Tx) withdraw(ctx context.Context) error {
 			continue
 		}
 		if isArchive(name) || isArchiveIndex(name) {
-			err = tx.stow(name, func(name string, data []byte) ([]byte, []quarterly.Card) {
+			err = tx.stow(name, func(name string, data []byte) ([]byte, []lesson.Card) {
 				return withoutCards(name, data, nil, func(id string) bool { return leaving[LessonPath(id)] })
 			})
 		} else if about(leaving, name) {

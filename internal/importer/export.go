@@ -18,7 +18,6 @@ import (
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
-	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 
@@ -70,7 +69,7 @@ func Export(ctx context.Context, m *memory.Memory, dir string, opts ExportOption
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", it.ID, err)
 			}
-			if _, isArchive := quarterly.KindOf(it.ID); isArchive && !opts.Private {
+			if _, isArchive := lesson.ArchiveKind(it.ID); isArchive && !opts.Private {
 				files[it.ID+".md"] = withoutPrivateCards(files[it.ID+".md"], items)
 			}
 			report.Exported++
@@ -120,7 +119,7 @@ func withoutPrivateCards(archive []byte, lessons []memory.Item) []byte {
 	text := memory.Text(archive)
 	for _, it := range lessons {
 		if it.Private && strings.Contains(text, "("+it.ID+".md)") {
-			text, _ = quarterly.Take(text, it.ID)
+			text, _ = lesson.TakeCardsOf(text, it.ID)
 			archive = []byte(text)
 		}
 	}

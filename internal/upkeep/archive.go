@@ -11,7 +11,6 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 
@@ -67,7 +66,7 @@ func Archive(ctx context.Context, m *memory.Memory, refs ...string) ([]string, e
 // archive folder leaves it, and so changes its id.
 func Restore(ctx context.Context, m *memory.Memory, refs ...string) ([]string, error) {
 	return each(ctx, m, "Restore", refs, func(tx *store.Tx, item memory.Item, data []byte) (_ string, err error) {
-		if _, isArchive := quarterly.KindOf(item.ID); isArchive {
+		if _, isArchive := lesson.ArchiveKind(item.ID); isArchive {
 			return "", fmt.Errorf("%s holds pieces of several lessons; copy back the one that you need", item.ID)
 		}
 		if len(item.SupersededBy) > 0 {

@@ -13,7 +13,6 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/catalog"
-	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 
@@ -30,7 +29,7 @@ type Move struct {
 	To    string `json:"to"`
 }
 
-func cutOptions(m *memory.Memory) quarterly.Options {
+func cutOptions(m *memory.Memory) lesson.CutOptions {
 	before := func(days int) (t time.Time) {
 		if days > 0 {
 			t = memory.Today().AddDate(0, 0, -days)
@@ -38,20 +37,20 @@ func cutOptions(m *memory.Memory) quarterly.Options {
 		return t
 	}
 	s := &m.Rules().Settings
-	return quarterly.Options{Keyword: s.Precedent.Keyword, PrecedentsBefore: before(s.Precedent.ArchiveDays), MarkersBefore: before(s.Marker.ArchiveDays)}
+	return lesson.CutOptions{Keyword: s.Precedent.Keyword, PrecedentsBefore: before(s.Precedent.ArchiveDays), MarkersBefore: before(s.Marker.ArchiveDays)}
 }
 
 // moveDated takes the old precedents and markers out of lessons, and leaves
 // each lesson's Body as it then is.
 func (d *draft) moveDated(lessons []*memory.Detail) (moves []Move, err error) {
 	opts := cutOptions(d.memory)
-	cards, sizes := map[string][]quarterly.Card{}, map[string]int{}
+	cards, sizes := map[string][]lesson.Card{}, map[string]int{}
 	for _, l := range lessons {
 		// A sensitive lesson's text would lose that mark in another file.
 		if !l.Current() || l.Sensitive || isOverflow(l.ID) || d.unsettled[store.LessonPath(l.ID)] {
 			continue
 		}
-		body := quarterly.Cut(l.ID, l.Body, opts, func(c quarterly.Card) string {
+		body := lesson.CutCards(l.ID, l.Body, opts, func(c lesson.Card) string {
 			stem := path.Join(sharedArchive, c.Stem())
 			if l.Private {
 				stem = path.Join(privateArchive, c.Stem())
@@ -75,7 +74,7 @@ func (d *draft) moveDated(lessons []*memory.Detail) (moves []Move, err error) {
 	folders := map[string]bool{}
 	for to, more := range cards {
 		folders[path.Dir(to)] = true
-		err = errors.Join(err, d.editText(store.LessonPath(to), path.Dir(to) == privateArchive, func(old string) string { return quarterly.Add(old, more) }))
+		err = errors.Join(err, d.editText(store.LessonPath(to), path.Dir(to) == privateArchive, func(old string) string { return lesson.AddCards(old, more) }))
 	}
 	for folder := range folders {
 		err = errors.Join(err, d.indexArchive(folder))
@@ -83,7 +82,7 @@ func (d *draft) moveDated(lessons []*memory.Detail) (moves []Move, err error) {
 	return moves, err
 }
 
-func countMove(moves []Move, c quarterly.Card, to string) []Move {
+func countMove(moves []Move, c lesson.Card, to string) []Move {
 	for i := len(moves) - 1; i >= 0 && moves[i].ID == c.Source; i-- {
 		if moves[i].To == to {
 			moves[i].Count++
@@ -91,7 +90,7 @@ func countMove(moves []Move, c quarterly.Card, to string) []Move {
 		}
 	}
 	move := Move{ID: c.Source, Kind: "precedent", Count: 1, To: to}
-	if c.Kind == quarterly.Marker {
+	if c.Kind == lesson.Marker {
 		move.Kind = "marker"
 	}
 	return append(moves, move)
@@ -117,7 +116,7 @@ func (d *draft) indexArchive(folder string) error {
 	}
 	var list strings.Builder
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		if _, isArchive := quarterly.KindOf(file); !isArchive || path.Dir(file) != dir {
+		if _, isArchive := lesson.ArchiveKind(file); !isArchive || path.Dir(file) != dir {
 			continue
 		}
 		f, err := d.read(file)
@@ -125,7 +124,7 @@ func (d *draft) indexArchive(folder string) error {
 			return err
 		}
 		listed := map[string]bool{}
-		for _, c := range quarterly.Cards(memory.Text(f.data)) {
+		for _, c := range lesson.Cards(memory.Text(f.data)) {
 			// Each line stands alone, so that two clones' indexes merge by line.
 			line := "- " + c.Date.Format(time.DateOnly) + " " + catalog.Text(c.Source) + ": " + catalog.Link(path.Base(file), path.Base(file)) + "\n"
 			if (private || !f.private) && !listed[line] {

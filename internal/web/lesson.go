@@ -9,7 +9,6 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
-	"gitmem/internal/upkeep/quarterly"
 	"gitmem/store"
 )
 
@@ -86,7 +85,7 @@ func showLesson(c *call) (lessonReply, error) {
 
 // restorable is true of a lesson that has ended or is set to end.
 func restorable(it memory.Item) bool {
-	_, holdsPieces := quarterly.KindOf(it.ID)
+	_, holdsPieces := lesson.ArchiveKind(it.ID)
 	expired := !it.InvalidAt.IsZero() && time.Time(it.InvalidAt).Before(time.Now())
 	return !holdsPieces && (lesson.Closed(it.Status) || expired)
 }

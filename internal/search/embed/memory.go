@@ -14,7 +14,6 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/search/embed/local"
-	"gitmem/internal/upkeep/quarterly"
 )
 
 // KeyVariable names the environment variable that holds the endpoint's key,
@@ -92,7 +91,7 @@ func (x *index) isLocal() bool {
 // staysLocal also covers quarterly archives, which may hold text of a lesson
 // that has since become private.
 func staysLocal(item memory.Item) bool {
-	_, isArchive := quarterly.KindOf(item.ID)
+	_, isArchive := lesson.ArchiveKind(item.ID)
 	return item.Private || item.Global || isArchive
 }
 

@@ -1,33 +1,30 @@
-// Package quarterly moves dated text out of lessons into one archive file a
-// quarter. It is pure: call [Cut] on a lesson's body, and [Add] on the archive.
+package lesson
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A CardKind, a kind of dated text, is also how its archive files' names begin.
+type CardKind string
+
+// The kinds.
+const (
+	Precedent CardKind = "precedents"
+	Marker    CardKind = "session-end-markers"
+)
+
+// A Card is a dated text that moves from a lesson to the archive of its quarter
+// when it is old: call [CutCards] on the body, and [AddCards] on the archive.
 //
 // A precedent is a paragraph that opens with a bold label holding a keyword and
 // a date; a marker is a dated comment on a line of its own:
 //
 //	**Precedent 2026-03-01:** what happened
 //	<!-- 2026-03-01 a1b2c3d #tag — summary -->
-package quarterly
-
-import (
-	"fmt"
-	"strings"
-	"time"
-
-	"gitmem/internal/lesson"
-)
-
-// A Kind of dated text is also how its archive files' names begin.
-type Kind string
-
-// The kinds.
-const (
-	Precedent Kind = "precedents"
-	Marker    Kind = "session-end-markers"
-)
-
-// A Card is one precedent or marker.
 type Card struct {
-	Kind   Kind
+	Kind   CardKind
 	Date   time.Time
 	Source string // the lesson's id
 	Text   string
@@ -38,21 +35,21 @@ func (c Card) Stem() string {
 	return fmt.Sprintf("%s-%d-Q%d", c.Kind, c.Date.Year(), (c.Date.Month()+2)/3)
 }
 
-// Options say what is old. A zero time means that nothing of that kind is.
-type Options struct {
+// CutOptions say what is old. A zero time means that nothing of that kind is.
+type CutOptions struct {
 	Keyword                         string
 	PrecedentsBefore, MarkersBefore time.Time
 }
 
-// Cut returns a lesson's body without its old cards. It hands each to file,
+// CutCards returns a lesson's body without its old cards. It hands each to file,
 // whose result follows the label that a precedent leaves behind.
-func Cut(id, body string, opts Options, file func(Card) (pointer string)) string {
+func CutCards(id, body string, opts CutOptions, file func(Card) (pointer string)) string {
 	if !strings.Contains(body, "<!--") && (opts.Keyword == "" || !strings.Contains(body, opts.Keyword)) {
 		return body
 	}
 	lines := strings.Split(body, "\n")
 	prose := make([]bool, len(lines))
-	for n := range lesson.Prose(body) {
+	for n := range Prose(body) {
 		prose[n-1] = !strings.HasPrefix(lines[n-1], "    ") && !strings.HasPrefix(lines[n-1], "\t")
 	}
 	var kept []string
@@ -120,7 +117,7 @@ func cutBullet(line string) (bullet, text string) {
 func precedentAt(lines []string, prose []bool, at int, keyword string) (p precedent, ok bool) {
 	bullet, text := cutBullet(lines[at])
 	label, first, labelled := cutLabel(text)
-	if !prose[at] || !labelled || keyword == "" || !strings.HasPrefix(label[len("**"):], keyword) || IsPointer(first) {
+	if !prose[at] || !labelled || keyword == "" || !strings.HasPrefix(label[len("**"):], keyword) || IsCardPointer(first) {
 		return p, false
 	}
 	p = precedent{bullet: bullet, label: label, last: at}
@@ -176,8 +173,8 @@ func endsParagraph(line, bullet string) bool {
 	return false
 }
 
-// IsPointer recognises what archiving left, whatever words were set then.
-func IsPointer(text string) bool {
+// IsCardPointer recognises what archiving left, whatever words were set then.
+func IsCardPointer(text string) bool {
 	return strings.Contains(text, string(Precedent)+"-") && strings.Contains(text, "-Q") && strings.Contains(text, "](")
 }
 

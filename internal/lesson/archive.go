@@ -1,18 +1,16 @@
-package quarterly
+package lesson
 
 import (
 	"path"
 	"slices"
 	"strings"
 	"time"
-
-	"gitmem/internal/lesson"
 )
 
-// KindOf returns what the archive file with this id or path holds, or false for any other file.
-func KindOf(file string) (Kind, bool) {
+// ArchiveKind returns what the archive file with this id or path holds, or false for any other file.
+func ArchiveKind(file string) (CardKind, bool) {
 	name := path.Base(file)
-	for _, kind := range []Kind{Precedent, Marker} {
+	for _, kind := range []CardKind{Precedent, Marker} {
 		if strings.Contains("/"+file, "/archive/") && strings.HasPrefix(name, string(kind)+"-") && strings.Contains(name, "-Q") && !strings.Contains(name, "INDEX") {
 			return kind, true
 		}
@@ -32,7 +30,7 @@ type archive struct {
 	entries []string
 }
 
-func heading(line string) (date time.Time, source string, ok bool) {
+func cardHeading(line string) (date time.Time, source string, ok bool) {
 	rest, isHeading := strings.CutPrefix(strings.TrimSpace(line), "## ")
 	day, source, _ := strings.Cut(rest, " (")
 	if !isHeading || !strings.HasSuffix(source, ".md)") {
@@ -42,10 +40,10 @@ func heading(line string) (date time.Time, source string, ok bool) {
 	return date, strings.TrimSuffix(source, ".md)"), err == nil
 }
 
-func parse(text string) (a archive) {
+func parseArchive(text string) (a archive) {
 	starts, at := []int{}, 0
 	for line := range strings.Lines(text) {
-		if _, _, ok := heading(line); ok {
+		if _, _, ok := cardHeading(line); ok {
 			starts = append(starts, at)
 		}
 		at += len(line)
@@ -63,14 +61,14 @@ func (a archive) String() string {
 	return strings.Join(append([]string{a.header}, slices.Compact(a.entries)...), "\n\n") + "\n"
 }
 
-// Add returns an archive file with more cards, all of one stem. text is empty
+// AddCards returns an archive file with more cards, all of one stem. text is empty
 // for a new file. A card that is there already is not repeated.
-func Add(text string, cards []Card) string {
+func AddCards(text string, cards []Card) string {
 	if text == "" {
 		title := strings.Replace(cards[0].Stem(), string(cards[0].Kind)+"-", "Archived "+strings.ReplaceAll(string(cards[0].Kind), "-", " ")+" of ", 1)
-		text = string(lesson.New("# "+title, lesson.Set("description", title)))
+		text = string(New("# "+title, Set("description", title)))
 	}
-	a := parse(text)
+	a := parseArchive(text)
 	for _, c := range cards {
 		a.entries = append(a.entries, "## "+c.Date.Format(time.DateOnly)+" ("+c.Source+".md)\n\n"+c.Text)
 	}
@@ -79,26 +77,26 @@ func Add(text string, cards []Card) string {
 
 func cardOf(entry string) Card {
 	first, text, _ := strings.Cut(entry, "\n")
-	date, source, _ := heading(first)
+	date, source, _ := cardHeading(first)
 	return Card{Date: date, Source: source, Text: strings.TrimLeft(text, "\n")}
 }
 
 // Cards lists the entries of an archive file. Their Kind is not set.
 func Cards(text string) (cards []Card) {
-	for _, entry := range parse(text).entries {
+	for _, entry := range parseArchive(text).entries {
 		cards = append(cards, cardOf(entry))
 	}
 	return cards
 }
 
-// Take returns an archive file without the cards of one lesson, and those.
-func Take(text, source string) (rest string, taken []Card) {
-	return TakeFunc(text, func(c Card) bool { return c.Source == source })
+// TakeCardsOf returns an archive file without the cards of one lesson, and those.
+func TakeCardsOf(text, source string) (rest string, taken []Card) {
+	return TakeCards(text, func(c Card) bool { return c.Source == source })
 }
 
-// TakeFunc is Take for the cards that goes picks.
-func TakeFunc(text string, goes func(Card) bool) (rest string, taken []Card) {
-	a := parse(text)
+// TakeCards is TakeCardsOf for the cards that goes picks.
+func TakeCards(text string, goes func(Card) bool) (rest string, taken []Card) {
+	a := parseArchive(text)
 	a.entries = slices.DeleteFunc(a.entries, func(entry string) bool {
 		c := cardOf(entry)
 		if !goes(c) {
@@ -123,17 +121,17 @@ func ListedSource(line string) (id string, ok bool) {
 	return strings.NewReplacer(`\[`, "[", `\]`, "]", "&lt;", "<").Replace(id), linked && err == nil
 }
 
-// Merge joins two versions of an archive file entry by entry, since clones
+// MergeArchive joins two versions of an archive file entry by entry, since clones
 // archive on their own and a conflict would be nobody's doing. base may be nil.
-func Merge(base, ours, theirs []byte) ([]byte, bool) {
+func MergeArchive(base, ours, theirs []byte) ([]byte, bool) {
 	var versions [3]archive
 	holds := map[string][3]bool{}
 	for i, data := range [][]byte{base, ours, theirs} {
-		text, err := lesson.Decode(data)
+		text, err := Decode(data)
 		if err != nil {
 			return ours, false
 		}
-		versions[i] = parse(text)
+		versions[i] = parseArchive(text)
 		for _, entry := range versions[i].entries {
 			in := holds[entry]
 			in[i] = true
@@ -144,7 +142,7 @@ func Merge(base, ours, theirs []byte) ([]byte, bool) {
 	if merged.header == versions[0].header {
 		merged.header = versions[2].header
 	} else if versions[2].header != merged.header && versions[2].header != versions[0].header {
-		return lesson.Merge(base, ours, theirs)
+		return Merge(base, ours, theirs)
 	}
 	for entry, in := range holds {
 		if !in[0] || in[1] && in[2] {

@@ -1,4 +1,4 @@
-package quarterly
+package lesson
 
 import (
 	"strings"
@@ -9,7 +9,7 @@ import (
 var february = time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
 
 func cut(body string) (kept string, moved []string) {
-	kept = Cut("a", body, Options{"Precedent", february, february}, func(c Card) string {
+	kept = CutCards("a", body, CutOptions{"Precedent", february, february}, func(c Card) string {
 		moved = append(moved, c.Text)
 		return "[x](precedents-2026-Q1.md)"
 	})
@@ -58,7 +58,7 @@ func FuzzCut(f *testing.F) {
 				t.Fatalf("lost %q", word)
 			}
 		}
-		if text := Add(body+"\n", []Card{{Precedent, february, "a", "new"}}); !strings.Contains(text, "(a.md)\n\nnew") {
+		if text := AddCards(body+"\n", []Card{{Precedent, february, "a", "new"}}); !strings.Contains(text, "(a.md)\n\nnew") {
 			t.Fatalf("the card is missing from %q", text)
 		}
 	})
@@ -66,13 +66,13 @@ func FuzzCut(f *testing.F) {
 
 func TestClonesThatArchiveApartMerge(t *testing.T) {
 	card := func(text string) Card { return Card{Precedent, february, "a", text + "\nsame line"} }
-	base := Add("", []Card{card("taken back"), card("old")})
-	ours, theirs := Add("", []Card{card("old"), card("both"), card("ours")}), Add(base, []Card{card("theirs"), card("both")})
-	merged, ok := Merge([]byte(base), []byte(ours), []byte(theirs))
-	if want := Add("", []Card{card("both"), card("old"), card("ours"), card("theirs")}); !ok || string(merged) != want {
+	base := AddCards("", []Card{card("taken back"), card("old")})
+	ours, theirs := AddCards("", []Card{card("old"), card("both"), card("ours")}), AddCards(base, []Card{card("theirs"), card("both")})
+	merged, ok := MergeArchive([]byte(base), []byte(ours), []byte(theirs))
+	if want := AddCards("", []Card{card("both"), card("old"), card("ours"), card("theirs")}); !ok || string(merged) != want {
 		t.Errorf("got %v:\n%s", ok, merged)
 	}
-	merged, ok = Merge(nil, []byte(ours), []byte(theirs))
+	merged, ok = MergeArchive(nil, []byte(ours), []byte(theirs))
 	if !ok || len(Cards(string(merged))) != 5 {
 		t.Errorf("both created the file; got %v:\n%s", ok, merged)
 	}
