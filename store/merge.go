@@ -48,12 +48,9 @@ func (s *Store) integrate(ctx context.Context, h *history, head Revision, theirs
 	if err := h.checkRemoteFormat(theirs); err != nil {
 		return head, err
 	}
-	result := theirs
-	if base != ours {
-		result, err = s.mergeCommit(ctx, h, base, ours, theirs)
-		if err != nil {
-			return head, err
-		}
+	result, err := s.mergeCommit(ctx, h, base, ours, theirs)
+	if err != nil {
+		return head, err
 	}
 	return s.moveTo(ctx, head, head.with(h, result))
 }
@@ -71,7 +68,7 @@ func (s *Store) mergeCommit(ctx context.Context, h *history, base, ours, theirs 
 		return "", err
 	}
 	// After a squash merge of all that we had, our commits would only be twins.
-	if len(landed) > 0 && len(d.blobs) == 0 {
+	if (base == ours || len(landed) > 0) && len(d.blobs) == 0 {
 		return theirs, nil
 	}
 	var conflicts []Change

@@ -318,7 +318,7 @@ func (p *privateText) addFormerNames() error {
 	d := p.door
 	for _, name := range sortedKeys(d.versions) {
 		id, isLesson := LessonID(name)
-		if !isLesson || d.present[name] != "" || d.published[name] != "" || p.paths[name] {
+		if !isLesson || isArchive(name) || d.present[name] != "" || d.published[name] != "" || p.paths[name] {
 			continue
 		}
 		last := d.versions[name][len(d.versions[name])-1]

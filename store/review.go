@@ -117,9 +117,21 @@ func (x *exchange) isOpen(ctx context.Context, last review, commit string) (bool
 	}), err
 }
 
+// newReviewBranch returns a name that the remote has not given to another commit. A side branch
+// that began at this commit has moved on if what followed has been taken back since.
 func (x *exchange) newReviewBranch(ctx context.Context, commit string) (string, error) {
-	name, err := x.store.Config(ctx, "user.name")
-	return fmt.Sprintf("%s-review/%s-%.7s", x.result.Remote.Branch, lesson.Slug(cmp.Or(name, "lessons")), commit), err
+	user, err := x.store.Config(ctx, "user.name")
+	if err != nil {
+		return "", err
+	}
+	first := fmt.Sprintf("%s-review/%s-%.7s", x.result.Remote.Branch, lesson.Slug(cmp.Or(user, "lessons")), commit)
+	refs, err := x.git.Run(ctx, nil, "ls-remote", "--heads", "origin", first+"*")
+	for name, n := first, 2; ; name, n = fmt.Sprint(first, "-", n), n+1 {
+		line := "\trefs/heads/" + name + "\n"
+		if !strings.Contains(string(refs), line) || strings.Contains(string(refs), commit+line) {
+			return name, err
+		}
+	}
 }
 
 // landedVersions finds the changes of ours since base that theirs has taken in
@@ -151,6 +163,15 @@ func (s *Store) landedVersions(ctx context.Context, base, ours, theirs string) (
 		for _, c := range commit.Changes {
 			if blob, found := s.landedIn(commit, c, written[c.Path], sent[c.Path]); found {
 				landed[c.Path] = blob
+			} else if c.New != "" && c.New == sent[c.Path] {
+				// We have taken it back since. If it has landed before, a teammate has restored it.
+				before, err := s.shared.log(ctx, "--max-count=1", "--find-object="+c.New, base, "--", c.Path)
+				if err != nil {
+					return nil, err
+				}
+				if len(before) == 0 {
+					landed[c.Path] = c.New
+				}
 			}
 		}
 	}

@@ -91,7 +91,7 @@ func (s *Store) separate(ctx context.Context, head Revision) (Revision, error) {
 	tx.sign.session, tx.sign.action = "", ActionTidy
 	tx.behind = s.behind()
 	for _, c := range clashes {
-		if err := tx.separate(c); err != nil {
+		if err := tx.separate(ctx, c); err != nil {
 			return head, err
 		}
 	}
@@ -99,7 +99,7 @@ func (s *Store) separate(ctx context.Context, head Revision) (Revision, error) {
 }
 
 // separate leaves alone a file that cannot be committed.
-func (tx *Tx) separate(c clash) error {
+func (tx *Tx) separate(ctx context.Context, c clash) error {
 	s := tx.store
 	data, err := s.Blob(c.moves.Blob)
 	if err != nil {
@@ -125,7 +125,7 @@ func (tx *Tx) separate(c clash) error {
 	if twin, err := s.ReadFile(c.stays.Path); c.stays.Path != c.moves.Path && err == nil && bytes.Equal(twin, onDisk) {
 		tx.seen[c.stays.Path] = "" // the two may be one file, which is about to be deleted
 	}
-	return tx.moveAside(c, data)
+	return tx.moveAside(ctx, c, data)
 }
 
 // onlyTwinCheckedOut reports whether the file that moves found its place taken.
@@ -135,7 +135,7 @@ func (tx *Tx) onlyTwinCheckedOut(c clash) bool {
 	return movesWaits && base == "" && !staysWaits
 }
 
-func (tx *Tx) moveAside(c clash, data []byte) error {
+func (tx *Tx) moveAside(ctx context.Context, c clash, data []byte) error {
 	s, private := tx.store, c.moves.Private
 	conflicts, err := s.ConflictFiles(tx.head)
 	if err != nil {
@@ -148,8 +148,16 @@ func (tx *Tx) moveAside(c clash, data []byte) error {
 	tx.edits[c.moves.Path] = edit{}
 	// The same lesson, shared on another machine of this user, needs no copy.
 	kept, _ := s.Blob(c.stays.Blob)
-	if public, err := lesson.Public(data); len(conflicts) == 0 && (bytes.Equal(data, kept) || err == nil && lesson.Equivalent(public, kept)) {
-		return nil
+	public, err := lesson.Public(data)
+	if len(conflicts) == 0 && (bytes.Equal(data, kept) || err == nil && lesson.Equivalent(public, kept)) {
+		if private == c.stays.Private {
+			return nil
+		}
+		// Only a share says that the user wants it shared. A teammate may have restored one that they unshared.
+		log, err := s.shared.log(ctx, "--max-count=1", tx.head.Shared, "--", c.stays.Path)
+		if err != nil || len(log) > 0 && log[0].Action == ActionShare {
+			return err
+		}
 	}
 	aside, err := tx.freePath(c.stays.Path, private)
 	if err != nil {
