@@ -62,7 +62,7 @@ linters:
             - gitmem/internal/git
             - gitmem/internal/glob
             - gitmem/internal/lesson
-            - gitmem/internal/parallel
+            - gitmem/internal/local
             - gitmem/internal/secret
             - gitmem/internal/privacy
             - gitmem/internal/shell

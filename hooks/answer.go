@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gitmem/internal/client"
+	"gitmem/internal/local"
 	"gitmem/internal/recall"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
@@ -20,7 +21,7 @@ type answer struct {
 	notes     []recall.Note
 	extraRoom int // beyond the budget
 	toUser    []string
-	jobs      [][]string // for the detached process, as arguments of `gitmem background`
+	jobs      []local.Job
 }
 
 func notice(texts ...string) answer { return answer{notices: texts} }
@@ -29,7 +30,7 @@ func refusal(force rules.Action, reason string, pauseKeys ...string) answer {
 	return answer{force: force, notices: []string{reason}, pauseKeys: pauseKeys}
 }
 
-func job(args ...string) answer { return answer{jobs: [][]string{args}} }
+func job(jobs ...local.Job) answer { return answer{jobs: jobs} }
 
 func (a *answer) notify(text string) { a.notices = append(a.notices, text) }
 

@@ -97,7 +97,7 @@ func TestWhatIsCommonInTheCodeSaysNothing(t *testing.T) {
 	}
 	w.teach("wrap", lessonText("Wrap errors once", "", "In `handler.go`, `logFailure` comes last."))
 	w.session("s1").start("startup")
-	if fmt.Sprint(w.jobs) != "[survey]" {
+	if fmt.Sprint(w.jobs) != "[analyze]" {
 		t.Fatalf("jobs: %v", w.jobs)
 	}
 	w.survey()

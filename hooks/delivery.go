@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/client/settings"
 	"gitmem/internal/client/setup"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
@@ -116,7 +117,7 @@ func (h *handler) checkSetup() {
 	status := setup.StatusOf(p)
 	broken := status.Moved || status.Missing && h.origin.user
 	if broken {
-		h.said.add(job("restore"))
+		h.said.add(job(local.RefreshJob))
 	}
 	if c.OwnsMemory {
 		dir, _ := c.Setup.MemoryDir(p)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"gitmem/internal/local"
 	"gitmem/internal/session"
 )
 
@@ -31,22 +32,22 @@ func TestABusyStoreHoldsUpNoStartOrStop(t *testing.T) {
 
 func TestAJobFindsTheSessionSavedAndUnlocked(t *testing.T) {
 	w := newWorld(t)
-	local := session.Dir(w.memory("").Local())
+	sessions := session.Dir(w.memory("").Local())
 	w.session("s").prompt("hello")
-	background := func(_ string, args ...string) error {
+	background := func(_ string, r local.Request) error {
 		ctx, cancel := context.WithTimeout(t.Context(), deadline)
 		defer cancel()
-		state, save, err := local.Lock(ctx, "s")
+		state, save, err := sessions.Lock(ctx, "s")
 		w.check(err)
 		w.check(save())
 		if !state.Ended {
-			t.Errorf("%v began before the session's end was saved", args)
+			t.Errorf("%v began before the session's end was saved", r.Jobs)
 		}
 		return errors.New("no more processes")
 	}
 	payload := fmt.Sprintf(`{"hook_event_name": "SessionEnd", "session_id": "s", "cwd": %q}`, w.root)
 	w.check(Run(t.Context(), strings.NewReader(payload), io.Discard, Options{Background: background}))
-	if logged := fmt.Sprint(local.Failures()); !strings.Contains(logged, "no more processes") {
+	if logged := fmt.Sprint(sessions.Failures()); !strings.Contains(logged, "no more processes") {
 		t.Errorf("the log has %s", logged)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
@@ -63,7 +64,7 @@ func (h *handler) handle(ctx context.Context) client.Reply {
 		h.run(ctx, s)
 	}
 	if h.library.NeedsReindex() {
-		h.said.add(job("reindex"))
+		h.said.add(job(local.RefreshJob))
 	}
 	h.keepDenying()
 	page := h.compose()
@@ -124,13 +125,15 @@ func (h *handler) run(ctx context.Context, s step) {
 // state, and in the foreground the hook waits for the job. Like a job's own
 // failure, one to start it goes only to the log that doctor reads.
 func (h *handler) startJobs() {
-	if h.opts.Background == nil {
+	if h.opts.Background == nil || len(h.said.jobs) == 0 {
 		return
 	}
-	for _, args := range h.said.jobs {
-		if err := h.opts.Background(h.library.Project.Root, args...); err != nil {
-			_ = h.local.RecordFailure(h.event.Session, "background "+args[0], err)
-		}
+	request := local.Request{Jobs: h.said.jobs}
+	if h.event.Kind == client.SessionEnd {
+		request.Session, request.Transcript = h.event.Session, h.event.Transcript
+	}
+	if err := h.opts.Background(h.library.Project.Root, request); err != nil {
+		_ = h.local.RecordFailure(h.event.Session, "background "+string(request.Jobs[0]), err)
 	}
 }
 

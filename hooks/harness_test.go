@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"gitmem/internal/client"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )
@@ -23,7 +24,7 @@ type world struct {
 	t       *testing.T
 	root    string
 	lessons string
-	jobs    []string
+	jobs    []local.Job
 }
 
 func newBareWorld(t *testing.T) *world {
@@ -142,8 +143,8 @@ type result struct {
 func (a *agent) sendRaw(payload string) result {
 	a.t.Helper()
 	var out bytes.Buffer
-	a.check(Run(a.t.Context(), strings.NewReader(payload), &out, Options{Client: a.client, Background: func(_ string, args ...string) error {
-		a.jobs = append(a.jobs, args[0])
+	a.check(Run(a.t.Context(), strings.NewReader(payload), &out, Options{Client: a.client, Background: func(_ string, r local.Request) error {
+		a.jobs = append(a.jobs, r.Jobs...)
 		return nil
 	}}))
 	r := result{t: a.t, raw: out.String()}

@@ -25,6 +25,7 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
 	"gitmem/internal/index/words"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
@@ -40,9 +41,8 @@ type Options struct {
 	// UserLevel is set for an entry in the user's own settings, which runs in
 	// every folder. It is answered only where the user has run `gitmem init`.
 	UserLevel bool
-	// Background runs `gitmem background ARGS` in dir without waiting for it.
-	// If it is nil, that work is left undone.
-	Background func(dir string, args ...string) error
+	// Background is [local.Start]. If it is nil, that work is left undone.
+	Background func(dir string, r local.Request) error
 	// Exit ends the process once a call that took too long has been answered.
 	// If it is nil, [Run] waits for the work that was given up.
 	Exit func()

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"gitmem/internal/session"
-	"gitmem/internal/upkeep/chores"
 )
 
 const aboutMigrations = "can I edit the applied database migration?"
@@ -145,10 +144,10 @@ func TestRecapAndSuggestions(t *testing.T) {
 	a.doShell("true --token=ghp_" + "Zk3vQ9mXr7LpT2bW8nYc4HdJ6sFa1GeU5oRi")
 	a.send("Stop", fields{"last_assistant_message": "Greeting reworked; tests are next."})
 	a.send("SessionEnd", nil).silent()
-	if fmt.Sprint(w.jobs) != "[end]" {
+	if fmt.Sprint(w.jobs) != "[sync refresh upkeep analyze maintain]" {
 		t.Fatal(w.jobs)
 	}
-	w.check(chores.Run(t.Context(), w.root, "end", chores.Ended{Session: "one"}))
+	w.check(session.Dir(w.memory("").Local()).NoteChanges(t.Context(), "one"))
 	w.write("db/new.sql", "")
 	w.sh("git add db && git commit -qm Table")
 	b := w.session("two")

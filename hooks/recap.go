@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
@@ -86,7 +87,7 @@ func (r recapper) surveyCode(ctx context.Context) (answer, error) {
 	if !r.library.NeedsSurvey(ctx) {
 		return answer{}, nil
 	}
-	return job("survey"), nil
+	return job(local.AnalyzeJob), nil
 }
 
 // savedChanges spares every start but the day's first at one commit a run of git log.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/client"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
@@ -112,5 +113,5 @@ func (g greeter) syncInBackground(ctx context.Context) (answer, error) {
 	if machine := g.memory.Machine(ctx); !machine.AutoSync {
 		return answer{}, machine.Err("autoSync")
 	}
-	return job("sync"), nil
+	return job(local.SyncJob), nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 )
 
@@ -15,14 +16,14 @@ type teamWatch struct {
 	memory *memory.Memory
 	// background is [Options.Background]. It is called here, and not after the last
 	// step, so that news is ready at once where the work is done in the foreground.
-	background func(dir string, args ...string) error
+	background func(dir string, r local.Request) error
 }
 
 func (t teamWatch) catchUp(ctx context.Context) (answer, error) {
 	if t.background == nil || !t.memory.TeamWorkIsDue(ctx) && !t.memory.JudgingIsDue() {
 		return answer{}, nil
 	}
-	return answer{}, t.background(t.memory.Project.Root, "team")
+	return answer{}, t.background(t.memory.Project.Root, local.Request{Jobs: []local.Job{local.RefreshJob}})
 }
 
 // noteMove renews the unlanded marks after a command that may have switched or merged.
@@ -31,7 +32,7 @@ func (t teamWatch) noteMove(context.Context) (answer, error) {
 		return strings.HasPrefix(command, "git ") || strings.HasPrefix(command, "gh ")
 	})
 	if runsGit && t.memory.JudgingIsDue() {
-		return job("landing"), nil
+		return job(local.RefreshJob), nil
 	}
 	return answer{}, nil
 }

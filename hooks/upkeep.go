@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
 	"gitmem/templates"
@@ -58,7 +59,7 @@ func (u upkeeper) sumUpStale(context.Context) (a answer, err error) {
 func (u upkeeper) catchUp(context.Context) (a answer, err error) {
 	checked := upkeep.LastChecked(u.memory)
 	if last := cmp.Or(checked, u.memory.Created()); !last.IsZero() && time.Since(last) > 24*time.Hour {
-		a.add(job("upkeep"))
+		a.add(job(local.RefreshJob, local.UpkeepJob, local.AnalyzeJob, local.MaintainJob))
 	}
 	return a, err
 }
@@ -73,5 +74,5 @@ func (u upkeeper) mentionDream(ctx context.Context) (a answer, err error) {
 
 // afterSession leaves all slow work to another process: clients allow the hook a second or so.
 func (u upkeeper) afterSession(context.Context) (answer, error) {
-	return job("end", "--transcript="+u.event.Transcript, "--session="+u.event.Session), nil
+	return job(local.SyncJob, local.RefreshJob, local.UpkeepJob, local.AnalyzeJob, local.MaintainJob), nil
 }

@@ -3,6 +3,7 @@ package hooks
 import (
 	"context"
 
+	"gitmem/internal/local"
 	"gitmem/internal/search/embed"
 )
 
@@ -11,7 +12,7 @@ func (u upkeeper) embedNewLessons(ctx context.Context) (answer, error) {
 	if !embed.Behind(ctx, u.memory.Library) {
 		return answer{}, nil
 	}
-	return job("embed"), nil
+	return job(local.AnalyzeJob), nil
 }
 
 // embedAfterTurn does not even read the settings of a memory that has no vectors.

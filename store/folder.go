@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/parallel"
+	"gitmem/internal/local"
 )
 
 // A listed file is one in the folder that the store would commit.
@@ -54,7 +54,7 @@ func (s *Store) appendListed(files []listed, dir string, started time.Time) ([]l
 		return files, err
 	}
 	entries, errs := make([]listed, len(names)), make([]error, len(names))
-	parallel.InParts(len(names), func(from, to int) {
+	local.InParts(len(names), func(from, to int) {
 		for i := from; i < to; i++ {
 			entries[i], errs[i] = listEntry(folder, dir, names[i], started)
 		}

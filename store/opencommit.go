@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/fsutil/proc"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
 // A plain `git commit` may wait for its editor as long as a person likes. It
@@ -43,7 +43,7 @@ func (s *Store) commitIsOpen() bool {
 	if open.Git == 0 {
 		return false
 	}
-	if open.Parent == s.gitHead() && time.Since(open.Started).Abs() < openCommitTime && proc.Alive(open.Git) {
+	if open.Parent == s.gitHead() && time.Since(open.Started).Abs() < openCommitTime && local.Alive(open.Git) {
 		return true
 	}
 	// No hook runs when a commit is given up. If this fails, the next call tries again.

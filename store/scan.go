@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/parallel"
+	"gitmem/internal/local"
 )
 
 // statFile spares a scan from reading unchanged files. Its first line is a revision.
@@ -141,7 +141,7 @@ func (s *Store) hashAll(folder []listed, suspects map[string]bool, format object
 	}
 	hashes := make([]string, len(paths))
 	// Without a cache this is every file, and a hook may be waiting.
-	parallel.InParts(len(paths), func(from, to int) {
+	local.InParts(len(paths), func(from, to int) {
 		for i := from; i < to; i++ {
 			var err error
 			hashes[i], err = s.diskBlob(paths[i], format)

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/cli/complete"
 	"gitmem/internal/client/registry"
 	"gitmem/internal/config"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/templates"
 )
@@ -49,7 +50,7 @@ func (e *env) candidates(kind string, flags map[string]string) (found []complete
 		dir = home + dir[1:] // the shell has not expanded it yet
 	}
 	if flags["global"] == "true" {
-		dir, _ = config.DataDir("personal")
+		dir, _ = local.Personal.Path()
 	}
 	m, err := memory.Open(dir, memory.Options{Unattended: true})
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/client/registry"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/store"
 )
@@ -58,7 +59,7 @@ func (e *env) close() {
 		e.opened.Close()
 		// The end of a session does this too, but a store may be used without sessions.
 		if s := e.opened.Store; s.NeedsMaintenance() {
-			_ = background(s.Dir(), "maintain")
+			_ = local.Start(s.Dir(), local.Request{Jobs: []local.Job{local.MaintainJob}})
 		}
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"runtime/debug"
 	"strings"
 
 	"gitmem/hooks"
 	"gitmem/internal/cli/term"
-	"gitmem/internal/fsutil/proc"
-	"gitmem/internal/upkeep/chores"
+	"gitmem/internal/local"
 )
 
 // hookCmd is for help, and for a call with flags that fastHook does not know.
@@ -47,39 +45,9 @@ const hookHeap = 52 << 20
 
 // runHook has no error to return: to a client, any exit code but 0 is an order.
 func runHook(opts hooks.Options, stdin io.Reader, stdout, stderr io.Writer) {
-	opts.Background, opts.Exit = background, func() { os.Exit(0) }
+	opts.Background, opts.Exit = local.Start, func() { os.Exit(0) }
 	debug.SetMemoryLimit(hookHeap)
 	if err := hooks.Run(context.Background(), stdin, stdout, opts); err != nil {
 		term.NewWriter(stderr).Printf("gitmem: %v\n", err)
 	}
-}
-
-// background waits for the job where GITMEM_FOREGROUND is set, as it should be
-// in a container that ends with the client.
-func background(dir string, args ...string) error {
-	args = append([]string{"background"}, args...)
-	if os.Getenv("GITMEM_FOREGROUND") == "" {
-		return proc.Background(dir, args...)
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	job := exec.Command(self, args...)
-	job.Dir = dir
-	return job.Run()
-}
-
-type backgroundCmd struct {
-	Job        string `arg:""`
-	Transcript string
-	Session    string
-}
-
-func (c *backgroundCmd) Run(e *env) error {
-	if c.Job == "restore" {
-		_, err := e.open() // which restores the clients' settings
-		return err
-	}
-	return chores.Run(e.ctx, ".", c.Job, chores.Ended{Session: c.Session, Transcript: c.Transcript})
 }

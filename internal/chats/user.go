@@ -6,10 +6,11 @@ import (
 
 	"gitmem/internal/client/registry"
 	"gitmem/internal/config"
+	"gitmem/internal/local"
 )
 
 // DefaultPath returns where the user's database lives.
-func DefaultPath() (string, error) { return config.DataDir("chats", "chats.db") }
+func DefaultPath() (string, error) { return local.Chats.Path("chats.db") }
 
 // OpenUser is Open for the user's database, with the user's exclusions.
 func OpenUser(ctx context.Context) (*DB, error) { return forUser(ctx, Open) }

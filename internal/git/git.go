@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil/proc"
+	"gitmem/internal/local"
 )
 
 // ErrMissing means that git is not installed.
@@ -73,8 +73,8 @@ func (r Runner) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.WaitDelay = time.Second
 	// Only an isolated git can be ended together with its helpers, but it
 	// cannot ask for a password.
-	if _, timed := ctx.Deadline(); r.Unattended || timed && !proc.HasTerminal() {
-		proc.Isolate(cmd)
+	if _, timed := ctx.Deadline(); r.Unattended || timed && !local.HasTerminal() {
+		local.Isolate(cmd)
 	}
 	return cmd
 }

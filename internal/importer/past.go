@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/parallel"
+	"gitmem/internal/local"
 	"gitmem/store"
 )
 
@@ -122,7 +122,7 @@ func (p *past) followFiles(commits []store.Commit) {
 
 func (p *past) readStamps() error {
 	faults := make([]error, len(p.versions))
-	parallel.InParts(len(p.versions), func(from, to int) {
+	local.InParts(len(p.versions), func(from, to int) {
 		for i, v := range p.versions[from:to] {
 			var data []byte
 			data, faults[from+i] = p.st.Blob(v.Blob)
@@ -234,7 +234,7 @@ func (p *past) text(v *version) string {
 // readTexts files each version under the text that its stamp gives, or else its own.
 func (p *past) readTexts() map[string][]*version {
 	texts := make([]string, len(p.versions))
-	parallel.InParts(len(p.versions), func(from, to int) {
+	local.InParts(len(p.versions), func(from, to int) {
 		for i, v := range p.versions[from:to] {
 			if texts[from+i] = v.stamp.text; !v.imported || v.stamp.text == "" {
 				texts[from+i] = p.text(v)

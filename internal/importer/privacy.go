@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gitmem/internal/client/registry"
-	"gitmem/internal/config"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/privacy"
 	"gitmem/internal/project"
 	"gitmem/store"
@@ -155,8 +155,8 @@ func (r *reader) askOtherStores(root string, files []*sourceFile) {
 		return
 	}
 	defer st.Close()
-	personal, _ := config.DataDir("personal") // without a home there is none
-	head, _ := st.Head()                      // what cannot be read is not known to be shared
+	personal, _ := local.Personal.Path() // without a home there is none
+	head, _ := st.Head()                 // what cannot be read is not known to be shared
 	for _, f := range files {
 		stored, err := st.Lookup(head, f.inRepo)
 		f.inStore = true

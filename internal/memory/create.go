@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -128,7 +128,7 @@ func chooseDir(p *project.Project, asked, borrowed string) (string, error) {
 			return left[0].Dir, nil
 		}
 		// The random part keeps apart unrelated projects with one name.
-		dir, err := config.DataDir("stores", lesson.Slug(p.Names()[0])+"-"+strings.ToLower(rand.Text()[:8]))
+		dir, err := local.Stores.Path(lesson.Slug(p.Names()[0]) + "-" + strings.ToLower(rand.Text()[:8]))
 		return project.RealPath(dir), err
 	}
 	dir, err := filepath.Abs(asked)

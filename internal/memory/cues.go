@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
-	"os"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
@@ -77,19 +74,11 @@ func (lib *Library) NeedsSurvey(ctx context.Context) (due bool) {
 }
 
 // Survey looks through the project's code for what is rare in it, unless that
-// is known well enough or another process is at it. It runs git.
+// is known well enough. It runs git.
 func (lib *Library) Survey(ctx context.Context) error {
 	if !lib.NeedsSurvey(ctx) {
 		return nil
 	}
-	if err := os.MkdirAll(lib.surveyDir(), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(lib.Local("survey.lock"))
-	if alone, err := lock.TryLock(); err != nil || !alone {
-		return err
-	}
-	defer lock.Close()
 	files, err := lib.Project.Files(ctx)
 	if err != nil {
 		return fmt.Errorf("survey the code: %w", err)

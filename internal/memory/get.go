@@ -13,7 +13,7 @@ import (
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
-	"gitmem/internal/parallel"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
@@ -217,7 +217,7 @@ func (lib *Library) loadAll(ctx context.Context, f Filter, load func(Item) (*Det
 		return nil, err
 	}
 	details, faults := make([]*Detail, len(items)), make([]error, len(items))
-	parallel.InParts(len(items), func(from, to int) {
+	local.InParts(len(items), func(from, to int) {
 		for i := from; i < to; i++ {
 			details[i], faults[i] = load(items[i])
 		}

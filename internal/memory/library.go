@@ -5,6 +5,7 @@ import (
 
 	"gitmem/internal/config"
 	"gitmem/internal/index/survey"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/rules"
 )
@@ -38,7 +39,7 @@ func OpenBeforeInit(dir string, opts Options) (*Library, error) {
 }
 
 func localDirBeforeInit(p *project.Project) string {
-	dir, err := config.DataDir("projects", shortHash([]byte(p.CommonDir)))
+	dir, err := local.Projects.Path(shortHash([]byte(p.CommonDir)))
 	if err != nil {
 		return filepath.Join(p.CommonDir, "gitmem-local")
 	}

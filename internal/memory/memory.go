@@ -23,7 +23,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"gitmem/internal/config"
+	"gitmem/internal/local"
 	"gitmem/internal/memory/landing"
 	"gitmem/internal/project"
 	"gitmem/rules"
@@ -119,7 +119,7 @@ func open(p *project.Project, storeDir string, opts Options) (*Memory, error) {
 
 func (m *Memory) storeOptions() store.Options {
 	opts := store.Options{Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Amend: m.amend, Warn: m.Warn}
-	opts.Personal, _ = config.DataDir("personal") // without a data folder there is no such store
+	opts.Personal, _ = local.Personal.Path() // without a data folder there is no such store
 	opts.Projects = projectStores
 	opts.Objection = m.objectToBranchName
 	if m.Project != nil {
@@ -130,7 +130,7 @@ func (m *Memory) storeOptions() store.Options {
 
 // OpenPersonal returns the personal store, which it creates on first use.
 func OpenPersonal(ctx context.Context, opts Options) (*Memory, error) {
-	dir, err := config.DataDir("personal")
+	dir, err := local.Personal.Path()
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/config"
 	"gitmem/internal/index"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/store"
 )
 
@@ -33,7 +33,7 @@ func (lib *Library) personalShelf() *shelf {
 		return lib.personal
 	}
 	lib.personal = &shelf{global: true, hurryBy: lib.own.hurryBy}
-	dir, err := config.DataDir("personal")
+	dir, err := local.Personal.Path()
 	if lib.Project == nil || err != nil {
 		return lib.personal
 	}

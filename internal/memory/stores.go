@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -17,7 +17,7 @@ import (
 // projectStores lists the folders of this machine's project stores. In the data
 // folder, a file stands for a store that init --dir has put elsewhere, and holds its path.
 func projectStores() (dirs []string) {
-	parent, err := config.DataDir("stores")
+	parent, err := local.Stores.Path()
 	if err != nil {
 		return nil
 	}
@@ -36,7 +36,7 @@ func projectStores() (dirs []string) {
 
 // listStore makes [projectStores] list a store, wherever it is.
 func listStore(dir string) error {
-	parent, err := config.DataDir("stores")
+	parent, err := local.Stores.Path()
 	if err != nil || filepath.Dir(dir) == project.RealPath(parent) {
 		return nil // a store can do without a data folder
 	}

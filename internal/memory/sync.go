@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
@@ -97,18 +95,12 @@ func (m *Memory) syncTimeout(ctx context.Context) (time.Duration, error) {
 	return machine.SyncTimeout, machine.Err("syncTimeout")
 }
 
-// AutoSync syncs every history that has a remote, if the autoSync setting is on
-// and no other automatic sync is running. It pushes only where the user has
-// said yes before. Failures are kept for status and the next session start.
+// AutoSync syncs every history that has a remote, if the autoSync setting is on. It pushes
+// only where the user has said yes before. Failures are kept for status and the next session start.
 func (w *Writer) AutoSync(ctx context.Context) error {
 	if machine := w.Machine(ctx); !machine.AutoSync {
 		return machine.Err("autoSync")
 	}
-	lock := flock.New(w.Local("auto-sync.lock"))
-	if alone, err := lock.TryLock(); err != nil || !alone {
-		return err
-	}
-	defer lock.Close()
 	w.syncUnasked(ctx)
 	if w.personalShelf().store == nil {
 		return nil

@@ -11,8 +11,8 @@ import (
 
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/internal/parallel"
 )
 
 // Similar lessons are found by MinHash. Each lesson falls into one bucket per
@@ -117,7 +117,7 @@ func bandKeys(set []uint64) (keys [bands]uint64) {
 func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 	distinct, duplicates := withoutCopies(lessons)
 	profiles := make([]profile, len(distinct))
-	parallel.InParts(len(profiles), func(from, to int) {
+	local.InParts(len(profiles), func(from, to int) {
 		v := vocabulary{}
 		for i := from; i < to; i++ {
 			profiles[i] = v.profile(distinct[i])
@@ -130,7 +130,7 @@ func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 	// The best of each kind for each lesson, among the lessons before it.
 	duplicate, contradiction := make([]Likeness, len(profiles)), make([]Likeness, len(profiles))
 	earlier := buckets(profiles)
-	parallel.InParts(len(profiles), func(from, to int) {
+	local.InParts(len(profiles), func(from, to int) {
 		v, metBy := vocabulary{}, make([]int, len(profiles))
 		for i := from; i < to; i++ {
 			inSeries := series[sum(profiles[i].subject)] > 3
@@ -162,7 +162,7 @@ func mostSimilarFirst(list []Likeness) []Likeness {
 // withoutCopies keeps the first lesson with each text, and lists the copies.
 func withoutCopies(lessons []*memory.Detail) (distinct []*memory.Detail, duplicates []Likeness) {
 	keys := make([]string, len(lessons))
-	parallel.InParts(len(lessons), func(from, to int) {
+	local.InParts(len(lessons), func(from, to int) {
 		for i := from; i < to; i++ {
 			keys[i] = copyKey(lessons[i])
 		}
@@ -201,7 +201,7 @@ func copyKey(d *memory.Detail) string {
 // the processor's cache.
 func buckets(profiles []profile) (earlier [][]int32) {
 	keys := make([][2][bands]uint64, len(profiles))
-	parallel.InParts(len(profiles), func(from, to int) {
+	local.InParts(len(profiles), func(from, to int) {
 		for i := from; i < to; i++ {
 			keys[i] = [2][bands]uint64{bandKeys(profiles[i].text), bandKeys(profiles[i].subject)}
 		}

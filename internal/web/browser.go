@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"runtime"
 
-	"gitmem/internal/fsutil/proc"
+	"gitmem/internal/local"
 )
 
 // OpenBrowser shows the page in the user's browser. It does nothing where there
@@ -23,7 +23,7 @@ func (s *Server) OpenBrowser() error {
 	default:
 		return nil
 	}
-	if err := proc.StartDetached(cmd); err != nil { // so that Ctrl-C ends the server, not the browser
+	if err := local.StartDetached(cmd); err != nil { // so that Ctrl-C ends the server, not the browser
 		return fmt.Errorf("open a browser: %w", err)
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
-	"gitmem/internal/config"
+	"gitmem/internal/local"
 )
 
 // Entries in the user's own settings outlast `git clean -x`, and are loaded in a
@@ -33,7 +33,7 @@ func UninstallForUser(ctx context.Context) ([]string, error) {
 }
 
 func editUserSettings(ctx context.Context, clients []*client.Client, change func(*client.Client, *plan) error) (changed []string, err error) {
-	dir, err := config.DataDir()
+	dir, err := local.Root.Path()
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/client/registry"
 	"gitmem/internal/client/settings"
-	"gitmem/internal/fsutil/proc"
+	"gitmem/internal/local"
 )
 
 const probeTimeout = 20 * time.Second
@@ -70,7 +70,7 @@ func (e *exam) call(argv []string, stdin string) error {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin = e.m.Project.Root, strings.NewReader(stdin)
-	proc.Isolate(cmd)
+	local.Isolate(cmd)
 	out, err := cmd.Output()
 	var reply client.Output
 	switch {

@@ -1,0 +1,46 @@
+package local
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"gitmem/internal/fsutil"
+)
+
+// A Log holds one JSON record a line, oldest first. Processes append to it without
+// a lock, which is safe because each record is one write.
+type Log struct{ name }
+
+// Append adds a record to a log.
+func (d Dir) Append(l Log, record any) error {
+	line, err := json.Marshal(record)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", d.Path(l), err)
+	}
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(d.Path(l), os.O_WRONLY|os.O_APPEND|os.O_CREATE|fsutil.NonBlocking, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(line, '\n'))
+	return errors.Join(err, file.Close())
+}
+
+// Records returns a log's records. It skips a line that cannot be read.
+func Records[T any](d Dir, l Log) []T { return LastRecords[T](d, l, fsutil.MaxState) }
+
+// LastRecords returns the records in the last so many bytes of a log.
+func LastRecords[T any](d Dir, l Log, size int64) (records []T) {
+	data, _ := fsutil.ReadTail(d.Path(l), size)
+	for line := range bytes.Lines(data) {
+		if record, ok := decode[T](line); ok {
+			records = append(records, record)
+		}
+	}
+	return records
+}

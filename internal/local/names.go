@@ -1,0 +1,97 @@
+package local
+
+// This file declares every name that gitmem keeps on a machine. The type of a name's
+// content belongs to the package that uses it. docs/store.md lists them for users.
+
+// The files in a store's .git/local. A name without an extension may be a folder; see [File.For].
+var (
+	// Kept by store.
+	Intent         = file("intent", durable)         // a write in progress
+	Pending        = file("pending.json", replaced)  // held and missing files
+	Behind         = file("behind.json", durable)    // the version that a held file's edits started from
+	PrivateFiles   = file("private-ledger", durable) // the names and versions of private files, past and present
+	Passed         = file("passed.json", durable)    // the unpushed versions that `share` has passed
+	OwnWrites      = file("own-writes.json", replaced)
+	SideBranches   = file("side-branches.json", durable).formerly("review.json") // what `sync --for-review` has sent
+	PruneDue       = file("prune-due", durable)                                  // a purge has yet to delete its objects
+	PushingShared  = file("pushing-gitmem", replaced)                            // a commit that may have been pushed
+	PushingPrivate = file("pushing-gitmem-private", replaced)
+	OpenCommit     = file("open-commit.json", replaced) // a plain `git commit` that waits for its editor
+
+	// Kept by memory.
+	Link        = file("link.json", replaced) // the projects that use the store, and the choice of remote
+	LastSync    = file("sync.json", replaced)
+	PrivateSync = file("sync-private.json", replaced)
+	Team        = file("team.json", replaced) // what has been received from the project's own fetch
+	News        = file("news.json", replaced) // what the user has yet to be told of that
+	Uses        = file("use", inPlace)        // by lesson: its hints, and a person's dismissals of them
+	Refused     = file("refused", durable)    // by lesson: text that `edit` could not commit
+
+	// Kept by session.
+	Sessions    = file("sessions", inPlace) // by session: its state and journal
+	Debts       = file("debts", replaced)   // by session: the lessons that it left unreviewed
+	Models      = file("models.json", replaced)
+	Reminders   = file("reminders.json", replaced)
+	UsageTotals = file("usage.json", replaced) // what has been folded out of [UsageLog]
+
+	// Kept by upkeep and importer.
+	Reviewed       = file("reviewed.json", durable).formerly("review.json") // decisions in `gitmem review`
+	DreamMentioned = file("dream-mentioned.json", replaced)
+	Candidates     = file("candidates", replaced) // what `learn` proposes, and which were decided
+	Imports        = file("imports.json", durable)
+	ImportSources  = file("import-sources.json", replaced)
+
+	// Kept by this package.
+	claims   = file("claims", replaced) // see [Claim]
+	requests = file("jobs", replaced)   // by job: its requests; see [Dir.Serve]
+)
+
+// The logs in a store's .git/local.
+var (
+	UsageLog       = Log{"usage.jsonl"} // each reply that added to an agent's context
+	Failures       = Log{"failures.jsonl"}
+	Subagents      = Log{"agents.jsonl"}
+	RecentSessions = Log{"recent.jsonl"}
+)
+
+// The caches in a store's .git/local/cache, with what a purge has to know of each.
+var (
+	Index         = cache("index", lessonText)
+	Stamps        = cache("stamps", lessonText) // the size and time of each file in the store's folder
+	Apart         = cache("apart", noLessons)   // the last revision in which no two names clashed
+	Rules         = cache("rules", lessonText)  // by checkout: its rules, compiled
+	GitConfig     = cache("config", noLessons)  // by checkout: the gitmem.* keys of git's config
+	Catalog       = cache("catalog.json", noLessons)
+	Count         = cache("count.json", noLessons)
+	Dream         = cache("dream.json", noLessons) // the size of the last plan
+	RecentChanges = cache("recent-changes.json", noLessons)
+	Survey        = cache("survey", noLessons)
+	Landed        = cache("landed", noLessons)    // which branches' work each checkout has
+	Stale         = cache("stale.json", byLesson) // what the last check for stale lessons found
+	CodeChanges   = cache("changed", byLesson)    // by checkout: the lessons whose anchored code has changed
+	Vectors       = cache("embed", byLesson)
+)
+
+// The locks in a store's .git/local. A file and a job have one each, too; see [File.Lock].
+var (
+	StoreLock = Lock{"write.lock"} // held by the one writer of the store
+	SyncLock  = Lock{"sync.lock"}  // held across the network, and taken before StoreLock
+)
+
+// The jobs. What each does is in the table in cmd/gitmem/background.go.
+const (
+	SyncJob     Job = "sync"     // the only one that uses the network
+	RefreshJob  Job = "refresh"  // catches up with what has moved: the index, the team's branch, landed work
+	UpkeepJob   Job = "upkeep"   // follows a session: its journal and conversation, stale lessons, old state
+	AnalyzeJob  Job = "analyze"  // fills the slow caches: the survey of the code, and vectors
+	MaintainJob Job = "maintain" // packs the store's repositories
+)
+
+// The folders in gitmem's data folder.
+const (
+	Root     Data = ""         // the record of what init has put in the user's own settings
+	Stores   Data = "stores"   // the projects' stores
+	Personal Data = "personal" // the personal store
+	Projects Data = "projects" // see [BeforeInit]
+	Chats    Data = "chats"    // the index of conversations
+)
