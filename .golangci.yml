@@ -63,6 +63,7 @@ linters:
             - gitmem/internal/glob
             - gitmem/internal/lesson
             - gitmem/internal/local
+            - gitmem/internal/markdown
             - gitmem/internal/secret
             - gitmem/internal/privacy
             - gitmem/internal/shell
@@ -76,6 +77,7 @@ linters:
             - {pkg: gitmem, desc: lesson is pure}
           allow:
             - gitmem/internal/glob
+            - gitmem/internal/markdown
             - gitmem/internal/textutil
 formatters:
   enable: [gofmt]

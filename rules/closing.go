@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"gitmem/internal/markdown"
 )
 
 func defaultClosePhrases(language string) []pattern {
@@ -27,18 +29,15 @@ func (s *Set) ClosePhrases() []string {
 // English or Russian), is part of code ("db.close session leak"), or is only
 // talked about.
 func (s *Set) Closes(prompt string) bool {
-	t := &text{original: prompt}
+	t := &text{original: markdown.WithoutFences(prompt)}
 	for i := range s.close {
-		scanned, fences := 0, 0
 		for match := range s.close[i].matches(t) {
 			start, end := match[0], match[1]
-			fences += strings.Count(t.folded()[scanned:start], "```")
-			scanned = start
 			// A fixed window keeps the work linear however many matches there are.
 			const window = 160
 			before := t.folded()[max(start-window, 0):start]
 			after := t.folded()[end:min(end+window, len(t.folded()))]
-			if fences%2 == 0 && !isCodeOrQuote(before, after) && !negatedBefore(before) && !negatedAfter(after) {
+			if !isCodeOrQuote(before, after) && !negatedBefore(before) && !negatedAfter(after) {
 				return true
 			}
 		}

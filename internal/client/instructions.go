@@ -8,6 +8,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // Instructions are the files of a project that a client puts before the model
@@ -87,7 +88,7 @@ func importsOf(text, dir string) (paths []string) {
 		return nil
 	}
 	inComment := false
-	for _, line := range lesson.Prose(text) {
+	for _, line := range markdown.Prose(text) {
 		for word := range strings.FieldsSeq(strings.ReplaceAll(line, `\ `, "\x00")) {
 			if inComment || strings.HasPrefix(word, "<!--") {
 				inComment = !strings.Contains(word, "-->")

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 const (
@@ -100,7 +100,7 @@ func issueNumbers(text string) (numbers []string) {
 	if !mayCite(text) {
 		return nil
 	}
-	for _, line := range lesson.Prose(text) {
+	for _, line := range markdown.Prose(text) {
 		if !mayCite(line) {
 			continue
 		}

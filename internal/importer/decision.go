@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 func isDecisionFolder(name string) bool {
@@ -62,7 +63,7 @@ func decisionChanges(l *lesson.Lesson) []lesson.Change {
 func statusLines(body string) []string {
 	var lines []string
 	inSection, parts := false, 0
-	for _, line := range lesson.Prose(body) {
+	for _, line := range markdown.Prose(body) {
 		heading := strings.HasPrefix(line, "#")
 		if heading && inSection {
 			break

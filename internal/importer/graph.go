@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/textutil"
 )
 
@@ -97,7 +98,7 @@ func (out *loaded) graphRecords(file, text string) []graphRecord {
 		for i, line := range strings.Split(text, "\n") {
 			record := graphRecord{line: i + 1}
 			line = strings.TrimSuffix(strings.Trim(line, " \t\uFEFF"), ",")
-			if line == "" || line[0] == '#' || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```") {
+			if line == "" || line[0] == '#' || strings.HasPrefix(line, "//") || markdown.LooksLikeFence(line) {
 				continue
 			}
 			if err := json.Unmarshal([]byte(line), &record); err != nil {

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/client/registry"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
+	"gitmem/internal/markdown"
 	"gitmem/internal/privacy"
 	"gitmem/internal/project"
 	"gitmem/store"
@@ -76,7 +77,7 @@ func whyPrivateByText(name, text string) string {
 	}
 	// A notice may also be a heading, or open any section.
 	opens := false
-	for _, line := range lesson.Prose(text) {
+	for _, line := range markdown.PossibleProse(text) {
 		isHeading := strings.HasPrefix(line, "#")
 		if (opens || isHeading) && privacy.Doubt("", line) != "" {
 			return "one of its sections says that it is private"

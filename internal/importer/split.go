@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
@@ -20,7 +21,7 @@ type entry struct{ title, body string }
 // looked through.
 func entriesOf(body string) []entry {
 	var entries []entry
-	for _, s := range lesson.Sections(body) {
+	for _, s := range markdown.Sections(body) {
 		if lesson.IsLabel(s.Heading) && len(s.Parents) > 0 {
 			parent := s.Parents[len(s.Parents)-1]
 			if len(entries) == 0 || entries[len(entries)-1].title != parent && len(s.Parents) > 1 {
@@ -32,7 +33,7 @@ func entriesOf(body string) []entry {
 		}
 		text := s.Body()
 		if strings.HasPrefix(text, "#") && len(text) < len(strings.TrimSpace(s.Text)) {
-			if inner := lesson.Sections(text); len(inner) > 0 && !slices.ContainsFunc(inner, func(s lesson.Section) bool { return lesson.IsLabel(s.Heading) }) {
+			if inner := markdown.Sections(text); len(inner) > 0 && !slices.ContainsFunc(inner, func(s markdown.Section) bool { return lesson.IsLabel(s.Heading) }) {
 				entries = append(entries, entriesOf(text)...)
 				continue
 			}

@@ -10,6 +10,7 @@ import (
 
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // A field is a part of a lesson that has a weight of its own.
@@ -199,12 +200,9 @@ func (a *analyzer) addLesson(l *lesson.Lesson) {
 	a.addText(fieldOther, l.Texts(lesson.InOther)...)
 	a.addText(fieldOther, path.Dir(l.ID))
 	a.addText(fieldOther, l.Other...)
-	fenced := false
-	for line := range strings.Lines(l.Body) {
-		if strings.HasPrefix(line, "```") {
-			fenced = !fenced
-		} else if !fenced && strings.HasPrefix(line, "##") {
-			a.addText(fieldHeadings, line)
+	for line := range markdown.Lines(l.Body, markdown.Fences(l.Body)) {
+		if line.Code == nil && strings.HasPrefix(line.Text, "##") {
+			a.addText(fieldHeadings, line.Text)
 		}
 	}
 	a.addBody(l.Body)

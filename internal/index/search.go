@@ -40,7 +40,7 @@ type Match struct {
 	Confident bool    // worth its line and its body
 	Doubtful  bool    // worth one line
 	// Sections holds the parts of a long lesson that match best, as places in
-	// lesson.Sections, best first.
+	// markdown.Sections, best first.
 	Sections []int
 	// BySection is set if the query is about them and not about the lesson as a
 	// whole, as with one entry of a file of many.

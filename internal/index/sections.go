@@ -6,15 +6,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // addBody adds a body's text. That of a long lesson is marked: each section
 // starts with keySectionStart, and its heading ends with keyHeadingEnd.
 func (a *analyzer) addBody(body string) {
-	var sections []lesson.Section
+	var sections []markdown.Section
 	if isLong(body) {
-		sections = lesson.Sections(body)
+		sections = markdown.Sections(body)
 	}
 	if len(sections) < 2 {
 		a.addText(fieldBody, body)
@@ -38,7 +38,7 @@ func (a *analyzer) addBody(body string) {
 }
 
 // isTitle reports whether a first section's heading is the whole lesson's.
-func isTitle(s lesson.Section) bool { return strings.HasPrefix(s.Text, "# ") }
+func isTitle(s markdown.Section) bool { return s.Level == 1 }
 
 // isLong reports whether a body is too long to be stored or shown whole.
 func isLong(body string) bool {
@@ -47,7 +47,7 @@ func isLong(body string) bool {
 
 // A section is a part of the lesson that a scorer read last.
 type section struct {
-	number        int // its place in lesson.Sections
+	number        int // its place in markdown.Sections
 	from, to      int // its sightings
 	headingEnd    int // the first sighting after its heading
 	headingLength int // in terms

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"gitmem/internal/markdown"
 )
 
 // A CardKind, a kind of dated text, is also how its archive files' names begin.
@@ -49,7 +51,7 @@ func CutCards(id, body string, opts CutOptions, file func(Card) (pointer string)
 	}
 	lines := strings.Split(body, "\n")
 	prose := make([]bool, len(lines))
-	for n := range Prose(body) {
+	for n := range markdown.Prose(body) {
 		prose[n-1] = !strings.HasPrefix(lines[n-1], "    ") && !strings.HasPrefix(lines[n-1], "\t")
 	}
 	var kept []string
@@ -165,12 +167,14 @@ func endsParagraph(line, bullet string) bool {
 	if heading := strings.TrimLeft(text, "#"); heading != text && strings.HasPrefix(heading, " ") {
 		return true
 	}
-	for _, opening := range []string{"```", "~~~", "<!--", "---", "**How to apply", "How to apply", "**Why", "Why:", "**Как применять", "Как применять"} {
+	for _, opening := range []string{
+		"<!--", "---", "**How to apply", "How to apply", "**Why", "Why:", "**Как применять", "Как применять",
+	} {
 		if strings.HasPrefix(text, opening) {
 			return true
 		}
 	}
-	return false
+	return markdown.LooksLikeFence(text)
 }
 
 // IsCardPointer recognises what archiving left, whatever words were set then.

@@ -3,20 +3,27 @@ package lesson
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"gitmem/internal/markdown"
 )
 
 const maxDerivedDescription = 200
 
 // describe fills in the title and description from the body.
 func (l *Lesson) describe() {
+	if l.Description != "" && (l.Title != "" || !strings.Contains(l.Body, "#")) {
+		return
+	}
+	blocks := markdown.Blocks(l.Body)
 	named := l.Title
-	if l.Title == "" {
-		var level int
-		level, l.Title = firstHeading(l.Body)
-		if level == 1 {
+	isHeading := func(b markdown.Block) bool { return b.Kind == markdown.Heading && b.Depth == 0 && b.Text != "" }
+	if i := slices.IndexFunc(blocks, isHeading); i >= 0 && l.Title == "" {
+		l.Title = oneLine(blocks[i].Text)
+		if blocks[i].Level == 1 {
 			named = l.Title
 		}
 	}
@@ -28,37 +35,29 @@ func (l *Lesson) describe() {
 	}
 	description := cmp.Or(named, l.Trigger)
 	if description == "" {
-		description = cmp.Or(opening(l.Body), l.Action, l.outline())
+		description = cmp.Or(opening(blocks), l.Action, l.outline(blocks))
 	}
 	l.Description = clipTo(oneLine(description), maxDerivedDescription)
-}
-
-func firstHeading(body string) (level int, text string) {
-	for _, line := range proseLines(body) {
-		if level, text := parseHeading(strings.TrimSpace(line)); level > 0 {
-			return level, oneLine(text)
-		}
-	}
-	return 0, ""
 }
 
 // stockOpening starts every instruction file that an agent client has generated.
 const stockOpening = "This file provides guidance to "
 
 // opening returns the first heading or line of a body that says something.
-func opening(body string) string {
+func opening(blocks []markdown.Block) string {
 	inComment := false
-	for n, line := range proseLines(body) {
-		line = strings.TrimSpace(line)
-		if inComment || strings.HasPrefix(line, "<!--") {
-			inComment = !strings.Contains(line, "-->")
+	for _, b := range blocks {
+		if b.Kind == markdown.Fenced {
 			continue
 		}
-		if level, text := parseHeading(line); level > 0 {
-			line = text
-		}
-		if !isMarkup(line) && !IsLabel(line) && !strings.HasPrefix(line, stockOpening) {
-			return unwrap(line, strings.SplitN(body, "\n", n+maxWrapped)[n:])
+		lines := strings.Split(b.Text, "\n")
+		for i, line := range lines {
+			line = strings.TrimSpace(line)
+			if inComment || strings.HasPrefix(line, "<!--") {
+				inComment = !strings.Contains(line, "-->")
+			} else if !isMarkup(line) && !IsLabel(line) && !strings.HasPrefix(line, stockOpening) {
+				return unwrap(line, lines[i+1:])
+			}
 		}
 	}
 	return ""
@@ -86,25 +85,28 @@ func unwrap(line string, following []string) string {
 
 // outline describes a lesson that has no prose by its name, and by the
 // columns of its table or the first line of its code.
-func (l *Lesson) outline() string {
+func (l *Lesson) outline(blocks []markdown.Block) string {
 	name := cmp.Or(l.Name, strings.NewReplacer("-", " ", "_", " ").Replace(path.Base("/"+l.ID)))
 	name = strings.TrimPrefix(name, "/")
-	for _, line := range proseLines(l.Body) {
-		if isTableRow(strings.TrimSpace(line)) {
-			columns := collect(valuesOf(strings.Split(line, "|")), func(cell value) string { return strings.Trim(cell.raw, "*`") })
-			return strings.TrimPrefix(name+": "+strings.Join(columns, ", "), ": ")
-		}
-	}
-	if _, code, fenced := strings.Cut(l.Body, "```"); fenced {
-		if lines := strings.SplitN(code, "\n", 3); len(lines) == 3 {
-			return strings.TrimPrefix(name+": "+lines[1], ": ")
+	for _, b := range blocks {
+		for line := range strings.Lines(b.Text) {
+			if b.Kind == markdown.Fenced {
+				return strings.TrimPrefix(name+": "+line, ": ")
+			}
+			if isTableRow(strings.TrimSpace(line)) {
+				cells := strings.Split(line, "|")
+				for i, cell := range cells {
+					cells[i] = strings.Trim(cell, "*` \t\n")
+				}
+				return strings.TrimPrefix(name+": "+strings.Join(slices.DeleteFunc(cells, isBlank), ", "), ": ")
+			}
 		}
 	}
 	return cmp.Or(name, l.Title)
 }
 
 func isTableRow(line string) bool {
-	return strings.HasPrefix(line, "|") || strings.Count(dropCode(line), " | ") > 1
+	return strings.HasPrefix(line, "|") || strings.Count(markdown.WithoutSpans(line), " | ") > 1
 }
 
 // isMarkup reports whether a line is a table row, rule, image, lone tag or @import.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gitmem/internal/markdown"
 )
 
 // A document is a lesson file cut into header entries and a body.
@@ -128,7 +130,7 @@ func conflictMarker(text string) int {
 		return 0
 	}
 	start, divided := 0, false
-	for n, line := range proseLines(text) {
+	for n, line := range markdown.Prose(text) {
 		switch {
 		case strings.HasPrefix(line, "<<<<<<< "):
 			start, divided = n, false

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"gitmem/internal/markdown"
 )
 
 // A Link is a reference from a lesson's body to another lesson.
@@ -16,23 +18,18 @@ type Link struct {
 // Links returns the wikilinks and the relative Markdown links to .md files
 // that stand outside code.
 func Links(body string) []Link {
-	if !mayLink(body) {
+	if !strings.Contains(body, "[[") && !strings.Contains(body, "](") {
 		return nil
 	}
 	var links []Link
-	for n, line := range proseLines(body) {
-		if !mayLink(line) {
-			continue
-		}
-		for _, link := range lineLinks(dropCode(line)) {
+	for n, line := range markdown.Prose(body) {
+		for _, link := range lineLinks(line) {
 			link.Line = n
 			links = append(links, link)
 		}
 	}
 	return links
 }
-
-func mayLink(text string) bool { return strings.Contains(text, "[[") || strings.Contains(text, "](") }
 
 // maxLink bounds the search for a link's end, which keeps a line linear.
 const maxLink = 512

@@ -11,7 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/templates"
 )
 
@@ -89,15 +89,14 @@ func foldedMarkup(text, own string, names []string) string {
 // outsideCode returns a text without its code blocks and spans. A fence that is
 // never closed counts as text, since markup may follow a closing one on its line.
 func outsideCode(text string) string {
-	lines := strings.Split(text+"\n", "\n")
+	code := slices.DeleteFunc(markdown.Blocks(text), func(b markdown.Block) bool {
+		return b.Kind != markdown.Indented && (b.Kind != markdown.Fenced || b.Unclosed)
+	})
 	var kept []string
-	last, afterBlank := 0, false
-	for n, line := range lesson.Prose(text + "\n") {
-		last = n
-		if afterBlank && (strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")) {
-			continue // an indented block
+	for line := range markdown.Lines(text, code) {
+		if line.Code == nil {
+			kept = append(kept, markdown.WithoutSpans(line.Text))
 		}
-		kept, afterBlank = append(kept, line), strings.TrimSpace(lines[n-1]) == ""
 	}
-	return strings.Join(append(kept, lines[last:]...), "\n")
+	return strings.Join(kept, "\n")
 }

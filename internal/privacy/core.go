@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // WithoutIndexLines returns an index such as MEMORY.md without its entries for
@@ -16,11 +17,9 @@ func WithoutIndexLines(text string, hidden func(ref string) bool) string {
 	}
 	lines := slices.Collect(strings.Lines(text))
 	goes := make([]bool, len(lines))
-	for n := range lesson.Prose(text) {
-		if n <= len(lines) {
-			refs := entryRefs(lines[n-1])
-			goes[n-1] = len(refs) > 0 && !slices.ContainsFunc(refs, func(ref string) bool { return !hidden(ref) })
-		}
+	for n := range markdown.PossibleProse(text) {
+		refs := entryRefs(lines[n-1])
+		goes[n-1] = len(refs) > 0 && !slices.ContainsFunc(refs, func(ref string) bool { return !hidden(ref) })
 	}
 	var kept strings.Builder
 	for n, line := range lines {

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // Doubt says why a lesson may be meant as private although it has none of the
 // marks that make it so, or returns "". text is its whole file.
 func Doubt(id, text string) string {
 	var key, kind string
-	for n, line := range lesson.Prose(text) {
+	for n, line := range markdown.PossibleProse(text) {
 		line = strings.ToLower(strings.TrimSpace(line))
 		value, isItem := strings.CutPrefix(line, "- ")
 		if !isItem || strings.Contains(value, ":") {

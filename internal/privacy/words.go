@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // A word is what stands between spaces, without case or punctuation, so that a
@@ -52,23 +52,22 @@ func (x *Index) words(text string) []word {
 func Paragraphs(text string) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		var lines []string
-		isProse, n, fenced := proseLines(text), 0, false
+		fenced := false
 		end := func() bool {
 			paragraph := strings.Join(lines, "\n")
 			lines = lines[:0]
 			return paragraph == "" || yield(paragraph, fenced)
 		}
-		for line := range strings.Lines(text) {
-			line = strings.TrimSpace(line)
+		// Prose is guarded more closely than code, so what may be either is prose.
+		for l := range markdown.Lines(text, markdown.SureFences(text)) {
+			line := strings.TrimSpace(l.Text)
 			content, isItem := cutBullet(line)
 			isHeading := strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
-			isBreak := line == "" || strings.HasPrefix(line, "---") || strings.HasPrefix(line, "```") ||
-				strings.HasPrefix(line, "~~~")
+			isBreak := line == "" || strings.HasPrefix(line, "---") || markdown.LooksLikeFence(line)
 			if (isItem || isHeading || isBreak) && !end() {
 				return
 			}
-			n++
-			fenced = !isProse[n]
+			fenced = l.Code != nil
 			if isBreak || isHeading && len(strings.Fields(line))*wordWeight <= runWeight {
 				continue
 			}
@@ -76,20 +75,6 @@ func Paragraphs(text string) iter.Seq2[string, bool] {
 		}
 		end()
 	}
-}
-
-// proseLines tells, by number from one, which lines are outside code fences. A fence that
-// never closes may be a mere ornament, so what follows it is prose, which is guarded more closely.
-func proseLines(text string) []bool {
-	isProse := make([]bool, strings.Count(text, "\n")+3)
-	last := 0
-	for last = range lesson.Prose(text + "\n") {
-		isProse[last] = true
-	}
-	for n := last; n < len(isProse); n++ {
-		isProse[n] = true
-	}
-	return isProse
 }
 
 // isMostlyCode reports whether most of a paragraph's words are in code spans or

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gitmem/internal/index/cue"
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
@@ -69,7 +69,7 @@ func (d *decider) withTellingSection(note Note) Note {
 		return note
 	}
 	most := 0
-	for _, section := range lesson.Sections(detail.Body) {
+	for _, section := range markdown.Sections(detail.Body) {
 		if n := strings.Count(section.Text, note.Cue.Text); n > most {
 			most = n
 			note.Part, note.Whole = &Part{Section: section}, false

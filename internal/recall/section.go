@@ -4,13 +4,13 @@ import (
 	"hash/adler32"
 	"strconv"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
 )
 
 // A Part is the section of a long lesson that matched.
 type Part struct {
-	lesson.Section
+	markdown.Section
 	// Alone is set if the note is about this section and not the lesson, as with
 	// one entry of a file of many. Each such section is shown once.
 	Alone bool
@@ -26,7 +26,7 @@ func (p *Part) name() string {
 
 // sectionKey names a section by its text, since an entry that is added at the
 // top of the file would change its number.
-func sectionKey(item *memory.Item, s lesson.Section) string {
+func sectionKey(item *memory.Item, s markdown.Section) string {
 	return item.Key() + "#" + strconv.FormatUint(uint64(adler32.Checksum([]byte(s.Text))), 36)
 }
 
@@ -45,7 +45,7 @@ func (d *decider) bySection(note Note) []Note {
 		d.fail(err)
 		return []Note{note}
 	}
-	sections := lesson.Sections(detail.Body)
+	sections := markdown.Sections(detail.Body)
 	var notes []Note
 	for _, number := range item.Sections {
 		if number < len(sections) && (alone || len(notes) == 0) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/catalog"
 	"gitmem/store"
@@ -38,7 +39,7 @@ func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 func splitCore(core string, entryRank func(target string) int) (parts []part) {
 	lines := strings.Split(strings.TrimSuffix(core, "\n"), "\n")
 	prose := make([]bool, len(lines))
-	for n := range lesson.Prose(strings.Join(lines, "\n")) {
+	for n := range markdown.Prose(strings.Join(lines, "\n")) {
 		prose[n-1] = true
 	}
 	begin, end, hasBlock := instinctBlock(lines)

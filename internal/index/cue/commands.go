@@ -205,15 +205,12 @@ func clauseWords(text string, limit int) (words []string) {
 
 // A fence is a block of code in a lesson.
 type fence struct {
-	mark   string
 	shell  bool
 	warned bool // by the line before the block, or by the last comment in it
 }
 
-func openFence(line, before string) fence {
-	language := strings.TrimSpace(strings.TrimLeft(line, "`~"))
+func openFence(language, before string) fence {
 	return fence{
-		mark:   line[:len(line)-len(strings.TrimLeft(line, "`~"))],
 		shell:  language == "" || inList(" sh bash zsh shell console ", language),
 		warned: labelsAsWrong(before),
 	}

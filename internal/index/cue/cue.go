@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 // A Kind is a ground for showing a lesson when the agent acts.
@@ -130,14 +131,13 @@ func (t tally) foldTails() {
 func (m *mentions) readBody(body string) {
 	var block fence
 	previous := "" // the last line of prose
-	for line := range strings.Lines(body) {
-		line = strings.TrimSpace(line)
+	for l := range markdown.Lines(body, markdown.Fences(body)) {
+		line := strings.TrimSpace(l.Text)
 		switch {
-		case block.mark == "" && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")):
-			block = openFence(line, previous)
-		case block.mark != "" && strings.HasPrefix(line, block.mark):
-			block, previous = fence{}, ""
-		case block.mark != "":
+		case l.Code != nil && l.Start == l.Code.Start:
+			block, previous = openFence(l.Code.Language, previous), ""
+		case l.Code != nil && markdown.LooksLikeFence(line):
+		case l.Code != nil:
 			m.readCode(line, inFence)
 			m.readFencedCommand(&block, line)
 		case line != "":

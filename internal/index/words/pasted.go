@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"gitmem/internal/markdown"
 )
 
 // Stretches cuts a prompt into what a person typed and what they pasted, and
@@ -54,28 +56,22 @@ func yieldTyped(text string, yield func(string, bool) bool) bool {
 
 func pastedRanges(text string) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		var at, from, to, found int
-		fenced := false
+		var from, to, found int
 		endRun := func() bool {
 			long := found >= 2
 			found = 0
 			return !long || yield(from, to)
 		}
-		for line := range strings.Lines(text) {
-			start := at
-			at += len(line)
-			trimmed := strings.TrimSpace(line)
-			if strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1 {
-				fenced = !fenced
-			} else if !fenced && trimmed == "" && !endRun() {
+		for line := range markdown.Lines(text, markdown.Fences(text)) {
+			if line.Code == nil && strings.TrimSpace(line.Text) == "" && !endRun() {
 				return
-			} else if !fenced && !looksPasted(line) {
+			} else if line.Code == nil && !looksPasted(line.Text) {
 				continue
 			}
 			if found == 0 {
-				from = start
+				from = line.Start
 			}
-			to = at
+			to = min(line.Start+len(line.Text)+1, len(text))
 			found++
 		}
 		endRun()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 )
 
 const (
@@ -27,8 +28,9 @@ func passages(l *lesson.Lesson) []string {
 	title := strings.NewReplacer("-", " ", "_", " ").Replace(path.Base(l.ID))
 	texts := []string{plain(title + ". " + summary(l))}
 	var pending string
-	for _, section := range lesson.Sections(l.Body) {
-		pending += " " + plain(withoutCode(section.Text))
+	for _, section := range markdown.Sections(l.Body) {
+		// Code would use up a passage and say little to a model of prose. The search by words still finds it.
+		pending += " " + plain(markdown.WithoutFences(section.Text))
 		if len(pending) >= minPassage {
 			texts = append(texts, title+":"+pending)
 			pending = ""
@@ -50,21 +52,6 @@ func passages(l *lesson.Lesson) []string {
 // summary is what a lesson's frontmatter says that it is about.
 func summary(l *lesson.Lesson) string {
 	return strings.Join(slices.Concat([]string{cmp.Or(l.Description, l.ID), l.Trigger, l.Action}, l.Keywords, l.Symptoms), " ")
-}
-
-// withoutCode drops fenced blocks, which would use up a passage and say little
-// to a model of prose. The search by words still finds them.
-func withoutCode(text string) string {
-	var prose strings.Builder
-	inCode := false
-	for line := range strings.Lines(text) {
-		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
-			inCode = !inCode
-		} else if !inCode {
-			prose.WriteString(line)
-		}
-	}
-	return prose.String()
 }
 
 // plain drops Markdown's marks, since each costs a token, and what no model would reach.

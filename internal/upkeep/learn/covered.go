@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gitmem/internal/index/words"
-	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
 	"gitmem/internal/textutil"
 )
@@ -76,7 +76,7 @@ func knownFrom(lessons []*memory.Detail) *known {
 	for _, d := range lessons {
 		head := strings.Join(slices.Concat([]string{d.Description, d.Lesson.Title}, d.Lesson.Symptoms, d.Evidence), "\n")
 		k.add(head, analysed)
-		for _, s := range lesson.Sections(d.Body) {
+		for _, s := range markdown.Sections(d.Body) {
 			k.add(head+"\n"+s.Text, analysed)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"gitmem/internal/markdown"
 )
 
 // A message is a commit's message without its ceremony.
@@ -50,15 +52,14 @@ func (m *message) readBody(body string) {
 		}
 		paragraph = nil
 	}
-	fenced, skipping := false, false
-	for line := range strings.Lines(body[:min(len(body), maxMessage)]) {
-		line = strings.TrimSpace(line)
+	body = body[:min(len(body), maxMessage)]
+	skipping := false
+	for l := range markdown.Lines(body, markdown.Fences(body)) {
+		line := strings.TrimSpace(l.Text)
 		lower := strings.ToLower(line)
 		switch {
-		case strings.HasPrefix(line, "```"):
-			fenced = !fenced
+		case l.Code != nil:
 			end()
-		case fenced:
 		case strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "##"):
 			end()
 			skipping = hasAny(lower, "test", "verif", "validation", "checklist", "summary by", "screenshot")

@@ -1,4 +1,4 @@
-package lesson
+package markdown
 
 import (
 	"fmt"
@@ -50,7 +50,7 @@ func FuzzSections(f *testing.F) {
 		end := 0
 		checkLeftOut := func(gap string) {
 			for line := range strings.Lines(gap) {
-				if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+				if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 					t.Fatalf("%q is in no section", line)
 				}
 			}
