@@ -23,13 +23,9 @@ linters:
     depguard:
       rules:
         go-git-stays-in-store:
-          files: ["$all", "!**/store/*.go"]
+          files: ["$all", "!**/store/*.go", "!**/internal/git/*.go"]
           deny:
-            - {pkg: github.com/go-git, desc: only store reads git objects}
-        git-stays-in-store-and-project:
-          files: ["$all", "!$test", "!**/store/*.go", "!**/internal/project/*.go", "!**/internal/cli/demo/*.go"]
-          deny:
-            - {pkg: gitmem/internal/git, desc: only store and project run git}
+            - {pkg: github.com/go-git, desc: only store and git read git's files}
         front-ends-are-imported-by-cmd:
           files: ["$all", "!$test", "!**/cmd/gitmem/*.go", "!**/internal/cli/demo/*.go"]
           deny:

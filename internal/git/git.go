@@ -1,4 +1,10 @@
-// Package git runs the git program on exactly the repository it is told to.
+// Package git runs the git program on exactly the repository it is told to, and
+// has the only parsers of what git prints and stores.
+//
+// Make a [Runner]. Log lists commits; Diff, DiffCommits and Status list changes;
+// Tree, LookUp and Objects read content; Refs and Settings read the rest. Run is
+// for commands whose output is not read. The functions that take a folder or a
+// file in place of a Runner start no process, so hooks can call them.
 package git
 
 import (
@@ -30,9 +36,6 @@ type Runner struct {
 	Unattended bool
 }
 
-// A Setting is one git config entry, with section and name in lower case.
-type Setting struct{ Key, Value string }
-
 // An Error is a git command that failed.
 type Error struct {
 	Command string
@@ -61,6 +64,12 @@ func (r Runner) With(env ...string) Runner {
 	return r
 }
 
+// WithConfig returns a Runner that also has a setting.
+func (r Runner) WithConfig(key, value string) Runner {
+	r.Config = append(slices.Clone(r.Config), Setting{key, value})
+	return r
+}
+
 // Command prepares git for a caller that streams its input or output.
 func (r Runner) Command(ctx context.Context, args ...string) *exec.Cmd {
 	if r.GitDir != "" {
@@ -68,7 +77,7 @@ func (r Runner) Command(ctx context.Context, args ...string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Dir
-	cmd.Env = slices.Concat(r.environment(), offlineEnvironment(ctx), r.Env) // the caller's own has the last word
+	cmd.Env = r.environment(ctx)
 	// A helper that git started may keep the pipes open after git has gone.
 	cmd.WaitDelay = time.Second
 	// Only an isolated git can be ended together with its helpers, but it
@@ -97,7 +106,7 @@ func (r Runner) Run(ctx context.Context, stdin []byte, args ...string) ([]byte, 
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("git %s did not finish: %w", args[0], ctx.Err())
 	case errors.As(err, &exit):
-		return stdout.Bytes(), &Error{Command: args[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+		return stdout.Bytes(), &Error{args[0], exit.ExitCode(), strings.TrimSpace(stderr.String())}
 	}
 	return nil, fmt.Errorf("git %s: %w", args[0], err)
 }
@@ -108,18 +117,10 @@ func (r Runner) Text(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimRight(string(out), "\r\n"), err
 }
 
-// Settings lists the configuration that git sees, later entries winning.
-func (r Runner) Settings(ctx context.Context) ([]Setting, error) {
-	out, err := r.Run(ctx, nil, "config", "--list", "-z")
-	var settings []Setting
-	for _, entry := range Fields(out) {
-		key, value, hasValue := strings.Cut(entry, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		settings = append(settings, Setting{key, value})
-	}
-	return settings, err
+// List runs a command that is given -z, and returns the names that it prints.
+func (r Runner) List(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.Run(ctx, nil, args...)
+	return Fields(out), err
 }
 
 // Fields splits the output of a git command run with -z.
@@ -127,12 +128,13 @@ func Fields(out []byte) []string {
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
 }
 
-// True reports whether git would read a config value as true.
-func True(value string) bool {
-	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
-}
+type offlineKey struct{}
 
-func (r Runner) environment() []string {
+// Offline returns a context under which git cannot reach any remote. Without it,
+// a partial clone fetches what it lacks even for `git log`.
+func Offline(ctx context.Context) context.Context { return context.WithValue(ctx, offlineKey{}, true) }
+
+func (r Runner) environment(ctx context.Context) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return redirectsGit(name)
@@ -144,15 +146,20 @@ func (r Runner) environment() []string {
 		env = append(env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
 			"GCM_INTERACTIVE=never", "DISPLAY=", "WAYLAND_DISPLAY=", "GPG_TTY=")
 	}
+	if ctx.Value(offlineKey{}) != nil {
+		// The second stops the versions of git that do not know the first.
+		env = append(env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	}
 	if len(r.Config) > 0 {
 		count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 		for _, s := range r.Config {
-			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.Key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.Value))
+			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.Key),
+				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.Value))
 			count++
 		}
 		env = append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
 	}
-	return append(env, r.Env...)
+	return append(env, r.Env...) // the caller's own have the last word
 }
 
 // redirectsGit reports whether an inherited variable would send git to

@@ -1,14 +1,24 @@
 package git
 
 import (
+	"bufio"
+	"context"
+	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"gitmem/internal/fsutil"
 )
 
-// ReadRef returns the hash that a full ref name holds, or "" if there is no
-// such ref. It reads git's files, because a hook has no time for a process.
+// This file has every direct read of git's refs, HEAD and reflogs. Hooks need
+// them, having no time for a process. They find nothing in a reftable repository.
+
+// UsesReftable reports whether a repository keeps its refs in a format that only git can read here.
+func UsesReftable(commonDir string) bool { return fsutil.Exists(filepath.Join(commonDir, "reftable")) }
+
+// ReadRef returns the hash that a full ref name holds, or "" if there is no such ref.
 func ReadRef(gitDir, name string) string {
 	// git packs a ref before it deletes the loose file, so this order misses none.
 	if data, err := fsutil.ReadTracked(filepath.Join(gitDir, filepath.FromSlash(name))); err == nil {
@@ -26,16 +36,83 @@ func ReadRef(gitDir, name string) string {
 	return ""
 }
 
-// HeadRef returns the full name of the checked-out branch, or "" if HEAD is detached.
-func HeadRef(gitDir string) string {
-	data, _ := fsutil.ReadTracked(filepath.Join(gitDir, "HEAD"))
-	if ref, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: "); ok {
-		return ref
+// SymbolicRef returns the full name of the ref that a symbolic one points to, or "".
+func SymbolicRef(gitDir, name string) string {
+	data, _ := fsutil.ReadTracked(filepath.Join(gitDir, filepath.FromSlash(name)))
+	target, isSymbolic := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: ")
+	if !isSymbolic || target == "refs/heads/.invalid" { // a reftable repository's placeholder
+		return ""
 	}
-	return ""
+	return target
 }
 
-// IsHash reports whether s is a whole SHA-1 or SHA-256 object name.
-func IsHash(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+// HeadRef returns the full name of the checked-out branch, or "" if HEAD is detached.
+func HeadRef(gitDir string) string { return SymbolicRef(gitDir, "HEAD") }
+
+// LooseRefs lists the refs under a prefix, such as "refs/heads", that have moved
+// since git last packed its refs. The names lack the prefix.
+func LooseRefs(gitDir, prefix string) (names []string) {
+	folder := os.DirFS(filepath.Join(gitDir, filepath.FromSlash(prefix)))
+	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+// A ReflogEntry is one move of a ref.
+type ReflogEntry struct{ Old, New, Message string }
+
+// maxReflog is how much of the end of a reflog is read: some five thousand moves.
+const maxReflog = 1 << 20
+
+// ReadReflog returns the latest moves of HEAD or of a ref with a full name, oldest first.
+func ReadReflog(gitDir, name string) (entries []ReflogEntry) {
+	file, err := os.Open(filepath.Join(gitDir, "logs", filepath.FromSlash(name)))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	_, _ = file.Seek(-maxReflog, io.SeekEnd) // a shorter file is read from its start
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, 2*maxReflog)
+	for lines.Scan() {
+		header, message, _ := strings.Cut(lines.Text(), "\t")
+		if words := strings.SplitN(header, " ", 3); len(words) == 3 && IsHash(words[0]) {
+			entries = append(entries, ReflogEntry{words[0], words[1], message})
+		}
+	}
+	return entries
+}
+
+// A Ref is a full name and the object that it points to.
+type Ref struct {
+	Name, Hash string
+	CheckedOut bool
+}
+
+// Refs asks git for refs, in order of name. The arguments are prefixes and the
+// filters of for-each-ref, such as "--contains=COMMIT".
+func (r Runner) Refs(ctx context.Context, args ...string) ([]Ref, error) {
+	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(HEAD)"}, args...)...)
+	return parseRefs(out), err
+}
+
+// RemoteRefs asks another repository for its refs.
+func (r Runner) RemoteRefs(ctx context.Context, url string) ([]Ref, error) {
+	out, err := r.Text(ctx, "ls-remote", "--", url)
+	return parseRefs(out), err
+}
+
+func parseRefs(out string) (refs []Ref) {
+	for line := range strings.Lines(out) {
+		// A name may hold any space but those of ASCII.
+		words := strings.FieldsFunc(line, func(r rune) bool { return r <= ' ' })
+		if len(words) > 1 {
+			refs = append(refs, Ref{Name: words[1], Hash: words[0], CheckedOut: len(words) > 2})
+		}
+	}
+	return refs
 }
