@@ -11,6 +11,7 @@ import (
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
 	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"
 	"gitmem/store"
@@ -142,7 +143,7 @@ func isSensitive(path string, data []byte) bool {
 	id, _ := store.LessonID(path)
 	l, err := lesson.Parse(id, data)
 	if err != nil {
-		return strings.Contains(strings.ToLower(memory.Text(data)), "sensitive")
+		return strings.Contains(strings.ToLower(textutil.Readable(data)), "sensitive")
 	}
 	return l.Sensitive
 }

@@ -16,6 +16,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"
 	"gitmem/store"
@@ -56,7 +57,7 @@ func (g sizeGuard) checkCore(data []byte) (a answer) {
 	if !g.settings.Guard.Sizes {
 		return a
 	}
-	text, core := memory.Text(data), g.settings.Core
+	text, core := textutil.Readable(data), g.settings.Core
 	switch chars := utf8.RuneCountInString(text); {
 	case over(chars, core.Budget):
 		a.notify(g.say.Text("size.core_over", "size", chars, "limit", core.Budget))
@@ -154,7 +155,7 @@ func (g sizeGuard) checkMarkers(context.Context) (answer, error) {
 			continue
 		}
 		size, lines := utf8.RuneCountInString(comment), strings.Count(comment, "\n")+1
-		if (lines > 1 || size > limit) && !strings.Contains(memory.Text(existing), comment) {
+		if (lines > 1 || size > limit) && !strings.Contains(textutil.Readable(existing), comment) {
 			return refusal(rules.Deny, g.say.Text("size.marker", "size", size, "lines", lines, "limit", limit)), nil
 		}
 	}

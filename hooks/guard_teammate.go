@@ -12,6 +12,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/store"
 	"gitmem/templates"
@@ -105,7 +106,7 @@ func (g teammateGuard) destroy(path string, changes []shell.Change) bool {
 	if blob == "" {
 		return false
 	}
-	text, byShell := memory.Text(old), g.call.Tool == client.ShellTool
+	text, byShell := textutil.Readable(old), g.call.Tool == client.ShellTool
 	for _, change := range changes {
 		switch {
 		case change.Op == shell.Replace:

@@ -101,7 +101,7 @@ func (g greeter) loadCore(context.Context) (answer, error) {
 		g.versions[store.CorePath] = g.memory.Store.Hash(data)
 		return answer{}, nil
 	}
-	text := strings.TrimSpace(secret.Mask(memory.Text(data)))
+	text := strings.TrimSpace(secret.Mask(textutil.Readable(data)))
 	if text == "" || !g.given.first("core") {
 		return answer{}, nil
 	}

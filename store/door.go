@@ -9,6 +9,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/privacy"
+	"gitmem/internal/textutil"
 )
 
 // Unpushed history is a draft. Only a push publishes, so privacy is decided
@@ -389,11 +390,10 @@ func (s *Store) refusePlainPush(ctx context.Context, head Revision, tip string) 
 	return fmt.Errorf("nothing was pushed, because %s; `gitmem sync` pushes all the rest", cause)
 }
 
+// textOf also reads the versions in history that were converted since; see [lesson.Converted].
 func textOf(data []byte) string {
-	if text, err := lesson.Decode(data); err == nil {
-		return text
-	}
-	return string(data)
+	data, _ = lesson.Converted(data)
+	return textutil.Readable(data)
 }
 
 // subjectOf returns the file whose conflict a file is a side of, or else that file.

@@ -14,6 +14,10 @@ import (
 // Merge merges two versions of the file at path, or returns false if their
 // changes overlap. base is nil if both are new.
 func Merge(path string, base, ours, theirs []byte) ([]byte, bool) {
+	// One side may have converted the file while the other changed it.
+	for _, version := range []*[]byte{&base, &ours, &theirs} {
+		*version, _ = lesson.Converted(*version)
+	}
 	if _, isArchive := lesson.ArchiveKind(path); isArchive {
 		return lesson.MergeArchive(base, ours, theirs)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/secret"
+	"gitmem/internal/textutil"
 )
 
 // A Refusal says why a file cannot be committed. It never quotes a secret.
@@ -54,11 +55,7 @@ func screenText(path string, data []byte) (private bool, refusal *Refusal) {
 	} else if isLesson {
 		return false, refuse(path, err)
 	}
-	text, err := lesson.Decode(data)
-	if err != nil {
-		text = string(data)
-	}
-	if found := secret.Find(text); len(found) > 0 {
+	if found := secret.Find(textutil.Readable(data)); len(found) > 0 {
 		return private, &Refusal{path, found[0].Line, fmt.Sprintf(
 			"looks like a secret (%s); remove it, or add %q to that line if it is none", found[0].Kind, secret.AllowMarker)}
 	}

@@ -49,6 +49,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/textutil"
 )
 
 // format is the newest store format that this release reads, and the one it writes.
@@ -137,7 +138,7 @@ func newStore(dir string, opts Options) *Store {
 }
 
 func checkFormat(content []byte) error {
-	text := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	text := strings.TrimSpace(textutil.FromBytes(content))
 	version, err := strconv.Atoi(text)
 	if err != nil || version < 1 {
 		return fmt.Errorf("%.20q is not a store format version", text)

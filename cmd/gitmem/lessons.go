@@ -14,6 +14,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 )
 
 type addCmd struct {
@@ -141,7 +142,7 @@ func (c *showCmd) Run(e *env) error {
 		if d.CodeChanged != nil {
 			e.warn(fmt.Errorf("%s: %s; see `gitmem stale`", d.ID, d.CodeChanged.Note()))
 		}
-		e.stdout.Block(strings.TrimSuffix(memory.Text(d.Raw), "\n") + "\n")
+		e.stdout.Block(strings.TrimSuffix(textutil.Readable(d.Raw), "\n") + "\n")
 		if !c.Raw {
 			e.printCues(d.Cues)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 )
 
@@ -78,7 +79,7 @@ func (r *lessonReview) view() error {
 	if err != nil {
 		return err
 	}
-	r.env.stdout.Block(memory.Text(source.Data) + "\n")
+	r.env.stdout.Block(textutil.Readable(source.Data) + "\n")
 	return errAskAgain
 }
 

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"gitmem/internal/client/registry"
+	"gitmem/internal/textutil"
 )
 
 const projectDir = "/home/dev/project"
@@ -130,7 +131,7 @@ func TestIDsAndTextSurvive(t *testing.T) {
 	r.index()
 	before := must(r.Export("s")).Messages
 	must(0, os.Remove(filepath.Join(r.dir, "s.jsonl")))
-	r.append("s.jsonl", utf8BOM+record("s", "0", "rewritten"), record("s", "1", long), record("s", "", "a walrus without an id"))
+	r.append("s.jsonl", textutil.BOM+record("s", "0", "rewritten"), record("s", "1", long), record("s", "", "a walrus without an id"))
 	if report := r.index(); report.Messages != 1 {
 		t.Errorf("rewritten file added %d messages", report.Messages)
 	}

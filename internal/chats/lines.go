@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"gitmem/internal/textutil"
 )
 
 // A lineReader reads lines of any length in bounded memory.
@@ -27,7 +29,7 @@ func (r *lineReader) next() (line []byte, size int64, err error) {
 			r.buf = r.buf[:0]
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.TrimSpace(bytes.TrimPrefix(r.buf, []byte(utf8BOM))), size, err
+			return bytes.TrimSpace(bytes.TrimPrefix(r.buf, []byte(textutil.BOM))), size, err
 		}
 	}
 }

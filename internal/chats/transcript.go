@@ -23,7 +23,6 @@ const (
 	maxResult   = 500     // longer tool output is a file or a log, not conversation
 	maxToolText = 1000    // calls and failures are cut to this many bytes
 	maxOwnCalls = 32
-	utf8BOM     = "\xef\xbb\xbf"
 )
 
 // A transcript is what earlier lines of a file have told. It is stored with

@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"gitmem/internal/textutil"
 )
 
 // A Client is all that differs between agent clients.
@@ -88,7 +90,7 @@ func ReadPayload(in io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("read the payload: %w", err)
 	}
 	// PowerShell puts a byte order mark before what it pipes, each time.
-	return bytes.TrimSpace(bytes.TrimLeft(data, "\ufeff")), nil
+	return bytes.TrimSpace(bytes.TrimLeft(data, textutil.BOM)), nil
 }
 
 // Event decodes a payload. An empty one is an unknown event.

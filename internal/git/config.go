@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/textutil"
 )
 
 // A Setting is one git config entry, with section and name in lower case.
@@ -74,7 +74,7 @@ func ReadConfig(file string) (Config, error) {
 		return nil, err
 	}
 	parsed := gitconfig.New()
-	if err = gitconfig.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).Decode(parsed); err != nil {
+	if err = gitconfig.NewDecoder(strings.NewReader(textutil.FromBytes(data))).Decode(parsed); err != nil {
 		err = fmt.Errorf("%s: %w", file, err)
 	}
 	var config Config

@@ -116,7 +116,7 @@ func plain(st *store.Store, it memory.Item) ([]byte, error) {
 // withoutPrivateCards takes out of a shared archive file what came from lessons
 // that are private now. The store itself does so only before a push or after a session.
 func withoutPrivateCards(archive []byte, lessons []memory.Item) []byte {
-	text := memory.Text(archive)
+	text := textutil.Readable(archive)
 	for _, it := range lessons {
 		if it.Private && strings.Contains(text, "("+it.ID+".md)") {
 			text, _ = lesson.TakeCardsOf(text, it.ID)

@@ -97,7 +97,7 @@ func (out *loaded) graphRecords(file, text string) []graphRecord {
 	if records == nil {
 		for i, line := range strings.Split(text, "\n") {
 			record := graphRecord{line: i + 1}
-			line = strings.TrimSuffix(strings.Trim(line, " \t\uFEFF"), ",")
+			line = strings.TrimSuffix(strings.Trim(line, " \t"+textutil.BOM), ",")
 			if line == "" || line[0] == '#' || strings.HasPrefix(line, "//") || markdown.LooksLikeFence(line) {
 				continue
 			}

@@ -15,9 +15,9 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
+	"gitmem/internal/textutil"
 )
 
 // An item is a lesson, or the core, on its way in.
@@ -104,7 +104,7 @@ func (r *reader) loadFile(f *sourceFile) (out loaded) {
 		return out
 	}
 	f.draft = f.committed != "" && !project.IsCheckoutOf(f.committed, data)
-	f.private = r.whyPrivate(f, memory.Text(data))
+	f.private = r.whyPrivate(f, textutil.Readable(data))
 	return r.convert(f, data)
 }
 
@@ -213,7 +213,7 @@ func (r *reader) dropCopies() {
 	for _, f := range r.files {
 		if f.folder.format == formatInstructions {
 			data, _ := readLimited(f.path, lesson.MaxSize) // loading reports the error
-			f.private = r.whyPrivate(f, memory.Text(data))
+			f.private = r.whyPrivate(f, textutil.Readable(data))
 			key := filepath.Dir(f.path) + "\x00" + string(data)
 			same[key] = append(same[key], f)
 		}

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/memory"
 	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
+	"gitmem/internal/textutil"
 )
 
 type fileKind int
@@ -122,7 +122,7 @@ func (r *reader) passOver(f *folder, rel string, entry fs.DirEntry) (Reason, str
 	case top && name[0] == '_' && name != "_archive":
 		return Hidden, ""
 	case rel == "CATALOG.md" || r.config != nil && rel == r.config.catalogFile:
-		if data, _ := readLimited(filepath.Join(f.dir, rel), lesson.MaxSize); catalog.HasOwnText(memory.Text(data)) {
+		if data, _ := readLimited(filepath.Join(f.dir, rel), lesson.MaxSize); catalog.HasOwnText(textutil.Readable(data)) {
 			return NoEquivalent, "the text around its generated list; copy what you need to MEMORY.md"
 		}
 		return IndexFile, ""

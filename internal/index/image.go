@@ -20,7 +20,7 @@ const (
 	magic = "gitmemix"
 	// layoutVersion changes with the layout of any cache file, with what is
 	// indexed, and with the way lessons are parsed.
-	layoutVersion = 7
+	layoutVersion = 8
 	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | words.Version)
 
 	blockSize   = 4096

@@ -66,11 +66,11 @@ func (a Anchor) String() string {
 }
 
 // anchor returns a list item as an anchor string, whether it is one or a map.
-func (v value) anchor() string {
-	return cmp.Or(anchorOf(v.fields()), v.word())
+func (e *entry) anchor() string {
+	return cmp.Or(anchorOf(e.pairs()), e.word())
 }
 
-func anchorOf(fields []entry) string {
+func anchorOf(fields []*entry) string {
 	var a Anchor
 	var from, to string
 	for _, f := range fields {
@@ -94,26 +94,4 @@ func anchorOf(fields []entry) string {
 		a.File += ":" + from + to
 	}
 	return a.String()
-}
-
-func (l *Lesson) addAnchor(e entry, s string) {
-	a, err := ParseAnchor(s)
-	if err != nil {
-		l.warn(e, "%v", err)
-		return
-	}
-	l.Anchors = append(l.Anchors, a)
-}
-
-// addNestedAnchor reads one map written straight under "anchors:".
-func (l *Lesson) addNestedAnchor(d *document) {
-	var fields []entry
-	for _, e := range d.entries {
-		if e.parent == "anchors." {
-			fields = append(fields, e)
-		}
-	}
-	if s := anchorOf(fields); s != "" {
-		l.addAnchor(fields[0], s)
-	}
 }

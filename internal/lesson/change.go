@@ -108,7 +108,7 @@ func New(body string, keys ...Change) []byte {
 			header = append(header, c.render("", c.name+":", "")...)
 		}
 	}
-	body = terminated(toLF(body))
+	body = terminated(textutil.ToLF(body))
 	if header == nil {
 		return []byte(body)
 	}

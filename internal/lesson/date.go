@@ -2,10 +2,23 @@ package lesson
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+)
+
+var (
+	// exactLayouts are how programs write a date. The last two are those of git log and date.
+	exactLayouts = [...]string{
+		time.DateOnly, time.RFC3339, "20060102", "2006-01", "20060102T150405Z0700",
+		"Mon Jan 2 15:04:05 2006 -0700", time.ANSIC,
+	}
+	// dayLayouts are how people do, once plainDay has put their words into one form.
+	dayLayouts = [...]string{
+		"2006 1 2", "2 1 2006", "1 2 2006", "2 Jan 2006", "Jan 2 2006", "2006 Jan 2", "Jan 2006", "2006 Jan",
+	}
+	clockLayouts = [...]string{"", "15:04:05", "15:04", "3:04:05PM", "3:04PM"}
+	zoneLayouts  = [...]string{"", "Z07:00", "Z0700", "Z07"}
 )
 
 // ParseDate reads a date as people write it, with or without a time:
@@ -13,29 +26,30 @@ import (
 // Without a zone it is UTC. 01/03/2026 is refused: it has two meanings.
 func ParseDate(s string) (time.Time, error) {
 	s = strings.TrimSpace(s)
-	for _, layout := range [...]string{time.DateOnly, time.RFC3339, "20060102", "2006-01", "20060102T150405Z0700", gitDate, time.ANSIC} {
+	for _, layout := range exactLayouts {
 		if t, err := time.Parse(layout, s); err == nil {
 			return t.UTC(), nil
 		}
 	}
-	date, clock := cutClock(s)
-	year, month, day, ambiguous := splitDate(date)
-	if ambiguous {
-		return time.Time{}, fmt.Errorf("%q is ambiguous: write %04d-%02d-%02d or %04d-%02d-%02d", clip(s), year, month, day, year, day, month)
+	written, clock := cutClock(s)
+	written, day := plainDay(written), ""
+	for _, layout := range dayLayouts {
+		if t, err := time.Parse(layout, written); err == nil {
+			if other := t.Format(time.DateOnly); day != "" && other != day {
+				return time.Time{}, fmt.Errorf("%q is ambiguous: write %s or %s", clip(s), day, other)
+			}
+			day = t.Format(time.DateOnly)
+		}
 	}
-	iso := fmt.Sprintf("%04d-%02d-%02d ", year, month, day)
-	for _, layout := range [...]string{"", "15:04:05", "15:04", "3:04:05PM", "3:04PM"} {
-		for _, zone := range [...]string{"", "Z07:00", "Z0700", "Z07"} {
-			if t, err := time.Parse("2006-01-02 "+layout+zone, iso+clock); err == nil {
+	for _, layout := range clockLayouts {
+		for _, zone := range zoneLayouts {
+			if t, err := time.Parse(time.DateOnly+" "+layout+zone, day+" "+clock); err == nil {
 				return t.UTC(), nil
 			}
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a date; write YYYY-MM-DD", clip(s))
 }
-
-// gitDate is how git log prints a date.
-const gitDate = "Mon Jan 2 15:04:05 2006 -0700"
 
 // FormatDate writes midnight UTC as a date and any other moment as RFC 3339.
 func FormatDate(t time.Time) string {
@@ -47,69 +61,53 @@ func FormatDate(t time.Time) string {
 }
 
 // cutClock splits off the time of day, upper case and without spaces.
-func cutClock(s string) (date, clock string) {
+func cutClock(s string) (day, clock string) {
 	i := strings.IndexByte(s, ':')
 	if i < 0 {
 		return s, ""
 	}
-	date = strings.TrimRight(s[:i], "0123456789")
-	clock = strings.ToUpper(strings.ReplaceAll(s[len(date):], " ", ""))
-	clock = strings.Replace(strings.Replace(clock, "UTC", "", 1), "GMT", "", 1)
-	return strings.TrimRight(date, "Tt"), clock
+	day = strings.TrimRight(s[:i], "0123456789")
+	clock = strings.NewReplacer(" ", "", "UTC", "", "GMT", "").Replace(strings.ToUpper(s[len(day):]))
+	return strings.TrimRight(day, "Tt"), clock
 }
 
-// splitDate returns zeros, which are no date, for what it cannot read.
-func splitDate(s string) (year, month, day int, ambiguous bool) {
-	var numbers []int
-	yearAt := -1
-	for _, word := range strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("-–‑/.,年月日", r)
-	}) {
-		digits := strings.TrimRight(word, "stndrh")
-		n, err := strconv.Atoi(digits)
+// plainDay turns "Wednesday, March 25th, 2026" into "Mar 25 2026".
+func plainDay(s string) string {
+	var words []string
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("-–‑/.,年月日", r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s), isSeparator) {
 		switch {
-		case err == nil && len(digits) == 4 && yearAt < 0:
-			year, yearAt = n, len(numbers)
-		case err == nil && len(digits) <= 2:
-			numbers = append(numbers, n)
-		case month == 0 && monthOf(word) > 0:
-			month = monthOf(word)
+		case unicode.IsDigit(rune(word[0])):
+			words = append(words, strings.TrimRight(word, "stndrh"))
 		case !isDateFiller(word):
-			return 0, 0, 0, false
+			words = append(words, monthName(word))
 		}
 	}
-	switch {
-	case yearAt < 0:
-	case month > 0 && len(numbers) == 0:
-		return year, month, 1, false
-	case month > 0 && len(numbers) == 1:
-		return year, month, numbers[0], false
-	case month > 0 || len(numbers) != 2 || yearAt == 1:
-	case yearAt == 0 || numbers[1] > 12:
-		return year, numbers[0], numbers[1], false
-	default:
-		day, month = numbers[0], numbers[1]
-		return year, month, day, day <= 12 && day != month && day*month > 0
-	}
-	return 0, 0, 0, false
+	return strings.Join(words, " ")
 }
 
-func monthOf(word string) int {
-	russian := [...]string{"январ", "феврал", "март", "апрел", "ма", "июн", "июл", "август", "сентябр", "октябр", "ноябр", "декабр"}
-	for i, stem := range russian {
-		if len(word) >= 3 && strings.HasPrefix(strings.ToLower(time.Month(i+1).String()), word) ||
-			strings.TrimRight(word, "ьяй") == stem || word == stem+"а" {
-			return i + 1
+// monthName returns "Mar" for "march" and "марта", and any other word as it is.
+func monthName(word string) string {
+	for i, russian := range [...]string{
+		"январ", "феврал", "март", "апрел", "ма", "июн", "июл", "август", "сентябр", "октябр", "ноябр", "декабр",
+	} {
+		name := time.Month(i + 1).String()
+		if abbreviates(word, name) || strings.TrimRight(word, "ьяй") == russian || word == russian+"а" {
+			return name[:len("Jan")]
 		}
 	}
-	return 0
+	return word
 }
 
 func isDateFiller(word string) bool {
 	for day := range time.Weekday(7) {
-		if len(word) >= 3 && strings.HasPrefix(strings.ToLower(day.String()), word) {
+		if abbreviates(word, day.String()) {
 			return true
 		}
 	}
 	return word == "of" || word == "at" || word == "г" || word == "года"
+}
+
+func abbreviates(word, name string) bool {
+	return len(word) >= len("Jan") && strings.HasPrefix(strings.ToLower(name), word)
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 )
 
 const maxDerivedDescription = 200
@@ -22,7 +23,7 @@ func (l *Lesson) describe() {
 	named := l.Title
 	isHeading := func(b markdown.Block) bool { return b.Kind == markdown.Heading && b.Depth == 0 && b.Text != "" }
 	if i := slices.IndexFunc(blocks, isHeading); i >= 0 && l.Title == "" {
-		l.Title = oneLine(blocks[i].Text)
+		l.Title = textutil.Squeeze(blocks[i].Text)
 		if blocks[i].Level == 1 {
 			named = l.Title
 		}
@@ -37,7 +38,7 @@ func (l *Lesson) describe() {
 	if description == "" {
 		description = cmp.Or(opening(blocks), l.Action, l.outline(blocks))
 	}
-	l.Description = clipTo(oneLine(description), maxDerivedDescription)
+	l.Description = textutil.Shorten(description, maxDerivedDescription)
 }
 
 // stockOpening starts every instruction file that an agent client has generated.

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 )
 
-// A document is a lesson file cut into header entries and a body.
+// A document is a lesson file cut into a header and a body.
 //
 // The header runs from a "---" line, which only blank lines may precede, to
 // the next "---" or "..." line. Two cases differ. A block without one key is
@@ -16,121 +18,131 @@ import (
 // of its own stamps above the real header: a second block is then header too,
 // as it is whenever it makes the lesson private.
 type document struct {
-	enc      encoding
-	raw      string   // decoded, with the file's own line ends
-	lines    []string // everything above the body, without line ends
-	entries  []entry
-	body     string
-	warnings []Problem
+	lines   []string // all that is above the body, with the file's own line ends
+	body    string   // likewise
+	entries []*entry // the keys at every depth, in order
+	stray   []int    // the indexes of the lines that are not "key: value"
+}
+
+// Decode returns a file's text with "\n" line ends. A file that [textutil.FromBytes]
+// cannot read is a *Problem without a File.
+func Decode(data []byte) (string, error) {
+	text := textutil.FromBytes(data)
+	if problem := checkText(text); problem != nil {
+		return "", problem
+	}
+	return textutil.ToLF(text), nil
+}
+
+// ZeroByte starts the cause of the Problem with a file that holds one.
+const ZeroByte = "binary data, or UTF-16 without a byte order mark"
+
+func checkText(text string) *Problem {
+	problemAt := func(offset int, cause string) *Problem {
+		line := strings.Count(textutil.ToLF(text[:offset]), "\n") + 1
+		return &Problem{Line: line, Cause: cause + "; save the file as UTF-8"}
+	}
+	if i := strings.IndexByte(text, 0); i >= 0 {
+		return problemAt(i, ZeroByte)
+	}
+	if utf8.ValidString(text) {
+		return nil
+	}
+	for i := 0; ; {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if r == utf8.RuneError && size == 1 {
+			return problemAt(i, fmt.Sprintf("byte 0x%02X is not valid UTF-8", text[i]))
+		}
+		i += size
+	}
 }
 
 func read(data []byte) (*document, *Problem) {
 	if len(data) > MaxSize {
 		return nil, &Problem{Cause: fmt.Sprintf("%d bytes is over the limit of 1 MiB for a lesson; split it", len(data))}
 	}
-	raw, enc, problem := decode(data)
-	if problem != nil {
+	text := textutil.FromBytes(data)
+	if problem := checkText(text); problem != nil {
 		return nil, problem
 	}
-	d, problem := readText(raw, enc)
-	if problem == nil && len(d.entries) == 0 && strings.TrimSpace(d.body) == "" {
+	d, problem := readText(text)
+	if problem == nil && len(d.entries) == 0 && isBlank(d.body) {
 		return nil, &Problem{Cause: "the file is empty"}
 	}
 	return d, problem
 }
 
-func readText(raw string, enc encoding) (*document, *Problem) {
-	bare := &document{enc: enc, raw: raw, body: toLF(raw)}
-	if line := conflictMarker(bare.body); line > 0 {
+func readText(text string) (*document, *Problem) {
+	if line := conflictMarker(text); line > 0 {
 		return nil, &Problem{Line: line, Cause: "git conflict markers; keep one side and remove them"}
 	}
-	d, problem := bare.withBlock()
+	d, problem := (&document{body: text}).withBlock()
 	if problem != nil {
 		return nil, problem
 	}
-	if d == nil {
-		return bare, nil
-	}
-	second, _ := d.withBlock()
-	if second != nil && len(second.warnings) == len(d.warnings) {
+	if second, _ := d.withBlock(); second != nil && len(second.stray) == len(d.stray) {
 		added := second.entries[len(d.entries):]
-		if slices.ContainsFunc(added, entry.hides) ||
-			!slices.ContainsFunc(d.entries, entry.describes) && slices.ContainsFunc(added, entry.describes) {
+		if slices.ContainsFunc(added, (*entry).hides) ||
+			!slices.ContainsFunc(d.entries, (*entry).describes) && slices.ContainsFunc(added, (*entry).describes) {
 			return second, nil
 		}
 	}
 	return d, nil
 }
 
-// withBlock returns d with the block that opens its body moved to the header,
-// or nil if there is none.
+// padding may stand around the "---" that opens a header. A mark gets there when text is put above a file.
+const padding = " \t\r\n" + textutil.BOM
+
+// withBlock returns d with the block that opens its body moved to the header, or d if there is none.
 func (d *document) withBlock() (*document, *Problem) {
-	if !strings.HasPrefix(strings.TrimLeft(d.body, " \t\n"+bom), "---") {
-		return nil, nil
+	if first, _ := cutLine(strings.TrimLeft(d.body, padding)); strings.Trim(first, padding) != "---" {
+		return d, nil
 	}
-	next := *d
-	next.lines = append(make([]string, 0, len(d.lines)+16), d.lines...)
-	open := -1
-	for {
-		if next.body == "" {
-			return nil, &Problem{Line: open + 1, Cause: `the header that starts here has no closing "---"`}
+	lines, body, opening := slices.Clip(d.lines), d.body, -1
+	for closed := false; !closed; {
+		if body == "" {
+			return nil, &Problem{Line: opening + 1, Cause: `the header that starts here has no closing "---"`}
 		}
 		var line string
-		line, next.body, _ = strings.Cut(next.body, "\n")
-		next.lines = append(next.lines, line)
-		if open >= 0 {
-			line = strings.TrimRight(line, " \t")
-			if line == fence || line == "..." {
-				break
-			}
-			continue
+		line, body = cutLine(body)
+		if opening >= 0 {
+			mark := strings.TrimRight(line, " \t\r\n")
+			closed = mark == "---" || mark == "..."
+		} else if strings.Contains(line, "---") {
+			opening = len(lines)
 		}
-		line = strings.Trim(line, " \t"+bom)
-		if line == fence {
-			open = len(next.lines) - 1
-		} else if line != "" {
-			return nil, nil
-		}
+		lines = append(lines, line)
 	}
-	s := scanner{lines: next.lines[:len(next.lines)-1], entries: slices.Clip(d.entries), warnings: slices.Clip(d.warnings)}
-	if problem := s.scan(open + 1); problem != nil {
-		return nil, problem
+	s := splitter{lines: lines[:len(lines)-1], at: opening + 1}
+	s.readKeys(nil)
+	switch {
+	case s.problem != nil:
+		return nil, s.problem
+	case len(s.entries) == 0 && len(s.stray) > 0:
+		return d, nil
 	}
-	if len(s.entries) == len(d.entries) && len(s.warnings) > len(d.warnings) {
-		return nil, nil
-	}
-	next.entries, next.warnings = s.entries, s.warnings
-	return &next, nil
+	return &document{lines, body, slices.Concat(d.entries, s.entries), slices.Concat(d.stray, s.stray)}, nil
 }
 
-// tomlEntries reads a header between "+++" lines, as Hugo writes it. It stays
-// part of the body, but its privacy keys must count.
-func (d *document) tomlEntries() []entry {
-	header, ok := strings.CutPrefix(strings.TrimLeft(d.body, " \t\n"+bom), "+++")
-	if !ok {
-		return nil
+// cutLine splits a text after its first "\n", "\r\n" or "\r".
+func cutLine(text string) (line, rest string) {
+	end := strings.IndexAny(text, "\r\n") + 1
+	if end == 0 {
+		return text, ""
 	}
-	header, _, _ = strings.Cut(header, "\n+++")
-	var entries []entry
-	for line := range strings.Lines(header) {
-		// Scan each line alone, so that one which the scanner cannot read does not cost the others.
-		if s := (scanner{lines: []string{strings.TrimSpace(line)}}); s.scan(0) == nil {
-			entries = append(entries, s.entries...)
-		}
+	if strings.HasPrefix(text[end-1:], "\r\n") {
+		end++
 	}
-	return entries
+	return text[:end], text[end:]
 }
 
-const fence = "---"
-
-// conflictMarker returns the first line of a conflict that git left in the
-// text, or zero. Markers inside a code block are ignored.
+// conflictMarker returns the first line of a conflict that git left outside code blocks, or zero.
 func conflictMarker(text string) int {
 	if !strings.Contains(text, ">>>>>>> ") {
 		return 0
 	}
 	start, divided := 0, false
-	for n, line := range markdown.Prose(text) {
+	for n, line := range markdown.Prose(textutil.ToLF(text)) {
 		switch {
 		case strings.HasPrefix(line, "<<<<<<< "):
 			start, divided = n, false
@@ -147,8 +159,7 @@ func conflictMarker(text string) int {
 // that is not empty, and of those the first.
 func (d *document) find(key string) *entry {
 	var best *entry
-	for i := range d.entries {
-		e := &d.entries[i]
+	for _, e := range d.entries {
 		if e.key != key || !e.counts() {
 			continue
 		}
@@ -158,3 +169,21 @@ func (d *document) find(key string) *entry {
 	}
 	return best
 }
+
+// strayLines returns the text of the header's lines that are not "key: value".
+func (d *document) strayLines() (lines []string) {
+	for _, i := range d.stray {
+		lines = append(lines, strings.TrimSpace(d.lines[i]))
+	}
+	return lines
+}
+
+// bodyText returns the body from its first line of text, with "\n" line ends.
+func (d *document) bodyText() string { return textutil.ToLF(withoutBlankStart(d.body)) }
+
+func withoutBlankStart(text string) string {
+	blank := len(text) - len(strings.TrimLeft(text, " \t\r\n"))
+	return text[strings.LastIndexAny(text[:blank], "\r\n")+1:]
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

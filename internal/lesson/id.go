@@ -153,12 +153,6 @@ func IsIndexFile(file string) bool {
 		strings.EqualFold(name, "README.md") || strings.EqualFold(name, "index.md")
 }
 
-// PrivatePath reports whether a path under lessons/ is private whatever the
-// file says: MEMORY.md, and all in a user/ or private/ folder at any depth.
-func PrivatePath(file string) bool {
-	return path.Base(file) == "MEMORY.md" || strings.EqualFold(file, "MEMORY.md") || inFolder(file, "user", "private")
-}
-
 func inFolder(file string, folders ...string) bool {
 	for {
 		dir, rest, ok := strings.Cut(file, "/")

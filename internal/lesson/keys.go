@@ -166,10 +166,10 @@ func foldKey(name string) string {
 }
 
 // counts reports whether the entry speaks of the lesson itself.
-func (e entry) counts() bool { return e.parent == "" || e.row.reach != topLevel }
+func (e *entry) counts() bool { return e.path == "" || e.row.reach != topLevel }
 
 // describes reports whether the entry says something of the lesson's content.
-func (e entry) describes() bool { return e.row.kind > stampKey && !e.empty() }
+func (e *entry) describes() bool { return e.row.kind > stampKey && !e.empty() }
 
 func parseBool(s string) (value, ok bool) {
 	switch strings.ToLower(s) {

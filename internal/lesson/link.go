@@ -78,7 +78,7 @@ func bareTarget(s string) string {
 
 // references reads supersedes and superseded_by: ids, lists of them, links, or
 // a link followed by prose.
-func (e entry) references() []string {
+func (e *entry) references() []string {
 	var refs []string
 	add := func(links []Link) bool {
 		for _, link := range links {
@@ -86,15 +86,15 @@ func (e entry) references() []string {
 		}
 		return len(links) > 0
 	}
-	if e.rawItems() == nil && add(lineLinks(e.text())) {
+	if e.listed() == nil && add(lineLinks(e.text())) {
 		return refs
 	}
-	for _, item := range e.list(true) {
+	for _, item := range e.commaList() {
 		if add(lineLinks(item.text())) {
 			continue
 		}
 		ref := item.word()
-		if item.quoted() {
+		if item.isQuoted() {
 			refs = append(refs, ref)
 			continue
 		}

@@ -3,8 +3,6 @@ package lesson
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -12,39 +10,6 @@ import (
 
 	"gitmem/internal/textutil"
 )
-
-// Equivalent reports whether two files say the same, setting aside a client's
-// stamps, the encoding, and the order, nesting and quoting of keys.
-func Equivalent(a, b []byte) bool {
-	if bytes.Equal(a, b) {
-		return true
-	}
-	x, y := readVersion(a), readVersion(b)
-	return x != nil && y != nil && x.equal(y)
-}
-
-// Digest returns a hash that is equal for [Equivalent] files, and for those that
-// differ only in the given keys. It is "" for a file that cannot be read.
-func Digest(data []byte, ignoredKeys ...string) string {
-	d, problem := read(data)
-	if problem != nil {
-		return ""
-	}
-	fields := d.fields()
-	for _, key := range ignoredKeys {
-		delete(fields, foldKey(key))
-	}
-	parts := []string{d.text()}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		f := fields[key]
-		if f.set {
-			slices.Sort(f.values)
-		}
-		parts = append(parts, key+":"+strings.Join(f.values, "\x01"))
-	}
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:])
-}
 
 // Merge combines two edits of base, which is nil if both sides created the
 // lesson. Keys merge by their meaning, lists as sets and bodies as in
@@ -143,7 +108,7 @@ func (m merger) merge() ([]byte, bool) {
 	maps.Copy(fields, m.theirs.keys)
 	var changes []Change
 	for _, key := range slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
-		return cmp.Or(fields[a].at-fields[b].at, strings.Compare(a, b))
+		return cmp.Or(fields[a].line()-fields[b].line(), strings.Compare(a, b))
 	}) {
 		more, ok := m.mergeKey(key)
 		changes = append(changes, more...)

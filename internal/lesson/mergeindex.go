@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"gitmem/internal/textutil"
 )
 
 // MergeIndex merges MEMORY.md by line and never conflicts. Every line that
@@ -51,28 +53,17 @@ func MergeIndex(base, ours, theirs []byte) []byte {
 		}
 	}
 	text := terminated(strings.Join(append(merged, pending...), "\n"))
-	raw, enc, problem := decode(ours)
-	if problem != nil {
-		return []byte(text)
-	}
-	if strings.Contains(raw, "\r\n") {
+	if strings.Contains(textutil.FromBytes(ours), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return enc.encode(text)
+	return []byte(text)
 }
 
-// indexLines reads a file in an unknown encoding as bytes, so that its lines
-// survive.
+// indexLines leaves bytes that are not UTF-8 as they are, so that a file in another encoding survives.
 func indexLines(data []byte) []string {
-	text, err := Decode(data)
-	if err != nil {
-		text = toLF(string(data))
-	}
-	text = strings.TrimRight(text, "\n")
+	text := strings.TrimRight(textutil.ToLF(textutil.FromBytes(data)), "\n")
 	if text == "" {
 		return nil
 	}
 	return strings.Split(text, "\n")
 }
-
-func isBlank(line string) bool { return strings.TrimSpace(line) == "" }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/glob"
 	"gitmem/internal/textutil"
 )
 
@@ -23,28 +24,28 @@ func Parse(id string, data []byte) (*Lesson, error) {
 }
 
 func (d *document) lesson(id string) *Lesson {
-	l := &Lesson{ID: id, Body: trimBlankLines(d.body), Warnings: slices.Clone(d.warnings)}
-	for _, w := range d.warnings {
-		l.Other = append(l.Other, strings.TrimSpace(d.lines[w.Line-1]))
+	l := &Lesson{ID: id, Body: d.bodyText(), Other: d.strayLines()}
+	for _, i := range d.stray {
+		l.Warnings = append(l.Warnings, Problem{Line: i + 1, Cause: `this header line is not "key: value"`})
 	}
 	var single []string // known keys that take one value
 	for _, e := range d.entries {
 		switch kind := e.row.kind; {
-		case kind == stampKey || e.empty() || e.isMapping():
+		case kind == anchorList && e.path == "" && e.keys != nil: // one map, straight under the key
+			l.addAnchors(e, anchorOf(e.keys))
+		case kind == stampKey || e.empty() || e.isBraced():
 		case kind == unknownKey || !e.counts():
-			l.Other = append(l.Other, collect(e.list(false), value.text)...)
+			l.Other = append(l.Other, collect(e.list(), (*entry).text)...)
 		case kind.isList():
 			l.addList(e)
 		case !slices.Contains(single, e.key):
 			single = append(single, e.key)
-			l.setValue(*d.find(e.key))
+			l.setValue(d.find(e.key))
 		}
 	}
-	l.addPrivacy(d.entries)
-	l.addPrivacy(d.tomlEntries())
-	l.addNestedAnchor(d)
+	l.Private, l.Sensitive = d.privacy()
 	if e := d.find("category"); e != nil && l.Topic == "" {
-		l.Topic = oneLine(e.word())
+		l.Topic = textutil.Squeeze(e.word())
 	}
 	for i := range keys {
 		if k := &keys[i]; k.kind > textList && k.field != nil { // only prose may repeat itself
@@ -67,13 +68,6 @@ func (d *document) lesson(id string) *Lesson {
 	return l
 }
 
-func (l *Lesson) addPrivacy(entries []entry) {
-	for _, e := range entries {
-		private, sensitive := e.privacy()
-		l.Private, l.Sensitive = l.Private || private, l.Sensitive || sensitive
-	}
-}
-
 // folderType is how a wiki without headers gives a lesson its type.
 func folderType(id string) string {
 	switch folder, _, nested := strings.Cut(id, "/"); folder {
@@ -85,11 +79,11 @@ func folderType(id string) string {
 	return ""
 }
 
-func (l *Lesson) warn(e entry, format string, args ...any) {
+func (l *Lesson) warn(e *entry, format string, args ...any) {
 	l.Warnings = append(l.Warnings, Problem{Line: e.start + 1, Cause: e.name + ": " + fmt.Sprintf(format, args...)})
 }
 
-func (l *Lesson) setValue(e entry) {
+func (l *Lesson) setValue(e *entry) {
 	if e.row.field == nil {
 		if _, ok := parseBool(e.word()); !ok && e.row.kind == privacyKey {
 			l.warn(e, "%q is neither true nor false, so it counts as true", clip(e.word()))
@@ -98,11 +92,11 @@ func (l *Lesson) setValue(e entry) {
 	}
 	switch field := e.row.field(l); e.row.kind {
 	case textKey:
-		*field.(*string) = oneLine(e.text())
+		*field.(*string) = textutil.Squeeze(e.text())
 	case wordKey:
-		*field.(*string) = oneLine(e.word())
+		*field.(*string) = textutil.Squeeze(e.word())
 	case lowerKey:
-		*field.(*string) = strings.ToLower(oneLine(e.word()))
+		*field.(*string) = strings.ToLower(textutil.Squeeze(e.word()))
 	case dateKey:
 		*field.(*time.Time) = l.date(e)
 	case shareKey:
@@ -117,51 +111,62 @@ func (l *Lesson) setValue(e entry) {
 	}
 }
 
-func (l *Lesson) addList(e entry) {
-	if e.items == nil && strings.HasPrefix(e.raw, "[") && closingBracket(e.joined()) < 0 {
+func (l *Lesson) addList(e *entry) {
+	if strings.HasPrefix(e.first, "[") && closingBracket(e.joined()) < 0 {
 		l.warn(e, `the list has no closing "]"`)
 	}
+	if e.row.kind == anchorList {
+		l.addAnchors(e, e.strings()...)
+		return
+	}
+	list := e.row.field(l).(*[]string)
 	for _, item := range e.strings() {
-		if e.row.kind == anchorList {
-			l.addAnchor(e, item)
-			continue
-		}
 		if e.row.kind == fnmatchList {
-			item = crossSlashes(item)
+			item = glob.FromFnmatch(item)
 		}
-		list := e.row.field(l).(*[]string)
 		*list = append(*list, item)
 	}
 }
 
+func (l *Lesson) addAnchors(e *entry, anchors ...string) {
+	for _, written := range anchors {
+		if a, err := ParseAnchor(written); err == nil {
+			l.Anchors = append(l.Anchors, a)
+		} else if written != "" {
+			l.warn(e, "%v", err)
+		}
+	}
+}
+
 // strings returns the items of a list, read as its key requires.
-func (e entry) strings() []string {
+func (e *entry) strings() []string {
 	switch e.row.kind {
 	case keywordList, phraseList:
-		words := collect(e.list(true), value.phrase)
-		if len(words) == 1 && e.rawItems() == nil && !e.quoted() && e.row.kind == keywordList {
+		words := collect(e.commaList(), (*entry).phrase)
+		if len(words) == 1 && e.listed() == nil && !e.isQuoted() && e.row.kind == keywordList {
 			return strings.Fields(words[0])
 		}
 		return words
 	case wordList, fnmatchList:
-		return collect(e.list(true), value.word)
+		return collect(e.commaList(), (*entry).word)
 	case referenceList:
 		return e.references()
 	case anchorList:
-		return collect(e.list(true), value.anchor)
+		return collect(e.commaList(), (*entry).anchor)
 	}
-	return collect(e.list(false), value.text)
+	return collect(e.list(), (*entry).text)
 }
 
-// phrase reads a keyword, which may be "issue #42".
-func (v value) phrase() string {
-	if !v.quoted() && !v.block {
-		v.raw, _ = cutRemark(v.raw)
+// phrase reads a keyword, which may be "issue #42" and be followed by a comment.
+func (e *entry) phrase() string {
+	item := *e
+	if !e.isQuoted() && !e.isBlock() {
+		item.first, _ = cutRemark(e.first)
 	}
-	return oneLine(v.text())
+	return textutil.Squeeze(item.text())
 }
 
-func (l *Lesson) date(e entry) time.Time {
+func (l *Lesson) date(e *entry) time.Time {
 	s, _, _ := strings.Cut(e.word(), " (")
 	if isNone(s) {
 		return time.Time{}
@@ -176,7 +181,7 @@ func (l *Lesson) date(e entry) time.Time {
 	return t
 }
 
-func (l *Lesson) share(e entry) float64 {
+func (l *Lesson) share(e *entry) float64 {
 	s, percent := strings.CutSuffix(strings.ToLower(e.word()), "%")
 	switch s {
 	case "high":
@@ -205,21 +210,5 @@ func isNone(s string) bool {
 	return false
 }
 
-// trimBlankLines drops the blank lines between the header and the text.
-func trimBlankLines(body string) string {
-	blank := len(body) - len(strings.TrimLeft(body, " \t\n"))
-	return body[strings.LastIndexByte(body[:blank], '\n')+1:]
-}
-
 // clip shortens a value for a message.
-func clip(s string) string { return clipTo(s, 60) }
-
-func clipTo(s string, runes int) string {
-	for i := range s {
-		runes--
-		if runes < 0 {
-			return s[:i] + "…"
-		}
-	}
-	return s
-}
+func clip(s string) string { return textutil.Shorten(s, 60) }

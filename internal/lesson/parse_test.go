@@ -3,11 +3,15 @@ package lesson
 import (
 	"errors"
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"gitmem/internal/textutil"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func file(header string) []byte { return []byte("---\n" + header + "\n---\nBody.\n") }
@@ -154,14 +158,52 @@ func TestWithoutHeader(t *testing.T) {
 func savedAs() map[string]func(string) []byte {
 	crlf := func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
 	return map[string]func(string) []byte{
-		"LF":               encoding{}.encode,
-		"BOM":              encoding{bom: true}.encode,
-		"CRLF":             func(s string) []byte { return []byte(crlf(s)) },
-		"CR":               func(s string) []byte { return []byte(strings.ReplaceAll(s, "\n", "\r")) },
-		"UTF-16LE":         func(s string) []byte { return encoding{utf16: true, bom: true}.encode(crlf(s)) },
-		"UTF-16BE":         encoding{utf16: true, big: true, bom: true}.encode,
-		"UTF-16LE, no BOM": encoding{utf16: true}.encode,
-		"UTF-16BE, no BOM": encoding{utf16: true, big: true}.encode,
+		"LF":   func(s string) []byte { return []byte(s) },
+		"BOM":  func(s string) []byte { return []byte(textutil.BOM + s) },
+		"CRLF": func(s string) []byte { return []byte(crlf(s)) },
+		"CR":   func(s string) []byte { return []byte(strings.ReplaceAll(s, "\n", "\r")) },
+	}
+}
+
+func inUTF16(text string, order unicode.Endianness, mark unicode.BOMPolicy) []byte {
+	data, _ := unicode.UTF16(order, mark).NewEncoder().Bytes([]byte(text))
+	return data
+}
+
+func TestUTF16(t *testing.T) {
+	const text = "---\r\nname: Учёт 😀 一\r\nprivate: true\r\n---\r\nТекст урока.\r\n"
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		marked, unmarked := inUTF16(text, order, unicode.UseBOM), inUTF16(text, order, unicode.IgnoreBOM)
+		if got := mustParse(t, marked); !reflect.DeepEqual(got, mustParse(t, []byte(text))) {
+			t.Errorf("read as %+v", got)
+		}
+		if got, _ := Update(marked, Delete("private")); string(got) != strings.Replace(text, "private: true\r\n", "", 1) {
+			t.Errorf("an edit gave %q", got)
+		}
+		if _, err := Parse("a", unmarked); err == nil || !strings.Contains(err.Error(), "without a byte order mark") {
+			t.Errorf("without a mark: %v", err)
+		}
+		if got, ok := Converted(unmarked); !ok || string(got) != text {
+			t.Errorf("converted to %q", got)
+		}
+		for _, other := range [][]byte{marked, []byte(text), []byte("a stray\x00 zero."), make([]byte, 100)} {
+			if _, ok := Converted(other); ok {
+				t.Errorf("%q was converted", other)
+			}
+		}
+	}
+}
+
+// A list of the kind textList can hold lines of the rule language, however they are written.
+func TestItemsAreRawLines(t *testing.T) {
+	const line = `edit "*.css", "*.scss" adding /color: #[0-9a-f]+/`
+	for _, header := range []string{
+		"Commands: " + line, "commands:\n  - " + line, "commands:\n- '" + line + "'",
+		"metadata:\n  commands:\n    - " + strconv.Quote(line),
+	} {
+		if got := mustParse(t, file(header)).Commands; !slices.Equal(got, []string{line}) {
+			t.Errorf("%s: got %q", header, got)
+		}
 	}
 }
 
@@ -178,12 +220,11 @@ func TestEncodingsReadAlike(t *testing.T) {
 func TestUnreadable(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "a.md: the file is empty",
-		bom + " \r\n":                        "a.md: the file is empty",
+		textutil.BOM + " \r\n":               "a.md: the file is empty",
 		"---\n---\n":                         "a.md: the file is empty",
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dI": "a.md:3: binary",
 		"some text\x00 cut\n":                "a.md:1: binary",
 		"ok\r\n\xd3\xf0\xee\xea\n":           "a.md:2: byte 0xD3 is not valid UTF-8",
-		"\xff\xfea\x00b":                     "a.md:1: UTF-16 text is cut off",
 		"\n---\nname: x\nBody":               "a.md:2: the header that starts here has no closing",
 		"---\nname: x\ndescription: \"open\ntype: \"y\"\n---\nBody": "a.md:3: the quote",
 		"---\ntags:\n  - a\n  - 'b\n---\nBody":                      "a.md:4: the quote",
@@ -243,7 +284,7 @@ func TestPrivacyInATOMLHeader(t *testing.T) {
 func TestPrivacyFailsClosed(t *testing.T) {
 	for _, header := range privateHeaders {
 		data := file("topic: kept\n" + header)
-		if !mustParse(t, data).Private || !mustParse(t, append([]byte("\n"+bom), data...)).Private {
+		if !mustParse(t, data).Private || !mustParse(t, append([]byte("\n"+textutil.BOM), data...)).Private {
 			t.Errorf("%q is not private", header)
 		}
 		public, err := Public(data)
@@ -278,24 +319,6 @@ func TestFolders(t *testing.T) {
 		l, _ := Parse(id, file("status: active"))
 		if got := [2]bool{l.Private, l.Status == Archived}; got != want || PrivatePath(id+".md") != want[0] {
 			t.Errorf("%s: private, archived = %v", id, got)
-		}
-	}
-}
-
-func TestAppliesToStarCrossesSlash(t *testing.T) {
-	for pattern, paths := range map[string][]string{ // the last one must not match
-		"c/*.go":      {"c/x.go", "c/d/x.go", "d/x.go"},
-		"*.go":        {"x.go", "a/b/x.go", "x.ts"},
-		"src/*":       {"src/a", "src/a/b", "lib/a"},
-		"b/**/*.go":   {"b/x.go", "b/c/x.go", "x.go"},
-		"a/*/x.go":    {"a/b/x.go", "a/b/c/x.go", "a/x.go"},
-		"db/mig*.sql": {"db/mig1.sql", "db/migrations/a/1.sql", "db/seed.sql"},
-		"*test*":      {"test", "a/mytest/b.go", "a/b.go"},
-	} {
-		for i, path := range paths {
-			if ok, _ := doublestar.Match(crossSlashes(pattern), path); ok != (i < len(paths)-1) {
-				t.Errorf("%s as %s on %s: %v", pattern, crossSlashes(pattern), path, ok)
-			}
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"gitmem/internal/textutil"
+
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 )
@@ -128,7 +130,7 @@ func TestWrittenValuesAreValidYAML(t *testing.T) {
 			t.Fatalf("YAML reads %+v, %v from\n%s", got, err, data)
 		}
 		l, err := Parse("a", data)
-		if err != nil || l.Private || l.Action != oneLine(text) || !slices.Equal(l.Symptoms, list) || !slices.Equal(l.Evidence, list) {
+		if err != nil || l.Private || l.Action != textutil.Squeeze(text) || !slices.Equal(l.Symptoms, list) || !slices.Equal(l.Evidence, list) {
 			t.Fatalf("Parse reads %+v, %v from\n%s", l, err, data)
 		}
 	})
@@ -137,7 +139,7 @@ func TestWrittenValuesAreValidYAML(t *testing.T) {
 func TestAddingThenDeletingAKeyRestoresTheFile(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		header := rapid.SampledFrom(privateHeaders[:len(privateHeaders)-1]).Draw(t, "header")
-		data := savedAs()[rapid.SampledFrom([]string{"LF", "CRLF", "CR", "UTF-16LE"}).Draw(t, "saved")](string(file(header)))
+		data := savedAs()[rapid.SampledFrom([]string{"LF", "CRLF", "CR", "BOM"}).Draw(t, "saved")](string(file(header)))
 		changed := mustUpdate(t, data, Set("action", awkward().Draw(t, "text")), SetList("evidence", rapid.SliceOf(awkward()).Draw(t, "list")))
 		if got := mustUpdate(t, changed, Delete("evidence"), Delete("action")); !bytes.Equal(got, data) {
 			t.Fatalf("got %q, want %q", got, data)
@@ -160,7 +162,7 @@ func FuzzUpdate(f *testing.F) {
 			return
 		}
 		after := mustParse(t, out)
-		if after.Action != oneLine(text) || !slices.Equal(after.Evidence, []string{"x"}) || after.Body != before.Body || before.Private && !after.Private {
+		if after.Action != textutil.Squeeze(text) || !slices.Equal(after.Evidence, []string{"x"}) || after.Body != before.Body || before.Private && !after.Private {
 			t.Fatalf("%q became %q", data, out)
 		}
 	})

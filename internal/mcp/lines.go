@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"gitmem/internal/textutil"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -86,7 +88,7 @@ func (l *lines) readLine() (line []byte, tooLong bool, err error) {
 			line, tooLong = line[:0], true
 		}
 	}
-	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), tooLong, err
+	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte(textutil.BOM))), tooLong, err
 }
 
 func (l *lines) track(message jsonrpc.Message) {

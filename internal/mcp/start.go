@@ -14,6 +14,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 	"gitmem/templates"
 )
@@ -36,7 +37,7 @@ func startText(ctx context.Context, m *memory.Memory) (string, error) {
 		return "", err
 	}
 	layout, notes := recall.NewLayout(m.Library), decision.Notes
-	if core := strings.TrimSpace(secret.Mask(memory.Text(data))); core != "" {
+	if core := strings.TrimSpace(secret.Mask(textutil.Readable(data))); core != "" {
 		heading := templates.MessagesFor(&m.Rules().Settings).Text("start.core", "file", filepath.Join(m.Store.Dir(), store.CorePath))
 		notes = append(notes, recall.Note{Heading: heading, Text: core})
 		layout.Budget = min(layout.Budget+2*len(core), recall.ClientCap)

@@ -14,6 +14,7 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/index"
 	"gitmem/internal/memory/catalog"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -114,7 +115,7 @@ func (w *Writer) amendCatalog(text string, ix *index.Index, since store.Revision
 		}
 		// Supersession closes and reopens lessons whose files have not changed.
 		versions, err := w.Store.Blobs(c.Old, c.New)
-		if err != nil || slices.ContainsFunc(versions, func(data []byte) bool { return strings.Contains(strings.ToLower(Text(data)), "supersede") }) {
+		if err != nil || slices.ContainsFunc(versions, func(data []byte) bool { return strings.Contains(strings.ToLower(textutil.Readable(data)), "supersede") }) {
 			return "", false
 		}
 		var entry *catalog.Entry
@@ -140,7 +141,7 @@ func (m *Memory) writeCatalog(change func(old string) (string, error)) (string, 
 			return "", err
 		}
 	}
-	text, err := change(Text(old))
+	text, err := change(textutil.Readable(old))
 	if err != nil || text == string(old) || m.own.index.Partial() {
 		return text, err
 	}

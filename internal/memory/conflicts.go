@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -56,11 +57,11 @@ func (m *Memory) Conflicts() ([]Conflict, error) {
 		at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.path == subject })
 		if at < 0 {
 			at = len(conflicts)
-			conflicts = append(conflicts, Conflict{ID: nameOf(subject), Rev: current.Blob, Current: Text(versions[0]), Private: f.Private, path: subject})
+			conflicts = append(conflicts, Conflict{ID: nameOf(subject), Rev: current.Blob, Current: textutil.Readable(versions[0]), Private: f.Private, path: subject})
 		}
 		conflicts[at].Others = append(conflicts[at].Others, Side{
 			Rev: f.Blob, File: filepath.Join(m.Store.Dir(), filepath.FromSlash(f.Path)), Deleted: len(versions[1]) == 0,
-			Text: Text(versions[1]), Diff: Difference("current", "other", versions[0], versions[1]),
+			Text: textutil.Readable(versions[1]), Diff: Difference("current", "other", versions[0], versions[1]),
 		})
 	}
 	slices.SortFunc(conflicts, func(a, b Conflict) int { return strings.Compare(a.ID, b.ID) })

@@ -159,15 +159,7 @@ func (w *Writer) KeepRefused(id string, data []byte) string {
 
 // Difference returns a unified diff of two versions of a file.
 func Difference(oldName, newName string, old, current []byte) string {
-	return textutil.Diff(oldName, newName, Text(old), Text(current))
-}
-
-// Text returns a file's content for display, whatever its encoding.
-func Text(data []byte) string {
-	if text, err := lesson.Decode(data); err == nil {
-		return text
-	}
-	return strings.ToValidUTF8(string(data), "\ufffd")
+	return textutil.Diff(oldName, newName, textutil.Readable(old), textutil.Readable(current))
 }
 
 // Change commits new values for some keys of one lesson, and keeps every other

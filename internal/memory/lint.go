@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/glob"
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 	"gitmem/templates"
 )
 
@@ -87,7 +88,7 @@ func (w *Writer) linted(ctx context.Context, id string) (Written, error) {
 
 // hasOwnDescription is false if the description had to be taken from the body.
 func hasOwnDescription(l *lesson.Lesson, data []byte) bool {
-	header := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(Text(data)), strings.TrimSpace(l.Body)))
+	header := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(textutil.Readable(data)), strings.TrimSpace(l.Body)))
 	for line := range strings.Lines(header) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
 		if (key == "description" || key == "title") && (strings.Trim(value, ` "'`) != "" || !strings.Contains(l.Body, l.Description)) {

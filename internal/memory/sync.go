@@ -54,6 +54,7 @@ func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncRe
 	if err := fsutil.WriteJSON(w.syncStateFile(opts.Private), state); err != nil {
 		w.Warn(err)
 	}
+	w.convertUTF16(ctx, w.own)
 	w.afterWrite(ctx)
 	return result, err
 }

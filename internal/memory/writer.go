@@ -33,6 +33,7 @@ func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, er
 		if _, err := personal.store.Capture(ctx, false); err != nil && !errors.Is(err, store.ErrBusy) {
 			w.Warn(fmt.Errorf("personal store: %w", err))
 		}
+		w.convertUTF16(ctx, personal)
 	}
 	before, _ := w.Store.Head() // Capture reports a lost branch
 	w.byAgent = bySession
@@ -42,6 +43,7 @@ func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, er
 		return w.Store.Pending(), nil
 	}
 	if err == nil {
+		w.convertUTF16(ctx, w.own)
 		w.afterWrite(ctx)
 		w.warnOfReopened(ctx, before)
 	}

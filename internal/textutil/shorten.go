@@ -1,9 +1,18 @@
 package textutil
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+// Squeeze returns text on one line, with one space between its words.
+func Squeeze(text string) string {
+	if !strings.ContainsAny(text, "\n\r\t") && !strings.Contains(text, "  ") && !strings.Contains(text, "\u00a0") {
+		return strings.TrimSpace(text)
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
 
 // Shorten returns text on one line of at most limit characters, the mark included.
 // It reads no further than it needs to, so text may be huge.

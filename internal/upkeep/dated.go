@@ -13,6 +13,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/catalog"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -124,7 +125,7 @@ func (d *draft) indexArchive(folder string) error {
 			return err
 		}
 		listed := map[string]bool{}
-		for _, c := range lesson.Cards(memory.Text(f.data)) {
+		for _, c := range lesson.Cards(textutil.Readable(f.data)) {
 			// Each line stands alone, so that two clones' indexes merge by line.
 			line := "- " + c.Date.Format(time.DateOnly) + " " + catalog.Text(c.Source) + ": " + catalog.Link(path.Base(file), path.Base(file)) + "\n"
 			if (private || !f.private) && !listed[line] {

@@ -9,6 +9,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -43,7 +44,7 @@ func (c *call) heldText(d *memory.Detail) *heldText {
 	if err != nil || source.Held == "" {
 		return nil // a file that cannot be read cannot be saved over either
 	}
-	held := &heldText{Rev: source.Held, Text: memory.Text(source.Data)}
+	held := &heldText{Rev: source.Held, Text: textutil.Readable(source.Data)}
 	held.Diff = memory.Difference("committed", "held", d.Raw, source.Data)
 	for _, refusal := range c.memory.Store.Pending().Held {
 		if refusal.Path == store.LessonPath(d.ID) {
@@ -65,7 +66,7 @@ func showLesson(c *call) (lessonReply, error) {
 	holding, err := c.holdingAmong(d.Version())
 	editable := c.view.AsOf == "" && m.Owns(d.Item)
 	out := lessonReply{
-		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: memory.Text(d.Raw),
+		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: textutil.Readable(d.Raw),
 		Document:        parseMarkdown(d.Body, c.linksFrom(d.Item)),
 		Fired:           session.Dir(m.Local()).Usage().Lessons[d.Key()],
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),

@@ -16,6 +16,7 @@ import (
 	"gitmem/internal/client/settings"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/project"
+	"gitmem/internal/textutil"
 )
 
 // config is the part of a config.toml that decides whether hooks run.
@@ -34,7 +35,7 @@ type approval struct {
 
 func readConfig(path string) (text string, c config) {
 	data, _ := fsutil.ReadTracked(path)
-	text = strings.TrimPrefix(string(data), "\uFEFF")
+	text = textutil.FromBytes(data)
 	_ = toml.Unmarshal([]byte(text), &c) // a broken file approves nothing
 	return text, c
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"gitmem/internal/client/settings"
+	"gitmem/internal/textutil"
 )
 
 // Codex's file is TOML. gitmem's table is added as text at the end, after one
@@ -27,7 +28,7 @@ func readServer(text string) (command string, found bool, err error) {
 	var config struct {
 		Servers map[string]struct{ Command string } `toml:"mcp_servers"`
 	}
-	err = toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &config)
+	err = toml.Unmarshal([]byte(strings.TrimPrefix(text, textutil.BOM)), &config)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		err = fmt.Errorf("line %d: %w", line, err)

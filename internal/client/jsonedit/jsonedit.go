@@ -15,13 +15,12 @@ import (
 	"strconv"
 	"strings"
 
+	"gitmem/internal/textutil"
+
 	"github.com/tailscale/hujson"
 )
 
-const (
-	bom    = "\uFEFF"
-	blanks = " \t\r\n"
-)
+const blanks = " \t\r\n"
 
 // A Doc is a JSON object and its text.
 type Doc struct {
@@ -38,9 +37,9 @@ func Parse(data []byte, comments bool) (*Doc, error) {
 		return nil, errors.New("line 1: the file is saved as UTF-16, and JSON must be UTF-8")
 	}
 	d := &Doc{newline: "\n", indent: "  "}
-	text, marked := strings.CutPrefix(string(data), bom)
+	text, marked := strings.CutPrefix(string(data), textutil.BOM)
 	if marked {
-		d.prefix = bom
+		d.prefix = textutil.BOM
 	}
 	if err := d.load(text); err != nil {
 		return nil, err

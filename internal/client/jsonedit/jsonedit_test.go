@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gitmem/internal/textutil"
 )
 
 func TestAddFollowsTheFilesStyle(t *testing.T) {
@@ -11,7 +13,7 @@ func TestAddFollowsTheFilesStyle(t *testing.T) {
 		{"empty", "{}\n", "{\n  \"k\": [\n    \"a>b\"\n  ]\n}\n"},
 		{"one line", `{"a":1}`, `{"a":1,"k": ["a>b"]}`},
 		{"tabs", "{\n\t\"a\": 1\n}", "{\n\t\"a\": 1,\n\t\"k\": [\n\t\t\"a>b\"\n\t]\n}"},
-		{"BOM and CRLF", bom + "{\r\n \"a\": 1\r\n}\r\n", bom + "{\r\n \"a\": 1,\r\n \"k\": [\r\n  \"a>b\"\r\n ]\r\n}\r\n"},
+		{"BOM and CRLF", textutil.BOM + "{\r\n \"a\": 1\r\n}\r\n", textutil.BOM + "{\r\n \"a\": 1,\r\n \"k\": [\r\n  \"a>b\"\r\n ]\r\n}\r\n"},
 		{"last comment", "{\n \"a\": 1 // why\n}// end", "{\n \"a\": 1, // why\n \"k\": [\n  \"a>b\"\n ]\n}// end"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"gitmem/internal/client/jsonedit"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/textutil"
 )
 
 // JSON is a client's JSON file, edited so that each edit can be undone.
@@ -30,7 +31,7 @@ func (p *Plan) edit(name string, comments bool, change func(JSON) error) error {
 		return err
 	}
 	text := string(f.Wanted)
-	blank := strings.Trim(text, "\uFEFF \t\r\n") == ""
+	blank := strings.TrimSpace(textutil.FromBytes(f.Wanted)) == ""
 	if blank {
 		text = "{}\n"
 	}

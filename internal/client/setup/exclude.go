@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -48,9 +49,9 @@ func writeExclude(gitDir string, patterns []string) error {
 		return err
 	}
 	var text strings.Builder
-	rest, marked := strings.CutPrefix(string(data), "\uFEFF")
+	rest, marked := strings.CutPrefix(string(data), textutil.BOM)
 	if marked {
-		text.WriteString("\uFEFF")
+		text.WriteString(textutil.BOM)
 	}
 	if len(patterns) > 0 {
 		text.WriteString(excludeBegin + strings.Join(patterns, "\n") + "\n" + excludeEnd)

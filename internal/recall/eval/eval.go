@@ -10,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"gitmem/internal/textutil"
 )
 
 // Depth is how many results of a search count as finding a lesson.
@@ -30,10 +29,7 @@ type Case struct {
 //	{"q": "add a column to users", "relevant": ["append-only-migrations"], "kind": "task"}
 //	{"q": "thanks", "relevant": []}
 func Parse(name string, data []byte) ([]Case, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
+	data = []byte(textutil.FromBytes(data))
 	var cases []Case
 	for i, line := range bytes.Split(data, []byte("\n")) {
 		if len(bytes.TrimSpace(line)) == 0 {

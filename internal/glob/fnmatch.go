@@ -1,10 +1,10 @@
-package lesson
+package glob
 
 import "strings"
 
-// crossSlashes rewrites an fnmatch pattern, whose "*" also matches "/", as a
+// FromFnmatch rewrites an fnmatch pattern, whose "*" also matches "/", as a
 // doublestar pattern.
-func crossSlashes(pattern string) string {
+func FromFnmatch(pattern string) string {
 	var out strings.Builder
 	for i := 0; i < len(pattern); i++ {
 		if pattern[i] != '*' {
