@@ -42,12 +42,6 @@ linters:
             - {pkg: gitmem/internal/importer, desc: search and memory sit below the features}
             - {pkg: gitmem/internal/rulecheck, desc: search and memory sit below the features}
             - {pkg: gitmem/internal/chats, desc: search and memory sit below the features}
-        clients-are-reached-through-the-registry:
-          files: ["$all", "!$test", "!**/internal/client/**/*.go"]
-          deny:
-            - {pkg: gitmem/internal/client/claude, desc: "ask what a client can do, not which it is"}
-            - {pkg: gitmem/internal/client/codex, desc: "ask what a client can do, not which it is"}
-            - {pkg: gitmem/internal/client/gemini, desc: "ask what a client can do, not which it is"}
         core-knows-no-features:
           files: ["**/store/*.go", "**/rules/*.go", "**/internal/index/*.go", "!$test"]
           list-mode: lax

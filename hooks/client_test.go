@@ -10,12 +10,11 @@ import (
 	"testing"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
 )
 
 func recordedPayloads(t testing.TB) []string {
 	clients, _ := filepath.Abs("../internal/client")
-	files, _ := filepath.Glob(filepath.Join(clients, "*", "testdata", "*.json"))
+	files, _ := filepath.Glob(filepath.Join(clients, "testdata", "*", "*.json"))
 	if len(files) == 0 {
 		t.Fatal("no payloads")
 	}
@@ -38,7 +37,7 @@ func TestRecordedPayloads(t *testing.T) {
 				p[key] = file
 			}
 		}
-		a := &agent{world: w, client: filepath.Base(filepath.Dir(filepath.Dir(file)))}
+		a := &agent{world: w, client: filepath.Base(filepath.Dir(file))}
 		payload, err := json.Marshal(p)
 		w.check(err)
 		r := a.sendRaw(string(payload)).lacks("gitmem doctor")
@@ -46,7 +45,7 @@ func TestRecordedPayloads(t *testing.T) {
 		if r.raw == "" {
 			continue
 		}
-		var o client.Output
+		var o standardReply
 		w.check(json.Unmarshal([]byte(r.raw), &o))
 		if o.Specific != nil && (o.Specific.Event != cmp.Or(p["hook_event_name"], p["hookEventName"]) || o.Specific.Permission == "allow" || a.client == "gemini" && o.Specific.Permission != "") {
 			t.Errorf("%s: %s", file, r.raw)
@@ -136,8 +135,8 @@ func FuzzReadEvent(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, c := range registry.All() {
-			e, err := c.Event(data)
+		for _, c := range client.All() {
+			_, e, err := c.Decode(data)
 			if err != nil {
 				continue
 			}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/settings"
 	"gitmem/internal/client/setup"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
@@ -63,9 +62,9 @@ func (h *handler) keepDenying() {
 // entryIsDoubled reports whether the entry is in both a local and a shared file.
 // Their own client runs it once, but one that borrows them may run both.
 func (h *handler) entryIsDoubled() bool {
-	files := h.origin.entries.Setup
+	files := h.origin.entries.Host().Setup
 	has := func(file string) bool {
-		return len(settings.Peek(h.library.Project.Root, file).FindHooks(settings.IsGitmemHook)) > 0
+		return client.HasHooks(h.library.Project.Root, file)
 	}
 	return h.origin.entries.Name != h.client.Name && files.SharedFile != "" && has(files.SharedFile) && has(files.HooksFile)
 }
@@ -122,7 +121,7 @@ func (h *handler) checkSetup() {
 	if c.OwnsMemory {
 		dir, _ := c.Setup.MemoryDir(p)
 		elsewhere := broken && project.RealPath(dir) != project.RealPath(h.memory.LessonsDir())
-		c.MemoryOff = elsewhere || c.Setup.MemoryOffBy(p, cmp.Or(os.Getenv(c.ProjectVariable), p.Root)) != ""
+		h.memoryOff = elsewhere || c.Setup.MemoryOffBy(p, cmp.Or(os.Getenv(c.ProjectVariable), p.Root)) != ""
 	}
 }
 

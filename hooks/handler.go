@@ -28,6 +28,7 @@ type handler struct {
 	// startedIn is where the session began, if it has since gone to another worktree of that clone.
 	startedIn *project.Project
 	visiting  bool // the session is in no project, and this is the first that its call reaches
+	memoryOff bool // the client keeps a memory of its own, but is not loading the core now
 	say       templates.Messages
 	local     session.Dir
 	state     *session.State

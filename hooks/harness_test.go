@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"gitmem/internal/client"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
@@ -151,7 +150,7 @@ func (a *agent) sendRaw(payload string) result {
 	if out.Len() == 0 {
 		return r
 	}
-	var o client.Output
+	var o standardReply
 	a.check(json.Unmarshal(out.Bytes(), &o))
 	r.block, r.user = o.Reason, o.SystemMessage
 	if o.Specific != nil {
@@ -268,4 +267,15 @@ func (r result) lacks(parts ...string) result {
 		}
 	}
 	return r
+}
+
+// A standardReply is a reply in Claude Code's format.
+type standardReply struct {
+	Reason, SystemMessage string
+	Specific              *struct {
+		Event            string `json:"hookEventName"`
+		Context          string `json:"additionalContext"`
+		Permission       string `json:"permissionDecision"`
+		PermissionReason string `json:"permissionDecisionReason"`
+	} `json:"hookSpecificOutput"`
 }

@@ -23,7 +23,6 @@ import (
 	"time"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
 	"gitmem/internal/index/words"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
@@ -62,7 +61,7 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	go session.Prepare()
 	ctx, giveUp := context.WithTimeout(project.Offline(ctx), patience)
 	defer giveUp()
-	entries, err := registry.Named(opts.Client)
+	entries, err := client.Named(opts.Client)
 	if err != nil {
 		return err
 	}
@@ -71,8 +70,7 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 		logUnreadable(err)
 		return err
 	}
-	c := registry.Sender(entries, data)
-	e, err := c.Event(data)
+	c, e, err := entries.Decode(data)
 	if err != nil {
 		logUnreadable(err)
 		return err

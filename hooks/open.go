@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
-	"gitmem/internal/client/settings"
 	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
@@ -121,8 +119,8 @@ func expectsGitmem(m *memory.Workspace) bool {
 	if files, err := m.RuleFiles(); len(files) > 0 || err != nil {
 		return true
 	}
-	return slices.ContainsFunc(registry.All(), func(c *client.Client) bool {
+	return slices.ContainsFunc(client.All(), func(c *client.Client) bool {
 		shared := c.Setup.SharedFile
-		return shared != "" && len(settings.Peek(m.Project.Root, shared).FindHooks(settings.IsGitmemHook)) > 0
+		return shared != "" && client.HasHooks(m.Project.Root, shared)
 	})
 }

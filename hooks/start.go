@@ -21,11 +21,12 @@ import (
 
 // A greeter gives a new context what it needs to know of the memory.
 type greeter struct {
-	client   *client.Client
-	memory   *memory.Memory // may be nil for instruct
-	settings *rules.Settings
-	say      templates.Messages
-	broken   bool // the store could not be opened
+	client    *client.Client
+	memory    *memory.Memory // may be nil for instruct
+	settings  *rules.Settings
+	say       templates.Messages
+	broken    bool // the store could not be opened
+	memoryOff bool // see handler
 
 	given    given
 	versions map[string]string // see [session.Access]
@@ -97,7 +98,7 @@ func (g greeter) loadCore(context.Context) (answer, error) {
 	} else if err != nil {
 		return answer{}, err
 	}
-	if g.client.OwnsMemory && !g.client.MemoryOff {
+	if g.client.OwnsMemory && !g.memoryOff {
 		g.versions[store.CorePath] = g.memory.Store.Hash(data)
 		return answer{}, nil
 	}

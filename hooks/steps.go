@@ -20,7 +20,7 @@ func (h *handler) steps(c *call) []step {
 	own := ownChanges{memory: m, session: s.ID, since: s.Started}
 	journal := journalKeeper{call: c, client: h.client.Name, project: lib.Project, journal: &s.Journal, turn: &s.Turn, marks: &s.Marks}
 	triggers := triggers{call: c, client: h.client, library: lib, say: say, seen: h.seen, pauses: h.pauses, review: &s.Review, turn: &s.Turn, written: s.Written}
-	start := greeter{client: h.client, memory: m, settings: settings, say: say, given: h.seen.Shown, versions: s.Versions, broken: len(h.failures) > 0}
+	start := greeter{client: h.client, memoryOff: h.memoryOff, memory: m, settings: settings, say: say, given: h.seen.Shown, versions: s.Versions, broken: len(h.failures) > 0}
 	recap := recapper{source: c.Source, library: lib, memory: m, say: say, work: s.Journal}
 	selfCheck := selfCheck{client: h.client, rules: lib.Rules(), memory: m, say: say, told: s.Told}
 	sizes := sizeGuard{call: c, root: lib.Project.Root, memory: m, settings: settings, say: say, told: s.Told}

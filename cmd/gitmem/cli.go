@@ -5,7 +5,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 )
 
 // cli is the command line. Each command's type is in its group's file.
@@ -84,7 +84,7 @@ func newParser(root *cli, options ...kong.Option) (*kong.Kong, error) {
 	return kong.New(root, append([]kong.Option{
 		kong.Name("gitmem"),
 		kong.Description("Long-term memory for coding agents, kept in git."),
-		kong.Vars{"version": "gitmem " + versionText(), "clients": strings.Join(registry.Names(), "|")},
+		kong.Vars{"version": "gitmem " + versionText(), "clients": strings.Join(client.Names(), "|")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Help(briefHelp),
 		kong.ExplicitGroups([]kong.Group{

@@ -8,7 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/cli/complete"
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/config"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
@@ -40,7 +40,7 @@ func (c *completeCmd) Run(e *env, parsed *kong.Context) error {
 // it runs at a key press.
 func (e *env) candidates(kind string, flags map[string]string) (found []complete.Candidate) {
 	if kind == "client" {
-		for _, c := range registry.All() {
+		for _, c := range client.All() {
 			found = append(found, complete.Candidate{Word: c.Name, Help: c.Title})
 		}
 		return found

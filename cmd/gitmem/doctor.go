@@ -2,7 +2,7 @@ package main
 
 import (
 	"gitmem/internal/cli/term"
-	"gitmem/internal/client/setup/doctor"
+	"gitmem/internal/client/setup"
 )
 
 type doctorCmd struct {
@@ -14,22 +14,22 @@ func (c *doctorCmd) Run(e *env) error {
 	if _, err := e.setupProject(); err != nil {
 		return err
 	}
-	findings := doctor.Examine(e.ctx, ".", e.options(), c.Fix)
+	findings := setup.Doctor(e.ctx, ".", e.options(), c.Fix)
 	if err := e.print(c.jsonFlag, findings, func() { e.printFindings(findings) }); err != nil {
 		return err
 	}
 	for _, f := range findings {
-		if f.Status == doctor.Failed {
+		if f.Status == setup.Failed {
 			return exitError(exitFailed)
 		}
 	}
 	return nil
 }
 
-func (e *env) printFindings(findings []doctor.Finding) {
+func (e *env) printFindings(findings []setup.Finding) {
 	for _, f := range findings {
 		style := term.Yellow
-		if f.Status == doctor.OK || f.Status == doctor.Fixed {
+		if f.Status == setup.OK || f.Status == setup.Fixed {
 			style = term.Dim
 		}
 		e.stdout.Styled(style, "%s", f.Status)

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"gitmem/internal/cli/term"
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/store"
@@ -67,7 +67,7 @@ func (e *env) close() {
 // options names the agent session that is running this command, if one is.
 func (e *env) options() memory.Options {
 	opts := memory.Options{Warn: e.warn}
-	opts.Client, opts.Session = registry.Running()
+	opts.Client, opts.Session = client.Running()
 	opts.Session = cmp.Or(os.Getenv("GITMEM_SESSION"), opts.Session)
 	return opts
 }

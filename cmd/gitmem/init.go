@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/cli/term"
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/client/setup"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
@@ -113,7 +113,7 @@ func (e *env) printFirstSteps(r *setup.Report) {
 		return
 	}
 	e.printf("\nNext:\n")
-	for _, c := range registry.All() {
+	for _, c := range client.All() {
 		if slices.Contains(r.Clients, c.Name) {
 			e.printf("  %s: %s\n", c.Title, c.Setup.TrustStep)
 		}

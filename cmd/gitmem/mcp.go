@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/mcp"
 	"gitmem/internal/memory"
 )
@@ -13,7 +13,7 @@ type mcpCmd struct{}
 func (c *mcpCmd) Run(e *env, root *cli) error {
 	dir := "."
 	if root.Dir == "" { // -C has been entered already, and outranks the client
-		dir = cmp.Or(registry.ProjectDir(), dir)
+		dir = cmp.Or(client.ProjectDir(), dir)
 	}
 	// A client without hooks has nothing else that would mend the link and settings of a copy.
 	if m, err := memory.Open(dir, memory.Options{Unattended: true}); err == nil {

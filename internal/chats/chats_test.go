@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/textutil"
 )
 
@@ -409,7 +409,7 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		for _, client := range append(registry.Names(), "") {
+		for _, client := range append(client.Names(), "") {
 			entries, _ := (&transcript{Client: client}).parse(line)
 			for _, e := range entries {
 				if e.text != printable(e.text) {

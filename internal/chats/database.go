@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 )
 
 // queryFor returns how to read a file that is a client's database, or "".
@@ -15,7 +15,7 @@ func queryFor(path string) string {
 	if filepath.Ext(path) != ".db" {
 		return ""
 	}
-	for _, c := range registry.All() {
+	for _, c := range client.All() {
 		if t := c.Transcripts; t.Database != nil && filepath.Base(t.Database()) == filepath.Base(path) {
 			return t.Query
 		}

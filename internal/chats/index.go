@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
 )
 
 // Skipped counts the lines that could not be used, by cause.
@@ -71,7 +70,7 @@ func (db *DB) Index(ctx context.Context, opts IndexOptions) (Report, error) {
 	}
 	defer unlock()
 	if opts.Paths == nil {
-		opts.Paths = registry.TranscriptFolders()
+		opts.Paths = client.TranscriptFolders()
 	}
 	run := &indexRun{exclusions: hash(db.exclude...), progress: opts.Progress}
 	sources, err := run.discover(opts.Paths)

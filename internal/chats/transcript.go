@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
 	"gitmem/internal/textutil"
 )
 
@@ -39,7 +38,7 @@ type transcript struct {
 func newTranscript(path string, modified time.Time) transcript {
 	var t transcript
 	t.Time = modified
-	for _, c := range registry.All() {
+	for _, c := range client.All() {
 		if c.Transcripts.Project != nil {
 			t.SetDir(c.Transcripts.Project(path))
 		}
@@ -86,7 +85,7 @@ func (t *transcript) findFormat(line []byte) error {
 	if err := json.Unmarshal(line, &keys); err != nil {
 		return err
 	}
-	for _, c := range registry.All() {
+	for _, c := range client.All() {
 		format := &c.Transcripts
 		if format.Parse != nil && (t.Client == c.Name || t.Client == "" && format.Recognise(keys)) {
 			t.Client, t.format = c.Name, format

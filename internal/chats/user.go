@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/config"
 	"gitmem/internal/local"
 )
@@ -34,7 +34,7 @@ func forUser(ctx context.Context, open func(string, []string) (*DB, error)) (*DB
 // whatever else is new, unless the user has turned that off. It waits its turn
 // behind another indexer and may take minutes at first, so run it detached.
 func AfterSession(ctx context.Context, transcript string) (Report, error) {
-	paths := registry.TranscriptFolders()
+	paths := client.TranscriptFolders()
 	if _, err := os.Stat(transcript); err == nil {
 		paths = append(paths, transcript)
 	}

@@ -1,28 +1,32 @@
-// Package client describes an agent client in terms that suit all of them.
+// Package client describes the agent clients in terms that suit all of them.
 //
-// Each client has a folder here that fills in a [Client], and a line in package
-// registry. Other packages ask what a client can do, never which one it is.
+// A client is a file here that fills in a [Client], mostly with tables: its
+// events, its tools and their arguments, the shape of its replies, and its
+// settings files. Other packages ask what a client can do, never which one it is.
+//
+// A hook calls [Client.Decode] and [Client.WriteReply]. Package setup reads
+// [Client.Setup] for init, uninstall and doctor.
 package client
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"gitmem/internal/textutil"
 )
+
+// all is every client. The first is the default.
+//
+// A client is a constant: its tables hold no maps and call no functions, so the
+// compiler builds them and a hook pays nothing for them at its start.
+var all = []*Client{&claude, &codex, &gemini, &copilot, &openCode, &cursor, &vsCode}
 
 // A Client is all that differs between agent clients.
 type Client struct {
 	Name  string // as in --client NAME
 	Title string // in prose
-	// Home returns the folder of the user's own settings, or "" without a home.
-	Home func() string
+	home  folder // of the user's own settings
 
 	// ProjectVariable names the folder that the session started in.
 	ProjectVariable string
@@ -36,27 +40,12 @@ type Client struct {
 	// MCPSession reads the session's id from a call's _meta. It may be nil.
 	MCPSession func(meta map[string]any) string
 
-	// Decode turns a hook's payload into an event.
-	Decode func(payload []byte) (*Event, error)
-	// Encode returns the value whose JSON is the client's form of a reply.
-	Encode func(*Event, Reply) any
-
-	Instructions Instructions // the project's files that it loads by itself
-
-	// Sent reports whether a payload is this client's. It is for a client that
-	// also runs the entries written for others, and is nil for the rest.
-	Sent func(payload []byte) bool
-
 	// OwnsMemory is set if the client loads the core and writes lesson files itself.
 	OwnsMemory bool
-	// MemoryOff is set for one hook call, if such a client is not loading the core now.
-	MemoryOff bool
 	// PicksModels is set if the models named in the settings are this client's.
 	PicksModels bool
 	// DropsEarlyContext is set if context given before a tool call is lost.
 	DropsEarlyContext bool
-	// HidesServers is set if an MCP call does not name its server, which may then be gitmem's.
-	HidesServers bool
 	// CountsBytes is set if the client's cap on output is in bytes, not characters.
 	CountsBytes bool
 	// TurnMark appears in the transcript after each model turn, for a client that
@@ -66,8 +55,42 @@ type Client struct {
 	// after a hook has run. The mark then counts if it follows the hook's reply.
 	LogsLate bool
 
-	Setup       Setup
-	Transcripts Transcripts
+	events  []hookEvent
+	tools   []tool
+	replies replyShapes
+
+	// What a table cannot say. Each of these may be nil.
+
+	// sent reports whether a payload is this client's, if it also runs others' entries.
+	sent func(*payload) bool
+	// normalize moves what the client spells in its own way to the standard fields.
+	normalize func(*payload)
+	// finish adds to an event what only this client can tell, such as how a call ended.
+	finish func(*payload, *Event)
+	// unattended reports, at a stop, whether a script waits for the answer.
+	unattended func(*payload) bool
+
+	Setup        Setup
+	Instructions Instructions // the project's files that it loads by itself
+	Transcripts  Transcripts
+}
+
+// Home returns the folder of the user's own settings, or "" if there is none.
+func (c *Client) Home() string { return c.home.path() }
+
+// A folder is a place under the user's home, which a variable may move.
+type folder struct {
+	variable  string
+	otherwise string // what the variable stands for, from the user's home
+	below     string // the rest of the path
+}
+
+func (f folder) path() string {
+	base := HomeFolder(f.variable, f.otherwise)
+	if base == "" || f == (folder{}) {
+		return ""
+	}
+	return filepath.Join(base, f.below)
 }
 
 // HomeFolder returns the folder that variable names, or else the path under the
@@ -83,74 +106,51 @@ func HomeFolder(variable string, underHome ...string) string {
 	return filepath.Join(home, filepath.Join(underHome...))
 }
 
-// ReadPayload reads a hook's input, all of it: a call of any size must be judged.
-func ReadPayload(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(in)
-	if err != nil {
-		return nil, fmt.Errorf("read the payload: %w", err)
+// All returns every client. The first is the default.
+func All() []*Client { return slices.Clone(all) }
+
+// Names returns the name of every client.
+func Names() []string {
+	var names []string
+	for _, c := range all {
+		names = append(names, c.Name)
 	}
-	// PowerShell puts a byte order mark before what it pipes, each time.
-	return bytes.TrimSpace(bytes.TrimLeft(data, textutil.BOM)), nil
+	return names
 }
 
-// Event decodes a payload. An empty one is an unknown event.
-func (c *Client) Event(data []byte) (*Event, error) {
-	if len(data) == 0 {
-		return &Event{}, nil
-	}
-	e, err := c.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("the payload is not JSON: %w", err)
-	}
-	if e.Name == "GitmemDoctor" {
-		e.Kind = DoctorProbe
-	}
-	if e.MCPTool != "" && e.Tool == OtherTool {
-		e.readMCPCall(os.Getenv(c.ProjectVariable))
-		if e.Tool == OtherTool && c.HidesServers {
-			e.Tool = MemoryTool
+// Named returns the client of that name, or the default one for "".
+func Named(name string) (*Client, error) {
+	for _, c := range all {
+		if c.Name == name || name == "" {
+			return c, nil
 		}
 	}
-	// Some clients send the reason of a blocked stop back as a prompt.
-	if e.Kind == UserPrompt && strings.HasPrefix(strings.TrimSpace(e.Prompt), "<gitmem-") {
-		e.Kind = UnknownEvent
-	}
-	return e, nil
+	names := Names()
+	last := len(names) - 1
+	return nil, fmt.Errorf("unknown client %q; it is %s or %s", name, strings.Join(names[:last], ", "), names[last])
 }
 
-// WriteReply writes the reply to an event, or nothing for silence.
-func (c *Client) WriteReply(out io.Writer, e *Event, r Reply) error {
-	if r == (Reply{}) {
-		return nil
+// Running names the client whose agent started this process, and its session
+// if the client tells that. Both are "" in a person's own shell.
+func Running() (name, session string) {
+	for _, c := range all {
+		if os.Getenv(c.ShellVariable) != "" {
+			return c.Name, os.Getenv(c.SessionVariable)
+		}
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	if e.Kind == DoctorProbe {
-		return encoder.Encode(StandardOutput(e, r))
-	}
-	return encoder.Encode(c.Encode(e, r))
+	return "", ""
 }
 
-// Unmarshal is json.Unmarshal, except that it skips a field of the wrong type.
-// A client's update that changes one field then leaves the others usable.
-func Unmarshal(data []byte, v any) error {
-	err := json.Unmarshal(data, v)
-	var wrongType *json.UnmarshalTypeError
-	if errors.As(err, &wrongType) {
-		return nil
+// ProjectDir returns the folder in which the client that started this process
+// began its session, or "".
+func ProjectDir() string {
+	for _, c := range all {
+		if dir := os.Getenv(c.ProjectVariable); dir != "" {
+			return dir
+		}
 	}
-	return err
+	return ""
 }
 
-// HasKey reports whether a payload has a key at its top level.
-func HasKey(payload []byte, key string) bool {
-	// Most payloads do not hold the word at all, and need no parsing.
-	return bytes.Contains(payload, []byte(`"`+key+`"`)) && Part[map[string]json.RawMessage](payload)[key] != nil
-}
-
-// Part reads what it can of a part of a payload whose shape depends on the tool.
-func Part[T any](raw []byte) T {
-	var v T
-	_ = json.Unmarshal(raw, &v)
-	return v
-}
+// among reports whether a list of words, separated by spaces, has this one.
+func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -51,21 +51,17 @@ const (
 		"remote sandbox container pod obsidian notion vault note notes page"
 )
 
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
 // An mcpCall is a call of a tool of another server than gitmem's.
 type mcpCall struct {
 	words []string // of the tool's own name
-	args  mcpArguments
+	args  arguments
 	dirs  []string // that a relative path may start from
 }
-
-type mcpArguments map[string]json.RawMessage
 
 // readMCPCall works out what the call of an MCP tool does on this machine.
 // startDir is where the session began, and with it the server, if that is known.
 func (e *Event) readMCPCall(startDir string) {
-	c := mcpCall{words: wordsOf(e.MCPTool), args: argumentsOf(e.Arguments)}
+	c := mcpCall{words: wordsOf(e.MCPTool), args: mcpArguments(e.Arguments)}
 	verb := c.verb()
 	if string(c.args["dryrun"]) == "true" || c.isRemote(e.ToolName) {
 		return
@@ -87,11 +83,11 @@ func (e *Event) readMCPCall(startDir string) {
 	case command != "" && among(verb, runVerbs) && (c.says(shellWords) || len(c.words) == 1):
 		e.Tool, e.Command, e.Cwd = ShellTool, command, c.dirs[0]
 	case reads:
-		for _, name := range c.args.paths() {
+		for _, name := range c.paths() {
 			// A search of a folder may only be for names.
 			if file := c.abs(e, name); file != "" && !isFolder(file) {
 				e.Tool = ReadTool
-				e.AddFile(file)
+				e.addFile(file)
 			}
 		}
 	default:
@@ -101,7 +97,7 @@ func (e *Event) readMCPCall(startDir string) {
 		}
 		// A path may also be that of a record or a route.
 		if len(edits) > 0 && c.says(fileWords) || slices.ContainsFunc(edits, isOfFile) {
-			e.AddEdits(edits...)
+			e.addEdits(edits...)
 		}
 	}
 }
@@ -111,7 +107,7 @@ func (c mcpCall) verb() string {
 	const changing = writeVerbs + " " + alterVerbs + " " + removeVerbs + " " + moveVerbs
 	const all = readVerbs + " " + searchVerbs + " " + lookVerbs + " " + changing + " " + runVerbs
 	words := c.words
-	if len(c.args.paths()) > 0 && !c.says(shellWords) {
+	if len(c.paths()) > 0 && !c.says(shellWords) {
 		words = append(wordsOf(c.args.text("command operation action")), words...)
 	}
 	for i, word := range words {
@@ -138,14 +134,14 @@ func (c mcpCall) isRemote(fullName string) bool {
 
 // edits returns what args, and the objects in its lists, do to files. One that
 // names no file is about that of the object around it.
-func (c mcpCall) edits(verb string, args mcpArguments, file string) (edits []shell.Change) {
+func (c mcpCall) edits(verb string, args arguments, file string) (edits []shell.Change) {
 	file = cmp.Or(args.text(pathKeys), file)
 	if among(verb, moveVerbs) {
 		file = cmp.Or(args.text(sourceKeys), file)
 	}
 	for _, key := range slices.Sorted(maps.Keys(args)) {
 		for _, item := range Part[[]json.RawMessage](args[key]) {
-			if inner := argumentsOf(item); len(inner) > 0 {
+			if inner := mcpArguments(item); len(inner) > 0 {
 				edits = append(edits, c.edits(verb, inner, file)...)
 			} else if key == "files" || key == "paths" && among(verb, removeVerbs) {
 				edits = append(edits, c.edits(verb, nil, Part[string](item))...)
@@ -166,7 +162,7 @@ func (c mcpCall) edits(verb string, args mcpArguments, file string) (edits []she
 	return c.editsOf(file, verb, args)
 }
 
-func (c mcpCall) editsOf(file, verb string, args mcpArguments) []shell.Change {
+func (c mcpCall) editsOf(file, verb string, args arguments) []shell.Change {
 	part := c.says(partWords) && !c.says("file") || c.says("line lines") ||
 		args.text(partWords) != "" && !among(verb, writeVerbs)
 	altered := shell.Change{Path: file, Op: shell.Alter, Removed: args.text(oldKeys), Added: args.text(newKeys)}
@@ -178,9 +174,9 @@ func (c mcpCall) editsOf(file, verb string, args mcpArguments) []shell.Change {
 	case among(verb, writeVerbs) && altered.Added == "" && (!c.says("file") || c.says("from")):
 		return nil // it makes an empty folder, or something else from the file
 	case among(verb, writeVerbs) && args.text(contentKeys) != "" && args.text("mode") != "append":
-		return []shell.Change{Written(file, args.text(contentKeys))}
+		return []shell.Change{written(file, args.text(contentKeys))}
 	case among(verb, writeVerbs):
-		return []shell.Change{Replaced(file, "", altered.Added)}
+		return []shell.Change{replaced(file, "", altered.Added)}
 	case among(verb, "copy cp"):
 		return []shell.Change{{Path: target, Op: shell.Write, Source: file}}
 	case among(verb, moveVerbs) && part:
@@ -199,7 +195,7 @@ func (c mcpCall) abs(e *Event, name string) string {
 		return HomeFolder("", rest)
 	}
 	if name = slashed(name); name == "" || filepath.IsAbs(name) || hasDrive(name) {
-		return e.Abs(name)
+		return e.abs(name)
 	}
 	for _, sought := range []string{name, filepath.Dir(name)} {
 		for _, dir := range c.dirs {
@@ -220,29 +216,20 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func argumentsOf(raw []byte) mcpArguments {
-	args := mcpArguments{}
-	for key, value := range Part[mcpArguments](raw) {
+// mcpArguments reads a JSON object, with its keys in the form in which they are compared.
+func mcpArguments(raw []byte) arguments {
+	args := arguments{}
+	for key, value := range Part[arguments](raw) {
 		args[strings.Join(wordsOf(key), "")] = value
 	}
 	return args
 }
 
-// text returns the first of the listed arguments that is a text.
-func (args mcpArguments) text(keys string) string {
-	for key := range strings.FieldsSeq(keys) {
-		if text := Part[string](args[key]); text != "" {
-			return text
-		}
-	}
-	return ""
-}
-
-func (args mcpArguments) paths() []string {
-	if path := args.text(pathKeys); path != "" {
+func (c mcpCall) paths() []string {
+	if path := c.args.text(pathKeys); path != "" {
 		return []string{path}
 	}
-	return slices.Concat(Part[[]string](args["paths"]), Part[[]string](args["filepaths"]))
+	return c.args.texts("paths filepaths")
 }
 
 // wordsOf splits a name in snake, kebab or camel case into words in lower case.
@@ -257,17 +244,4 @@ func wordsOf(name string) []string {
 		last = r
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-// SetMCPTool notes that the call is of a server's tool, given the name that the
-// client has made of the two with a separator between them.
-func (e *Event) SetMCPTool(name, separator string) {
-	server, tool, found := strings.Cut(name, separator)
-	if !found {
-		return
-	}
-	e.MCPTool = tool
-	if server == "gitmem" {
-		e.Tool = MemoryTool
-	}
 }

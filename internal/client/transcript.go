@@ -1,10 +1,14 @@
 package client
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"strings"
 	"time"
+
+	"gitmem/internal/fsutil"
 )
 
 // Transcripts says where a client keeps its conversations, as JSON Lines, and
@@ -24,6 +28,29 @@ type Transcripts struct {
 	// Project returns the working folder that the client noted beside a
 	// transcript, or "". It may be nil.
 	Project func(path string) string
+
+	// interruption and answer are pieces of the JSON of two kinds of record: the
+	// user has cut a turn short, and the model has spoken. They include quotes,
+	// so a message that only mentions one does not match.
+	interruption, answer string
+}
+
+// endsInterrupted reports whether the user has cut a turn short since the model last spoke.
+func (t *Transcripts) endsInterrupted(path string) bool {
+	if t.interruption == "" {
+		return false
+	}
+	end := tail(path)
+	return bytes.LastIndex(end, []byte(t.interruption)) > bytes.LastIndex(end, []byte(t.answer))
+}
+
+// peekBytes is how much of a transcript a hook looks at: a few records.
+const peekBytes = 32 << 10
+
+// tail returns the end of a transcript, or nil.
+func tail(path string) []byte {
+	data, _ := fsutil.ReadTail(path, peekBytes)
+	return data
 }
 
 // ErrUnknownRecord is for a record that a newer client may have added.
@@ -68,21 +95,21 @@ type Record struct {
 	Failed bool   // of a result
 }
 
-// Said returns the record of a message whose role is "user" or "assistant".
-func Said(id, role, text string) Record { return Record{Kind: RecordKind(role), ID: id, Text: text} }
+// said returns the record of a message whose role is "user" or "assistant".
+func said(id, role, text string) Record { return Record{Kind: RecordKind(role), ID: id, Text: text} }
 
-// Called returns the record of a tool call.
-func Called(id, tool string, input []byte) Record {
+// called returns the record of a tool call.
+func called(id, tool string, input []byte) Record {
 	return Record{Kind: ToolCalled, ID: id, Tool: tool, Text: string(input)}
 }
 
-// Returned returns the record of a tool's result.
-func Returned(id, output string, failed bool) Record {
+// returned returns the record of a tool's result.
+func returned(id, output string, failed bool) Record {
 	return Record{Kind: ToolReturned, ID: id, Text: output, Failed: failed}
 }
 
-// SetTime takes a record's time. Without one, the previous record's stays.
-func (t *Transcript) SetTime(stamp string) {
+// setTime takes a record's time. Without one, the previous record's stays.
+func (t *Transcript) setTime(stamp string) {
 	if at, err := time.Parse(time.RFC3339, stamp); err == nil {
 		t.Time = at
 	}
@@ -138,4 +165,21 @@ func (b Blocks) Text() string {
 		}
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+// TranscriptFolders returns the folders and databases of transcripts that exist
+// on this machine.
+func TranscriptFolders() []string {
+	var folders []string
+	for _, c := range all {
+		if find := c.Transcripts.Database; find != nil && filepath.IsAbs(find()) && fsutil.Exists(find()) {
+			folders = append(folders, find())
+		}
+		for _, name := range c.Transcripts.Folders {
+			if dir := filepath.Join(c.Home(), name); filepath.IsAbs(dir) && fsutil.Exists(dir) {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	return folders
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/markdown"
@@ -118,7 +118,7 @@ func (r *reader) findOwnFolders() {
 			r.ownFolders = append(r.ownFolders, filepath.Join(r.home, folder))
 		}
 	}
-	for _, c := range registry.All() {
+	for _, c := range client.All() {
 		if dir := c.Home(); filepath.IsAbs(dir) {
 			r.ownFolders = append(r.ownFolders, dir, project.RealPath(dir))
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
@@ -194,7 +194,7 @@ func caller(req *sdk.CallToolRequest) (name, id string) {
 	case c != nil:
 		name, id = c.Name, os.Getenv(c.SessionVariable)
 	default:
-		_, id = registry.Running()
+		_, id = client.Running()
 		if info != nil {
 			name = info.Name
 		}

@@ -10,7 +10,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/secret"
@@ -93,7 +92,7 @@ func (s *server) withStartText(ctx context.Context, instructions string) string 
 }
 
 func knownClient(info *sdk.Implementation) *client.Client {
-	for _, c := range registry.All() {
+	for _, c := range client.All() {
 		if info != nil && c.MCPName == info.Name {
 			return c
 		}

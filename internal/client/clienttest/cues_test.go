@@ -1,13 +1,10 @@
 //go:build clients && linux
 
-package clienttest_test
+package clienttest
 
 import (
 	"path/filepath"
 	"testing"
-
-	"gitmem/internal/client/claude"
-	. "gitmem/internal/client/clienttest"
 )
 
 const (
@@ -28,7 +25,7 @@ func TestALessonWithoutPathsStopsTheEditThatUndoesItsFix(t *testing.T) {
 }
 
 func TestClaudeLearnsFromItsFixAndALaterSessionIsStopped(t *testing.T) {
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	w.write("db/worker.js", "exit()\n")
 	worker, lesson := w.path("db/worker.js"), filepath.Join(w.gitmem("path"), "lessons", "drain.md")
 	w.ask(c, "Fix it.", Do(c.Read(worker)), Do(c.Edit(worker, "exit()\n", drained)),

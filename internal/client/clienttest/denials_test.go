@@ -1,13 +1,10 @@
 //go:build clients && linux
 
-package clienttest_test
+package clienttest
 
 import (
 	"path/filepath"
 	"testing"
-
-	"gitmem/internal/client/claude"
-	. "gitmem/internal/client/clienttest"
 )
 
 const frozenReason = "The migrations are frozen."
@@ -17,7 +14,7 @@ func (w *world) freezeMigrations() {
 }
 
 func TestClaudesMonitorIsAShell(t *testing.T) {
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	w.freezeMigrations()
 	monitor := func(command string) Turn {
 		return Do(Call{Tool: "Monitor", Args: Args{"description": "Watch", "timeout_ms": 5000, "command": command}})
@@ -49,7 +46,7 @@ const fileServer = `require("readline").createInterface({ input: process.stdin }
 })`
 
 func TestClaudesEditsThroughAnMCPServerAreJudged(t *testing.T) {
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	w.freezeMigrations()
 	w.write("../files.js", fileServer)
 	servers := `{"mcpServers":{"files":{"command":"node","args":["` + filepath.Join(w.home, "files.js") + `"]}}}`
@@ -66,7 +63,7 @@ func TestClaudesEditsThroughAnMCPServerAreJudged(t *testing.T) {
 }
 
 func TestClaudeKeepsItsRulesWhenItsShellGoesNextDoor(t *testing.T) {
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	w.denyRelease()
 	other := filepath.Join(w.home, "other")
 	w.write("../other/db/1.sql", "old\n")

@@ -1,15 +1,10 @@
 //go:build clients && linux
 
-package clienttest_test
+package clienttest
 
 import (
 	"strings"
 	"testing"
-
-	"gitmem/internal/client/claude"
-	. "gitmem/internal/client/clienttest"
-	"gitmem/internal/client/codex"
-	"gitmem/internal/client/copilot"
 )
 
 const releaseReason = "Releases are cut by the pipeline."
@@ -22,7 +17,7 @@ func TestCopilotIsAnsweredOnceWhicheverEntriesItLoads(t *testing.T) {
 	t.Parallel()
 	for name, flags := range map[string][]string{"borrowed": {"--client", "claude"}, "all": {"--client", "claude,copilot", "--shared", "--user"}} {
 		t.Run(name, func(t *testing.T) {
-			w, c := newWorld(t, flags...), copilot.Driver{}
+			w, c := newWorld(t, flags...), copilot{}
 			w.addWebhookLesson()
 			w.denyRelease()
 			talk := w.ask(c, webhookPrompt, Do(c.Shell("touch released")))
@@ -34,7 +29,7 @@ func TestCopilotIsAnsweredOnceWhicheverEntriesItLoads(t *testing.T) {
 }
 
 func TestClaudeRunsTheHooksInPowerShellAndItsToolsAreWatched(t *testing.T) {
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	const secretReason = "It holds the keys."
 	w.write(".env", "COLOUR=teal\n")
 	w.write("gitmem.rules", `rule "no release" { on command "touch released" deny "`+releaseReason+`" }
@@ -56,7 +51,7 @@ rule "env" { on read ".env" deny "`+secretReason+`" }`)
 }
 
 func TestClaudeKeepsItsSessionAcrossContinueAndFork(t *testing.T) {
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	w.addWebhookLesson()
 	w.ask(c, webhookPrompt)
 	session := strings.TrimSuffix(w.run("sh", "-c", "basename ../.claude/projects/*/*.jsonl"), ".jsonl")
@@ -71,7 +66,7 @@ func TestClaudeKeepsItsSessionAcrossContinueAndFork(t *testing.T) {
 
 func TestClaudeGetsTheCoreWithoutAutoMemoryAndAfterGitClean(t *testing.T) {
 	const core = "The staging database is called heron."
-	w, c := newWorld(t, "--user"), claude.Driver{}
+	w, c := newWorld(t, "--user"), claude{}
 	w.write(".gitmem/lessons/MEMORY.md", "- "+core+"\n")
 	off := w.converse(Session{Client: c, Prompt: otherPrompt, Env: []string{"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"}})
 	off.wantSeen(core, 1)
@@ -84,7 +79,7 @@ func TestClaudeGetsTheCoreWithoutAutoMemoryAndAfterGitClean(t *testing.T) {
 }
 
 func TestDoctorAgreesWithCodexOnApprovals(t *testing.T) {
-	w, c := newWorld(t, "--client", "codex"), codex.Driver{}
+	w, c := newWorld(t, "--client", "codex"), codex{}
 	w.addWebhookLesson()
 	w.denyRelease()
 	w.must(c.Approve(w.home, w.project))

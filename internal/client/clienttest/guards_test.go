@@ -1,13 +1,11 @@
 //go:build clients && linux
 
-package clienttest_test
+package clienttest
 
 import (
 	"testing"
 	"time"
 
-	. "gitmem/internal/client/clienttest"
-	"gitmem/internal/client/codex"
 	"gitmem/internal/fsutil"
 )
 
@@ -89,7 +87,7 @@ func TestAHeadlessRunGetsNoReminder(t *testing.T) {
 		s := Session{Client: c, Prompt: otherPrompt, Script: []Turn{
 			Do(c.Shell("git commit -q --allow-empty -m 'Fix the footer'")), Say("Committed."),
 		}}
-		if c == (codex.Driver{}) {
+		if c == (codex{}) {
 			s.Flags = []string{"-s", "danger-full-access"} // its sandbox keeps .git read-only
 		}
 		// A reminder would make a third request, whose answer would replace the script's.

@@ -1,6 +1,16 @@
 //go:build clients && linux
 
-package clienttest_test
+// Package clienttest runs the real clients against a scripted model and returns
+// what that model was sent. It holds only tests, and their rig in rig_*_test.go.
+//
+// It is built only on Linux and with the tag "clients":
+//
+//	.ci/install-clients DIR
+//	GITMEM_TEST_CLIENTS=DIR go test -tags clients ./internal/client/clienttest
+//
+// A client gets a network that holds only loopback, an environment built from
+// nothing and a dummy key. The file system is not confined: scripted commands really run.
+package clienttest
 
 import (
 	"flag"
@@ -13,11 +23,6 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/client/claude"
-	. "gitmem/internal/client/clienttest"
-	"gitmem/internal/client/copilot"
-	"gitmem/internal/client/opencode"
-	_ "gitmem/internal/client/registry" // links every driver
 	"gitmem/internal/fsutil"
 )
 
@@ -87,12 +92,12 @@ func newWorld(t *testing.T, initArgs ...string) *world {
 var everyClient = flag.Bool("every-client", false, "run all scenarios with the clients that are slow to start, too")
 
 // forEachClient runs test in a world set up for that client alone.
-func forEachClient(t *testing.T, test func(*world, Client)) { forClients(t, Drivers(), test) }
+func forEachClient(t *testing.T, test func(*world, Client)) { forClients(t, drivers, test) }
 
 // forQuickClients is for a scenario whose parts others cover in every client.
 func forQuickClients(t *testing.T, test func(*world, Client)) {
-	forClients(t, slices.DeleteFunc(slices.Clone(Drivers()), func(c Client) bool {
-		return !*everyClient && (c == copilot.Driver{} || c == opencode.Driver{})
+	forClients(t, slices.DeleteFunc(slices.Clone(drivers), func(c Client) bool {
+		return !*everyClient && (c == copilot{} || c == opencode{})
 	}), test)
 }
 
@@ -142,7 +147,7 @@ func (w *world) converse(s Session) conversation {
 	if s.Dir == "" {
 		s.Dir = w.project
 	}
-	if s.Client == (claude.Driver{}) {
+	if s.Client == (claude{}) {
 		s.Flags = append(s.Flags, "--allowedTools", "Bash,Edit(db/**),mcp__gitmem")
 	}
 	result, err := s.Run(w.Context())

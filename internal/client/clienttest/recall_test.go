@@ -1,18 +1,12 @@
 //go:build clients && linux
 
-package clienttest_test
+package clienttest
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"gitmem/internal/client/claude"
-	. "gitmem/internal/client/clienttest"
-	"gitmem/internal/client/codex"
-	"gitmem/internal/client/copilot"
-	"gitmem/internal/client/opencode"
 )
 
 const (
@@ -44,10 +38,10 @@ func TestClaudeWritesALessonAndALaterSessionRecallsIt(t *testing.T) {
 			w := newWorld(t)
 			store, s := w.gitmem("path"), place(w)
 			ask := func(prompt string, script ...Turn) conversation {
-				s.Client, s.Prompt, s.Script = claude.Driver{}, prompt, script
+				s.Client, s.Prompt, s.Script = claude{}, prompt, script
 				return w.converse(s)
 			}
-			first := ask("Remember that.", Do(claude.Driver{}.Write(filepath.Join(store, "lessons", "webhooks.md"),
+			first := ask("Remember that.", Do(claude{}.Write(filepath.Join(store, "lessons", "webhooks.md"),
 				"---\nname: webhooks\ndescription: "+webhookSummary+"\nmetadata:\n  type: project\n---\n"+webhookBody+"\n")))
 			w.wantIn("the first request", first.Requests[0].Text, filepath.Join(store, "lessons"))
 			// Plain git, since any gitmem command would commit the file itself.
@@ -89,13 +83,13 @@ func TestLessonSavedOverMCPReachesClaude(t *testing.T) {
 			Do(c.MCP("remember", Args{"description": webhookSummary, "body": webhookBody})))
 		store := w.gitmem("path")
 		w.wantIn("the last commit", w.run("git", "-C", store, "show", "gitmem"), webhookBody)
-		w.ask(claude.Driver{}, webhookPrompt).wantSeen(webhookBody, 1)
+		w.ask(claude{}, webhookPrompt).wantSeen(webhookBody, 1)
 	})
 }
 
 func TestLessonIsShownAgainOnlyAfterCompaction(t *testing.T) {
 	t.Parallel()
-	for c, resumeFlags := range map[Client][]string{claude.Driver{}: {"--continue"}, codex.Driver{}: {"resume", "--last"}} {
+	for c, resumeFlags := range map[Client][]string{claude{}: {"--continue"}, codex{}: {"resume", "--last"}} {
 		t.Run(c.Name(), func(t *testing.T) {
 			w := newWorld(t, "--client", c.Name())
 			w.addWebhookLesson()
@@ -116,12 +110,12 @@ func TestLessonIsShownAgainOnlyAfterCompaction(t *testing.T) {
 func TestSubAgentGetsTheLessonsForItsTask(t *testing.T) {
 	t.Parallel()
 	for c, script := range map[Client][]Turn{
-		claude.Driver{}: {Do(Call{Tool: "Agent", Args: Args{
+		claude{}: {Do(Call{Tool: "Agent", Args: Args{
 			"description": "Investigate", "prompt": webhookPrompt, "model": "haiku", "run_in_background": false,
 		}})},
-		copilot.Driver{}:  {Do(Call{Tool: "task", Args: Args{"agent_type": "explore", "name": "look", "description": "Investigate", "prompt": webhookPrompt}})},
-		opencode.Driver{}: {Do(Call{Tool: "task", Args: Args{"subagent_type": "explore", "description": "Investigate", "prompt": webhookPrompt}})},
-		codex.Driver{}: {
+		copilot{}:  {Do(Call{Tool: "task", Args: Args{"agent_type": "explore", "name": "look", "description": "Investigate", "prompt": webhookPrompt}})},
+		opencode{}: {Do(Call{Tool: "task", Args: Args{"subagent_type": "explore", "description": "Investigate", "prompt": webhookPrompt}})},
+		codex{}: {
 			Do(Call{Namespace: "collaboration", Tool: "spawn_agent", Args: Args{"task_name": "investigate", "message": webhookPrompt, "fork_turns": "none"}}),
 			Do(Call{Namespace: "collaboration", Tool: "wait_agent", Args: Args{}}),
 		},
@@ -142,13 +136,13 @@ func TestCodexRecallsInASubfolderAndAWorktree(t *testing.T) {
 	w.run("git", "worktree", "add", "-q", "../feature")
 	w.gitmem("-C", "../feature", "status")
 	for _, dir := range []string{"web", "../feature"} {
-		w.converse(Session{Client: codex.Driver{}, Dir: w.path(dir), Prompt: webhookPrompt}).wantSeen(webhookBody, 1)
+		w.converse(Session{Client: codex{}, Dir: w.path(dir), Prompt: webhookPrompt}).wantSeen(webhookBody, 1)
 	}
 }
 
 func TestNextSessionFindsTheConversationAndGetsItsRecap(t *testing.T) {
 	const answer = "Next, backfill the marmalade column."
-	w, c := newWorld(t), claude.Driver{}
+	w, c := newWorld(t), claude{}
 	users := w.path(usersSQL)
 	w.ask(c, "Rename the quince table.", Do(c.Read(users)), Do(c.Edit(users, "old", "new")), Say(answer))
 

@@ -1,14 +1,12 @@
 //go:build clients && linux
 
-package clienttest_test
+package clienttest
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
 
-	"gitmem/internal/client/claude"
-	. "gitmem/internal/client/clienttest"
 	"gitmem/internal/fsutil"
 )
 
@@ -28,13 +26,13 @@ func TestSharedAndLocalHooksFireOnce(t *testing.T) {
 	w := newWorld(t, "--shared")
 	// A stand-in counts the calls, because gitmem would ignore a repeat.
 	w.must(fsutil.Replace(w.launcher(), []byte("#!/bin/sh\n[ $1 = hook ] && grep -o UserPromptSubmit >> calls\n"), 0o755))
-	w.ask(claude.Driver{}, otherPrompt)
+	w.ask(claude{}, otherPrompt)
 	w.wantFile("calls", "UserPromptSubmit\n")
 }
 
 func TestTeammateWithoutInitGetsTheRulesAndAHint(t *testing.T) {
 	const reason = "Releases are cut by the pipeline."
-	w, c := newWorld(t, "--shared"), claude.Driver{}
+	w, c := newWorld(t, "--shared"), claude{}
 	w.write("gitmem.rules", `rule "no release" { on command "touch released" deny "`+reason+`" }`+"\n")
 	w.run("git", "add", ".")
 	w.run("git", "commit", "-qm", "Add gitmem")

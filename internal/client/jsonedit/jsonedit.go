@@ -11,13 +11,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"gitmem/internal/textutil"
-
 	"github.com/tailscale/hujson"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/textutil"
 )
 
 const blanks = " \t\r\n"
@@ -59,6 +61,16 @@ func Parse(data []byte, comments bool) (*Doc, error) {
 	return d, nil
 }
 
+// Read opens a file in dir for a look at its values. A missing or malformed one reads as empty.
+func Read(dir, name string) *Doc {
+	data, _ := fsutil.ReadTracked(filepath.Join(dir, name))
+	d, err := Parse(data, true)
+	if err != nil {
+		d, _ = Parse([]byte("{}"), true)
+	}
+	return d
+}
+
 func (d *Doc) load(text string) error {
 	// The parser wants a line end after a last comment.
 	root, err := hujson.Parse([]byte(text + "\n"))
@@ -79,7 +91,10 @@ func (d *Doc) checkDialect(comments bool) error {
 			}
 		}
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.text), new(json.RawMessage))); ok && !comments {
+	if comments {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.text), new(json.RawMessage))); ok {
 		return d.errorAt(int(syntax.Offset)-1, "this file may not hold comments")
 	}
 	return nil
@@ -145,6 +160,13 @@ func (d *Doc) Raw(path ...string) string {
 		return d.text[v.StartOffset:v.EndOffset]
 	}
 	return ""
+}
+
+// Text returns the string at path, or "".
+func (d *Doc) Text(path ...string) string {
+	var text string
+	d.Decode(&text, path...)
+	return text
 }
 
 // Keys lists the keys of the object, or the indexes of the array, at path.

@@ -14,7 +14,8 @@ import (
 
 const linkName = project.StoreLink
 
-// A checkout is one working tree of the project.
+// A checkout is one working tree of the project. The folder of a client's own
+// settings is edited like one, and is named after the client.
 type checkout struct {
 	name    string // the worktree's name; "" for the main one
 	root    string
@@ -35,7 +36,8 @@ func checkoutAt(p *project.Project) checkout {
 
 func readCheckout(ctx context.Context, p *project.Project) (c checkout, err error) {
 	c = checkoutAt(p)
-	c.tracked, err = p.Tracked(ctx, append(settingsFiles(), linkName, memory.RulesFile, "*/skills/gitmem-*/SKILL.md")...)
+	touched := append(settingsFiles(), linkName, memory.RulesFile, "*/skills/gitmem-*/SKILL.md")
+	c.tracked, err = p.Tracked(ctx, touched...)
 	return c, err
 }
 

@@ -1,13 +1,21 @@
+// Package setup connects a project and its agent clients to gitmem, checks that,
+// and disconnects them again. Call [Init], [Doctor], [Uninstall], or [Restore] at
+// the start of any other command. All four read each client's [client.Setup].
+//
+// The files it edits are the user's. All changes are worked out in a plan before
+// the first is written, only gitmem's own entries come and go, and what one
+// displaced is recorded in the git directory so that it can be put back.
 package setup
 
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gitmem/internal/client"
-	"gitmem/internal/client/registry"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
@@ -29,7 +37,7 @@ type Options struct {
 	Memory  memory.Options
 }
 
-// A Report says what Init or Repair did.
+// A Report says what Init or Uninstall did.
 type Report struct {
 	Created  bool // the store is new
 	Joined   int  // how many lessons the remote's memory brought
@@ -55,10 +63,13 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 	if len(opts.Clients) == 0 {
 		opts.Clients = detectClients()
 	}
-	want := registration{clients: union(rec.Clients, opts.Clients), starterRules: true}
-	want.Shared, want.ReplaceEngine = opts.Shared, opts.ReplaceEngine
-	if opts.Shared && !slices.ContainsFunc(clientsNamed(want.clients), func(c *client.Client) bool { return c.Setup.SharedFile != "" }) {
-		c := registry.All()[0]
+	want := registration{
+		clients: union(rec.Clients, opts.Clients),
+		shared:  opts.Shared, replaceEngine: opts.ReplaceEngine, starterRules: true,
+	}
+	canShare := func(c *client.Client) bool { return c.Setup.SharedFile != "" }
+	if opts.Shared && !slices.ContainsFunc(clientsNamed(want.clients), canShare) {
+		c := client.All()[0]
 		return nil, nil, fmt.Errorf("--shared writes %s's %s; add %s to --client", c.Title, c.Setup.SharedFile, c.Name)
 	}
 	if err := rehearse(ctx, p, rec, want); err != nil {
@@ -72,12 +83,13 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 	}
 	report := &Report{Created: created}
 	if others := p.AbsentStores(); created && len(others) > 0 {
-		report.note("this checkout also has a memory in %s, which is not on this machine. Each machine keeps its own store; `gitmem sync` joins them", others[0])
+		report.note("this checkout also has a memory in %s, which is not on this machine. "+
+			"Each machine keeps its own store; `gitmem sync` joins them", others[0])
 	}
 	if before != m.Store.Dir() && opts.Dir == "" {
 		report.noteLeftStores(p)
 	}
-	want.ReplaceEngine = offerToReplaceEngine(p, want, opts.Confirm, report)
+	want.replaceEngine = offerToReplaceEngine(p, want, opts.Confirm, report)
 	err = offerSuggestedRemote(ctx, m, opts.Confirm, report)
 	if err == nil {
 		join(ctx, m, report)
@@ -85,7 +97,7 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 	}
 	if err == nil && opts.User {
 		var changed []string
-		changed, err = InstallForUser(ctx, report.Clients)
+		changed, err = installForUser(ctx, clientsNamed(report.Clients))
 		report.Changed = append(report.Changed, changed...)
 	}
 	if err != nil {
@@ -102,19 +114,13 @@ func (r *Report) noteLeftStores(p *project.Project) {
 	}
 	for _, left := range memory.LeftStores(p) {
 		if left.SameRemote {
-			r.note("another earlier clone has left a store in %s; `gitmem import` can bring its lessons over", left.Dir)
+			r.note("another earlier clone has left a store in %s; "+
+				"`gitmem import` can bring its lessons over", left.Dir)
 		} else if r.Created {
 			r.note("a project that was in this folder has left a store in %s. If it was this project, "+
 				"run `gitmem init --dir` with that folder", left.Dir)
 		}
 	}
-}
-
-// Repair registers gitmem again with the clients that init chose. It uses no
-// network.
-func Repair(ctx context.Context, m *memory.Memory) (*Report, error) {
-	report := &Report{}
-	return report, connect(ctx, m, registration{}, report)
 }
 
 // rehearse plans the changes to p's own checkout and throws the plan away, to
@@ -141,7 +147,8 @@ func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(st
 	if confirm(suggestion + ". Sync with it?") {
 		return m.Writer().SetRemoteSetting(ctx, "remote", project.AbsURL(m.Project.MainRoot(), url))
 	}
-	report.note("%s. If you trust that address, pass it to `gitmem init --repo`; until then nothing is synced", suggestion)
+	report.note("%s. If you trust that address, pass it to `gitmem init --repo`; "+
+		"until then nothing is synced", suggestion)
 	return nil
 }
 
@@ -162,18 +169,14 @@ func join(ctx context.Context, m *memory.Memory, report *Report) {
 // the one that the user is in.
 func connect(ctx context.Context, m *memory.Memory, want registration, report *Report) error {
 	p := m.Project
-	unlock, err := lockRecord(ctx, p.CommonDir)
+	rec, unlock, err := lockRecord(ctx, p.CommonDir)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	rec, err := readRecord(p.CommonDir)
-	if err != nil {
-		return err
-	}
 	rec.Clients = union(rec.Clients, want.clients)
-	want.clients, want.Lessons, report.Clients = rec.Clients, m.LessonsDir(), rec.Clients
-	want.Launcher, err = linkRunningBinary()
+	want.clients, want.lessons, report.Clients = rec.Clients, m.LessonsDir(), rec.Clients
+	want.launcher, err = linkRunningBinary()
 	if err != nil {
 		report.note("the clients will find gitmem only on their PATH: %v", err)
 	}
@@ -194,45 +197,24 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 			if err := plan.register(want); err != nil {
 				return err
 			}
-			report.Changed, report.Notes = plan.Changes(), append(report.Notes, plan.Notes...)
+			report.Changed, report.Notes = plan.changes(), append(report.Notes, plan.notes...)
 		} else if err := plan.register(want.untrackedPart()); err != nil {
 			report.note("the worktree %s was not set up: %v", c.root, err)
 			continue
 		}
 		plans = append(plans, plan)
 	}
-	if err := rec.carryOut(p.CommonDir, plans...); err != nil {
+	if err := rec.carryOut(plans...); err != nil {
 		return err
 	}
 	for _, plan := range plans {
-		if err := plan.checkout.link(m.Store.Dir()); err != nil {
+		if err := plan.link(m.Store.Dir()); err != nil {
 			report.note("%v", err)
 		}
 	}
 	renewed, err := renewUserHooks(ctx, rec.Clients)
 	report.Changed = append(report.Changed, renewed...)
 	return err
-}
-
-// offerToReplaceEngine reports whether claude-memory-engine's hooks are to go.
-func offerToReplaceEngine(p *project.Project, want registration, confirm func(string) bool, report *Report) bool {
-	replace := want.ReplaceEngine
-	for _, c := range clientsNamed(want.clients) {
-		if c.Setup.EngineConfig == nil {
-			continue
-		}
-		config, hooked := c.Setup.EngineConfig(p)
-		if hooked && !replace {
-			replace = confirm("claude-memory-engine's hooks are registered here. Replace them with gitmem's?")
-		}
-		if hooked && !replace {
-			report.note("claude-memory-engine's hooks are still registered, so both tools will answer; `gitmem init --replace-engine` takes them out")
-		}
-		if replace && fsutil.Exists(filepath.Join(p.Root, config)) {
-			report.note("`gitmem import %s` carries over claude-memory-engine's settings", config)
-		}
-	}
-	return replace
 }
 
 // importAutoMemory takes in the lessons that clients have kept by themselves.
@@ -261,4 +243,41 @@ func isStoreFolder(dir string) bool {
 		s.Close()
 	}
 	return err == nil
+}
+
+// ParseClients checks the names given to --client.
+func ParseClients(names []string) ([]string, error) {
+	var clients []string
+	for _, name := range names {
+		known := strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(client.Names(), known) {
+			return nil, fmt.Errorf("unknown client %q: choose from %s", name, strings.Join(client.Names(), ", "))
+		}
+		clients = append(clients, known)
+	}
+	return clients, nil
+}
+
+// detectClients names the default client, and each other that is on the PATH or
+// has left its folder in the user's home.
+func detectClients() []string {
+	var names []string
+	for i, c := range client.All() {
+		if _, err := exec.LookPath(c.Name); i == 0 || err == nil || fsutil.Exists(c.Home()) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// clientsNamed returns the clients in their usual order. It passes over a
+// name that only a newer gitmem knows.
+func clientsNamed(names []string) []*client.Client {
+	return slices.DeleteFunc(client.All(), func(c *client.Client) bool { return !slices.Contains(names, c.Name) })
+}
+
+// union returns the clients named in either list, in their usual order.
+func union(a, b []string) []string {
+	both := slices.Concat(a, b)
+	return slices.DeleteFunc(client.Names(), func(name string) bool { return !slices.Contains(both, name) })
 }

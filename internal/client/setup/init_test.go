@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"gitmem/internal/client/registry"
+	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )
@@ -32,7 +32,7 @@ func newProject(t testing.TB) *project.Project {
 
 func mustInit(t testing.TB, p *project.Project, confirm func(string) bool) *memory.Memory {
 	t.Helper()
-	m, _, err := Init(t.Context(), p, Options{Clients: registry.Names(), Confirm: confirm})
+	m, _, err := Init(t.Context(), p, Options{Clients: client.Names(), Confirm: confirm})
 	if err != nil {
 		t.Fatal(err)
 	}

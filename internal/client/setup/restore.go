@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -44,9 +43,9 @@ func IsInstalled(p *project.Project) bool {
 
 // Restore brings back the link and the clients' settings where `git clean` took
 // them, a worktree is new or another machine has used the checkout. It returns
-// the settings that it wrote. It leaves tracked
-// files alone, and does nothing before Init or after Uninstall. With
-// nothing missing it reads a few small files and starts no process.
+// the settings that it wrote. It leaves tracked files alone, and does nothing
+// before Init or after Uninstall. With nothing missing it reads a few small files
+// and starts no process.
 func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 	p := m.Project
 	if p == nil {
@@ -63,38 +62,41 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 		return nil, nil
 	}
 
-	unlock, err := lockRecord(ctx, p.CommonDir)
+	rec, unlock, err := lockRecord(ctx, p.CommonDir)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	rec, err := readRecord(p.CommonDir)
+	c, err := readCheckout(ctx, p)
 	if err != nil || len(rec.Clients) == 0 {
 		return nil, err
 	}
-	c, err := readCheckout(ctx, p)
-	if err != nil {
-		return nil, err
-	}
 	plan := rec.plan(c)
-	if err := plan.register(standing(p, rec.Clients...).untrackedPart()); err != nil {
+	if err := plan.register(registered(p, rec.Clients...).untrackedPart()); err != nil {
 		return nil, err
 	}
+	written := slices.DeleteFunc(plan.changes(), func(name string) bool {
+		return !slices.Contains(settingsFiles(), name)
+	})
 	// A client has used its own memory folder while its settings were gone.
-	restored := slices.DeleteFunc(clientsNamed(rec.Clients), func(c *client.Client) bool { return !slices.Contains(plan.Changes(), c.Setup.HooksFile) })
+	restored := slices.DeleteFunc(clientsNamed(rec.Clients), func(c *client.Client) bool {
+		return !slices.Contains(written, c.Setup.HooksFile)
+	})
 	if err := importAutoMemory(ctx, m, restored, &Report{}); err != nil {
 		return nil, err
 	}
-	written := slices.DeleteFunc(plan.Changes(), func(name string) bool { return !slices.Contains(settingsFiles(), name) })
-	return written, rec.carryOut(p.CommonDir, plan)
+	return written, rec.carryOut(plan)
 }
 
-// lacksSettings looks inside the files, because a client may have made one anew
-// since it was deleted.
+// lacksSettings reports whether a client's file has none of gitmem's entries. It
+// looks inside, because a client may have made the file anew since it was deleted.
 func (c checkout) lacksSettings(clients []string) bool {
 	for _, each := range clientsNamed(clients) {
-		for _, name := range slices.Compact([]string{each.Setup.HooksFile, cmp.Or(each.Setup.ServerFile, each.Setup.HooksFile)}) {
-			if data, _ := fsutil.ReadTracked(c.path(name)); !c.tracks(name) && !mentionsGitmem(data) {
+		for _, name := range each.Files() {
+			if isForTeam(name) || c.tracks(name) {
+				continue
+			}
+			if data, _ := fsutil.ReadTracked(c.path(name)); !mentionsGitmem(data) {
 				return true
 			}
 		}

@@ -20,7 +20,7 @@ import (
 // later Init finds it. Entries that the team has committed go only if shared is
 // set. Only the report's Changed and Notes are filled in.
 func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, error) {
-	unlock, err := lockRecord(ctx, p.CommonDir)
+	rec, unlock, err := lockRecord(ctx, p.CommonDir)
 	if err != nil {
 		return nil, err
 	}
@@ -28,16 +28,11 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 		unlock()
 		_ = os.Remove(filepath.Join(p.CommonDir, lockName))
 	}()
-	rec, err := readRecord(p.CommonDir)
-	if err != nil {
-		return nil, err
-	}
 	checkouts, err := readCheckouts(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	report := &Report{}
-	hadClients := clientsNamed(rec.Clients)
 	var plans []*plan
 	for _, c := range checkouts {
 		plan, here := rec.plan(c), c.root == p.Root
@@ -45,20 +40,20 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 			return nil, fmt.Errorf("%w; nothing was changed", err)
 		}
 		if plan.footprint.Files[memory.RulesFile] != nil {
-			plan.Withdraw(memory.RulesFile, templates.StarterRules)
+			plan.withdraw(memory.RulesFile, templates.StarterRules)
 		}
 		if here {
-			report.Changed, report.Notes = plan.Changes(), plan.Notes
+			report.Changed, report.Notes = plan.changes(), plan.notes
 		}
 		plans = append(plans, plan)
 	}
 	for _, c := range checkouts {
 		err = errors.Join(err, c.unlink(p.StoreDir()))
 	}
-	if err := errors.Join(err, takeBack(p.CommonDir, plans...)); err != nil {
+	if err := errors.Join(err, rec.takeBack(plans...)); err != nil {
 		return nil, err
 	}
-	for _, c := range hadClients {
+	for _, c := range clientsNamed(rec.Clients) {
 		if c.OwnsMemory {
 			report.noteWayBack(c, p)
 		}
@@ -71,14 +66,16 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 // and sensitive ones, in a folder that the user may have left for good.
 func (r *Report) noteWayBack(c *client.Client, p *project.Project) {
 	dir, _ := c.Setup.MemoryDir(p)
-	if files, _ := os.ReadDir(lessonsDir(p)); !slices.ContainsFunc(files, isWritten) || project.RealPath(dir) == lessonsDir(p) {
+	files, _ := os.ReadDir(lessonsDir(p))
+	if !slices.ContainsFunc(files, isWritten) || project.RealPath(dir) == lessonsDir(p) {
 		return
 	}
 	command := `gitmem export --private "` + dir + `"`
 	if earlier, _ := os.ReadDir(dir); len(earlier) > 0 {
 		command += " --force"
 	}
-	r.note("%s now keeps its memory in its own folder, and does not see these lessons. To hand them back, run: %s", c.Title, command)
+	r.note("%s now keeps its memory in its own folder, and does not see these lessons. "+
+		"To hand them back, run: %s", c.Title, command)
 }
 
 // isWritten tells what someone wrote from the catalog and the empty core that every store has.

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package claude
-
-// subfoldersLoadLocal is false: here Claude Code loads only the settings of the
-// folder that it was started in.
-func subfoldersLoadLocal(string) bool { return false }
