@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/index/words"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -176,4 +177,4 @@ func (db *DB) pick(ranked []Message, q Query, r *ranker) ([]Message, error) {
 	return hits, nil
 }
 
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+func fold(text string) string { return strings.ToLower(textutil.Squeeze(text)) }

@@ -85,5 +85,5 @@ func dropElements(text, opening, closing string) string {
 
 // oneLine is the start of text with its white space folded.
 func oneLine(text string, limit int) string {
-	return textutil.ShortenBytes(strings.Join(strings.Fields(textutil.ShortenBytes(text, 8*limit)), " "), limit)
+	return textutil.ShortenBytes(textutil.Squeeze(textutil.ShortenBytes(text, 8*limit)), limit)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -23,7 +24,7 @@ func parseEntity(ref string) (kind, name string, ok bool) {
 		return kindIssue, number, true
 	}
 	prefix, name, _ := strings.Cut(ref, ":")
-	name = strings.Join(strings.Fields(name), " ")
+	name = textutil.Squeeze(name)
 	for _, kind := range entityKinds {
 		if name != "" && strings.EqualFold(prefix, kind) {
 			return kind, name, true

@@ -72,7 +72,7 @@ func (out *loaded) addGraph(file item) {
 		id := slug
 		for taken[id] > 0 {
 			taken[slug]++
-			id = fmt.Sprintf("%s-%d", slug, taken[slug])
+			id = textutil.Numbered(slug, taken[slug])
 		}
 		ids[name], taken[id] = id, 1
 	}
@@ -118,13 +118,12 @@ func (out *loaded) graphRecords(file, text string) []graphRecord {
 }
 
 func (e *graphRecord) markdown(ids map[string]string) []byte {
-	flat := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	var lines []string
 	for _, observation := range e.Observations {
 		lines = append(lines, "- "+strings.ReplaceAll(strings.TrimSpace(observation), "\n", "\n  "))
 	}
 	for _, relation := range e.Relations {
-		lines = append(lines, fmt.Sprintf("- %s [[%s]]", flat(strings.ReplaceAll(relation.RelationType, "_", " ")), cmp.Or(ids[relation.To], lesson.Slug(relation.To))))
+		lines = append(lines, fmt.Sprintf("- %s [[%s]]", textutil.Squeeze(strings.ReplaceAll(relation.RelationType, "_", " ")), cmp.Or(ids[relation.To], lesson.Slug(relation.To))))
 	}
 	description := e.Name
 	if len(e.Observations) > 0 {
@@ -135,6 +134,6 @@ func (e *graphRecord) markdown(ids map[string]string) []byte {
 	if t := strings.ToLower(e.EntityType); t == "person" || t == "user" || t == "people" || e.Name == "default_user" {
 		kind = "user"
 	}
-	return lesson.New("# "+flat(e.Name)+"\n\n"+strings.Join(lines, "\n"),
+	return lesson.New("# "+textutil.Squeeze(e.Name)+"\n\n"+strings.Join(lines, "\n"),
 		lesson.Set("name", e.Name), lesson.Set("description", description), lesson.Set("type", kind), lesson.Set("topic", e.EntityType))
 }

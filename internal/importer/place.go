@@ -3,12 +3,12 @@ package importer
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -164,7 +164,7 @@ func (p *placer) freeIDs(items []*match) []string {
 	}
 	for i, it := range items {
 		for n := 2; ids[i] == ""; n++ {
-			if id := fmt.Sprintf("%s-%d", it.id, n); claim(id) {
+			if id := textutil.Numbered(it.id, n); claim(id) {
 				ids[i] = id
 				p.rename(it.id, id)
 			}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -73,7 +72,7 @@ func split(it item, l *lesson.Lesson, least int) ([]item, error) {
 		}
 		slug := lesson.Slug(description)
 		for n := 2; taken[slug] || lesson.IsIndexFile(slug+".md"); n++ {
-			slug = fmt.Sprintf("%s-%d", lesson.Slug(description), n)
+			slug = textutil.Numbered(lesson.Slug(description), n)
 		}
 		taken[slug] = true
 		data, err := lesson.Update(header, lesson.Set("description", textutil.Shorten(description, 200)))

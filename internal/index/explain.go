@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"gitmem/internal/textutil"
 )
 
 // An Explanation says why a lesson scored, and why it is or is not confident.
@@ -45,7 +47,7 @@ func (sc *scorer) explain(r rating) *Explanation {
 	found := map[string]bool{}
 	credited := make([]bool, len(sc.terms))
 	for slot, t := range sc.terms {
-		m := TermMatch{Word: shorten(t.word), Term: t.text, Synonym: t.meaning != t, Lessons: t.lessons, Weight: round(t.weight)}
+		m := TermMatch{Word: textutil.Head(t.word, maxWordSize), Term: t.text, Synonym: t.meaning != t, Lessons: t.lessons, Weight: round(t.weight)}
 		for f, n := range sc.counts[slot] {
 			if n > 0 {
 				m.Fields = append(m.Fields, field(f).String())
@@ -67,15 +69,13 @@ func (sc *scorer) explain(r rating) *Explanation {
 	}
 	for _, t := range slices.Concat(sc.unknown, sc.terms) {
 		if !found[t.word] && t.weight > chatterWeight && len(why.Missing) < maxMissing {
-			why.Missing, found[t.word] = append(why.Missing, shorten(t.word)), true
+			why.Missing, found[t.word] = append(why.Missing, textutil.Head(t.word, maxWordSize)), true
 		}
 	}
 	return why
 }
 
 func round(x float64) float64 { return math.Round(100*x) / 100 }
-
-func shorten(word string) string { return fmt.Sprintf("%.*s", maxWordSize, word) }
 
 func (v verdict) reason(h Hit, best float64) string {
 	switch v {

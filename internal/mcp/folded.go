@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 	"gitmem/templates"
 )
 
@@ -83,7 +84,7 @@ func foldedMarkup(text, own string, names []string) string {
 	case found[1] != "":
 		return found[1]
 	}
-	return strings.Join(strings.Fields(found[0]), " ")
+	return textutil.Squeeze(found[0])
 }
 
 // outsideCode returns a text without its code blocks and spans. A fence that is

@@ -16,6 +16,7 @@ import (
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/secret"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -137,7 +138,7 @@ func (m *Memory) written(id string) (Written, error) {
 }
 
 func (d *Draft) check() error {
-	d.Description, d.ID = strings.Join(strings.Fields(d.Description), " "), strings.TrimSuffix(d.ID, ".md")
+	d.Description, d.ID = textutil.Squeeze(d.Description), strings.TrimSuffix(d.ID, ".md")
 	if d.Description == "" {
 		return errors.New("a lesson needs a description")
 	}
@@ -285,7 +286,7 @@ func (w *Writer) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, err
 		return "", err
 	}
 	base := cmp.Or(d.ID, lesson.Slug(d.Description))
-	for id, n := base, 2; ; id, n = fmt.Sprintf("%s-%d", base, n), n+1 {
+	for id, n := base, 2; ; id, n = textutil.Numbered(base, n), n+1 {
 		_, err := tx.Read(store.LessonPath(id))
 		// Ids that differ only in case are one file on macOS and Windows.
 		if errors.Is(err, fs.ErrNotExist) && !slices.ContainsFunc(ix.Resolve(id), func(other string) bool { return lesson.FoldName(other) == lesson.FoldName(id) }) {

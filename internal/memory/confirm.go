@@ -9,11 +9,11 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory/anchor"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -84,7 +84,7 @@ func confirmation(l *lesson.Lesson, evidence string) []lesson.Change {
 	today := Today()
 	again := l.LastConfirmed.Truncate(24 * time.Hour).Equal(today)
 	changes := []lesson.Change{lesson.SetRaw("last_confirmed", lesson.FormatDate(today))}
-	entry := lesson.FormatDate(today) + ": " + cmp.Or(strings.Join(strings.Fields(evidence), " "), "confirmed")
+	entry := lesson.FormatDate(today) + ": " + cmp.Or(textutil.Squeeze(evidence), "confirmed")
 	if !slices.Contains(l.Evidence, entry) {
 		changes = append(changes, lesson.SetList("evidence", append(l.Evidence, entry)))
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -221,7 +222,7 @@ func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
 	id, existing := d.ID, false
 	err = personal.Writer().Update(ctx, "Promote", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionPromote)
-		for n := 2; ; id, n = fmt.Sprintf("%s-%d", d.ID, n), n+1 {
+		for n := 2; ; id, n = textutil.Numbered(d.ID, n), n+1 {
 			there, err := tx.Read(store.LessonPath(id))
 			if errors.Is(err, fs.ErrNotExist) {
 				return tx.Write(store.LessonPath(id), data)

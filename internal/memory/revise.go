@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"gitmem/internal/glob"
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 )
 
 // A Revision changes some fields of a lesson. Nil fields stay as they are.
@@ -55,7 +55,7 @@ func (w *Writer) Revise(ctx context.Context, ref, base string, r Revision) (Writ
 
 func (r Revision) keys() (keys []lesson.Change, err error) {
 	if r.Description != nil {
-		line := strings.Join(strings.Fields(*r.Description), " ")
+		line := textutil.Squeeze(*r.Description)
 		if line == "" {
 			return nil, errors.New("a lesson needs a description")
 		}

@@ -8,7 +8,7 @@ import (
 	"gitmem/internal/textutil"
 )
 
-func oneLine(text string) string { return Inert(strings.Join(strings.Fields(text), " ")) }
+func oneLine(text string) string { return Inert(textutil.Squeeze(text)) }
 
 // quoted marks every line as someone's text, so that none can pass for the
 // start of a message.

@@ -26,8 +26,10 @@ var options = [...]option{
 	{flag: "--creds", programs: "skopeo podman buildah", afterUser: ":"},
 	{flag: "-u", programs: "lftp", afterUser: ","},
 	{flag: "-U", programs: "smbclient rpcclient", afterUser: "%"},
-	{flag: "-p", programs: "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump 7z 7za rar unrar", attached: true},
-	{flag: "-p", programs: "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell twine"},
+	{flag: "-p", programs: "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh", attached: true},
+	{flag: "-p", programs: "mariadb mariadb-dump 7z 7za rar unrar", attached: true},
+	{flag: "-p", programs: "mongo mongosh mongodump mongorestore mongoexport mongoimport"},
+	{flag: "-p", programs: "sshpass login cqlsh cypher-shell twine"},
 	{flag: "-P", programs: "sqlcmd bcp zip unzip ipmitool"},
 	{flag: "-a", programs: "redis-cli valkey-cli"},
 	{flag: "-w", programs: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami"},
@@ -58,7 +60,8 @@ func argumentAt(text string, at int) (span, bool) {
 	flag := rest[:run(rest, "-_")]
 	if kind := kindOfName(flag); kind != "" && len(flag) > len("-pass") && flag != "--no-password" {
 		start, value := optionValue(text, at+len(flag))
-		return span{start, start + len(value), kind}, kind == password && isTypedPassword(value) || isRandomValue(value, 20)
+		isSecret := kind == password && isTypedPassword(value) || isRandomValue(value, 20)
+		return span{start, start + len(value), kind}, isSecret
 	}
 	for _, o := range &options {
 		isFlag := flag == o.flag || len(o.flag) == 2 && strings.HasPrefix(flag, o.flag)
@@ -109,15 +112,16 @@ func optionValue(text string, at int) (start int, value string) {
 
 // inCommand reports whether the command that before ends in runs one of the programs.
 func inCommand(before, programs string) bool {
-	before = strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(before[max(0, len(before)-maxArgument):])
-	command := before[strings.LastIndexAny(before, "\n`")+1:]
-	for _, separator := range []string{" | ", " && ", " || "} {
-		if at := strings.LastIndex(command, separator); at >= 0 {
-			command = command[at:]
-		}
+	command, names := before[max(0, len(before)-maxArgument):], strings.Fields(programs)
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(command, name) }) {
+		return false
 	}
-	names := strings.Fields(programs)
-	return slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\"'(;", r) }), func(word string) bool {
+	command = strings.ReplaceAll(strings.ReplaceAll(command, "\\\r\n", " "), "\\\n", " ")
+	for _, separator := range [...]string{"\n", "`", " | ", " && ", " || "} {
+		command = command[strings.LastIndex(command, separator)+1:]
+	}
+	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\"'(;", r) })
+	return slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains(names, strings.TrimSuffix(path.Base(word), ".exe"))
 	})
 }
@@ -126,7 +130,8 @@ func inCommand(before, programs string) bool {
 func statements(text string) []span {
 	var found []span
 	for i := range occurrences(text, " '") {
-		if before := text[max(0, i-16):i]; hasSuffixFold(before, "identified by") || hasSuffixFold(before, " password") {
+		before := text[max(0, i-16):i]
+		if hasSuffixFold(before, "identified by") || hasSuffixFold(before, " password") {
 			if start, value := optionValue(text, i); isTypedPassword(value) {
 				found = append(found, span{start, start + len(value), password})
 			}

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // occurrences yields the offset of each marker in text.
@@ -70,18 +69,6 @@ func urlSecrets(text string) []span {
 	return found
 }
 
-// isPassword passes over variables, templates and the words that manuals use.
-func isPassword(s string) bool {
-	switch strings.ToLower(s) {
-	case "password", "passwd", "pass", "pwd", "secret", "token", "pat", "key", "apikey", "api_key", "api-key",
-		"mypassword", "yourpassword", "x-oauth-basic", "postgres", "root", "admin", "guest", "test", "dev", "bar", "пароль":
-		return false
-	}
-	variable := strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
-	return len(s) >= 3 && !variable && !strings.ContainsAny(s[:1], "$<{[*") && !strings.Contains(s, "${") &&
-		(s[0] != '%' || s[len(s)-1] != '%' && s[1] != '(') && !isPlaceholder(s) && !isCutOff(s)
-}
-
 // The kinds of secret that are known by the name before them.
 const (
 	password    = "password"
@@ -105,8 +92,8 @@ func assignments(text string) []span {
 			}
 			start, value := valueAt(text, i+len(marker), kind)
 			done = start + len(value)
-			isCall := strings.HasPrefix(text[done:], "(")
-			if !isCall && !isCutOff(text[start:min(len(text), done+len("..."))]) && isSecretValue(name, value, kind, length) {
+			isCall, isSample := strings.HasPrefix(text[done:], "("), isCutOff(text[start:min(len(text), done+len("..."))])
+			if !isCall && !isSample && isSecretValue(name, value, kind, length) {
 				found = append(found, span{start, done, kind})
 			}
 		}
@@ -140,34 +127,8 @@ func isSecretValue(name, value, kind string, length int) bool {
 	// prose, such as "argon2id", and must look more like a password than that.
 	last := name[strings.LastIndexAny(name, " \n")+1:]
 	isVariable := last == strings.ToUpper(last) && len(last) > len("PASS")
-	return isVariable || len(value) >= 8 && value != strings.ToLower(value) && value != strings.ToUpper(value) && !isName(value)
-}
-
-func isRandomValue(value string, length int) bool {
-	return len(value) >= length && looksRandom(value) && !isPlaceholder(value) && !isIdentifier(value) && !isCutOff(value)
-}
-
-// isTypedPassword reports whether a value where a password belongs is one. People
-// choose words too, but add a digit or a sign.
-func isTypedPassword(value string) bool {
-	return len(value) >= 6 && isPassword(value) && !namesPassword(value) && !isIdentifier(value) && !strings.ContainsAny(value[:1], "-/") &&
-		strings.ContainsFunc(value, unicode.IsLetter) && (strings.ContainsAny(value, "0123456789!@#%^&") || looksRandom(value))
-}
-
-// namesPassword passes over stand-ins such as "db_password" and "TestPass123".
-func namesPassword(value string) bool {
-	lower := strings.ToLower(value)
-	return !looksRandom(value) && slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "key", "test"}, func(word string) bool { return strings.Contains(lower, word) })
-}
-
-// isName passes over names such as "PBKDF2-HMAC-SHA256", "env.S3Login" and "Argon2id".
-func isName(value string) bool {
-	return strings.ContainsAny(value, "./") || strings.Count(value, "-")+strings.Count(value, "_") > 1 || strings.HasPrefix(strings.ToLower(value), "argon2")
-}
-
-// isCutOff reports whether a value is a sample with a part left out.
-func isCutOff(value string) bool {
-	return strings.Contains(value, "...") || strings.Contains(value, "…")
+	isMixed := value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return isVariable || len(value) >= 8 && isMixed && !isName(value)
 }
 
 // assigned returns the kind of secret that follows the marker, if any, and the
@@ -201,14 +162,17 @@ func kindOfName(text string) string {
 	endsWithWord := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
 			at := len(text) - len(name)
-			return hasSuffixFold(text, name) && (at == 0 || !isLetter(text[at-1]) || isLower(text[at-1]) && isUpper(text[at]))
+			return hasSuffixFold(text, name) &&
+				(at == 0 || !isLetter(text[at-1]) || isLower(text[at-1]) && isUpper(text[at]))
 		})
 	}
 	switch {
-	case endsWith("password", "passwd", "passphrase", "passcode", "пароль", "dbpass", "pgpass", "sshpass", "requirepass"), endsWithWord("pass", "pwd", "pw"):
+	case endsWith("password", "passwd", "passphrase", "passcode", "пароль", "dbpass", "pgpass", "sshpass",
+		"requirepass"), endsWithWord("pass", "pwd", "pw"):
 		return password
-	case endsWith("secret", "api_key", "api-key", "api key", "apikey", "secret_key", "secret-key", "secret key", "secretkey", "access_key", "accesskey",
-		"access key", "accountkey", "private_key", "privatekey", "_token", "-token", "authtoken", "accesstoken", "access token", "api token"):
+	case endsWith("secret", "api_key", "api-key", "api key", "apikey", "secret_key", "secret-key", "secret key",
+		"secretkey", "access_key", "accesskey", "access key", "accountkey", "private_key", "privatekey",
+		"_token", "-token", "authtoken", "accesstoken", "access token", "api token"):
 		return secretValue
 	}
 	return ""
@@ -216,9 +180,4 @@ func kindOfName(text string) string {
 
 func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
-}
-
-// isIdentifier passes over paths and a blockchain's public addresses.
-func isIdentifier(value string) bool {
-	return strings.HasPrefix(value, "0x") && len(value) == 42 || strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "./")
 }

@@ -57,7 +57,8 @@ type span struct {
 
 // spans returns the secrets in order and without overlap.
 func spans(text string) []span {
-	found := slices.Concat(tokens(text), privateKeys(text), urlSecrets(text), assignments(text), arguments(text), statements(text))
+	found := slices.Concat(tokens(text), privateKeys(text), urlSecrets(text),
+		assignments(text), arguments(text), statements(text))
 	slices.SortStableFunc(found, func(a, b span) int { return a.start - b.start })
 	var kept []span
 	lineEnd, allowed := -1, false
@@ -78,12 +79,6 @@ func spans(text string) []span {
 	return kept
 }
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLower(c byte) bool  { return c-'a' < 26 }
-func isUpper(c byte) bool  { return c-'A' < 26 }
-func isLetter(c byte) bool { return c|0x20-'a' < 26 }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-
 // run returns the length of the letters, digits and extra bytes that s starts with.
 func run(s, extra string) int {
 	n := 0
@@ -91,37 +86,4 @@ func run(s, extra string) int {
 		n++
 	}
 	return n
-}
-
-// isPlaceholder reports whether a value only stands for a secret.
-func isPlaceholder(value string) bool {
-	lower := strings.ToLower(value)
-	for _, word := range [...]string{"example", "xxxxx", "your_", "your-", "yourtoken", "yourkey", "placeholder", "redacted", "changeme", "_here", "-here", "replace", "dummy", "sample", "change_me", "change-me"} {
-		if strings.Contains(lower, word) {
-			return true
-		}
-	}
-	var seen [256]bool
-	distinct := 0
-	for i := range len(value) {
-		if !seen[value[i]] {
-			seen[value[i]] = true
-			distinct++
-		}
-	}
-	return distinct < 3
-}
-
-// looksRandom tells generated text from words joined by dashes or capitals: it
-// keeps switching between digits and the two cases.
-func looksRandom(s string) bool {
-	switches, digits := 0, false
-	for i := 1; i < len(s); i++ {
-		a, b := s[i-1], s[i]
-		digits = digits || isDigit(b)
-		if isAlnum(a) && isAlnum(b) && (isDigit(a) != isDigit(b) || isLower(a) && isUpper(b)) {
-			switches++
-		}
-	}
-	return digits && switches*5 >= len(s) || switches*4 >= len(s) && len(s) >= 32
 }

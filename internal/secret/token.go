@@ -84,7 +84,8 @@ func tokens(text string) []span {
 			}
 			rest := text[i+len(f.prefix):]
 			body := strings.TrimRight(rest[:run(rest[:min(len(rest), maxToken)], f.extra)], ".")
-			if len(body) >= f.length && (f.check == nil || f.check(body)) && !isPlaceholder(body) && !f.isSample(rest, body) {
+			fits := len(body) >= f.length && (f.check == nil || f.check(body))
+			if fits && !isPlaceholder(body) && !f.isSample(rest, body) {
 				end := i + len(f.prefix) + len(strings.TrimRight(rest[:run(rest, f.extra)], "."))
 				found = append(found, span{i, end, f.kind})
 				i = end - 1
@@ -124,8 +125,6 @@ func startsWord(text string, i int) bool {
 }
 
 func isAWSKey(body string) bool { return len(body) == 16 && body == strings.ToUpper(body) }
-
-func hasDigit(body string) bool { return strings.ContainsAny(body, "0123456789") }
 
 // hasLongPart tells a key from a name like sk-learn-pipeline-notes.
 func hasLongPart(body string) bool {

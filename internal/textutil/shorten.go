@@ -1,16 +1,17 @@
 package textutil
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
+// Head returns at most the first limit characters of text, with no mark.
+func Head(text string, limit int) string { return fmt.Sprintf("%.*s", limit, text) }
+
 // Squeeze returns text on one line, with one space between its words.
 func Squeeze(text string) string {
-	if !strings.ContainsAny(text, "\n\r\t") && !strings.Contains(text, "  ") && !strings.Contains(text, "\u00a0") {
-		return strings.TrimSpace(text)
-	}
 	return strings.Join(strings.Fields(text), " ")
 }
 

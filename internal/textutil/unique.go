@@ -1,6 +1,9 @@
 package textutil
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // Unique keeps the first of each value, in order. It reuses the list's memory.
 func Unique[T comparable](list []T) []T { return UniqueBy(list, func(v T) T { return v }) }
@@ -17,4 +20,12 @@ func UniqueBy[T any, K comparable](list []T, key func(T) K) []T {
 		seen[k] = true
 		return repeated
 	})
+}
+
+// Numbered returns the nth name to try for something that needs a free one: name, name-2, name-3.
+func Numbered(name string, n int) string {
+	if n == 1 {
+		return name
+	}
+	return name + "-" + strconv.Itoa(n)
 }

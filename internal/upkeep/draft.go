@@ -9,6 +9,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -96,7 +97,7 @@ func (d *draft) editText(path string, private bool, change func(old string) stri
 // roomFor returns id, or id with a number, such that text of the given privacy
 // can be added to that lesson: it is on the same side, settled, and not full.
 func (d *draft) roomFor(id string, private bool, size int) (string, error) {
-	for name, n := id, 2; ; name, n = fmt.Sprintf("%s-%d", id, n), n+1 {
+	for name, n := id, 2; ; name, n = textutil.Numbered(id, n), n+1 {
 		f, err := d.read(store.LessonPath(name))
 		if err != nil {
 			return "", err

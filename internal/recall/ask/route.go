@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gitmem/internal/index/words"
+	"gitmem/internal/textutil"
 )
 
 // A route is where a question's wording points, and what it is about.
@@ -67,7 +68,7 @@ func routeOf(question string) route {
 			r.sources = append(r.sources, c.source)
 		}
 	}
-	r.subject = strings.Join(strings.Fields(r.subject), " ")
+	r.subject = textutil.Squeeze(r.subject)
 	if len(words.Terms(r.subject)) == 0 {
 		r.subject = ""
 	}

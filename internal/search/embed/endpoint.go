@@ -20,6 +20,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/secret"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -128,8 +129,8 @@ func (c *client) embed(ctx context.Context, texts []string, kind textKind) ([][]
 	inputs := make([]string, len(texts))
 	for i, text := range texts {
 		// Masked before the final cut, which could leave half a secret unrecognised.
-		text = secret.Mask(shorten(text, 8*maxTextRunes))
-		inputs[i] = taskPrefix(c.model, kind) + shorten(strings.Join(strings.Fields(text), " "), maxTextRunes)
+		text = secret.Mask(textutil.Head(text, 8*maxTextRunes))
+		inputs[i] = taskPrefix(c.model, kind) + textutil.Head(textutil.Squeeze(text), maxTextRunes)
 	}
 	return c.persist(ctx, inputs)
 }
@@ -160,7 +161,7 @@ func (c *client) persist(ctx context.Context, texts []string) ([][]float32, erro
 			rest, err := c.persist(ctx, texts[len(texts)/2:])
 			return append(vectors, rest...), err
 		case r.maybeTooLarge() && length > minTextRunes:
-			texts = []string{shorten(texts[0], length/2)}
+			texts = []string{textutil.Head(texts[0], length/2)}
 		default:
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/search/embed/hub"
 	"gitmem/internal/search/embed/local"
+	"gitmem/internal/textutil"
 )
 
 // The models that can be downloaded by name. Both are under Apache 2.0.
@@ -98,7 +99,7 @@ func (m localModel) embed(ctx context.Context, texts []string, kind textKind) ([
 	}
 	inputs := make([]string, len(texts))
 	for i, text := range texts {
-		inputs[i] = taskPrefix(m.name(), kind) + shorten(text, 16*limit)
+		inputs[i] = taskPrefix(m.name(), kind) + textutil.Head(text, 16*limit)
 	}
 	return m.Embed(ctx, inputs, limit)
 }

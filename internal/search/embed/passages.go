@@ -2,13 +2,13 @@ package embed
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -56,8 +56,6 @@ func summary(l *lesson.Lesson) string {
 
 // plain drops Markdown's marks, since each costs a token, and what no model would reach.
 func plain(text string) string {
-	fields := strings.FieldsFunc(shorten(text, 4*passageBytes), func(r rune) bool { return r <= ' ' || strings.ContainsRune("#*`|>", r) })
+	fields := strings.FieldsFunc(textutil.Head(text, 4*passageBytes), func(r rune) bool { return r <= ' ' || strings.ContainsRune("#*`|>", r) })
 	return strings.Join(slices.DeleteFunc(fields, func(f string) bool { return strings.Trim(f, "-=:") == "" }), " ")
 }
-
-func shorten(text string, runes int) string { return fmt.Sprintf("%.*s", runes, text) }

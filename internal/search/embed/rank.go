@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
+	"gitmem/internal/textutil"
 )
 
 const (
@@ -120,7 +121,7 @@ func rank(ctx context.Context, lib *memory.Library, text string, timeout time.Du
 		return nil, err
 	}
 	defer x.model.close()
-	if strings.TrimSpace(text) == "" || !x.model.understands(shorten(text, maxTextRunes)) {
+	if strings.TrimSpace(text) == "" || !x.model.understands(textutil.Head(text, maxTextRunes)) {
 		return nil, nil
 	}
 	if timeout > 0 && !x.isLocal() {
