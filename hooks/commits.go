@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/git"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
@@ -104,7 +105,7 @@ func (w commitWatch) noteCommitsIn(ctx context.Context, p *project.Project) erro
 	for i, c := range slices.Backward(commits) {
 		// What a merge, pull or checkout brought in is older than the command. The
 		// commit that it ends on may be too, if it was given a date.
-		if !c.Time.Before(before.At.Truncate(time.Second)) || i == 0 && known && !w.call.Failed && w.call.runs("git commit") {
+		if !c.CommitTime.Before(before.At.Truncate(time.Second)) || i == 0 && known && !w.call.Failed && w.call.runs("git commit") {
 			if w.amends() && w.credited(before.Commit) {
 				w.replace(before.Commit, c)
 			}
@@ -126,7 +127,7 @@ func (w commitWatch) credited(hash string) bool {
 }
 
 // replace keeps an amended commit from asking for a second lesson.
-func (w commitWatch) replace(old string, c project.Commit) {
+func (w commitWatch) replace(old string, c git.Commit) {
 	commits := *w.commits
 	commits[slices.IndexFunc(commits, func(known session.Commit) bool { return known.Hash == old })] = journalCommit(c)
 	if at := slices.Index(w.owing.Owed, old[:7]); at >= 0 {
@@ -134,8 +135,8 @@ func (w commitWatch) replace(old string, c project.Commit) {
 	}
 }
 
-func (w commitWatch) credit(c project.Commit) {
-	w.turn.Committed = append(w.turn.Committed, c.Files...)
+func (w commitWatch) credit(c git.Commit) {
+	w.turn.Committed = append(w.turn.Committed, c.Paths()...)
 	w.tasks.note(c.Message)
 	if w.credited(c.Hash) {
 		return
@@ -149,6 +150,6 @@ func (w commitWatch) credit(c project.Commit) {
 	}
 }
 
-func journalCommit(c project.Commit) session.Commit {
+func journalCommit(c git.Commit) session.Commit {
 	return session.Commit{Hash: c.Hash, Subject: session.Excerpt(c.Subject(), commandExcerpt)}
 }

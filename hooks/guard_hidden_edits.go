@@ -13,6 +13,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
@@ -84,10 +85,11 @@ func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rule
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitPatience/3)
 	defer cancel()
-	diffs, _ := g.library.Project.UncommittedDiff(ctx, files) // after a timeout, only paths are judged
+	// After a timeout, only paths are judged.
+	diffs, _ := g.library.Project.Git().Diff(ctx, "HEAD", git.WorkingTree, git.DiffOptions{Paths: files, Patch: true})
 	for _, diff := range diffs {
 		// A file that is gone may have moved to one that git does not track yet.
-		if diff.Kind == 'D' {
+		if diff.Kind == git.Deleted {
 			continue
 		}
 		for _, hunk := range diff.Hunks {
@@ -145,26 +147,6 @@ func (g hiddenEdits) find(
 // changesIn asks git how the files that differ from HEAD, and those that were committed, have changed.
 func changesIn(ctx context.Context, p *project.Project, committed []string) (map[string]rules.Trigger, error) {
 	kinds := map[string]rules.Trigger{}
-	note := func(changes []project.FileChange, wanted func(name string) bool) {
-		set := func(name string, kind rules.Trigger) {
-			if wanted(name) {
-				kinds[name] = kind
-			}
-		}
-		for _, change := range slices.Backward(changes) { // so that the newest wins
-			switch change.Kind {
-			case 'R':
-				set(change.From, rules.Delete)
-				set(change.Path, rules.Create)
-			case 'A':
-				set(change.Path, rules.Create)
-			case 'D':
-				set(change.Path, rules.Delete)
-			default:
-				set(change.Path, rules.Modify)
-			}
-		}
-	}
 	for _, name := range committed {
 		kinds[name] = rules.Modify
 		if !fsutil.Exists(filepath.Join(p.Root, name)) {
@@ -172,12 +154,30 @@ func changesIn(ctx context.Context, p *project.Project, committed []string) (map
 		}
 	}
 	if len(committed) > 0 {
-		recent, _ := p.RecentChanges(ctx, maxCommits) // without them a new file counts as modified
-		note(recent, func(name string) bool { _, ok := kinds[name]; return ok })
+		recent, _ := p.Commits(ctx, "HEAD", maxCommits)  // without them a new file counts as modified
+		for _, commit := range slices.Backward(recent) { // so that the newest wins
+			for _, change := range commit.Changes {
+				if _, wasCommitted := kinds[change.Path]; wasCommitted {
+					kinds[change.Path] = triggerOf(change)
+				}
+			}
+		}
 	}
-	dirty, err := p.UncommittedChanges(ctx)
-	note(dirty, func(string) bool { return true })
+	dirty, err := p.Git().Status(ctx)
+	for _, change := range slices.Backward(dirty) { // a file that left the index is listed again, as untracked
+		kinds[change.Path] = triggerOf(change)
+	}
 	return kinds, err
+}
+
+func triggerOf(change git.Change) rules.Trigger {
+	switch change.Kind {
+	case git.Added:
+		return rules.Create
+	case git.Deleted:
+		return rules.Delete
+	}
+	return rules.Modify
 }
 
 // changedSince goes by the nearest folder for a file that has been deleted.

@@ -23,10 +23,10 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/git"
 	"gitmem/internal/index/words"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/rules"
@@ -59,7 +59,7 @@ const patience = 15 * time.Second
 // still exit 0.
 func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) error {
 	go session.Prepare()
-	ctx, giveUp := context.WithTimeout(project.Offline(ctx), patience)
+	ctx, giveUp := context.WithTimeout(git.Offline(ctx), patience)
 	defer giveUp()
 	entries, err := client.Named(opts.Client)
 	if err != nil {

@@ -113,8 +113,8 @@ func lastCommitted(ctx context.Context, p *project.Project) (files []string) {
 	defer cancel()
 	commits, _ := p.Commits(ctx, "HEAD", 3)
 	for _, c := range commits {
-		if time.Since(c.Time) < recentWork && !c.First {
-			files = append(files, c.Files...)
+		if time.Since(c.CommitTime) < recentWork && len(c.Parents) > 0 {
+			files = append(files, c.Paths()...)
 		}
 	}
 	const maxFiles = 50

@@ -10,9 +10,9 @@ import (
 
 	"gitmem/internal/chats"
 	"gitmem/internal/client/setup"
+	"gitmem/internal/git"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/internal/project"
 	"gitmem/internal/search/embed"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
@@ -56,7 +56,7 @@ func (c *backgroundCmd) Run(e *env) error {
 	defer cancel()
 	m, err := openForJob()
 	if errors.Is(err, memory.ErrNotInitialized) {
-		return indexPersonal(project.Offline(ctx))
+		return indexPersonal(git.Offline(ctx))
 	} else if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (c *backgroundCmd) Run(e *env) error {
 		case j.online:
 			online.Go(func() { failures[i] = c.serve(ctx, state, j) })
 		default:
-			failures[i] = c.serve(project.Offline(ctx), state, j)
+			failures[i] = c.serve(git.Offline(ctx), state, j)
 		}
 	}
 	online.Wait()

@@ -106,3 +106,11 @@ func (r Runner) Status(ctx context.Context) ([]Change, error) {
 func HasKind(changes []Change, kind Kind) bool {
 	return slices.ContainsFunc(changes, func(c Change) bool { return c.Kind == kind })
 }
+
+// Paths lists the files of some changes. A renamed one is listed under its new name.
+func Paths(changes []Change) (paths []string) {
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}

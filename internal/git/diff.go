@@ -206,7 +206,9 @@ func (r Runner) compare(ctx context.Context, c comparison, options, pathspecs []
 	}
 	// Above this size git calls a file binary without reading it.
 	r = r.With("GIT_LITERAL_PATHSPECS=0").WithConfig("core.bigfilethreshold", strconv.Itoa(maxCompared))
-	fixed := []string{command, "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"}
+	fixed := []string{
+		command, "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=dirty",
+	}
 	out, err := r.Run(ctx, stdin, slices.Concat(fixed, options, sides, []string{"--"}, pathspecs)...)
 	return string(out), err
 }

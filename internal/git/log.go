@@ -26,6 +26,9 @@ func (c Commit) Subject() string {
 	return subject
 }
 
+// Paths lists the files of the commit's Changes.
+func (c Commit) Paths() []string { return Paths(c.Changes) }
+
 // Trailer returns the value of the last line "key: value" below the subject, or "".
 func (c Commit) Trailer(key string) string {
 	at := strings.LastIndex(c.Message, "\n"+key+": ")
@@ -102,7 +105,10 @@ func parseLog(out string) (commits []Commit) {
 
 // RevList returns the hashes that git rev-list prints for its arguments.
 func (r Runner) RevList(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.Text(ctx, slices.Concat([]string{"rev-list"}, args, []string{"--"})...)
+	if !slices.Contains(args, "--") { // so that no revision is taken for a file
+		args = append(slices.Clip(args), "--")
+	}
+	out, err := r.Text(ctx, append([]string{"rev-list"}, args...)...)
 	return strings.Fields(out), err
 }
 

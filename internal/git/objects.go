@@ -196,3 +196,8 @@ func BlobHash(data []byte, like string) string {
 	sum.Write(data)
 	return hex.EncodeToString(sum.Sum(nil))
 }
+
+// ObjectFormat returns "sha1" or "sha256".
+func (r Runner) ObjectFormat(ctx context.Context) (string, error) {
+	return r.Text(ctx, "rev-parse", "--show-object-format")
+}

@@ -62,6 +62,15 @@ func LooseRefs(gitDir, prefix string) (names []string) {
 	return names
 }
 
+// LooseRemotes names the remotes that have a folder of refs.
+func LooseRemotes(gitDir string) (names []string) {
+	entries, _ := os.ReadDir(filepath.Join(gitDir, "refs", "remotes"))
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
 // A ReflogEntry is one move of a ref.
 type ReflogEntry struct{ Old, New, Message string }
 

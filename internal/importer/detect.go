@@ -59,7 +59,7 @@ type reader struct {
 	config *engineConfig
 	pinned int // characters of always-on rules
 
-	arrivals map[string]project.Arrival // by note
+	arrivals map[string]arrival // by note
 }
 
 // A folder is one collection of lessons. Ids are relative to it.

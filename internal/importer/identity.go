@@ -1,11 +1,14 @@
 package importer
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 	"gitmem/internal/project"
 )
@@ -91,7 +94,15 @@ func (r *reader) readVersions(files []*sourceFile) error {
 	for _, f := range files {
 		paths = append(paths, f.inRepo)
 	}
-	blobs, err := repo.Committed(r.ctx, paths)
+	var entries []git.TreeEntry
+	var err error
+	if repo.Head(r.ctx) != "" {
+		entries, err = repo.Git().Tree(r.ctx, "HEAD", project.Covering(paths)...)
+	}
+	blobs := map[string]string{}
+	for _, entry := range entries {
+		blobs[entry.Path] = entry.Hash
+	}
 	if err != nil && files[0].place != "" {
 		return err
 	}
@@ -114,8 +125,29 @@ func (id *identity) names() []string {
 }
 
 // versions lists what the checkout's history has had of a committed file.
-func (r *reader) versions(f *sourceFile) ([]project.Version, error) {
-	return f.repo.Versions(r.ctx, append([]string{f.inRepo}, f.former...)...)
+func (r *reader) versions(f *sourceFile) (versions []fileVersion, err error) {
+	commits, err := f.repo.Git().Log(r.ctx, git.LogQuery{
+		Revisions: []string{"HEAD"}, Options: []string{"-c", "--topo-order"}, Changes: true,
+		Paths: append([]string{f.inRepo}, f.former...),
+	})
+	for _, commit := range commits {
+		for _, c := range commit.Changes {
+			versions = append(versions, fileVersion{commit.Hash, c.Path, c.New, commit.CommitTime})
+		}
+	}
+	return versions, err
+}
+
+// A fileVersion is a file as a commit left it.
+type fileVersion struct {
+	Commit, Path, Blob string
+	Time               time.Time
+}
+
+// isCheckoutOf reports whether data is a blob's content, with either kind of line end.
+func isCheckoutOf(blob string, data []byte) bool {
+	return blob == git.BlobHash(data, blob) ||
+		blob == git.BlobHash(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), blob)
 }
 
 // onceGave returns the lesson with a digest that a committed file gives, or gave earlier
@@ -150,10 +182,10 @@ func (r *reader) isBehind(f *sourceFile, imported *version) (bool, error) {
 	if err != nil || len(versions) == 0 {
 		return true, err
 	}
-	last, known := versions[0], f.repo.HasCommit(r.ctx, was.commit)
-	hadIt := slices.ContainsFunc(versions, func(v project.Version) bool { return strings.HasPrefix(v.Blob, was.blob) })
+	last, known := versions[0], f.repo.Git().Resolve(git.Offline(r.ctx), was.commit, "commit") != ""
+	hadIt := slices.ContainsFunc(versions, func(v fileVersion) bool { return strings.HasPrefix(v.Blob, was.blob) })
 	switch {
-	case known && f.repo.IsAncestor(r.ctx, last.Commit, was.commit):
+	case known && f.repo.Git().IsAncestor(git.Offline(r.ctx), last.Commit, was.commit):
 		return true, nil
 	case hadIt:
 		return false, nil
@@ -162,8 +194,9 @@ func (r *reader) isBehind(f *sourceFile, imported *version) (bool, error) {
 		return !last.Time.After(imported.time), nil
 	}
 	// The two have diverged. Work that was amended or squashed gives way, and so does a side branch to a trunk.
-	branches, err := f.repo.BranchesWith(r.ctx, was.commit)
-	givesWay := len(branches) == 0 || f.repo.IsTrunk(f.repo.Branch()) && !slices.ContainsFunc(branches, f.repo.IsTrunk)
+	branches, err := f.repo.Branches(git.Offline(r.ctx), was.commit)
+	isTrunk := func(b project.Branch) bool { return f.repo.IsTrunk(b.Name) }
+	givesWay := len(branches) == 0 || f.repo.IsTrunk(f.repo.Branch()) && !slices.ContainsFunc(branches, isTrunk)
 	return !givesWay, err
 }
 
@@ -171,7 +204,7 @@ func (r *reader) isBehind(f *sourceFile, imported *version) (bool, error) {
 func (r *reader) descendsFrom(repo *project.Project, commit string) bool {
 	key := repo.Root + "\x00" + commit
 	if _, asked := r.inHead[key]; !asked {
-		r.inHead[key] = repo.IsAncestor(r.ctx, commit, "HEAD")
+		r.inHead[key] = repo.Git().IsAncestor(git.Offline(r.ctx), commit, "HEAD")
 	}
 	return r.inHead[key]
 }

@@ -15,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/project"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
 )
@@ -103,7 +102,7 @@ func (r *reader) loadFile(f *sourceFile) (out loaded) {
 		out.unreadable(r.name(f.path), err)
 		return out
 	}
-	f.draft = f.committed != "" && !project.IsCheckoutOf(f.committed, data)
+	f.draft = f.committed != "" && !isCheckoutOf(f.committed, data)
 	f.private = r.whyPrivate(f, textutil.Readable(data))
 	return r.convert(f, data)
 }

@@ -29,7 +29,7 @@ func (r *reader) findOrigins() {
 	ctx, cancel := context.WithTimeout(r.ctx, originPatience)
 	defer cancel()
 	var err error
-	r.arrivals, err = r.project.Arrivals(ctx, notes)
+	r.arrivals, err = arrivalsOf(ctx, r.project, notes)
 	if err != nil {
 		r.report.note("the project's history could not be read in full, so some lessons lack their origin_files")
 	}

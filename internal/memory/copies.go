@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -34,7 +35,7 @@ func borrowedStore(p *project.Project) string {
 
 // openCopy gives a copied project a store of its own. It uses no network.
 func openCopy(p *project.Project, opts Options) (*Memory, error) {
-	ctx, cancel := context.WithTimeout(project.Offline(context.Background()), time.Minute)
+	ctx, cancel := context.WithTimeout(git.Offline(context.Background()), time.Minute)
 	defer cancel()
 	unlock, err := lockCreation(ctx, p)
 	if err != nil {

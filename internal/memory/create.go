@@ -36,7 +36,7 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	if _, err := store.Open(p.Root, store.Options{}); err == nil {
 		return nil, false, fmt.Errorf("%s is a gitmem store; run init in the project", p.Root)
 	}
-	objectFormat, err := p.ObjectFormat(ctx)
+	objectFormat, err := p.Git().ObjectFormat(ctx)
 	if err != nil {
 		return nil, false, err
 	}

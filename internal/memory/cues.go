@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"time"
 
+	"gitmem/internal/git"
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/index/survey"
@@ -102,7 +103,7 @@ func (lib *Library) renames(ctx context.Context) []survey.Rename {
 	committed, _ := lib.Project.RecentChanges(ctx, commits)
 	var renames []survey.Rename
 	for _, c := range append(changes, committed...) {
-		if c.Kind == 'R' {
+		if c.Kind == git.Renamed {
 			renames = append(renames, survey.Rename{From: c.From, To: c.Path})
 		}
 	}

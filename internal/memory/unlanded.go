@@ -164,7 +164,7 @@ func (lib *Library) checkoutWork() *checkoutWork {
 	}
 	p, s := lib.Project, fsutil.ReadState[standings](lib.standingsFile())
 	w := &checkoutWork{branch: p.Branch()}
-	w.former = sync.OnceValue(func() []string { return p.Reflog(w.branch).FormerNames() })
+	w.former = sync.OnceValue(func() []string { return landing.FormerNames(p, w.branch) })
 	sameHead, sameBranch := s.Head != "" && s.Head == p.HeadInFiles(), s.Head != "" && s.Branch == w.branch
 	w.upToDate = sameHead && sameBranch && (lib.opts.Hurried || s.Refs == p.BranchesStamp())
 	// A branch that has moved on has what it had. Another most likely has what the trunk has.
@@ -228,7 +228,7 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 		return nil, nil
 	}
 	ledgerFile := lib.Local("cache", "landed", "ledger.json")
-	ledger := fsutil.ReadState[landing.Ledger](ledgerFile)
+	ledger := fsutil.ReadState[landing.Progress](ledgerFile)
 	verdicts, err := ledger.Judge(ctx, lib.Project, head, works)
 	if err != nil {
 		return nil, fmt.Errorf("read the project's history: %w", err)

@@ -89,7 +89,7 @@ func (lib *Library) moment(ctx context.Context, when string) (time.Time, *store.
 	}
 	if lib.Project != nil {
 		if commits, _ := lib.Project.Commits(ctx, when, 1); len(commits) == 1 {
-			return commits[0].Time, nil, nil
+			return commits[0].CommitTime, nil, nil
 		}
 	}
 	return t, nil, fmt.Errorf("no such revision, and %w", dateErr)

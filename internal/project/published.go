@@ -30,24 +30,25 @@ func (p *Project) IsPushed(ctx context.Context, commit string) bool {
 
 func (p *Project) pushedOf(ctx context.Context, head string) (*Pushed, error) {
 	pushed := &Pushed{project: p, ahead: map[string]bool{}}
-	remotes, err := p.git().Text(ctx, "remote")
-	pushed.noRemote = err == nil && remotes == ""
+	config, err := p.Git().Settings(ctx)
+	remotes := remotesIn(config)
+	pushed.noRemote = err == nil && len(remotes) == 0
 	if err != nil || pushed.noRemote || head == "" {
 		return pushed, err
 	}
 	theirs := "--remotes"
-	if slices.Contains(strings.Fields(remotes), "origin") {
+	if slices.Contains(remotes, "origin") {
 		theirs += "=origin"
 	}
-	commits, err := p.offline().Text(ctx, "rev-list", "--boundary", head, "--not", theirs, "--")
-	for _, commit := range strings.Fields(commits) {
+	commits, err := p.Git().RevList(git.Offline(ctx), "--boundary", head, "--not", theirs)
+	for _, commit := range commits {
 		if tip, isBoundary := strings.CutPrefix(commit, "-"); isBoundary {
 			pushed.tips = append(pushed.tips, tip)
 		} else {
 			pushed.ahead[commit] = true
 		}
 	}
-	if commits == "" && err == nil {
+	if len(commits) == 0 && err == nil {
 		pushed.tips = []string{head}
 	}
 	return pushed, err
@@ -56,39 +57,38 @@ func (p *Project) pushedOf(ctx context.Context, head string) (*Pushed, error) {
 // Lacks reports whether a commit of HEAD has yet to be pushed.
 func (p *Pushed) Lacks(commit string) bool { return p.ahead[commit] }
 
+// maxNamed is how many paths surely fit on a command line in Windows.
+const maxNamed = 100
+
 // Files returns those of some files that the remote has, in their order. Without
 // a remote it returns those that git does not ignore.
 func (p *Pushed) Files(ctx context.Context, files []string) ([]string, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	var listings [][]string
+	listed, paths := map[string]bool{}, files
+	if len(files) > maxNamed {
+		paths = Covering(files)
+	}
 	if p.noRemote {
-		listings = [][]string{{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}}
-	}
-	for _, tip := range p.tips {
-		listings = append(listings, []string{"ls-tree", "-r", "-z", "--name-only", tip, "--"})
-	}
-	listed := map[string]bool{}
-	for _, args := range listings {
-		out, err := p.project.offline().Run(ctx, nil, append(args, pathspecsFor(files)...)...)
+		notIgnored, err := p.project.Files(ctx, paths...)
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range git.Fields(out) {
+		for _, file := range notIgnored {
 			listed[file] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !listed[file] }), nil
-}
-
-// pathspecsFor returns paths that cover the files and fit on a command line.
-func pathspecsFor(files []string) []string {
-	const few = 20
-	if len(files) <= few {
-		return files
+	for _, tip := range p.tips {
+		entries, err := p.project.Git().Tree(git.Offline(ctx), tip, paths...)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			listed[entry.Path] = true
+		}
 	}
-	return placesOf(files)
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !listed[file] }), nil
 }
 
 // Published returns those of some files that gitmem may name in a lesson of its

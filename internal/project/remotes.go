@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,65 +11,76 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
 )
 
-// remoteName returns origin, or the only other remote that has fetched anything.
-// It starts no process.
-func (p *Project) remoteName() string {
-	if remotes, _ := os.ReadDir(filepath.Join(p.CommonDir, "refs", "remotes")); len(remotes) == 1 {
-		return remotes[0].Name()
-	}
-	return "origin"
-}
-
-// remotesInFile returns the values in the clone's own config file, by remote and key. It starts no process.
-func (p *Project) remotesInFile() map[string]map[string][]string {
-	config, _ := fsutil.ReadTracked(filepath.Join(p.CommonDir, "config"))
-	remotes := map[string]map[string][]string{}
-	var section map[string][]string // nil outside a remote's
-	for line := range strings.Lines(string(config)) {
-		key, value, _ := strings.Cut(line, "=")
-		key = strings.TrimSpace(key)
-		if name, isRemote := strings.CutPrefix(key, `[remote "`); isRemote {
-			name = strings.TrimSuffix(name, `"]`)
-			if remotes[name] == nil {
-				remotes[name] = map[string][]string{}
-			}
-			section = remotes[name]
-		} else if strings.HasPrefix(key, "[") {
-			section = nil
-		} else if key = strings.ToLower(key); section != nil {
-			section[key] = append(section[key], strings.ReplaceAll(strings.Trim(value, " \t\r\n\""), `\\`, `\`))
-		}
-	}
-	return remotes
+// RemoteURL returns where the project fetches from and, if that differs,
+// pushes to: origin, else its only remote. Both are empty if it has neither.
+func (p *Project) RemoteURL(ctx context.Context) (url, pushURL string, err error) {
+	config, err := p.Git().Settings(ctx)
+	url, pushURL = p.remoteURLIn(config)
+	return url, pushURL, err
 }
 
 // Origin is [Project.RemoteURL] without a process, and so sees only the clone's own config file.
-func (p *Project) Origin() (url, pushURL string) {
-	remotes := p.remotesInFile()
-	for name, keys := range remotes {
-		if name == "origin" || len(remotes) == 1 {
-			return AbsURL(p.MainRoot(), cmp.Or(keys["url"]...)), AbsURL(p.MainRoot(), cmp.Or(keys["pushurl"]...))
+func (p *Project) Origin() (url, pushURL string) { return p.remoteURLIn(p.ownConfig()) }
+
+func (p *Project) ownConfig() git.Config {
+	config, _ := git.ReadConfig(filepath.Join(p.CommonDir, "config")) // git names a fault in it soon enough
+	return config
+}
+
+func (p *Project) remoteURLIn(config git.Config) (url, pushURL string) {
+	remotes, name := remotesIn(config), "origin"
+	if len(remotes) == 1 {
+		name = remotes[0]
+	} else if !slices.Contains(remotes, name) {
+		return "", ""
+	}
+	first := func(key string) string { return AbsURL(p.MainRoot(), cmp.Or(config.All("remote."+name+key)...)) }
+	return first(".url"), first(".pushurl")
+}
+
+// remotesIn names the remotes that have a URL.
+func remotesIn(config git.Config) (names []string) {
+	for _, s := range config {
+		key, isRemote := strings.CutPrefix(s.Key, "remote.")
+		if name, isURL := strings.CutSuffix(key, ".url"); isRemote && isURL && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return "", ""
+	return names
 }
 
-// Fetched returns the ref under which the clone keeps a branch of its remote, and
-// the commit there, or "". Only a reftable repository needs a process for it.
-func (p *Project) Fetched(ctx context.Context, branch string) (ref, commit string) {
-	ref = "refs/remotes/" + p.remoteName() + "/" + branch
-	if fsutil.Exists(filepath.Join(p.CommonDir, "reftable")) {
-		commit, _ = p.commitOf(ctx, ref)
-		return ref, commit
+// AbsURL makes a remote that is a relative path usable from any folder.
+func AbsURL(base, url string) string {
+	beforeSlash, _, _ := strings.Cut(url, "/")
+	if url == "" || filepath.IsAbs(url) || strings.Contains(beforeSlash, ":") || strings.HasPrefix(url, "~") {
+		return url
 	}
-	return ref, git.ReadRef(p.CommonDir, ref)
+	return filepath.Join(base, url)
 }
 
-// ConfigStamp changes whenever the clone's own git config does. It starts no process.
+// Names lists what the project may be called: the last part of its remote's
+// URL, which is the same on every clone, and its folder's name.
+func (p *Project) Names() []string {
+	var names []string
+	for _, url := range p.ownConfig().All("remote.origin.url") {
+		names = append(names, repositoryName(url))
+	}
+	folder := p.MainRoot()
+	if base := filepath.Base(p.CommonDir); base != ".git" && !strings.HasPrefix(base, ".") {
+		folder = p.CommonDir // a bare clone's worktrees have names of their own
+	}
+	return append(names, repositoryName(folder))
+}
+
+func repositoryName(url string) string {
+	url = strings.TrimSuffix(strings.TrimRight(filepath.ToSlash(url), "/"), "/.git")
+	return strings.TrimSuffix(url[strings.LastIndexAny(url, "/:")+1:], ".git")
+}
+
+// ConfigStamp returns a text that changes whenever the clone's own git config does.
 func (p *Project) ConfigStamp() string {
 	info, err := os.Stat(filepath.Join(p.CommonDir, "config"))
 	if err != nil {
@@ -80,19 +92,16 @@ func (p *Project) ConfigStamp() string {
 // FetchRemedy returns "" if a plain fetch brings a branch of the remote, and otherwise
 // a command that makes it do so.
 func (p *Project) FetchRemedy(ctx context.Context, branch string) (string, error) {
-	settings, err := p.git().Settings(ctx)
+	config, err := p.Git().Settings(ctx)
 	remote, ref := p.remoteName(), "refs/heads/"+branch
-	if err != nil || p.Bare || !slices.ContainsFunc(settings, func(s git.Setting) bool { return s.Key == "remote."+remote+".url" }) {
+	if err != nil || p.Bare || !slices.Contains(remotesIn(config), remote) {
 		return "", err
 	}
-	fetched := false
-	for _, s := range settings {
-		if s.Key != "remote."+remote+".fetch" {
-			continue
-		}
-		source, target, _ := strings.Cut(strings.TrimPrefix(s.Value, "+"), ":")
+	key, fetched := "remote."+remote+".fetch", false
+	for _, refspec := range config.All(key) {
+		source, target, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
 		if excluded, negative := strings.CutPrefix(source, "^"); negative && matchesRefspec(excluded, ref) {
-			return fmt.Sprintf("git config --fixed-value --unset %s '%s'", s.Key, s.Value), nil
+			return fmt.Sprintf("git config --fixed-value --unset %s '%s'", key, refspec), nil
 		}
 		fetched = fetched || matchesRefspec(source, ref) && strings.HasPrefix(target, "refs/remotes/"+remote+"/")
 	}
@@ -112,55 +121,21 @@ func matchesRefspec(pattern, ref string) bool {
 	return ok && strings.HasSuffix(rest, after)
 }
 
-// RemoteURL returns where the project fetches from and, if that differs,
-// pushes to: origin, else its only remote. Both are empty if it has neither.
-func (p *Project) RemoteURL(ctx context.Context) (url, pushURL string, err error) {
-	settings, err := p.git().Settings(ctx)
-	if err != nil {
-		return "", "", err
-	}
-	urls, pushURLs := map[string]string{}, map[string]string{}
-	for _, s := range settings {
-		key, ok := strings.CutPrefix(s.Key, "remote.")
-		if name, isURL := strings.CutSuffix(key, ".url"); ok && isURL {
-			urls[name] = cmp.Or(urls[name], s.Value)
-		} else if name, isPushURL := strings.CutSuffix(key, ".pushurl"); ok && isPushURL {
-			pushURLs[name] = cmp.Or(pushURLs[name], s.Value)
-		}
-	}
-	for name, url := range urls {
-		if name == "origin" || len(urls) == 1 {
-			return AbsURL(p.MainRoot(), url), AbsURL(p.MainRoot(), pushURLs[name]), nil
-		}
-	}
-	return "", "", nil
-}
-
-// AbsURL makes a remote that is a relative path usable from any folder.
-func AbsURL(base, url string) string {
-	beforeSlash, _, _ := strings.Cut(url, "/")
-	if url == "" || filepath.IsAbs(url) || strings.Contains(beforeSlash, ":") || strings.HasPrefix(url, "~") {
-		return url
-	}
-	return filepath.Join(base, url)
-}
-
 // RemoteObjectFormat returns the hash function of another repository, or
 // fallback if it will not tell: a store can only sync with its own kind.
 func RemoteObjectFormat(ctx context.Context, url, fallback string) string {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	if filepath.IsAbs(url) {
-		if format, err := (git.Runner{Dir: url}).Text(ctx, "rev-parse", "--show-object-format"); err == nil {
+	if filepath.IsAbs(url) { // even an empty one can be asked
+		if format, err := (git.Runner{Dir: url}).ObjectFormat(ctx); err == nil {
 			return format
 		}
 	}
-	refs, _ := git.Runner{Unattended: true}.Text(ctx, "ls-remote", "--", url)
-	switch hash, _, _ := strings.Cut(refs, "\t"); len(hash) {
-	case 40:
-		return "sha1"
-	case 64:
+	switch refs, _ := (git.Runner{Unattended: true}).RemoteRefs(ctx, url); {
+	case len(refs) == 0:
+		return fallback
+	case len(refs[0].Hash) == 2*sha256.Size:
 		return "sha256"
 	}
-	return fallback
+	return "sha1"
 }

@@ -23,11 +23,12 @@ func (p *Project) otherStoresFile() string { return filepath.Join(p.CommonDir, "
 // stores lists the pointer's store, if any, and then the others.
 func (p *Project) stores() []string {
 	data, _ := fsutil.ReadTracked(p.otherStoresFile())
-	return strings.FieldsFunc(readPointer(p.storePointer(), "")+"\n"+string(data), func(r rune) bool { return r == '\n' })
+	lines := readPointer(p.storePointer(), "") + "\n" + string(data)
+	return strings.FieldsFunc(lines, func(r rune) bool { return r == '\n' })
 }
 
-// isHere looks inside dir, since a client may have made an empty lessons folder
-// at a path that it took from the other machine's settings.
+// isHere reports whether a store is on this machine. The folder alone is no sign: a client
+// may have made an empty lessons folder at a path from the other machine's settings.
 func isHere(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, ".git"))
 	return err == nil
@@ -55,7 +56,8 @@ func (p *Project) AbsentStores() []string { return slices.DeleteFunc(p.stores(),
 func (p *Project) SetStoreDir(dir string) error {
 	others := slices.DeleteFunc(p.AbsentStores(), func(other string) bool { return other == dir })
 	if len(others) > 0 || fsutil.Exists(p.otherStoresFile()) {
-		if err := fsutil.ReplaceDurably(p.otherStoresFile(), []byte(strings.Join(others, "\n")+"\n"), 0o644); err != nil {
+		list := strings.Join(others, "\n") + "\n"
+		if err := fsutil.ReplaceDurably(p.otherStoresFile(), []byte(list), 0o644); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ func Settings(ctx context.Context, section string, p *Project, storeDir, cacheDi
 	}
 	if p != nil && fsutil.Exists(p.Root) {
 		// Asking in the project is what makes includeIf and its local settings count.
-		runner = p.git()
+		runner = p.Git()
 		q.GitDirs = []string{p.CommonDir, p.GitDir}
 	}
 	return runner.CachedSettings(ctx, q)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/project"
+	"gitmem/internal/git"
 	"gitmem/rules"
 )
 
@@ -16,16 +16,16 @@ type change struct {
 
 // changesOf turns a file's diff into the edits that an agent would have made:
 // one for each hunk, and for a move, a deletion and a creation.
-func changesOf(diff project.FileDiff) []change {
+func changesOf(diff git.Change) []change {
 	var changes []change
 	kind := rules.Modify
 	switch diff.Kind {
-	case 'R':
+	case git.Renamed:
 		changes = append(changes, change{Change: rules.Change{Path: diff.From, Kind: rules.Delete}})
 		kind = rules.Create
-	case 'A':
+	case git.Added:
 		kind = rules.Create
-	case 'D':
+	case git.Deleted:
 		kind = rules.Delete
 	}
 	if len(diff.Hunks) == 0 {
@@ -53,7 +53,7 @@ func countLines(counts map[string]int, lines []string) {
 
 // withoutMoved returns a hunk's text. Each line that the file's other side also
 // has is put on both sides, where a rule sees it as carried over.
-func withoutMoved(hunk project.Hunk, allRemoved, allAdded map[string]int) (removed, added string) {
+func withoutMoved(hunk git.Hunk, allRemoved, allAdded map[string]int) (removed, added string) {
 	inHunk := map[string]int{} // added less removed
 	countLines(inHunk, hunk.Added)
 	for _, line := range hunk.Removed {

@@ -4,20 +4,20 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/git"
 	"gitmem/internal/index/cue"
-	"gitmem/internal/project"
 	"gitmem/internal/recall"
 )
 
 // placeLessons gives each lesson that a diff's text calls up the line that does so.
-func placeLessons(lessons []Lesson, decision recall.Decision, diffs []project.FileDiff) {
+func placeLessons(lessons []Lesson, decision recall.Decision, diffs []git.Change) {
 	for i := range lessons {
 		l := &lessons[i]
 		note := slices.IndexFunc(decision.Matched, func(n recall.Note) bool { return n.Lesson != nil && n.Lesson.ID == l.ID && n.Derived() })
 		if note < 0 || len(l.Files) == 0 {
 			continue
 		}
-		if file := slices.IndexFunc(diffs, func(d project.FileDiff) bool { return d.Path == l.Files[0] }); file >= 0 && diffs[file].Kind != 'D' {
+		if file := slices.IndexFunc(diffs, func(d git.Change) bool { return d.Path == l.Files[0] }); file >= 0 && diffs[file].Kind != git.Deleted {
 			l.Line = lineOfCue(decision.Matched[note].Cue, diffs[file].Hunks)
 		}
 	}
@@ -25,7 +25,7 @@ func placeLessons(lessons []Lesson, decision recall.Decision, diffs []project.Fi
 
 // lineOfCue returns the added line that has a cue's text, or the place where a
 // removed one had it. A cue about the whole file goes on its first change.
-func lineOfCue(m cue.Match, hunks []project.Hunk) int {
+func lineOfCue(m cue.Match, hunks []git.Hunk) int {
 	if len(hunks) == 0 {
 		return 0
 	}

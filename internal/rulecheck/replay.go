@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/project"
+	"gitmem/internal/git"
 	"gitmem/internal/recall"
 	"gitmem/rules"
 )
@@ -50,7 +50,7 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 	}
 	if c.m.Project.Shallow() {
 		// Where the history is cut off, a commit seems to add every file.
-		commits = slices.DeleteFunc(commits, func(commit project.Commit) bool { return commit.First })
+		commits = slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) == 0 })
 	}
 	replay := &Replay{Range: revisions, Rules: []Tally{}, Skipped: []string{}, Problems: c.compileProblems()}
 	all := c.set.Rules()
@@ -62,7 +62,7 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 	var distinct []change
 	talliesOfChange := map[rules.Change][]*Tally{}
 	for _, commit := range commits {
-		replay.Commits += min(len(commit.Files), 1)
+		replay.Commits += min(len(commit.Changes), 1)
 		for _, change := range changes[commit.Hash] {
 			if _, seen := talliesOfChange[change.Change]; !seen {
 				talliesOfChange[change.Change] = nil
@@ -115,7 +115,7 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 }
 
 // changesByCommit returns what commits changed, with the text that a rule looks at.
-func (c *Checker) changesByCommit(ctx context.Context, commits []project.Commit) (map[string][]change, error) {
+func (c *Checker) changesByCommit(ctx context.Context, commits []git.Commit) (map[string][]change, error) {
 	withText := slices.ContainsFunc(c.set.Rules(), func(r rules.Rule) bool { return r.NeedsText })
 	batchSize := max(len(commits), 1)
 	if withText {
@@ -127,7 +127,7 @@ func (c *Checker) changesByCommit(ctx context.Context, commits []project.Commit)
 		for _, commit := range batch {
 			hashes = append(hashes, commit.Hash)
 		}
-		diffs, err := c.m.Project.CommitDiffs(ctx, hashes, withText)
+		diffs, err := c.m.Project.Git().DiffCommits(ctx, hashes, git.DiffOptions{Patch: withText, Renames: withText})
 		if err != nil {
 			return nil, err
 		}

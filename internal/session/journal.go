@@ -130,7 +130,7 @@ func (d Dir) Changes(ctx context.Context, id string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, changesPatience)
 	defer cancel()
-	summary, _ := p.DiffSummary(ctx, s.FirstHead)
+	summary, _ := p.Git().DiffStat(ctx, s.FirstHead)
 	return summary
 }
 

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 	"gitmem/internal/project"
 )
@@ -197,7 +198,7 @@ const maxVersions = 20
 // anchor's own commit may not: it may be gone, or older than the lines. With no
 // such version, the same line numbers are the best guess.
 func (c *Checkout) newRange(ctx context.Context, a lesson.Anchor, file string) (from, to int, exists bool) {
-	versions := []project.FileChange{{Commit: a.Commit, Path: a.File}}
+	versions := []project.FileChange{{Commit: a.Commit, Change: git.Change{Path: a.File}}}
 	for _, change := range c.past(ctx).changes {
 		if (change.Path == file || change.Path == a.File) && len(versions) < maxVersions {
 			versions = append(versions, change)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 	"gitmem/internal/project"
 )
@@ -46,11 +47,11 @@ func (c *Checkout) past(ctx context.Context) *history {
 	for i, change := range h.changes {
 		touch(change.Path, change.Commit)
 		switch change.Kind {
-		case 'A':
+		case git.Added:
 			h.added[change.Commit] = append(h.added[change.Commit], change.Path)
-		case 'D':
+		case git.Deleted:
 			h.left[change.Path], vacated = append(h.left[change.Path], i), append(vacated, change.Path)
-		case 'R':
+		case git.Renamed:
 			touch(change.From, change.Commit)
 			h.left[change.From], vacated = append(h.left[change.From], i), append(vacated, change.From)
 		}
@@ -67,7 +68,7 @@ func (h *history) trace(file string) (name string, deletion *project.FileChange)
 	}
 	for at := h.left[file][0]; ; {
 		change := &h.changes[at]
-		if change.Kind == 'D' {
+		if change.Kind == git.Deleted {
 			return change.Path, change
 		}
 		next := -1

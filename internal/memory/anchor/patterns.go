@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/git"
 	"gitmem/internal/glob"
 )
 
@@ -70,7 +71,7 @@ func (c *Checkout) listing(ctx context.Context) *fileSet {
 		c.err = errors.Join(c.err, err)
 		deleted := map[string]bool{}
 		for _, change := range c.uncommitted(ctx) {
-			deleted[change.Path] = change.Kind == 'D'
+			deleted[change.Path] = change.Kind == git.Deleted
 		}
 		c.files = newFileSet(slices.DeleteFunc(files, func(file string) bool { return deleted[file] }))
 	}

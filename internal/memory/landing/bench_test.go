@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/git"
 	"gitmem/internal/project"
 )
 
@@ -23,12 +22,18 @@ func BenchmarkSquashes(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	steps, err := p.Steps(ctx, p.Head(ctx), "", time.Time{})
+	r, err := open(ctx, p)
 	if err != nil {
 		b.Fatal(err)
 	}
+	defer r.objects.Close()
+	steps, err := r.steps(ctx, p.Head(ctx), "", time.Time{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	r.partial = false // a clone that only lacks large files counts as a full one
 	git := func(args ...string) []string {
-		out, _ := git.Runner{Dir: p.Root}.Text(ctx, args...)
+		out, _ := p.Git().Text(ctx, args...)
 		return strings.Fields(out)
 	}
 	type trial struct {
@@ -37,12 +42,13 @@ func BenchmarkSquashes(b *testing.B) {
 		merged int
 	}
 	var trials []trial
-	files := &files{project: p}
-	defer files.close()
 	for i, step := range steps {
-		merge := step.Commits[0]
-		steps[i].Commits, steps[i].Merge = step.Commits[:1], false
-		if !step.Merge || !strings.HasPrefix(step.Subject, "Merge pull") {
+		if step.isSummary() {
+			continue
+		}
+		merge := step.Hash
+		steps[i].commits = step.commits[:1]
+		if len(step.Parents) < 2 || !strings.HasPrefix(step.Message, "Merge pull") {
 			continue
 		}
 		own := git("rev-list", "--first-parent", "--no-merges", merge+"^2", "^"+merge+"^1")
@@ -51,7 +57,7 @@ func BenchmarkSquashes(b *testing.B) {
 		}
 		for name, tip := range map[string]string{"first": own[len(own)-1], "last": own[0]} {
 			for _, base := range git("merge-base", tip, merge+"^1") {
-				work, err := committed(ctx, files, "branch", base, tip)
+				work, err := r.committedWork(ctx, "branch", base, tip)
 				if err != nil {
 					b.Fatal(err)
 				}
@@ -65,11 +71,11 @@ func BenchmarkSquashes(b *testing.B) {
 		for _, t := range trials {
 			tracks = append(tracks, &track{work: t.work})
 		}
-		follow(ctx, files, tracks, steps)
+		r.follow(ctx, tracks, steps)
 	}
 	counts := map[string]float64{}
 	for i, t := range trials {
-		switch at := slices.IndexFunc(steps, func(s project.Step) bool { return s.Commits[0] == tracks[i].LandedIn }); {
+		switch at := slices.IndexFunc(steps, func(s step) bool { return s.Hash == tracks[i].LandedIn }); {
 		case at == t.merged:
 			counts[t.name+"-exact"]++
 		case at >= 0 && at < t.merged:

@@ -22,13 +22,13 @@ forget() { git reflog expire --expire=now --all; git gc -q --prune=now; }
 
 type repo struct {
 	*testing.T
-	project *project.Project
-	ledger  []byte
+	project  *project.Project
+	progress []byte
 }
 
 func newRepo(t *testing.T) *repo {
 	t.Parallel()
-	r := &repo{T: t, project: &project.Project{Root: t.TempDir()}, ledger: []byte("{}")}
+	r := &repo{T: t, project: &project.Project{Root: t.TempDir()}, progress: []byte("{}")}
 	r.run(`git init -qb main; put runner.json '"test": "jest"' '"lint": "eslint"'; put old.js 'function old() {' 'return 1'; save Start; git switch -qc try`)
 	p, err := project.Find(r.project.Root)
 	if err != nil {
@@ -66,15 +66,15 @@ func (r *repo) learn() string {
 	return w.String()
 }
 
-// judge uses the kept ledger, and requires a new one to agree.
+// judge uses the kept progress, and requires a new one to agree.
 func (r *repo) judge(work string) (fate string, v Verdict) {
 	r.Helper()
-	var kept, fresh Ledger
-	if err := json.Unmarshal(r.ledger, &kept); err != nil {
+	var kept, fresh Progress
+	if err := json.Unmarshal(r.progress, &kept); err != nil {
 		r.Fatal(err)
 	}
 	var fates []string
-	for _, l := range []*Ledger{&fresh, &kept} {
+	for _, l := range []*Progress{&fresh, &kept} {
 		verdicts, err := l.Judge(r.Context(), r.project, r.project.Head(r.Context()), []string{work})
 		if err != nil {
 			r.Fatal(err)
@@ -89,9 +89,9 @@ func (r *repo) judge(work string) (fate string, v Verdict) {
 			fates = append(fates, "lacking")
 		}
 	}
-	r.ledger, _ = json.Marshal(kept)
+	r.progress, _ = json.Marshal(kept)
 	if fates[0] != fates[1] {
-		r.Errorf("a new ledger says %s, and the kept one %s", fates[0], fates[1])
+		r.Errorf("a new progress says %s, and the kept one %s", fates[0], fates[1])
 	}
 	return fates[1], v
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"gitmem/internal/project"
+	"gitmem/internal/git"
 )
 
 const (
@@ -21,14 +21,12 @@ type lostFile struct {
 }
 
 // followRenames notes in each track the sampled files that a step brings under
-// another name. edits holds the step's, by the hash of the file's name.
-func followRenames(ctx context.Context, files *files, tracks []*track, step project.Step,
-	edits map[string]project.Edit) {
-	// Asking for a blob that a partial clone lacks costs a process.
-	if files.partial && !step.Summary {
-		return
+// another name. changes holds the step's, by the hash of the file's name.
+func (r *repository) followRenames(ctx context.Context, tracks []*track, step step, changes map[string]git.Change) {
+	if r.partial && !step.isSummary() {
+		return // asking for a blob that the clone lacks costs a process
 	}
-	created := slices.DeleteFunc(slices.Clone(step.Edits), func(e project.Edit) bool { return e.Old != "" })
+	created := slices.DeleteFunc(slices.Clone(step.Changes), func(c git.Change) bool { return c.Old != "" })
 	if len(created) == 0 {
 		return
 	}
@@ -39,23 +37,23 @@ func followRenames(ctx context.Context, files *files, tracks []*track, step proj
 		}
 		for i, s := range t.work.Sample {
 			file := lostFile{t, &t.work.Sample[i]}
-			switch e, changed := edits[t.nameOf(s)]; {
-			case changed && e.New == "":
-				file.rename(files.successorOf(ctx, e, created))
-			case !changed && t.LandedIn == "" && (t.Blobs[s.File] == "" || step.AllFiles):
+			switch c, changed := changes[t.nameOf(s)]; {
+			case changed && c.New == "":
+				file.rename(r.successorOf(c, created))
+			case !changed && t.LandedIn == "" && (t.Blobs[s.File] == "" || step.files == allFiles):
 				lost = append(lost, file)
 			}
 		}
 	}
-	holders := files.search(ctx, created, lost)
-	if !step.AllFiles && len(holders) > 0 {
+	holders := r.search(created, lost)
+	if step.files != allFiles && len(holders) > 0 {
 		// Only the other files can show that the lines are common, as a licence is.
 		lost = slices.DeleteFunc(lost, func(file lostFile) bool { return holders[file] == "" })
-		all, err := files.project.AllFiles(ctx, step.Commits[0])
+		all, err := r.allFiles(ctx, step.Hash)
 		if err != nil {
 			return
 		}
-		holders = files.search(ctx, all, lost)
+		holders = r.search(all, lost)
 	}
 	for file, path := range holders {
 		file.rename(path)
@@ -73,12 +71,12 @@ func (file lostFile) rename(path string) {
 }
 
 // successorOf returns the new file that has most of the lines of a deleted one, or "".
-func (f *files) successorOf(ctx context.Context, deleted project.Edit, created []project.Edit) string {
-	at := slices.IndexFunc(created, func(e project.Edit) bool { return e.New == deleted.Old })
+func (r *repository) successorOf(deleted git.Change, created []git.Change) string {
+	at := slices.IndexFunc(created, func(c git.Change) bool { return c.New == deleted.Old })
 	if at < 0 && len(created) <= maxFiles {
-		old, _ := f.lines(ctx, "", deleted.Old)
-		at = slices.IndexFunc(created, func(e project.Edit) bool {
-			lines, _ := f.lines(ctx, "", e.New)
+		old, _ := r.lines(deleted.Old)
+		at = slices.IndexFunc(created, func(c git.Change) bool {
+			lines, _ := r.lines(c.New)
 			return 2*len(old.without(lines)) < len(old)
 		})
 	}
@@ -90,22 +88,22 @@ func (f *files) successorOf(ctx context.Context, deleted project.Edit, created [
 
 // search returns the path of each lost file whose sampled lines are in exactly one
 // of the candidates, unless one of those has its own name.
-func (f *files) search(ctx context.Context, candidates []project.Edit, lost []lostFile) map[lostFile]string {
-	if len(lost) == 0 || f.searched+len(candidates) > maxSearched {
+func (r *repository) search(candidates []git.Change, lost []lostFile) map[lostFile]string {
+	if len(lost) == 0 || r.searched+len(candidates) > maxSearched {
 		return nil
 	}
-	f.searched += len(candidates)
+	r.searched += len(candidates)
 	holders, ruledOut, seen := map[lostFile]string{}, map[lostFile]bool{}, 0
-	for _, e := range candidates {
-		lines, _ := f.lines(ctx, "", e.New)
+	for _, c := range candidates {
+		lines, _ := r.lines(c.New)
 		seen += len(lines)
-		name := short(e.Path, fileWidth)
+		name := short(c.Path, fileWidth)
 		for _, file := range lost {
 			holds := !slices.ContainsFunc(file.sample.Lines, func(line string) bool { return lines[line] == 0 })
 			if holds && holders[file] != "" || name == file.track.nameOf(*file.sample) {
 				ruledOut[file] = true
 			} else if holds {
-				holders[file] = e.Path
+				holders[file] = c.Path
 			}
 		}
 	}

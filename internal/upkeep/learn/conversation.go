@@ -9,6 +9,7 @@ import (
 
 	"gitmem/internal/chats"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
@@ -52,10 +53,10 @@ func Repair(failed, cause, worked string, where Evidence) Candidate {
 }
 
 // Unrecorded is the candidate for work that ended without a lesson, where nobody could be asked for one.
-func Unrecorded(c project.Commit) (Candidate, bool) {
-	reverts, fixes := sortOut([]project.Commit{c})
+func Unrecorded(c git.Commit) (Candidate, bool) {
+	reverts, fixes := sortOut([]git.Commit{c})
 	for _, c := range slices.Concat(reverts, fixes) {
-		c.live = slices.DeleteFunc(slices.Clone(c.Files), isIncidental)
+		c.live = slices.DeleteFunc(c.Paths(), isIncidental)
 	}
 	switch {
 	case reverts != nil:

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"gitmem/internal/git"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
 )
@@ -24,7 +25,7 @@ const (
 
 // A change is a commit that mends or undoes something.
 type change struct {
-	project.Commit
+	git.Commit
 	message
 	age float64 // from 0 for the newest commit to 1 for the oldest
 	// live are its files that still exist, apart from tests and documents.
@@ -35,7 +36,9 @@ func fromHistory(ctx context.Context, p *project.Project, opts Options) ([]Candi
 	if opts.Revisions == "" && p.Head(ctx) == "" {
 		return nil, nil
 	}
-	commits, err := p.Messages(ctx, cmp.Or(opts.Revisions, "HEAD"))
+	commits, err := p.Git().Log(ctx, git.LogQuery{
+		Revisions: []string{cmp.Or(opts.Revisions, "HEAD")}, Options: []string{"--no-merges"},
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +60,11 @@ func fromHistory(ctx context.Context, p *project.Project, opts Options) ([]Candi
 
 // sortOut picks the reverts that still stand, and the fixes that were not undone.
 // The commits are newest first.
-func sortOut(commits []project.Commit) (reverts, fixes []*change) {
+func sortOut(commits []git.Commit) (reverts, fixes []*change) {
 	undone := map[string]bool{} // by hash and by subject
 	later := map[string]bool{}  // the subjects so far
 	for i, commit := range commits {
-		line, body, _ := strings.Cut(commit.Message, "\n")
+		line, body, _ := strings.Cut(strings.TrimSpace(commit.Message), "\n")
 		c := &change{Commit: commit, message: parseSubject(line), age: float64(i) / float64(len(commits))}
 		if undone[commit.Hash] || undone[c.subject] {
 			continue
@@ -140,15 +143,13 @@ func addFiles(ctx context.Context, p *project.Project, changes []*change, progre
 		for i, c := range batch {
 			hashes[i] = c.Hash
 		}
-		diffs, err := p.CommitDiffs(ctx, hashes, false)
+		diffs, err := p.Git().DiffCommits(ctx, hashes, git.DiffOptions{})
 		if err != nil {
 			return err
 		}
 		for _, c := range batch {
-			for _, diff := range diffs[c.Hash] {
-				c.Files = append(c.Files, diff.Path)
-			}
-			c.live = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return !exists[file] || isIncidental(file) })
+			c.Changes = diffs[c.Hash]
+			c.live = slices.DeleteFunc(c.Paths(), func(file string) bool { return !exists[file] || isIncidental(file) })
 		}
 		done += len(batch)
 		if progress != nil {
@@ -166,20 +167,20 @@ func isIncidental(file string) bool {
 }
 
 func (c *change) evidence(quote string) Evidence {
-	return Evidence{Commit: c.Hash, Time: c.Time.UTC(), Quote: textutil.Shorten(quote, 300)}
+	return Evidence{Commit: c.Hash, Time: c.CommitTime.UTC(), Quote: textutil.Shorten(quote, 300)}
 }
 
 func (c *change) files() []string {
 	files := c.live
 	if len(files) == 0 {
-		files = c.Files
+		files = c.Paths()
 	}
 	return files[:min(len(files), maxFiles)]
 }
 
 // weight favours a recent change that is about one thing, in code that is still there.
 func (c *change) weight() float64 {
-	weight := (1 - 0.3*c.age) / (1 + 0.25*math.Log2(max(1, float64(len(c.Files))/4))) / (1 + 0.25*float64(c.parts))
+	weight := (1 - 0.3*c.age) / (1 + 0.25*math.Log2(max(1, float64(len(c.Changes))/4))) / (1 + 0.25*float64(c.parts))
 	if len(c.live) == 0 {
 		weight *= 0.6
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gitmem/internal/project"
+	"gitmem/internal/git"
 )
 
 func TestWhatHistoryProposes(t *testing.T) {
@@ -22,9 +22,9 @@ func TestWhatHistoryProposes(t *testing.T) {
 		"feat: add export\n\nBecause people asked.",
 		"Исправлен импорт\n\nПадал из-за пустой строки.",
 	}
-	var commits []project.Commit
+	var commits []git.Commit
 	for i, message := range messages {
-		commits = append(commits, project.Commit{Hash: fmt.Sprint(i), Message: message})
+		commits = append(commits, git.Commit{Hash: fmt.Sprint(i), Message: message})
 	}
 	reverts, fixes := sortOut(commits)
 	var got []string
@@ -51,7 +51,7 @@ func FuzzCommitMessage(f *testing.F) {
 	f.Add("Revert \"fix: a\"\n\nThis reverts commit abc.\n## Cause\n\nbecause\n```\nKey-Name: x")
 	f.Add("fix: (#1)\n\nbecause")
 	f.Fuzz(func(t *testing.T, message string) {
-		if c, ok := Unrecorded(project.Commit{Hash: "abc", Message: message}); ok && (len(c.Evidence) != 1 || strings.Contains(c.Draft.Description, "\n")) {
+		if c, ok := Unrecorded(git.Commit{Hash: "abc", Message: message}); ok && (len(c.Evidence) != 1 || strings.Contains(c.Draft.Description, "\n")) {
 			t.Errorf("%q gives %+v", message, c)
 		}
 	})

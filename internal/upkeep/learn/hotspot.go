@@ -86,7 +86,7 @@ func sameSubject(file string, fixes []*change, terms map[*change][]string, uses 
 func days(fixes []*change) int {
 	seen := map[string]bool{}
 	for _, c := range fixes {
-		seen[c.Time.UTC().Format(time.DateOnly)] = true
+		seen[c.CommitTime.UTC().Format(time.DateOnly)] = true
 	}
 	return len(seen)
 }
