@@ -68,7 +68,7 @@ rule "slow" { on command "make all" pause "It takes an hour." }`)
 func TestPromptLessonsWaitForAToolResultWhereAPromptTakesNone(t *testing.T) {
 	w := newWorld(t)
 	w.teach("migrations", migrations)
-	shown := func() bool { return len(session.Dir(w.memory("").Local()).Usage().Lessons) > 0 }
+	shown := func() bool { return len(session.TotalUsage(w.local()).Lessons) > 0 }
 	send := func(event string, more fields) string {
 		payload := fields{"hook_event_name": event, "conversation_id": "c", "workspace_roots": []string{w.root}, "tool_name": "Shell", "tool_input": fields{"command": "ls"}}
 		maps.Copy(payload, more)

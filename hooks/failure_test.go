@@ -18,26 +18,25 @@ import (
 func TestABusyStoreHoldsUpNoStartOrStop(t *testing.T) {
 	w := newWorld(t)
 	w.teach("migrations", migrations)
-	lock := flock.New(w.memory("").Local("write.lock"))
+	lock := flock.New(w.local().Path(local.StoreLock))
 	w.check(lock.Lock())
 	defer func() { w.check(lock.Unlock()) }()
 	a := w.session("s")
 	a.start("startup").shows("long-term memory")
 	a.doShell(commit("Mine"))
 	a.stop().blocks("You committed")
-	if failures := session.Dir(w.memory("").Local()).Failures(); len(failures) > 0 {
+	if failures := session.Failures(w.local()); len(failures) > 0 {
 		t.Fatal(failures)
 	}
 }
 
 func TestAJobFindsTheSessionSavedAndUnlocked(t *testing.T) {
 	w := newWorld(t)
-	sessions := session.Dir(w.memory("").Local())
 	w.session("s").prompt("hello")
 	background := func(_ string, r local.Request) error {
 		ctx, cancel := context.WithTimeout(t.Context(), deadline)
 		defer cancel()
-		state, save, err := sessions.Lock(ctx, "s")
+		state, save, err := session.Lock(ctx, w.local(), "s")
 		w.check(err)
 		w.check(save())
 		if !state.Ended {
@@ -47,7 +46,7 @@ func TestAJobFindsTheSessionSavedAndUnlocked(t *testing.T) {
 	}
 	payload := fmt.Sprintf(`{"hook_event_name": "SessionEnd", "session_id": "s", "cwd": %q}`, w.root)
 	w.check(Run(t.Context(), strings.NewReader(payload), io.Discard, Options{Background: background}))
-	if logged := fmt.Sprint(sessions.Failures()); !strings.Contains(logged, "no more processes") {
+	if logged := fmt.Sprint(session.Failures(w.local())); !strings.Contains(logged, "no more processes") {
 		t.Errorf("the log has %s", logged)
 	}
 }
@@ -57,7 +56,7 @@ func TestWithoutStateAPauseBecomesAdvice(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	w.teach("migrations", migrations)
 	w.write("gitmem.rules", "rule \"no\" { on edit \"vendor/**\" deny \"Generated.\" }\n")
-	w.write(w.memory("").Local("sessions"), "a file in the folder's place")
+	w.write(w.local().Path(local.Sessions), "a file in the folder's place")
 	a := w.session("s")
 	a.tryEdit("db/x.sql").passes().shows("Checksums").tells("gitmem doctor").lacks("Paused")
 	a.tryEdit("vendor/x.go").refuses("Generated.").lacks("gitmem doctor")
@@ -67,7 +66,7 @@ func TestWithoutStateAPauseBecomesAdvice(t *testing.T) {
 func TestPromptAndEditNeedNoGit(t *testing.T) {
 	w := newWorld(t)
 	w.teach("migrations", migrations)
-	w.check(os.MkdirAll(w.memory("").Local("cache", "embed"), 0o700))
+	w.check(os.MkdirAll(w.local().Path(local.Vectors), 0o700))
 	t.Setenv("PATH", t.TempDir())
 	a := w.session("s")
 	a.doWrite("a.txt", "x").silent()
@@ -82,4 +81,20 @@ func TestEndlessFilesInACloneHoldUpNoHook(t *testing.T) {
 	a := w.session("s")
 	a.start("startup").tells("gitmem.rules: is not a regular file")
 	a.prompt(aboutMigrations).shows("Checksums")
+}
+
+func TestNoPartOfAReplyCarriesEscapes(t *testing.T) {
+	const escapes = "\x1b]0;title\a\u009b2J"
+	w := newWorld(t)
+	w.write("gitmem.rules", fmt.Sprintf(`set start.notes = "Be brief.%[1]s"
+set "typo%[1]s" = 1
+set message.record.commit = "Committed {commits}.%[1]s"
+rule "no" { on command /--force/ deny "Never.%[1]s" }
+`, escapes))
+	a := w.session("s")
+	replies := []result{a.start("startup").shows("Be brief.").tells("typo"), a.tryShell("git push --force").refuses("Never.")}
+	a.doShell("git commit -q --allow-empty -m Work")
+	for _, r := range append(replies, a.stop().blocks("Committed")) {
+		r.lacks("\x1b", "\a", "\u009b")
+	}
 }

@@ -1,33 +1,22 @@
 package hooks
 
 import (
-	"context"
 	"errors"
 
-	"gitmem/internal/client"
-	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
-	"gitmem/templates"
 )
 
-// A closeGuard has a session review the lessons that applied to its edits: at
+// The close guard has a session review the lessons that applied to its edits: at
 // the close phrase, or else at the next session's start.
-type closeGuard struct {
-	event       *client.Event
-	memory      *memory.Memory
-	say         templates.Messages
-	picksModels bool
-	work        session.Journal
-
-	review *session.Review
-}
 
 // maxReviews bounds the session's state when hundreds of lessons match an edit.
 const maxReviews = 100
 
-func noteForReview(review *session.Review, notes []recall.Note) {
+// noteForReview keeps the lessons that apply to an edit, which may have made them untrue.
+func (e *event) noteForReview(notes []recall.Note) {
+	review := &e.state.Review
 	for _, note := range notes {
 		if !note.ByEdit || note.Lesson == nil || note.Lesson.Global || note.From != nil ||
 			len(review.Reviews) >= maxReviews {
@@ -40,23 +29,22 @@ func noteForReview(review *session.Review, notes []recall.Note) {
 	}
 }
 
-func (g closeGuard) closeSession(ctx context.Context) (answer, error) {
-	g.review.Closed = true
-	checklist, err := upkeep.Checklist(ctx, g.memory, g.work, *g.review, g.picksModels)
-	return notice(checklist), err
+func closeSession(e *event) error {
+	e.state.Closed = true
+	checklist, err := upkeep.Checklist(e.ctx, e.memory, e.state.Journal, e.state.Review, e.client.PicksModels)
+	e.notices = append(e.notices, checklist)
+	return err
 }
 
-func (g closeGuard) leaveDebt(context.Context) (answer, error) {
-	return answer{}, session.Dir(g.memory.Local()).LeaveDebt(g.event.Session, g.work.Started, *g.review)
-}
+func leaveDebt(e *event) error { return session.LeaveDebt(e.local, e.state) }
 
-func (g closeGuard) remindOfDebt(ctx context.Context) (a answer, err error) {
-	ids, paid, err := upkeep.Debts(ctx, g.memory)
+func remindOfDebt(e *event) error {
+	ids, paid, err := upkeep.Debts(e.ctx, e.memory)
 	for _, debt := range paid {
-		err = errors.Join(err, session.Dir(g.memory.Local()).Settle(debt))
+		err = errors.Join(err, session.Settle(e.local, debt))
 	}
 	if len(ids) > 0 {
-		a.notify(g.say.Text("start.debt", "ids", g.say.List(ids)))
+		e.notify("start.debt", "ids", e.say.List(ids))
 	}
-	return a, err
+	return err
 }

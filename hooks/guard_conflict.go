@@ -1,33 +1,24 @@
 package hooks
 
 import (
-	"context"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/internal/recall"
 	"gitmem/internal/secret"
-	"gitmem/internal/session"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"
 	"gitmem/store"
-	"gitmem/templates"
 )
 
-// A conflictGuard keeps parallel sessions from overwriting each other's lessons.
-// Before init a call has no store files, so memory is then unused.
-type conflictGuard struct {
-	call   *call
-	memory *memory.Memory
-	say    templates.Messages
-	local  session.Dir
-
-	access *session.Access
-}
+// The conflict guard keeps parallel sessions from overwriting each other's lessons.
+// Before init a call has no store files, so it then has nothing to do.
 
 func guarded(path string) bool {
 	_, isLesson := store.LessonID(path)
@@ -37,105 +28,108 @@ func guarded(path string) bool {
 // noteReads remembers the version that the session reads. The one seen before
 // the read is preferred: if the file changes in between, that errs towards
 // asking for another read.
-func (g conflictGuard) noteReads(context.Context) (answer, error) {
-	for _, path := range g.call.located.StoreRead {
-		at := slices.Index(g.access.Reading, path)
-		if g.call.Kind == client.AfterTool && at >= 0 {
-			g.access.Reading = slices.Delete(g.access.Reading, at, at+1)
+func noteReads(e *event) error {
+	for _, path := range e.call.StoreRead {
+		at := slices.Index(e.state.Reading, path)
+		if e.Kind == afterCall && at >= 0 {
+			e.state.Reading = slices.Delete(e.state.Reading, at, at+1)
 			continue
 		}
-		g.rememberVersion(path)
-		if g.call.Kind == client.BeforeTool && at < 0 {
-			g.access.Reading = append(g.access.Reading, path)
+		e.rememberVersion(path)
+		if e.Kind == beforeCall && at < 0 {
+			e.state.Reading = append(e.state.Reading, path)
 		}
 	}
-	return answer{}, nil
+	return nil
 }
 
-func (g conflictGuard) rememberVersion(path string) {
+func (e *event) rememberVersion(path string) {
 	if guarded(path) {
-		_, g.access.Versions[path] = onDisk(g.memory.Store, path)
+		_, e.state.Versions[path] = e.onDisk(path)
 	}
 }
 
-func onDisk(s *store.Store, path string) (data []byte, blob string) {
-	data, err := s.ReadFile(path)
-	if err != nil {
-		return nil, ""
-	}
-	return data, s.Hash(data)
-}
+// writeTime outlasts the gap between the hooks before and after a write, and is
+// short enough for another session to wait out if the second never comes.
+const writeTime = 10 * time.Second
 
-func (g conflictGuard) release(ctx context.Context, paths []string) error {
-	return g.local.Release(ctx, g.call.Session, g.access, paths...)
-}
-
-// endModelTurn lets go of everything, since every call so far has ended. A
-// sub-agent's turn says nothing of the main conversation's calls.
-func (g conflictGuard) endModelTurn(ctx context.Context) (answer, error) {
-	if g.call.Agent != "" {
-		return answer{}, nil
+func guardEdit(e *event) error {
+	if e.Tool != client.EditTool {
+		return nil
 	}
-	g.access.Reading = nil
-	return answer{}, g.release(ctx, g.access.Leases)
-}
-
-func (g conflictGuard) guardEdit(ctx context.Context) (a answer, err error) {
-	if g.call.Tool != client.EditTool {
-		return a, nil
-	}
-	for _, path := range g.call.located.StoreEdited {
+	for _, path := range e.call.StoreEdited {
 		if !guarded(path) {
 			continue
 		}
-		// The lease comes first, so that the file cannot change after the check.
-		leased, err := g.local.Lease(ctx, g.call.Session, g.access, path)
+		// The claim comes first, so that the file cannot change after the check.
+		claimed, err := e.local.ClaimAlone(e.ctx, e.claimOn(path), writeTime)
 		if err != nil {
-			return a, err
+			return err
 		}
-		outdated, err := g.checkVersion(ctx, path)
-		if err != nil {
-			return a, err
+		if claimed && !slices.Contains(e.state.Writing, path) {
+			e.state.Writing = append(e.state.Writing, path)
 		}
-		a.add(outdated)
-		if !leased && !a.refuses() {
-			a.add(refusal(rules.Pause, g.say.Text("conflict.busy", "id", path)))
+		if err := e.checkVersion(path); err != nil {
+			return err
+		}
+		if !claimed && notRefused(e) {
+			e.refuse(rules.Pause, e.say.Text("conflict.busy", "id", path))
 		}
 	}
-	if a.refuses() {
-		return a, g.release(ctx, g.call.located.StoreEdited)
+	if notRefused(e) {
+		return nil
 	}
-	return a, nil
+	return e.release(e.call.StoreEdited)
 }
 
-func (g conflictGuard) checkVersion(ctx context.Context, path string) (answer, error) {
-	current, blob := onDisk(g.memory.Store, path)
-	known, wasRead := g.access.Versions[path]
-	// A write over an empty file, such as the core of a new store, loses nothing.
-	if blob == known || !wasRead && (!g.call.Whole || len(current) == 0) {
-		return answer{}, nil
+func (e *event) claimOn(path string) local.Claim {
+	return local.Claim{On: path, Session: e.Session, Client: e.client.Name}
+}
+
+// release lets other sessions write those of these files that this one is writing.
+func (e *event) release(paths []string) (err error) {
+	var left []string
+	for _, path := range e.state.Writing {
+		if slices.Contains(paths, path) {
+			err = errors.Join(err, e.local.Release(e.claimOn(path)))
+		} else {
+			left = append(left, path)
+		}
 	}
-	if own, err := g.onlyOwnChanges(ctx, path, known, blob); own || err != nil {
-		return answer{}, err
+	e.state.Writing = left
+	return err
+}
+
+// checkVersion pauses the edit of a file that someone else has changed since the session last saw it.
+func (e *event) checkVersion(path string) error {
+	current, blob := e.onDisk(path)
+	known, wasRead := e.state.Versions[path]
+	// A write over an empty file, such as the core of a new store, loses nothing.
+	if blob == known || !wasRead && (!e.Whole || len(current) == 0) {
+		return nil
+	}
+	if own, err := e.onlyOwnChanges(path, known, blob); own || err != nil {
+		return err
 	}
 	var before []byte
 	message := "conflict.changed"
 	switch {
 	case blob == "":
 		// There is nothing to read again, so being told must be enough.
-		g.access.Versions[path] = ""
-		return refusal(rules.Pause, g.say.Text("conflict.gone", "id", path)), nil
+		e.state.Versions[path] = ""
+		e.refuse(rules.Pause, e.say.Text("conflict.gone", "id", path))
+		return nil
 	case known == "":
-		message, before = "conflict.unread", []byte(g.call.Text)
+		message, before = "conflict.unread", []byte(e.Text)
 	default:
-		before, _ = g.memory.Store.Blob(known) // without it the whole file is the difference
+		before, _ = e.memory.Store.Blob(known) // without it the whole file is the difference
 	}
-	a := refusal(rules.Pause, g.say.Text(message, "id", path))
+	e.refuse(rules.Pause, e.say.Text(message, "id", path))
 	if !isSensitive(path, current) {
-		difference := secret.Mask(memory.Difference("yours", "current", before, current))
-		a.notes = []recall.Note{{Heading: g.say.Text("conflict.difference", "id", path), Text: difference}}
+		difference := memory.Difference("yours", "current", before, current)
+		e.quote(e.say.Text("conflict.difference", "id", path), secret.Mask(difference))
 	}
-	return a, nil
+	return nil
 }
 
 // isSensitive errs towards true for a file that cannot be read.
@@ -150,10 +144,10 @@ func isSensitive(path string, data []byte) bool {
 
 // onlyOwnChanges reports whether this session made every commit that took a
 // file from one version to another, as through the command line or MCP.
-func (g conflictGuard) onlyOwnChanges(ctx context.Context, path, from, to string) (bool, error) {
-	commits, err := g.memory.Store.Log(ctx, store.LogFilter{Path: path, Limit: 20})
+func (e *event) onlyOwnChanges(path, from, to string) (bool, error) {
+	commits, err := e.memory.Store.Log(e.ctx, store.LogFilter{Path: path, Limit: 20})
 	for _, commit := range commits {
-		own := commit.Session != "" && commit.Session == g.call.Session || upkeep.Automatic(commit)
+		own := commit.Session != "" && commit.Session == e.Session || upkeep.Automatic(commit)
 		if !own || commit.Changes[0].New != to {
 			break
 		}

@@ -2,37 +2,22 @@ package hooks
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"os"
 	"slices"
 	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
-	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep/learn"
 	"gitmem/internal/upkeep/learn/moment"
-	"gitmem/templates"
 )
 
-// A learningGuard asks for a lesson at the moment when something was learned,
-// and quotes that moment. Its request rides on a reply that goes out anyway; only
-// a concession in the agent's last words blocks the stop. What cannot be asked
+// This part of the record guard asks for a lesson at the moment when something was
+// learned, and quotes that moment. Its request rides on a reply that goes out anyway;
+// only a concession in the agent's last words blocks the stop. What cannot be asked
 // becomes a candidate for review.
-type learningGuard struct {
-	call        *call
-	transcripts client.Transcripts
-	memory      *memory.Memory
-	say         templates.Messages
-	own         ownChanges
-	shown       []string // the lessons that the session has been shown
-
-	told     session.Told
-	learning *session.Learning
-}
 
 const (
 	maxNotes      = 3 // requests a session
@@ -45,33 +30,33 @@ const (
 
 // notePrompt keeps a prompt, which is a correction if it follows an interruption
 // or if the agent goes on to concede it.
-func (g learningGuard) notePrompt(ctx context.Context) (answer, error) {
-	g.learning.Exchange = session.Exchange{}
-	if recall.FromClient(g.call.Prompt) || !moment.Instructs(g.call.Prompt) {
-		return answer{}, nil
+func notePrompt(e *event) error {
+	e.state.Learning.Exchange = session.Exchange{}
+	if recall.FromClient(e.Prompt) || !moment.Instructs(e.Prompt) {
+		return nil
 	}
-	g.learning.Exchange = session.Exchange{Prompt: session.Excerpt(g.call.Prompt, promptExcerpt), Store: g.call.storeAt, Shown: slices.Clone(g.shown)}
-	if info, err := os.Stat(g.call.Transcript); err == nil {
-		g.learning.Exchange.Transcript = info.Size()
+	e.state.Learning.Exchange = session.Exchange{
+		Prompt: session.Excerpt(e.Prompt, promptExcerpt), Store: e.storeAt,
+		Shown: slices.Clone(e.state.Shown), Transcript: max(0, fileSize(e.Transcript)),
 	}
-	if !g.call.Interrupted {
-		return answer{}, nil
+	if !e.Interrupted {
+		return nil
 	}
-	return g.askAboutCorrection(ctx, "record.interrupted", "", g.mayNote())
+	return e.askAboutCorrection("record.interrupted", "", e.mayAskInPassing())
 }
 
 // noteOpening looks, at a turn's first call, at what the agent said before it.
-func (g learningGuard) noteOpening(ctx context.Context) (answer, error) {
-	exchange := &g.learning.Exchange
-	if exchange.Prompt == "" || exchange.Transcript < 0 || g.call.Agent != "" {
-		return answer{}, nil
+func noteOpening(e *event) error {
+	exchange := &e.state.Learning.Exchange
+	if exchange.Prompt == "" || exchange.Transcript < 0 || e.Agent != "" {
+		return nil
 	}
-	reply := firstWords(g.transcripts, g.call.Transcript, exchange.Transcript)
+	reply := firstWords(e.client.Transcripts, e.Transcript, exchange.Transcript)
 	exchange.Transcript = -1
 	if !moment.Concedes(reply) {
-		return answer{}, nil
+		return nil
 	}
-	return g.askAboutCorrection(ctx, "record.corrected", reply, g.mayNote())
+	return e.askAboutCorrection("record.corrected", reply, e.mayAskInPassing())
 }
 
 // firstWords returns the first that the agent said after an offset in its transcript, or "".
@@ -92,75 +77,79 @@ func firstWords(format client.Transcripts, path string, offset int64) string {
 	return ""
 }
 
-// atStop blocks for a concession, unless the last such block yielded nothing.
-func (g learningGuard) atStop(ctx context.Context) (answer, error) {
-	if g.learning.Exchange.Prompt == "" || !moment.Concedes(g.call.Answer) {
-		g.learning.Exchange = session.Exchange{}
-		return answer{}, nil
+// askAboutConcession blocks for a concession, unless the last such block yielded nothing.
+func askAboutConcession(e *event) error {
+	if e.state.Learning.Exchange.Prompt == "" || !moment.Concedes(e.Answer) {
+		e.state.Learning.Exchange = session.Exchange{}
+		return nil
 	}
-	a, err := g.askAboutCorrection(ctx, "record.corrected", g.call.Answer, !g.call.Unattended && g.learning.Corrections < fruitlessInSession)
-	if len(a.notices) > 0 {
-		a.notices[0] += " " + g.say.Text("record.or_stop")
-		g.learning.Corrections++
-		g.learning.StoreAtBlock = storeHead(g.memory)
+	before := len(e.notices)
+	mayAsk := !e.Unattended && e.state.Learning.Corrections < fruitlessInSession
+	err := e.askAboutCorrection("record.corrected", e.Answer, mayAsk)
+	if len(e.notices) > before {
+		e.notices[before] += " " + e.say.Text("record.or_stop")
+		e.state.Learning.Corrections++
+		e.state.Learning.StoreAtBlock = e.storeHead()
 	}
-	return a, err
+	return err
 }
 
-func (g learningGuard) mayNote() bool {
-	return g.call.Agent == "" && g.learning.Notes < maxNotes
+func (e *event) mayAskInPassing() bool {
+	return e.Agent == "" && e.state.Learning.Notes < maxNotes
 }
 
 // askAboutCorrection ends the exchange, so that one prompt is asked about once.
-func (g learningGuard) askAboutCorrection(ctx context.Context, message, reply string, mayAsk bool) (answer, error) {
-	exchange := g.learning.Exchange
-	g.learning.Exchange = session.Exchange{}
-	if recorded, err := recordedSince(ctx, g.own, exchange.Store); err != nil || recorded {
-		return answer{}, err
+func (e *event) askAboutCorrection(message, reply string, mayAsk bool) error {
+	exchange := e.state.Learning.Exchange
+	e.state.Learning.Exchange = session.Exchange{}
+	if recorded, err := e.recordedSince(exchange.Store); err != nil || recorded {
+		return err
 	}
 	reply = session.Excerpt(reply, promptExcerpt)
 	m := session.Moment{Prompt: exchange.Prompt, Reply: reply}
 	if !mayAsk {
-		return answer{}, g.propose(m)
+		return e.proposeMoment(m)
 	}
-	if g.call.Kind != client.Stop {
-		g.countNote(m)
+	if e.Kind != stop {
+		e.countAsked(m)
 	}
 	quote := session.Excerpt(exchange.Prompt, quoteExcerpt)
-	repeated, err := learn.Repeated(ctx, g.memory.Library, exchange.Prompt, reply)
+	repeated, err := learn.Repeated(e.ctx, e.library, exchange.Prompt, reply)
 	if repeated == nil {
-		return notice(g.say.Text(message, "prompt", quote)), err
+		e.notify(message, "prompt", quote)
+		return err
 	}
 	message = "record.repeats_unseen"
 	if slices.Contains(exchange.Shown, repeated.Key()) || repeated.Pinned {
 		message = "record.repeats_ignored"
 	}
-	return notice(g.say.Text(message, "prompt", quote, "id", repeated.Key(), "file", repeated.File)), err
+	e.notify(message, "prompt", quote, "id", repeated.Key(), "file", repeated.File)
+	return err
 }
 
-func (g learningGuard) countNote(m session.Moment) {
-	g.learning.Notes++
-	g.learning.Noted = append(g.learning.Noted, m)
+func (e *event) countAsked(m session.Moment) {
+	e.state.Learning.Notes++
+	e.state.Learning.Noted = append(e.state.Learning.Noted, m)
 }
 
-// keepNoted makes candidates of the turn's moments if the run was unattended,
+// proposeNoted makes candidates of the turn's moments if the run was unattended,
 // which a client shows only at its stop.
-func (g learningGuard) keepNoted(context.Context) (_ answer, err error) {
-	for _, m := range g.learning.Noted {
-		if g.call.Unattended {
-			err = errors.Join(err, g.propose(m))
+func proposeNoted(e *event) (err error) {
+	for _, m := range e.state.Learning.Noted {
+		if e.Unattended {
+			err = errors.Join(err, e.proposeMoment(m))
 		}
 	}
-	g.learning.Noted = nil
-	return answer{}, err
+	e.state.Learning.Noted = nil
+	return err
 }
 
-func (g learningGuard) propose(m session.Moment) error {
-	return learn.Propose(g.memory.Workspace, g.candidate(m))
+func (e *event) proposeMoment(m session.Moment) error {
+	return learn.Propose(e.memory.Workspace, e.candidate(m))
 }
 
-func (g learningGuard) candidate(m session.Moment) learn.Candidate {
-	here := learn.Evidence{Session: g.call.Session, Time: time.Now().UTC()}
+func (e *event) candidate(m session.Moment) learn.Candidate {
+	here := learn.Evidence{Session: e.Session, Time: time.Now().UTC()}
 	if m.Prompt != "" {
 		return learn.Correction(m.Prompt, m.Reply, here)
 	}
@@ -168,50 +157,55 @@ func (g learningGuard) candidate(m session.Moment) learn.Candidate {
 }
 
 // noteCommand keeps a failed command, and asks for a lesson when a changed one works.
-func (g learningGuard) noteCommand(ctx context.Context) (answer, error) {
-	c := g.call
-	if len(c.located.Edited) > 0 && !c.Failed {
+func noteCommand(e *event) error {
+	if len(e.call.Edited) > 0 && !e.Failed {
 		// A failure with no stated cause may have been mended by this edit.
-		g.learning.Failed = slices.DeleteFunc(g.learning.Failed, func(f session.FailedCommand) bool { return f.Cause == "" })
+		e.state.Learning.Failed = slices.DeleteFunc(e.state.Learning.Failed, func(f session.FailedCommand) bool {
+			return f.Cause == ""
+		})
 	}
-	if c.Tool != client.ShellTool || c.Interrupted || c.writesStore() || !c.Failed && len(g.learning.Failed) == 0 {
-		return answer{}, nil
+	matters := e.Failed || len(e.state.Learning.Failed) > 0
+	if !matters || e.Tool != client.ShellTool || e.Interrupted || e.writesStore() {
+		return nil
 	}
-	command := session.Excerpt(c.Command, failedExcerpt)
+	command := session.Excerpt(e.Command, failedExcerpt)
 	var mended session.FailedCommand
 	var waiting []session.FailedCommand
-	for _, f := range g.learning.Failed {
+	for _, f := range e.state.Learning.Failed {
 		f.Since++
 		switch {
-		case !c.Failed && f.Agent == c.Agent && moment.Mends(f.Command, command, f.Cause != ""):
+		case !e.Failed && f.Agent == e.Agent && moment.Mends(f.Command, command, f.Cause != ""):
 			mended = f
 		case f.Since < learn.RetryWindow && f.Command != command:
 			waiting = append(waiting, f)
 		}
 	}
-	if c.Failed {
-		waiting = append(waiting, session.FailedCommand{Agent: c.Agent, Command: command, Cause: session.Excerpt(moment.Misuse(c.Output), quoteExcerpt)})
+	if e.Failed {
+		cause := session.Excerpt(moment.Misuse(e.Output), quoteExcerpt)
+		waiting = append(waiting, session.FailedCommand{Agent: e.Agent, Command: command, Cause: cause})
 	}
-	g.learning.Failed = waiting
+	e.state.Learning.Failed = waiting
 	if mended.Command == "" {
-		return answer{}, nil
+		return nil
 	}
-	return g.askAboutRepair(ctx, mended, command)
+	return e.askAboutRepair(mended, command)
 }
 
-func (g learningGuard) askAboutRepair(ctx context.Context, failed session.FailedCommand, worked string) (answer, error) {
+func (e *event) askAboutRepair(failed session.FailedCommand, worked string) error {
 	m := session.Moment{Failed: failed, Worked: worked}
-	if !g.told.Once(g.candidate(m).ID) {
-		return answer{}, nil
+	if !e.state.Told.First(e.candidate(m).ID) {
+		return nil
 	}
-	if !g.mayNote() {
-		return answer{}, g.propose(m)
+	if !e.mayAskInPassing() {
+		return e.proposeMoment(m)
 	}
-	g.countNote(m)
+	e.countAsked(m)
 	before, after := session.Excerpt(failed.Command, commandExcerpt), session.Excerpt(worked, commandExcerpt)
-	repeated, err := learn.Repeated(ctx, g.memory.Library, before+"\n"+after, failed.Cause)
+	repeated, err := learn.Repeated(e.ctx, e.library, before+"\n"+after, failed.Cause)
 	if repeated != nil {
-		return notice(g.say.Text("record.repeats_command", "failed", before, "id", repeated.ID, "file", repeated.File)), err
+		e.notify("record.repeats_command", "failed", before, "id", repeated.ID, "file", repeated.File)
+		return err
 	}
-	return notice(g.say.Text("record.mended", "failed", before, "worked", after)), err
+	e.notify("record.mended", "failed", before, "worked", after)
+	return err
 }

@@ -2,67 +2,61 @@ package hooks
 
 import (
 	"bytes"
-	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
-	"gitmem/internal/memory"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep"
-	"gitmem/templates"
 )
 
-// A modelGuard keeps the settings' idea of the model line-up current, since the
-// sub-agent guard relies on it.
-type modelGuard struct {
-	event     *client.Event
-	workspace *memory.Workspace
-	say       templates.Messages
+// The models guard keeps the settings' idea of the model line-up current, since the
+// subagents guard relies on it.
 
-	told  session.Told
-	model *string // the session's
-}
-
-func (g modelGuard) checkAtStart(context.Context) (answer, error) {
-	a := g.check(*g.model)
-	local := session.Dir(g.workspace.Local())
-	models := local.Models()
-	request := upkeep.ModelCheckRequest(g.workspace)
-	if request == "" || !session.CheckDue(g.workspace.Rules().Settings.Models.CheckHours, models.Asked, g.workspace.Created()) {
-		return a, nil
+func checkModelAtStart(e *event) error {
+	e.checkModel(e.state.Model)
+	request := upkeep.ModelCheckRequest(e.library.Workspace)
+	if request == "" {
+		return nil
 	}
-	a.notify(request)
-	models.Asked = time.Now()
-	return a, local.SaveModels(models)
-}
-
-// checkInUse reads the model from the transcript, since most payloads do not name it.
-func (g modelGuard) checkInUse(context.Context) (answer, error) {
-	if *g.model == "" {
-		*g.model = lastModel(g.event.Transcript)
+	asked := session.LastReminders(e.local).Models.Asked
+	if !session.CheckDue(e.settings.Models.CheckHours, asked, e.library.Created()) {
+		return nil
 	}
-	return g.check(*g.model), nil
+	e.notices = append(e.notices, request)
+	return session.UpdateReminders(e.ctx, e.local, func(r *session.Reminders) { r.Models.Asked = time.Now() })
 }
 
-func (g modelGuard) checkLaunched(context.Context) (answer, error) {
-	return g.check(g.event.Launch.ActualModel), nil
-}
-
-func (g modelGuard) check(model string) answer {
-	if model == "" || !g.told.Once("model:"+model) {
-		return answer{}
+// checkModelInUse reads the model from the transcript, since most payloads do not name it.
+func checkModelInUse(e *event) error {
+	if e.state.Model == "" {
+		e.state.Model = lastModel(e.Transcript)
 	}
-	known := session.Dir(g.workspace.Local()).Models().Known(g.workspace.Rules().Settings.Models.Known)
-	if len(known) == 0 || session.OfFamily(model, known) {
-		return answer{}
-	}
-	return notice(g.say.Text("models.unknown", "model", session.Excerpt(model, 80), "known", strings.Join(known, ", ")))
+	e.checkModel(e.state.Model)
+	return nil
 }
 
-// lastModel returns "" before the first answer.
+func checkModelLaunched(e *event) error {
+	if !e.Failed {
+		e.checkModel(e.Launch.ActualModel)
+	}
+	return nil
+}
+
+// checkModel warns, once a session, of a model that is of no known family.
+func (e *event) checkModel(model string) {
+	if model == "" || !e.state.Told.First("model:"+model) {
+		return
+	}
+	known := session.LastReminders(e.local).Models.Known(e.settings.Models.Known)
+	if len(known) > 0 && !session.OfFamily(model, known) {
+		e.notify("models.unknown", "model", session.Excerpt(model, 80), "known", strings.Join(known, ", "))
+	}
+}
+
+// lastModel returns the model of a transcript's last answer, or "" before the first.
 func lastModel(transcript string) string {
 	const tail = 64 << 10
 	data, _ := fsutil.ReadTail(transcript, tail)
@@ -71,7 +65,8 @@ func lastModel(transcript string) string {
 			continue
 		}
 		// The client's own messages have a model such as <synthetic>.
-		if model := client.Part[struct{ Message struct{ Model string } }](line).Message.Model; model != "" && model[0] != '<' {
+		model := client.Part[struct{ Message struct{ Model string } }](line).Message.Model
+		if model != "" && model[0] != '<' {
 			return model
 		}
 	}

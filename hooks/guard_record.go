@@ -1,34 +1,24 @@
 package hooks
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"unicode"
 
+	"gitmem/internal/fsutil"
+	"gitmem/internal/graph"
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep/learn"
-	"gitmem/rules"
 	"gitmem/store"
-	"gitmem/templates"
 )
 
-// A recordGuard asks for a lesson at a stop: once for each commit, and once in
+// The record guard asks for a lesson at a stop: once for each commit, and once in
 // a session of many edits and no commit. It backs off while that yields nothing.
-type recordGuard struct {
-	memory     *memory.Memory
-	settings   *rules.Settings
-	say        templates.Messages
-	own        ownChanges
-	work       session.Journal
-	atStart    store.Revision
-	unattended bool
-
-	told     session.Told
-	owing    *session.Owing
-	learning *session.Learning
-}
 
 // After this many reminders in a row that yield nothing, firstSkip occasions
 // are passed over. That doubles with each further one.
@@ -38,103 +28,146 @@ const (
 	firstSkip, maxSkip = 8, 32
 )
 
-func (g recordGuard) remind(ctx context.Context) (answer, error) {
-	owed, minEdits := g.owing.Owed, g.settings.Record.MinEdits
-	g.owing.Owed = nil
+func remindToRecord(e *event) error {
+	owed, minEdits := e.state.Owed, e.settings.Record.MinEdits
+	e.state.Owed = nil
 	var since store.Revision
 	var reminder string
 	switch {
 	case len(owed) > 0:
-		since = g.owing.StoreAtCommit
-		reminder = g.say.Text("record.commit", "commits", g.say.List(owed))
-	case len(g.work.Commits) == 0 && minEdits > 0 && g.work.Edits >= minEdits && g.told.Once("record-edits"):
-		since = g.atStart
-		reminder = g.say.Text("record.edits", "count", g.work.Edits)
+		since = e.state.StoreAtCommit
+		reminder = e.say.Text("record.commit", "commits", e.say.List(owed))
+	case len(e.state.Commits) == 0 && minEdits > 0 && e.state.Edits >= minEdits && e.state.Told.First("record-edits"):
+		since = e.state.StoreAtStart
+		reminder = e.say.Text("record.edits", "count", e.state.Edits)
 	default:
-		return answer{}, nil
+		return nil
 	}
-	if recorded, err := recordedSince(ctx, g.own, since); err != nil || recorded {
-		return answer{}, err
+	if recorded, err := e.recordedSince(since); err != nil || recorded {
+		return err
 	}
-	if g.unattended {
-		return answer{}, g.propose(ctx, owed)
+	if e.Unattended {
+		return e.proposeCommits(owed)
 	}
 	// One request is enough for a stop, and a correction has just made one.
-	if g.learning.StoreAtBlock != (store.Revision{}) {
-		return answer{}, nil
+	if e.state.Learning.StoreAtBlock != (store.Revision{}) {
+		return nil
 	}
-	due, err := g.due()
-	if !due {
-		return answer{}, err
+	due, err := e.reminderIsDue()
+	if due {
+		e.state.Learning.StoreAtBlock = e.storeHead()
+		e.notices = append(e.notices, reminder)
 	}
-	g.learning.StoreAtBlock = storeHead(g.memory)
-	return notice(reminder), err
+	return err
 }
 
-// due counts an occasion for a reminder, and takes the reminder for fruitless
-// until noteYield finds otherwise.
-func (g recordGuard) due() (bool, error) {
-	local := session.Dir(g.memory.Local())
-	b := local.Backoff()
-	if b.Skip > 0 {
-		b.Skip--
-		return false, local.SaveBackoff(b)
-	}
-	b.Fruitless++
-	g.learning.Reminders++
-	if b.Fruitless >= fruitlessOnMachine || g.learning.Reminders >= fruitlessInSession {
-		doublings := min(max(0, b.Fruitless-fruitlessOnMachine), 8)
-		b.Skip = min(firstSkip<<doublings, maxSkip)
-	}
-	return true, local.SaveBackoff(b)
+// reminderIsDue counts an occasion for a reminder, and takes the reminder for
+// fruitless until noteYield finds otherwise.
+func (e *event) reminderIsDue() (due bool, err error) {
+	err = session.UpdateReminders(e.ctx, e.local, func(r *session.Reminders) {
+		b := &r.Lessons
+		if due = b.Skip == 0; !due {
+			b.Skip--
+			return
+		}
+		b.Fruitless++
+		e.state.Learning.Reminders++
+		if b.Fruitless >= fruitlessOnMachine || e.state.Learning.Reminders >= fruitlessInSession {
+			doublings := min(max(0, b.Fruitless-fruitlessOnMachine), 8)
+			b.Skip = min(firstSkip<<doublings, maxSkip)
+		}
+	})
+	return due, err
 }
 
 // noteYield ends the backing off if the last blocked stop was answered with a lesson.
-func (g recordGuard) noteYield(ctx context.Context) (answer, error) {
-	since := g.learning.StoreAtBlock
+func noteYield(e *event) error {
+	since := e.state.Learning.StoreAtBlock
 	if since == (store.Revision{}) {
-		return answer{}, nil
+		return nil
 	}
-	g.learning.StoreAtBlock = store.Revision{}
-	if recorded, err := recordedSince(ctx, g.own, since); err != nil || !recorded {
-		return answer{}, err
+	e.state.Learning.StoreAtBlock = store.Revision{}
+	if recorded, err := e.recordedSince(since); err != nil || !recorded {
+		return err
 	}
-	g.learning.Reminders, g.learning.Corrections = 0, 0
-	return answer{}, session.Dir(g.memory.Local()).SaveBackoff(session.Backoff{})
+	e.state.Learning.Reminders, e.state.Learning.Corrections = 0, 0
+	return session.UpdateReminders(e.ctx, e.local, func(r *session.Reminders) { r.Lessons = session.Backoff{} })
 }
 
-// propose keeps those of the commits that revert something or explain a fix as candidates.
-func (g recordGuard) propose(ctx context.Context, hashes []string) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
+// proposeCommits keeps those of the commits that revert something or explain a fix as candidates.
+func (e *event) proposeCommits(hashes []string) (err error) {
+	ctx, cancel := context.WithTimeout(e.ctx, gitPatience)
 	defer cancel()
 	for _, hash := range hashes {
-		commits, _ := g.memory.Project.Commits(ctx, hash, 1) // `gitmem learn` finds what is missed here
+		commits, _ := e.project.Commits(ctx, hash, 1) // `gitmem learn` finds what is missed here
 		for _, commit := range commits {
 			if c, ok := learn.Unrecorded(commit); ok {
-				err = errors.Join(err, learn.Propose(g.memory.Workspace, c))
+				err = errors.Join(err, learn.Propose(e.memory.Workspace, c))
 			}
 		}
 	}
 	return err
 }
 
-func recordedSince(ctx context.Context, own ownChanges, since store.Revision) (bool, error) {
-	changes, err := own.after(ctx, since)
+// recordedSince reports whether the session has written a lesson since a revision.
+func (e *event) recordedSince(since store.Revision) (bool, error) {
+	changes, err := e.ownChanges(since)
 	return slices.ContainsFunc(changes, func(c store.Change) bool {
 		_, isLesson := store.LessonID(c.Path)
 		return isLesson && c.New != ""
 	}), err
 }
 
-// sparingScripts keeps a step from blocking the stop of an unattended run,
-// where the agent's next words would replace the answer that a script is
-// waiting for. The edit of a forbidden file is still worth that.
-func sparingScripts(unattended bool, s step) step {
-	return func(ctx context.Context) (answer, error) {
-		a, err := s(ctx)
-		if unattended && !slices.ContainsFunc(a.notes, func(n recall.Note) bool { return n.Action == rules.Deny }) {
-			return answer{}, err
+// The task guard asks, once, for a lesson about each closed task that none mentions.
+
+// noteClosedTasks remembers the tasks that a commit message or a command closes.
+func (e *event) noteClosedTasks(text string) {
+	for _, id := range e.library.Rules().ClosedTasks(text) {
+		if e.state.Told.First("task:" + id) {
+			e.state.ClosedTasks = append(e.state.ClosedTasks, id)
 		}
-		return a, err
 	}
+}
+
+func remindOfTasks(e *event) error {
+	tasks := e.state.ClosedTasks
+	e.state.ClosedTasks = nil
+	if len(tasks) == 0 || e.Unattended { // a script is waiting for the answer that the agent has just given
+		return nil
+	}
+	items, err := e.library.List(e.ctx, memory.Filter{All: true})
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		// The index leaves out short numbers, so the files themselves are searched.
+		data, _ := fsutil.ReadTracked(item.File)
+		tasks = slices.DeleteFunc(tasks, func(task string) bool {
+			return !item.Global && bytes.Contains(data, []byte(task)) && mentions(item.ID, data, task)
+		})
+		if len(tasks) == 0 || e.ctx.Err() != nil {
+			return nil
+		}
+	}
+	for i, task := range tasks {
+		tasks[i] = "#" + task
+	}
+	e.notify("record.task", "tasks", e.say.List(tasks))
+	return nil
+}
+
+// mentions reports whether a lesson's file names a task.
+func mentions(id string, data []byte, task string) bool {
+	if strings.Trim(task, "0123456789") != "" {
+		return slices.Contains(strings.FieldsFunc(string(data), func(r rune) bool {
+			return r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		}), task)
+	}
+	// The graph knows an issue's number from a colour such as #333.
+	l, err := lesson.Parse(id, data)
+	if err != nil {
+		return false
+	}
+	node, err := graph.New([]*lesson.Lesson{l}).Find("#" + task)
+	return err == nil && node.Kind != graph.KindLesson
 }

@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,151 +12,138 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/glob"
-	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/session"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"
 	"gitmem/store"
-	"gitmem/templates"
 )
 
-// A sizeGuard keeps what is loaded in every session within its budget.
-type sizeGuard struct {
-	call     *call
-	root     string // of the project
-	memory   *memory.Memory
-	settings *rules.Settings
-	say      templates.Messages
+// The sizes guard keeps what is loaded in every session within its budget.
 
-	told session.Told
-}
-
+// over takes a limit of zero for none.
 func over(size, limit int) bool { return limit > 0 && size > limit }
 
-func (g sizeGuard) checkStore(ctx context.Context) (a answer, err error) {
-	if core, err := g.memory.Store.ReadFile(store.CorePath); err == nil {
-		a = g.checkCore(core)
+func checkStoreSize(e *event) error {
+	if core, err := e.memory.Store.ReadFile(store.CorePath); err == nil {
+		e.checkCoreSize(core)
 	}
-	limit := g.settings.Lesson.MaxCount
-	total, err := g.memory.Count(ctx)
-	if err != nil || !over(total, limit) || g.call.Source == "compact" {
-		return a, err
+	limit := e.settings.Lesson.MaxCount
+	total, err := e.memory.Count(e.ctx)
+	if err != nil || !over(total, limit) || e.Source == "compact" {
+		return err
 	}
 	// Closed lessons do not count, but telling them apart takes a look at each.
-	count, err := g.memory.CountCurrent(ctx)
+	count, err := e.memory.CountCurrent(e.ctx)
 	if over(count, limit) {
-		a.notify(g.say.Text("size.count", "size", count, "limit", limit))
+		e.notify("size.count", "size", count, "limit", limit)
 	}
-	return a, err
+	return err
 }
 
-func (g sizeGuard) checkCore(data []byte) (a answer) {
-	if !g.settings.Guard.Sizes {
-		return a
-	}
-	text, core := textutil.Readable(data), g.settings.Core
+func (e *event) checkCoreSize(data []byte) {
+	text, core := textutil.Readable(data), e.settings.Core
 	switch chars := utf8.RuneCountInString(text); {
 	case over(chars, core.Budget):
-		a.notify(g.say.Text("size.core_over", "size", chars, "limit", core.Budget))
+		e.notify("size.core_over", "size", chars, "limit", core.Budget)
 	case core.Budget > 0 && core.WarnRatio > 0 && float64(chars) >= core.WarnRatio*float64(core.Budget):
-		a.notify(g.say.Text("size.core_near", "size", chars, "limit", core.Budget))
+		e.notify("size.core_near", "size", chars, "limit", core.Budget)
 	}
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; over(lines, core.MaxLines) {
-		a.notify(g.say.Text("size.core_lines", "size", lines, "limit", core.MaxLines))
+		e.notify("size.core_lines", "size", lines, "limit", core.MaxLines)
 	}
 	if core.Budget > 0 && len(text) > upkeep.CoreMaxBytes {
-		a.notify(g.say.Text("size.core_bytes", "size", len(text), "limit", upkeep.CoreMaxBytes))
+		e.notify("size.core_bytes", "size", len(text), "limit", upkeep.CoreMaxBytes)
 	}
-	return a
 }
 
-func (g sizeGuard) checkAllInstructions(context.Context) (a answer, err error) {
-	for _, file := range g.settings.Instructions.Files {
-		a.add(g.checkInstructions(file))
+func checkAllInstructions(e *event) error {
+	for _, file := range e.settings.Instructions.Files {
+		e.checkInstructions(file)
 	}
-	return a, nil
+	return nil
 }
 
-func (g sizeGuard) checkEditedInstructions(context.Context) (a answer, err error) {
-	for _, file := range g.call.located.Edited {
-		if slices.ContainsFunc(g.settings.Instructions.Files, func(pattern string) bool { return glob.Match(pattern, file) }) {
-			a.add(g.checkInstructions(file))
+func checkEditedInstructions(e *event) error {
+	for _, file := range e.call.Edited {
+		matches := func(pattern string) bool { return glob.Match(pattern, file) }
+		if slices.ContainsFunc(e.settings.Instructions.Files, matches) {
+			e.checkInstructions(file)
 			continue
 		}
 		if filepath.Ext(file) != ".md" {
 			continue // spares every edit of code the reading; the next start counts such a file
 		}
-		for _, top := range g.settings.Instructions.Files {
-			edited := filepath.Join(g.root, file)
-			if slices.ContainsFunc(client.ReadInstructions(filepath.Join(g.root, top)), func(in client.Instruction) bool { return in.Path == edited }) {
-				a.add(g.checkInstructions(top))
+		isEdited := func(in client.Instruction) bool { return in.Path == filepath.Join(e.project.Root, file) }
+		for _, top := range e.settings.Instructions.Files {
+			if slices.ContainsFunc(client.ReadInstructions(filepath.Join(e.project.Root, top)), isEdited) {
+				e.checkInstructions(top)
 			}
 		}
 	}
-	return a, nil
+	return nil
 }
 
 // checkInstructions counts as the client loads: with @imports and without comments.
-func (g sizeGuard) checkInstructions(file string) answer {
-	budget, size := g.settings.Instructions.Budget, 0
+func (e *event) checkInstructions(file string) {
+	budget, size := e.settings.Instructions.Budget, 0
 	var imported []string
-	for i, in := range client.ReadInstructions(filepath.Join(g.root, file)) {
+	for i, in := range client.ReadInstructions(filepath.Join(e.project.Root, file)) {
 		size += utf8.RuneCountInString(in.Text)
 		for _, comment := range comments(in.Text) {
 			size -= utf8.RuneCountInString(comment)
 		}
 		if i > 0 {
-			rel, _ := project.Within(g.root, in.Path)
+			rel, _ := project.Within(e.project.Root, in.Path)
 			imported = append(imported, cmp.Or(rel, in.Path))
 		}
 	}
-	if info, err := os.Stat(filepath.Join(g.root, file)); err == nil && info.Size() > fsutil.MaxTracked {
+	if info, err := os.Stat(filepath.Join(e.project.Root, file)); err == nil && info.Size() > fsutil.MaxTracked {
 		size = int(info.Size()) // too large to read
 	}
-	if !over(size, budget) || !g.told.Once("size:"+string(g.call.Kind)+file) {
-		return answer{}
+	if !over(size, budget) || !e.state.Told.First("size:"+string(e.Kind)+file) {
+		return
 	}
-	text := g.say.Text("size.instructions", "file", file, "size", size, "limit", budget)
+	text := e.say.Text("size.instructions", "file", file, "size", size, "limit", budget)
 	if imported != nil {
-		text += " " + g.say.Text("size.imports", "files", g.say.List(imported))
+		text += " " + e.say.Text("size.imports", "files", e.say.List(imported))
 	}
-	return notice(text)
+	e.notices = append(e.notices, text)
 }
 
 // comments returns the HTML comments of a text. One that is never closed is ordinary text.
 func comments(text string) (found []string) {
 	for {
-		end := strings.Index(text, "-->")
-		if end < 0 {
+		after := strings.Index(text, "-->")
+		if after < 0 {
 			return found
 		}
-		end += len("-->")
-		if start := strings.LastIndex(text[:end], "<!--"); start >= 0 {
-			found = append(found, text[start:end])
+		after += len("-->")
+		if at := strings.LastIndex(text[:after], "<!--"); at >= 0 {
+			found = append(found, text[at:after])
 		}
-		text = text[end:]
+		text = text[after:]
 	}
 }
 
 // checkMarkers refuses a new session marker, a comment that starts with a date,
 // unless it is one short line.
-func (g sizeGuard) checkMarkers(context.Context) (answer, error) {
-	edited, limit := g.call.located.StoreEdited, g.settings.Marker.Limit
-	if g.call.Tool != client.EditTool || len(edited) == 0 || limit == 0 {
-		return answer{}, nil
+func checkMarkers(e *event) error {
+	edited, limit := e.call.StoreEdited, e.settings.Marker.Limit
+	if e.Tool != client.EditTool || len(edited) == 0 || limit == 0 {
+		return nil
 	}
-	existing, _ := onDisk(g.memory.Store, edited[0])
-	for _, comment := range comments(g.call.Text) {
+	existing, _ := e.onDisk(edited[0])
+	for _, comment := range comments(e.Text) {
 		inside := strings.TrimSpace(strings.TrimPrefix(comment, "<!--"))
 		if _, err := time.Parse(time.DateOnly, inside[:min(len(inside), len(time.DateOnly))]); err != nil {
 			continue
 		}
 		size, lines := utf8.RuneCountInString(comment), strings.Count(comment, "\n")+1
 		if (lines > 1 || size > limit) && !strings.Contains(textutil.Readable(existing), comment) {
-			return refusal(rules.Deny, g.say.Text("size.marker", "size", size, "lines", lines, "limit", limit)), nil
+			e.refuse(rules.Deny, e.say.Text("size.marker", "size", size, "lines", lines, "limit", limit))
+			return nil
 		}
 	}
-	return answer{}, nil
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"gitmem/internal/local"
 	"gitmem/internal/session"
 )
 
@@ -71,7 +72,7 @@ func TestSubagents(t *testing.T) {
 	a.send("PostToolUse", fields{"tool_name": "Agent", "tool_input": input, "tool_use_id": "call2", "tool_response": fields{"resolvedModel": "claude-haiku-5"}}).silent()
 
 	launches := 0
-	for _, g := range session.Dir(w.memory("").Local()).SubagentGroups(time.Time{}, nil) {
+	for _, g := range session.SubagentGroups(w.local(), time.Time{}, nil) {
 		launches += g.Launches
 		if g.Model == "haiku" {
 			t.Error("the launch was logged twice")
@@ -86,22 +87,21 @@ func TestSubagents(t *testing.T) {
 
 func TestModels(t *testing.T) {
 	w := newWorld(t)
-	local := session.Dir(w.memory("").Local())
 	w.session("known").send("SessionStart", fields{"model": "claude-opus-5"}).lacks("gitmem models")
 	w.session("unknown").send("SessionStart", fields{"model": "claude-epic-1"}).shows("claude-epic-1")
 	w.write("../t.jsonl", `{"message":{"model":"claude-epic-1","id":"1","role":"assistant"}}`)
 	w.session("headless").send("UserPromptSubmit", fields{"prompt": "hi", "transcript_path": w.path("../t.jsonl")}).shows("claude-epic-1")
-	w.check(local.SaveModels(session.Models{Families: []string{"epic"}}))
+	w.check(w.local().Save(local.Reminders, session.Reminders{Models: session.Models{Families: []string{"epic"}}}))
 	w.session("recorded").send("SessionStart", fields{"model": "claude-epic-1"}).lacks("gitmem models")
 
-	w.write(w.memory("").Local("link.json"), `{"created":"2020-01-01T00:00:00Z"}`)
+	w.write(w.local().Path(local.Link), `{"created":"2020-01-01T00:00:00Z"}`)
 	w.write("gitmem.rules", "set guard.models = false\n")
 	w.session("off").send("SessionStart", fields{"model": "other"}).lacks("gitmem models")
 	w.write("gitmem.rules", "")
 	w.session("due").start("startup").shows("gitmem models verified")
 	w.session("same day").start("startup").lacks("gitmem models")
 	w.session("same day").prompt("close session").shows("gitmem models verified")
-	w.check(local.SaveModels(session.Models{Checked: time.Now()}))
+	w.check(w.local().Save(local.Reminders, session.Reminders{Models: session.Models{Checked: time.Now()}}))
 	w.session("verified").start("startup").lacks("gitmem models")
 }
 
@@ -133,7 +133,7 @@ func TestEachLaunchCountsWithoutCallIDs(t *testing.T) {
 	for _, event := range []string{"PreToolUse", "PostToolUse", "PreToolUse", "PostToolUse", "PostToolUse"} {
 		a.send(event, call).silent()
 	}
-	if groups := session.Dir(w.memory("").Local()).SubagentGroups(time.Time{}, nil); len(groups) != 1 || groups[0].Launches != 3 {
+	if groups := session.SubagentGroups(w.local(), time.Time{}, nil); len(groups) != 1 || groups[0].Launches != 3 {
 		t.Fatal(groups)
 	}
 }

@@ -100,6 +100,8 @@ func (w *world) memory(session string) *memory.Memory {
 	return m
 }
 
+func (w *world) local() local.Dir { return local.OfStore(filepath.Join(w.lessons, "..", ".git")) }
+
 func (w *world) lessonFile(id string) string { return filepath.Join(w.lessons, id+".md") }
 
 // teach commits lessons, given as alternating ids and files.

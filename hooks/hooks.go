@@ -1,12 +1,12 @@
 // Package hooks answers an agent client's hook calls. Call [Run] once a process.
 //
-// The client's adapter turns its payload into one neutral event. Each step for
-// that kind of event returns what it has to say: notices, notes or a refusal.
-// The adapter turns the sum into that client's reply.
+// The client's adapter turns its payload into one neutral event. Each guard that
+// the table in guards.go lists for it adds what it has to say: notices, notes or a
+// refusal. The adapter turns the sum into that client's reply.
 //
 // # Failure
 //
-// A hook never blocks the agent by failing. Each step runs whatever became of
+// A hook never blocks the agent by failing. Each guard runs whatever became of
 // the others; a failure is logged for doctor and told to the user once a session.
 //
 // # Speed
@@ -29,8 +29,8 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
-	"gitmem/templates"
 )
 
 // Options say who is calling a hook, and how it may leave work for later.
@@ -54,6 +54,9 @@ const deadline = 8 * time.Second
 // hook after 20 seconds, and then lets the call pass.
 const patience = 15 * time.Second
 
+// gitPatience is how long a hook waits for an answer about the project that it can do without.
+const gitPatience = 1500 * time.Millisecond
+
 // Run reads one payload and writes one JSON reply, or nothing. The error is
 // for an unknown client or an unusable stream or payload; the caller should
 // still exit 0.
@@ -70,62 +73,42 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 		logUnreadable(err)
 		return err
 	}
-	c, e, err := entries.Decode(data)
+	c, sent, err := entries.Decode(data)
 	if err != nil {
 		logUnreadable(err)
 		return err
 	}
-	if e.Kind == client.UnknownEvent {
+	if sent.Kind == client.UnknownEvent {
 		return nil
 	}
-	if e.Kind == client.UserPrompt {
+	if sent.Kind == prompt {
 		go words.Prepare()
 	}
-	from := origin{digest: client.Digest(string(data)), entries: entries, user: opts.UserLevel}
-	h := &handler{client: c, event: e, opts: opts, origin: from}
-	if e.Kind != client.BeforeTool {
-		return c.WriteReply(out, e, cleaned(respond(ctx, h)))
+	newEvent := func() *event {
+		from := entry{of: entries, user: opts.UserLevel, payload: client.Digest(string(data))}
+		return &event{Event: sent, client: c, entry: from, opts: opts}
+	}
+	reply := func(r client.Reply) error { return c.WriteReply(out, sent, cleaned(r)) }
+	if sent.Kind != beforeCall {
+		return reply(newEvent().handle(ctx))
 	}
 	gaveUp := make(chan error, 1)
 	inTime := context.AfterFunc(ctx, func() {
-		late := &handler{client: c, event: e, opts: opts}
-		gaveUp <- c.WriteReply(out, e, cleaned(late.overdue()))
+		gaveUp <- reply(newEvent().overdue())
 		if opts.Exit != nil {
 			opts.Exit()
 		}
 	})
-	r := respond(ctx, h)
+	r := newEvent().handle(ctx)
 	if !inTime() {
 		return <-gaveUp
 	}
-	return c.WriteReply(out, e, cleaned(r))
+	return reply(r)
 }
 
-// overdue answers a call that could not be judged in time: it is refused if a rule might deny it.
-func (h *handler) overdue() (r client.Reply) {
-	if !h.open() {
-		return r
-	}
-	defer h.library.Close()
-	late := errors.New("the call could not be judged in time")
-	_ = session.Dir(h.library.Local()).RecordFailure(h.event.Session, h.event.Name, late)
-	if set := h.library.Rules(); set.Denies(rules.Edit, rules.Read, rules.Command, rules.Tool) {
-		layout := recall.NewLayout(h.library)
-		layout.Budget = recall.ClientCap
-		r.Refusal = layout.Compose([]string{templates.MessagesFor(&set.Settings).Text("deny.unjudged")}, nil).Text
-	}
-	return r
-}
-
-func logUnreadable(failure error) {
-	if m, err := memory.Open(".", memory.Options{}); err == nil {
-		defer m.Close()
-		_ = session.Dir(m.Local()).RecordFailure("", "unknown", failure)
-	}
-}
-
-func respond(ctx context.Context, h *handler) (r client.Reply) {
-	// This catches what the steps' own recovery cannot: a fault in the frame.
+// handle answers an event in the project that it belongs to, if any.
+func (e *event) handle(ctx context.Context) (r client.Reply) {
+	// This catches a fault outside the guards, which each recover by themselves.
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure := fmt.Errorf("internal error: %v", cause)
@@ -133,14 +116,46 @@ func respond(ctx context.Context, h *handler) (r client.Reply) {
 			r = client.Reply{User: "gitmem: " + failure.Error()}
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	var cancel context.CancelFunc
+	e.ctx, cancel = context.WithTimeout(ctx, deadline)
 	defer cancel()
-	if !h.open() {
+	if !e.open() {
 		return client.Reply{}
 	}
-	if h.memory == nil && len(h.failures) == 0 && h.event.Kind == client.SessionStart {
-		h.openAsGuest(ctx)
+	if e.memory == nil && len(e.failures) == 0 && e.Kind == start {
+		e.openAsGuest()
 	}
-	defer h.library.Close()
-	return h.handle(ctx)
+	defer e.library.Close()
+	return e.respond()
+}
+
+// overdue answers a call that could not be judged in time: it is refused if a rule might deny it.
+func (e *event) overdue() (r client.Reply) {
+	if !e.open() {
+		return r
+	}
+	defer e.library.Close()
+	session.RecordFailure(e.local, e.Session, e.Name, errors.New("the call could not be judged in time"))
+	if e.library.Rules().Denies(rules.Edit, rules.Read, rules.Command, rules.Tool) {
+		layout := recall.NewLayout(e.library)
+		layout.Budget = recall.ClientCap
+		r.Refusal = layout.Compose([]string{e.say.Text("deny.unjudged")}, nil).Text
+	}
+	return r
+}
+
+// logUnreadable logs a failure that came before the event's project was known.
+func logUnreadable(failure error) {
+	if m, err := memory.Open(".", memory.Options{}); err == nil {
+		defer m.Close()
+		session.RecordFailure(m.Local(), "", "unknown", failure)
+	}
+}
+
+// cleaned returns a reply without control characters, since clients print each part of it.
+func cleaned(r client.Reply) client.Reply {
+	for _, part := range []*string{&r.User, &r.Context, &r.Refusal, &r.Block} {
+		*part = textutil.Clean(*part)
+	}
+	return r
 }

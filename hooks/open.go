@@ -13,34 +13,34 @@ import (
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
+	"gitmem/templates"
 )
 
 // open finds the session's project. That is where it began, wherever its shell has
 // gone since, unless that is another worktree of the same clone. It returns false
 // if the event has to do with no project that uses gitmem.
-func (h *handler) open() bool {
-	e := h.event
-	opts := memory.Options{Session: e.Session, Client: h.client.Name, Unattended: true, Hurried: true, Warn: h.fail}
-	if start := h.startDir(); start != "" && start != e.Cwd {
-		h.startedIn = otherWorktree(start, e.Cwd)
-		if h.startedIn == nil && h.openIn(start, opts) {
+func (e *event) open() bool {
+	opts := memory.Options{Session: e.Session, Client: e.client.Name, Unattended: true, Hurried: true, Warn: e.fail}
+	if began := e.startDir(); began != "" && began != e.Cwd {
+		e.startedIn = otherWorktree(began, e.Cwd)
+		if e.startedIn == nil && e.openIn(began, opts) {
 			return true
 		}
 	}
-	if h.openIn(e.Cwd, opts) {
+	if e.openIn(e.Cwd, opts) {
 		return true
 	}
-	if start := h.startedIn; start != nil { // before init, only one of the two may have rules
-		h.startedIn = nil
-		return h.openIn(start.Root, opts)
+	if began := e.startedIn; began != nil { // before init, only one of the two may have rules
+		e.startedIn = nil
+		return e.openIn(began.Root, opts)
 	}
-	h.visiting = true
-	return slices.ContainsFunc(foldersIn(e), func(dir string) bool { return dir != e.Cwd && h.openIn(dir, opts) })
+	e.visiting = true
+	return slices.ContainsFunc(foldersIn(e.Event), func(dir string) bool { return dir != e.Cwd && e.openIn(dir, opts) })
 }
 
-// otherWorktree returns the checkout that holds start, if cwd is in another of the same clone.
-func otherWorktree(start, cwd string) *project.Project {
-	first, err := project.Find(start)
+// otherWorktree returns the checkout that holds began, if cwd is in another of the same clone.
+func otherWorktree(began, cwd string) *project.Project {
+	first, err := project.Find(began)
 	if err != nil {
 		return nil
 	}
@@ -52,8 +52,8 @@ func otherWorktree(start, cwd string) *project.Project {
 }
 
 // startDir returns the folder that the session began in, or "".
-func (h *handler) startDir() string {
-	if dir := os.Getenv(h.client.ProjectVariable); dir != "" || h.event.ToolName == "" {
+func (e *event) startDir() string {
+	if dir := os.Getenv(e.client.ProjectVariable); dir != "" || e.ToolName == "" {
 		return dir
 	}
 	// A client may give a call's own folder as cwd, and run the hook in the
@@ -84,11 +84,11 @@ func foldersIn(e *client.Event) []string {
 	return textutil.Unique(paths)
 }
 
-func (h *handler) openIn(dir string, opts memory.Options) bool {
+func (e *event) openIn(dir string, opts memory.Options) bool {
 	m, err := memory.Open(dir, opts)
 	switch {
-	case err == nil && m.Project != nil && (!h.opts.UserLevel || setup.IsInstalled(m.Project)):
-		h.memory, h.library = m, m.Library
+	case err == nil && m.Project != nil && (!e.opts.UserLevel || setup.IsInstalled(m.Project)):
+		e.use(m.Library, m)
 		return true
 	case err == nil:
 		m.Close() // a store without a project, or gitmem was uninstalled here
@@ -96,21 +96,39 @@ func (h *handler) openIn(dir string, opts memory.Options) bool {
 	case errors.Is(err, project.ErrNotFound):
 		return false
 	case !errors.Is(err, memory.ErrNotInitialized):
-		h.fail(err)
+		e.fail(err)
 	}
-	if h.opts.UserLevel && errors.Is(err, memory.ErrNotInitialized) {
+	if e.opts.UserLevel && errors.Is(err, memory.ErrNotInitialized) {
 		return false
 	}
 	// Rules hold before init, and when the store cannot be opened.
 	lib, err := memory.OpenBeforeInit(dir, opts)
-	if err != nil || h.opts.UserLevel && !setup.IsInstalled(lib.Project) {
+	if err != nil || e.opts.UserLevel && !setup.IsInstalled(lib.Project) {
 		return false
 	}
-	if len(h.failures) == 0 && !expectsGitmem(lib.Workspace) {
+	if len(e.failures) == 0 && !expectsGitmem(lib.Workspace) {
 		return false
 	}
-	h.library = lib
+	e.use(lib, nil)
 	return true
+}
+
+// use makes a library the event's, with its memory if it has one.
+func (e *event) use(lib *memory.Library, m *memory.Memory) {
+	e.library, e.memory, e.project, e.local = lib, m, lib.Project, lib.Local()
+	e.settings = &lib.Rules().Settings
+	e.say = templates.MessagesFor(e.settings)
+}
+
+// openAsGuest lets a fresh clone recall. It is the one time that a began waits for a
+// merge: without it there would be nothing to recall.
+func (e *event) openAsGuest() {
+	m, err := e.library.OpenAsGuest(e.ctx)
+	e.fail(err)
+	if m != nil {
+		e.library.Close()
+		e.use(m.Library, m)
+	}
 }
 
 // expectsGitmem reports whether a project without a store has been set up for
@@ -120,7 +138,6 @@ func expectsGitmem(m *memory.Workspace) bool {
 		return true
 	}
 	return slices.ContainsFunc(client.All(), func(c *client.Client) bool {
-		shared := c.Setup.SharedFile
-		return shared != "" && client.HasHooks(m.Project.Root, shared)
+		return c.Setup.SharedFile != "" && client.HasHooks(m.Project.Root, c.Setup.SharedFile)
 	})
 }

@@ -2,56 +2,45 @@ package hooks
 
 import (
 	"bytes"
-	"context"
 	"os"
 	"slices"
 	"time"
 
-	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/session"
 )
 
-// pauses keeps one context's pauses. A pause refuses a call once and lets the
-// retry pass. A call made in the same model turn is no retry: the model wrote
-// it before it could read the reason.
-type pauses struct {
-	event    *client.Event
-	seen     *session.Context
-	told     session.Told
-	turnMark string
-	logsLate bool
+// A pause refuses a call once and lets the retry pass. A call made in the same model
+// turn is no retry: the model wrote it before it could read the reason. This file
+// tells the two apart.
 
-	pausedNow bool // this very call
-}
-
-// record remembers that this call was paused for each key.
-func (p *pauses) record(keys []string) {
+// recordPause remembers that this call was paused for each key.
+func (e *event) recordPause(keys []string) {
 	if len(keys) == 0 {
 		return
 	}
-	p.pausedNow = true
-	if p.seen.Unseen == nil {
-		p.seen.Unseen = &session.Pause{Transcript: fileSize(p.event.Transcript)}
+	e.pausedNow = true
+	if e.seen.Unseen == nil {
+		e.seen.Unseen = &session.Pause{Transcript: fileSize(e.Transcript)}
 	}
-	unseen := p.seen.Unseen
+	unseen := e.seen.Unseen
 	unseen.At = time.Now()
-	unseen.Calls = append(unseen.Calls, p.event.Input)
-	unseen.Targets = append(unseen.Targets, p.event.Target())
+	unseen.Calls = append(unseen.Calls, e.Input)
+	unseen.Targets = append(unseen.Targets, e.Target())
 	for _, key := range keys {
-		p.seen.Paused[key] = true
+		e.seen.Paused[key] = true
 		if !slices.Contains(unseen.Keys, key) {
 			unseen.Keys = append(unseen.Keys, key)
 		}
 	}
 }
 
-// unread reports whether an earlier call of this same turn was paused for key.
-func (p *pauses) unread(key string) bool {
-	if p.seen.Unseen != nil && p.modelHasSeen(p.seen.Unseen) {
-		p.seen.Unseen = nil
+// pauseIsUnread reports whether an earlier call of this same turn was paused for key.
+func (e *event) pauseIsUnread(key string) bool {
+	if e.seen.Unseen != nil && e.modelHasSeen(e.seen.Unseen) {
+		e.seen.Unseen = nil
 	}
-	return p.seen.Unseen != nil && slices.Contains(p.seen.Unseen.Keys, key)
+	return e.seen.Unseen != nil && slices.Contains(e.seen.Unseen.Keys, key)
 }
 
 const (
@@ -64,33 +53,35 @@ const (
 	reportsTurns = "reports-turns"
 )
 
-func (p *pauses) modelHasSeen(unseen *session.Pause) bool {
+func (e *event) modelHasSeen(unseen *session.Pause) bool {
 	switch {
-	case p.pausedNow:
+	case e.pausedNow:
 		return false
-	case slices.Contains(unseen.Calls, p.event.Input), time.Since(unseen.At).Abs() > longestTurn:
+	case slices.Contains(unseen.Calls, e.Input), time.Since(unseen.At).Abs() > longestTurn:
 		return true // so no call is ever paused twice
-	case p.turnMark != "" && unseen.Transcript > 0:
-		return p.turnEndedAfter(unseen.Transcript)
-	case p.told[reportsTurns]:
+	case e.client.TurnMark != "" && unseen.Transcript > 0:
+		return e.turnEndedAfter(unseen.Transcript)
+	case e.state.Told[reportsTurns]:
 		return false
 	}
-	return slices.Contains(unseen.Targets, p.event.Target()) && unseen.Transcript <= 0 || time.Since(unseen.At) > sameTurn
+	sameTarget := slices.Contains(unseen.Targets, e.Target())
+	return sameTarget && unseen.Transcript <= 0 || time.Since(unseen.At) > sameTurn
 }
 
-// forget notes that the model has read the reason of every pause so far.
-func (p *pauses) forget(context.Context) (answer, error) {
-	p.seen.Unseen = nil
-	return answer{}, nil
-}
-
-func (p *pauses) endModelTurn(ctx context.Context) (answer, error) {
-	if p.event.Kind == client.ModelTurn {
-		p.told[reportsTurns] = true
+// endModelTurn notes that every call so far has ended, and that the model has read the reason of every pause.
+func endModelTurn(e *event) error {
+	e.seen.Unseen = nil
+	if e.Kind == modelTurn {
+		e.state.Told[reportsTurns] = true
 	}
-	return p.forget(ctx)
+	if e.Agent != "" {
+		return nil // a sub-agent's turn says nothing of the main conversation's calls
+	}
+	e.state.Reading = nil
+	return e.release(e.state.Writing)
 }
 
+// fileSize returns -1 for a file that cannot be found.
 func fileSize(name string) int64 {
 	info, err := os.Stat(name)
 	if err != nil {
@@ -101,14 +92,14 @@ func fileSize(name string) int64 {
 
 // turnEndedAfter looks in the transcript from an offset. It errs towards true,
 // which lets a call pass.
-func (p *pauses) turnEndedAfter(offset int64) bool {
+func (e *event) turnEndedAfter(offset int64) bool {
 	const limit = 8 << 20
-	data, err := fsutil.ReadPart(p.event.Transcript, offset, limit)
+	data, err := fsutil.ReadPart(e.Transcript, offset, limit)
 	if err != nil || len(data) == limit {
 		return true
 	}
-	if p.logsLate {
+	if e.client.LogsLate {
 		_, data, _ = bytes.Cut(data, []byte("gitmem-notice"))
 	}
-	return bytes.Contains(data, []byte(p.turnMark))
+	return bytes.Contains(data, []byte(e.client.TurnMark))
 }

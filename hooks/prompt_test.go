@@ -93,3 +93,18 @@ func TestIgnoredLessonNeedsAStrongerMatch(t *testing.T) {
 	a.read(w.lessonFile("a"))
 	w.session("opened").prompt(weak).shows("- a (")
 }
+
+func TestAHintThatIsNeverOpenedComesUpForReview(t *testing.T) {
+	w := newWorld(t)
+	w.teach("ignored", webhooks)
+	for i := 0; len(w.memory("").Unhelpful(t.Context())) == 0; i++ {
+		if i == 20 {
+			t.Fatal("twenty hints did not raise its bar")
+		}
+		w.session(fmt.Sprint(i)).prompt(aboutWebhooks).shows("ignored")
+	}
+	w.session("reader").read(w.lessonFile("ignored"))
+	if left := w.memory("").Unhelpful(t.Context()); len(left) > 0 {
+		t.Errorf("after it was opened: %+v", left)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/local"
 	"gitmem/internal/session"
 )
 
@@ -147,7 +148,7 @@ func TestRecapAndSuggestions(t *testing.T) {
 	if fmt.Sprint(w.jobs) != "[sync refresh upkeep analyze maintain]" {
 		t.Fatal(w.jobs)
 	}
-	w.check(session.Dir(w.memory("").Local()).NoteChanges(t.Context(), "one"))
+	w.check(session.NoteChanges(t.Context(), w.local(), "one"))
 	w.write("db/new.sql", "")
 	w.sh("git add db && git commit -qm Table")
 	b := w.session("two")
@@ -158,13 +159,12 @@ func TestRecapAndSuggestions(t *testing.T) {
 func TestFailureIsLoggedAndToldOnceWhileRulesHold(t *testing.T) {
 	w := newWorld(t)
 	w.write("gitmem.rules", "rule \"no force\" {\n on command /--force/\n deny \"No.\"\n}\n")
-	local := session.Dir(w.memory("").Local())
 	w.check(os.Remove(filepath.Join(w.lessons, "../.git/refs/heads/gitmem")))
 	a := w.session("s")
 	a.prompt(aboutMigrations).passes().tells("gitmem doctor")
 	a.prompt(aboutMigrations).silent()
-	if len(local.Failures()) != 2 {
-		t.Fatal(local.Failures())
+	if len(session.Failures(w.local())) != 2 {
+		t.Fatal(session.Failures(w.local()))
 	}
 	a.tryShell("git push --force").refuses("No.")
 
@@ -186,7 +186,7 @@ func TestDamagedCachesAndStateAreRebuilt(t *testing.T) {
 		a := w.session(fmt.Sprint(n))
 		a.start("startup")
 		for _, folder := range []string{"cache", "sessions"} {
-			w.check(filepath.WalkDir(w.memory("").Local(folder), func(file string, entry os.DirEntry, err error) error {
+			w.check(filepath.WalkDir(filepath.Join(string(w.local()), folder), func(file string, entry os.DirEntry, err error) error {
 				if data, readErr := os.ReadFile(file); readErr == nil {
 					return os.WriteFile(file, damage(data), 0o600)
 				}
@@ -202,7 +202,7 @@ func TestDamagedCachesAndStateAreRebuilt(t *testing.T) {
 func TestPauseThatCannotBeRememberedLetsTheCallPass(t *testing.T) {
 	w := newWorld(t)
 	w.teach("migrations", migrations)
-	w.write(w.memory("").Local("sessions"), "a file where the folder should be")
+	w.write(w.local().Path(local.Sessions), "a file where the folder should be")
 	w.session("s").tryEdit("db/x.sql").passes()
 }
 

@@ -6,50 +6,39 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/textutil"
-	"gitmem/templates"
 )
-
-// A recapper tells a new context where the work stands.
-type recapper struct {
-	source  string // of the start
-	library *memory.Library
-	memory  *memory.Memory
-	say     templates.Messages
-	work    session.Journal
-}
 
 // recentWork is how long the past is worth mentioning at a start.
 const recentWork = 14 * 24 * time.Hour
 
 // recapWork says where the last session stopped or, after compaction, this one.
-func (r recapper) recapWork(context.Context) (a answer, err error) {
-	if r.source == "compact" {
-		if r.work.Worked() || len(r.work.Shown) > 0 {
-			a.notes = []recall.Note{{Heading: r.say.Text("start.working_set"), Text: r.work.Recap(8, r.say.Text)}}
+func recapWork(e *event) error {
+	if e.Source == "compact" {
+		if e.state.Worked() || len(e.state.Shown) > 0 {
+			e.quote(e.say.Text("start.working_set"), e.state.Recap(8, e.say.Text))
 		}
-		return a, nil
+		return nil
 	}
-	for _, j := range r.lastSession() {
+	for _, j := range e.lastSession() {
 		// Which lessons mattered then says little about now.
 		j.Shown, j.Written = nil, nil
-		heading := r.say.Text("start.recap", "when", j.Updated.Local().Format("2006-01-02 15:04"))
-		a.notes = append(a.notes, recall.Note{Heading: heading, Text: j.Recap(3, r.say.Text)})
+		heading := e.say.Text("start.recap", "when", j.Updated.Local().Format("2006-01-02 15:04"))
+		e.quote(heading, j.Recap(3, e.say.Text))
 	}
-	return a, nil
+	return nil
 }
 
 // lastSession returns the journal of the latest session on this work, if there is one.
-func (r recapper) lastSession() []session.Journal {
-	root, branch := r.library.Project.Root, r.library.Project.Branch()
-	return session.Dir(r.library.Local()).Recent(1, recentWork, func(j session.Journal) bool {
-		return j.ID != r.work.ID && (j.Root == root || j.Branch == branch)
+func (e *event) lastSession() []session.Journal {
+	root, branch := e.project.Root, e.project.Branch()
+	return session.Recent(e.local, 1, recentWork, func(j session.Journal) bool {
+		return j.ID != e.state.ID && (j.Root == root || j.Branch == branch)
 	})
 }
 
@@ -57,19 +46,19 @@ const maxSuggested = 3
 
 // suggestLessons names the lessons that the work in progress calls up. They are
 // only named, so each is still shown in full when its moment comes.
-func (r recapper) suggestLessons(ctx context.Context) (a answer, err error) {
-	files := r.work.Edited
-	if r.source != "compact" {
-		files = recentChanges(ctx, r.library.Workspace)
-		for _, j := range r.lastSession() {
+func suggestLessons(e *event) error {
+	files := e.state.Edited
+	if e.Source != "compact" {
+		files = e.recentChanges()
+		for _, j := range e.lastSession() {
 			files = append(slices.Clone(j.Edited), files...)
 		}
 	}
 	subject := ""
-	if branch := r.library.Project.Branch(); !slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) {
+	if branch := e.project.Branch(); !slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) {
 		subject = strings.NewReplacer("/", " ", "-", " ", "_", " ").Replace(branch)
 	}
-	items, err := recall.ForWork(ctx, r.library, files, subject)
+	items, err := recall.ForWork(e.ctx, e.library, files, subject)
 	var lines []string
 	for _, item := range items {
 		if len(lines) < maxSuggested && !item.Pinned {
@@ -77,34 +66,18 @@ func (r recapper) suggestLessons(ctx context.Context) (a answer, err error) {
 		}
 	}
 	if len(lines) > 0 {
-		a.notes = []recall.Note{{Heading: r.say.Text("start.suggested", "dir", r.memory.LessonsDir()), Text: strings.Join(lines, "\n")}}
+		e.quote(e.say.Text("start.suggested", "dir", e.memory.LessonsDir()), strings.Join(lines, "\n"))
 	}
-	return a, err
+	return err
 }
 
-// surveyCode has the code looked through in the background, when that is due.
-func (r recapper) surveyCode(ctx context.Context) (answer, error) {
-	if !r.library.NeedsSurvey(ctx) {
-		return answer{}, nil
-	}
-	return job(local.AnalyzeJob), nil
-}
-
-// savedChanges spares every start but the day's first at one commit a run of git log.
-type savedChanges struct {
-	For   string   `json:"for"` // the commit and the day
-	Files []string `json:"files"`
-}
-
-func recentChanges(ctx context.Context, ws *memory.Workspace) []string {
-	file := ws.Local("cache", "recent-changes.json")
-	key := ws.Project.Head(ctx) + " " + time.Now().Format(time.DateOnly)
-	saved := fsutil.ReadState[savedChanges](file)
-	if saved.For != key {
-		saved = savedChanges{key, lastCommitted(ctx, ws.Project)}
-		_ = fsutil.WriteJSON(file, saved) // only a cache
-	}
-	return saved.Files
+// recentChanges is [lastCommitted], but runs git only at the day's first start at a commit.
+func (e *event) recentChanges() []string {
+	key := e.project.Head(e.ctx) + " " + time.Now().Format(time.DateOnly)
+	files, _ := local.Cached(e.local, local.RecentChanges, key, func() ([]string, error) {
+		return lastCommitted(e.ctx, e.project), nil
+	})
+	return files
 }
 
 // lastCommitted lists the files of the last commits. It gives up quietly on a repository that is empty or slow.

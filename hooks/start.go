@@ -1,118 +1,152 @@
 package hooks
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"gitmem/internal/client"
+	"gitmem/internal/client/setup"
+	"gitmem/internal/importer"
 	"gitmem/internal/local"
-	"gitmem/internal/memory"
-	"gitmem/internal/recall"
+	"gitmem/internal/project"
 	"gitmem/internal/secret"
-	"gitmem/internal/session"
 	"gitmem/internal/textutil"
-	"gitmem/rules"
+	"gitmem/internal/upkeep"
 	"gitmem/store"
-	"gitmem/templates"
 )
 
-// A greeter gives a new context what it needs to know of the memory.
-type greeter struct {
-	client    *client.Client
-	memory    *memory.Memory // may be nil for instruct
-	settings  *rules.Settings
-	say       templates.Messages
-	broken    bool // the store could not be opened
-	memoryOff bool // see handler
+// This file gives a new context what it needs to know of the memory.
 
-	given    given
-	versions map[string]string // see [session.Access]
+// checkSetup notes whether the client has loaded the core by itself, and has the
+// project's settings mended if they are gone or were written on another machine.
+func checkSetup(e *event) error {
+	c, p := e.client, e.project
+	status := setup.StatusOf(p)
+	broken := status.Moved || status.Missing && e.entry.user
+	if broken {
+		e.jobs = append(e.jobs, local.RefreshJob)
+	}
+	if c.OwnsMemory {
+		dir, _ := c.Setup.MemoryDir(p)
+		elsewhere := broken && project.RealPath(dir) != project.RealPath(e.memory.LessonsDir())
+		e.memoryOff = elsewhere || c.Setup.MemoryOffBy(p, cmp.Or(os.Getenv(c.ProjectVariable), p.Root)) != ""
+	}
+	return nil
 }
 
-// given is what a context has been shown.
-type given map[string]bool
-
-// first reports whether this context has yet to be given what key names.
-func (g given) first(key string) bool { return session.Told(g).Once("start:" + key) }
-
-func (g greeter) instruct(context.Context) (a answer, err error) {
+// instruct says how to record a lesson, and gives the team's own notes.
+func instruct(e *event) error {
 	switch {
-	case !g.given.first("instructions"):
-	case g.memory == nil && g.broken:
-	case g.memory == nil:
-		a.notify(g.say.Text("start.not_initialized"))
-		a.toUser = []string{g.say.Text("start.not_initialized")}
-	case g.memory.IsGuest():
-		a.notify(g.say.Text("start.instructions_guest"))
-		a.toUser = []string{g.say.Text("start.guest")}
-	case g.client.OwnsMemory:
-		a.notify(g.say.Text("start.instructions", "dir", g.memory.LessonsDir()))
+	case !e.seen.Shown.First("start:instructions"):
+	case e.memory == nil && len(e.failures) > 0: // the store could not be opened
+	case e.memory == nil:
+		e.notify("start.not_initialized")
+		e.toUser = append(e.toUser, e.say.Text("start.not_initialized"))
+	case e.memory.IsGuest():
+		e.notify("start.instructions_guest")
+		e.toUser = append(e.toUser, e.say.Text("start.guest"))
+	case e.client.OwnsMemory:
+		e.notify("start.instructions", "dir", e.memory.LessonsDir())
 	default:
-		a.notify(g.say.Text("start.instructions_mcp"))
+		e.notify("start.instructions_mcp")
 	}
-	if notes := g.settings.Start.Notes; len(notes) > 0 && g.given.first("notes") {
-		a.notify(strings.Join(notes, "\n"))
+	if notes := e.settings.Start.Notes; len(notes) > 0 && e.seen.Shown.First("start:notes") {
+		e.notices = append(e.notices, strings.Join(notes, "\n"))
 	}
-	return a, nil
+	return nil
 }
 
-// checkMemory speaks of files that have vanished, and of a sync that failed.
-func (g greeter) checkMemory(context.Context) (a answer, err error) {
-	if missing := g.memory.Store.Pending().Missing; len(missing) > 0 {
-		a.notify(g.say.Text("start.missing", "count", len(missing)))
+// nameStoreTrouble speaks of files that have vanished, and of a sync that failed.
+func nameStoreTrouble(e *event) error {
+	if missing := e.memory.Store.Pending().Missing; len(missing) > 0 {
+		e.notify("start.missing", "count", len(missing))
 	}
-	if failure := g.memory.LastSync(false).Failure; failure != "" {
-		a.notify(g.say.Text("start.sync_failed", "error", textutil.Shorten(failure, 200)))
+	if failure := e.memory.LastSync(false).Failure; failure != "" {
+		e.notify("start.sync_failed", "error", textutil.Shorten(failure, 200))
 	}
-	return a, nil
+	return nil
 }
 
-func (g greeter) nameConflicts(context.Context) (a answer, err error) {
-	conflicts, err := g.memory.Conflicts()
-	var ids []string
-	for _, conflict := range conflicts {
-		ids = append(ids, conflict.ID)
+// nameChangedSources says, once, that imported files have changed since.
+func nameChangedSources(e *event) error {
+	changed, err := importer.NewlyChanged(e.memory.Store, e.project.Root)
+	if len(changed) > 0 {
+		e.notify("start.sources_changed", "files", e.say.List(changed))
 	}
-	if len(ids) > 0 {
-		a.notify(g.say.Text("start.conflicts", "ids", g.say.List(ids)))
-	}
-	return a, err
+	return err
 }
 
-func (g greeter) countKeptBack(context.Context) (a answer, err error) {
-	if count := g.memory.LastSync(false).KeptBack; count > 0 {
-		a.notify(g.say.Text("start.kept_back", "count", count))
+// mentionReviewQueue gives the queue one line, about its most urgent kind.
+func mentionReviewQueue(e *event) error {
+	conflicts, failed := e.memory.Conflicts()
+	if len(conflicts) > 0 {
+		var ids []string
+		for _, conflict := range conflicts {
+			ids = append(ids, conflict.ID)
+		}
+		e.notify("start.conflicts", "ids", e.say.List(ids))
+		return failed
 	}
-	return a, nil
+	if count := e.memory.LastSync(false).KeptBack; count > 0 {
+		e.notify("start.kept_back", "count", count)
+		return failed
+	}
+	if e.seen.Shown.First("start:stale") {
+		if doubts := upkeep.Doubts(e.memory); len(doubts) > 0 {
+			e.notify("start.stale", "count", len(doubts), "lessons", e.nameDoubts(doubts))
+			return failed
+		}
+	}
+	plan, tell, err := upkeep.Mention(e.ctx, e.memory)
+	if tell {
+		e.notify("start.dream", "changes", plan.Changes, "questions", plan.Questions)
+	}
+	return errors.Join(failed, err)
+}
+
+// nameDoubts names the first few stale lessons, each with its gravest reason.
+func (e *event) nameDoubts(doubts []upkeep.Doubt) string {
+	const maxNamed = 5 // a line or two
+	var named []string
+	// Changed code misleads most, and an expired archive least.
+	for _, reason := range []struct{ kind, message string }{
+		{upkeep.KindReverted, "stale.reverted"}, {upkeep.KindAnchor, "stale.anchor"},
+		{upkeep.KindOverdue, "stale.overdue"}, {upkeep.KindPath, "stale.path"},
+		{upkeep.KindLink, "stale.link"}, {upkeep.KindRetention, "stale.retention"},
+	} {
+		for i := range doubts {
+			if len(named) < maxNamed && slices.Contains(doubts[i].Kinds, reason.kind) {
+				named = append(named, doubts[i].ID+" ("+e.say.Text(reason.message)+")")
+				doubts[i].Kinds = nil
+			}
+		}
+	}
+	if len(doubts) > len(named) {
+		named = append(named, "…")
+	}
+	return strings.Join(named, ", ")
 }
 
 // loadCore gives MEMORY.md to a client that does not load it by itself. As in
 // those that do, it is outside the budget.
-func (g greeter) loadCore(context.Context) (answer, error) {
-	data, err := g.memory.Store.ReadFile(store.CorePath)
+func loadCore(e *event) error {
+	data, err := e.memory.Store.ReadFile(store.CorePath)
 	if errors.Is(err, fs.ErrNotExist) {
-		return answer{}, nil
+		return nil
 	} else if err != nil {
-		return answer{}, err
+		return err
 	}
-	if g.client.OwnsMemory && !g.memoryOff {
-		g.versions[store.CorePath] = g.memory.Store.Hash(data)
-		return answer{}, nil
+	if e.client.OwnsMemory && !e.memoryOff {
+		e.state.Versions[store.CorePath] = e.memory.Store.Hash(data)
+		return nil
 	}
-	text := strings.TrimSpace(secret.Mask(textutil.Readable(data)))
-	if text == "" || !g.given.first("core") {
-		return answer{}, nil
+	if text := strings.TrimSpace(secret.Mask(textutil.Readable(data))); text != "" && e.seen.Shown.First("start:core") {
+		e.quote(e.say.Text("start.core", "file", filepath.Join(e.memory.Store.Dir(), store.CorePath)), text)
+		e.extraRoom += 2 * len(text) // quoting lengthens each line
 	}
-	heading := g.say.Text("start.core", "file", filepath.Join(g.memory.Store.Dir(), store.CorePath))
-	return answer{notes: []recall.Note{{Heading: heading, Text: text}}, extraRoom: 2 * len(text)}, nil
-}
-
-func (g greeter) syncInBackground(ctx context.Context) (answer, error) {
-	if machine := g.memory.Machine(ctx); !machine.AutoSync {
-		return answer{}, machine.Err("autoSync")
-	}
-	return job(local.SyncJob), nil
+	return nil
 }

@@ -1,78 +1,127 @@
 package hooks
 
 import (
-	"context"
+	"errors"
+	"slices"
 
 	"gitmem/internal/client"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/rules"
-	"gitmem/templates"
+	"gitmem/store"
 )
 
-// triggers puts the agent's events to [recall.Decide].
-type triggers struct {
-	call    *call
-	client  *client.Client
-	library *memory.Library
-	say     templates.Messages
+// This file puts the agent's events to [recall.Decide].
 
-	seen    *session.Context
-	pauses  *pauses
-	review  *session.Review
-	turn    *session.Turn
-	written []string // the lessons that the session wrote
+// decide asks what fires. It is the one place that tells recall what the session has seen and done.
+func (e *event) decide(happened recall.Event) (recall.Decision, error) {
+	seen := recall.Seen{Shown: e.seen.Shown, Offered: e.seen.Offered, Paused: e.seen.Paused, Unread: e.pauseIsUnread}
+	if e.Agent == "" {
+		seen.Written = e.state.Written
+	}
+	d, err := recall.Decide(e.ctx, e.library, happened, seen)
+	if happened.Moment != recall.AtPrompt && d.Force != rules.Deny {
+		e.noteForReview(d.Matched)
+	}
+	return e.withoutLoaded(d), err
 }
 
-// decide also notes the lessons that apply to an edit, which may have made them untrue.
-func (t triggers) decide(ctx context.Context, e recall.Event) (recall.Decision, error) {
-	seen := recall.Seen{Shown: t.seen.Shown, Offered: t.seen.Offered, Paused: t.seen.Paused, Unread: t.pauses.unread}
-	if t.call.Agent == "" {
-		seen.Written = t.written
-	}
-	d, err := recall.Decide(ctx, t.library, e, seen)
-	if e.Moment != recall.AtPrompt && d.Force != rules.Deny {
-		noteForReview(t.review, d.Matched)
-	}
-	return t.withoutLoaded(d), err
-}
-
-// give turns a decision into an answer, and records what it offers.
-func (t triggers) give(d recall.Decision) answer {
+// give adds a decision to the answer, and records what it offers.
+func (e *event) give(d recall.Decision) {
 	for _, key := range d.Offered {
-		t.seen.Offered[key] = true
+		e.seen.Offered[key] = true
 	}
-	a := answer{force: d.Force, pauseKeys: d.Paused, notes: d.Notes}
-	if a.refuses() {
-		a.notify(d.Refusal(t.say))
+	e.notes = append(e.notes, d.Notes...)
+	if d.Force != rules.Show {
+		e.refuse(d.Force, d.Refusal(e.say))
 	}
-	return a
+	e.recordPause(d.Paused) // a stop that is blocked has such keys too
 }
 
-func (t triggers) atStart(ctx context.Context) (answer, error) {
-	d, err := t.decide(ctx, recall.Event{Moment: recall.AtStart})
-	return t.give(d), err
-}
-
-func (t triggers) beforeCall(ctx context.Context) (answer, error) {
-	noteCreated(t.turn, t.call.located.Changes)
-	d, err := t.decide(ctx, recall.Event{Moment: recall.BeforeCall, Call: t.call.located})
-	if d.Force == rules.Show && t.client.DropsEarlyContext {
-		return answer{}, err // afterCall gives the notes
+// withoutLoaded takes out the lessons that were imported from files which this
+// client loads by itself. A client loads one that has paths only when its read
+// tool opens such a file, so until then gitmem still gives it, as for a shell edit.
+func (e *event) withoutLoaded(d recall.Decision) recall.Decision {
+	before := len(d.Notes)
+	d.Notes = slices.DeleteFunc(slices.Clone(d.Notes), func(n recall.Note) bool {
+		l := n.Lesson
+		if l == nil || n.Rule != "" || len(l.Paths) > 0 && e.Tool != client.ReadTool ||
+			!e.client.Instructions.Loads(e.project.Root, l.ImportedFrom) {
+			return false
+		}
+		e.seen.Shown[n.Key()] = true
+		d.Paused = slices.DeleteFunc(d.Paused, func(key string) bool { return key == n.PauseKey() })
+		return true
+	})
+	if len(d.Notes) < before && d.Force == rules.Pause && len(d.Paused) == 0 {
+		d.Force = rules.Show
 	}
-	return t.give(d), err
+	return d
 }
 
-// afterCall gives what could not be given before the call, and what its failure calls for.
-func (t triggers) afterCall(ctx context.Context) (answer, error) {
-	e := recall.Event{Moment: recall.AfterCall, Call: t.call.located}
-	e.Changes = withCreated(t.turn, e.Changes)
+func recallAtStart(e *event) error {
+	d, err := e.decide(recall.Event{Moment: recall.AtStart})
+	e.give(d)
+	return err
+}
+
+func recallForPrompt(e *event) error {
+	d, err := e.decide(recall.Event{
+		Moment: recall.AtPrompt, Dir: e.Cwd, Prompt: e.Prompt, Call: e.call,
+		Touched: slices.Concat(e.state.Read, e.state.Edited), Answer: e.state.AnswerEnd,
+	})
+	e.closes = d.Closes
+	e.give(d)
+	return err
+}
+
+func recallBeforeCall(e *event) error {
+	// Once the call has been made, the disk cannot tell which files it created.
+	turn := &e.state.Turn
+	for _, change := range e.call.Changes {
+		turn.Creating = slices.DeleteFunc(turn.Creating, func(path string) bool { return path == change.Path })
+		if change.Kind == rules.Create {
+			turn.Creating = session.Remember(turn.Creating, change.Path)
+		}
+	}
+	d, err := e.decide(recall.Event{Moment: recall.BeforeCall, Call: e.call})
+	if d.Force != rules.Show || !e.client.DropsEarlyContext { // otherwise recallAfterCall gives the notes
+		e.give(d)
+	}
+	return err
+}
+
+// recallAfterCall gives what could not be given before the call, and what its failure calls for.
+func recallAfterCall(e *event) error {
+	happened := recall.Event{Moment: recall.AfterCall, Call: e.call}
+	happened.Changes = slices.Clone(happened.Changes)
+	for i, change := range happened.Changes {
+		if slices.Contains(e.state.Turn.Creating, change.Path) {
+			happened.Changes[i].Kind, happened.Changes[i].Removed = rules.Create, ""
+		}
+	}
 	// Once a file is written, what the edit removed can no longer be told.
-	e.Cued = !t.client.DropsEarlyContext && t.call.Tool != client.ReadTool
-	if t.call.Tool == client.ShellTool {
-		e.Failure = t.call.Output
+	happened.Cued = !e.client.DropsEarlyContext && e.Tool != client.ReadTool
+	if e.Tool == client.ShellTool {
+		happened.Failure = e.Output
 	}
-	d, err := t.decide(ctx, e)
-	return t.give(d), err
+	d, err := e.decide(happened)
+	e.give(d)
+	return err
+}
+
+// noteOpened notices that the agent reads a lesson's file, which shows that its hints are of use.
+func noteOpened(e *event) (failed error) {
+	for _, path := range e.call.StoreRead {
+		id, isLesson := store.LessonID(path)
+		if !isLesson {
+			continue
+		}
+		// A file that is not a lesson yet has had no hints.
+		if item, err := e.library.Find(e.ctx, id, memory.View{}); err == nil {
+			failed = errors.Join(failed, e.library.NoteOpened(item))
+		}
+	}
+	return failed
 }

@@ -4,175 +4,49 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"gitmem/internal/client"
-	"gitmem/internal/memory"
+	"gitmem/internal/client/setup"
+	"gitmem/internal/project"
 	"gitmem/internal/session"
+	"gitmem/internal/shell"
 	"gitmem/internal/upkeep"
+	"gitmem/rules"
 	"gitmem/store"
 	"gitmem/templates"
 )
 
-// A writeKeeper commits what the agent writes to the store, and checks it.
-type writeKeeper struct {
-	call      *call
-	memory    *memory.Memory
-	say       templates.Messages
-	own       ownChanges
-	conflicts conflictGuard
-	sizes     sizeGuard
+// This file commits what the agent writes to the store, and checks it.
 
-	told    session.Told
-	written *[]string // the journal's
-	marks   *session.Marks
-	owing   *session.Owing
+// guardFirstStore keeps a copy of a project out of the first project's store, which the copied link and
+// the copied settings of its client lead to. It mends those at once, since the call may use them. A running
+// client keeps the memory folder that it started with, so writes there are refused.
+func guardFirstStore(e *event) (err error) {
+	first := e.memory.CopiedFrom()
+	if first == "" {
+		return nil
+	}
+	if setup.StatusOf(e.project).Moved {
+		_, err = setup.Restore(e.ctx, e.memory)
+	}
+	inFirst := func(change shell.Change) bool {
+		_, inside := project.Within(first, project.RealPath(filepath.FromSlash(change.Path)))
+		return inside
+	}
+	if e.Kind == beforeCall && slices.ContainsFunc(e.changes(), inFirst) {
+		e.refuse(rules.Deny, e.say.Text("copy.wrong_store", "first", first, "dir", e.memory.LessonsDir()))
+	}
+	return err
 }
 
-// maxChecked keeps a bulk change from becoming a wall of advice.
-const maxChecked = 3
-
-func (k writeKeeper) commitWrites(ctx context.Context) (a answer, failed error) {
-	c, edited := k.call, k.call.located.StoreEdited
-	add := func(more answer, err error) {
-		a.add(more)
-		failed = errors.Join(failed, err)
-	}
-	switch {
-	case c.Tool == client.EditTool && len(edited) > 0:
-		for _, path := range edited {
-			add(k.commitFile(ctx, path))
-		}
-	case c.Tool == client.MemoryTool || c.writesStore():
-		before := cmp.Or(k.marks.StoreAtCall, storeHead(k.memory))
-		if c.writesFolder() {
-			add(k.commitFolder(ctx))
-		}
-		add(k.noteWritesSince(ctx, before))
-		// The personal store's history is not looked at, but the lesson counts.
-		if !c.Failed && c.runsGitmem("add") && strings.Contains(c.Command, "--global") {
-			k.owing.Owed = nil
-		}
-	default:
-		return a, nil
-	}
-	k.marks.StoreAtCall = storeHead(k.memory)
-	return a, errors.Join(failed, k.conflicts.release(ctx, edited))
-}
-
-func (k writeKeeper) commitFile(ctx context.Context, path string) (answer, error) {
-	sent := ""
-	if k.call.Whole {
-		sent = k.call.Text
-	}
-	err := k.memory.Writer().CommitWrite(ctx, path, sent)
-	if !k.call.Failed {
-		k.conflicts.rememberVersion(path)
-	}
-	var held *store.Refusal
-	if errors.As(err, &held) {
-		return notice(k.say.Text("write.held", "problem", held)), nil
-	}
-	data, blob := onDisk(k.memory.Store, path)
-	if err != nil || k.call.Failed || blob == "" {
-		return answer{}, err
-	}
-	k.noteWritten(path)
-	return k.check(ctx, path, data)
-}
-
-func (k writeKeeper) commitFolder(ctx context.Context) (a answer, err error) {
-	known := k.memory.Store.Pending()
-	pending, err := k.memory.Writer().RefreshAsSession(ctx)
-	for _, held := range pending.Held {
-		if !slices.Contains(known.Held, held) {
-			a.notify(k.say.Text("write.held", "problem", &held))
-		}
-	}
-	if len(pending.Missing) > len(known.Missing) {
-		a.notify(k.say.Text("start.missing", "count", len(pending.Missing)))
-	}
-	return a, err
-}
-
-func (k writeKeeper) noteWritesSince(ctx context.Context, before store.Revision) (a answer, failed error) {
-	changes, failed := k.own.after(ctx, before)
-	versions := k.conflicts.access.Versions
-	for i, c := range changes {
-		// The session knows this version only if it knew the one before.
-		if known, ok := versions[c.Path]; known == c.Old && (ok || len(changes) < templates.MaxListed) {
-			versions[c.Path] = c.New
-		}
-		if c.New == "" {
-			continue
-		}
-		k.noteWritten(c.Path)
-		// The command line and MCP give their own advice on a lesson.
-		if i >= maxChecked || !k.call.writesFolder() && c.Path != store.CorePath {
-			continue
-		}
-		data, err := k.memory.Store.Blob(c.New)
-		if err == nil {
-			var advice answer
-			advice, err = k.check(ctx, c.Path, data)
-			a.add(advice)
-		}
-		failed = errors.Join(failed, err)
-	}
-	return a, failed
-}
-
-func (k writeKeeper) noteWritten(path string) {
-	if id, isLesson := store.LessonID(path); isLesson {
-		*k.written = session.Remember(*k.written, id)
-	}
-}
-
-func (k writeKeeper) check(ctx context.Context, path string, data []byte) (a answer, err error) {
-	if path == store.CorePath {
-		return k.sizes.checkCore(data), nil
-	}
-	id, isLesson := store.LessonID(path)
-	if !isLesson {
-		return a, nil
-	}
-	all, err := k.memory.Lint(ctx, id, data)
-	for _, advice := range all {
-		if advice.Twin == "" || k.told.Once("duplicate:"+id) {
-			a.notify(advice.Text)
-		}
-	}
-	return a, err
-}
-
-// archiveWritten moves old precedents and markers out of the lessons that a call wrote.
-func (k writeKeeper) archiveWritten(ctx context.Context) (a answer, err error) {
-	edited := k.call.located.StoreEdited
-	for _, path := range edited[:min(len(edited), maxChecked)] {
-		id, isLesson := store.LessonID(path)
-		if !isLesson || k.call.Failed {
-			continue
-		}
-		_, before := onDisk(k.memory.Store, path)
-		moves, err := upkeep.ArchiveDated(ctx, k.memory, id)
-		if err != nil {
-			return a, err
-		}
-		if k.conflicts.access.Versions[path] == before {
-			k.conflicts.rememberVersion(path)
-		}
-		var files []string
-		for _, move := range moves {
-			files = append(files, move.To+".md")
-		}
-		if len(files) > 0 {
-			a.notify(k.say.Text("write.archived", "id", id, "files", k.say.List(files)))
-			k.marks.StoreAtCall = storeHead(k.memory)
-		}
-	}
-	return a, nil
+// noteProject keeps the store's record of the project current for those who run no commands.
+func noteProject(e *event) error {
+	_ = e.memory.NoteProject() // the store may be read-only
+	return nil
 }
 
 // captureWait is how long a start or a stop waits for another writer.
@@ -180,12 +54,213 @@ const captureWait = time.Second
 
 // captureFolder commits what was changed in the store by other means than a
 // tool call. While the store is busy that is left to whoever comes next.
-func (k writeKeeper) captureFolder(ctx context.Context) (answer, error) {
-	waiting, cancel := context.WithTimeout(ctx, captureWait)
+func captureFolder(e *event) error {
+	waiting, cancel := context.WithTimeout(e.ctx, captureWait)
 	defer cancel()
-	if k.memory.Store.Busy(waiting) {
-		return answer{}, nil
+	if e.memory.Store.Busy(waiting) {
+		return nil
 	}
-	_, err := k.memory.Writer().Refresh(ctx)
-	return answer{}, errors.Join(err, k.memory.NoteProject())
+	_, err := e.memory.Writer().Refresh(e.ctx)
+	return err
+}
+
+// claimCall names the session to the process that carries the call out: gitmem's own server
+// or command, or whichever is first to commit the files that the call writes.
+func claimCall(e *event) (err error) {
+	if e.Tool == client.MemoryTool {
+		err = session.ToolCall(e.Arguments).Claim(e.local, e.Session)
+	}
+	for _, command := range e.call.Effects.Commands {
+		if isGitmem(command, "add") {
+			err = errors.Join(err, session.CommandCall(strings.Fields(command)).Claim(e.local, e.Session))
+		}
+	}
+	return errors.Join(err, e.memory.Store.Claim(e.call.StoreEdited...))
+}
+
+// maxChecked keeps a bulk change from becoming a wall of advice.
+const maxChecked = 3
+
+func commitWrites(e *event) (err error) {
+	edited := e.call.StoreEdited
+	// A call that writes several files moves or copies lessons, and has learned nothing.
+	if len(edited) == 1 {
+		e.memory.LearnedIn(edited[0], e.state.JustEdited())
+	}
+	switch {
+	case e.Tool == client.EditTool && len(edited) > 0:
+		for _, path := range edited {
+			err = errors.Join(err, e.commitFile(path))
+		}
+	case e.Tool == client.MemoryTool || e.writesStore():
+		before := cmp.Or(e.state.StoreAtCall, e.storeHead())
+		if e.writesFolder() {
+			err = e.commitFolder()
+		}
+		err = errors.Join(err, e.noteWritesSince(before))
+		// The personal store's history is not looked at, but the lesson counts.
+		if !e.Failed && e.runsGitmem("add") && strings.Contains(e.Command, "--global") {
+			e.state.Owed = nil
+		}
+	default:
+		return nil
+	}
+	e.state.StoreAtCall = e.storeHead()
+	if err != nil {
+		// The claims stay, so that whoever commits the files later names this session.
+		e.state.Writing = slices.DeleteFunc(e.state.Writing, func(path string) bool {
+			return slices.Contains(edited, path)
+		})
+		return err
+	}
+	return e.release(edited)
+}
+
+func (e *event) commitFile(path string) error {
+	sent := ""
+	if e.Whole {
+		sent = e.Text
+	}
+	err := e.memory.Writer().CommitWrite(e.ctx, path, sent)
+	if !e.Failed {
+		e.rememberVersion(path)
+	}
+	var held *store.Refusal
+	if errors.As(err, &held) {
+		e.notify("write.held", "problem", held)
+		return nil
+	}
+	data, blob := e.onDisk(path)
+	if err != nil || e.Failed || blob == "" {
+		return err
+	}
+	e.noteWritten(path)
+	return e.checkWritten(path, data)
+}
+
+func (e *event) commitFolder() error {
+	known := e.memory.Store.Pending()
+	pending, err := e.memory.Writer().RefreshAsSession(e.ctx)
+	for _, held := range pending.Held {
+		if !slices.Contains(known.Held, held) {
+			e.notify("write.held", "problem", &held)
+		}
+	}
+	if len(pending.Missing) > len(known.Missing) {
+		e.notify("start.missing", "count", len(pending.Missing))
+	}
+	return err
+}
+
+func (e *event) noteWritesSince(before store.Revision) error {
+	changes, failed := e.ownChanges(before)
+	for i, c := range changes {
+		// The session knows this version only if it knew the one before.
+		if known, ok := e.state.Versions[c.Path]; known == c.Old && (ok || len(changes) < templates.MaxListed) {
+			e.state.Versions[c.Path] = c.New
+		}
+		if c.New == "" {
+			continue
+		}
+		e.noteWritten(c.Path)
+		// The command line and MCP give their own advice on a lesson.
+		if i >= maxChecked || !e.writesFolder() && c.Path != store.CorePath {
+			continue
+		}
+		data, err := e.memory.Store.Blob(c.New)
+		if err == nil {
+			err = e.checkWritten(c.Path, data)
+		}
+		failed = errors.Join(failed, err)
+	}
+	return failed
+}
+
+func (e *event) noteWritten(path string) {
+	if id, isLesson := store.LessonID(path); isLesson {
+		e.state.Written = session.Remember(e.state.Written, id)
+	}
+}
+
+// checkWritten gives advice on a file that the agent has written.
+func (e *event) checkWritten(path string, data []byte) error {
+	if path == store.CorePath && sizesOn(e) {
+		e.checkCoreSize(data)
+	}
+	id, isLesson := store.LessonID(path)
+	if !isLesson {
+		return nil
+	}
+	all, err := e.memory.Lint(e.ctx, id, data)
+	for _, advice := range all {
+		if advice.Twin == "" || e.state.Told.First("duplicate:"+id) {
+			e.notices = append(e.notices, advice.Text)
+		}
+	}
+	return err
+}
+
+// archiveWritten moves old precedents and markers out of the lessons that a call wrote.
+func archiveWritten(e *event) error {
+	edited := e.call.StoreEdited
+	for _, path := range edited[:min(len(edited), maxChecked)] {
+		id, isLesson := store.LessonID(path)
+		if !isLesson || e.Failed {
+			continue
+		}
+		_, before := e.onDisk(path)
+		moves, err := upkeep.ArchiveDated(e.ctx, e.memory, id)
+		if err != nil {
+			return err
+		}
+		if e.state.Versions[path] == before {
+			e.rememberVersion(path)
+		}
+		var files []string
+		for _, move := range moves {
+			files = append(files, move.To+".md")
+		}
+		if len(files) > 0 {
+			e.notify("write.archived", "id", id, "files", e.say.List(files))
+			e.state.StoreAtCall = e.storeHead()
+		}
+	}
+	return nil
+}
+
+// ownChanges lists what the session, or the person at it, has changed in the store
+// since a revision. Another session's changes are left out.
+func (e *event) ownChanges(since store.Revision) ([]store.Change, error) {
+	changes, err := e.memory.Store.Diff(since, e.storeHead())
+	if err != nil || len(changes) == 0 {
+		return nil, nil // a purge may have removed that revision
+	}
+	commits, err := e.memory.Store.Log(e.ctx, store.LogFilter{Limit: 50})
+	own := map[[2]string]bool{}
+	for _, commit := range commits {
+		if commit.Session == e.Session || commit.Session == "" && commit.Time.After(e.state.Started.Add(-time.Second)) {
+			for _, c := range commit.Changes {
+				own[[2]string{c.Path, c.New}] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(changes, func(c store.Change) bool { return !own[[2]string{c.Path, c.New}] }), err
+}
+
+// storeHead returns the zero revision if there is no store, or it cannot be read.
+// The guards that need the store report that.
+func (e *event) storeHead() (head store.Revision) {
+	if e.memory != nil {
+		head, _ = e.memory.Store.Head()
+	}
+	return head
+}
+
+// onDisk returns a file in the store's folder and its blob, which is "" if there is no such file.
+func (e *event) onDisk(path string) (data []byte, blob string) {
+	data, err := e.memory.Store.ReadFile(path)
+	if err != nil {
+		return nil, ""
+	}
+	return data, e.memory.Store.Hash(data)
 }

@@ -24,7 +24,7 @@ func (c *agentsCmd) Run(e *env) error {
 	if c.Days > 0 {
 		since = time.Now().AddDate(0, 0, -c.Days)
 	}
-	groups := session.Dir(m.Local()).SubagentGroups(since, m.Rules().Settings.Subagents.Strongest)
+	groups := session.SubagentGroups(m.Local(), since, m.Rules().Settings.Subagents.Strongest)
 	return e.print(c.jsonFlag, groups, func() {
 		launches, costly := 0, 0
 		for _, g := range groups {
@@ -71,15 +71,16 @@ func (e *env) updateModels(f jsonFlag, record func(*session.Models)) error {
 	if err != nil {
 		return err
 	}
-	local := session.Dir(m.Local())
-	models := local.Models()
 	if record != nil {
-		record(&models)
-		models.Checked = time.Now()
-		if err := local.SaveModels(models); err != nil {
+		err := session.UpdateReminders(e.ctx, m.Local(), func(r *session.Reminders) {
+			record(&r.Models)
+			r.Models.Checked = time.Now()
+		})
+		if err != nil {
 			return err
 		}
 	}
+	models := session.LastReminders(m.Local()).Models
 	models.Families = models.Known(m.Rules().Settings.Models.Known)
 	return e.print(f, models, func() {
 		e.printf("Known families: %s\n", strings.Join(models.Families, ", "))
@@ -105,12 +106,12 @@ func (c *recapCmd) Run(e *env) error {
 	}
 	// An agent that asks where work stopped does not mean its own session.
 	asking := e.options().Session
-	journals := session.Dir(m.Local()).Journals(c.Sessions, 0, func(j session.Journal) bool {
+	journals := session.Journals(m.Local(), c.Sessions, func(j session.Journal) bool {
 		return strings.HasPrefix(j.ID, c.Session) && (j.ID != asking || c.Session != "")
 	})
 	for i, j := range journals {
 		if !j.Ended {
-			journals[i].Diff = cmp.Or(session.Dir(m.Local()).Changes(e.ctx, j.ID), j.Diff)
+			journals[i].Diff = cmp.Or(session.Changes(e.ctx, m.Local(), j.ID), j.Diff)
 		}
 	}
 	messages := templates.MessagesFor(&m.Rules().Settings)

@@ -60,7 +60,7 @@ func (c *backgroundCmd) Run(e *env) error {
 	} else if err != nil {
 		return err
 	}
-	state := local.Dir(m.Local())
+	state := m.Local()
 	m.Close()
 
 	failures := make([]error, len(jobs))
@@ -93,7 +93,7 @@ func (c *backgroundCmd) serve(ctx context.Context, state local.Dir, j job) error
 		return j.work(ctx, m, waiting)
 	})
 	if err != nil {
-		_ = session.Dir(state).RecordFailure("", "background "+string(j.name), err)
+		session.RecordFailure(state, "", "background "+string(j.name), err)
 	}
 	return err
 }
@@ -106,12 +106,18 @@ func indexPersonal(ctx context.Context) error {
 	}
 	defer lib.Close()
 	if _, err = lib.Pinned(ctx); err != nil { // any question opens every index
-		_ = session.Dir(lib.Local()).RecordFailure("", "background "+string(local.RefreshJob), err)
+		session.RecordFailure(lib.Local(), "", "background "+string(local.RefreshJob), err)
 	}
 	return err
 }
 
-func syncJob(ctx context.Context, m *memory.Memory, _ []local.Request) error {
+func syncJob(ctx context.Context, m *memory.Memory, waiting []local.Request) error {
+	// Those who asked while a remote was failing to answer are not worth another try at once.
+	failed := m.LastSync(false).Failed
+	askedSince := slices.ContainsFunc(waiting, func(r local.Request) bool { return r.Made.After(failed) })
+	if !askedSince && failed.Before(time.Now()) { // a later time is from a wrong clock
+		return nil
+	}
 	return m.Writer().AutoSync(ctx)
 }
 
@@ -120,7 +126,7 @@ func refreshJob(ctx context.Context, m *memory.Memory, _ []local.Request) error 
 	_, indexErr := m.Pinned(ctx) // any question opens every index
 	_, captureErr := m.Writer().Refresh(ctx)
 	err := errors.Join(setupErr, indexErr, captureErr, m.Writer().KeepUpWithTeam(ctx))
-	if m.JudgingIsDue() {
+	if m.JudgingIsDue(ctx) {
 		_, judgeErr := m.JudgeWorks(ctx)
 		err = errors.Join(err, judgeErr)
 	}
@@ -128,13 +134,12 @@ func refreshJob(ctx context.Context, m *memory.Memory, _ []local.Request) error 
 }
 
 func upkeepJob(ctx context.Context, m *memory.Memory, waiting []local.Request) (err error) {
-	sessions := session.Dir(m.Local())
 	var transcripts []string
 	for _, ended := range waiting {
-		err = errors.Join(err, sessions.NoteChanges(ctx, ended.Session))
+		err = errors.Join(err, session.NoteChanges(ctx, m.Local(), ended.Session))
 		transcripts = append(transcripts, ended.Transcript)
 	}
-	err = errors.Join(err, sessions.Prune(ctx), upkeep.AfterSession(ctx, m))
+	err = errors.Join(err, session.Prune(ctx, m.Local()), upkeep.AfterSession(ctx, m))
 	for _, transcript := range slices.Compact(slices.Sorted(slices.Values(transcripts))) {
 		_, indexErr := chats.AfterSession(ctx, transcript)
 		err = errors.Join(err, indexErr)

@@ -69,8 +69,7 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	sessions := session.Dir(m.Local())
-	draft.Edited = sessions.JustEdited(cmp.Or(sessions.TakeCommand(os.Args), m.Session()))
+	draft.Edited = session.JustEdited(m.Local(), cmp.Or(session.CommandCall(os.Args).Take(m.Local()), m.Session()))
 	written, err := m.Writer().Add(e.ctx, draft)
 	if err != nil {
 		return err

@@ -84,7 +84,7 @@ func (e *env) printCaught(fired []upkeep.Use) {
 func (e *env) setupStep(m *memory.Memory) string {
 	clients, err := setup.Inspect(e.ctx, m.Project)
 	switch {
-	case slices.ContainsFunc(session.Dir(m.Local()).Failures(), func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour }):
+	case slices.ContainsFunc(session.Failures(m.Local()), func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour }):
 		return "`gitmem doctor`, since a hook failed in the last day."
 	case err != nil || m.Project.Bare: // doctor explains these
 		return ""

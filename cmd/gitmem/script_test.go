@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +27,7 @@ func TestMain(m *testing.M) {
 //	exits N ARGS   run gitmem and require that exit code
 //	hook FILE      send a payload, with $VARIABLES expanded, to gitmem hook
 //	reviewed ID    record a decision on a lesson, as gitmem review does at a terminal
+//	unpack COMMIT  put what that release left on a machine into $WORK; see testdata/released
 //	embedder MODE  start an embeddings server at $EMBEDDER
 //	agree ON TEXT ID...  require these lessons for an event from every front end
 func TestScripts(t *testing.T) {
@@ -40,6 +43,7 @@ func TestScripts(t *testing.T) {
 			"exits":    requireExit,
 			"hook":     sendPayload,
 			"reviewed": markReviewed,
+			"unpack":   unpackRelease,
 			"embedder": startEmbedder,
 			"agree":    agree,
 		},
@@ -97,4 +101,24 @@ func sendPayload(ts *testscript.TestScript, _ bool, args []string) {
 	file := filepath.Join(ts.Getenv("WORK"), ".payload")
 	ts.Check(os.WriteFile(file, []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
 	ts.Check(ts.Exec("sh", append([]string{"-c", `exec gitmem hook "$@" <"$WORK/.payload"`, "sh"}, args[1:]...)...))
+}
+
+// unpackRelease gives files the present time, so that none has expired, and puts $WORK in place of @WORK@.
+func unpackRelease(ts *testscript.TestScript, _ bool, args []string) {
+	archive, err := filepath.Abs(filepath.Join("..", "..", "testdata", "released", args[0]+".tar.gz"))
+	ts.Check(err)
+	work := ts.Getenv("WORK")
+	ts.Check(ts.Exec("tar", "-xmzf", archive, "--no-same-owner", "-C", work))
+	ts.Check(filepath.WalkDir(work, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if target, err := os.Readlink(path); err == nil {
+			return errors.Join(os.Remove(path), os.Symlink(strings.ReplaceAll(target, "@WORK@", work), path))
+		}
+		if text := ts.ReadFile(path); strings.Contains(text, "@WORK@") {
+			return os.WriteFile(path, []byte(strings.ReplaceAll(text, "@WORK@", work)), 0o600)
+		}
+		return nil
+	}))
 }

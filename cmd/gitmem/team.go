@@ -8,6 +8,7 @@ import (
 
 	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/search/embed"
@@ -252,7 +253,8 @@ func (c *purgeCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	withdrawn, err := m.Writer().Purge(e.ctx, c.ID, upkeep.ReportCache(), embed.VectorCache())
+	trimmers := memory.Trimmers{local.Stale: upkeep.TrimReport, local.Vectors: embed.TrimVectors}
+	withdrawn, err := m.Writer().Purge(e.ctx, c.ID, trimmers)
 	if err != nil {
 		return err
 	}

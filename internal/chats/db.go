@@ -20,10 +20,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the database/sql driver
+
+	"gitmem/internal/local"
 )
 
 var (
@@ -190,18 +190,17 @@ func (db *DB) lock(ctx context.Context, waiting func()) (unlock func(), err erro
 	if db.path == "" {
 		return nil, errors.New("no conversations are indexed")
 	}
-	l := flock.New(db.path+".lock", flock.SetPermissions(0o600))
-	held, err := l.TryLock()
-	if err == nil && !held {
+	unlock, err = local.TryLockFile(db.path + ".lock")
+	if errors.Is(err, local.ErrLocked) {
 		if waiting != nil {
 			waiting()
 		}
-		_, err = l.TryLockContext(ctx, 100*time.Millisecond)
+		unlock, err = local.LockFile(ctx, db.path+".lock")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("wait for the other process that is indexing conversations: %w", err)
 	}
-	return func() { _ = l.Unlock() }, nil
+	return unlock, nil
 }
 
 const setMeta = `INSERT OR REPLACE INTO meta VALUES (?, ?)`

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 )
 
@@ -64,9 +65,9 @@ func Defaults() *Machine {
 }
 
 // Read returns the settings for a store and its project, which may be nil. It
-// asks git only if a config file has changed since the answer kept in cacheDir.
-func Read(ctx context.Context, p *project.Project, storeDir, cacheDir string) *Machine {
-	entries, err := project.Settings(ctx, Section, p, storeDir, cacheDir)
+// asks git only if a config file has changed since the answer cached in state.
+func Read(ctx context.Context, p *project.Project, storeDir string, state local.Dir) *Machine {
+	entries, err := project.Settings(ctx, Section, p, storeDir, state)
 	m := parse(entries)
 	m.readErr = err
 	return m

@@ -3,7 +3,6 @@
 package fsutil
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -99,31 +98,6 @@ func Remove(path string) error {
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-// OverwriteJSON is WriteJSON with one write in place, for state that hooks save all
-// the time. Renaming a new file over the old one would make ext4 flush it first. Two
-// writers at once, or a power cut, may damage the file, which then reads as empty.
-func OverwriteJSON(path string, v any) error {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", path, err)
-	}
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxTracked {
-		return Replace(path, data, 0o600)
-	} else if err == nil {
-		// Spaces cover what is left of longer content, so that no reader sees its end.
-		data = append(data, bytes.Repeat([]byte(" "), max(0, int(info.Size())-len(data)))...)
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|NonBlocking, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Replace(path, data, 0o600) // which makes the folder
-	}
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }
 
 // Rewrite is ReplaceDurably for a file of the user's: it writes through a link

@@ -11,32 +11,33 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
 // A ConfigQuery asks for one section of git's configuration.
 type ConfigQuery struct {
-	Section  string   // such as "gitmem."
-	GitDirs  []string // the repository's common and own git directories
-	Override string   // a config file whose values win, or ""
-	CacheDir string   // "" for no cache
+	Section  string    // such as "gitmem."
+	GitDirs  []string  // the repository's common and own git directories
+	Override string    // a config file whose values win, or ""
+	Local    local.Dir // where the answer is cached, or ""
 }
 
-// A configAnswer is what git said, and the files that the answer depends on.
+// A configAnswer is what git said, and the files that the answer depends on. A digest
+// of their content is its key in [local.GitConfig].
 type configAnswer struct {
 	Settings []Setting `json:"settings"`
 	Files    []string  `json:"files"`
-	Digest   string    `json:"digest"` // of the files' content
 }
 
 // CachedSettings answers a query, later entries winning. It starts git only if
 // a config file has changed since it last did.
 func (r Runner) CachedSettings(ctx context.Context, q ConfigQuery) ([]Setting, error) {
-	if q.CacheDir == "" {
+	if q.Local == "" {
 		answer, err := r.askConfig(ctx, q)
 		return answer.Settings, err
 	}
-	path := filepath.Join(q.CacheDir, r.configContext()+".json")
-	cached := fsutil.ReadState[configAnswer](path)
+	cache := local.GitConfig.For(r.configContext())
+	cached, key := local.Last[configAnswer](q.Local, cache)
 	files := cached.Files
 	if files == nil {
 		files = q.usualFiles()
@@ -44,7 +45,7 @@ func (r Runner) CachedSettings(ctx context.Context, q ConfigQuery) ([]Setting, e
 	// The digest is taken before git reads, so that an edit made meanwhile
 	// shows as a change next time.
 	digest := digestFiles(files)
-	if digest == cached.Digest {
+	if digest == key {
 		return cached.Settings, nil
 	}
 	answer, err := r.askConfig(ctx, q)
@@ -55,8 +56,7 @@ func (r Runner) CachedSettings(ctx context.Context, q ConfigQuery) ([]Setting, e
 	if err != nil {
 		return nil, err
 	}
-	answer.Digest = digest
-	_ = fsutil.WriteJSON(path, answer) // without a cache, git is asked again
+	q.Local.Keep(cache, digest, answer)
 	return answer.Settings, nil
 }
 
@@ -132,9 +132,7 @@ func homeDir() string {
 func (r Runner) configContext() string {
 	variables := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "GIT_CONFIG_") })
 	slices.Sort(variables)
-	sum := fnv.New64a()
-	fmt.Fprintf(sum, "%q", append(variables, r.Dir, r.GitDir, homeDir(), os.Getenv("XDG_CONFIG_HOME")))
-	return fmt.Sprintf("%x", sum.Sum64())
+	return fmt.Sprintf("%q", append(variables, r.Dir, r.GitDir, homeDir(), os.Getenv("XDG_CONFIG_HOME")))
 }
 
 func digestFiles(files []string) string {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"gitmem/internal/local"
 )
 
 func TestCachedSettingsFollowEveryChange(t *testing.T) {
@@ -19,7 +21,7 @@ func TestCachedSettingsFollowEveryChange(t *testing.T) {
 		}
 	}
 	run("init", "-b", "main")
-	q := ConfigQuery{Section: "gitmem.", GitDirs: []string{filepath.Join(git.Dir, ".git")}, Override: filepath.Join(home, "store"), CacheDir: t.TempDir()}
+	q := ConfigQuery{Section: "gitmem.", GitDirs: []string{filepath.Join(git.Dir, ".git")}, Override: filepath.Join(home, "store"), Local: local.Dir(t.TempDir())}
 	run("config", "--file", q.Override, "other.key", "1")
 	want := func(value string) {
 		t.Helper()

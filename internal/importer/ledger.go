@@ -7,14 +7,11 @@ import (
 	"path"
 	"strings"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/store"
 )
 
-const (
-	ledgerFile    = "imports.json"
-	ledgerVersion = 1
-)
+const ledgerVersion = 1
 
 // A ledger is what this machine knows of imports beyond what the lessons say
 // themselves. It holds no lesson text.
@@ -38,7 +35,7 @@ type receipt struct {
 }
 
 func readLedger(st *store.Store) *ledger {
-	l := fsutil.ReadState[ledger](st.Local(ledgerFile))
+	l := local.Load[ledger](local.Dir(st.Local()), local.Imports)
 	if l.Version != ledgerVersion || l.Lessons == nil || l.Lines == nil {
 		l = ledger{Version: ledgerVersion, Lessons: map[string]receipt{}, Lines: map[string]bool{}}
 	}
@@ -48,7 +45,7 @@ func readLedger(st *store.Store) *ledger {
 	return &l
 }
 
-func (l *ledger) save(st *store.Store) error { return fsutil.WriteJSON(st.Local(ledgerFile), l) }
+func (l *ledger) save(st *store.Store) error { return local.Dir(st.Local()).Save(local.Imports, l) }
 
 // choose makes a place, with all that lies in it, private or shared.
 func (l *ledger) choose(place string, private bool) {

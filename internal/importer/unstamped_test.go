@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -61,7 +61,7 @@ func (f *fixture) importAsBefore(withLedger bool, lessons ...oldImport) {
 		return nil
 	}))
 	if withLedger {
-		f.must(fsutil.WriteJSON(f.st.Local(ledgerFile), map[string]any{
+		f.must(local.Dir(f.st.Local()).Save(local.Imports, map[string]any{
 			"version": 1, "lessons": receipts, "lines": map[string]bool{}, "split": split,
 		}))
 	}
@@ -117,7 +117,7 @@ func TestAnUnstampedPrivateImportStaysPrivate(t *testing.T) {
 	f.importAsBefore(true,
 		oldImport{"log.md#one", "log/one", note("One", "a"), true}, oldImport{"log.md#two", "log/two", note("Two", "b"), true},
 		oldImport{"purged.md", "purged", "p\n", true})
-	_, err := f.m.Writer().Purge(t.Context(), "purged")
+	_, err := f.m.Writer().Purge(t.Context(), "purged", nil)
 	f.must(err)
 	for range 2 {
 		f.run("", Options{})

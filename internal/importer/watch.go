@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/store"
 )
-
-const watchFile = "import-sources.json"
 
 // watched is how the project's own files stood when they were last imported on
 // this machine. Paths start at the project's root.
@@ -44,7 +42,7 @@ func stateOf(st *store.Store, file string, known fileState) (fileState, bool) {
 
 // watch records the files that were read, if they are the project's.
 func (r *reader) watch() error {
-	w := fsutil.ReadState[watched](r.store.Local(watchFile))
+	w := local.Load[watched](local.Dir(r.store.Local()), local.ImportSources)
 	if w.Files == nil || w.Folders == nil {
 		w.Files, w.Folders = map[string]fileState{}, map[string]bool{}
 	}
@@ -68,19 +66,19 @@ func (r *reader) watch() error {
 	if len(w.Files) == 0 {
 		return nil
 	}
-	return fsutil.WriteJSON(r.store.Local(watchFile), w)
+	return local.Dir(r.store.Local()).Save(local.ImportSources, w)
 }
 
 // Changed lists the imported files of the project at root that have changed
 // since, and the notes that are new beside them. It starts no process.
 func Changed(st *store.Store, root string) []string {
-	w := fsutil.ReadState[watched](st.Local(watchFile))
+	w := local.Load[watched](local.Dir(st.Local()), local.ImportSources)
 	return w.changed(st, root)
 }
 
 // NewlyChanged is Changed, but gives one set of changes only once.
 func NewlyChanged(st *store.Store, root string) ([]string, error) {
-	w := fsutil.ReadState[watched](st.Local(watchFile))
+	w := local.Load[watched](local.Dir(st.Local()), local.ImportSources)
 	before := maps.Clone(w.Files)
 	changed := w.changed(st, root)
 	named := ""
@@ -94,7 +92,7 @@ func NewlyChanged(st *store.Store, root string) ([]string, error) {
 		}
 	}
 	w.Named = named
-	return changed, fsutil.WriteJSON(st.Local(watchFile), w)
+	return changed, local.Dir(st.Local()).Save(local.ImportSources, w)
 }
 
 // changed also renews the states of files that were only touched, as by a checkout.

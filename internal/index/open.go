@@ -3,15 +3,13 @@ package index
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
+	"gitmem/internal/local"
 )
 
 const (
-	lockPoll = 5 * time.Millisecond
 	// hurriedWait covers another process's update of a few lessons.
 	hurriedWait = 30 * time.Millisecond
 	// patientWait keeps a stopped builder from hanging every command.
@@ -40,7 +38,7 @@ func Open(ctx context.Context, dir string, src Source) (*Index, error) {
 	case err == nil:
 		defer unlock()
 		u.dir = dir
-	case errors.Is(err, errBusy):
+	case errors.Is(err, local.ErrLocked):
 		u.bystander = hurried
 	}
 	st = loadState(dir)
@@ -81,12 +79,7 @@ func (st *state) current(src Source, hurried bool) bool {
 }
 
 // Rebuilding reports whether a process is updating the cache in dir.
-func Rebuilding(dir string) bool {
-	probe := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	return err == nil && !free
-}
+func Rebuilding(dir string) bool { return local.IsLocked(filepath.Join(dir, lockName)) }
 
 // lockWait is how long to wait for another builder. A hook that has no index
 // at all waits longer, since the other is about to give it one.
@@ -101,21 +94,17 @@ func lockWait(ctx context.Context, st *state) time.Duration {
 	return min(hurriedWait, time.Until(deadline)/4)
 }
 
-var errBusy = errors.New("another process is updating the search index")
-
+// lock returns [local.ErrLocked] if another process still holds the lock after wait.
 func lock(ctx context.Context, dir string, wait time.Duration) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+	path := filepath.Join(dir, lockName)
+	if unlock, err := local.TryLockFile(path); !errors.Is(err, local.ErrLocked) {
+		return unlock, err
 	}
-	l := flock.New(filepath.Join(dir, lockName))
-	for giveUp := time.Now().Add(wait); ; time.Sleep(lockPoll) {
-		switch held, err := l.TryLock(); {
-		case err != nil:
-			return nil, err
-		case held:
-			return func() { _ = l.Close() }, nil
-		case ctx.Err() != nil || time.Now().After(giveUp):
-			return nil, errBusy
-		}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	unlock, err = local.LockFile(ctx, path)
+	if err != nil && ctx.Err() != nil {
+		return nil, local.ErrLocked
 	}
+	return unlock, err
 }

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"time"
 
 	"gitmem/internal/fsutil"
 )
@@ -106,6 +107,43 @@ func Last[T any](d Dir, c Cache) (value T, key string) {
 		return value, ""
 	}
 	return value, key
+}
+
+// Trim changes the value in a cache, or in each cache in the folder c. What cannot be read or saved is deleted.
+func Trim[T any](d Dir, c Cache, change func(*T)) (err error) {
+	for _, each := range d.cachesIn(c) {
+		key, data := d.ReadCache(each)
+		err = errors.Join(err, d.Remove(each))
+		if value, ok := decode[T](data); ok {
+			change(&value)
+			d.Keep(each, key, value)
+		}
+	}
+	return err
+}
+
+// cachesIn lists the caches in the folder c, or else c itself.
+func (d Dir) cachesIn(c Cache) (found []Cache) {
+	entries, err := os.ReadDir(d.Path(c))
+	if err != nil {
+		return []Cache{c}
+	}
+	for _, entry := range entries {
+		found = append(found, c.At(entry.Name()))
+	}
+	return found
+}
+
+// SweepCaches deletes the checkouts' caches that have not been written for maxAge.
+func (d Dir) SweepCaches(maxAge time.Duration) (failed error) {
+	for _, folder := range byCheckout {
+		for _, c := range d.cachesIn(folder) {
+			if info, err := os.Stat(d.Path(c)); err == nil && time.Since(info.ModTime()) > maxAge {
+				failed = errors.Join(failed, d.Remove(c))
+			}
+		}
+	}
+	return failed
 }
 
 // PurgeCaches leaves nothing of deleted lessons in any cache. trim drops them from

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"context"
 	"slices"
 	"time"
 )
@@ -14,6 +15,7 @@ type Claim struct {
 	Session string    `json:"session"`
 	Client  string    `json:"client,omitempty"`
 	Made    time.Time `json:"made"`
+	Alone   bool      `json:"alone,omitempty"` // see [Dir.ClaimAlone]
 }
 
 // claimLifetime is the longest that any claim counts. One for a call that is then refused is never released.
@@ -25,6 +27,23 @@ func (c Claim) file() File { return claims.For(c.Session + "\x00" + c.On) }
 func (d Dir) Claim(c Claim) error {
 	c.Made = time.Now()
 	return d.Save(c.file(), c)
+}
+
+// ClaimAlone records a claim, unless another session has made one in this way
+// within maxAge and has not released it.
+func (d Dir) ClaimAlone(ctx context.Context, c Claim, maxAge time.Duration) (claimed bool, err error) {
+	unlock, err := d.Lock(ctx, claims.Lock())
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	for _, other := range d.Claims().On(c.On, maxAge) {
+		if other.Alone && other.Session != c.Session {
+			return false, nil
+		}
+	}
+	c.Alone = true
+	return true, d.Claim(c)
 }
 
 // Release ends a session's claim.

@@ -21,7 +21,7 @@ import (
 type File struct {
 	name
 	write  writeMode
-	former name
+	former []part
 }
 
 // A writeMode says how a file is saved.
@@ -39,9 +39,16 @@ const (
 
 func file(path name, write writeMode) File { return File{name: path, write: write} }
 
-// formerly gives the name under which a release kept the file. That is read until the file exists.
-func (f File) formerly(path name) File {
-	f.former = path
+// A part is a file that an earlier release kept, and the JSON key under which its content now stands.
+// Without a key it is the whole file.
+type part struct {
+	key  string
+	file name
+}
+
+// formerly gives the files that are read in place of f until it has been written.
+func (f File) formerly(parts ...part) File {
+	f.former = parts
 	return f
 }
 
@@ -53,6 +60,12 @@ func (f File) At(elem ...string) File {
 	return file(name(path.Join(f.relative(), path.Join(elem...))), f.write)
 }
 
+// Durable returns f as a file that is on disk before a write returns, for a decision in a folder of other things.
+func (f File) Durable() File {
+	f.write = durable
+	return f
+}
+
 // Base returns the last part of the file's name.
 func (f File) Base() string { return path.Base(f.relative()) }
 
@@ -62,13 +75,27 @@ func (f File) Lock() Lock { return Lock{f.name + lockSuffix} }
 // Read returns a file's content, or nil if it is missing or cannot be read.
 func (d Dir) Read(f File) []byte {
 	data, err := fsutil.ReadUpTo(d.Path(f), fsutil.MaxState)
-	if errors.Is(err, fs.ErrNotExist) && f.former != "" {
-		data, err = fsutil.ReadUpTo(d.Path(f.former), fsutil.MaxState)
-	}
-	if err != nil {
-		return nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return d.readFormer(f.former)
 	}
 	return data
+}
+
+func (d Dir) readFormer(parts []part) []byte {
+	var members [][]byte
+	for _, p := range parts {
+		data := d.Read(File{name: p.file})
+		if p.key == "" {
+			return data
+		}
+		if len(data) > 0 && json.Valid(data) {
+			members = append(members, fmt.Appendf(nil, "%q:%s", p.key, data))
+		}
+	}
+	if members == nil {
+		return nil
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(",")))
 }
 
 // Write replaces a file's content. Only the user can read it.
@@ -144,13 +171,20 @@ type Listed struct {
 // List returns the files in a folder, the last written first.
 func (d Dir) List(folder File) []Listed {
 	entries, _ := os.ReadDir(d.Path(folder)) // there is none before the first write
-	var files []Listed
+	var names []string
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), fsutil.TempPrefix) || strings.HasSuffix(entry.Name(), lockSuffix) {
-			continue
+		if name := entry.Name(); !strings.HasPrefix(name, fsutil.TempPrefix) && !strings.HasSuffix(name, lockSuffix) {
+			names = append(names, name)
 		}
-		if info, err := entry.Info(); err == nil {
-			files = append(files, Listed{folder.At(entry.Name()), info.ModTime()})
+	}
+	return d.ListNamed(folder, names)
+}
+
+// ListNamed is [Dir.List] for only the files with these names.
+func (d Dir) ListNamed(folder File, names []string) (files []Listed) {
+	for _, name := range names {
+		if info, err := os.Stat(d.Path(folder.At(name))); err == nil {
+			files = append(files, Listed{folder.At(name), info.ModTime()})
 		}
 	}
 	slices.SortFunc(files, func(a, b Listed) int { return b.Written.Compare(a.Written) })

@@ -18,8 +18,9 @@ type Job string
 type Request struct {
 	Jobs []Job `json:"-"`
 	// Session and Transcript name a session that has ended, if that is the occasion.
-	Session    string `json:"session,omitempty"`
-	Transcript string `json:"transcript,omitempty"`
+	Session    string    `json:"session,omitempty"`
+	Transcript string    `json:"transcript,omitempty"`
+	Made       time.Time `json:"made"` // set by [Dir.Serve]
 }
 
 // Start has `gitmem background` serve a request in a project's or a store's folder. That
@@ -49,6 +50,7 @@ func Start(folder string, r Request) error {
 // that one. So however many ask at once, one process stays, and no request is missed.
 func (d Dir) Serve(ctx context.Context, job Job, r Request, work func([]Request) error) (failed error) {
 	queue := job.queue()
+	r.Made = time.Now()
 	if err := d.Save(queue.For(rand.Text()), r); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 
 	"gitmem/internal/fsutil"
 )
@@ -43,4 +44,31 @@ func LastRecords[T any](d Dir, l Log, size int64) (records []T) {
 		}
 	}
 	return records
+}
+
+// longLog is the size from which a log is shortened. Reading that much takes a command some milliseconds.
+const longLog = 1 << 20
+
+// Shorten drops the older half of a log that has grown long.
+func (d Dir) Shorten(l Log) error {
+	data, _ := fsutil.ReadUpTo(d.Path(l), fsutil.MaxState)
+	if len(data) <= longLog {
+		return nil
+	}
+	_, newer, _ := bytes.Cut(data[len(data)-longLog/2:], []byte("\n"))
+	return fsutil.Replace(d.Path(l), newer, 0o600)
+}
+
+// Drain empties a log that has grown long, and returns its records. Of several
+// processes that do so at once, only one gets each record.
+func Drain[T any](d Dir, l Log) ([]T, error) {
+	if info, err := os.Stat(d.Path(l)); err != nil || info.Size() <= longLog {
+		return nil, nil
+	}
+	aside := Log{l.name + name("."+strconv.Itoa(os.Getpid()))}
+	if err := os.Rename(d.Path(l), d.Path(aside)); err != nil {
+		return nil, err
+	}
+	records := Records[T](d, aside)
+	return records, d.Remove(aside)
 }

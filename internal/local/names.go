@@ -12,39 +12,48 @@ var (
 	PrivateFiles   = file("private-ledger", durable) // the names and versions of private files, past and present
 	Passed         = file("passed.json", durable)    // the unpushed versions that `share` has passed
 	OwnWrites      = file("own-writes.json", replaced)
-	SideBranches   = file("side-branches.json", durable).formerly("review.json") // what `sync --for-review` has sent
-	PruneDue       = file("prune-due", durable)                                  // a purge has yet to delete its objects
-	PushingShared  = file("pushing-gitmem", replaced)                            // a commit that may have been pushed
+	PruneDue       = file("prune-due", durable)       // a purge has yet to delete its objects
+	PushingShared  = file("pushing-gitmem", replaced) // a commit that may have been pushed
 	PushingPrivate = file("pushing-gitmem-private", replaced)
 	OpenCommit     = file("open-commit.json", replaced) // a plain `git commit` that waits for its editor
+	// SideBranches is what `sync --for-review` has sent.
+	SideBranches = file("side-branches.json", durable).formerly(part{file: "review.json"})
 
 	// Kept by memory.
-	Link        = file("link.json", replaced) // the projects that use the store, and the choice of remote
-	LastSync    = file("sync.json", replaced)
-	PrivateSync = file("sync-private.json", replaced)
-	Team        = file("team.json", replaced) // what has been received from the project's own fetch
-	News        = file("news.json", replaced) // what the user has yet to be told of that
-	Uses        = file("use", inPlace)        // by lesson: its hints, and a person's dismissals of them
-	Refused     = file("refused", durable)    // by lesson: text that `edit` could not commit
+	Link    = file("link.json", replaced) // the projects that use the store, and the choice of remote
+	News    = file("news.json", replaced) // what the user has yet to be told of the team
+	Uses    = file("use", inPlace)        // by lesson: its hints, and a person's dismissals of them
+	Refused = file("refused", durable)    // by lesson: text that `edit` could not commit
+	// Exchanges is how the last syncs went, and what has been received from the project's own fetch.
+	Exchanges = file("exchanges.json", replaced).formerly(
+		part{"shared", "sync.json"}, part{"private", "sync-private.json"}, part{"team", "team.json"})
+	// LandedWork is what has become of the branches that lessons came from, deleted ones too.
+	LandedWork = file("landed-work.json", replaced).formerly(part{file: "cache/landed/ledger.json"})
 
 	// Kept by session.
-	Sessions    = file("sessions", inPlace) // by session: its state and journal
-	Debts       = file("debts", replaced)   // by session: the lessons that it left unreviewed
-	Models      = file("models.json", replaced)
-	Reminders   = file("reminders.json", replaced)
+	Sessions    = file("sessions", inPlace)    // by session: its state and journal
+	Debts       = file("debts", replaced)      // by session: the lessons that it left unreviewed
 	UsageTotals = file("usage.json", replaced) // what has been folded out of [UsageLog]
+	// Reminders is when agents were last asked for a lesson, a dream or a check of the models, and the answers.
+	Reminders = file("asked.json", replaced).formerly(
+		part{"lessons", "reminders.json"}, part{"dream", "dream-mentioned.json"}, part{"models", "models.json"})
 
 	// Kept by upkeep and importer.
-	Reviewed       = file("reviewed.json", durable).formerly("review.json") // decisions in `gitmem review`
-	DreamMentioned = file("dream-mentioned.json", replaced)
-	Candidates     = file("candidates", replaced) // what `learn` proposes, and which were decided
-	Imports        = file("imports.json", durable)
-	ImportSources  = file("import-sources.json", replaced)
+	Candidates    = file("candidates", replaced) // what `learn` proposes, and which were decided
+	Imports       = file("imports.json", durable)
+	ImportSources = file("import-sources.json", replaced)
+	// Reviewed is the decisions in `gitmem review`. Its former file may hold [SideBranches] instead,
+	// which has other keys and so reads as none.
+	Reviewed = file("reviewed.json", durable).formerly(part{file: "review.json"})
 
 	// Kept by this package.
 	claims   = file("claims", replaced) // see [Claim]
 	requests = file("jobs", replaced)   // by job: its requests; see [Dir.Serve]
 )
+
+// RemoteChoice is a copy of the remote that was chosen for a store. It lies in the
+// project's common git directory, so that it outlives the store.
+var RemoteChoice = file("gitmem-remote.json", durable)
 
 // The logs in a store's .git/local.
 var (
@@ -66,15 +75,18 @@ var (
 	Dream         = cache("dream.json", noLessons) // the size of the last plan
 	RecentChanges = cache("recent-changes.json", noLessons)
 	Survey        = cache("survey", noLessons)
-	Landed        = cache("landed", noLessons)    // which branches' work each checkout has
+	Landed        = cache("landed", noLessons)    // by checkout: which branches' work it has
 	Stale         = cache("stale.json", byLesson) // what the last check for stale lessons found
 	CodeChanges   = cache("changed", byLesson)    // by checkout: the lessons whose anchored code has changed
 	Vectors       = cache("embed", byLesson)
 )
 
+// byCheckout lists the caches that would otherwise grow with every worktree that there has been.
+var byCheckout = []Cache{Rules, GitConfig, Landed, CodeChanges}
+
 // The locks in a store's .git/local. A file and a job have one each, too; see [File.Lock].
 var (
-	StoreLock = Lock{"write.lock"} // held by the one writer of the store
+	StoreLock = Lock{"write.lock"} // held by the one writer of the store, or before init by its creator
 	SyncLock  = Lock{"sync.lock"}  // held across the network, and taken before StoreLock
 )
 

@@ -144,7 +144,7 @@ func (s *server) call(ctx context.Context, req *sdk.CallToolRequest, is traits, 
 		return nil, err
 	}
 	// The hook before the call knows the session better than the server does.
-	hooked := session.Dir(m.Local()).TakeCall(req.Params.Arguments)
+	hooked := session.ToolCall(req.Params.Arguments).Take(m.Local())
 	if hooked != "" && hooked != opts.Session && is&reads == 0 {
 		m.Close()
 		opts.Session = hooked

@@ -34,7 +34,7 @@ func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, er
 		ID: in.ID, Description: in.Description, Body: in.Body, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords,
 		Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes, Scope: in.Scope, Private: in.Private, Sensitive: in.Sensitive,
 	}
-	draft.Edited = session.Dir(m.Local()).JustEdited(m.Session())
+	draft.Edited = session.JustEdited(m.Local(), m.Session())
 	draft.ValidAt, err = date("valid_at", in.ValidAt)
 	if err != nil {
 		return nil, err

@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory/anchor"
 )
 
@@ -99,47 +98,39 @@ func (c *CodeChange) Note() string {
 	return "the code changed since " + cmp.Or(c.Since, "it was anchored")
 }
 
-// flagged is a lesson's entry in cache/changed/CHECKOUT.json, which lets a hook
-// mark lessons without looking at code. Worktrees differ, so each has a file.
+// flagged is a lesson's entry in [local.CodeChanges], which lets a hook mark
+// lessons without looking at code. Worktrees differ, so each has its own.
 type flagged struct {
 	Rev string `json:"rev"`
 	CodeChange
 }
 
-const flagsDir = "changed"
-
-func (ws *Workspace) flagFile(root string) string {
-	return ws.Local("cache", flagsDir, shortHash([]byte(root))+".json")
-}
-
 // trimFlags drops the marks of lessons that are gone, in every checkout.
-func trimFlags(_ context.Context, lib *Library) (err error) {
+func (lib *Library) trimFlags() error {
 	lib.flagged = nil
-	files, _ := os.ReadDir(lib.Local("cache", flagsDir))
-	for _, entry := range files {
-		file := lib.Local("cache", flagsDir, entry.Name())
-		flags := fsutil.ReadState[map[string]flagged](file)
-		maps.DeleteFunc(flags, func(id string, _ flagged) bool { return lib.RevOf(id) == "" })
-		err = errors.Join(err, fsutil.WriteJSON(file, flags))
-	}
-	return err
+	return local.Trim(lib.local, local.CodeChanges, func(flags *map[string]flagged) {
+		maps.DeleteFunc(*flags, func(id string, _ flagged) bool { return lib.RevOf(id) == "" })
+	})
 }
 
 // SaveCodeChanges makes these the lessons that are marked in this checkout.
-func (m *Memory) SaveCodeChanges(items []Item) error {
+func (m *Memory) SaveCodeChanges(items []Item) {
 	m.flagged = map[string]flagged{}
 	for _, item := range items {
 		m.flagged[item.ID] = flagged{item.Rev, *item.CodeChanged}
 	}
-	return fsutil.WriteJSON(m.flagFile(m.Project.Root), m.flagged)
+	m.saveFlags()
 }
+
+// saveFlags gives no key: the marks hold until the next check replaces them.
+func (m *Memory) saveFlags() { m.local.Keep(local.CodeChanges.For(m.Project.Root), "", m.flagged) }
 
 func (lib *Library) flags() map[string]flagged {
 	if lib.flagged == nil {
-		lib.flagged = fsutil.ReadState[map[string]flagged](lib.flagFile(lib.Project.Root))
+		lib.flagged, _ = local.Last[map[string]flagged](lib.local, local.CodeChanges.For(lib.Project.Root))
 	}
 	if main := lib.Project.MainRoot(); lib.flagged == nil && main != lib.Project.Root {
-		lib.flagged = fsutil.ReadState[map[string]flagged](lib.flagFile(main)) // a new worktree
+		lib.flagged, _ = local.Last[map[string]flagged](lib.local, local.CodeChanges.For(main)) // a new worktree
 	}
 	if lib.flagged == nil {
 		lib.flagged = map[string]flagged{}
@@ -164,10 +155,9 @@ func (lib *Library) flag(item *Item, view View) {
 	}
 }
 
-func (m *Memory) unflag(id string) error {
-	if m.Project == nil || m.flags()[id].Rev == "" {
-		return nil
+func (m *Memory) unflag(id string) {
+	if m.Project != nil && m.flags()[id].Rev != "" {
+		delete(m.flagged, id)
+		m.saveFlags()
 	}
-	delete(m.flagged, id)
-	return fsutil.WriteJSON(m.flagFile(m.Project.Root), m.flagged)
 }

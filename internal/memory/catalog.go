@@ -13,16 +13,16 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/index"
+	"gitmem/internal/local"
 	"gitmem/internal/memory/catalog"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
-// catalogState is cache/catalog.json: what CATALOG.md was last made from.
+// catalogState is what CATALOG.md was last made from. Its key in [local.Catalog] names the settings.
 type catalogState struct {
-	Settings string         `json:"settings"` // a digest
-	Head     store.Revision `json:"head"`
-	Size     int64          `json:"size"` // tells a file that someone else has replaced since
+	Head store.Revision `json:"head"`
+	Size int64          `json:"size"` // tells a file that someone else has replaced since
 	// Listed is the day of the last whole listing. Lessons expire without changing, so one is made each day that any changes.
 	Listed string `json:"listed"`
 }
@@ -66,16 +66,13 @@ func (w *Writer) updateCatalog(ix *index.Index) error {
 	workspace.opts.Warn = nil
 	library.Workspace = &workspace
 	view := &Writer{&Memory{Library: &library, Store: w.Store}}
-	settings, stateFile := &view.Rules().Settings, w.Local("cache", "catalog.json")
-	last := fsutil.ReadState[catalogState](stateFile)
-	landed := fsutil.ReadState[standings](w.trunkStandingsFile()).Has // which closes lessons too
-	state := catalogState{
-		Settings: shortHash(fmt.Appendf(nil, "1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project,
-			landed)),
-		Head: w.own.head, Listed: time.Now().Format(time.DateOnly),
-	}
+	settings := &view.Rules().Settings
+	trunk, _ := local.Last[standings](w.local, trunkStandings) // landed work closes lessons too
+	key := local.Digest(fmt.Sprintf("1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project, trunk.Has))
+	last, lastKey := local.Last[catalogState](w.local, local.Catalog)
+	state := catalogState{Head: w.own.head, Listed: time.Now().Format(time.DateOnly)}
 	info, err := os.Stat(w.CatalogFile())
-	known := err == nil && info.Size() == last.Size && last.Settings == state.Settings
+	known := err == nil && info.Size() == last.Size && lastKey == key
 	if ix.Partial() || known && last.Head == state.Head {
 		return nil
 	}
@@ -91,7 +88,7 @@ func (w *Writer) updateCatalog(ix *index.Index) error {
 	})
 	state.Size = int64(len(text))
 	if err == nil {
-		err = fsutil.WriteJSON(stateFile, state)
+		w.local.Keep(local.Catalog, key, state)
 	}
 	// A read-only store can still be read, and the next read mends a damaged index.
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, index.ErrDamaged) {

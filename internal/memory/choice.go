@@ -2,10 +2,8 @@ package memory
 
 import (
 	"context"
-	"encoding/json"
-	"path/filepath"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 )
 
@@ -19,14 +17,9 @@ type choice struct {
 	Branch  string `json:"branch"`
 }
 
-func choiceFile(p *project.Project) string { return filepath.Join(p.CommonDir, "gitmem-remote.json") }
-
 // earlierChoice is empty if the project's own remote was in use.
-func earlierChoice(p *project.Project) (c choice) {
-	if data, err := fsutil.ReadTracked(choiceFile(p)); err == nil {
-		_ = json.Unmarshal(data, &c) // init prints the remote that it ends up with
-	}
-	return c
+func earlierChoice(p *project.Project) choice {
+	return local.Load[choice](local.Dir(p.CommonDir), local.RemoteChoice)
 }
 
 func (m *Memory) noteChoice(ctx context.Context) error {
@@ -38,11 +31,11 @@ func (m *Memory) noteChoice(ctx context.Context) error {
 		return err
 	}
 	if repo == "" {
-		return fsutil.Remove(choiceFile(m.Project))
+		return local.Dir(m.Project.CommonDir).Remove(local.RemoteChoice)
 	}
 	remote, err := m.Store.Remote(false)
 	if err != nil {
 		return err
 	}
-	return fsutil.WriteJSON(choiceFile(m.Project), choice{1, repo, remote.Branch})
+	return local.Dir(m.Project.CommonDir).Save(local.RemoteChoice, choice{1, repo, remote.Branch})
 }

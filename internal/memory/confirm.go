@@ -74,7 +74,8 @@ func (w *Writer) ConfirmAt(ctx context.Context, ref, evidence string, anchors []
 	if err != nil {
 		return Written{}, err
 	}
-	if err := errors.Join(w.unflag(id), w.vouchFor(ctx, id)); err != nil {
+	w.unflag(id)
+	if err := w.vouchFor(ctx, id); err != nil {
 		w.Warn(err)
 	}
 	return w.written(id)

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -54,15 +52,7 @@ func openCopy(p *project.Project, opts Options) (*Memory, error) {
 
 // lockCreation keeps sessions that start together from each making a store.
 func lockCreation(ctx context.Context, p *project.Project) (unlock func(), err error) {
-	dir := localDirBeforeInit(p)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(dir, "create.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Close() }, nil
+	return local.BeforeInit(p.CommonDir).Lock(ctx, local.StoreLock)
 }
 
 // partFrom readies the store of a copy, which has named the store in first until now.

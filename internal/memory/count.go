@@ -5,15 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/index"
+	"gitmem/internal/local"
 )
-
-// A savedCount spares each session's start a look at every lesson.
-type savedCount struct {
-	For   string `json:"for"` // the revision and the hour
-	Count int    `json:"count"`
-}
 
 // CountCurrent returns the number of the store's own lessons that hold now, or
 // did within the hour. Unlike List, it takes no memory for each.
@@ -23,9 +17,10 @@ func (lib *Library) CountCurrent(ctx context.Context) (count int, err error) {
 		if len(all) == 0 || all[0] != lib.own {
 			return nil
 		}
-		file, key := lib.Local("cache", "count.json"), fmt.Sprint(lib.own.head, now.Truncate(time.Hour).Unix())
-		if saved := fsutil.ReadState[savedCount](file); saved.For == key {
-			count = saved.Count
+		// The cache spares each session's start a look at every lesson.
+		key := fmt.Sprint(lib.own.head, now.Truncate(time.Hour).Unix())
+		if saved, savedKey := local.Last[int](lib.local, local.Count); savedKey == key {
+			count = saved
 			return nil
 		}
 		lib.own.index.Where(func(e index.Entry) bool {
@@ -35,7 +30,7 @@ func (lib *Library) CountCurrent(ctx context.Context) (count int, err error) {
 			return false
 		})
 		if !lib.own.index.Partial() && lib.own.index.Err() == nil {
-			_ = fsutil.WriteJSON(file, savedCount{key, count}) // only a cache
+			lib.local.Keep(local.Count, key, count)
 		}
 		return nil
 	})

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/index/survey"
+	"gitmem/internal/local"
 )
 
 // A Cued lesson is one that an edit or a read calls up.
@@ -42,7 +43,7 @@ func (lib *Library) ForCommandKeys(ctx context.Context, keys []string) ([]Item, 
 // Quoted returns the commands among the lesson's cues.
 func (it Item) Quoted() []cue.Cue { return it.entry.Quoted }
 
-func (lib *Library) surveyDir() string { return lib.Local("cache", "survey") }
+func (lib *Library) surveyDir() string { return lib.local.Path(local.Survey) }
 
 func (lib *Library) code() *survey.Survey {
 	if lib.survey == nil {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
@@ -150,11 +150,11 @@ func (w *Writer) rebase(ctx context.Context, id, base string, ours, current []by
 
 // KeepRefused saves text that could not be committed, outside git, and returns where.
 func (w *Writer) KeepRefused(id string, data []byte) string {
-	file := w.Local("refused", shortHash([]byte(id)), shortHash(data)+".md")
-	if err := fsutil.ReplaceDurably(file, data, 0o600); err != nil {
+	file := local.Refused.At(local.Digest(id), local.Digest(string(data))+".md")
+	if err := w.local.Write(file, data); err != nil {
 		return fmt.Sprintf("no file (%v)", err)
 	}
-	return file
+	return w.local.Path(file)
 }
 
 // Difference returns a unified diff of two versions of a file.

@@ -75,7 +75,6 @@ func (m *Memory) noteWork(l *lesson.Lesson) []lesson.Change {
 	if work.Branch == "" || work.Empty() && l.Scope != ScopeBranch {
 		return nil
 	}
-	m.expectWorks()
 	changes := []lesson.Change{lesson.Set(fromBranchKey, work.String())}
 	if l.Project == "" && m.Pooled() {
 		changes = append(changes, lesson.Set("project", m.ProjectNames()[0])) // no other project would ever have the work

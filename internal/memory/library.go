@@ -1,8 +1,6 @@
 package memory
 
 import (
-	"path/filepath"
-
 	"gitmem/internal/config"
 	"gitmem/internal/index/survey"
 	"gitmem/internal/local"
@@ -34,16 +32,8 @@ func OpenBeforeInit(dir string, opts Options) (*Library, error) {
 		return nil, err
 	}
 	noRules := func() ([]rules.File, error) { return nil, nil }
-	ws := &Workspace{Project: p, opts: opts, localDir: localDirBeforeInit(p), memoryRules: noRules}
+	ws := &Workspace{Project: p, opts: opts, local: local.BeforeInit(p.CommonDir), memoryRules: noRules}
 	return &Library{Workspace: ws, own: &shelf{hurryBy: opts.hurryBy()}}, nil
-}
-
-func localDirBeforeInit(p *project.Project) string {
-	dir, err := local.Projects.Path(shortHash([]byte(p.CommonDir)))
-	if err != nil {
-		return filepath.Join(p.CommonDir, "gitmem-local")
-	}
-	return dir
 }
 
 // Close releases files and processes.

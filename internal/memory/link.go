@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -24,11 +24,9 @@ type link struct {
 	CopiedFrom string  `json:"copied_from,omitempty"` // see [Memory.CopiedFrom]
 }
 
-const linkFile = "link.json"
+func readLink(s *store.Store) link { return local.Load[link](local.Dir(s.Local()), local.Link) }
 
-func readLink(s *store.Store) link { return fsutil.ReadState[link](s.Local(linkFile)) }
-
-func (ws *Workspace) link() link { return fsutil.ReadState[link](ws.Local(linkFile)) }
+func (ws *Workspace) link() link { return local.Load[link](ws.local, local.Link) }
 
 func (m *Memory) changeLink(change func(*link)) error {
 	old := readLink(m.Store)
@@ -37,7 +35,7 @@ func (m *Memory) changeLink(change func(*link)) error {
 	if reflect.DeepEqual(changed, old) {
 		return nil
 	}
-	return fsutil.WriteJSON(m.Store.Local(linkFile), changed)
+	return m.local.Save(local.Link, changed)
 }
 
 // NoteProject records where the project is now and what its remote is. That serves

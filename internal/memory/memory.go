@@ -73,7 +73,7 @@ func newMemory(p *project.Project, opts Options) *Memory {
 func (m *Memory) attach(s *store.Store) {
 	m.Store, m.misdates = s, misdatesOf(s)
 	m.own = &shelf{store: s, global: m.Project == nil, hurryBy: m.opts.hurryBy(), reach: m.successorReach}
-	m.localDir = s.Local()
+	m.local = local.Dir(s.Local())
 	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
 }
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
@@ -142,11 +142,11 @@ func (w *Writer) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
 
 // Purge deletes a lesson, present or removed, with every unpushed version of it.
 // It empties the caches too, except those that can drop just that lesson.
-func (w *Writer) Purge(ctx context.Context, ref string, kept ...Cache) (Withdrawn, error) {
-	return w.withdraw(ctx, ref, true, kept)
+func (w *Writer) Purge(ctx context.Context, ref string, trimmers Trimmers) (Withdrawn, error) {
+	return w.withdraw(ctx, ref, true, trimmers)
 }
 
-func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, kept []Cache) (out Withdrawn, err error) {
+func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, trimmers Trimmers) (out Withdrawn, err error) {
 	if _, err := w.Store.Capture(ctx, false); err != nil {
 		return out, err
 	}
@@ -170,8 +170,8 @@ func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, kept []Ca
 	}
 	if !purge {
 		err = w.Store.Unshare(ctx, path)
-	} else if err = w.Store.Purge(ctx, path, func() error { return w.clearCaches(ctx, kept) }); err == nil {
-		err = errors.Join(os.RemoveAll(w.Local("refused", shortHash([]byte(out.ID)))), w.trimProjectCaches(ctx, kept))
+	} else if err = w.Store.Purge(ctx, path, func() error { return w.clearCaches(ctx, trimmers) }); err == nil {
+		err = errors.Join(w.local.Remove(local.Refused.At(local.Digest(out.ID))), w.trimProjectCaches(ctx, trimmers))
 	}
 	if err != nil {
 		return out, fmt.Errorf("%s: %w", out.ID, err)

@@ -2,8 +2,6 @@ package memory
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/rules"
 	"gitmem/store"
@@ -30,16 +29,16 @@ func (ws *Workspace) Rules() *rules.Set {
 	if err != nil {
 		ws.Warn(err)
 	}
-	var content []byte
+	var content strings.Builder
 	for _, f := range files {
-		content = append(fmt.Appendf(content, "%s\x00%d\x00", f.Name, len(f.Data)), f.Data...)
+		fmt.Fprintf(&content, "%s\x00%d\x00%s", f.Name, len(f.Data), f.Data)
 	}
-	cache := ws.Local("cache", "rules", shortHash(content))
+	cache, key := local.Rules.For(ws.Root()), local.Digest(content.String())
 	set := new(rules.Set)
-	if data, err := fsutil.ReadUpTo(cache, fsutil.MaxState); err != nil || set.UnmarshalBinary(data) != nil {
+	if savedKey, data := ws.local.ReadCache(cache); savedKey != key || set.UnmarshalBinary(data) != nil {
 		set = rules.Compile(files...)
 		if data, err := set.MarshalBinary(); err == nil {
-			_ = fsutil.Replace(cache, data, 0o600) // only a cache
+			ws.local.WriteCache(cache, key, data)
 		}
 	}
 	ws.UseRules(set)
@@ -95,9 +94,4 @@ func readProjectRules(p *project.Project) ([]byte, error) {
 		return data, nil
 	}
 	return fsutil.ReadTracked(filepath.Join(p.MainRoot(), RulesFile))
-}
-
-func shortHash(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:12])
 }

@@ -18,7 +18,7 @@ func (lib *Library) Machine(ctx context.Context) *config.Machine {
 		return config.Defaults()
 	}
 	if lib.machine == nil {
-		lib.machine = config.Read(ctx, lib.Project, lib.own.store.Dir(), lib.Local("cache", "config"))
+		lib.machine = config.Read(ctx, lib.Project, lib.own.store.Dir(), lib.local)
 	}
 	return lib.machine
 }

@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +33,7 @@ func TestOnlyAHurriedCallerGetsAPartialIndex(t *testing.T) {
 		return nil
 	}))
 	for _, hurried := range []bool{true, false} {
-		check(os.RemoveAll(writer.Local("cache")))
+		check(writer.Local().PurgeCaches(nil))
 		m, err := OpenPersonal(ctx, Options{Unattended: true, Hurried: hurried})
 		check(err)
 		items, err := m.List(ctx, Filter{})

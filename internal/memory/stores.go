@@ -40,7 +40,7 @@ func listStore(dir string) error {
 	if err != nil || filepath.Dir(dir) == project.RealPath(parent) {
 		return nil // a store can do without a data folder
 	}
-	file := filepath.Join(parent, "elsewhere-"+shortHash([]byte(dir)))
+	file := filepath.Join(parent, "elsewhere-"+local.Digest(dir))
 	if fsutil.Exists(file) {
 		return nil
 	}

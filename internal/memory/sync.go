@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
 	"gitmem/store"
@@ -21,17 +21,24 @@ type SyncState struct {
 	KeptBack int `json:"kept_back,omitempty"`
 }
 
-func (m *Memory) syncStateFile(private bool) string {
-	if private {
-		return m.Local("sync-private.json")
-	}
-	return m.Local("sync.json")
+// exchanges is the content of [local.Exchanges].
+type exchanges struct {
+	Shared  SyncState `json:"shared,omitzero"`
+	Private SyncState `json:"private,omitzero"`
+	Team    teamState `json:"team,omitzero"`
 }
 
-// LastSync returns how the last sync of the shared or the private history went.
-func (m *Memory) LastSync(private bool) SyncState {
-	return fsutil.ReadState[SyncState](m.syncStateFile(private))
+func (x *exchanges) sync(private bool) *SyncState {
+	if private {
+		return &x.Private
+	}
+	return &x.Shared
 }
+
+func (m *Memory) exchanges() *exchanges { return new(local.Load[exchanges](m.local, local.Exchanges)) }
+
+// LastSync returns how the last sync of the shared or the private history went.
+func (m *Memory) LastSync(private bool) SyncState { return *m.exchanges().sync(private) }
 
 // Sync fetches, merges and pushes one history, within the syncTimeout setting.
 func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncResult, error) {
@@ -40,18 +47,22 @@ func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncRe
 		return result, err
 	}
 	if err == nil && !opts.Private {
-		if err := w.noteSynced(ctx, result); err != nil {
+		if err := w.noteSynced(ctx); err != nil {
 			w.Warn(err)
 		}
 	}
-	last := w.LastSync(opts.Private)
-	state := SyncState{Succeeded: time.Now(), KeptBack: len(result.KeptBack)}
-	if err != nil {
-		state = SyncState{last.Succeeded, time.Now(), secret.Mask(err.Error()), last.KeptBack}
-	} else if opts.PullOnly {
-		state.KeptBack = last.KeptBack
+	note := func(x *exchanges) {
+		switch last := x.sync(opts.Private); {
+		case err != nil:
+			last.Failed, last.Failure = time.Now(), secret.Mask(err.Error())
+		case opts.PullOnly:
+			*last = SyncState{Succeeded: time.Now(), KeptBack: last.KeptBack}
+		default:
+			*last = SyncState{Succeeded: time.Now(), KeptBack: len(result.KeptBack)}
+		}
 	}
-	if err := fsutil.WriteJSON(w.syncStateFile(opts.Private), state); err != nil {
+	// A sync that ran out of time is noted too.
+	if err := local.Update(context.WithoutCancel(ctx), w.local, local.Exchanges, note); err != nil {
 		w.Warn(err)
 	}
 	w.convertUTF16(ctx, w.own)

@@ -8,9 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
 	"gitmem/store"
@@ -28,7 +26,7 @@ const (
 	remindEvery = week
 )
 
-// teamState is team.json: what has been looked at, so that a session start can
+// teamState is what has been looked at, so that a session start can
 // tell from a few files that there is nothing to do.
 type teamState struct {
 	Fetched string `json:"fetched,omitempty"` // the project's copy of the branch
@@ -57,25 +55,22 @@ type news struct {
 	CopiedFrom string `json:"copied_from,omitempty"`
 }
 
-func (m *Memory) teamState() teamState { return fsutil.ReadState[teamState](m.Local("team.json")) }
+func (m *Memory) teamState() teamState { return m.exchanges().Team }
 
-func (m *Memory) newsFile() string { return m.Local("news.json") }
-
-// changeTeamState is locked, since commands, hooks and the detached process all change it.
-func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *news)) error {
-	lock := flock.New(m.Local("team.lock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
-	state, untold := m.teamState(), fsutil.ReadState[news](m.newsFile())
-	change(&state, &untold)
-	err := fsutil.WriteJSON(m.Local("team.json"), state)
-	counts := untold.Added + untold.Changed + untold.Removed + untold.Waiting
-	if counts == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" {
-		return errors.Join(err, fsutil.Remove(m.newsFile()))
-	}
-	return errors.Join(err, fsutil.WriteJSON(m.newsFile(), untold))
+// changeTeamState changes the news under the same lock. They have a file of their own, which
+// exists only while there are any, so that a prompt's hook need not read one.
+func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *news)) (failed error) {
+	err := local.Update(ctx, m.local, local.Exchanges, func(x *exchanges) {
+		untold := local.Load[news](m.local, local.News)
+		change(&x.Team, &untold)
+		counts := untold.Added + untold.Changed + untold.Removed + untold.Waiting
+		if counts == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" {
+			failed = m.local.Remove(local.News)
+		} else {
+			failed = m.local.Save(local.News, untold)
+		}
+	})
+	return errors.Join(err, failed)
 }
 
 // branchInCode returns the memory's branch if that lives in the code's own remote, or "".
@@ -154,7 +149,6 @@ func (w *Writer) Receive(ctx context.Context) error {
 		}
 	})
 	if len(delivery.Changes) > 0 {
-		w.expectWorks()
 		w.afterWrite(ctx)
 	}
 	return err
@@ -181,10 +175,7 @@ func (n *news) add(d store.Delivery) {
 
 // noteSynced makes the project's present copy of the branch count as received. The
 // remote itself has just spoken, and may have dropped what that copy holds.
-func (w *Writer) noteSynced(ctx context.Context, result store.SyncResult) error {
-	if len(result.Pulled) > 0 {
-		w.expectWorks()
-	}
+func (w *Writer) noteSynced(ctx context.Context) error {
 	fetched := ""
 	if branch := w.branchInCode(); branch != "" {
 		_, fetched = w.Project.Fetched(ctx, branch)
@@ -266,7 +257,7 @@ func (w *Writer) remindOfWaiting(ctx context.Context) error {
 // TakeNews returns the lines that the user has yet to be told, and forgets them.
 // With none it costs one look for a file.
 func (m *Memory) TakeNews(ctx context.Context) (lines []string, err error) {
-	if !fsutil.Exists(m.newsFile()) {
+	if !m.local.Has(local.News) {
 		return nil, nil
 	}
 	var n news

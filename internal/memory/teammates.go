@@ -3,13 +3,12 @@ package memory
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 	"gitmem/templates"
@@ -88,20 +87,21 @@ func losesMuch(old, current string) bool {
 const pauseLasts = time.Hour
 
 // pauseRewrite refuses once to rewrite a teammate's lesson. It is for tools that no
-// hook is called before, so it remembers the pause itself.
+// hook is called before, so it claims the retry for the session itself.
 func (w *Writer) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
 	settings := &w.Rules().Settings
 	id, err := w.ownID(ctx, ref)
 	if err != nil || !settings.Teammates.Guard || !Rewrites(old, current) {
 		return nil // the write itself reports a missing lesson
 	}
-	paused := w.Local("cache", "paused", shortHash([]byte(w.opts.Session+"\n"+id)))
-	if info, err := os.Stat(paused); err == nil && time.Since(info.ModTime()) < pauseLasts {
+	paused := local.Claim{On: "rewrite:" + local.Digest(id), Session: w.opts.Session}
+	ours := func(c local.Claim) bool { return c.Session == paused.Session }
+	if slices.ContainsFunc(w.local.Claims().On(paused.On, pauseLasts), ours) {
 		return nil
 	}
 	authors, err := w.TeammatesOf(ctx, []string{id})
 	if err == nil && authors[id] != "" {
-		err = fsutil.Replace(paused, nil, 0o600)
+		err = w.local.Claim(paused)
 		if err == nil {
 			say := templates.MessagesFor(settings)
 			return errors.New(say.Text("team.paused", "lessons", say.Text("team.whose", "id", id, "author", authors[id])))

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/index"
+	"gitmem/internal/local"
 	"gitmem/internal/memory/landing"
 )
 
@@ -23,11 +23,11 @@ const unknownBranch = "(unpushed)"
 // standings are the last verdicts on the work that lessons came from, for one
 // checkout, so that a hook need not run git. Each work's [landing.Key] is in one of
 // the lists, which are single strings because those are quick to read.
+// Their key in [local.Landed] is the store's revision, since any write may bring a lesson from a branch.
 type standings struct {
-	Head   string    `json:"head"`
-	Branch string    `json:"branch"`
-	Refs   string    `json:"refs"`  // see [project.Project.BranchesStamp]
-	Works  time.Time `json:"works"` // what the works file said
+	Head   string `json:"head"`
+	Branch string `json:"branch"`
+	Refs   string `json:"refs"` // see [project.Project.BranchesStamp]
 
 	Has   string `json:"has"`   // as the trunk does
 	Ahead string `json:"ahead"` // of the trunk
@@ -73,22 +73,10 @@ type checkoutWork struct {
 	judged    bool // git has been asked, so asking again would not help
 }
 
-// Worktrees differ, so each has standings. Those of the trunk serve a checkout that has none.
-func (lib *Library) standingsFile() string {
-	return lib.Local("cache", "landed", shortHash([]byte(lib.Project.Root))+".json")
-}
+// trunkStandings serve a checkout that has none of its own.
+var trunkStandings = local.Landed.At("trunk")
 
-func (lib *Library) trunkStandingsFile() string { return lib.Local("cache", "landed", "trunk.json") }
-
-// worksFile holds when lessons from branches last came.
-func (lib *Library) worksFile() string { return lib.Local("cache", "landed", "works.json") }
-
-// expectWorks makes the next session start judge, since lessons may have come from branches.
-func (lib *Library) expectWorks() {
-	if err := fsutil.WriteJSON(lib.worksFile(), time.Now()); err != nil {
-		lib.Warn(err)
-	}
-}
+func (lib *Library) standingsCache() local.Cache { return local.Landed.For(lib.Project.Root) }
 
 // judgingPatience bounds what a command waits for; the detached process takes its time.
 const judgingPatience = 5 * time.Second
@@ -162,7 +150,8 @@ func (lib *Library) checkoutWork() *checkoutWork {
 	if lib.work != nil {
 		return lib.work
 	}
-	p, s := lib.Project, fsutil.ReadState[standings](lib.standingsFile())
+	p := lib.Project
+	s, _ := local.Last[standings](lib.local, lib.standingsCache())
 	w := &checkoutWork{branch: p.Branch()}
 	w.former = sync.OnceValue(func() []string { return landing.FormerNames(p, w.branch) })
 	sameHead, sameBranch := s.Head != "" && s.Head == p.HeadInFiles(), s.Head != "" && s.Branch == w.branch
@@ -171,25 +160,36 @@ func (lib *Library) checkoutWork() *checkoutWork {
 	if !sameBranch && sameHead {
 		s.Own, s.Lacks = "", s.Lacks+s.Own
 	} else if !sameBranch {
-		s = fsutil.ReadState[standings](lib.trunkStandingsFile())
+		s, _ = local.Last[standings](lib.local, trunkStandings)
 	}
 	w.standings, lib.work = s, w
 	return w
 }
 
-// JudgingIsDue reports whether there are lessons from branches, and more have
-// come or the project's refs have moved since they were judged. It starts no process.
-func (lib *Library) JudgingIsDue() bool {
+// JudgingIsDue reports whether there are lessons from branches, and the store or
+// the project's refs have moved since they were judged. It starts no process.
+func (lib *Library) JudgingIsDue(ctx context.Context) bool {
 	p := lib.Project
-	if p == nil || p.Bare {
+	if p == nil || p.Bare || !lib.Initialized() {
 		return false
 	}
-	came := fsutil.ReadState[time.Time](lib.worksFile())
-	if came.IsZero() {
-		return lib.own.index != nil && len(lib.own.index.FromBranches()) > 0 // the cache is new
+	s, key := local.Last[standings](lib.local, lib.standingsCache())
+	if key == "" {
+		ix, err := lib.own.open(ctx)
+		return err == nil && len(lib.worksIn(ix)) > 0
 	}
-	s := fsutil.ReadState[standings](lib.standingsFile())
-	return s.Head != p.HeadInFiles() || s.Branch != p.Branch() || s.Refs != p.BranchesStamp() || !s.Works.Equal(came)
+	head, _ := lib.own.store.Head() // whoever needs the lessons reports that they cannot be read
+	return key != fmt.Sprint(head) || s.Head != p.HeadInFiles() || s.Branch != p.Branch() || s.Refs != p.BranchesStamp()
+}
+
+// worksIn lists the from_branch values of the lessons about this checkout's code, each once.
+func (lib *Library) worksIn(ix *index.Index) (works []string) {
+	for _, e := range ix.FromBranches() {
+		if lib.HasCodeOf(e.Project) {
+			works = append(works, e.FromBranch)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(works)))
 }
 
 // JudgeWorks finds what has become of the work of each lesson, by its
@@ -209,31 +209,21 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	}
 	w := lib.checkoutWork()
 	w.judged = true
-	var works []string
-	for _, e := range lib.own.index.FromBranches() {
-		if lib.HasCodeOf(e.Project) {
-			works = append(works, e.FromBranch)
-		}
-	}
-	works = slices.Compact(slices.Sorted(slices.Values(works)))
+	works := lib.worksIn(lib.own.index)
 	if len(works) == 0 {
-		return nil, fsutil.Remove(lib.worksFile())
+		return nil, errors.Join(lib.local.Remove(lib.standingsCache()), lib.local.Remove(trunkStandings))
 	}
-	if !fsutil.Exists(lib.worksFile()) {
-		lib.expectWorks()
-	}
-	came, refs := fsutil.ReadState[time.Time](lib.worksFile()), lib.Project.BranchesStamp()
+	refs := lib.Project.BranchesStamp()
 	head := lib.Project.Head(ctx)
 	if head == "" {
 		return nil, nil
 	}
-	ledgerFile := lib.Local("cache", "landed", "ledger.json")
-	ledger := fsutil.ReadState[landing.Progress](ledgerFile)
-	verdicts, err := ledger.Judge(ctx, lib.Project, head, works)
+	progress := local.Load[landing.Progress](lib.local, local.LandedWork)
+	verdicts, err := progress.Judge(ctx, lib.Project, head, works)
 	if err != nil {
 		return nil, fmt.Errorf("read the project's history: %w", err)
 	}
-	here := standings{Head: head, Branch: w.branch, Refs: refs, Works: came, Names: map[string]string{}}
+	here := standings{Head: head, Branch: w.branch, Refs: refs, Names: map[string]string{}}
 	trunk := standings{Names: here.Names}
 	for _, work := range works {
 		v := verdicts[work]
@@ -241,8 +231,9 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 		trunk.add(work, landing.Verdict{Here: v.OnTrunk, OnTrunk: v.OnTrunk})
 	}
 	w.standings, w.upToDate = here, true
-	return verdicts, errors.Join(fsutil.WriteJSON(ledgerFile, ledger), fsutil.WriteJSON(lib.standingsFile(), here),
-		fsutil.WriteJSON(lib.trunkStandingsFile(), trunk))
+	lib.local.Keep(lib.standingsCache(), fmt.Sprint(lib.own.head), here)
+	lib.local.Keep(trunkStandings, fmt.Sprint(lib.own.head), trunk)
+	return verdicts, lib.local.Save(local.LandedWork, progress)
 }
 
 // Doubts says in a few words each why the lesson may not hold in this checkout.

@@ -2,18 +2,13 @@ package memory
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"os"
-	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
 const (
-	useFolder = "use"
 
 	// ignoredFrom is how many hints of a lesson that nobody ever opens make it suspect.
 	ignoredFrom = 20
@@ -65,21 +60,16 @@ func (u Use) Complaints() (reasons []string) {
 	return reasons
 }
 
-func (lib *Library) useFile(key string) string {
-	sum := sha256.Sum256([]byte(key))
-	return lib.Local(useFolder, hex.EncodeToString(sum[:12])+".json")
-}
-
 // UseOf returns what is known of the use of this version of a lesson.
 func (lib *Library) UseOf(item Item) Use {
-	u := fsutil.ReadState[Use](lib.useFile(item.Key()))
+	u := local.Load[Use](lib.local, local.Uses.For(item.Key()))
 	if u.Rev != item.Rev {
 		return Use{Key: item.Key(), Opened: u.Opened, Rev: item.Rev}
 	}
 	return u
 }
 
-func (lib *Library) saveUse(u Use) error { return fsutil.OverwriteJSON(lib.useFile(u.Key), u) }
+func (lib *Library) saveUse(u Use) error { return lib.local.Save(local.Uses.For(u.Key), u) }
 
 // NoteHint counts a guessed hint that reached an agent.
 func (lib *Library) NoteHint(item Item, strength float64) error {
@@ -153,10 +143,9 @@ func (lib *Library) Unhelpful(ctx context.Context) []Used {
 }
 
 func (lib *Library) uses(ctx context.Context, keep func(Use) bool) (found []Used) {
-	entries, _ := os.ReadDir(lib.Local(useFolder)) // there is none before the first hint
-	for _, entry := range entries {
-		u := fsutil.ReadState[Use](lib.Local(useFolder, entry.Name()))
-		if !strings.HasSuffix(entry.Name(), ".json") || !keep(u) {
+	for _, listed := range lib.local.List(local.Uses) {
+		u := local.Load[Use](lib.local, listed.File)
+		if !keep(u) {
 			continue
 		}
 		if item, err := lib.Find(ctx, u.Key, View{}); err == nil && item.Key() == u.Key && item.Rev == u.Rev && item.Current() {

@@ -1,10 +1,10 @@
 package memory
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/rules"
 )
@@ -13,8 +13,8 @@ import (
 type Workspace struct {
 	Project *project.Project // nil for the personal store
 
-	opts     Options
-	localDir string
+	opts  Options
+	local local.Dir
 	// memoryRules reads the rule files that travel with the lessons.
 	memoryRules func() ([]rules.File, error)
 
@@ -39,11 +39,8 @@ func (ws *Workspace) Root() string {
 	return ws.Project.Root
 }
 
-// Local returns a path for this machine's state about the memory. Whatever is
-// under Local("cache") may be deleted at any time, and is by purge unless it is a [Cache].
-func (ws *Workspace) Local(elem ...string) string {
-	return filepath.Join(append([]string{ws.localDir}, elem...)...)
-}
+// Local returns this machine's state about the memory.
+func (ws *Workspace) Local() local.Dir { return ws.local }
 
 // ProjectNames lists the values of a lesson's project key that mean this
 // project, the preferred one first.

@@ -6,6 +6,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
 // A Setting is one entry of git's configuration.
@@ -13,10 +14,10 @@ type Setting = git.Setting
 
 // Settings returns one section of git's configuration as a project sees it,
 // then as a store's own repository sets it. p may be nil. With no store either,
-// it is as the current folder sees it. The answer is kept in cacheDir, if given.
-func Settings(ctx context.Context, section string, p *Project, storeDir, cacheDir string) ([]Setting, error) {
+// it is as the current folder sees it. The answer is cached in state, if given.
+func Settings(ctx context.Context, section string, p *Project, storeDir string, state local.Dir) ([]Setting, error) {
 	runner := git.Runner{}
-	q := git.ConfigQuery{Section: section, CacheDir: cacheDir}
+	q := git.ConfigQuery{Section: section, Local: state}
 	if storeDir != "" {
 		runner = git.Runner{Dir: storeDir, GitDir: filepath.Join(storeDir, ".git")}
 		q.Override = filepath.Join(runner.GitDir, "config")

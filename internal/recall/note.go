@@ -62,7 +62,7 @@ func (n Note) owner() string {
 	if n.From == nil {
 		return ""
 	}
-	return n.From.Local() + ":"
+	return string(n.From.Local()) + ":"
 }
 
 // of marks a note as another project's, whose files go by their whole paths.

@@ -2,12 +2,11 @@ package session
 
 import (
 	"context"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
@@ -81,29 +80,24 @@ func (s *State) JustEdited() []string {
 	return s.Edited
 }
 
-// JustEdited is [State.JustEdited] for a process other than the session's hook.
-func (d Dir) JustEdited(id string) []string {
+// JustEdited is [State.JustEdited] for a process other than the session's hook. Without an id there are none.
+func JustEdited(d local.Dir, id string) []string {
 	if id == "" {
 		return nil
 	}
-	s := fsutil.ReadState[State](d.path("sessions", fileName(id)))
-	return s.JustEdited()
+	return Read(d, id).JustEdited()
 }
 
 // Journals returns the sessions that did any work and that keep accepts, the
-// latest first. Zero means no limit or no maxAge, and keep may be nil. The
-// result never is.
-func (d Dir) Journals(limit int, maxAge time.Duration, keep func(Journal) bool) []Journal {
-	return d.journalsIn(d.stateFiles("sessions"), limit, maxAge, keep)
+// latest first. Zero means no limit, and keep may be nil. The result never is.
+func Journals(d local.Dir, limit int, keep func(Journal) bool) []Journal {
+	return journalsIn(d, d.List(local.Sessions), limit, keep)
 }
 
-func (d Dir) journalsIn(files []fs.FileInfo, limit int, maxAge time.Duration, keep func(Journal) bool) []Journal {
+func journalsIn(d local.Dir, files []local.Listed, limit int, keep func(Journal) bool) []Journal {
 	journals := []Journal{}
-	for _, info := range files {
-		if maxAge > 0 && time.Since(info.ModTime()) > maxAge {
-			break
-		}
-		if j := fsutil.ReadState[Journal](d.path("sessions", info.Name())); j.Worked() && (keep == nil || keep(j)) {
+	for _, listed := range files {
+		if j := local.Load[Journal](d, listed.File); j.Worked() && (keep == nil || keep(j)) {
 			journals = append(journals, j)
 			if len(journals) == limit {
 				break
@@ -113,14 +107,42 @@ func (d Dir) journalsIn(files []fs.FileInfo, limit int, maxAge time.Duration, ke
 	return journals
 }
 
+// A session that is at work adds the name of its file to [local.RecentSessions] now and
+// then. That lets a hook find the recent ones without listing every past one.
+const (
+	recentTail  = 2 << 10 // bytes, which hold some sixty names
+	relistAfter = time.Minute
+)
+
+func listAsRecent(d local.Dir, s *State) error {
+	if !s.Worked() || time.Since(s.Listed).Abs() < relistAfter {
+		return nil
+	}
+	s.Listed = time.Now()
+	return d.Append(local.RecentSessions, local.Sessions.For(s.ID).Base())
+}
+
+// Recent is [Journals] for hooks. It looks only at the last few dozen sessions, and
+// of those at the ones that were active within maxAge.
+func Recent(d local.Dir, limit int, maxAge time.Duration, keep func(Journal) bool) []Journal {
+	var files []local.Listed
+	if names := local.LastRecords[string](d, local.RecentSessions, recentTail); len(names) > 0 {
+		files = d.ListNamed(local.Sessions, textutil.Unique(names))
+	} else {
+		files = d.List(local.Sessions) // the first release kept no such log
+	}
+	files = slices.DeleteFunc(files, func(f local.Listed) bool { return time.Since(f.Written) > maxAge })
+	return journalsIn(d, files, limit, keep)
+}
+
 // changesPatience gives up on git, which hashes a changed file however large it is.
 const changesPatience = 5 * time.Second
 
 // Changes sums up what has changed in a session's checkout since it began. It
 // runs git. The answer is "" if that is slow or fails, as when the first commit
 // has since been rebased away: a journal can do without it.
-func (d Dir) Changes(ctx context.Context, id string) string {
-	s := fsutil.ReadState[State](d.path("sessions", fileName(id)))
+func Changes(ctx context.Context, d local.Dir, id string) string {
+	s := Read(d, id)
 	if s.FirstHead == "" || len(s.Edited)+len(s.Commands) == 0 {
 		return ""
 	}
@@ -134,13 +156,13 @@ func (d Dir) Changes(ctx context.Context, id string) string {
 	return summary
 }
 
-// NoteChanges keeps [Dir.Changes] in the journal of a session that has ended.
-func (d Dir) NoteChanges(ctx context.Context, id string) error {
-	summary := d.Changes(ctx, id)
+// NoteChanges keeps [Changes] in the journal of a session that has ended.
+func NoteChanges(ctx context.Context, d local.Dir, id string) error {
+	summary := Changes(ctx, d, id)
 	if summary == "" {
 		return nil
 	}
-	state, save, err := d.Lock(ctx, id)
+	state, save, err := Lock(ctx, d, id)
 	if err != nil {
 		return err
 	}
@@ -167,8 +189,13 @@ func (j Journal) Recap(few int, say func(id string, namesAndValues ...any) strin
 	}
 	var lines []string
 	for _, fact := range [][2]string{
-		{"recap.task", j.Task}, {"recap.branch", j.Branch}, {"recap.edited", edited}, {"recap.commands", latest(j.Commands, "; ")},
-		{"recap.commits", latest(commits, "; ")}, {"recap.shown", latest(j.Shown, ", ")}, {"recap.written", latest(j.Written, ", ")},
+		{"recap.task", j.Task},
+		{"recap.branch", j.Branch},
+		{"recap.edited", edited},
+		{"recap.commands", latest(j.Commands, "; ")},
+		{"recap.commits", latest(commits, "; ")},
+		{"recap.shown", latest(j.Shown, ", ")},
+		{"recap.written", latest(j.Written, ", ")},
 		{"recap.answer", j.Answer},
 	} {
 		if fact[1] != "" {

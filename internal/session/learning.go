@@ -1,7 +1,6 @@
 package session
 
 import (
-	"gitmem/internal/fsutil"
 	"gitmem/store"
 )
 
@@ -42,15 +41,3 @@ type FailedCommand struct {
 	Cause   string `json:"cause,omitempty"`
 	Since   int    `json:"since,omitempty"` // commands run after it
 }
-
-// A Backoff spaces out, across sessions, reminders that yield nothing.
-type Backoff struct {
-	Fruitless int `json:"fruitless"` // in a row
-	Skip      int `json:"skip"`      // occasions to pass over before the next
-}
-
-// Backoff returns how this machine's reminders have fared.
-func (d Dir) Backoff() Backoff { return fsutil.ReadState[Backoff](d.path("reminders.json")) }
-
-// SaveBackoff replaces that record. Two sessions may race, which costs one reminder at most.
-func (d Dir) SaveBackoff(b Backoff) error { return fsutil.WriteJSON(d.path("reminders.json"), b) }

@@ -3,6 +3,8 @@ package session
 import (
 	"slices"
 	"time"
+
+	"gitmem/internal/local"
 )
 
 // A Subagent is one launch of a sub-agent.
@@ -19,12 +21,13 @@ type Subagent struct {
 }
 
 // RecordSubagent logs a launch, or what has become known of it.
-func (d Dir) RecordSubagent(s Subagent) error { return d.append(agentsLog, s) }
+func RecordSubagent(d local.Dir, s Subagent) error { return d.Append(local.Subagents, s) }
 
-func (d Dir) subagents() []Subagent {
+// subagents lists the launches, each by its latest record.
+func subagents(d local.Dir) []Subagent {
 	var launches []Subagent
 	position := map[string]int{}
-	for _, s := range readLog[Subagent](d.path(agentsLog)) {
+	for _, s := range local.Records[Subagent](d, local.Subagents) {
 		if at, known := position[s.Call]; known && s.After && !launches[at].After {
 			launches[at] = s
 		} else {
@@ -45,15 +48,16 @@ type SubagentGroup struct {
 }
 
 // SubagentGroups sums up the launches since a time, the most frequent first. Never nil.
-func (d Dir) SubagentGroups(since time.Time, strongest []string) []SubagentGroup {
+func SubagentGroups(d local.Dir, since time.Time, strongest []string) []SubagentGroup {
 	groups := []SubagentGroup{}
-	for _, s := range d.subagents() {
+	for _, s := range subagents(d) {
 		if s.Time.Before(since) {
 			continue
 		}
 		at := slices.IndexFunc(groups, func(g SubagentGroup) bool { return g.Type == s.Type && g.Model == s.Model })
 		if at < 0 {
-			at, groups = len(groups), append(groups, SubagentGroup{Type: s.Type, Model: s.Model, Costly: s.Routine && OfFamily(s.Model, strongest)})
+			costly := s.Routine && OfFamily(s.Model, strongest)
+			at, groups = len(groups), append(groups, SubagentGroup{Type: s.Type, Model: s.Model, Costly: costly})
 		}
 		groups[at].Launches++
 		groups[at].Chars += s.Chars

@@ -3,10 +3,9 @@ package session
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
 // An Injection is one reply that added to an agent's context.
@@ -19,7 +18,7 @@ type Injection struct {
 }
 
 // RecordInjection counts a reply.
-func (d Dir) RecordInjection(i Injection) error { return d.append(usageLog, i) }
+func RecordInjection(d local.Dir, i Injection) error { return d.Append(local.UsageLog, i) }
 
 // Usage is how the memory has been used on this machine.
 type Usage struct {
@@ -36,9 +35,9 @@ type Tally struct {
 	Last  time.Time `json:"last"`
 }
 
-// Usage sums up every injection so far.
-func (d Dir) Usage() Usage {
-	return fsutil.ReadState[Usage](d.path(usageTotals)).plus(readLog[Injection](d.path(usageLog)))
+// TotalUsage sums up every injection so far.
+func TotalUsage(d local.Dir) Usage {
+	return local.Load[Usage](d, local.UsageTotals).plus(local.Records[Injection](d, local.UsageLog))
 }
 
 func (u Usage) plus(injections []Injection) Usage {
@@ -60,19 +59,10 @@ func (u Usage) plus(injections []Injection) Usage {
 }
 
 // foldUsage turns a long log into totals, so that no count is lost to pruning.
-func (d Dir) foldUsage(ctx context.Context) error {
-	if info, err := os.Stat(d.path(usageLog)); err != nil || info.Size() <= maxLogSize {
-		return nil
-	}
-	unlock, err := lock(ctx, d.path(usageTotals+".lock"))
-	if err != nil {
+func foldUsage(ctx context.Context, d local.Dir) error {
+	injections, err := local.Drain[Injection](d, local.UsageLog)
+	if len(injections) == 0 {
 		return err
 	}
-	defer unlock()
-	aside := d.path(usageLog + ".old")
-	if err := os.Rename(d.path(usageLog), aside); err != nil {
-		return nil // another process has folded it
-	}
-	totals := fsutil.ReadState[Usage](d.path(usageTotals)).plus(readLog[Injection](aside))
-	return errors.Join(fsutil.WriteJSON(d.path(usageTotals), totals), os.Remove(aside))
+	return errors.Join(err, local.Update(ctx, d, local.UsageTotals, func(u *Usage) { *u = u.plus(injections) }))
 }

@@ -54,7 +54,7 @@ func Checklist(ctx context.Context, m *memory.Memory, work session.Journal, revi
 
 // ModelCheckRequest asks the agent to check the model line-up, or is "" if that is not due.
 func ModelCheckRequest(ws *memory.Workspace) string {
-	settings, models := &ws.Rules().Settings, session.Dir(ws.Local()).Models()
+	settings, models := &ws.Rules().Settings, session.LastReminders(ws.Local()).Models
 	if !session.CheckDue(settings.Models.CheckHours, models.Checked, ws.Created()) {
 		return ""
 	}
@@ -96,7 +96,7 @@ func relatedLessons(ctx context.Context, m *memory.Memory, work session.Journal,
 // Debts lists the lessons that earlier sessions left unreviewed, and the debts
 // that have been paid in full.
 func Debts(ctx context.Context, m *memory.Memory) (ids []string, paid []session.Debt, failed error) {
-	for _, debt := range session.Dir(m.Local()).Debts() {
+	for _, debt := range session.Debts(m.Local()) {
 		owed, err := unreviewed(ctx, m, debt.Reviews, debt.Since)
 		ids = append(ids, owed...)
 		failed = errors.Join(failed, err)

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/anchor"
 	"gitmem/store"
@@ -14,13 +14,13 @@ import (
 
 // UnmarkReviewed takes back the last [MarkReviewed] of a lesson.
 func UnmarkReviewed(m *memory.Memory, id string) error {
-	state := readReviews(m)
+	state := local.Load[reviews](m.Local(), local.Reviewed)
 	if earlier := state.Kept[id].Earlier; earlier != nil {
 		state.Kept[id] = *earlier
 	} else {
 		delete(state.Kept, id)
 	}
-	return fsutil.WriteJSON(reviewFile(m), state)
+	return m.Local().Save(local.Reviewed, state)
 }
 
 // losesAnchor reports whether confirming a lesson would drop one of its anchors.

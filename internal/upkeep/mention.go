@@ -2,25 +2,33 @@ package upkeep
 
 import (
 	"context"
-	"time"
+	"fmt"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/store"
+	"gitmem/internal/session"
 )
 
-// A Summary is the size of the last plan, kept in cache/dream.json.
+// A Summary is the size of a plan.
 type Summary struct {
-	Head      store.Revision `json:"head"`
-	Day       time.Time      `json:"day"`
-	Changes   int            `json:"changes"`
-	Questions int            `json:"questions"`
+	Changes   int `json:"changes"`
+	Questions int `json:"questions"`
 }
 
-func summaryFile(m *memory.Memory) string { return m.Local("cache", "dream.json") }
+// summaryKey names what a plan is made from: the lessons and the day.
+func summaryKey(m *memory.Memory) string {
+	head, _ := m.Store.Head() // planning reports a store that cannot be read
+	return fmt.Sprint(head, memory.Today().Unix())
+}
+
+// lastSummary returns the size of the last plan that was made, however old.
+func lastSummary(m *memory.Memory) Summary {
+	s, _ := local.Last[Summary](m.Local(), local.Dream)
+	return s
+}
 
 func (p *Plan) summary() Summary {
-	s := Summary{Day: memory.Today(), Changes: p.Changes(), Questions: p.Questions()}
+	s := Summary{Changes: p.Changes(), Questions: p.Questions()}
 	if p.Applied {
 		s.Changes = 0
 	} else if p.Core != nil && p.Core.onlyFigures {
@@ -29,30 +37,22 @@ func (p *Plan) summary() Summary {
 	return s
 }
 
-func (p *Plan) saveSummary(m *memory.Memory) {
-	s := p.summary()
-	s.Head, _ = m.Store.Head()
-	_ = fsutil.WriteJSON(summaryFile(m), s) // only a cache
-}
+func (p *Plan) saveSummary(m *memory.Memory) { m.Local().Keep(local.Dream, summaryKey(m), p.summary()) }
 
 // PlanSize returns the size of today's plan, and plans only if the memory has changed.
 func PlanSize(ctx context.Context, m *memory.Memory) (Summary, error) {
-	head, err := m.Store.Head()
-	if s := fsutil.ReadState[Summary](summaryFile(m)); err != nil || s.Head == head && s.Day.Equal(memory.Today()) {
-		return s, err
-	}
-	plan, err := Dream(ctx, m)
-	if err != nil {
-		return Summary{}, err
-	}
-	return plan.summary(), nil
+	return local.Cached(m.Local(), local.Dream, summaryKey(m), func() (Summary, error) {
+		plan, err := Dream(ctx, m)
+		if err != nil {
+			return Summary{}, err
+		}
+		return plan.summary(), nil
+	})
 }
-
-func mentionFile(m *memory.Memory) string { return m.Local("dream-mentioned.json") }
 
 func mentionDue(m *memory.Memory) bool {
 	// A mention from the future was made by a wrong clock.
-	return memory.Now().Sub(fsutil.ReadState[time.Time](mentionFile(m))).Abs() >= 7*day
+	return memory.Now().Sub(session.LastReminders(m.Local()).Dream).Abs() >= 7*day
 }
 
 // A store up to this size is planned while a session starts, if need be.
@@ -64,7 +64,7 @@ func Mention(ctx context.Context, m *memory.Memory) (s Summary, tell bool, err e
 	if !mentionDue(m) {
 		return s, false, nil
 	}
-	s = fsutil.ReadState[Summary](summaryFile(m))
+	s = lastSummary(m)
 	if total, err := m.Count(ctx); err == nil && total <= plannedAtOnce && !m.Partial() {
 		s, err = PlanSize(ctx, m)
 		if err != nil {
@@ -74,5 +74,5 @@ func Mention(ctx context.Context, m *memory.Memory) (s Summary, tell bool, err e
 	if s.Changes+s.Questions == 0 {
 		return s, false, nil
 	}
-	return s, true, fsutil.WriteJSON(mentionFile(m), memory.Now())
+	return s, true, session.UpdateReminders(ctx, m.Local(), func(r *session.Reminders) { r.Dream = memory.Now() })
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/store"
 )
 
-// A report is cache/stale.json: what the last run of [Stale] found, so that
+// A report is what the last run of [Stale] found. It is kept in [local.Stale], so that
 // hooks can speak of it without reading code or every lesson.
 type report struct {
 	Checked time.Time      `json:"checked"`
@@ -29,25 +29,20 @@ type Doubt struct {
 	Rev   string   `json:"rev"` // the version that was checked
 }
 
-const reportName = "stale.json"
-
-func reportFile(m *memory.Memory) string { return m.Local("cache", reportName) }
-
-// ReportCache lets the last check's findings about other lessons outlive a purge.
-func ReportCache() memory.Cache { return memory.Cache{Name: reportName, Trim: trimReport} }
-
-func trimReport(_ context.Context, lib *memory.Library) error {
-	file := lib.Local("cache", reportName)
-	r := fsutil.ReadState[report](file)
-	if r.Checked.IsZero() {
-		return fsutil.Remove(file)
-	}
-	r.Doubts = slices.DeleteFunc(r.Doubts, func(d Doubt) bool { return lib.RevOf(d.ID) == "" })
-	maps.DeleteFunc(r.Due, func(id string, _ time.Time) bool { return lib.RevOf(id) == "" })
-	return fsutil.WriteJSON(file, r)
+func lastReport(m *memory.Memory) report {
+	r, _ := local.Last[report](m.Local(), local.Stale)
+	return r
 }
 
-func (s *survey) save(head store.Revision, lessons []*memory.Detail) error {
+// TrimReport drops the last check's findings about lessons that are gone; see [memory.Trimmers].
+func TrimReport(_ context.Context, lib *memory.Library) error {
+	return local.Trim(lib.Local(), local.Stale, func(r *report) {
+		r.Doubts = slices.DeleteFunc(r.Doubts, func(d Doubt) bool { return lib.RevOf(d.ID) == "" })
+		maps.DeleteFunc(r.Due, func(id string, _ time.Time) bool { return lib.RevOf(id) == "" })
+	})
+}
+
+func (s *survey) save(head store.Revision, lessons []*memory.Detail) {
 	r := report{Checked: time.Now(), Head: head, Due: map[string]time.Time{}}
 	revs := make(map[string]string, len(lessons))
 	for _, d := range lessons {
@@ -68,10 +63,10 @@ func (s *survey) save(head store.Revision, lessons []*memory.Detail) error {
 			r.Due[d.ID] = time.Time(d.ReverifyAfter)
 		}
 	}
-	if err := fsutil.WriteJSON(reportFile(s.memory), r); err != nil || s.memory.Project == nil {
-		return err
+	s.memory.Local().Keep(local.Stale, "", r) // each finding names the version that it is about
+	if s.memory.Project != nil {
+		s.memory.SaveCodeChanges(s.changed)
 	}
-	return s.memory.SaveCodeChanges(s.changed)
 }
 
 // changedSince lists the lessons that differ from a revision, or all if that one is lost.
@@ -96,13 +91,14 @@ func changedSince(m *memory.Memory, then store.Revision) (map[string]string, err
 // Doubts returns what the last check found about lessons that have not changed
 // since, sensitive ones aside.
 func Doubts(m *memory.Memory) []Doubt {
-	doubts := fsutil.ReadState[report](reportFile(m)).Doubts
+	doubts := lastReport(m).Doubts
 	return slices.DeleteFunc(doubts, func(d Doubt) bool { return d.Rev == "" || m.RevOf(d.ID) != d.Rev })
 }
 
 // LastChecked returns when lessons were last checked for staleness, or the zero time.
 func LastChecked(m *memory.Memory) time.Time {
-	return fsutil.ReadState[struct{ Checked time.Time }](reportFile(m)).Checked
+	r, _ := local.Last[struct{ Checked time.Time }](m.Local(), local.Stale)
+	return r.Checked
 }
 
 // overduePatience bounds the first look at a huge store.
@@ -111,7 +107,7 @@ const overduePatience = time.Second
 // Overdue lists the lessons whose reverify_after has passed and that a hook may
 // name. It reads only those that changed since the last check.
 func Overdue(ctx context.Context, m *memory.Memory) (ids []string, err error) {
-	r := fsutil.ReadState[report](reportFile(m))
+	r := lastReport(m)
 	changed, err := changedSince(m, r.Head)
 	due, giveUp := map[string]time.Time{}, time.Now().Add(overduePatience)
 	maps.Copy(due, r.Due)

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/anchor"
 	"gitmem/internal/session"
@@ -41,7 +41,7 @@ type Entry struct {
 	Reasons []string `json:"reasons"`
 }
 
-// reviews is reviewed.json: this person's decisions, which stay on this machine.
+// reviews is the content of [local.Reviewed]: this person's decisions, which stay on this machine.
 type reviews struct {
 	Started time.Time       `json:"started,omitzero"` // the first review
 	Kept    map[string]kept `json:"kept,omitempty"`
@@ -52,17 +52,6 @@ type kept struct {
 	Findings []string  `json:"findings,omitempty"` // digests of those that the person accepted
 	Rev      string    `json:"rev,omitempty"`      // the version that they saw
 	Earlier  *kept     `json:"earlier,omitempty"`  // for [UnmarkReviewed]
-}
-
-func reviewFile(m *memory.Memory) string { return m.Local("reviewed.json") }
-
-// readReviews falls back to review.json, where earlier releases kept the decisions. That file
-// may hold the store's record of side branches instead, which has other keys and so reads as none.
-func readReviews(m *memory.Memory) reviews {
-	if fsutil.Exists(reviewFile(m)) {
-		return fsutil.ReadState[reviews](reviewFile(m))
-	}
-	return fsutil.ReadState[reviews](m.Local("review.json"))
 }
 
 // Queue lists the stale, unhelpful, new and never-recalled lessons, in that order and each
@@ -78,7 +67,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	if err := cmp.Or(err, logErr); err != nil {
 		return nil, err
 	}
-	state, now := readReviews(m), time.Now()
+	state, now := local.Load[reviews](m.Local(), local.Reviewed), time.Now()
 	doubts, revs := map[string][]string{}, make(map[string]string, len(lessons))
 	for _, d := range lessons {
 		revs[d.ID] = d.Rev
@@ -95,7 +84,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	if !state.Started.IsZero() {
 		newSince = state.Started.Add(-newFor)
 	}
-	shown := session.Dir(m.Local()).Usage().Lessons
+	shown := session.TotalUsage(m.Local()).Lessons
 	var doubted, unhelpful, fresh, unused []*Entry // too large to copy as the lists grow
 	uses := map[string]memory.Use{}
 	for _, used := range m.Unhelpful(ctx) {
@@ -131,7 +120,7 @@ const plannedForReview = 2000
 // the last plan that dream, or the end of a session, has made.
 func PlanToReview(ctx context.Context, m *memory.Memory) (Summary, error) {
 	if total, err := m.Count(ctx); err != nil || total > plannedForReview {
-		return fsutil.ReadState[Summary](summaryFile(m)), err
+		return lastSummary(m), err
 	}
 	return PlanSize(ctx, m)
 }
@@ -187,7 +176,7 @@ func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
 
 // MarkReviewed records that a person has dealt with an entry in some other way.
 func MarkReviewed(m *memory.Memory, e Entry) error {
-	state := readReviews(m)
+	state := local.Load[reviews](m.Local(), local.Reviewed)
 	if state.Kept == nil {
 		state.Started, state.Kept = time.Now(), map[string]kept{}
 	}
@@ -202,5 +191,5 @@ func MarkReviewed(m *memory.Memory, e Entry) error {
 		}
 	}
 	state.Kept[e.ID] = decision
-	return fsutil.WriteJSON(reviewFile(m), state)
+	return m.Local().Save(local.Reviewed, state)
 }

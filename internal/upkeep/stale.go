@@ -66,9 +66,7 @@ func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := s.save(head, lessons); err != nil {
-		m.Warn(fmt.Errorf("keep the stale findings: %w", err))
-	}
+	s.save(head, lessons)
 	return s.findings, lessons, nil
 }
 

@@ -48,7 +48,7 @@ func Stats(ctx context.Context, m *memory.Memory) (*Statistics, error) {
 	if err != nil {
 		return nil, err
 	}
-	usage := session.Dir(m.Local()).Usage()
+	usage := session.TotalUsage(m.Local())
 	s := &Statistics{Since: usage.Since, Events: []EventUse{}, Cues: []CueUse{}, Fired: []Use{}, Never: []Use{}}
 	for event, tally := range usage.Events {
 		s.Replies, s.Characters = s.Replies+tally.Count, s.Characters+tally.Chars

@@ -68,7 +68,7 @@ func showLesson(c *call) (lessonReply, error) {
 	out := lessonReply{
 		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: textutil.Readable(d.Raw),
 		Document:        parseMarkdown(d.Body, c.linksFrom(d.Item)),
-		Fired:           session.Dir(m.Local()).Usage().Lessons[d.Key()],
+		Fired:           session.TotalUsage(m.Local()).Lessons[d.Key()],
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),
 		Writable:        editable && !lesson.Closed(d.Status),
 		Editable:        editable,

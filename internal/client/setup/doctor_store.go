@@ -104,10 +104,9 @@ const (
 
 // checkActivity catches a memory that is set up well and yet does nothing.
 func (e *exam) checkActivity() {
-	local := session.Dir(e.m.Local())
-	e.checkFailures(local.Failures())
+	e.checkFailures(session.Failures(e.m.Local()))
 
-	usage := local.Usage()
+	usage := session.TotalUsage(e.m.Local())
 	const trust = "start an agent session here; if you have, see that its client trusts this folder's hooks"
 	e.checkLately("hooks", "a hook last spoke", "no hook has spoken to an agent", latest(usage.Events), trust)
 	e.checkLately("recalled", "a lesson was last shown", "no lesson has been shown", latest(usage.Lessons),

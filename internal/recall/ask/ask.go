@@ -187,10 +187,10 @@ func (a asker) nodes(ctx context.Context, g *graph.Graph) ([]graph.Node, error) 
 // about the journal that fits none gets the latest.
 func (a asker) journal() (results []Result) {
 	messages := templates.MessagesFor(&a.memory.Rules().Settings)
-	dir, terms := session.Dir(a.memory.Local()), words.Terms(a.subject)
+	dir, terms := a.memory.Local(), words.Terms(a.subject)
 	const all, few = 1000, 8
 	other := func(j session.Journal) bool { return j.ID != a.memory.Session() }
-	journals := dir.Journals(a.limit, 0, func(j session.Journal) bool {
+	journals := session.Journals(dir, a.limit, func(j session.Journal) bool {
 		has, found := words.Terms(j.Recap(all, func(_ string, text ...any) string { return fmt.Sprint(text[1:]...) })), 0
 		for _, term := range terms {
 			if slices.Contains(has, term) {
@@ -201,7 +201,7 @@ func (a asker) journal() (results []Result) {
 	})
 	note := ""
 	if len(journals) == 0 && (slices.Contains(a.sources, FromJournal) || a.subject == "" && len(a.sources) > 0) {
-		journals, note = dir.Journals(1, 0, other), "the latest session"
+		journals, note = session.Journals(dir, 1, other), "the latest session"
 	}
 	for _, j := range journals {
 		results = append(results, Result{ID: j.ID, Source: FromJournal, Text: j.Recap(few, messages.Text), Note: note, Session: j.ID, Time: j.Updated})

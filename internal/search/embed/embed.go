@@ -10,16 +10,13 @@ package embed
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 )
 
 // batchSize is the lessons embedded and saved at a time. Some servers take no more.
@@ -90,14 +87,11 @@ type Report struct {
 // there. If the model has changed, it starts afresh. progress may be nil.
 func (x *index) fill(ctx context.Context, docs []doc, progress func(done, total int64)) (Report, error) {
 	report := Report{Model: x.model.name()}
-	if err := os.MkdirAll(filepath.Dir(x.path), 0o700); err != nil {
+	unlock, err := local.LockFile(ctx, x.lockFile())
+	if err != nil {
 		return report, err
 	}
-	lock := x.lock()
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return report, fmt.Errorf("lock the vector cache: %w", err)
-	}
-	defer lock.Close()
+	defer unlock()
 	c, err := mapCache(x.path)
 	if err != nil {
 		return report, err
@@ -128,7 +122,7 @@ func (x *index) fill(ctx context.Context, docs []doc, progress func(done, total 
 	return report, nil
 }
 
-func (x *index) lock() *flock.Flock { return flock.New(x.path + ".lock") }
+func (x *index) lockFile() string { return x.path + ".lock" }
 
 // prepare leaves the cache with only the docs' vectors, and only if the model
 // that made them is the one that answers now.
@@ -162,11 +156,11 @@ func (c *cache) keepOnly(docs []doc) bool {
 func (x *index) trim(ctx context.Context, docs []doc) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	lock := x.lock()
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	unlock, err := local.LockFile(ctx, x.lockFile())
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer unlock()
 	c, err := mapCache(x.path)
 	if err != nil {
 		return err
@@ -221,9 +215,14 @@ func (x *index) add(ctx context.Context, c *cache, docs []doc) error {
 // step embeds those of the docs without vectors that choose picks, if there is
 // a cache and no other process is filling it. behind counts the rest.
 func (x *index) step(ctx context.Context, docs []doc, choose func(missing []doc) []doc) (behind int, err error) {
-	lock := x.lock()
-	defer lock.Close()
-	locked, _ := lock.TryLock()
+	if !fsutil.Exists(x.path) {
+		return 0, ErrNoCache // and taking the lock would make the folder, which [Used] looks for
+	}
+	unlock, err := local.TryLockFile(x.lockFile())
+	locked := err == nil
+	if locked {
+		defer unlock()
+	}
 	c, err := mapCache(x.path)
 	if err != nil {
 		return 0, err

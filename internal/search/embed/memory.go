@@ -12,8 +12,8 @@ import (
 	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/embed/local"
 )
 
 // KeyVariable names the environment variable that holds the endpoint's key,
@@ -23,15 +23,11 @@ const KeyVariable = "GITMEM_EMBED_KEY"
 // ErrOff means that neither a local model nor an endpoint is set.
 var ErrOff = errors.New("search by meaning is off; turn it on with `gitmem embed --local`")
 
-func cacheDir(lib *memory.Library) string { return lib.Local("cache", cacheName) }
+func cacheDir(lib *memory.Library) string { return lib.Local().Path(local.Vectors) }
 
-const cacheName = "embed"
-
-// VectorCache lets the vectors of other lessons outlive a purge.
-func VectorCache() memory.Cache { return memory.Cache{Name: cacheName, Trim: trimVectors} }
-
-// trimVectors leaves every model's file with the present versions alone. It needs no model.
-func trimVectors(ctx context.Context, lib *memory.Library) error {
+// TrimVectors leaves every model's file with the present versions alone; see
+// [memory.Trimmers]. It needs no model.
+func TrimVectors(ctx context.Context, lib *memory.Library) error {
 	if !Used(lib) {
 		return nil
 	}
@@ -51,7 +47,7 @@ func trimVectors(ctx context.Context, lib *memory.Library) error {
 	return err
 }
 
-// openIndex opens the model that the settings name; see [local.Open] for acceptChange.
+// openIndex opens the model that the settings name; see [openLocal] for acceptChange.
 func openIndex(ctx context.Context, lib *memory.Library, acceptChange bool) (*index, error) {
 	machine := lib.Machine(ctx)
 	if err := machine.Err("embed."); err != nil {
@@ -73,14 +69,6 @@ func openIndex(ctx context.Context, lib *memory.Library, acceptChange bool) (*in
 		return &index{c, filepath.Join(cacheDir(lib), fmt.Sprintf("%x.vectors", name[:8]))}, nil
 	}
 	return nil, ErrOff
-}
-
-func openLocal(lib *memory.Library, dir string, acceptChange bool) (*index, error) {
-	m, err := local.Open(dir, cacheDir(lib), acceptChange)
-	if err != nil {
-		return nil, err
-	}
-	return &index{localModel{m, dir}, filepath.Join(cacheDir(lib), fmt.Sprintf("%08x.vectors", m.Checksum))}, nil
 }
 
 func (x *index) isLocal() bool {
@@ -159,15 +147,14 @@ func (x *index) update(ctx context.Context, lib *memory.Library, progress func(d
 	return report, x.noteComplete(lib, revision)
 }
 
-// A completion says that a cache file, at a size, had every lesson of a revision.
-// It saves each search from listing the store to find out.
+// A completion says that a cache file, at a size, had every lesson of the revision
+// that is its key. It saves each search from listing the store to find out.
 type completion struct {
-	Revision string `json:"revision"`
-	File     string `json:"file"`
-	Size     int    `json:"size"`
+	File string `json:"file"`
+	Size int    `json:"size"`
 }
 
-func completionFile(lib *memory.Library) string { return filepath.Join(cacheDir(lib), "complete.json") }
+var completionCache = local.Vectors.At("complete.json")
 
 func (x *index) noteComplete(lib *memory.Library, revision string) error {
 	c, err := mapCache(x.path)
@@ -175,13 +162,15 @@ func (x *index) noteComplete(lib *memory.Library, revision string) error {
 		return err
 	}
 	defer c.close()
-	return fsutil.WriteJSON(completionFile(lib), completion{revision, filepath.Base(x.path), c.size})
+	lib.Local().Keep(completionCache, revision, completion{filepath.Base(x.path), c.size})
+	return nil
 }
 
 // isComplete reports whether the cache is known to have every lesson.
 func isComplete(ctx context.Context, lib *memory.Library, c *cache) bool {
 	revision, err := lib.Revision(ctx)
-	return err == nil && fsutil.ReadState[completion](completionFile(lib)) == completion{revision, filepath.Base(c.path), c.size}
+	last, key := local.Last[completion](lib.Local(), completionCache)
+	return err == nil && key == revision && last == completion{filepath.Base(c.path), c.size}
 }
 
 // catchUp embeds those new lessons that choose picks, and counts the rest.
@@ -202,7 +191,7 @@ func firstOf(n int) func([]doc) []doc {
 }
 
 // Used reports whether this memory has been embedded, at the cost of one look at the disk.
-func Used(lib *memory.Library) bool { return lib.Initialized() && fsutil.Exists(cacheDir(lib)) }
+func Used(lib *memory.Library) bool { return lib.Initialized() && lib.Local().Has(local.Vectors) }
 
 // Behind reports whether [InBackground] has lessons to embed with a local model.
 func Behind(ctx context.Context, lib *memory.Library) bool {
@@ -211,8 +200,8 @@ func Behind(ctx context.Context, lib *memory.Library) bool {
 		return false
 	}
 	revision, err := lib.Revision(ctx)
-	last := fsutil.ReadState[completion](completionFile(lib))
-	return err == nil && (revision != last.Revision || !fsutil.Exists(filepath.Join(cacheDir(lib), last.File)))
+	last, key := local.Last[completion](lib.Local(), completionCache)
+	return err == nil && (revision != key || !fsutil.Exists(filepath.Join(cacheDir(lib), last.File)))
 }
 
 // InBackground embeds the lessons that are new: all of them with a local model,
@@ -232,12 +221,8 @@ func InBackground(ctx context.Context, lib *memory.Library) error {
 		}
 		return nil
 	}
-	lock := x.lock()
-	if free, err := lock.TryLock(); err != nil || !free {
-		return err // whoever holds it is doing this work
-	}
-	if err := lock.Close(); err != nil {
-		return err
+	if local.IsLocked(x.lockFile()) {
+		return nil // whoever holds it is doing this work
 	}
 	_, err = x.update(ctx, lib, nil)
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
+	"gitmem/internal/memory"
 	"gitmem/internal/search/embed/hub"
 	"gitmem/internal/search/embed/local"
 	"gitmem/internal/textutil"
@@ -102,4 +103,13 @@ func (m localModel) embed(ctx context.Context, texts []string, kind textKind) ([
 		inputs[i] = taskPrefix(m.name(), kind) + textutil.Head(text, 16*limit)
 	}
 	return m.Embed(ctx, inputs, limit)
+}
+
+// openLocal opens the model in dir; see [local.Open] for acceptChange.
+func openLocal(lib *memory.Library, dir string, acceptChange bool) (*index, error) {
+	m, err := local.Open(dir, cacheDir(lib), acceptChange)
+	if err != nil {
+		return nil, err
+	}
+	return &index{localModel{m, dir}, filepath.Join(cacheDir(lib), fmt.Sprintf("%08x.vectors", m.Checksum))}, nil
 }

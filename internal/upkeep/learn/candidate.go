@@ -13,13 +13,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/secret"
 )
@@ -81,44 +80,47 @@ func (c Candidate) masked() Candidate {
 	return c
 }
 
-// A shelf is the folder of one project's candidates. Each writer has files of
-// its own, so that parallel hooks need no lock:
+// A candidateFolder holds one project's candidates, in [local.Candidates]. Each writer
+// has files of its own, so that parallel hooks need no lock:
 //
 //	found.json        what the last Run found
 //	proposed/ID.json  what a hook proposed
 //	decided/ID        empty; the candidate was accepted or rejected
-type shelf string
-
-func shelfOf(ws *memory.Workspace) shelf {
-	// Several projects may share one store.
-	if ws.Pooled() {
-		return shelf(ws.Local("candidates", digest(ws.ProjectNames()[0])))
-	}
-	return shelf(ws.Local("candidates"))
+type candidateFolder struct {
+	local.Dir
+	top local.File
 }
 
-func (s shelf) found() string             { return filepath.Join(string(s), "found.json") }
-func (s shelf) proposed(id string) string { return filepath.Join(string(s), "proposed", id+".json") }
-func (s shelf) decided(id string) string  { return filepath.Join(string(s), "decided", id) }
+func candidatesOf(ws *memory.Workspace) candidateFolder {
+	// Several projects may share one store.
+	if ws.Pooled() {
+		return candidateFolder{ws.Local(), local.Candidates.At(digest(ws.ProjectNames()[0]))}
+	}
+	return candidateFolder{ws.Local(), local.Candidates}
+}
 
-func (s shelf) read() []Candidate {
-	all := fsutil.ReadState[[]Candidate](s.found())
-	entries, _ := os.ReadDir(filepath.Dir(s.proposed(""))) // there is none before the first proposal
-	for _, entry := range entries {
-		id := strings.TrimSuffix(entry.Name(), ".json")
-		if c := fsutil.ReadState[Candidate](s.proposed(id)); c.ID == id {
-			all = append(all, c)
+func (s candidateFolder) found() local.File             { return s.top.At("found.json") }
+func (s candidateFolder) proposed(id string) local.File { return s.top.At("proposed", id+".json") }
+func (s candidateFolder) decided(id string) local.File  { return s.top.At("decided", id).Durable() }
+
+func (s candidateFolder) read() []Candidate {
+	all := local.Load[[]Candidate](s.Dir, s.found())
+	var proposed []Candidate
+	for _, listed := range s.List(s.top.At("proposed")) {
+		if c := local.Load[Candidate](s.Dir, listed.File); c.ID+".json" == listed.Base() {
+			proposed = append(proposed, c)
 		}
 	}
-	return s.waiting(all)
+	slices.SortFunc(proposed, func(a, b Candidate) int { return cmp.Compare(a.ID, b.ID) })
+	return s.waiting(append(all, proposed...))
 }
 
 // waiting returns the undecided candidates, each once and the best first.
-func (s shelf) waiting(all []Candidate) []Candidate {
+func (s candidateFolder) waiting(all []Candidate) []Candidate {
 	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	waiting, seen := []Candidate{}, map[string]bool{}
 	for _, c := range all {
-		if !seen[c.ID] && len(c.Evidence) > 0 && !fsutil.Exists(s.decided(c.ID)) {
+		if !seen[c.ID] && len(c.Evidence) > 0 && !s.Has(s.decided(c.ID)) {
 			waiting = append(waiting, c)
 		}
 		seen[c.ID] = true
@@ -126,27 +128,27 @@ func (s shelf) waiting(all []Candidate) []Candidate {
 	return waiting
 }
 
-func (s shelf) decide(id string) error {
-	if err := fsutil.ReplaceDurably(s.decided(id), nil, 0o600); err != nil {
+func (s candidateFolder) decide(id string) error {
+	if err := s.Write(s.decided(id), nil); err != nil {
 		return err
 	}
-	return fsutil.Remove(s.proposed(id))
+	return s.Remove(s.proposed(id))
 }
 
 // Propose keeps a candidate for later, unless it has been decided on before.
 // It starts no process.
 func Propose(ws *memory.Workspace, c Candidate) error {
-	s := shelfOf(ws)
-	if fsutil.Exists(s.decided(c.ID)) {
+	s := candidatesOf(ws)
+	if s.Has(s.decided(c.ID)) {
 		return nil
 	}
-	return fsutil.WriteJSON(s.proposed(c.ID), c.masked())
+	return s.Save(s.proposed(c.ID), c.masked())
 }
 
 // List returns the candidates that wait for a decision, the best first. It
 // leaves out those that a lesson covers. Never nil.
 func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
-	all, err := dropForgotten(ctx, shelfOf(m.Workspace))
+	all, err := dropForgotten(ctx, candidatesOf(m.Workspace))
 	if err != nil || len(all) == 0 {
 		return all, err
 	}
@@ -159,7 +161,7 @@ func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
 
 // Get returns the waiting candidate with this id.
 func Get(ws *memory.Workspace, id string) (Candidate, error) {
-	for _, c := range shelfOf(ws).read() {
+	for _, c := range candidatesOf(ws).read() {
 		if c.ID == id {
 			return c, nil
 		}
@@ -197,7 +199,7 @@ func Accept(ctx context.Context, m *memory.Memory, id string, edited Draft) (mem
 	if err != nil {
 		return written, err
 	}
-	return written, shelfOf(m.Workspace).decide(id)
+	return written, candidatesOf(m.Workspace).decide(id)
 }
 
 // Reject drops a candidate for good.
@@ -205,16 +207,16 @@ func Reject(ws *memory.Workspace, id string) error {
 	if _, err := Get(ws, id); err != nil {
 		return err
 	}
-	return shelfOf(ws).decide(id)
+	return candidatesOf(ws).decide(id)
 }
 
 // Reopen takes back the decision on a candidate, which [Get] returned before it.
 func Reopen(ws *memory.Workspace, c Candidate) error {
-	s := shelfOf(ws)
-	if c.ID != filepath.Base(c.ID) || !filepath.IsLocal(c.ID) || !fsutil.Exists(s.decided(c.ID)) {
+	s := candidatesOf(ws)
+	if c.ID != filepath.Base(c.ID) || !filepath.IsLocal(c.ID) || !s.Has(s.decided(c.ID)) {
 		return fmt.Errorf("%w: %s", ErrNotFound, c.ID)
 	}
-	if err := fsutil.Remove(s.decided(c.ID)); err != nil {
+	if err := s.Remove(s.decided(c.ID)); err != nil {
 		return err
 	}
 	if _, err := Get(ws, c.ID); err == nil {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gitmem/internal/chats"
-	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
@@ -175,10 +175,10 @@ next:
 	return merged
 }
 
-// dropForgotten reads a shelf, and erases from it what quotes a message that
+// dropForgotten reads the candidates, and erases those that quote a message that
 // `chats forget` has erased since.
-func dropForgotten(ctx context.Context, s shelf) ([]Candidate, error) {
-	found := fsutil.ReadState[[]Candidate](s.found())
+func dropForgotten(ctx context.Context, s candidateFolder) ([]Candidate, error) {
+	found := local.Load[[]Candidate](s.Dir, s.found())
 	if !slices.ContainsFunc(found, func(c Candidate) bool { return c.Private }) {
 		return s.read(), nil
 	}
@@ -194,7 +194,7 @@ func dropForgotten(ctx context.Context, s shelf) ([]Candidate, error) {
 		})
 	})
 	if len(kept) < len(found) {
-		err = fsutil.WriteJSON(s.found(), kept)
+		err = s.Save(s.found(), kept)
 	}
 	return s.read(), err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 )
 
@@ -38,7 +37,7 @@ func Run(ctx context.Context, m *memory.Memory, opts Options) ([]Candidate, erro
 	if err != nil {
 		return nil, err
 	}
-	s := shelfOf(m.Workspace)
+	s := candidatesOf(m.Workspace)
 	found := []Candidate{}
 	for _, c := range s.waiting(append(all, spoken...)) {
 		if len(found) == maxFound {
@@ -49,7 +48,7 @@ func Run(ctx context.Context, m *memory.Memory, opts Options) ([]Candidate, erro
 			found = append(found, c.masked())
 		}
 	}
-	if err := fsutil.WriteJSON(s.found(), found); err != nil {
+	if err := s.Save(s.found(), found); err != nil {
 		return nil, err
 	}
 	return known.uncovered(s.read()), nil

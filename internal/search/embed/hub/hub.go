@@ -18,9 +18,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
 // A Model is one revision of a repository on the hub.
@@ -74,11 +73,11 @@ func Fetch(ctx context.Context, m Model, progress func(done, total int64)) (dir 
 	if err := os.MkdirAll(repository, 0o755); err != nil {
 		return "", err
 	}
-	lock := flock.New(filepath.Join(repository, "gitmem.lock"))
-	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
+	unlock, err := local.LockFile(ctx, filepath.Join(repository, "gitmem.lock"))
+	if err != nil {
 		return "", fmt.Errorf("wait for another download of %s: %w", m.Name, err)
 	}
-	defer lock.Close()
+	defer unlock()
 	for _, f := range wanted {
 		d := download{model: m, file: f, path: filepath.Join(dir, f.Path), progress: func(have int64) {
 			if progress != nil {

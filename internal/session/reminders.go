@@ -1,12 +1,34 @@
 package session
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
+
+// Reminders says what agents were lately asked for on this machine, so that they are not asked too often.
+type Reminders struct {
+	Lessons Backoff   `json:"lessons,omitzero"`
+	Dream   time.Time `json:"dream,omitzero"` // when a start last mentioned it
+	Models  Models    `json:"models,omitzero"`
+}
+
+// LastReminders returns them as they stand.
+func LastReminders(d local.Dir) Reminders { return local.Load[Reminders](d, local.Reminders) }
+
+// UpdateReminders changes them, one process at a time.
+func UpdateReminders(ctx context.Context, d local.Dir, change func(*Reminders)) error {
+	return local.Update(ctx, d, local.Reminders, change)
+}
+
+// A Backoff spaces out, across sessions, reminders that yield nothing.
+type Backoff struct {
+	Fruitless int `json:"fruitless"` // in a row
+	Skip      int `json:"skip"`      // occasions to pass over before the next
+}
 
 // Models is the state of the check that the model line-up is still the one the
 // settings describe.
@@ -17,14 +39,6 @@ type Models struct {
 	Families []string  `json:"families,omitempty"` // known besides those in the settings
 	Asked    time.Time `json:"asked,omitzero"`
 }
-
-const modelsFile = "models.json"
-
-// Models returns the state of the model check.
-func (d Dir) Models() Models { return fsutil.ReadState[Models](d.path(modelsFile)) }
-
-// SaveModels replaces it.
-func (d Dir) SaveModels(m Models) error { return fsutil.WriteJSON(d.path(modelsFile), m) }
 
 // Known adds the recorded families to those of the settings.
 func (m Models) Known(configured []string) []string {

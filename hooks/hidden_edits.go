@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
 	"gitmem/internal/memory"
@@ -19,74 +18,66 @@ import (
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/rules"
-	"gitmem/templates"
 )
-
-// hiddenEdits finds, at the end of a turn, the files that scripts changed out of
-// the shell parser's sight, and gives their lessons late rather than never.
-type hiddenEdits struct {
-	event    *client.Event
-	library  *memory.Library
-	say      templates.Messages
-	triggers triggers
-	started  time.Time // the session
-
-	edited *[]string // the journal's
-	turn   *session.Turn
-}
 
 // clockSlack allows for file times that lag the clock by a kernel tick.
 const clockSlack = 5 * time.Millisecond
 
-func (g hiddenEdits) catch(ctx context.Context) (answer, error) {
-	turn := *g.turn
-	*g.turn = session.Turn{Started: time.Now()}
+// findHiddenEdits finds, at the end of a turn, the files that scripts changed out of
+// the shell parser's sight, and gives their lessons late rather than never.
+func findHiddenEdits(e *event) error {
+	turn := e.state.Turn
+	e.state.Turn = session.Turn{Started: time.Now()}
 	if !turn.RanShell {
-		return answer{}, nil
+		return nil
 	}
-	l := recall.NewLocator(ctx, g.library)
-	failed := g.find(ctx, l, g.library, g.library.Project, turn)
+	l := recall.NewLocator(e.ctx, e.library)
+	failed := e.findChanged(l, e.library, e.project, turn)
 	for _, root := range turn.Checkouts {
 		p := project.At(root)
 		if p == nil {
 			continue
 		}
 		// A repository without rules or lessons of its own matters only as a submodule of the session's.
-		lib := g.library.Neighbour(p)
-		if _, inside := project.Within(g.library.Project.CommonDir, p.CommonDir); lib != nil || inside {
-			failed = errors.Join(failed, g.find(ctx, l, cmp.Or(lib, g.library), p, turn))
+		lib := e.library.Neighbour(p)
+		if _, inside := project.Within(e.project.CommonDir, p.CommonDir); lib != nil || inside {
+			failed = errors.Join(failed, e.findChanged(l, cmp.Or(lib, e.library), p, turn))
 		}
 	}
 	call := l.Call("", "")
 	if len(call.Edited)+len(call.Elsewhere) == 0 {
-		return answer{}, failed
+		return failed
 	}
-	*g.edited = session.Remember(*g.edited, call.Edited...)
-
-	e := recall.Event{Moment: recall.AfterTurn, Call: call, Found: g.textOf(ctx, call.Edited)}
-	d, err := g.triggers.decide(ctx, e)
-	a := g.triggers.give(d)
+	e.state.Edited = session.Remember(e.state.Edited, call.Edited...)
+	d, err := e.decide(recall.Event{Moment: recall.AfterTurn, Call: call, Found: e.uncommittedText(call.Edited)})
+	// A script is waiting for an unattended run's answer, which the agent's next words
+	// would replace. Only the edit of a forbidden file is worth that.
+	forbidden := slices.ContainsFunc(d.Notes, func(n recall.Note) bool { return n.Action == rules.Deny })
+	if e.Unattended && !forbidden {
+		return errors.Join(failed, err)
+	}
+	e.give(d)
 	var concerned []string
 	for _, note := range d.Notes {
 		concerned = append(concerned, note.Files...)
 	}
 	slices.Sort(concerned)
 	if len(d.Notes) > 0 {
-		a.notify(g.say.Text("edits.after", "files", g.say.List(slices.Compact(concerned))))
+		e.notify("edits.after", "files", e.say.List(slices.Compact(concerned)))
 	}
-	return a, errors.Join(failed, err)
+	return errors.Join(failed, err)
 }
 
-// textOf asks git what was removed from the files and added to them, for derived cues.
-func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rules.Change) {
+// uncommittedText asks git what was removed from the files and added to them, for derived cues.
+func (e *event) uncommittedText(files []string) (changes []rules.Change) {
 	const maxFiles = 30 // more is the work of a formatter or a generator
-	if !g.library.Rules().Settings.Cues.Enabled || len(files) == 0 || len(files) > maxFiles {
+	if !e.settings.Cues.Enabled || len(files) == 0 || len(files) > maxFiles {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, gitPatience/3)
+	ctx, cancel := context.WithTimeout(e.ctx, gitPatience/3)
 	defer cancel()
 	// After a timeout, only paths are judged.
-	diffs, _ := g.library.Project.Git().Diff(ctx, "HEAD", git.WorkingTree, git.DiffOptions{Paths: files, Patch: true})
+	diffs, _ := e.project.Git().Diff(ctx, "HEAD", git.WorkingTree, git.DiffOptions{Paths: files, Patch: true})
 	for _, diff := range diffs {
 		// A file that is gone may have moved to one that git does not track yet.
 		if diff.Kind == git.Deleted {
@@ -94,26 +85,26 @@ func (g hiddenEdits) textOf(ctx context.Context, files []string) (changes []rule
 		}
 		for _, hunk := range diff.Hunks {
 			changes = append(changes, rules.Change{
-				Path: diff.Path, Kind: rules.Modify, Removed: strings.Join(hunk.Removed, "\n"), Added: strings.Join(hunk.Added, "\n"),
+				Path: diff.Path, Kind: rules.Modify,
+				Removed: strings.Join(hunk.Removed, "\n"), Added: strings.Join(hunk.Added, "\n"),
 			})
 		}
 	}
 	return changes
 }
 
-// find tells the locator what has changed in a checkout during the turn, other than
-// by calls that showed it. lib has the checkout's rules and sessions.
-func (g hiddenEdits) find(
-	ctx context.Context, l *recall.Locator, lib *memory.Library, p *project.Project, turn session.Turn,
-) error {
+// findChanged tells the locator what has changed in a checkout during the turn, other
+// than by calls that showed it. lib has the checkout's rules and sessions.
+func (e *event) findChanged(l *recall.Locator, lib *memory.Library, p *project.Project, turn session.Turn) error {
+	ctx := e.ctx
 	// In a very large repository, only a denial is worth a long wait or a word about a timeout.
-	denies := lib.Rules().Denies(rules.Edit) || g.library.Rules().Denies(rules.Edit)
+	denies := lib.Rules().Denies(rules.Edit) || e.library.Rules().Denies(rules.Edit)
 	if !denies {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, gitPatience)
 		defer cancel()
 	}
-	if p != g.library.Project {
+	if p != e.project {
 		turn.Committed = nil // only those of the session's checkout are noted
 	}
 	kinds, err := changesIn(ctx, p, turn.Committed)
@@ -127,14 +118,14 @@ func (g hiddenEdits) find(
 		return err
 	}
 	// A session at work in the same checkout answers for its own edits.
-	alongside := func(j session.Journal) bool { return j.ID != g.event.Session && j.Root == p.Root }
-	age := min(time.Since(turn.Started), time.Since(g.started))
-	for _, other := range session.Dir(lib.Local()).Recent(0, age, alongside) {
+	alongside := func(j session.Journal) bool { return j.ID != e.Session && j.Root == p.Root }
+	age := min(time.Since(turn.Started), time.Since(e.state.Started))
+	for _, other := range session.Recent(lib.Local(), 0, age, alongside) {
 		for _, name := range other.Edited {
 			delete(kinds, name)
 		}
 	}
-	roots := g.library.Project.Roots()
+	roots := e.project.Roots()
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		file := filepath.Join(p.Root, name)
 		if rel, _ := project.Innermost(roots, file); !slices.Contains(turn.Edited, rel) {

@@ -1,0 +1,138 @@
+package hooks
+
+import (
+	"slices"
+
+	"gitmem/internal/client"
+	"gitmem/rules"
+)
+
+// A guard is one thing that a hook does. It looks at the event, keeps what it must in
+// the session's state, and adds what it has to say to the answer. Its error is
+// logged, and the next guard runs all the same.
+type guard struct {
+	on   on
+	when when
+	run  func(*event) error
+}
+
+type (
+	on   []client.EventKind  // the kinds of event that a guard runs at; none means all
+	when []func(*event) bool // the conditions that must all hold just before it runs
+)
+
+// The kinds of event, by shorter names for the table.
+const (
+	start      = client.SessionStart
+	prompt     = client.UserPrompt
+	beforeCall = client.BeforeTool
+	afterCall  = client.AfterTool
+	modelTurn  = client.ModelTurn
+	subagent   = client.SubagentStart
+	stop       = client.Stop
+	end        = client.SessionEnd
+)
+
+// guards lists all that hooks do, in order. That is also the order of what they say.
+var guards = []guard{
+	{on{}, when{}, noteEvent},
+	{on{}, when{hasStore}, guardFirstStore},
+	{on{start, stop}, when{hasStore}, noteProject},
+	{on{start, prompt}, when{notCompacted}, beginTurn},
+	{on{modelTurn, stop, end}, when{}, endModelTurn},
+	{on{start, stop}, when{hasStore}, captureFolder},
+
+	{on{start}, when{hasStore}, checkSetup},
+	{on{start}, when{}, instruct},
+	{on{start}, when{notCompacted, selfcheckOn}, checkRules},
+	{on{start}, when{notCompacted, selfcheckOn, hasStore}, checkLessons},
+	{on{start}, when{hasStore}, nameStoreTrouble},
+	{on{start}, when{notCompacted, hasStore}, nameChangedSources},
+	{on{start}, when{notCompacted, hasStore, closeOn}, remindOfDebt},
+	{on{start}, when{notCompacted, hasStore}, mentionReviewQueue},
+	{on{start}, when{sizesOn}, checkAllInstructions},
+	{on{start}, when{sizesOn, hasStore}, checkStoreSize},
+	{on{start}, when{modelsOn, hasStore}, checkModelAtStart},
+	{on{subagent}, when{subagentLessonsOn}, recallForTask},
+	{on{subagent}, when{subagentLessonsOn}, recallAtStart},
+	{on{start}, when{}, recallAtStart},
+	{on{start}, when{hasStore}, loadCore},
+	{on{start}, when{recapOn, notResumed}, recapWork},
+	{on{start}, when{recapOn, notResumed, hasStore}, suggestLessons},
+	{on{start}, when{notCompacted, hasStore}, startDueJobs},
+
+	{on{prompt}, when{}, recallForPrompt},
+	{on{prompt}, when{closeOn, hasStore, saidClosePhrase}, closeSession},
+	{on{prompt}, when{modelsOn, hasStore}, checkModelInUse},
+	{on{prompt}, when{recordOn, hasStore}, notePrompt},
+	{on{start, prompt}, when{notCompacted, hasStore}, tellNews},
+
+	{on{beforeCall, afterCall}, when{}, noteReads},
+	{on{beforeCall}, when{}, markCall},
+	{on{beforeCall}, when{}, recallBeforeCall},
+	{on{beforeCall}, when{sizesOn}, checkMarkers},
+	{on{beforeCall}, when{launchesSubagent}, guardLaunch},
+	{on{beforeCall}, when{notRefused, teammatesOn, hasStore}, guardTeammatesLessons},
+	{on{beforeCall}, when{notRefused, conflictOn}, guardEdit},
+	{on{beforeCall}, when{notRefused, hasStore}, claimCall},
+	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
+
+	{on{afterCall}, when{}, noteOpened},
+	{on{afterCall}, when{}, noteCommits},
+	{on{afterCall}, when{hasStore}, commitWrites},
+	{on{afterCall}, when{hasStore}, archiveWritten},
+	{on{afterCall}, when{hasStore}, judgeAfterGit},
+	{on{afterCall}, when{}, noteCall},
+	{on{afterCall}, when{sizesOn}, checkEditedInstructions},
+	{on{afterCall}, when{launchesSubagent, subagentsOn, modelsOn, hasStore}, checkModelLaunched},
+	{on{afterCall}, when{launchesSubagent}, logLaunch},
+	{on{afterCall}, when{}, recallAfterCall},
+	{on{afterCall}, when{recordOn, hasStore}, noteOpening},
+	{on{afterCall}, when{recordOn, hasStore}, noteCommand},
+
+	{on{stop}, when{hasStore}, embedAfterTurn},
+	{on{stop}, when{}, noteAnswer},
+	{on{stop}, when{firstStop}, findHiddenEdits},
+	{on{stop}, when{firstStop, taskOn, hasStore}, remindOfTasks},
+	{on{stop}, when{recordOn, hasStore}, noteYield},
+	{on{stop}, when{recordOn, hasStore}, proposeNoted},
+	{on{stop}, when{firstStop, recordOn, hasStore}, askAboutConcession},
+	{on{stop}, when{firstStop, recordOn, hasStore}, remindToRecord},
+
+	{on{end}, when{closeOn, hasStore}, leaveDebt},
+	{on{end}, when{hasStore}, startAllJobs},
+
+	{on{}, when{reachesUser}, reportBrokenRules},
+}
+
+func (g guard) appliesTo(e *event) bool {
+	if len(g.on) > 0 && !slices.Contains(g.on, e.Kind) {
+		return false
+	}
+	return !slices.ContainsFunc(g.when, func(holds func(*event) bool) bool { return !holds(e) })
+}
+
+// Conditions on the event.
+
+func hasStore(e *event) bool         { return e.memory != nil }
+func notCompacted(e *event) bool     { return e.Source != "compact" }
+func notResumed(e *event) bool       { return e.Source != "resume" }
+func notRefused(e *event) bool       { return e.force == rules.Show }
+func firstStop(e *event) bool        { return !e.StopActive } // so a stop is never blocked twice in a row
+func launchesSubagent(e *event) bool { return e.Tool == client.AgentTool }
+func saidClosePhrase(e *event) bool  { return e.closes }
+func reachesUser(e *event) bool      { return e.Kind != end && e.Kind != modelTurn }
+
+// Conditions on the team's settings.
+
+func closeOn(e *event) bool           { return e.settings.Guard.Close }
+func conflictOn(e *event) bool        { return e.settings.Guard.Conflict }
+func modelsOn(e *event) bool          { return e.settings.Guard.Models && e.client.PicksModels }
+func recapOn(e *event) bool           { return e.settings.Start.Recap }
+func recordOn(e *event) bool          { return e.settings.Guard.Record }
+func selfcheckOn(e *event) bool       { return e.settings.Guard.Selfcheck }
+func sizesOn(e *event) bool           { return e.settings.Guard.Sizes }
+func subagentLessonsOn(e *event) bool { return e.settings.Subagents.Lessons }
+func subagentsOn(e *event) bool       { return e.settings.Guard.Subagents }
+func taskOn(e *event) bool            { return e.settings.Guard.Task }
+func teammatesOn(e *event) bool       { return e.settings.Teammates.Guard }
