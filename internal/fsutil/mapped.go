@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+
+	"github.com/edsrzf/mmap-go"
 )
 
 // A Mapped is a file's content, read in place so that only the pages used cost anything.
@@ -52,8 +54,12 @@ func (f *Mapped) Close() {
 	}
 }
 
-// readWhole stands in for Map where that fails. There is nothing to unmap.
-func readWhole(f *os.File, size int) (data []byte, unmap func() error, err error) {
+// Map maps the start of an open file. unmap is nil if it had to be read instead, as
+// on some network file systems.
+func Map(f *os.File, size int) (data []byte, unmap func() error, err error) {
+	if mapped, err := mmap.MapRegion(f, size, mmap.RDONLY, 0, 0); err == nil {
+		return mapped, mapped.Unmap, nil
+	}
 	data = make([]byte, size)
 	_, err = io.ReadFull(io.NewSectionReader(f, 0, int64(size)), data)
 	return data, nil, err

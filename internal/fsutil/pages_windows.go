@@ -1,0 +1,4 @@
+package fsutil
+
+// DropPages is left to the system, which trims a working set by itself.
+func DropPages([]byte) {}
