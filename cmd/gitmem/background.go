@@ -29,7 +29,7 @@ type backgroundCmd struct {
 // A job does its work for the requests that wait. Each of its parts runs whatever became of the ones before.
 type job struct {
 	name local.Job
-	// online jobs run beside the others, so that a slow remote holds nothing up. The rest may not use the network.
+	// online jobs run beside the others, so that a slow remote holds nothing up. In the rest, git stays offline.
 	online bool
 	work   func(ctx context.Context, m *memory.Memory, waiting []local.Request) error
 }

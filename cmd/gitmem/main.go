@@ -22,7 +22,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	_ "gitmem/internal/cli/warmup" // a faster start
+	_ "gitmem/cmd/gitmem/warmup" // a faster start
 	"gitmem/internal/memory"
 )
 

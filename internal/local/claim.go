@@ -23,9 +23,9 @@ const claimLifetime = time.Hour
 
 func (c Claim) file() File { return claims.For(c.Session + "\x00" + c.On) }
 
-// Claim records a claim as made now.
+// Claim records a claim as made now. One that the session has made alone stays so.
 func (d Dir) Claim(c Claim) error {
-	c.Made = time.Now()
+	c.Made, c.Alone = time.Now(), c.Alone || Load[Claim](d, c.file()).Alone
 	return d.Save(c.file(), c)
 }
 

@@ -13,8 +13,8 @@
 //
 // # Compatibility
 //
-// A File or a Log keeps its name, and fields are only ever added to its content.
-// One that is missing or cannot be read counts as empty.
+// A File or a Log keeps its name, or names the files that it replaces, and fields are
+// only ever added to its content. One that is missing or cannot be read counts as empty.
 package local
 
 import (

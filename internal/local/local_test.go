@@ -200,6 +200,10 @@ func TestClaimsAreEachSessionsOwn(t *testing.T) {
 	if !claimedAlone(first, time.Minute) || claimedAlone(second, time.Minute) || !claimedAlone(first, time.Minute) {
 		t.Error("only a claim that is made alone keeps others out, and not its own session")
 	}
+	check(t, d.Claim(first))
+	if claimedAlone(second, time.Minute) {
+		t.Error("renewing a claim let another session in")
+	}
 	if claims := d.Claims().On(first.On, time.Minute); len(claims) != 2 || claims[0].Session != "first" {
 		t.Errorf("claims: %v", claims)
 	}

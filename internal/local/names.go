@@ -51,9 +51,12 @@ var (
 	requests = file("jobs", replaced)   // by job: its requests; see [Dir.Serve]
 )
 
-// RemoteChoice is a copy of the remote that was chosen for a store. It lies in the
-// project's common git directory, so that it outlives the store.
-var RemoteChoice = file("gitmem-remote.json", durable)
+// The names in a project's common git directory, which outlive its store.
+var (
+	RemoteChoice = file("gitmem-remote.json", durable) // a copy of the remote that was chosen for the store
+	Setup        = file("gitmem-setup.json", replaced) // what init has put in the clients' settings; also in [Root]
+	SetupLock    = Lock{"gitmem-setup.flock"}          // not .lock, which there would be taken for git's
+)
 
 // The logs in a store's .git/local.
 var (
@@ -92,7 +95,7 @@ var (
 
 // The jobs. What each does is in the table in cmd/gitmem/background.go.
 const (
-	SyncJob     Job = "sync"     // the only one that uses the network
+	SyncJob     Job = "sync"     // the only one that contacts a git remote
 	RefreshJob  Job = "refresh"  // catches up with what has moved: the index, the team's branch, landed work
 	UpkeepJob   Job = "upkeep"   // follows a session: its journal and conversation, stale lessons, old state
 	AnalyzeJob  Job = "analyze"  // fills the slow caches: the survey of the code, and vectors
@@ -101,7 +104,7 @@ const (
 
 // The folders in gitmem's data folder.
 const (
-	Root     Data = ""         // the record of what init has put in the user's own settings
+	Root     Data = ""         // holds [Setup] for the user's own settings
 	Stores   Data = "stores"   // the projects' stores
 	Personal Data = "personal" // the personal store
 	Projects Data = "projects" // see [BeforeInit]

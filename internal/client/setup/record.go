@@ -16,11 +16,7 @@ import (
 	"gitmem/internal/textutil"
 )
 
-const (
-	recordName    = "gitmem-setup.json"
-	lockName      = "gitmem-setup.flock"
-	recordVersion = 1
-)
+const recordVersion = 1
 
 // A record is the JSON file, in the project's common git directory, that says
 // what init set up and what that displaced. Uninstall reads it to put things
@@ -73,7 +69,7 @@ func setKey[V any](m *map[string]V, key string, value V) {
 // readRecord returns a record with no clients if gitmem is not set up.
 func readRecord(dir string) (*record, error) {
 	r := &record{Version: recordVersion, dir: dir}
-	path := filepath.Join(dir, recordName)
+	path := local.Dir(dir).Path(local.Setup)
 	data, err := fsutil.ReadTracked(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -92,7 +88,7 @@ func readRecord(dir string) (*record, error) {
 func lockRecord(ctx context.Context, dir string) (r *record, unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	if unlock, err = local.LockFile(ctx, filepath.Join(dir, lockName)); err != nil {
+	if unlock, err = local.Dir(dir).Lock(ctx, local.SetupLock); err != nil {
 		return nil, nil, err
 	}
 	if r, err = readRecord(dir); err != nil {
@@ -116,7 +112,7 @@ func (r *record) save(plans ...*plan) error {
 	for _, p := range plans {
 		p.enterInFootprint()
 	}
-	return fsutil.WriteJSON(filepath.Join(r.dir, recordName), r)
+	return local.Dir(r.dir).Save(local.Setup, r)
 }
 
 // carryOut saves the record, hides the new files from git and then writes them.
@@ -132,7 +128,7 @@ func (r *record) takeBack(plans ...*plan) error {
 	if err := apply(plans...); err != nil {
 		return err
 	}
-	return errors.Join(writeExclude(r.dir, nil), fsutil.Remove(filepath.Join(r.dir, recordName)))
+	return errors.Join(writeExclude(r.dir, nil), local.Dir(r.dir).Remove(local.Setup))
 }
 
 const (

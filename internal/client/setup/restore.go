@@ -2,11 +2,11 @@ package setup
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )
@@ -38,7 +38,7 @@ func StatusOf(p *project.Project) Status {
 
 // IsInstalled reports whether init has run in p's clone, and uninstall has not since.
 func IsInstalled(p *project.Project) bool {
-	return fsutil.Exists(filepath.Join(p.CommonDir, recordName))
+	return local.Dir(p.CommonDir).Has(local.Setup)
 }
 
 // Restore brings back the link and the clients' settings where `git clean` took

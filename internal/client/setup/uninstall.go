@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gitmem/internal/client"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/templates"
@@ -26,7 +27,7 @@ func Uninstall(ctx context.Context, p *project.Project, shared bool) (*Report, e
 	}
 	defer func() {
 		unlock()
-		_ = os.Remove(filepath.Join(p.CommonDir, lockName))
+		_ = local.Dir(p.CommonDir).Remove(local.SetupLock)
 	}()
 	checkouts, err := readCheckouts(ctx, p)
 	if err != nil {
