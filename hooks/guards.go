@@ -135,4 +135,4 @@ func sizesOn(e *event) bool           { return e.settings.Guard.Sizes }
 func subagentLessonsOn(e *event) bool { return e.settings.Subagents.Lessons }
 func subagentsOn(e *event) bool       { return e.settings.Guard.Subagents }
 func taskOn(e *event) bool            { return e.settings.Guard.Task }
-func teammatesOn(e *event) bool       { return e.settings.Teammates.Guard }
+func teammatesOn(e *event) bool       { return e.settings.Guard.Teammates }

@@ -111,7 +111,7 @@ func (e *event) findChanged(l *recall.Locator, lib *memory.Library, p *project.P
 	if !denies || p.Bare {
 		err = nil
 	}
-	maps.DeleteFunc(kinds, func(name string, _ rules.Trigger) bool {
+	maps.DeleteFunc(kinds, func(name string, _ rules.Kind) bool {
 		return !changedSince(filepath.Join(p.Root, name), turn.Started.Add(-clockSlack))
 	})
 	if len(kinds) == 0 {
@@ -136,8 +136,8 @@ func (e *event) findChanged(l *recall.Locator, lib *memory.Library, p *project.P
 }
 
 // changesIn asks git how the files that differ from HEAD, and those that were committed, have changed.
-func changesIn(ctx context.Context, p *project.Project, committed []string) (map[string]rules.Trigger, error) {
-	kinds := map[string]rules.Trigger{}
+func changesIn(ctx context.Context, p *project.Project, committed []string) (map[string]rules.Kind, error) {
+	kinds := map[string]rules.Kind{}
 	for _, name := range committed {
 		kinds[name] = rules.Modify
 		if !fsutil.Exists(filepath.Join(p.Root, name)) {
@@ -161,7 +161,7 @@ func changesIn(ctx context.Context, p *project.Project, committed []string) (map
 	return kinds, err
 }
 
-func triggerOf(change git.Change) rules.Trigger {
+func triggerOf(change git.Change) rules.Kind {
 	switch change.Kind {
 	case git.Added:
 		return rules.Create

@@ -66,12 +66,12 @@ func noteUnforeseen(e *event) error {
 	}
 	e.state.Turn.RanShell = true
 	dirs := map[string]bool{"": true, filepath.ToSlash(e.project.Root): true}
-	for _, subject := range e.call.Effects.Subjects {
-		if dirs[subject.Dir] {
+	for _, statement := range e.call.Effects.Statements {
+		if dirs[statement.Dir] {
 			continue
 		}
-		dirs[subject.Dir] = true
-		p, err := project.Find(filepath.FromSlash(subject.Dir))
+		dirs[statement.Dir] = true
+		p, err := project.Find(filepath.FromSlash(statement.Dir))
 		if err == nil && !project.Same(p.Root, e.project.Root) && !slices.Contains(e.state.Turn.Checkouts, p.Root) {
 			e.state.Turn.Checkouts = append(e.state.Turn.Checkouts, p.Root)
 		}

@@ -71,8 +71,8 @@ func foldersIn(e *client.Event) []string {
 	for _, change := range effects.Changes {
 		paths = append(paths, change.Path)
 	}
-	for _, subject := range effects.Subjects {
-		paths = append(paths, cmp.Or(subject.Dir, e.Cwd))
+	for _, statement := range effects.Statements {
+		paths = append(paths, cmp.Or(statement.Dir, e.Cwd))
 	}
 	paths = textutil.Unique(append(paths, effects.Reads...))
 	for i, path := range paths {

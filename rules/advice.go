@@ -12,18 +12,13 @@ import (
 // are for whoever checks the rules, and are not among [Set.Problems].
 func (s *Set) Advice() []Problem {
 	var advice []Problem
-	for _, r := range s.rules {
-		for _, on := range r.conditions {
-			for _, p := range on.include {
-				if on.trigger != Command || p.kind != regexpPattern {
-					continue
-				}
-				if phrase := phraseFor(p.source); phrase != "" {
-					problem := s.ProblemAt(p.at, "this pattern misses other spellings of the command, such as options in another order",
-						"write the phrase "+Quote(phrase))
-					problem.Warning = true
-					advice = append(advice, problem)
-				}
+	for _, t := range s.Triggers(Command) {
+		for _, p := range t.include {
+			if phrase := phraseFor(p.source); p.kind == regexpPattern && phrase != "" {
+				const message = "this pattern misses other spellings of the command, such as options in another order"
+				problem := s.ProblemAt(p.at, message, "write the phrase "+Quote(phrase))
+				problem.Warning = true
+				advice = append(advice, problem)
 			}
 		}
 	}
@@ -61,7 +56,9 @@ func phraseFor(source string) string {
 	}
 	// After the subcommand, another word may be meant to be found in a message.
 	for i, word := range words[1:] {
-		if !strings.HasPrefix(word, "-") && (word != strings.ToLower(word) || strings.HasSuffix(word, "/") || i > 0 && strings.Contains(source, ".*")) {
+		mayBeText := word != strings.ToLower(word) || strings.HasSuffix(word, "/") ||
+			i > 0 && strings.Contains(source, ".*")
+		if mayBeText && !strings.HasPrefix(word, "-") {
 			return ""
 		}
 	}

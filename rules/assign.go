@@ -15,69 +15,6 @@ import (
 
 const messagePrefix = "message."
 
-type settingKind string
-
-const (
-	flagSetting    settingKind = "switch"
-	numberSetting  settingKind = "number"
-	ratioSetting   settingKind = "ratio"
-	textSetting    settingKind = "text"
-	listSetting    settingKind = "list"
-	patternSetting settingKind = "pattern"
-)
-
-// A setting is a row of the table, bound to a field of one Settings.
-type setting struct {
-	name    string
-	kind    settingKind
-	target  any // a pointer to the field
-	preset  any // the default, of the field's type
-	most    int
-	choices []string
-	help    string
-}
-
-func toggle(name string, field *bool, preset bool, help string) setting {
-	return setting{name: name, kind: flagSetting, target: field, preset: preset, help: help}
-}
-
-func number(name string, field *int, preset, most int, help string) setting {
-	return setting{name: name, kind: numberSetting, target: field, preset: preset, most: most, help: help}
-}
-
-func freeText(name string, field *string, preset, help string) setting {
-	return setting{name: name, kind: textSetting, target: field, preset: preset, help: help}
-}
-
-// choice makes a setting with fixed values, of which the first is the default.
-func choice(name string, field *string, choices []string, help string) setting {
-	return setting{name: name, kind: textSetting, target: field, preset: choices[0], choices: choices, help: help}
-}
-
-func list(name string, field *[]string, preset []string, help string) setting {
-	return setting{name: name, kind: listSetting, target: field, preset: preset, help: help}
-}
-
-// Defaults returns the settings of a project without rules.
-func Defaults() Settings {
-	var s Settings
-	for _, row := range s.table() {
-		switch field := row.target.(type) {
-		case *bool:
-			*field = row.preset.(bool)
-		case *int:
-			*field = row.preset.(int)
-		case *float64:
-			*field = row.preset.(float64)
-		case *string:
-			*field = row.preset.(string)
-		case *[]string:
-			*field = row.preset.([]string)
-		}
-	}
-	return s
-}
-
 // An assignment is a set statement with its values unquoted.
 type assignment struct {
 	at     Position
@@ -185,7 +122,8 @@ func (row setting) accepts(t lexer.Token) bool {
 func (c *compiler) assign(node *setNode) {
 	a := assignment{at: position(node.Name), name: node.Name.Value}
 	if c.file.Untrusted {
-		c.fail(node.Name, "a file that travels with the store may not change settings", "move this line to gitmem.rules")
+		c.fail(node.Name, "a file that travels with the store may not change settings",
+			"move this line to gitmem.rules")
 		return
 	}
 	table := c.set.Settings.table()

@@ -102,13 +102,7 @@ type coder struct {
 func (c *coder) rule(r *rule) {
 	c.string(&r.name)
 	c.position(&r.at)
-	codeList(c, &r.conditions, func(c *coder, on *condition) {
-		codeNumber(c, &on.trigger, Tool)
-		codeList(c, &on.include, (*coder).pattern)
-		codeList(c, &on.except, (*coder).pattern)
-		codeList(c, &on.adding, (*coder).pattern)
-		codeList(c, &on.removing, (*coder).pattern)
-	})
+	codeList(c, &r.triggers, (*coder).trigger)
 	codeList(c, &r.actions, func(c *coder, a *action) {
 		codeNumber(c, &a.kind, Deny)
 		c.string(&a.text)
@@ -119,12 +113,19 @@ func (c *coder) rule(r *rule) {
 	})
 	codeList(c, &r.tests, func(c *coder, t *Test) {
 		c.position(&t.Position)
-		codeNumber(c, &t.Trigger, Tool)
+		codeNumber(c, &t.Kind, lastKind)
 		c.string(&t.Subject)
 		c.bool(&t.Fires)
 		c.string(&t.Added)
 		c.string(&t.Removed)
 	})
+}
+
+func (c *coder) trigger(t *Trigger) {
+	codeNumber(c, &t.kind, lastKind)
+	for _, patterns := range []*[]pattern{&t.include, &t.except, &t.adding, &t.removing} {
+		codeList(c, patterns, (*coder).pattern)
+	}
 }
 
 func (c *coder) pattern(p *pattern) {

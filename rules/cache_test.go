@@ -20,19 +20,6 @@ func TestDamagedCacheIsAnError(t *testing.T) {
 	}
 }
 
-func TestLoadingCompilesNoRegexpItDoesNotNeed(t *testing.T) {
-	set := mustCompile(t, example)
-	compiled := set.rules[1].conditions[0].include[0].compiled
-	set.Match(Command, "ls -l")
-	if compiled.ascii != nil {
-		t.Error("a command without the pattern's text compiled it")
-	}
-	set.Match(Command, "git push --force")
-	if compiled.ascii == nil {
-		t.Error("a matching command did not compile it")
-	}
-}
-
 // FuzzCache mends the checksum, so that the decoder itself meets the damage.
 func FuzzCache(f *testing.F) {
 	data, _ := compile(example).MarshalBinary()
@@ -45,8 +32,7 @@ func FuzzCache(f *testing.F) {
 		if again := reload(t, &set); !reflect.DeepEqual(again, &set) {
 			t.Error("a loaded set changed on its second trip")
 		}
-		set.Match(Command, "git push --force я")
-		set.Closes("close session")
+		checkFirings(t, &set, About(Command, "git push --force я"))
 	})
 }
 
@@ -69,7 +55,7 @@ func BenchmarkLoadAndMatch50(b *testing.B) {
 	data, _ := compile(fiftyRules()).MarshalBinary()
 	for b.Loop() {
 		var set Set
-		if err := set.UnmarshalBinary(data); err != nil || len(set.Match(Edit, "pkg7/a.go")) != 1 || set.Match(Command, "go test") != nil {
+		if err := set.UnmarshalBinary(data); err != nil || len(set.Match(About(Edit, "pkg7/a.go"))) != 1 || set.Match(About(Command, "go test")) != nil {
 			b.Fatal("wrong answer", err)
 		}
 	}

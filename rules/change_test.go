@@ -35,7 +35,7 @@ func TestChanges(t *testing.T) {
 		{`edit "a" removing "await" adding "then"`, Change{Path: "a", Removed: "x", Added: "x.then()"}, false},
 	} {
 		set := mustCompile(t, `rule "r" { on `+c.on+` deny "x" }`)
-		if got := len(set.MatchChanges(c.change)) > 0; got != c.want {
+		if got := len(set.Match(AboutChange(c.change))) > 0; got != c.want {
 			t.Errorf("on %s with %+v: fired = %v", c.on, c.change, got)
 		}
 	}
@@ -47,13 +47,13 @@ func TestTools(t *testing.T) {
 		"WebFetch": true, "webfetch": true, "mcp__db__query": true, "mcp__github__merge_pull_request": true, "mcp_github_merge_pull_request": true,
 		"WebFetcher": false, "mcp__db__list_tables": false, "mcp__github__auto_merge_pull_request": false, "mcp__dbx__query": false,
 	} {
-		if got := len(set.Match(Tool, tool)) > 0; got != want {
+		if got := len(set.Match(About(Tool, tool))) > 0; got != want {
 			t.Errorf("%s: fired = %v", tool, got)
 		}
 	}
 }
 
-func TestNewKeywordsAreStillBareValues(t *testing.T) {
+func TestKeywordsCanBeBareValues(t *testing.T) {
 	if got := mustCompile(t, "set catalog.topics = adding, removing").Settings.Catalog.Topics; !slices.Equal(got, []string{"adding", "removing"}) {
 		t.Errorf("the topics are %q", got)
 	}

@@ -52,7 +52,8 @@ func isCodeOrQuote(before, after string) bool {
 			return true
 		}
 	}
-	if strings.HasPrefix(after, "(") || strings.ContainsRune(joiners, firstRune(after)) && isWordRune(firstRune(after[1:])) {
+	if strings.HasPrefix(after, "(") ||
+		strings.ContainsRune(joiners, firstRune(after)) && isWordRune(firstRune(after[1:])) {
 		return true
 	}
 	quoted := strings.ContainsRune(quotes, lastRune(before)) && strings.ContainsRune(quotes, firstRune(after))

@@ -10,9 +10,9 @@ import (
 
 // A command is one simple command or pipeline of a command line, prepared for matching.
 type command struct {
-	subject *shell.Subject
-	texts   []markedText // its own text, then its input if it has any
-	via     *command
+	statement *shell.Statement
+	texts     []markedText // its own text, then its input if it has any
+	via       *command
 }
 
 // A markedText is a text of which some stretches are data or a script.
@@ -27,21 +27,22 @@ type span struct {
 	role       shell.Role
 }
 
-func prepareCommands(subjects []*shell.Subject) []*command {
-	var commands []*command
-	bySubject := map[*shell.Subject]*command{}
-	for _, subject := range subjects {
-		c := &command{subject: subject, texts: []markedText{newMarkedText(subject.Pieces...)}}
-		if subject.Input.Text != "" {
-			c.texts = append(c.texts, newMarkedText(subject.Input))
+func (s *Subject) preparedCommands() []*command {
+	if s.statements == nil {
+		return s.commands
+	}
+	byStatement := map[*shell.Statement]*command{}
+	// A command comes before the one that runs it.
+	for _, statement := range slices.Backward(s.statements()) {
+		c := &command{statement, []markedText{newMarkedText(statement.Pieces...)}, byStatement[statement.Via]}
+		if statement.Input.Text != "" {
+			c.texts = append(c.texts, newMarkedText(statement.Input))
 		}
-		commands = append(commands, c)
-		bySubject[subject] = c
+		s.commands, byStatement[statement] = append(s.commands, c), c
 	}
-	for _, c := range commands {
-		c.via = bySubject[c.subject.Via]
-	}
-	return commands
+	slices.Reverse(s.commands)
+	s.statements = nil
+	return s.commands
 }
 
 func newMarkedText(pieces ...shell.Piece) markedText {
@@ -54,27 +55,32 @@ func newMarkedText(pieces ...shell.Piece) markedText {
 			t.spans = append(t.spans, span{start, whole.Len(), piece.Role})
 		}
 	}
-	t.text = text{original: whole.String(), normalForm: whole.String(), ascii: isASCII(whole.String()), prepared: true}
+	t.text = normalText(whole.String())
 	return t
 }
 
 // matchCommands tries an "on command" line on each command. An "except" also
 // spares what the excepted command runs: with except "ssh staging", all that
 // is sent to that host.
-func (on *condition) matchCommands(commands []*command) (v verdict) {
+func (t *Trigger) matchCommands(commands []*command) (v Verdict) {
+	// One command may run thousands, and its text holds them all, so it is tried once.
+	spared := map[*command]*pattern{}
 	for _, c := range commands {
-		matched := c.firstMatch(on.include, false)
+		matched := c.firstMatch(t.include, false)
 		if matched == nil {
 			continue
 		}
 		var excepted *pattern
 		for outer := c; outer != nil && excepted == nil; outer = outer.via {
-			excepted = outer.firstMatch(on.except, true)
+			var tried bool
+			if excepted, tried = spared[outer]; !tried {
+				excepted = outer.firstMatch(t.except, true)
+				spared[outer] = excepted
+			}
 		}
-		if excepted == nil {
-			return verdict{fires: matched}
+		if v = verdict(matched, excepted); v.Fires {
+			break
 		}
-		v.excepted = excepted
 	}
 	return v
 }
@@ -90,13 +96,14 @@ func (c *command) firstMatch(patterns []pattern, isExcept bool) *pattern {
 
 func (c *command) matches(p *pattern, isExcept bool) bool {
 	if p.kind == phrasePattern {
-		phrase := p.commandPhrase()
-		if !c.mentions(fold(phrase.Key())) { // most phrases end here, which is much cheaper
+		p.compiled.phraseOnce.Do(p.compilePhrase)
+		if !c.mentions(p.compiled.phraseKey) { // most phrases end here, which is much cheaper
 			return false
 		}
+		phrase := p.compiled.phrase
 		// An exception for one file must not cover the others that are listed before it.
 		phrase.Adjacent = isExcept
-		if phrase.Matches(c.subject) {
+		if phrase.Matches(c.statement) {
 			return true
 		}
 		if phrase.NamesProgram() {
@@ -120,12 +127,10 @@ func (c *command) mentions(folded string) bool {
 	return false
 }
 
-func (p *pattern) commandPhrase() shell.Phrase {
-	p.compiled.phraseOnce.Do(func() {
-		p.compiled.phrase = shell.ParsePhrase(p.source)
-		p.compiled.phrase.ExactCase = p.letterCase == exactCase
-	})
-	return p.compiled.phrase
+func (p *pattern) compilePhrase() {
+	phrase := shell.ParsePhrase(p.source)
+	phrase.ExactCase = p.letterCase == exactCase
+	p.compiled.phrase, p.compiled.phraseKey = phrase, fold(phrase.Key())
 }
 
 // has reports whether a phrase or a pattern matches, other than by the mention
@@ -175,7 +180,7 @@ func (t *markedText) withoutMentions() *text {
 				copy(hidden[s.start:], shell.HideCommands(t.normal()[s.start:s.end]))
 			}
 		}
-		t.hidden = &text{original: string(hidden), normalForm: string(hidden), ascii: t.ascii, prepared: true}
+		t.hidden = new(normalText(string(hidden)))
 	}
 	return t.hidden
 }

@@ -119,7 +119,7 @@ func TestCommands(t *testing.T) {
 	for _, c := range commandCases {
 		set := onCommand(t, c.patterns)
 		for _, command := range slices.Concat(c.fires, c.quiet) {
-			if got := len(set.Match(Command, command)) > 0; got != slices.Contains(c.fires, command) {
+			if got := len(set.Match(About(Command, command))) > 0; got != slices.Contains(c.fires, command) {
 				t.Errorf("on command %s: fired = %v for\n%s", c.patterns, got, command)
 			}
 		}
@@ -187,11 +187,11 @@ func TestRespellingKeepsTheVerdict(t *testing.T) {
 		set := onCommand(t, Quote(c.phrase))
 		for seed := range 100 {
 			line := rapid.Custom(c.respell).Example(seed)
-			if got := len(set.Match(Command, line)) > 0; got != c.expected {
+			if got := len(set.Match(About(Command, line))) > 0; got != c.expected {
 				t.Fatalf("%q: fired = %v for\n%s", c.phrase, got, line)
 			}
 			for _, data := range []string{"git commit -m ", "echo ", "grep -e ", "gitmem add ", "gh pr create --body "} {
-				if mention := data + shellQuote(line); set.Match(Command, mention) != nil {
+				if mention := data + shellQuote(line); set.Match(About(Command, mention)) != nil {
 					t.Fatalf("%q fired for\n%s", c.phrase, mention)
 				}
 			}
@@ -217,7 +217,7 @@ func TestCommandsPastTheLimitsAreStillJudged(t *testing.T) {
 		"own script":    "echo 'sh a; sh a; sh a; sh a; sh a; sh a; sh a; sh a; sh a; sh a; rm -fr x' > a; sh a",
 		"substitutions": strings.Repeat(`sh -c "$(`, 200) + "rm -fr x" + strings.Repeat(`)"`, 200),
 	} {
-		if set.Match(Command, line) == nil {
+		if set.Match(About(Command, line)) == nil {
 			t.Errorf("%s: the rule did not fire", name)
 		}
 	}
@@ -246,7 +246,7 @@ func BenchmarkLoadAndMatch50Phrases(b *testing.B) {
 	data, _ := compile(text.String()).MarshalBinary()
 	for b.Loop() {
 		var set Set
-		if err := set.UnmarshalBinary(data); err != nil || set.Match(Command, `cd api && npm test 2>&1 | tail -20 && git commit -am "Fix it"`) != nil {
+		if err := set.UnmarshalBinary(data); err != nil || set.Match(About(Command, `cd api && npm test 2>&1 | tail -20 && git commit -am "Fix it"`)) != nil {
 			b.Fatal("wrong answer", err)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"gitmem/internal/glob"
 	"gitmem/internal/lesson"
 )
 
@@ -117,9 +116,7 @@ func (c *compiler) rule(node *ruleNode) {
 	for _, clause := range node.Clauses {
 		switch {
 		case clause.On != nil:
-			if t, ok := c.trigger(clause.On.Trigger); ok {
-				r.conditions = append(r.conditions, c.condition(t, clause.On))
-			}
+			r.triggers = append(r.triggers, c.trigger(clause.On))
 		case clause.Action != nil:
 			r.actions = append(r.actions, c.action(clause.Action))
 			if clause.Action.Verb.Value != "show" {
@@ -133,12 +130,13 @@ func (c *compiler) rule(node *ruleNode) {
 	case c.failures > failures:
 	case r.name == "":
 		c.fail(node.Name, "this rule's name is empty", "")
-	case len(r.conditions) == 0:
+	case len(r.triggers) == 0:
 		c.fail(node.Name, "this rule never fires", `add a line such as: on edit "src/**"`)
 	case len(r.actions) == 0:
 		c.fail(node.Name, "this rule does nothing", `add show, pause or deny, with a text or lesson "id"`)
 	default:
-		if refusal != nil && !slices.ContainsFunc(r.conditions, func(on condition) bool { return on.trigger.refusable() }) {
+		canRefuse := func(t Trigger) bool { return kinds[t.kind].refusable }
+		if refusal != nil && !slices.ContainsFunc(r.triggers, canRefuse) {
 			c.warn(*refusal, "a prompt or an error cannot be refused, so this only shows", `write "show"`)
 		}
 		if line, taken := c.ruleLines[r.name]; taken {
@@ -149,62 +147,11 @@ func (c *compiler) rule(node *ruleNode) {
 	}
 }
 
-func (c *compiler) trigger(word lexer.Token) (Trigger, bool) {
-	t, ok := TriggerNamed(word.Value)
-	if !ok {
-		c.fail(word, "unknown trigger "+describe(word), oneOf(word.Value, triggerWords))
-	}
-	return t, ok
-}
-
-func (c *compiler) condition(t Trigger, node *onNode) condition {
-	on := condition{trigger: t, include: c.patterns(t, node.Include)}
-	var seen []string
-	for _, limit := range node.Limits {
-		word := limit.Word.Value
-		if slices.Contains(seen, word) {
-			c.fail(limit.Word, fmt.Sprintf("this line has %q twice", word), "separate the items of a list with commas")
-		}
-		seen = append(seen, word)
-		switch word {
-		case "except":
-			on.except = c.patterns(t, limit.Patterns)
-		case "adding":
-			on.adding = c.textPatterns(t, limit)
-		default:
-			on.removing = c.textPatterns(t, limit)
-		}
-	}
-	return on
-}
-
-// textPatterns reads what follows "adding" or "removing".
-func (c *compiler) textPatterns(t Trigger, limit limitNode) []pattern {
-	c.checkHasText(t, limit.Word)
-	patterns := c.patterns(Prompt, limit.Patterns)
-	for i := range patterns {
-		// An edit's text starts and ends anywhere in a file, so ^ and $ mean a line's ends.
-		patterns[i].byLine = true
-	}
-	return patterns
-}
-
-// checkHasText reports "adding" or "removing" where there is no such text.
-func (c *compiler) checkHasText(t Trigger, word lexer.Token) {
-	switch {
-	case !t.IsChange():
-		c.fail(word, fmt.Sprintf("%q is about an edit's text, and %q has none", word.Value, t), "use it with edit, create, modify or delete")
-	case t == Create && word.Value == "removing":
-		c.fail(word, "a new file has no text to remove", `use "modify" or "edit"`)
-	case t == Delete && word.Value == "adding":
-		c.fail(word, "deleting a file adds no text", `use "modify" or "edit"`)
-	}
-}
-
 func (c *compiler) action(node *actionNode) action {
 	a := action{kind: Action(slices.Index(actionWords, node.Verb.Value))}
 	if a.kind == Deny && c.file.Untrusted {
-		c.fail(node.Verb, "a rule that travels with the store may not deny", `write "pause", or move the rule to gitmem.rules`)
+		c.fail(node.Verb, "a rule that travels with the store may not deny",
+			`write "pause", or move the rule to gitmem.rules`)
 	}
 	var texts []string
 	for _, part := range node.Parts {
@@ -227,13 +174,13 @@ func (c *compiler) action(node *actionNode) action {
 }
 
 func (c *compiler) tests(node *testNode) []Test {
-	t, ok := c.trigger(node.Trigger)
+	kind, ok := c.kind(node.Kind)
 	if !ok {
 		return nil
 	}
-	test := Test{Trigger: t, Fires: node.Verb.Value == "fires"}
+	test := Test{Kind: kind, Fires: node.Verb.Value == "fires"}
 	for _, text := range node.Texts {
-		c.checkHasText(t, text.Word)
+		c.checkHasText(kind, text.Word)
 		side := &test.Added
 		if text.Word.Value == "removing" {
 			side = &test.Removed
@@ -247,89 +194,10 @@ func (c *compiler) tests(node *testNode) []Test {
 	for _, s := range node.Subjects {
 		test.Position = position(s.Token)
 		test.Subject = unquote(s.Token.Value)
-		if t.takesPaths() {
+		if kinds[kind].takes == globPattern {
 			test.Subject = strings.ReplaceAll(unquotePath(s.Token.Value), `\`, "/")
 		}
 		tests = append(tests, test)
 	}
 	return tests
-}
-
-// patterns returns the patterns that work and reports the others.
-func (c *compiler) patterns(t Trigger, nodes []patternNode) []pattern {
-	var patterns []pattern
-	for _, node := range nodes {
-		failures := c.failures
-		if p := c.pattern(t, node); c.failures == failures {
-			p.at = position(node.Token)
-			patterns = append(patterns, p)
-		}
-	}
-	return patterns
-}
-
-func (c *compiler) pattern(t Trigger, node patternNode) pattern {
-	token := node.Token
-	switch {
-	case node.Exact && (t.takesPaths() || token.Type == regexpToken):
-		c.fail(token, `"exact" goes before a phrase`, "globs and /patterns/ mind case already")
-		return pattern{}
-	case node.Exact && t == Tool:
-		c.fail(token, `"exact" goes before a phrase`, "for a tool's name in one case only, write a /pattern/")
-		return pattern{}
-	case t.takesPaths() && token.Type == regexpToken:
-		c.fail(token, fmt.Sprintf("%q takes globs, not a /pattern/", t), `write a glob in quotes, such as "db/**/*.sql"`)
-		return pattern{}
-	case t.takesPaths():
-		source := unquotePath(token.Value)
-		if err := glob.Check(source); err != nil {
-			c.fail(token, "this glob cannot match: "+err.Error(), "")
-		}
-		return pattern{kind: globPattern, source: source}
-	case token.Type == regexpToken:
-		return c.regexp(token)
-	case t == Tool:
-		name := strings.TrimSpace(unquote(token.Value))
-		if name == "" || strings.ContainsAny(name, " \t\n?[]{}()|,\\") {
-			c.fail(token, "this is not a tool's name", `write a name such as "WebFetch" or "mcp__github__*", or a /pattern/`)
-		}
-		return pattern{kind: toolPattern, source: name}
-	}
-	p := newPhrase(unquote(token.Value))
-	if p.source == "" {
-		c.fail(token, "this phrase is empty", "")
-	}
-	if node.Exact {
-		p.letterCase = exactCase
-	} else if t == Command {
-		p.letterCase = exactOptions
-	}
-	return p
-}
-
-// regexp reads a /pattern/flags token, or a string that holds a pattern.
-func (c *compiler) regexp(token lexer.Token) pattern {
-	var source, flags string
-	if token.Type == regexpToken {
-		end := strings.LastIndexByte(token.Value, '/')
-		source, flags = token.Value[1:end], token.Value[end+1:]
-	} else {
-		source = unquote(token.Value)
-	}
-	if strings.Trim(flags, "ims") != "" {
-		c.fail(token, fmt.Sprintf("unknown pattern flags %q", flags), `the flags are i, m and s; write \/ for a slash in a pattern`)
-		return pattern{}
-	}
-	if flags != "" {
-		source = "(?" + flags + ")" + source
-	}
-	p, err := newRegexp(source)
-	if err != nil {
-		hint := ""
-		if slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(s string) bool { return strings.Contains(source, s) }) {
-			hint = `there is no look-ahead or look-behind; use \b or "except"`
-		}
-		c.fail(token, "bad pattern: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), hint)
-	}
-	return p
 }

@@ -14,7 +14,7 @@ rule "generated code" {
   deny "Edit the schema and run make generate."
 }`)})
 	for _, path := range []string{"gen/api.go", "gen/README.md", "main.go"} {
-		for _, firing := range set.Match(rules.Edit, path) {
+		for _, firing := range set.Match(rules.About(rules.Edit, path)) {
 			fmt.Printf("%s: %s: %s\n", path, firing.Action, firing.Text)
 		}
 	}
@@ -24,7 +24,7 @@ rule "generated code" {
 func ExampleSet_Match_command() {
 	set := rules.Compile(rules.File{Data: []byte(`rule "no force push" { on command "git push --force" deny "Use --force-with-lease." }`)})
 	for _, command := range []string{"git -C api push -f", "git commit -m 'Ban git push --force'"} {
-		fmt.Println(len(set.Match(rules.Command, command)) > 0, command)
+		fmt.Println(len(set.Match(rules.About(rules.Command, command))) > 0, command)
 	}
 	// Output:
 	// true git -C api push -f
@@ -77,6 +77,6 @@ func ExampleSet_MarshalBinary() {
 	if err := set.UnmarshalBinary(cached); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(set.Match(rules.Prompt, "Please deploy it")[0].Text)
+	fmt.Println(set.Match(rules.About(rules.Prompt, "Please deploy it"))[0].Text)
 	// Output: Tag the release first.
 }

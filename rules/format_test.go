@@ -130,6 +130,24 @@ func TestFormatRoundTrip(t *testing.T) {
 	}
 }
 
+// checkFirings holds for any set and subject: a rule fires just if one of its
+// triggers does, it is then not excepted, and only a call is refused.
+func checkFirings(t *testing.T, set *Set, subject *Subject) {
+	firings, excepted := set.Match(subject), set.Excepted(subject)
+	want, spared := 0, 0
+	for _, r := range set.rules {
+		if slices.ContainsFunc(r.triggers, func(on Trigger) bool { return on.Match(subject, set.Case).Fires }) {
+			want += len(r.actions)
+		} else {
+			spared++
+		}
+	}
+	refuses := slices.ContainsFunc(firings, func(f Firing) bool { return f.Action != Show })
+	if len(firings) != want || len(excepted) > spared || refuses && (subject.kind == Prompt || subject.kind == Error) {
+		t.Errorf("on %v, got %+v and excepted %+v; want %d firings", subject.kind, firings, excepted, want)
+	}
+}
+
 func FuzzCompile(f *testing.F) {
 	f.Add(example, "git push --force")
 	f.Add(`rule "a" { on command "rm -rf", /a b/ except "ssh x" on edit "*" adding "b" on tool "*" show "c" }`, "echo a b | ssh x rm -fr b")
@@ -145,13 +163,24 @@ func FuzzCompile(f *testing.F) {
 				t.Fatalf("a problem has no place: %v", p)
 			}
 		}
-		for trigger := range Tool + 1 {
-			set.Match(trigger, subject)
+		for kind := range lastKind + 1 {
+			checkFirings(t, set, About(kind, subject))
 		}
-		set.MatchChanges(Change{Path: "a", Removed: text, Added: subject})
-		set.Advice()
-		set.Closes(subject)
-		set.ClosedTasks(subject)
+		checkFirings(t, set, AboutChange(Change{Path: "a", Removed: text, Added: subject}))
+		for _, advice := range set.Advice() {
+			if _, problems := ParseTrigger("", "command "+strings.TrimPrefix(advice.Suggestion, "write the phrase ")); problems != nil {
+				t.Errorf("the advice %q cannot be followed: %v", advice.Suggestion, problems)
+			}
+		}
+		if set.Closes(subject) != reload(t, set).Closes(subject) {
+			t.Errorf("the cache changed whether %q closes", subject)
+		}
+		for _, id := range set.ClosedTasks(subject) {
+			if !strings.Contains(strings.NewReplacer(`"`, "", "'", "").Replace(normalize(subject)), id) &&
+				!strings.Contains(normalize(subject), id) {
+				t.Errorf("the task %q is not in %q", id, subject)
+			}
+		}
 		if _, problems := format(text); problems == nil {
 			checkRoundTrip(t, text)
 		}
@@ -176,7 +205,7 @@ func FuzzRegexp(f *testing.F) {
 		if got := newMachine(compileProgram(source)).find(subject, 0); !slices.Equal(got[:min(len(got), 2)], want) {
 			t.Errorf("the machine finds %v, regexp %v", got, want)
 		}
-		if got := firstMatch([]pattern{p}, &text{original: subject}) != nil; got != (want != nil) {
+		if got := p.matchesAny(&text{original: subject}, false); got != (want != nil) {
 			t.Errorf("with needles %q, matched = %v", p.needles, got)
 		}
 	})

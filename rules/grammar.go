@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// The grammar. Triggers and setting names are plain words here, and are checked
+// The grammar. Kinds and setting names are plain words here, and are checked
 // afterwards, where a mistake can be answered with a suggestion.
 type (
 	statementNode struct {
@@ -30,12 +30,12 @@ type (
 		Clauses []clauseNode `parser:"'{' @@* '}'"`
 	}
 	clauseNode struct {
-		On     *onNode     `parser:"  'on' @@"`
-		Action *actionNode `parser:"| @@"`
-		Test   *testNode   `parser:"| @@"`
+		On     *triggerNode `parser:"  @@"`
+		Action *actionNode  `parser:"| @@"`
+		Test   *testNode    `parser:"| @@"`
 	}
-	onNode struct {
-		Trigger lexer.Token   `parser:"@Word"`
+	triggerNode struct {
+		Kind    lexer.Token   `parser:"'on' @Word"`
 		Include []patternNode `parser:"@@ (',' @@?)*"`
 		Limits  []limitNode   `parser:"@@*"`
 	}
@@ -57,7 +57,7 @@ type (
 	}
 	testNode struct {
 		Verb     lexer.Token  `parser:"@('fires' | 'quiet')"`
-		Trigger  lexer.Token  `parser:"@Word"`
+		Kind     lexer.Token  `parser:"@Word"`
 		Subjects []stringNode `parser:"@@ (',' @@?)*"`
 		Texts    []textNode   `parser:"@@*"`
 	}
@@ -70,10 +70,15 @@ type (
 	}
 )
 
-var statementParser = sync.OnceValue(func() *participle.Parser[statementNode] {
+var (
+	statementParser = sync.OnceValue(newParser[statementNode])
+	triggerParser   = sync.OnceValue(newParser[triggerNode])
+)
+
+func newParser[Node any]() *participle.Parser[Node] {
 	// Without lookahead the token that participle rejects is the one at fault.
-	return participle.MustBuild[statementNode](participle.Lexer(&tokenStream{}), participle.UseLookahead(0))
-})
+	return participle.MustBuild[Node](participle.Lexer(&tokenStream{}), participle.UseLookahead(0))
+}
 
 // A tokenStream hands scanned tokens to participle, with each one's index as its offset.
 type tokenStream struct {
@@ -106,27 +111,27 @@ func (c *compiler) parse(tokens []lexer.Token) []*statementNode {
 		if first := chunk[0].Value; broken && (first == "}" || slices.Contains(clauseWords, first)) {
 			continue
 		}
-		statement, err := parseStatement(chunk)
-		broken = err != nil
-		if !broken {
+		statement := parseTokens(c, statementParser(), chunk)
+		if broken = statement == nil; !broken {
 			statements = append(statements, statement)
-			continue
 		}
-		at := 0
-		if rejected, ok := errors.AsType[participle.Error](err); ok {
-			at = rejected.Position().Offset
-		}
-		c.syntaxError(chunk, at)
 	}
 	return statements
 }
 
-func parseStatement(tokens []lexer.Token) (*statementNode, error) {
-	stream, err := lexer.Upgrade(&tokenStream{tokens: tokens})
-	if err != nil {
-		return nil, err
+// parseTokens returns the node that the tokens make, or reports why they make none.
+func parseTokens[Node any](c *compiler, parser *participle.Parser[Node], tokens []lexer.Token) *Node {
+	stream, _ := lexer.Upgrade(&tokenStream{tokens: tokens}) // a tokenStream cannot fail
+	node, err := parser.ParseFromLexer(stream)
+	if err == nil {
+		return node
 	}
-	return statementParser().ParseFromLexer(stream)
+	at := 0
+	if rejected, ok := errors.AsType[participle.Error](err); ok {
+		at = rejected.Position().Offset
+	}
+	c.syntaxError(tokens, at)
+	return nil
 }
 
 // splitStatements drops comments and cuts the tokens into statements. Each is
@@ -141,7 +146,8 @@ func splitStatements(tokens []lexer.Token) [][]lexer.Token {
 		}
 		newLine := t.Pos.Line > previous.Pos.Line
 		continues := isAnyOf(previous, ",", "=") || isAnyOf(t, "{", ",", "=")
-		if len(chunks) == 0 || previous.Value == "}" && !open || newLine && (slices.Contains(statementWords, t.Value) || !open && !continues) {
+		starts := newLine && (slices.Contains(statementWords, t.Value) || !open && !continues)
+		if starts || len(chunks) == 0 || previous.Value == "}" && !open {
 			chunks, open = append(chunks, nil), false
 		}
 		chunk := &chunks[len(chunks)-1]

@@ -48,7 +48,7 @@ func scan(name, text string) []lexer.Token {
 				if slices.Contains(statementWords, token.Value) {
 					statement = token.Value
 				}
-				// These were bare values before they were keywords.
+				// So are these, as in "set catalog.topics = adding, removing".
 				if statement == "set" && isAnyOf(token, "adding", "removing") {
 					token.Type = wordToken
 				}
@@ -83,7 +83,7 @@ func scanToken(line string) (kind lexer.TokenType, value string, size int) {
 		return scanString(line)
 	case isNameRune(r):
 		word := line[:len(line)-len(strings.TrimLeftFunc(line, isNameRune))]
-		if slices.Contains(statementWords, word) || slices.Contains(clauseWords, word) || slices.Contains(innerWords, word) {
+		if slices.Contains(slices.Concat(statementWords, clauseWords, innerWords), word) {
 			return keywordToken, word, len(word)
 		}
 		return wordToken, word, len(word)
@@ -124,7 +124,7 @@ func scanString(line string) (lexer.TokenType, string, int) {
 				escaped = false
 			case r == '\\':
 				escaped = true
-			case strings.ContainsRune(closers, r) && (r == '"' || !unicode.IsLetter(next)): // not the apostrophe of ‘don’t’
+			case strings.ContainsRune(closers, r) && (r == '"' || !unicode.IsLetter(next)): // not as in ‘don’t’
 				return stringToken, string(body) + `"`, end
 			case r == '"':
 				body = append(body, '\\')

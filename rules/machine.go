@@ -13,11 +13,6 @@ import (
 // matching advances in step, one character at a time, as in Go's own engine,
 // with one change, the test for a word boundary.
 
-// mindsWords reports whether a pattern may depend on what a word character is.
-func mindsWords(source string) bool {
-	return slices.ContainsFunc([]string{`\b`, `\B`, `\w`, `\W`}, func(s string) bool { return strings.Contains(source, s) })
-}
-
 // widenClasses makes \w and \W cover the letters and digits of every script.
 func widenClasses(source string) string {
 	const word = `\pL\pN\pM_`

@@ -12,6 +12,7 @@ import (
 	"gitmem/internal/shell"
 )
 
+// A patternKind is how a pattern is matched.
 type patternKind int
 
 const (
@@ -30,6 +31,7 @@ const (
 	exactCase
 )
 
+// A pattern is one item of a list in a trigger: a glob, a phrase, a /regexp/ or a tool's name.
 type pattern struct {
 	kind       patternKind
 	source     string
@@ -46,13 +48,15 @@ type pattern struct {
 type compiledPattern struct {
 	phraseOnce             sync.Once
 	phrase                 shell.Phrase
+	phraseKey              string // folded
 	asciiOnce, unicodeOnce sync.Once
 	ascii                  *regexp.Regexp
 	unicode                *syntax.Prog
 }
 
 func newPhrase(phrase string) pattern {
-	return pattern{kind: phrasePattern, source: strings.Join(strings.Fields(normalize(phrase)), " "), compiled: new(compiledPattern)}
+	source := strings.Join(strings.Fields(normalize(phrase)), " ")
+	return pattern{kind: phrasePattern, source: source, compiled: new(compiledPattern)}
 }
 
 func newRegexp(source string) (pattern, error) {
@@ -136,7 +140,7 @@ func (p *pattern) phraseEnd(t *text, start int) int {
 }
 
 func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
-	if len(p.needles) > 0 && !slices.ContainsFunc(p.needles, func(s string) bool { return strings.Contains(t.folded(), s) }) {
+	if len(p.needles) > 0 && !containsAny(t.folded(), p.needles...) {
 		return
 	}
 	subject, c := t.normal(), p.compiled
@@ -144,7 +148,7 @@ func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
 	if p.byLine {
 		source = "(?m)" + source
 	}
-	if !t.ascii && mindsWords(p.source) {
+	if !t.ascii && containsAny(p.source, `\b`, `\B`, `\w`, `\W`) {
 		c.unicodeOnce.Do(func() { c.unicode = compileProgram(source) })
 		if c.unicode != nil {
 			newMachine(c.unicode).findAll(subject, yield)

@@ -2,7 +2,8 @@
 // a session, and rules that tie lessons to what an agent does. It is pure: no
 // git, files or clients.
 //
-// Call [Compile], report its [Set.Problems], then ask [Set.Match] what fires.
+// Call [Compile], report its [Set.Problems], then ask [Set.Match] what fires on a
+// [Subject]. One "on" line is a [Trigger], which can also be parsed and matched alone.
 //
 // # Failure
 //
@@ -32,44 +33,6 @@ type File struct {
 	// with the code. It may not deny or set, and its close phrases only add.
 	Untrusted bool
 }
-
-// A Trigger is a kind of thing an agent does or meets.
-type Trigger int
-
-// The triggers, each with the subject that it is matched against.
-const (
-	Read    Trigger = iota // a project-relative, slash-separated path
-	Edit                   // likewise; any of Create, Modify and Delete
-	Command                // a shell command line
-	Prompt                 // what the user typed
-	Error                  // the output of a failed command
-	Create                 // the path of a file that did not exist
-	Modify                 // the path of a file that exists before and after
-	Delete                 // the path of a file that is removed or moved away
-	Tool                   // a tool's name, as the client gives it
-)
-
-var triggerWords = []string{"read", "edit", "command", "prompt", "error", "create", "modify", "delete", "tool"}
-
-// String returns the trigger's word in the language.
-func (t Trigger) String() string { return triggerWords[t] }
-
-// TriggerNamed returns the trigger that has this word in the language.
-func TriggerNamed(word string) (Trigger, bool) {
-	at := slices.Index(triggerWords, word)
-	return Trigger(max(at, 0)), at >= 0
-}
-
-// MarshalText makes a trigger its word in JSON.
-func (t Trigger) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
-
-// IsChange reports whether the trigger is [Edit] or one of its kinds.
-func (t Trigger) IsChange() bool { return t == Edit || t == Create || t == Modify || t == Delete }
-
-func (t Trigger) takesPaths() bool { return t == Read || t.IsChange() }
-
-// refusable reports whether the trigger comes before a call that can be refused.
-func (t Trigger) refusable() bool { return t != Prompt && t != Error }
 
 // An Action is what a rule does. A greater action is a stronger one.
 type Action int
@@ -116,18 +79,11 @@ type Set struct {
 type source struct{ name, text string }
 
 type rule struct {
-	name       string
-	at         Position
-	conditions []condition
-	actions    []action
-	tests      []Test
-}
-
-// A condition is one "on" line.
-type condition struct {
-	trigger          Trigger
-	include, except  []pattern
-	adding, removing []pattern
+	name     string
+	at       Position
+	triggers []Trigger
+	actions  []action
+	tests    []Test
 }
 
 type action struct {
@@ -145,9 +101,9 @@ type Reference struct {
 // A Test is one subject of a "fires" or "quiet" line.
 type Test struct {
 	Position
-	Trigger Trigger `json:"trigger"`
-	Subject string  `json:"subject"`
-	Fires   bool    `json:"fires"` // false for "quiet"
+	Kind    Kind   `json:"trigger"`
+	Subject string `json:"subject"`
+	Fires   bool   `json:"fires"` // false for "quiet"
 	// Added and Removed are the text of an edit, after "adding" and "removing".
 	Added   string `json:"added,omitempty"`
 	Removed string `json:"removed,omitempty"`
@@ -157,7 +113,7 @@ type Test struct {
 type Rule struct {
 	Position
 	Name      string
-	Triggers  []Trigger
+	Kinds     []Kind
 	Globs     []Reference // not those after "except"
 	Lessons   []Reference
 	Tests     []Test
@@ -172,12 +128,12 @@ func (s *Set) Rules() []Rule {
 	list := make([]Rule, len(s.rules))
 	for i, r := range s.rules {
 		out := Rule{Position: r.at, Name: r.name, Tests: slices.Clone(r.tests)}
-		for _, c := range r.conditions {
-			if !slices.Contains(out.Triggers, c.trigger) {
-				out.Triggers = append(out.Triggers, c.trigger)
+		for _, t := range r.triggers {
+			if !slices.Contains(out.Kinds, t.kind) {
+				out.Kinds = append(out.Kinds, t.kind)
 			}
-			out.NeedsText = out.NeedsText || c.needsText()
-			for _, p := range c.include {
+			out.NeedsText = out.NeedsText || t.limitsText()
+			for _, p := range t.include {
 				if p.kind == globPattern {
 					out.Globs = append(out.Globs, Reference{p.at, p.source})
 				}
@@ -191,13 +147,25 @@ func (s *Set) Rules() []Rule {
 	return list
 }
 
-// Denies reports whether any rule denies a call for one of these triggers. [Edit] stands for its kinds too.
-func (s *Set) Denies(triggers ...Trigger) bool {
-	isWanted := func(on condition) bool {
-		return slices.Contains(triggers, on.trigger) || on.trigger.IsChange() && slices.Contains(triggers, Edit)
+// Triggers lists the rules' triggers of the kinds that this one covers.
+func (s *Set) Triggers(kind Kind) (triggers []*Trigger) {
+	for _, r := range s.rules {
+		for i := range r.triggers {
+			if t := &r.triggers[i]; kind.Covers(t.kind) {
+				triggers = append(triggers, t)
+			}
+		}
+	}
+	return triggers
+}
+
+// Denies reports whether any rule denies a call of a kind that one of these covers.
+func (s *Set) Denies(kinds ...Kind) bool {
+	isWanted := func(t Trigger) bool {
+		return slices.ContainsFunc(kinds, func(kind Kind) bool { return kind.Covers(t.kind) })
 	}
 	return slices.ContainsFunc(s.rules, func(r rule) bool {
-		return slices.ContainsFunc(r.conditions, isWanted) &&
+		return slices.ContainsFunc(r.triggers, isWanted) &&
 			slices.ContainsFunc(r.actions, func(a action) bool { return a.kind == Deny })
 	})
 }

@@ -52,28 +52,28 @@ func reload(t testing.TB, set *Set) *Set {
 func TestFirings(t *testing.T) {
 	set := mustCompile(t, example+`rule "many" { on read "db" on prompt "schema" show "a" pause lesson "x.md", "y" "b" }`)
 	for _, c := range []struct {
-		trigger  Trigger
-		subjects []string
-		want     []Firing
+		trigger Kind
+		subject string
+		want    []Firing
 	}{
-		{Edit, []string{"db/migrations/1.sql", "db/migrations/2.sql"},
+		{Edit, "db/migrations/1.sql",
 			[]Firing{{"migrations are append-only", Pause, []string{"append-only-migrations"}, "", "db/migrations/**", "gitmem.rules", 4}}},
-		{Edit, []string{"db/migrations/README.md"}, nil},
-		{Command, []string{"git push origin --force"},
+		{Edit, "db/migrations/README.md", nil},
+		{Command, "git push origin --force",
 			[]Firing{{"no force push", Deny, nil, "Use --force-with-lease.", `/git push .*--force(\s|$)/`, "gitmem.rules", 11}}},
-		{Command, []string{"git push --force-with-lease"}, nil},
-		{Read, []string{"db/a"}, []Firing{{"many", Show, nil, "a", "db", "gitmem.rules", 15}, {"many", Pause, []string{"x", "y"}, "b", "db", "gitmem.rules", 15}}},
-		{Prompt, []string{"the Schema"}, []Firing{{"many", Show, nil, "a", "schema", "gitmem.rules", 15}, {"many", Show, []string{"x", "y"}, "b", "schema", "gitmem.rules", 15}}},
+		{Command, "git push --force-with-lease", nil},
+		{Read, "db/a", []Firing{{"many", Show, nil, "a", "db", "gitmem.rules", 15}, {"many", Pause, []string{"x", "y"}, "b", "db", "gitmem.rules", 15}}},
+		{Prompt, "the Schema", []Firing{{"many", Show, nil, "a", "schema", "gitmem.rules", 15}, {"many", Show, []string{"x", "y"}, "b", "schema", "gitmem.rules", 15}}},
 	} {
-		if got := set.Match(c.trigger, c.subjects...); !reflect.DeepEqual(got, c.want) {
-			t.Errorf("%v %q:\n got %+v\nwant %+v", c.trigger, c.subjects, got, c.want)
+		if got := set.Match(About(c.trigger, c.subject)); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%v %q:\n got %+v\nwant %+v", c.trigger, c.subject, got, c.want)
 		}
 	}
 }
 
 func TestPatterns(t *testing.T) {
 	for _, c := range []struct {
-		trigger          Trigger
+		trigger          Kind
 		pattern, subject string
 		want             bool
 	}{
@@ -117,7 +117,7 @@ func TestPatterns(t *testing.T) {
 		{Edit, `"app/[id]/*.tsx"`, "app/[id]/page.tsx", true},
 	} {
 		set := mustCompile(t, fmt.Sprintf("rule \"r\" {\n on %v %s\n show \"x\"\n}", c.trigger, c.pattern))
-		if got := len(set.Match(c.trigger, c.subject)) > 0; got != c.want {
+		if got := len(set.Match(About(c.trigger, c.subject))) > 0; got != c.want {
 			t.Errorf("on %v %s with %q: fired = %v", c.trigger, c.pattern, c.subject, got)
 		}
 	}
@@ -199,7 +199,7 @@ func TestWarningsKeepTheStatement(t *testing.T) {
 set core.budget = 2
 rule "a" { on prompt "x" deny "y" }
 rule "a" { on prompt "x" show "y" }`)
-	if len(set.Problems) != 3 || set.Settings.Core.Budget != 2 || len(set.Match(Prompt, "x")) != 2 {
+	if len(set.Problems) != 3 || set.Settings.Core.Budget != 2 || len(set.Match(About(Prompt, "x"))) != 2 {
 		t.Fatalf("budget %d, problems %v", set.Settings.Core.Budget, set.Problems)
 	}
 	for _, p := range set.Problems {
@@ -216,7 +216,7 @@ set close.case_sensitive = true
 close "bye"
 rule "a" { on edit "x" deny "y" }
 rule "b" { on edit "x" pause "y" }`)})
-	firings := set.Match(Edit, "x")
+	firings := set.Match(About(Edit, "x"))
 	if len(set.Problems) != 4 || !reflect.DeepEqual(set.Settings, Defaults()) || len(firings) != 1 || firings[0].Action != Pause {
 		t.Errorf("problems %v, firings %v, settings %+v", set.Problems, firings, set.Settings)
 	}
@@ -244,7 +244,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"no-break spaces": strings.ReplaceAll(example, " ", "\u00a0"),
 	} {
 		got := mustCompile(t, text)
-		if got.Settings.Recall.Limit != 7 || !got.Closes("туши свет") || len(got.Match(Command, "git push --force")) != 1 ||
+		if got.Settings.Recall.Limit != 7 || !got.Closes("туши свет") || len(got.Match(About(Command, "git push --force"))) != 1 ||
 			!reflect.DeepEqual(got.Rules()[0].Tests, want.Rules()[0].Tests) {
 			t.Errorf("%s reads differently: %+v", name, got.Rules())
 		}
@@ -262,7 +262,7 @@ func BenchmarkMatchMegabytePrompt(b *testing.B) {
 			set := mustCompile(b, `rule "r" { on prompt `+c.pattern+` show "x" }`)
 			prompt := strings.Repeat(c.filler, 1<<20/len(c.filler))
 			for b.Loop() {
-				set.Match(Prompt, prompt)
+				set.Match(About(Prompt, prompt))
 			}
 		})
 	}

@@ -1,6 +1,10 @@
 package rules
 
-import "strings"
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
 
 // Settings are what "set" statements choose. A limit of 0 means no limit, and a
 // period of 0 means never. [Set.List] describes each.
@@ -19,13 +23,11 @@ type Settings struct {
 		Notes []string
 		Recap bool
 	}
-	Guard struct{ Close, Record, Task, Sizes, Lint, Subagents, Models, Selfcheck, Conflict bool }
-	// Teammates is apart from Guard, whose type programs may have written out.
-	Teammates struct{ Guard bool }
-	Close     struct{ CaseSensitive bool }
-	Record    struct{ MinEdits int }
-	Task      struct{ Pattern string }
-	Core      struct {
+	Guard  struct{ Close, Record, Task, Sizes, Lint, Subagents, Models, Selfcheck, Conflict, Teammates bool }
+	Close  struct{ CaseSensitive bool }
+	Record struct{ MinEdits int }
+	Task   struct{ Pattern string }
+	Core   struct {
 		Budget, MaxLines int
 		WarnRatio        float64
 	}
@@ -95,23 +97,32 @@ func (s *Settings) table() []setting {
 
 		toggle("recall.enabled", &s.Recall.Enabled, true, "Show lessons that fit a prompt."),
 		number("recall.limit", &s.Recall.Limit, 5, 1000, "Most lessons shown for one prompt."),
-		number("recall.budget", &s.Recall.Budget, 4000, many, "Most characters in one hook reply; the client's own cap still holds."),
-		toggle("paths.enabled", &s.Paths.Enabled, true, "Show a lesson when a file in its `paths` is read, edited or named."),
-		toggle("cues.enabled", &s.Cues.Enabled, true, "Show a lesson at a read, edit or command that its text or origin points to."),
+		number("recall.budget", &s.Recall.Budget, 4000, many,
+			"Most characters in one hook reply; the client's own cap still holds."),
+		toggle("paths.enabled", &s.Paths.Enabled, true,
+			"Show a lesson when a file in its `paths` is read, edited or named."),
+		toggle("cues.enabled", &s.Cues.Enabled, true,
+			"Show a lesson at a read, edit or command that its text or origin points to."),
 		toggle("errors.enabled", &s.Errors.Enabled, true, "Show the lesson that fits a failed command's output."),
 		list("start.notes", &s.Start.Notes, nil, "Lines shown at every session start."),
 		toggle("start.recap", &s.Start.Recap, true, "Say at session start where work stopped."),
 
-		toggle("guard.close", &s.Guard.Close, true, "Give the checklist on a close phrase, and keep the debt of a session that ends without it."),
+		toggle("guard.close", &s.Guard.Close, true,
+			"Give the checklist on a close phrase, and keep the debt of a session that ends without it."),
 		toggle("guard.record", &s.Guard.Record, true, "Ask for a lesson after a commit or substantial edits."),
 		toggle("guard.task", &s.Guard.Task, true, "Ask for a lesson when a task is closed."),
-		toggle("guard.sizes", &s.Guard.Sizes, true, "Watch the size of the core, lessons, instruction files and markers."),
+		toggle("guard.sizes", &s.Guard.Sizes, true,
+			"Watch the size of the core, lessons, instruction files and markers."),
 		toggle("guard.lint", &s.Guard.Lint, true, "Check a lesson when it is written, and name a near-duplicate."),
-		toggle("guard.subagents", &s.Guard.Subagents, true, "Pause once when a routine sub-agent gets the strongest model, or none."),
-		toggle("guard.models", &s.Guard.Models, true, "Warn of an unknown model family, and ask for a check of the line-up."),
+		toggle("guard.subagents", &s.Guard.Subagents, true,
+			"Pause once when a routine sub-agent gets the strongest model, or none."),
+		toggle("guard.models", &s.Guard.Models, true,
+			"Warn of an unknown model family, and ask for a check of the line-up."),
 		toggle("guard.selfcheck", &s.Guard.Selfcheck, true, "Report problems in settings at session start."),
-		toggle("guard.conflict", &s.Guard.Conflict, true, "Keep a session from overwriting a lesson that changed since it read it."),
-		toggle("guard.teammates", &s.Teammates.Guard, true, "Pause an agent once before it deletes or rewrites a teammate's lesson."),
+		toggle("guard.conflict", &s.Guard.Conflict, true,
+			"Keep a session from overwriting a lesson that changed since it read it."),
+		toggle("guard.teammates", &s.Guard.Teammates, true,
+			"Pause an agent once before it deletes or rewrites a teammate's lesson."),
 
 		toggle("close.case_sensitive", &s.Close.CaseSensitive, false, "Close phrases must match in case."),
 		number("record.min_edits", &s.Record.MinEdits, 5, many, "Edits without a commit that count as substantial."),
@@ -124,27 +135,132 @@ func (s *Settings) table() []setting {
 		number("core.max_lines", &s.Core.MaxLines, 200, many, "Most lines in `MEMORY.md`; Claude Code loads 200."),
 		number("lesson.max_size", &s.Lesson.MaxSize, 9000, many, "Size of a lesson above which to warn."),
 		number("lesson.max_count", &s.Lesson.MaxCount, 500, many, "Number of lessons above which to warn."),
-		number("lesson.max_description", &s.Lesson.MaxDescription, 500, many, "Characters in a description above which to warn."),
+		number("lesson.max_description", &s.Lesson.MaxDescription, 500, many,
+			"Characters in a description above which to warn."),
 		list("lesson.size_exempt", &s.Lesson.SizeExempt, nil, "Lessons that may be of any size."),
 		number("instructions.budget", &s.Instructions.Budget, 20000, many, "Most characters in an instruction file."),
-		list("instructions.files", &s.Instructions.Files, []string{"CLAUDE.md"}, "The instruction files, from the project's root."),
+		list("instructions.files", &s.Instructions.Files, []string{"CLAUDE.md"},
+			"The instruction files, from the project's root."),
 
 		number("marker.limit", &s.Marker.Limit, 200, many, "Most characters in a one-line session marker."),
 		number("marker.archive_days", &s.Marker.ArchiveDays, 7, 36500, "Days after which a marker is archived."),
 		freeText("precedent.keyword", &s.Precedent.Keyword, "Precedent", "Word that opens a precedent paragraph."),
-		freeText("precedent.pointer", &s.Precedent.Pointer, "moved to", "Words before the link left where a precedent was."),
-		number("precedent.archive_days", &s.Precedent.ArchiveDays, 30, 36500, "Days after which a precedent is archived."),
+		freeText("precedent.pointer", &s.Precedent.Pointer, "moved to",
+			"Words before the link left where a precedent was."),
+		number("precedent.archive_days", &s.Precedent.ArchiveDays, 30, 36500,
+			"Days after which a precedent is archived."),
 		number("precedent.max_count", &s.Precedent.MaxCount, 3, many, "Precedents in one lesson at which to warn."),
-		number("archive.retention_months", &s.Archive.RetentionMonths, 6, 1200, "Months after which an archived lesson is listed as stale."),
+		number("archive.retention_months", &s.Archive.RetentionMonths, 6, 1200,
+			"Months after which an archived lesson is listed as stale."),
 
-		list("subagents.routine", &s.Subagents.Routine, []string{"Explore", "general-purpose", "claude-code-guide"}, "Sub-agent types that need no strong model."),
-		list("subagents.strongest", &s.Subagents.Strongest, []string{"opus"}, "Parts of the names of the strongest models."),
+		list("subagents.routine", &s.Subagents.Routine, []string{"Explore", "general-purpose", "claude-code-guide"},
+			"Sub-agent types that need no strong model."),
+		list("subagents.strongest", &s.Subagents.Strongest, []string{"opus"},
+			"Parts of the names of the strongest models."),
 		toggle("subagents.lessons", &s.Subagents.Lessons, true, "Give each sub-agent the lessons that fit its task."),
-		list("models.known", &s.Models.Known, []string{"opus", "sonnet", "haiku", "fable", "gpt", "gemini"}, "Parts of the names of known model families."),
+		list("models.known", &s.Models.Known, []string{"opus", "sonnet", "haiku", "fable", "gpt", "gemini"},
+			"Parts of the names of known model families."),
 		number("models.check_hours", &s.Models.CheckHours, 24, 876000, "Hours between checks of the model line-up."),
 
 		list("catalog.topics", &s.Catalog.Topics, []string{"workflow", "testing", "infra", "security", "docs", "core"},
 			"Order of the catalog's sections, each `\"slug\"` or `\"slug: Title\"`."),
 		freeText("catalog.preamble", &s.Catalog.Preamble, "", "Text at the top of `CATALOG.md`."),
 	}
+}
+
+type settingKind string
+
+const (
+	flagSetting    settingKind = "switch"
+	numberSetting  settingKind = "number"
+	ratioSetting   settingKind = "ratio"
+	textSetting    settingKind = "text"
+	listSetting    settingKind = "list"
+	patternSetting settingKind = "pattern"
+)
+
+// A setting is a row of the table, bound to a field of one Settings.
+type setting struct {
+	name    string
+	kind    settingKind
+	target  any // a pointer to the field
+	preset  any // the default, of the field's type
+	most    int
+	choices []string
+	help    string
+}
+
+func toggle(name string, field *bool, preset bool, help string) setting {
+	return setting{name: name, kind: flagSetting, target: field, preset: preset, help: help}
+}
+
+func number(name string, field *int, preset, most int, help string) setting {
+	return setting{name: name, kind: numberSetting, target: field, preset: preset, most: most, help: help}
+}
+
+func freeText(name string, field *string, preset, help string) setting {
+	return setting{name: name, kind: textSetting, target: field, preset: preset, help: help}
+}
+
+// choice makes a setting with fixed values, of which the first is the default.
+func choice(name string, field *string, choices []string, help string) setting {
+	return setting{name: name, kind: textSetting, target: field, preset: choices[0], choices: choices, help: help}
+}
+
+func list(name string, field *[]string, preset []string, help string) setting {
+	return setting{name: name, kind: listSetting, target: field, preset: preset, help: help}
+}
+
+// Defaults returns the settings of a project without rules.
+func Defaults() Settings {
+	var s Settings
+	for _, row := range s.table() {
+		reflect.ValueOf(row.target).Elem().Set(reflect.ValueOf(row.preset))
+	}
+	return s
+}
+
+// A Setting describes one setting. Its values are written as in a rules file.
+type Setting struct {
+	Name    string    `json:"name"`
+	Type    string    `json:"type"`
+	Value   string    `json:"value"`
+	Default string    `json:"default"`
+	Help    string    `json:"help"`
+	SetAt   *Position `json:"set_at,omitempty"` // nil if no statement sets it
+}
+
+// List describes every setting, and after them each replaced message.
+func (s *Set) List() []Setting {
+	var all []Setting
+	for _, row := range s.Settings.table() {
+		kind := string(row.kind)
+		if row.choices != nil {
+			kind = row.takes()
+		}
+		value := literal(reflect.ValueOf(row.target).Elem().Interface())
+		all = append(all, Setting{row.name, kind, value, literal(row.preset), row.help, s.assignedAt(row.name)})
+	}
+	for _, a := range s.assignments {
+		id, ok := strings.CutPrefix(a.name, messagePrefix)
+		if message := s.Settings.Messages[id]; ok && message.Position == a.at {
+			const help = "Replaces a message."
+			all = append(all, Setting{a.name, string(textSetting), Quote(message.Text), "", help, &a.at})
+		}
+	}
+	return all
+}
+
+func literal(value any) string {
+	switch v := value.(type) {
+	case string:
+		return Quote(v)
+	case []string:
+		quoted := make([]string, len(v))
+		for i, s := range v {
+			quoted[i] = Quote(s)
+		}
+		return "[" + strings.Join(quoted, ", ") + "]"
+	}
+	return fmt.Sprint(value)
 }

@@ -44,14 +44,14 @@ func (c *compiler) syntaxError(tokens []lexer.Token, at int) {
 		hint = "a test takes the edit's text, not a pattern"
 	case at == 0 && slices.Contains(clauseWords, found.Value):
 		hint = `it belongs inside rule "name" { ... }`
-	case at > 0 && found.Type != punctToken && found.Type != keywordToken && (tokens[at-1].Type == stringToken || tokens[at-1].Type == regexpToken):
+	case at > 0 && isQuoted(found) && isQuoted(tokens[at-1]):
 		hint = "separate the items of a list with commas"
 	}
 	c.fail(found, fmt.Sprintf("expected %s, found %s", wanted, describe(found)), hint)
 }
 
-// expected says what may follow the well-formed start of a statement, and
-// which keywords a stray word there may be a misspelling of.
+// expected says what may follow the well-formed start of a statement or a
+// trigger, and which keywords a stray word there may be a misspelling of.
 func expected(start []lexer.Token) (wanted string, words []string) {
 	if len(start) == 0 {
 		return `"set", "close" or "rule"`, statementWords
@@ -71,7 +71,7 @@ func expected(start []lexer.Token) (wanted string, words []string) {
 	case kind == "rule" && len(start) == 2:
 		return `"{"`, nil
 	case isAnyOf(last, "on", "fires", "quiet") && last.Type == keywordToken:
-		return "a trigger (" + strings.Join(triggerWords, ", ") + ")", nil
+		return "a trigger (" + strings.Join(kindWords(), ", ") + ")", nil
 	case slices.Contains(actionWords, last.Value):
 		return `lesson "id" or a text in quotes`, []string{"lesson"}
 	case last.Value == "lesson":
@@ -80,16 +80,20 @@ func expected(start []lexer.Token) (wanted string, words []string) {
 		return "a text in quotes", []string{"exact"}
 	case kind == "rule":
 		return `"on", an action, a test or "}"`, slices.Concat(clauseWords, innerWords)
+	case kind == "on":
+		return "the end of the line", innerWords
 	}
 	return "the end of the line", nil
 }
+
+func isQuoted(t lexer.Token) bool { return t.Type == stringToken || t.Type == regexpToken }
 
 func describe(t lexer.Token) string {
 	value := strings.Map(printable, t.Value)
 	if runes := []rune(value); len(runes) > 40 {
 		value = string(runes[:40]) + "..."
 	}
-	if t.Type == stringToken || t.Type == regexpToken {
+	if isQuoted(t) {
 		return value
 	}
 	return `"` + value + `"`

@@ -5,13 +5,15 @@ import (
 	"strings"
 	"unicode"
 
+	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
 )
 
 // defaultTaskPattern takes a slug ("Closes #login-bug") only without a colon,
 // because "fix: #slug" is a conventional commit's subject. The character before
 // the verb rules out "auto-closes".
-const defaultTaskPattern = `(?i)(?:^|[^\w-])(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|закрыва(?:ет|ю)|закры(?:ла?|т[аоы]?)|исправляет)` +
+const defaultTaskPattern = `(?i)(?:^|[^\w-])(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|` +
+	`закрыва(?:ет|ю)|закры(?:ла?|т[аоы]?)|исправляет)` +
 	`(?:[ \t]+#(\w[\w-]*)|(?::[ \t]*|[ \t]+)(?:#|[\w.-]+/[\w.-]+#|https?://\S+/issues/)(\d+)\b)` +
 	`|#(\w[\w-]*)[ \t]+закрыт[аоы]?\b`
 
@@ -39,7 +41,8 @@ func (s *Set) ClosedTasks(message string) []string {
 func (s *Set) taskPattern() (pattern, bool) {
 	source := s.Settings.Task.Pattern
 	if source == defaultTaskPattern {
-		return pattern{kind: regexpPattern, source: source, needles: []string{"#", "/issues/"}, compiled: new(compiledPattern)}, true
+		needles := []string{"#", "/issues/"} // known, so most messages need no parsing of the pattern
+		return pattern{kind: regexpPattern, source: source, needles: needles, compiled: new(compiledPattern)}, true
 	}
 	p, err := newRegexp(source)
 	return p, err == nil && source != ""
@@ -60,23 +63,28 @@ func listedIDs(rest string) []string {
 	}
 }
 
-// closedByCommand finds the issues given to "gh issue close" and "glab issue close".
+var (
+	closeCommands = []string{"gh issue close", "glab issue close"}
+	closeOptions  = []string{"-R", "--repo", "-c", "--comment", "-r", "--reason", "--duplicate-of"} // with a value
+)
+
+// closedByCommand finds the issues given to one of the closeCommands.
 func closedByCommand(line string) []string {
 	if !strings.Contains(line, "issue") {
 		return nil
 	}
 	var ids []string
-	for _, words := range splitCommands(line) {
+	for _, words := range shell.Split(line) {
 		var operands []string
 		for i := 0; i < len(words); i++ {
 			switch word := words[i]; {
-			case slices.Contains([]string{"-R", "--repo", "-c", "--comment", "-r", "--reason", "--duplicate-of"}, word):
+			case slices.Contains(closeOptions, word):
 				i++
 			case !strings.HasPrefix(word, "-") && !strings.Contains(word, "="):
 				operands = append(operands, word)
 			}
 		}
-		if len(operands) < 4 || operands[0] != "gh" && operands[0] != "glab" || operands[1] != "issue" || operands[2] != "close" {
+		if len(operands) < 4 || !slices.Contains(closeCommands, strings.Join(operands[:3], " ")) {
 			continue
 		}
 		issue := strings.TrimRight(operands[3], "/")
@@ -85,32 +93,4 @@ func closedByCommand(line string) []string {
 		}
 	}
 	return ids
-}
-
-// splitCommands splits a line into commands and words, minding quotes. That is
-// enough here, where the line is as often a commit message as shell code.
-func splitCommands(line string) [][]string {
-	commands := [][]string{nil}
-	var word []rune
-	var quote rune
-	for _, r := range line + "\n" {
-		separates := strings.ContainsRune(";&|()\n", r)
-		switch {
-		case quote != 0 && r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		case quote != 0 || !separates && !unicode.IsSpace(r):
-			word = append(word, r)
-		default:
-			last := len(commands) - 1
-			if len(word) > 0 {
-				commands[last], word = append(commands[last], string(word)), word[:0]
-			}
-			if separates && commands[last] != nil {
-				commands = append(commands, nil)
-			}
-		}
-	}
-	return commands
 }

@@ -1,16 +1,15 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"gitmem/internal/glob"
 )
 
-// A text is a subject with the forms that matching needs, each made once and
+// A text is a string with the forms that matching needs, each made once and
 // only if asked for. Offsets in the normal and the folded form agree.
 type text struct {
 	original   string
@@ -18,16 +17,6 @@ type text struct {
 	ascii      bool
 	normalForm string
 	foldedForm string
-
-	pathCase glob.Case // for a path
-}
-
-func newTexts(subjects []string, pathCase glob.Case) []text {
-	texts := make([]text, len(subjects))
-	for i, s := range subjects {
-		texts[i] = text{original: s, pathCase: pathCase}
-	}
-	return texts
 }
 
 func (t *text) normal() string {
@@ -43,6 +32,15 @@ func (t *text) folded() string {
 		t.foldedForm = fold(t.normal())
 	}
 	return t.foldedForm
+}
+
+// normalText returns the text of a string that is in the normal form already.
+func normalText(s string) text {
+	return text{original: s, normalForm: s, ascii: isASCII(s), prepared: true}
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 func isASCII(s string) bool {
@@ -91,8 +89,8 @@ func isWordRune(r rune) bool {
 // joins particles to them), so that a word may end at any character.
 func isUnspaced(r rune) bool {
 	const firstThai, katakanaLongVowel = 0x0e00, 'ー'
-	return r >= firstThai && (r == katakanaLongVowel || unicode.In(r,
-		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+	return r >= firstThai && (r == katakanaLongVowel || unicode.In(r, unicode.Han, unicode.Hiragana,
+		unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 // sameWord reports whether two neighbouring runes surely belong to one word.

@@ -198,7 +198,8 @@ func normalize(pattern string) string {
 // split strips the slashes around a brace-free pattern and says whether it is
 // tied to the root.
 func split(pattern string) (body string, anchored bool) {
-	anchored = pattern == "." || strings.Contains(strings.TrimSuffix(pattern, "/"), "/") || pattern == "./" || pattern == "/"
+	anchored = pattern == "." || pattern == "./" || pattern == "/" ||
+		strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
 	body = strings.TrimPrefix(path.Clean(pattern), "/")
 	if pattern != "" && (body == "" || body == ".") {
 		body = "**"
@@ -274,7 +275,8 @@ func classLength(s string) int {
 		i++
 	}
 	first := i
-	for i+2 < len(s) && s[i+1] == '-' && s[i] >= '0' && s[i] < s[i+2] && s[i+2] <= 'z' && !strings.ContainsAny(s[i:i+3], `\[]`) {
+	for i+2 < len(s) && s[i+1] == '-' && s[i] >= '0' && s[i] < s[i+2] && s[i+2] <= 'z' &&
+		!strings.ContainsAny(s[i:i+3], `\[]`) {
 		i += 3
 	}
 	if i == first || i == len(s) || s[i] != ']' {

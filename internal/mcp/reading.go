@@ -65,7 +65,7 @@ type hit struct {
 // asHook returns the lessons that a hook would give for a prompt, a file, a
 // command or an error, for a client that has no hooks.
 func asHook(ctx context.Context, m *memory.Memory, on, subject string) (items []memory.Item, err error) {
-	trigger, known := rules.TriggerNamed(on)
+	trigger, known := rules.KindNamed(on)
 	if !known {
 		return nil, fmt.Errorf("on: %q is not prompt, read, edit, command or error", on)
 	}

@@ -91,7 +91,7 @@ const pauseLasts = time.Hour
 func (w *Writer) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
 	settings := &w.Rules().Settings
 	id, err := w.ownID(ctx, ref)
-	if err != nil || !settings.Teammates.Guard || !Rewrites(old, current) {
+	if err != nil || !settings.Guard.Teammates || !Rewrites(old, current) {
 		return nil // the write itself reports a missing lesson
 	}
 	paused := local.Claim{On: "rewrite:" + local.Digest(id), Session: w.opts.Session}

@@ -134,7 +134,7 @@ func withAction(notes []Note, action rules.Action) []Note {
 
 // forPaths returns the notes of lessons for reading or editing
 // project-relative paths.
-func (d *decider) forPaths(trigger rules.Trigger, paths []string) []Note {
+func (d *decider) forPaths(trigger rules.Kind, paths []string) []Note {
 	if len(paths) == 0 || !d.rules.Settings.Paths.Enabled {
 		return nil
 	}

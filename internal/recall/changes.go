@@ -14,7 +14,7 @@ import (
 type touch struct {
 	shell.Change
 	// kind is [rules.Read], or the kind of a change. For [rules.Edit] the disk tells which.
-	kind rules.Trigger
+	kind rules.Kind
 	made bool // so the old text is gone
 }
 
@@ -75,7 +75,7 @@ func (l *Locator) changeOf(n name, file string, t touch) rules.Change {
 	return rules.Change{Path: n.path, Kind: kind, Removed: t.Removed, Added: t.Added, Restores: restores}
 }
 
-func kindOf(change shell.Change, file string) rules.Trigger {
+func kindOf(change shell.Change, file string) rules.Kind {
 	switch {
 	case change.Op == shell.Remove:
 		return rules.Delete

@@ -175,8 +175,8 @@ func (l *Locator) isLeftOut(folder string) bool {
 	names, base := l.spotOf(folder).names, strings.ToLower(filepath.Base(folder))
 	for _, n := range names {
 		set := n.place.Library.Rules()
-		for _, watch := range slices.Concat(set.Watches(rules.Edit), set.Watches(rules.Read)) {
-			if strings.Contains(strings.ToLower(strings.Join(watch.Globs, " ")), base) {
+		for _, on := range slices.Concat(set.Triggers(rules.Edit), set.Triggers(rules.Read)) {
+			if strings.Contains(strings.ToLower(strings.Join(on.Globs(), " ")), base) {
 				return false
 			}
 		}

@@ -115,7 +115,7 @@ func (l *Locator) Edit(changes ...shell.Change) {
 }
 
 // Found takes a change that has been made already, and whose kind is known.
-func (l *Locator) Found(file string, kind rules.Trigger) {
+func (l *Locator) Found(file string, kind rules.Kind) {
 	l.add(l.spotOfFile(file), file, touch{kind: kind, made: true})
 }
 
@@ -135,13 +135,13 @@ func (l *Locator) Run(dir, command string) {
 	for _, change := range effects.Changes {
 		l.change(change)
 	}
-	l.shareOut(effects.Subjects)
+	l.shareOut(effects.Statements)
 }
 
 // shareOut gives each project that is not the session's the commands that run in it.
-func (l *Locator) shareOut(commands []*shell.Subject) {
+func (l *Locator) shareOut(commands []*shell.Statement) {
 	if l.visiting {
-		l.home.Effects.Subjects = nil
+		l.home.Effects.Statements = nil
 	}
 	for _, command := range commands {
 		dir := filepath.FromSlash(command.Dir)
@@ -150,7 +150,7 @@ func (l *Locator) shareOut(commands []*shell.Subject) {
 		}
 		for _, n := range l.spotOf(dir).names {
 			if p := n.place; !p.isSessions || l.visiting {
-				p.Command, p.Effects.Subjects = l.home.Command, append(p.Effects.Subjects, command)
+				p.Command, p.Effects.Statements = l.home.Command, append(p.Effects.Statements, command)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // EventFor returns the event in which an agent, working in dir, meets a subject
 // as a rule's trigger names it.
 func EventFor(
-	ctx context.Context, lib *memory.Library, dir string, trigger rules.Trigger, subject string,
+	ctx context.Context, lib *memory.Library, dir string, trigger rules.Kind, subject string,
 ) (Event, error) {
 	switch trigger {
 	case rules.Prompt:

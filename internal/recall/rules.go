@@ -13,9 +13,9 @@ import (
 // A Hit is the firing of a rule, with its cause.
 type Hit struct {
 	rules.Firing
-	Trigger rules.Trigger `json:"trigger"`
-	Path    string        `json:"path,omitempty"` // for read and edit
-	Change  int           `json:"-"`              // for an edit, its index in [Call.Changes]
+	Trigger rules.Kind `json:"trigger"`
+	Path    string     `json:"path,omitempty"` // for read and edit
+	Change  int        `json:"-"`              // for an edit, its index in [Call.Changes]
 }
 
 // SameAction reports whether two hits come from one action of one rule.
@@ -24,40 +24,32 @@ func (h Hit) SameAction(other Hit) bool {
 		h.Action == other.Action && h.Text == other.Text && slices.Equal(h.Lessons, other.Lessons)
 }
 
-// rulesOnText returns the notes of the rules that match a prompt, an error, a
-// command line or a tool's name.
-func (d *decider) rulesOnText(trigger rules.Trigger, subjects ...string) []Note {
-	return d.notesOf(d.match(trigger, "", subjects))
+// rulesOnText returns the notes of the rules that match a prompt, an error or a tool's names.
+func (d *decider) rulesOnText(trigger rules.Kind, text string, others ...string) []Note {
+	return d.notesOf(d.match(rules.About(trigger, text, others...), Hit{Trigger: trigger}))
 }
 
 // rulesOnPaths returns the notes of the rules that match any of these paths.
-func (d *decider) rulesOnPaths(trigger rules.Trigger, paths []string) []Note {
+func (d *decider) rulesOnPaths(trigger rules.Kind, paths []string) []Note {
 	var hits []Hit
 	for _, path := range paths {
-		hits = append(hits, d.match(trigger, path, []string{path})...)
+		hits = append(hits, d.match(rules.About(trigger, path), Hit{Trigger: trigger, Path: path})...)
 	}
 	return d.notesOf(hits)
 }
 
-func (d *decider) match(trigger rules.Trigger, path string, subjects []string) (hits []Hit) {
-	var firings []rules.Firing
-	if trigger == rules.Command {
-		firings = d.rules.MatchCommands(d.event.Effects.Subjects)
-	} else {
-		firings = d.rules.Match(trigger, subjects...)
-	}
-	for _, firing := range firings {
+// match returns the firings on a subject, each with the cause that is given.
+func (d *decider) match(subject *rules.Subject, cause Hit) (hits []Hit) {
+	for _, cause.Firing = range d.rules.Match(subject) {
 		if d.event.Moment == AtPrompt {
-			firing.Action = rules.Show // naming a file is not yet touching it
+			cause.Action = rules.Show // naming a file is not yet touching it
 		}
-		hits = append(hits, Hit{Firing: firing, Trigger: trigger, Path: path})
+		hits = append(hits, cause)
 	}
 	d.Hits = append(d.Hits, hits...)
 	if d.event.Explain {
-		for _, subject := range subjects {
-			for _, firing := range d.rules.Excepted(trigger, subject) {
-				d.Excepted = append(d.Excepted, Hit{Firing: firing, Trigger: trigger, Path: path})
-			}
+		for _, cause.Firing = range d.rules.Excepted(subject) {
+			d.Excepted = append(d.Excepted, cause)
 		}
 	}
 	return hits
@@ -113,16 +105,9 @@ func (d *decider) notesOfAction(hit Hit, files []string) []Note {
 func (d *decider) rulesOnChanges() []Note {
 	var hits []Hit
 	for i, change := range d.event.changes() {
-		for _, firing := range d.rules.MatchChanges(change) {
-			hits = append(hits, Hit{Firing: firing, Trigger: rules.Edit, Path: change.Path, Change: i})
-		}
-		if d.event.Explain {
-			for _, firing := range d.rules.ExceptedChange(change) {
-				d.Excepted = append(d.Excepted, Hit{Firing: firing, Trigger: rules.Edit, Path: change.Path, Change: i})
-			}
-		}
+		cause := Hit{Trigger: rules.Edit, Path: change.Path, Change: i}
+		hits = append(hits, d.match(rules.AboutChange(change), cause)...)
 	}
-	d.Hits = append(d.Hits, hits...)
 	return d.notesOf(hits)
 }
 
@@ -132,7 +117,8 @@ func (d *decider) rulesOnCall() (notes []Note) {
 		notes = d.rulesOnText(rules.Tool, d.event.Tool, cmp.Or(d.event.MCPTool, d.event.Tool))
 	}
 	if d.event.Command != "" {
-		notes = append(notes, d.rulesOnText(rules.Command, d.event.Command)...)
+		hits := d.match(rules.AboutCommands(d.event.Effects.Statements), Hit{Trigger: rules.Command})
+		notes = append(notes, d.notesOf(hits)...)
 	}
 	return notes
 }

@@ -27,7 +27,7 @@ type want struct {
 }
 
 // sieveFor returns a place's sieve for reads, or else the one for changes.
-func (l *Locator) sieveFor(p *place, kind rules.Trigger) *sieve {
+func (l *Locator) sieveFor(p *place, kind rules.Kind) *sieve {
 	at, trigger := &p.changes, rules.Edit
 	if kind == rules.Read {
 		at, trigger = &p.reads, rules.Read
@@ -37,8 +37,16 @@ func (l *Locator) sieveFor(p *place, kind rules.Trigger) *sieve {
 	}
 	set := p.Library.Rules()
 	s := &sieve{letters: set.Case}
-	for _, watch := range set.Watches(trigger) {
-		s.want(watch.Globs, watch.Fires)
+	for _, on := range set.Triggers(trigger) {
+		s.want(on.Globs(), func(change rules.Change, withText func(*rules.Change)) bool {
+			if trigger == rules.Read {
+				return on.Match(rules.About(rules.Read, change.Path), set.Case).Fires
+			}
+			if on.NeedsText(change, set.Case) {
+				withText(&change)
+			}
+			return on.Match(rules.AboutChange(change), set.Case).Fires
+		})
 	}
 	items, err := p.Library.List(l.ctx, memory.Filter{Unasked: true})
 	if err != nil {

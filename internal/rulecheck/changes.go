@@ -79,7 +79,8 @@ func withoutMoved(hunk git.Hunk, allRemoved, allAdded map[string]int) (removed, 
 // for a rule about the whole file.
 func lineOf(set *rules.Set, c change, firing rules.Firing) int {
 	fires := func(removed, added string) bool {
-		return slices.ContainsFunc(set.MatchChanges(rules.Change{Path: c.Path, Kind: c.Kind, Removed: removed, Added: added}), func(f rules.Firing) bool {
+		subject := rules.AboutChange(rules.Change{Path: c.Path, Kind: c.Kind, Removed: removed, Added: added})
+		return slices.ContainsFunc(set.Match(subject), func(f rules.Firing) bool {
 			return f.File == firing.File && f.Line == firing.Line
 		})
 	}

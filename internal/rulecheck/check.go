@@ -129,7 +129,7 @@ func (c *Checker) checkGlob(ctx context.Context, r rules.Rule, g rules.Reference
 	// A test that the glob passes shows that it is meant for files yet to come.
 	p.Warning = slices.ContainsFunc(r.Tests, func(t rules.Test) bool { return t.Fires && matches(t.Subject) })
 	// A rule that only keeps files from being created is working if there are none.
-	if !slices.ContainsFunc(r.Triggers, func(t rules.Trigger) bool { return t == rules.Read || t.IsChange() && t != rules.Create }) {
+	if !slices.ContainsFunc(r.Kinds, func(t rules.Kind) bool { return t == rules.Read || t.IsChange() && t != rules.Create }) {
 		if p.Suggestion == "" || p.Warning {
 			return nil
 		}

@@ -15,7 +15,7 @@ import (
 // An Explanation says what a subject sets off, and why.
 type Explanation struct {
 	Subject  string          `json:"subject"`
-	Triggers []rules.Trigger `json:"triggers"` // what the subject was taken for
+	Triggers []rules.Kind    `json:"triggers"` // what the subject was taken for
 	Rules    []Hit           `json:"rules"`
 	Excepted []Hit           `json:"excepted"` // would fire but for the pattern given
 	Lessons  []Lesson        `json:"lessons"`
@@ -66,7 +66,7 @@ func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on s
 type Hit = recall.Hit
 
 // decide asks what would fire if an agent, working in dir, met the subject.
-func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Trigger, subject Subject) (recall.Event, recall.Decision, error) {
+func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Kind, subject Subject) (recall.Event, recall.Decision, error) {
 	event, err := recall.EventFor(ctx, c.m, dir, trigger, subject.Text)
 	if err != nil {
 		return event, recall.Decision{}, err
@@ -81,7 +81,7 @@ func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Trigger,
 }
 
 // withKind names the kind of edit that was tried, where hits say only "edit".
-func withKind(hits []Hit, tried rules.Trigger) []Hit {
+func withKind(hits []Hit, tried rules.Kind) []Hit {
 	for i := range hits {
 		if tried.IsChange() {
 			hits[i].Trigger = tried
@@ -90,24 +90,24 @@ func withKind(hits []Hit, tried rules.Trigger) []Hit {
 	return hits
 }
 
-func (c *Checker) triggersFor(dir string, subject Subject, on string) []rules.Trigger {
-	if t, known := rules.TriggerNamed(on); known {
-		return []rules.Trigger{t}
+func (c *Checker) triggersFor(dir string, subject Subject, on string) []rules.Kind {
+	if t, known := rules.KindNamed(on); known {
+		return []rules.Kind{t}
 	}
 	text := subject.Text
 	oneWord := len(strings.Fields(text)) == 1
 	isPath := oneWord && len(shell.MentionedPaths(text)) > 0 || text != "" && fsutil.Exists(absolute(dir, text))
 	if isPath || subject.Removed+subject.Added != "" {
-		return append([]rules.Trigger{rules.Edit, rules.Read}, c.inUse(rules.Create, rules.Delete)...)
+		return append([]rules.Kind{rules.Edit, rules.Read}, c.inUse(rules.Create, rules.Delete)...)
 	}
-	return append([]rules.Trigger{rules.Command, rules.Prompt, rules.Error}, c.inUse(rules.Tool)...)
+	return append([]rules.Kind{rules.Command, rules.Prompt, rules.Error}, c.inUse(rules.Tool)...)
 }
 
 // inUse returns those of the triggers that some rule has.
-func (c *Checker) inUse(triggers ...rules.Trigger) []rules.Trigger {
+func (c *Checker) inUse(triggers ...rules.Kind) []rules.Kind {
 	all := c.set.Rules()
-	return slices.DeleteFunc(triggers, func(t rules.Trigger) bool {
-		return !slices.ContainsFunc(all, func(r rules.Rule) bool { return slices.Contains(r.Triggers, t) })
+	return slices.DeleteFunc(triggers, func(t rules.Kind) bool {
+		return !slices.ContainsFunc(all, func(r rules.Rule) bool { return slices.Contains(r.Kinds, t) })
 	})
 }
 

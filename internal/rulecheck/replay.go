@@ -104,7 +104,7 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 	}
 	for i, r := range all {
 		ruleTallies[i].Name = r.Name
-		if slices.ContainsFunc(r.Triggers, rules.Trigger.IsChange) {
+		if slices.ContainsFunc(r.Kinds, rules.Kind.IsChange) {
 			replay.Rules = append(replay.Rules, ruleTallies[i])
 		} else {
 			replay.Skipped = append(replay.Skipped, r.Name)
@@ -144,7 +144,7 @@ func (c *Checker) changesByCommit(ctx context.Context, commits []git.Commit) (ma
 func (c *Checker) withTextThatMatters(changes []change) []change {
 	for i, full := range changes {
 		bare := rules.Change{Path: strings.Clone(full.Path), Kind: full.Kind}
-		if full.Change == bare || len(c.set.MatchChanges(full.Change)) == len(c.set.MatchChanges(bare)) {
+		if full.Change == bare || len(c.set.Match(rules.AboutChange(full.Change))) == len(c.set.Match(rules.AboutChange(bare))) {
 			changes[i] = change{Change: bare}
 		}
 	}

@@ -1,105 +1,83 @@
 package shell
 
 import (
-	"fmt"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// alternatives returns the words that parts with braces stand for, at least one.
-// Past the limits each pair of braces is an unknown part.
-func (s *scope) alternatives(parts []syntax.WordPart) []word {
-	var groups [][]word
-	count, size := 1, costOfWord
-	for len(parts) > 0 {
-		var group []word
-		plain := 0
-		for plain < len(parts) && !isBraces(parts[plain]) {
-			plain++
-		}
-		if plain > 0 {
-			group = []word{s.expand(parts[:plain], false)}
-		} else {
-			group = s.braces(parts[0].(*syntax.BraceExp))
-		}
-		groups, parts = append(groups, group), parts[max(plain, 1):]
-		count = min(count*len(group), *s.budget+1)
-		size += len(joinText(group)) / len(group)
-	}
-	if !s.spend(count * size) {
-		count = 1
-		for i, group := range groups {
-			if len(group) > 1 {
-				groups[i] = []word{{value: unknown, text: "*"}}
+// alternatives returns the words that one with braces stands for. Past the limits
+// it is one word, in which each pair of braces is an unknown part.
+func (s *scope) alternatives(braced *syntax.Word) (words []word) {
+	count, parts, size := tameBraces(braced)
+	// Each word costs the library the square of its parts.
+	if count <= maxAlternatives && s.spend(count*(size+parts*parts+costOfWord)) {
+		for alternative, err := range expand.BracesSeq(nil, braced) {
+			if err == nil {
+				words = append(words, s.word(alternative))
 			}
 		}
+		return words
 	}
-	words, pieces := make([]word, count), make([]word, len(groups))
-	for n := range words {
-		// The last group varies fastest, as in the shell.
-		for i, rest := len(groups)-1, n; i >= 0; i-- {
-			pieces[i], rest = groups[i][rest%len(groups[i])], rest/len(groups[i])
-		}
-		words[n] = joined(pieces...)
-	}
-	return words
-}
-
-func isBraces(part syntax.WordPart) bool {
-	_, ok := part.(*syntax.BraceExp)
-	return ok
-}
-
-// braces returns the words of {a,b} or {1..9}, at least one.
-func (s *scope) braces(braces *syntax.BraceExp) (words []word) {
-	if braces.Sequence {
-		return s.sequence(braces.Elems)
-	}
-	for _, elem := range braces.Elems {
-		words = append(words, s.alternatives(elem.Parts)...)
-	}
-	return words
-}
-
-// maxCounted is the most numbers that are listed. More become a glob, which names
-// more files rather than fewer, so that a loop that counts to a million stays cheap.
-const maxCounted = 1000
-
-// sequence returns the words of {FIRST..LAST} or {FIRST..LAST..STEP}, in numbers or letters.
-func (s *scope) sequence(ends []*syntax.Word) (words []word) {
-	number := func(w *syntax.Word) float64 { // a float cannot overflow
-		if n, err := strconv.ParseFloat(w.Lit(), 64); err == nil {
-			return n
-		}
-		return float64(w.Lit()[0])
-	}
-	format := "%.0f"
-	for _, end := range ends[:2] {
-		if digits := strings.TrimPrefix(end.Lit(), "-"); len(digits) > 1 && digits[0] == '0' {
-			format = "%0" + strconv.Itoa(max(len(ends[0].Lit()), len(ends[1].Lit()))) + ".0f"
-		}
-	}
-	first, last, step := number(ends[0]), number(ends[1]), 1.0
-	if len(ends) > 2 {
-		step = max(1, math.Abs(number(ends[2])))
-	}
-	if math.Abs(last-first)/step >= maxCounted {
-		return []word{plainWord("[0-9]*")}
-	}
-	count := int(math.Abs(last-first)/step) + 1
-	if !s.spend(count * (costOfWord + len(ends[0].Lit()) + len(ends[1].Lit()))) {
-		return []word{{value: unknown, text: "*"}}
-	}
-	for i := range count {
-		n := first + math.Copysign(step, last-first)*float64(i)
-		if isLetter(ends[0].Lit()[0]) {
-			words = append(words, plainWord(string(rune(n))))
+	s.effects.Incomplete = true
+	for _, part := range braced.Parts {
+		if _, isBraces := part.(*syntax.BraceExp); isBraces {
+			words = append(words, word{value: unknown, text: "*"})
 		} else {
-			words = append(words, plainWord(fmt.Sprintf(format, n)))
+			words = append(words, s.word(&syntax.Word{Parts: []syntax.WordPart{part}}))
 		}
 	}
-	return words
+	return []word{joined(words...)}
+}
+
+const (
+	maxAlternatives = 16 << 10 // the most that expand.BracesSeq gives
+	// maxCounted is the most numbers of a range that are listed. More become a glob, which
+	// names more files rather than fewer, so that a loop that counts to a million stays cheap.
+	maxCounted = 1000
+)
+
+// tameBraces puts a glob in place of each long range in a word. It returns how many
+// words that then stands for, and the most parts and bytes of source in one of them.
+func tameBraces(w *syntax.Word) (count, parts, size int) {
+	count, parts = 1, len(w.Parts)
+	for i, part := range w.Parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			size += len(part.Value)
+		case *syntax.BraceExp:
+			var choices, mostParts, mostSize int
+			for _, elem := range part.Elems {
+				n, elemParts, elemSize := tameBraces(elem)
+				choices, mostParts, mostSize = choices+n, max(mostParts, elemParts), max(mostSize, elemSize)
+			}
+			if part.Sequence {
+				if choices = rangeLength(part.Elems); choices > maxCounted {
+					w.Parts[i], choices = &syntax.Lit{Value: "[0-9]*"}, 1
+				}
+			}
+			count, parts, size = min(count*choices, maxAlternatives+1), parts+mostParts-1, size+mostSize
+		default:
+			size += int(part.End().Offset() - part.Pos().Offset())
+		}
+	}
+	return count, parts, size
+}
+
+// rangeLength counts the numbers or letters in {FIRST..LAST} or {FIRST..LAST..STEP}, up to one more than maxCounted.
+func rangeLength(ends []*syntax.Word) int {
+	numbers := []float64{0, 0, 1} // a float cannot overflow
+	for i, end := range ends {
+		var err error
+		if numbers[i], err = strconv.ParseFloat(end.Lit(), 64); err != nil {
+			numbers[i] = float64(end.Lit()[0])
+		}
+	}
+	if slices.ContainsFunc(numbers, func(n float64) bool { return math.Abs(n) > 1<<53 }) {
+		return maxCounted + 1 // counting there could overflow an integer
+	}
+	return 1 + int(min(math.Abs(numbers[1]-numbers[0])/max(1, math.Abs(numbers[2])), maxCounted))
 }

@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // An Op is what a command does to a file.
 type Op int
@@ -45,52 +48,72 @@ type Change struct {
 	Reach Reach
 }
 
-// change records an operation on files, and returns its indexes in Effects.Changes.
-func (s *scope) change(op Op, files ...word) (indexes []int) {
+// change records that the same is done to each of the files, and returns the indexes in Effects.Changes.
+func (s *scope) change(change Change, files ...word) (indexes []int) {
 	for _, file := range files {
-		if path := s.pathOf(file); path != "" {
+		change.Path, change.Vague = s.pathOf(file), strings.Contains(file.value, unknown)
+		if change.Path != "" {
 			indexes = append(indexes, len(s.effects.Changes))
-			s.effects.Changes = append(s.effects.Changes, Change{Path: path, Op: op, Vague: strings.Contains(file.value, unknown)})
+			s.effects.Changes = append(s.effects.Changes, change)
 		}
 	}
 	return indexes
 }
 
-// remove records that files are removed, and with a folder those of its files that reach says.
-func (s *scope) remove(reach Reach, files ...word) {
-	for _, i := range s.change(Remove, files...) {
-		s.effects.Changes[i].Reach = reach
-	}
-}
-
-// fill gives changes the text of the stream that is written to their files.
-func (s *scope) fill(indexes []int, text string, appends bool) {
-	added := known(text)
-	for _, i := range indexes {
-		if !s.spend(len(text)) {
-			return
-		}
-		change := &s.effects.Changes[i]
-		change.Added = added
-		if appends {
-			if s.spend(len(s.contents[change.Path])) {
-				s.contents[change.Path] += text
-			}
-			continue
-		}
-		s.contents[change.Path] = text
-		if added == text {
-			change.Op = Replace
+func (s *scope) read(files ...word) {
+	for _, file := range files {
+		if p := s.pathOf(file); p != "" {
+			s.effects.Reads = append(s.effects.Reads, p)
 		}
 	}
 }
 
-// apply records the changes of a patch, whose paths are as written.
-func (s *scope) apply(changes []Change) {
-	for _, change := range changes {
-		change.Path = s.pathOf(plainWord(change.Path))
-		if change.Path != "" {
-			s.effects.Changes = append(s.effects.Changes, change)
+func hasDrive(p string) bool {
+	return len(p) >= 3 && isLetter(p[0]) && p[1] == ':' && (p[2] == '/' || p[2] == '\\')
+}
+
+// cleanPath is path.Clean that leaves "" alone and never climbs above a drive.
+func cleanPath(p string) string {
+	switch {
+	case p == "":
+		return ""
+	case hasDrive(p):
+		return p[:2] + path.Clean(p[2:])
+	}
+	return path.Clean(p)
+}
+
+// resolve returns the absolute path that a word names, or "".
+func (s *scope) resolve(w word) string {
+	p := w.value
+	if p == "" || len(p) > maxPath || strings.HasPrefix(p, unknown) || strings.ContainsRune(p, '\n') {
+		return ""
+	}
+	p = strings.ReplaceAll(p, unknown, "*")
+	if hasDrive(s.startDir) || hasDrive(p) {
+		p = strings.ReplaceAll(p, `\`, "/")
+		if len(p) >= 3 && p[0] == '/' && isLetter(p[1]) && p[2] == '/' { // Git Bash's /c/Users
+			p = strings.ToUpper(p[1:2]) + ":" + p[2:]
 		}
 	}
+	switch {
+	case p[0] == '/' || hasDrive(p):
+		return cleanPath(p)
+	case s.dir == "":
+		return ""
+	case len(s.dir) > maxPath:
+		s.effects.Incomplete = true
+		return ""
+	}
+	return cleanPath(s.dir + "/" + p)
+}
+
+// pathOf returns the absolute path of a file on this machine, or "".
+func (s *scope) pathOf(w word) string {
+	p := s.resolve(w)
+	isDevice := strings.HasPrefix(p, "/dev/") && !strings.HasPrefix(p, "/dev/shm/")
+	if s.via != nil || w.value == "-" || isDevice {
+		return ""
+	}
+	return p
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// find follows -exec and -delete. The files found are a glob under each root.
-func (s *scope) find(c *call) {
+// doesAsFind follows -exec and -delete. The files found are a glob under each root.
+func doesAsFind(s *scope, c *call) {
 	words := c.args
 	end := slices.IndexFunc(words, func(w word) bool {
 		return w.value == "(" || w.value == "!" || strings.HasPrefix(w.value, "-")
@@ -39,7 +39,7 @@ func (s *scope) find(c *call) {
 			}
 		case test == "-delete" && !onlyFolders: // it removes a folder only if that is empty
 			for _, found := range s.found(roots, names) {
-				s.remove(NoFiles, plainWord(found))
+				s.change(Change{Op: Remove, Reach: NoFiles}, plainWord(found))
 			}
 		case test == "-exec" || test == "-execdir" || test == "-ok":
 			command := expression[i+1:]
@@ -48,7 +48,7 @@ func (s *scope) find(c *call) {
 			}
 			for _, found := range s.found(roots, names) {
 				if !s.runWords(s.replace(command, "{}", found)) {
-					c.subject.addCode(joinText(command))
+					c.statement.addCode(joinText(command))
 					break
 				}
 				c.mark(Script, command...)
@@ -72,12 +72,4 @@ func (s *scope) found(roots, names []string) (globs []string) {
 		}
 	}
 	return globs
-}
-
-func valuesOf(words []word) []string {
-	values := make([]string, len(words))
-	for i, w := range words {
-		values[i] = w.value
-	}
-	return values
 }

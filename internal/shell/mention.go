@@ -2,7 +2,6 @@ package shell
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,7 +29,8 @@ func MentionedPaths(text string) []string {
 			if size < 0 {
 				size = len(text)
 			}
-			if token := text[:size]; size <= maxMention && (strings.ContainsAny(token, `./\`) || strings.Contains(token, "file")) {
+			token := text[:size]
+			if size <= maxMention && (strings.ContainsAny(token, `./\`) || strings.Contains(token, "file")) {
 				splitBrackets(token, add)
 			}
 		} else if quoted := quotedPath(text[size:], r); quoted != "" {
@@ -62,7 +62,8 @@ func quotedPath(text string, quote rune) string {
 	}
 	quoted, _, closed := strings.Cut(text[:min(len(text), maxMention)], string(quote))
 	first, rest, spaced := strings.Cut(quoted, " ")
-	if !closed || !spaced || !strings.ContainsAny(first, `/\`) || hasExtension(first) || strings.ContainsRune(rest, '\n') {
+	if !closed || !spaced || !strings.ContainsAny(first, `/\`) || hasExtension(first) ||
+		strings.ContainsRune(rest, '\n') {
 		return ""
 	}
 	for word := range strings.SplitSeq(rest, " ") {
@@ -126,12 +127,13 @@ func asPath(p string) string {
 	if strings.Contains(p, "://") {
 		return ""
 	}
-	if label, rest, ok := strings.Cut(p, ":"); ok && !hasDrive(p) && !strings.ContainsAny(label, `./\`) && !isWellKnownFile(label) {
+	label, rest, labelled := strings.Cut(p, ":")
+	if labelled && !hasDrive(p) && !strings.ContainsAny(label, `./\`) && !isWellKnownFile(label) {
 		p = rest // as in "error:src/a.go" or "HEAD:go.mod"
 	}
 	p = strings.ReplaceAll(strings.TrimRight(withoutLocation(p), ".!?*"), `\`, "/")
 	isPath := strings.Contains(p, "/") || hasExtension(p) && !strings.Contains(p, "@") || isWellKnownFile(p)
-	if !isPath || !strings.ContainsFunc(p, unicode.IsLetter) || slices.Contains([]string{"e.g", "i.e", "and/or", "n/a", "i/o"}, strings.ToLower(p)) {
+	if !isPath || !strings.ContainsFunc(p, unicode.IsLetter) || among(strings.ToLower(p), "e.g i.e and/or n/a i/o") {
 		return ""
 	}
 	return cleanPath(p)
@@ -171,9 +173,6 @@ func hasExtension(p string) bool {
 }
 
 func isWellKnownFile(name string) bool {
-	switch name {
-	case "Makefile", "Dockerfile", "Containerfile", "Jenkinsfile", "Gemfile", "Rakefile", "Procfile", "Justfile", "Vagrantfile", "Caddyfile":
-		return true
-	}
-	return false
+	return among(name, "Makefile Dockerfile Containerfile Jenkinsfile Gemfile Rakefile Procfile Justfile "+
+		"Vagrantfile Caddyfile")
 }

@@ -5,56 +5,51 @@ import (
 	"strings"
 )
 
-// runScript follows the commands that take shell code, and reports whether c is one.
-func (s *scope) runScript(c *call) bool {
+func runsAsShell(s *scope, c *call) {
 	switch {
-	case listed(c.name, shells):
-		args := optionSpec{short: "oO", long: "rcfile init-file", leading: true}.parse(c.args)
-		switch {
-		case args.has("-c") && len(args.operands) > 0:
-			if programName(c.words[0]) == "xargs" { // its input becomes part of the script
-				s.runCode(c, known(s.stdin.read()))
-			}
-			s.subshell().runArguments(c, args.operands[:1])
-		case len(args.operands) == 0 || args.has("-s") || args.operands[0].value == "-":
-			s.subshell().runInput(c)
-		default:
-			s.subshell().runText(c, s.content(args.operands[0]))
-			s.print(unknown)
+	case c.has("-c") && len(c.operands) > 0:
+		if programName(c.words[0]) == "xargs" { // its input becomes part of the script
+			s.runCode(c, known(s.stdin.read()))
 		}
-	case c.name == "eval", c.name == "iex", c.name == "invoke-expression":
-		s.runArguments(c, c.args)
-	case c.name == "source" || c.name == ".":
-		files := c.args[:min(1, len(c.args))]
-		s.read(files...)
-		for _, file := range files {
-			s.runText(c, s.content(file))
-		}
-	case c.name == "pwsh", c.name == "powershell", c.name == "cmd":
-		i := slices.IndexFunc(c.args, func(w word) bool { return listed(strings.ToLower(w.text), " -c -command /c ") })
-		if i < 0 {
-			s.subshell().runInput(c)
-		} else {
-			s.subshell().runArguments(c, c.args[i+1:])
-		}
-	case c.name == "su", c.name == "sudo": // unwrap leaves only a sudo that has no command
-		s.subshell().runArgumentsOrInput(c, optionSpec{short: "cs", long: "command"}.parse(c.args).values("-c", "--command"))
-	case c.name == "watch":
-		s.subshell().runArguments(c, optionSpec{short: "n", long: "interval", leading: true}.parse(c.args).operands)
-	case c.name == "ssh":
-		// Options may come before the host and after it.
-		spec := optionSpec{short: "BbcDEeFIiJLlmOoPpQRSWw", leading: true}
-		s.elsewhere(c).runArgumentsOrInput(c, spec.parse(tail(spec.parse(c.args).operands)).operands)
+		s.subshell().runArguments(c, c.operands[:1])
+	case len(c.operands) == 0 || c.has("-s") || c.operands[0].value == "-":
+		s.subshell().runInput(c)
 	default:
-		return false
+		s.subshell().runText(c, s.content(c.operands[0]))
+		s.print(unknown)
 	}
-	return true
+}
+
+func runsAsPowerShell(s *scope, c *call) {
+	var script []word
+	isOption := func(w word) bool { return among(strings.ToLower(w.text), "-c -command /c") }
+	if i := slices.IndexFunc(c.args, isOption); i >= 0 {
+		script = c.args[i+1:]
+	}
+	s.subshell().runArgumentsOrInput(c, script)
+}
+
+func runsFileInPlace(s *scope, c *call) {
+	if len(c.args) > 0 {
+		s.read(c.args[0])
+		s.runText(c, s.content(c.args[0]))
+	}
+}
+
+// runsInput is for su, and for a sudo that has no command.
+func runsInput(s *scope, c *call) { s.subshell().runArgumentsOrInput(c, c.values("-c --command")) }
+
+func runsOperands(s *scope, c *call) { s.subshell().runArguments(c, c.operands) }
+
+// runsOnHost is for ssh, whose options may come before the host and after it.
+func runsOnHost(s *scope, c *call) {
+	s.elsewhere(c).runArgumentsOrInput(c, c.program.options.parse(tail(c.operands)).operands)
 }
 
 // elsewhere returns the scope of what c runs in another place, or in a folder that we cannot tell.
 func (s *scope) elsewhere(c *call) *scope {
 	child := s.subshell()
-	child.via = c.subject
+	child.via = c.statement
 	return child
 }
 
@@ -73,7 +68,7 @@ func (s *scope) runArguments(c *call, args []word) {
 	if s.script(script) {
 		c.mark(Script, args...)
 	} else {
-		c.subject.addCode(script)
+		c.statement.addCode(script)
 	}
 }
 
@@ -99,8 +94,44 @@ func (s *scope) runCode(c *call, text string) {
 	if s.stdin != nil {
 		s.stdin.isRun = true
 	}
-	c.subject.Input = Piece{text, Plain}
-	c.subject.addCode(text)
+	c.statement.Input = Piece{text, Plain}
+	c.statement.addCode(text)
+}
+
+// codeFor returns what an interpreter or a database client is given to run,
+// other than in its arguments.
+func (s *scope) codeFor(c *call) string {
+	switch {
+	case hasTrait(c.name, isInterpreter):
+		args := optionSpec{short: "cemEW", long: "eval", leading: true}.parse(c.args)
+		switch {
+		case args.has("-c -e -E --eval"):
+			return "" // its input is data for that code
+		case !args.has("-m") && (len(args.operands) == 0 || args.operands[0].value == "-"), c.opensConsole():
+			return c.input
+		case len(args.operands) > 0:
+			return s.content(args.operands[0])
+		}
+	case hasTrait(c.name, isDatabaseClient), looksLikeDatabaseClient(c.name):
+		files := optionSpec{short: "f", long: "file"}.parse(c.args).values("-f --file")
+		if len(files) > 0 && files[0].value != "-" {
+			return s.content(files[0])
+		}
+		return c.input
+	case c.input != "" && c.program.does == nil && (among(c.name, "at batch crontab parallel") || c.opensConsole()):
+		return c.input
+	}
+	return ""
+}
+
+func looksLikeDatabaseClient(name string) bool {
+	return strings.Contains(name, "sql") && !strings.Contains(name, ".") || strings.HasPrefix(name, "cql")
+}
+
+// opensConsole recognises commands such as "rails console" and "cockroach sql".
+func (c *call) opensConsole() bool {
+	const words = "console shell dbshell dbconsole repl tinker runner sql query client execute psql pg:psql ssh"
+	return slices.ContainsFunc(c.marked(), func(w word) bool { return w.role == Plain && among(w.text, words) })
 }
 
 // runWords walks a command that is given as another's arguments. It reports false past the limits.
@@ -111,7 +142,7 @@ func (s *scope) runWords(words []word) bool {
 	child := s.subshell()
 	child.depth++
 	var p pipeline
-	p.add(child.run(words))
+	p.add(child.run(slices.Clone(words)))
 	child.addPipeline(&p)
 	return true
 }
@@ -125,7 +156,8 @@ func (s *scope) launch(c *call, program int) bool {
 	operands := readCommand(canonicalProgram(c.name), c.words, program+1).operands
 	i := slices.IndexFunc(operands, func(o operand) bool {
 		// An unknown program that is given a shell or a database client most likely runs it.
-		return o.isProgram || !IsProgram(c.name) && c.words[o.at].role == Plain && (listed(o.text, shells) || listed(o.text, databaseClients))
+		return o.isProgram ||
+			!IsProgram(c.name) && c.words[o.at].role == Plain && hasTrait(o.text, isShell|isDatabaseClient)
 	})
 	if i < 0 {
 		return false

@@ -23,10 +23,17 @@ type optionSpec struct {
 	attached string // letters whose value is optional, and so only the rest of the word
 	long     string // names, without dashes, separated by spaces
 	leading  bool   // options end at the first operand, as for a program that runs another
+	// bsdSuffix is set for sed, which on macOS wants a suffix for backups in the word after -i.
+	bsdSuffix bool
+	// cmdlet is set for PowerShell, where every option is a long one, with one dash and in any case.
+	cmdlet bool
 }
 
 func (spec optionSpec) parse(words []word) arguments {
 	args := arguments{separator: -1}
+	if spec.bsdSuffix {
+		words = withoutBSDSuffix(words)
+	}
 	for i := 0; i < len(words); i++ {
 		w := words[i]
 		next := func() word {
@@ -47,12 +54,15 @@ func (spec optionSpec) parse(words []word) arguments {
 				return args
 			}
 			args.operands = append(args.operands, w)
-		case w.value[1] == '-':
+		case w.value[1] == '-' || spec.cmdlet:
 			name, _, hasValue := strings.Cut(w.value, "=")
 			o := option{name: name}
+			if spec.cmdlet {
+				o.name = strings.ToLower(name)
+			}
 			if hasValue {
 				o.value = w.from(len(name) + 1)
-			} else if slices.Contains(strings.Fields(spec.long), name[2:]) {
+			} else if among(strings.TrimLeft(o.name, "-"), spec.long) {
 				o.value = next()
 			}
 			args.options = append(args.options, o)
@@ -82,34 +92,44 @@ func (spec optionSpec) cluster(w word, next func() word) []option {
 	return options
 }
 
-// values returns the value of each use of the named options.
-func (a arguments) values(names ...string) []word {
+// values returns the value of each use of the named options, which are separated by spaces.
+func (a arguments) values(names string) []word {
 	var values []word
 	for _, o := range a.options {
-		if slices.Contains(names, o.name) {
+		if among(o.name, names) {
 			values = append(values, o.value)
 		}
 	}
 	return values
 }
 
-func (a arguments) has(names ...string) bool { return len(a.values(names...)) > 0 }
+func (a arguments) has(names string) bool { return len(a.values(names)) > 0 }
 
 // afterScript returns the operands of a program, such as sed, whose first
 // operand is its script unless one of the named options gives that.
-func (a arguments) afterScript(names ...string) []word {
-	if a.has(names...) {
+func (a arguments) afterScript(names string) []word {
+	if a.has(names) {
 		return a.operands
 	}
 	return tail(a.operands)
 }
 
 // scripts returns the operand or the values that afterScript leaves out.
-func (a arguments) scripts(names ...string) []word {
-	if a.has(names...) {
-		return a.values(names...)
+func (a arguments) scripts(names string) []word {
+	if a.has(names) {
+		return a.values(names)
 	}
 	return slices.Clone(a.operands[:min(1, len(a.operands))])
 }
 
-func tail(words []word) []word { return words[min(1, len(words)):] }
+// withoutBSDSuffix drops the word after -i if it is empty, or like ".bak" and followed by a script and a file.
+func withoutBSDSuffix(words []word) []word {
+	for i := 1; i < len(words); i++ {
+		option, suffix := words[i-1].value, words[i].value
+		isSuffix := suffix == "" || suffix[0] == '.' && !strings.Contains(suffix, "/") && i < len(words)-2
+		if strings.HasPrefix(option, "-") && strings.HasSuffix(option, "i") && isSuffix {
+			return slices.Concat(words[:i], words[i+1:])
+		}
+	}
+	return words
+}

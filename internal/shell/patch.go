@@ -1,6 +1,10 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"gitmem/internal/git"
+)
 
 // PatchChanges reads a patch in the format of Codex's apply_patch:
 //
@@ -14,109 +18,92 @@ import "strings"
 //
 // Paths are as written. A move removes one file and writes another. The patch
 // may stand inside other text, such as a shell command.
-func PatchChanges(patch string) []Change {
-	var r patchReader
+func PatchChanges(patch string) (changes []Change) {
+	var removed, added []string
+	endFile := func() {
+		if n := len(changes); n > 0 {
+			changes[n-1].Removed, changes[n-1].Added = strings.Join(removed, ""), strings.Join(added, "")
+		}
+		removed, added = nil, nil
+	}
 	indent := "" // an unchanged line starts with a space, so only this much may go before a header
 	for line := range strings.Lines(patch) {
-		if before, _, ok := strings.Cut(line, "*** Begin Patch"); ok && strings.TrimSpace(before) == "" && r.changes == nil {
+		before, _, begins := strings.Cut(line, "*** Begin Patch")
+		if begins && strings.TrimSpace(before) == "" && changes == nil {
 			indent = before
 		}
 		line = strings.TrimPrefix(line, indent)
 		header, name, _ := strings.Cut(line, ":")
-		name = strings.TrimSpace(name)
-		switch {
-		case name == "" || !strings.HasPrefix(header, "*** "):
-			r.line(line)
-		case header == "*** Add File":
-			r.start(name, Replace)
-		case header == "*** Update File":
-			r.start(name, Alter)
-		case header == "*** Delete File":
-			r.start(name, Remove)
-		case header == "*** Move to":
-			if n := len(r.changes); n > 0 {
-				r.changes[n-1].Op = Remove
+		if op, isHeader := patchOp(header); isHeader && strings.TrimSpace(name) != "" {
+			endFile()
+			if op == Write && len(changes) > 0 {
+				changes[len(changes)-1].Op = Remove
 			}
-			r.start(name, Write)
+			changes = append(changes, Change{Path: strings.TrimSpace(name), Op: op})
+		} else if text, ok := strings.CutPrefix(line, "-"); ok {
+			removed = append(removed, text)
+		} else if text, ok := strings.CutPrefix(line, "+"); ok {
+			added = append(added, text)
 		}
 	}
-	return r.finish()
+	endFile()
+	return changes
+}
+
+func patchOp(header string) (op Op, isHeader bool) {
+	switch header {
+	case "*** Add File":
+		return Replace, true
+	case "*** Update File":
+		return Alter, true
+	case "*** Delete File":
+		return Remove, true
+	}
+	return Write, header == "*** Move to"
 }
 
 // DiffChanges reads a unified diff. Paths lose git's a/ and b/.
-func DiffChanges(diff string) []Change {
-	var r patchReader
-	lines := strings.Split(diff, "\n")
-	for i := 0; i < len(lines); i++ {
-		if !strings.HasPrefix(lines[i], "--- ") || i+1 == len(lines) || !strings.HasPrefix(lines[i+1], "+++ ") {
-			r.line(lines[i] + "\n")
-			continue
+func DiffChanges(diff string) (changes []Change) {
+	for _, file := range git.ParsePatch(diff) {
+		var removed, added []string
+		for _, hunk := range file.Hunks {
+			removed, added = append(removed, hunk.Removed...), append(added, hunk.Added...)
 		}
-		from, to := diffPath(lines[i], "a/"), diffPath(lines[i+1], "b/")
-		i++
-		switch {
-		case from == "/dev/null":
-			r.start(to, Replace)
-		case to == "/dev/null":
-			r.start(from, Remove)
-		case from == to:
-			r.start(to, Alter)
-		default:
-			r.start(from, Remove)
-			r.start(to, Write)
+		change := Change{Path: file.Path, Op: Alter}
+		change.Removed, change.Added = strings.Join(append(removed, ""), "\n"), strings.Join(append(added, ""), "\n")
+		switch file.Kind {
+		case git.Added:
+			change.Op = Replace
+		case git.Deleted:
+			change.Op = Remove
+		case git.Renamed:
+			changes, change.Op = append(changes, Change{Path: file.From, Op: Remove}), Write
 		}
+		changes = append(changes, change)
 	}
-	return r.finish()
+	return changes
 }
 
-func diffPath(header, prefix string) string {
-	name, _, _ := strings.Cut(header[len("--- "):], "\t")
-	return strings.TrimPrefix(strings.TrimSpace(name), prefix)
-}
-
-// A patchReader gathers the removed and added lines of each file in turn.
-type patchReader struct {
-	changes        []Change
-	removed, added strings.Builder
-}
-
-func (r *patchReader) start(path string, op Op) {
-	r.changes = append(r.finish(), Change{Path: path, Op: op})
-}
-
-func (r *patchReader) line(line string) {
-	if text, ok := strings.CutPrefix(line, "-"); ok {
-		r.removed.WriteString(text)
-	} else if text, ok := strings.CutPrefix(line, "+"); ok {
-		r.added.WriteString(text)
+// apply records the changes of a patch, whose paths are as written.
+func (s *scope) apply(changes []Change) {
+	for _, change := range changes {
+		s.change(change, plainWord(change.Path))
 	}
 }
 
-func (r *patchReader) finish() []Change {
-	if n := len(r.changes); n > 0 {
-		r.changes[n-1].Removed = r.removed.String()
-		r.changes[n-1].Added = r.added.String()
-	}
-	r.removed.Reset()
-	r.added.Reset()
-	return r.changes
-}
+func appliesPatch(s *scope, c *call) { s.apply(PatchChanges(joinText(c.args) + "\n" + known(c.input))) }
 
-func (s *scope) patch(words []word, input string) {
-	args := optionSpec{short: "pidorFBz", long: "strip input directory output"}.parse(words)
-	s = s.in(args.values("-d", "--directory"))
-	if args.has("--dry-run") {
-		return
-	}
-	changes := DiffChanges(input)
-	if len(args.operands) == 0 {
+// appliesDiff is for patch, which may be told the file to change.
+func appliesDiff(s *scope, c *call) {
+	s = s.in(c.values("-d --directory"))
+	changes := DiffChanges(known(c.input))
+	if len(c.operands) == 0 {
 		s.apply(changes)
 		return
 	}
-	named := Change{Path: args.operands[0].value, Op: Alter}
-	if len(changes) > 0 {
-		named.Removed = changes[len(changes)-1].Removed
-		named.Added = changes[len(changes)-1].Added
+	named := Change{Op: Alter}
+	if n := len(changes); n > 0 {
+		named.Removed, named.Added = changes[n-1].Removed, changes[n-1].Added
 	}
-	s.apply([]Change{named})
+	s.change(named, c.operands[0])
 }

@@ -28,19 +28,14 @@ type Phrase struct {
 
 // ParsePhrase splits a phrase into words, minding quotes. It is cheap.
 func ParsePhrase(text string) Phrase {
-	p := Phrase{stages: [][]word{nil}}
-	for _, token := range tokenize(text) {
-		last := len(p.stages) - 1
-		switch {
-		case !token.verbatim:
-			p.stages[last] = append(p.stages[last], token)
-			if p.key == "" {
-				p.key = keyOf(token)
-			}
-		case token.text == "|":
-			p.stages = append(p.stages, nil)
-		default:
+	var p Phrase
+	for _, command := range splitLoosely(text) {
+		if len(command.targets) > 0 || command.end != 0 && command.end != '|' {
 			return Phrase{}
+		}
+		p.stages = append(p.stages, command.words)
+		for i := 0; p.key == "" && i < len(command.words); i++ {
+			p.key = keyOf(command.words[i])
 		}
 	}
 	return p
@@ -70,11 +65,11 @@ func (e Effects) Keys() []string {
 			}
 		}
 	}
-	for _, sub := range e.Subjects {
-		for _, words := range sub.commands {
+	for _, st := range e.Statements {
+		for _, words := range st.commands {
 			add(words)
 		}
-		for _, c := range sub.code {
+		for _, c := range st.code {
 			for statement := range strings.FieldsFuncSeq(c.text, endsStatement) {
 				add(codeWords(statement))
 			}
@@ -84,7 +79,7 @@ func (e Effects) Keys() []string {
 }
 
 // Runs reports whether the command line runs the phrase anywhere.
-func (e Effects) Runs(p Phrase) bool { return slices.ContainsFunc(e.Subjects, p.Matches) }
+func (e Effects) Runs(p Phrase) bool { return slices.ContainsFunc(e.Statements, p.Matches) }
 
 // NamesProgram reports whether the phrase is one command of a well-known
 // program. Such a phrase means nothing else, whereas another may be meant as text.
@@ -93,17 +88,17 @@ func (p Phrase) NamesProgram() bool {
 		return false
 	}
 	words := p.stages[0]
-	isProse := len(words) > 1 && listed(words[1].text, proseWords) // "make it work"
+	isProse := len(words) > 1 && among(words[1].text, proseWords) // "make it work"
 	return IsProgram(strings.ToLower(words[0].text)) && !isProse
 }
 
-// Matches reports whether a subject runs the phrase. Data does not count.
-func (p Phrase) Matches(sub *Subject) bool {
+// Matches reports whether a statement runs the phrase. Data does not count.
+func (p Phrase) Matches(st *Statement) bool {
 	if p.key == "" {
 		return false
 	}
 	stages := p.stages
-	for _, words := range sub.commands {
+	for _, words := range st.commands {
 		if len(stages[0]) == 0 || p.matchesCommand(stages[0], words, false) {
 			stages = stages[1:]
 		}
@@ -111,7 +106,7 @@ func (p Phrase) Matches(sub *Subject) bool {
 			return true
 		}
 	}
-	return len(p.stages) == 1 && slices.ContainsFunc(sub.code, p.matchesCode)
+	return len(p.stages) == 1 && slices.ContainsFunc(st.code, p.matchesCode)
 }
 
 // matchesCode looks in text such as os.system("rm -rf x") or run(["rm", "-rf", x]).
@@ -120,7 +115,8 @@ func (p Phrase) matchesCode(c code) bool {
 		return false
 	}
 	for statement := range strings.FieldsFuncSeq(c.text, endsStatement) {
-		if strings.Contains(strings.ToLower(statement), p.key) && p.matchesCommand(p.stages[0], codeWords(statement), true) {
+		if strings.Contains(strings.ToLower(statement), p.key) &&
+			p.matchesCommand(p.stages[0], codeWords(statement), true) {
 			return true
 		}
 	}
@@ -131,7 +127,8 @@ func endsStatement(r rune) bool { return strings.ContainsRune("\n;&|()", r) }
 
 func codeWords(statement string) []word {
 	var words []word
-	for field := range strings.FieldsFuncSeq(statement, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,[]{}", r) }) {
+	endsWord := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,[]{}", r) }
+	for field := range strings.FieldsFuncSeq(statement, endsWord) {
 		words = append(words, plainWord(field))
 	}
 	return words
@@ -218,12 +215,15 @@ func commandAt(phrase, words []word, operands []operand, i int) (command string,
 func (p Phrase) covers(phrase, command reading) bool {
 	operands := phrase.operands
 	for _, want := range phrase.flags {
-		withValue := func(have flag) bool { return sameFlag(want, have) && p.sameValue(want, have) }
+		isSame := func(have flag) bool { return sameFlag(want, have) }
+		withValue := func(have flag) bool { return isSame(have) && p.sameValue(want, have) }
 		switch {
 		case slices.ContainsFunc(command.flags, withValue):
 			// In "deploy --env prod", the last word turns out to be the option's value.
-			operands = slices.DeleteFunc(operands, func(o operand) bool { return o.at == want.valueAt && o.mayBeValue })
-		case want.valueAt == 0 || !slices.ContainsFunc(command.flags, func(have flag) bool { return sameFlag(want, have) }):
+			operands = slices.DeleteFunc(operands, func(o operand) bool {
+				return o.at == want.valueAt && o.mayBeValue
+			})
+		case want.valueAt == 0 || !slices.ContainsFunc(command.flags, isSame):
 			return false
 		}
 	}
@@ -269,7 +269,8 @@ func (p Phrase) inOrder(wanted, operands []operand) bool {
 
 // isSetting recognises what a wrapper takes before its command: env A=1, timeout 5.
 func isSetting(o operand) bool {
-	return listed(o.command, launchers) && o.text != "" && (strings.Contains(o.text, "=") || o.text[0] >= '0' && o.text[0] <= '9')
+	return hasTrait(o.command, isLauncher) && o.text != "" &&
+		(strings.Contains(o.text, "=") || o.text[0] >= '0' && o.text[0] <= '9')
 }
 
 func (p Phrase) sameOperand(want, have operand, last bool) bool {

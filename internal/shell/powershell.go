@@ -1,72 +1,26 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// cmdlet records what PowerShell's file commands read and write.
-func (s *scope) cmdlet(name string, words []word, input string) {
-	if !strings.Contains(name, "-") && !listed(name, " del erase rd gc sls ") {
-		return
+// cmdletValued are the options of PowerShell's file commands that take a value.
+const cmdletValued = "path literalpath filepath destination value pattern encoding itemtype newname " +
+	"filter include exclude erroraction totalcount tail"
+
+// take returns a cmdlet's next argument, which may be named or given by position.
+func (c *call) take(options string) []word {
+	if values := c.values(options); len(values) > 0 {
+		return values
 	}
-	args := cmdletArguments(words)
-	if args.has("-whatif") {
-		return
-	}
-	// The path and the second argument may each be named or given by position.
-	operands := args.operands
-	take := func(names ...string) []word {
-		if values := args.values(names...); len(values) > 0 {
-			return values
-		}
-		first := operands[:min(1, len(operands))]
-		operands = tail(operands)
-		return first
-	}
-	if name == "select-string" || name == "sls" {
-		take("-pattern")
-	}
-	paths := windowsPaths(take("-path", "-literalpath", "-filepath"))
-	switch name {
-	case "remove-item", "del", "erase", "rd":
-		s.change(Remove, append(paths, windowsPaths(operands)...)...)
-	case "get-content", "gc", "select-string", "sls":
-		s.read(paths...)
-	case "set-content", "add-content", "out-file", "new-item", "clear-content":
-		if value := take("-value"); len(value) > 0 {
-			input = printed(value)
-		} else if input == "" {
-			input = unknown
-		}
-		s.fill(s.change(Write, paths...), input, name == "add-content" || args.has("-append"))
-	case "move-item", "copy-item":
-		s.transfer(slices.Concat(paths, windowsPaths(take("-destination"))), name == "move-item")
-	case "rename-item":
-		s.change(Remove, paths...)
-	case "set-location":
-		s.changeDir("cd", paths)
-	}
+	first := c.operands[:min(1, len(c.operands))]
+	c.operands = tail(c.operands)
+	return first
 }
 
-// cmdletArguments parses options of PowerShell's kind: one dash, and any case.
-func cmdletArguments(words []word) arguments {
-	const valued = " -path -literalpath -filepath -destination -value -pattern -encoding -itemtype -newname -filter -include -exclude -erroraction -totalcount -tail "
-	var args arguments
-	for i := 0; i < len(words); i++ {
-		if !strings.HasPrefix(words[i].value, "-") {
-			args.operands = append(args.operands, words[i])
-			continue
-		}
-		o := option{name: strings.ToLower(words[i].value)}
-		if listed(o.name, valued) && i+1 < len(words) {
-			i++
-			o.value = words[i]
-		}
-		args.options = append(args.options, o)
-	}
-	return args
-}
+func (c *call) takePaths() []word { return windowsPaths(c.take("-path -literalpath -filepath")) }
 
 // windowsPaths splits lists such as a,b and turns backslashes into slashes.
 func windowsPaths(words []word) []word {
@@ -77,4 +31,35 @@ func windowsPaths(words []word) []word {
 		}
 	}
 	return paths
+}
+
+func removesItems(s *scope, c *call) {
+	paths := c.takePaths()
+	s.change(Change{Op: Remove}, append(paths, windowsPaths(c.operands)...)...)
+}
+
+func renamesItem(s *scope, c *call) { s.change(Change{Op: Remove}, c.takePaths()...) }
+
+func transfersItems(s *scope, c *call) {
+	s.transfer(slices.Concat(c.takePaths(), windowsPaths(c.take("-destination"))), nil, c.name == "move-item")
+}
+
+func writesItem(s *scope, c *call) {
+	changes, text := s.change(Change{Op: Write}, c.takePaths()...), cmp.Or(c.input, unknown)
+	if value := c.take("-value"); len(value) > 0 {
+		text = printed(value)
+	}
+	s.fill(changes, text, c.name == "add-content" || c.has("-append"))
+}
+
+func readsItem(s *scope, c *call) { s.read(c.takePaths()...) }
+
+func searchesItem(s *scope, c *call) {
+	c.take("-pattern")
+	readsItem(s, c)
+}
+
+func setsLocation(s *scope, c *call) {
+	c.operands = c.takePaths()
+	changesDir(s, c)
 }

@@ -1,212 +1,197 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
-// The lists in this package are strings with a space around each name, and the
-// table is a switch, so that nothing is built when the program starts.
+// A program is a row of the table of what programs do with their arguments. Lists
+// of names and of options are separated by spaces. Any field may be left out.
+type program struct {
+	names   string
+	options optionSpec
+	dryRun  string // options with which it does nothing
 
-// listed reports whether a list has a name.
-func listed(name, list string) bool {
-	return len(name) < len(list) && !strings.Contains(name, " ") && strings.Contains(list, " "+name+" ")
+	// wraps is set if its operands are a command, which counts as run without it.
+	wraps       bool
+	skips       int    // operands before that command
+	dir         string // options that name the folder to run it in
+	placeholder string // options that name a mark in it, which its input replaces
+
+	// runs follows the shell code that it is given. The fields below are then not used.
+	runs func(*scope, *call)
+
+	// data returns the arguments that are only text. By default those are its [messages].
+	data func(*call) []word
+	// does records what it does to files.
+	does     func(*scope, *call)
+	inPlace  string // options with which it changes the files that it otherwise reads
+	inFolder string // a glob for the files that it then changes in a folder
+	output   string // options that name a file to write
+	// prints writes its output. By default that is unknown.
+	prints func(*scope, *call)
 }
 
+func programTable() []program {
+	type o = optionSpec
+	grep := o{short: "efABCmgt", long: "regexp file glob type include exclude exclude-dir context max-count"}
+	sudo := o{short: "ughpCDRTUrt", long: "user group host prompt chdir", leading: true}
+	cmdlet := o{cmdlet: true, long: cmdletValued}
+	return []program{
+		{names: "sudo", wraps: true, options: sudo, dir: "-D --chdir", runs: runsInput},
+		{names: "doas", wraps: true, options: sudo},
+		{names: "env", wraps: true, options: o{short: "uC", long: "unset chdir", leading: true}, dir: "-C --chdir"},
+		{names: "xargs", wraps: true, placeholder: "-I -J", options: o{
+			short: "aEdILnPsJ", attached: "iel", leading: true,
+			long: "arg-file delimiter max-args max-procs max-chars"}},
+		{names: "timeout", wraps: true, options: o{short: "sk", long: "signal kill-after", leading: true}, skips: 1},
+		{names: "nice ionice", wraps: true, options: o{short: "nc", long: "adjustment", leading: true}},
+		{names: "stdbuf time", wraps: true, options: o{short: "ioef", leading: true}},
+		{names: "exec", wraps: true, options: o{short: "a", leading: true}},
+		{names: "builtin nohup setsid busybox", wraps: true, options: o{leading: true}},
+		{names: "command", wraps: true, options: o{leading: true}, dryRun: "-v -V", data: afterOptions},
+
+		{names: shells, options: o{short: "oO", long: "rcfile init-file", leading: true}, runs: runsAsShell},
+		{names: "pwsh powershell cmd", runs: runsAsPowerShell},
+		{names: "eval iex invoke-expression", runs: func(s *scope, c *call) { s.runArguments(c, c.args) }},
+		{names: "source .", runs: runsFileInPlace},
+		{names: "su", options: o{short: "cs", long: "command"}, runs: runsInput},
+		{names: "watch", options: o{short: "n", long: "interval", leading: true}, runs: runsOperands},
+		{names: "ssh", options: o{short: "BbcDEeFIiJLlmOoPpQRSWw", leading: true}, runs: runsOnHost},
+
+		{names: "cd", does: changesDir, prints: printsNothing},
+		{names: "pushd popd", does: changesDir},
+		{names: "true", prints: printsNothing},
+		{names: ":", data: afterOptions, prints: printsNothing},
+		{names: "echo", data: echoed, prints: printsAsEcho},
+		{names: "write-output", data: afterOptions, prints: printsAsEcho},
+		{names: "printf", data: afterOptions, prints: printsAsPrintf},
+		{names: "write-host logger say notify-send test [ man tldr which whereis type pgrep findstr",
+			data: afterOptions},
+		{names: "gitmem", data: afterSubcommand},
+		{names: "git", data: gitData, does: doesAsGit},
+		{names: "gh glab", data: forgeData, does: takesMessage,
+			options: o{short: "tbcmdnSfFqR", long: messageOptions + " search field raw-field jq"}},
+
+		{names: "cat", does: readsOperands, prints: printsFiles},
+		{names: "tac less more wc diff cmp strings", options: o{short: "U"}, does: readsOperands},
+		{names: "head tail", options: o{short: "nc", long: "lines bytes"}, does: readsOperands,
+			prints: printsChangedInput},
+		{names: "nl bat", options: o{short: "bcdfilrsvw", long: "line-range language"}, does: readsOperands},
+		{names: "cut", options: o{short: "bcdf"}, does: readsOperands, prints: printsChangedInput},
+		{names: "sort", options: o{short: "okStT", long: "output key"}, does: readsOperands, output: "-o --output",
+			prints: printsChangedInput},
+		{names: "tr uniq envsubst", prints: printsChangedInput},
+		{names: "grep", options: grep, data: searchPatterns, does: searchesFiles, prints: printsChangedInput},
+		{names: "egrep fgrep rg", options: grep, data: searchPatterns, does: searchesFiles},
+		{names: "zgrep ag ack", options: grep, data: searchPatterns},
+		{names: "find", data: findPatterns, does: doesAsFind},
+
+		{names: "rm rmdir unlink", does: removesOperands},
+		{names: "tee", does: writesInput, prints: printsInput},
+		{names: "sponge", does: writesInput},
+		{names: "touch", options: o{short: "drt", long: "date reference"}, does: changesOperands(Write)},
+		{names: "truncate shred", options: o{short: "srn", long: "size reference"}, does: changesOperands(Alter)},
+		{names: "mv cp ln install", options: transferOptions, dryRun: "--dry-run", does: transfersOperands},
+		{names: "rsync", options: o{short: "e", long: "suffix exclude"}, dryRun: "--dry-run", does: doesAsRsync},
+		{names: "dd", does: doesAsDd},
+		{names: "curl", options: o{short: "oHdXuAFe", long: "output"}, output: "-o --output"},
+		{names: "wget", options: o{short: "O", long: "output-document"}, output: "-O --output-document"},
+		{names: "patch", options: o{short: "pidorFBz", long: "strip input directory output"}, dryRun: "--dry-run",
+			does: appliesDiff},
+		{names: "apply_patch applypatch", data: func(c *call) []word { return c.args }, does: appliesPatch},
+
+		{names: "sed gsed", options: o{short: "efl", attached: "iI", long: "expression file", bsdSuffix: true},
+			data: sedScripts, does: doesAsSed, prints: printsChangedInput},
+		{names: "perl ruby", options: o{short: "eE", attached: "iMmIFrx"}, does: doesAsPerl},
+		{names: "awk gawk", options: o{short: "fvFie", long: "file assign include source"},
+			data: awkScripts, does: doesAsAwk, prints: printsChangedInput},
+		{names: "jq yq", options: o{short: "o", long: "indent"}, data: func(c *call) []word { return c.operands },
+			does: readsLastOperand, inPlace: "-i --inplace --in-place"},
+		{names: "gofmt goimports", options: o{short: "r"}, does: readsOperands, inPlace: "-w", inFolder: "**/*.go"},
+		{names: "prettier", options: o{long: "config parser"}, does: readsOperands, inPlace: "-w --write",
+			inFolder: "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,json,jsonc,css,scss,less,html,vue,md,mdx,yml,yaml,graphql}"},
+
+		{names: "remove-item del erase rd", options: cmdlet, dryRun: "-whatif", does: removesItems},
+		{names: "rename-item", options: cmdlet, dryRun: "-whatif", does: renamesItem},
+		{names: "move-item copy-item", options: cmdlet, dryRun: "-whatif", does: transfersItems},
+		{names: "set-content add-content out-file new-item clear-content", options: cmdlet, dryRun: "-whatif",
+			does: writesItem},
+		{names: "get-content gc", options: cmdlet, does: readsItem},
+		{names: "select-string sls", options: cmdlet, data: afterOptions, does: searchesItem},
+		{names: "set-location", options: cmdlet, does: setsLocation},
+	}
+}
+
+// A trait is a class of programs. Traits can be joined with "|".
+type trait uint8
+
 const (
-	shells       = " sh bash zsh dash ksh ash fish "
-	interpreters = " python node deno bun tsx ts-node ruby irb perl php lua osascript rscript "
-	// launchers take another program as an operand.
-	launchers = " sudo doas env xargs timeout nice ionice stdbuf time exec command builtin nohup setsid busybox " +
-		"npx pnpx bunx uvx pnpm yarn bun python node watch parallel ssh "
-	databaseClients = " psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli clickhouse clickhouse-client pgcli mycli litecli " +
-		"cockroach influx cypher-shell isql trino bq "
-	otherPrograms = " git gh glab hg svn gitmem npm pip pipx uv poetry conda gem bundle composer cargo rustup go mvn gradle gradlew dotnet make cmake " +
+	isShell trait = 1 << iota
+	isInterpreter
+	isLauncher // it takes another program as an operand
+	isDatabaseClient
+	isOtherProgram
+)
+
+// The well-known programs, by trait.
+const (
+	shells       = "sh bash zsh dash ksh ash fish"
+	interpreters = "python node deno bun tsx ts-node ruby irb perl php lua osascript rscript"
+	launchers    = "sudo doas env xargs timeout nice ionice stdbuf time exec command builtin nohup setsid busybox " +
+		"npx pnpx bunx uvx pnpm yarn bun python node watch parallel ssh"
+	databaseClients = "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli clickhouse " +
+		"clickhouse-client pgcli mycli litecli cockroach influx cypher-shell isql trino bq"
+	otherPrograms = "git gh glab hg svn gitmem npm pip pipx uv poetry conda gem bundle composer cargo rustup go " +
+		"mvn gradle gradlew dotnet make cmake " +
 		"docker podman kubectl oc helm kustomize terraform tofu terragrunt pulumi ansible ansible-playbook vagrant " +
 		"aws gcloud gsutil az heroku fly flyctl vercel netlify wrangler firebase supabase " +
 		"prisma typeorm knex sequelize drizzle-kit turbo nx lerna cdk serverless " +
 		"rails rake alembic flyway pytest jest vitest playwright eslint prettier tsc ruff gofmt twine " +
-		"dropdb createdb pg_dump pg_restore mysqldump apt apt-get brew dnf yum apk pacman systemctl launchctl crontab " +
-		"rm rmdir mv cp ln mkdir touch chmod chown chgrp dd mkfs shred truncate tee cat ls cd find grep rg sed awk jq head tail tar unzip echo printf " +
-		"killall pkill su eval mount umount iptables curl wget scp rsync openssl gpg pwsh powershell remove-item "
+		"dropdb createdb pg_dump pg_restore mysqldump apt apt-get brew dnf yum apk pacman systemctl launchctl " +
+		"crontab rm rmdir mv cp ln mkdir touch chmod chown chgrp dd mkfs shred truncate tee cat ls cd find " +
+		"grep rg sed awk jq head tail tar unzip echo printf " +
+		"killall pkill su eval mount umount iptables curl wget scp rsync openssl gpg pwsh powershell remove-item"
 )
 
-// IsProgram reports whether name, in lower case, is that of a well-known program.
-func IsProgram(name string) bool {
-	name = canonicalProgram(name)
-	return listed(name, otherPrograms) || listed(name, launchers) || listed(name, shells) || listed(name, interpreters) || listed(name, databaseClients)
+// programs is filled in on first use, so that a hook with no command pays nothing for it.
+var programs struct {
+	sync.Once
+	byName map[string]*program
+	traits map[string]trait
 }
 
-func isDatabaseClient(name string) bool {
-	return listed(name, databaseClients) || strings.Contains(name, "sql") && !strings.Contains(name, ".") || strings.HasPrefix(name, "cql")
-}
-
-// canonicalProgram gives one name to the versions of a program.
-func canonicalProgram(name string) string {
-	if at := strings.IndexByte(name, '@'); at > 0 && listed(name[:at], otherPrograms) { // npx prisma@latest
-		return name[:at]
-	}
-	switch {
-	case name == "docker-compose":
-		return "docker"
-	case strings.HasPrefix(name, "p"):
-		if base := strings.TrimRight(name, "0123456789."); base == "python" || base == "pip" {
-			return base
+func loadPrograms() {
+	table := programTable()
+	programs.byName, programs.traits = make(map[string]*program, 3*len(table)), make(map[string]trait, 200)
+	for i := range table {
+		for name := range strings.FieldsSeq(table[i].names) {
+			programs.byName[name] = &table[i]
 		}
 	}
-	return name
-}
-
-// canonicalSubcommand gives one name to the spellings of a command's next word.
-// It returns "" for a word that may be left out.
-func canonicalSubcommand(command, name string) string {
-	switch command + " " + name {
-	case "npm i", "npm add", "pnpm i":
-		return "install"
-	case "npm rm", "npm remove", "npm un", "helm delete", "helm del":
-		return "uninstall"
-	case "npm run-script":
-		return "run"
-	case "docker container":
-		return ""
-	case "docker remove", "docker volume remove", "docker image remove":
-		return "rm"
-	case "kubectl delete ns", "kubectl delete namespaces":
-		return "namespace"
-	case "kubectl delete po", "kubectl delete pods":
-		return "pod"
-	case "kubectl delete deploy", "kubectl delete deployments":
-		return "deployment"
+	for i, names := range []string{shells, interpreters, launchers, databaseClients, otherPrograms} {
+		for name := range strings.FieldsSeq(names) {
+			programs.traits[name] |= isShell << i
+		}
 	}
-	return name
 }
 
-// hasWordOptions reports whether -abc is one option of a program, not three.
-func hasWordOptions(program string) bool {
-	return listed(program, " find go mvn gradle gradlew terraform tofu terragrunt java ffmpeg openssl gcc clang xcodebuild kill pkill killall pwsh powershell remove-item ")
-}
+var unknownProgram program
 
-// optionsOf describes the commands that people most often guard. An entry lists
-// the spellings of one option:
-//
-//	-f,--force            two spellings; the last is the canonical one
-//	-m,--message=         it takes a value
-//	-S,--gpg-sign?        it may have a value, in the same word
-//	-D>--delete,--force   it stands for both of these
-//	...                   the operands are a list, whose order does not matter
-//
-// A subcommand also has the options of the commands above it, except git's own.
-// An option that is not here still matches its own spelling.
-func optionsOf(command string) string {
-	switch command {
-	case "rm":
-		return "... -r,-R,--recurse,--recursive -f,--force -d,--dir -v,--verbose -i"
-	case "remove-item":
-		return "... -r,--recurse --force"
-	case "cp", "mv", "ln":
-		return "... -r,-R,--recursive -f,--force -a,--archive -s,--symbolic"
-	case "chmod", "chown", "chgrp":
-		return "... -R,--recursive"
-	case "cat", "dd", "touch", "mkdir", "rmdir", "tee", "head", "tail", "shred", "truncate":
-		return "..."
-	case "kill", "pkill", "killall":
-		return "... -9,--kill,--sigkill -f,--full"
-	case "sed":
-		return "... -i,--in-place? -e,--expression= -n,--quiet -r,-E,--regexp-extended"
-	case "rsync":
-		return "... -a,--archive -n,--dry-run -r,--recursive -e,--rsh= --del,--delete-during --delete"
-	case "curl":
-		return "... -k,--insecure -X,--request= -d,--data= -H,--header= -o,--output= -u,--user= -L,--location -s,--silent -S,--show-error -f,--fail"
-	case "make":
-		return "... -C,--directory= -f,--file= -j,--jobs? -n,--dry-run -B,--always-make"
-	case "mvn", "gradle", "gradlew", "rake":
-		return "..."
-	case "sudo":
-		return "-u,--user= -g,--group= -i,--login -s,--shell -E,--preserve-env -n,--non-interactive"
-
-	case "git":
-		return "-C,--directory= -c,--config= --git-dir= --work-tree= --namespace= -p,--paginate -P,--no-pager --bare --literal-pathspecs"
-	case "git push":
-		return "... -f,--force -d,--delete -n,--dry-run -u,--set-upstream -o,--push-option= -q,--quiet -v,--verbose"
-	case "git commit":
-		return "... -n,--no-verify -a,--all -m,--message= -F,--file= -C,--reuse-message= -c,--reedit-message= -s,--signoff -q,--quiet " +
-			"-u,--untracked-files? -S,--gpg-sign? --author= --date="
-	case "git add":
-		return "... -A,--all -f,--force -u,--update -p,--patch -n,--dry-run"
-	case "git clean":
-		return "... -f,--force -n,--dry-run -e,--exclude= -d -x -X"
-	case "git branch":
-		return "... -d,--delete -f,--force -D>--delete,--force -m,--move -M>--move,--force"
-	case "git tag":
-		return "... -d,--delete -f,--force -a,--annotate -m,--message="
-	case "git checkout":
-		return "... -f,--force -b -B"
-	case "git switch":
-		return "... -f,--force,--discard-changes -c,--create -C,--force-create"
-	case "git restore":
-		return "... -S,--staged -W,--worktree -s,--source="
-	case "git rebase":
-		return "... -i,--interactive -x,--exec="
-	case "git merge":
-		return "... -m,--message= -s,--strategy= -X,--strategy-option="
-	case "git pull":
-		return "... -r,--rebase -f,--force"
-	case "git reset":
-		return "... --hard --soft --mixed"
-	case "git rm":
-		return "... -f,--force -r -n,--dry-run"
-	case "git stash":
-		return "-m,--message= -u,--include-untracked -a,--all -q,--quiet"
-	case "git worktree":
-		return "-f,--force"
-	case "gh":
-		return "-R,--repo="
-	case "gh pr", "gh release":
-		return "-t,--title= -b,--body="
-	case "gh pr merge":
-		return "... -s,--squash -r,--rebase -m,--merge -d,--delete-branch --admin --auto"
-	case "gh api":
-		return "-X,--method= -H,--header= -f,--raw-field= -F,--field= -q,--jq="
-
-	case "npm":
-		return "-g,--global -f,--force -s,--silent -w,--workspace= --workspaces -C,--prefix= --registry= --tag="
-	case "pnpm":
-		return "-g,--global -r,--recursive -s,--silent -w,--workspace-root -F,--filter= -C,--dir="
-	case "yarn":
-		return "-s,--silent --cwd="
-	case "npm install", "npm uninstall", "pnpm install", "pnpm add", "yarn add":
-		return "... -D,--dev,--save-dev -E,--exact,--save-exact"
-	case "npm run", "pnpm run", "yarn run":
-		return "--if-present"
-	case "npx":
-		return "-y,--yes -p,--package="
-	case "pip":
-		return "-q,--quiet"
-	case "pip install":
-		return "... -U,--upgrade -r,--requirement= -e,--editable= -i,--index-url="
-
-	case "docker", "podman":
-		return "-H,--host= --context= -D,--debug"
-	case "docker rm", "docker rmi", "docker volume rm", "docker image rm", "podman rm":
-		return "... -f,--force -v,--volumes"
-	case "docker system", "docker volume", "docker image", "docker network", "docker builder":
-		return "-a,--all -f,--force --volumes"
-	case "docker run", "docker exec", "docker compose run", "docker compose exec", "podman run", "podman exec":
-		return "-i,--interactive -t,--tty -T -d,--detach -e,--env= -v,--volume= -p,--publish= -u,--user= -w,--workdir= " +
-			"--name= --net,--network= --entrypoint= --rm --privileged"
-	case "docker compose":
-		return "-f,--file= -p,--project-name= --profile= --env-file="
-	case "docker compose down":
-		return "-v,--volumes"
-	case "docker compose rm":
-		return "-f,--force -v,--volumes"
-	case "kubectl", "oc":
-		return "-n,--namespace= -A,--all-namespaces -f,--filename= -l,--selector= -o,--output= -c,--container= --context= --kubeconfig= -i,--stdin -t,--tty"
-	case "kubectl delete":
-		return "--all --force"
-	case "helm":
-		return "-n,--namespace= -f,--values= --kube-context="
-	case "terraform", "tofu":
-		return "--chdir= --var= --var-file= --target= --auto-approve --destroy"
-	case "aws":
-		return "--profile= --region= --recursive"
+// programNamed returns a program's row, which is empty if it has none.
+func programNamed(name string) *program {
+	programs.Do(loadPrograms)
+	if p := programs.byName[name]; p != nil {
+		return p
 	}
-	return ""
+	return &unknownProgram
 }
+
+// hasTrait reports whether a program, named in lower case, has any of the traits.
+func hasTrait(name string, traits trait) bool {
+	programs.Do(loadPrograms)
+	return programs.traits[canonicalProgram(name)]&traits != 0
+}
+
+// IsProgram reports whether name, in lower case, is that of a well-known program.
+func IsProgram(name string) bool { return hasTrait(name, ^trait(0)) }

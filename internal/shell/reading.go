@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A reading is a command, or a phrase, with its spelling taken out: operands in
-// order, and options as a set under their canonical names.
+// A reading is a command, or a phrase, in a form that does not depend on its spelling:
+// operands in order, and options as a set under their canonical names.
 type reading struct {
 	operands []operand
 	flags    []flag
@@ -76,7 +76,7 @@ func readCommand(command string, words []word, start int) reading {
 func (r *reader) enter(command string) {
 	r.command = command
 	r.program, _, _ = strings.Cut(command, " ")
-	r.launching = listed(r.program, launchers)
+	r.launching = hasTrait(r.program, isLauncher)
 	r.settled = false
 	r.optionsEnded = false
 }
@@ -112,9 +112,9 @@ func (r *reader) operand(w word, at int) {
 	}
 	switch {
 	case o.inList || w.role == Data:
-	case listed(o.text, " exec run x dlx foreach ssh shell "):
+	case among(o.text, "exec run x dlx foreach ssh shell"):
 		r.launching = true
-	case listed(o.text, " add install remove uninstall update upgrade why list "):
+	case among(o.text, "add install remove uninstall update upgrade why list"):
 		r.launching = false
 	}
 	r.operands = append(r.operands, o)
@@ -170,7 +170,7 @@ func (r *reader) isLong(text string) bool {
 		return true
 	}
 	if optionsOf(r.program) != "" {
-		return listed(text, " -Force -Recurse ") // in PowerShell, rm is Remove-Item
+		return among(text, "-Force -Recurse") // in PowerShell, rm is Remove-Item
 	}
 	name, _, attached := strings.Cut(text[1:], "=")
 	vowels := 0
@@ -182,7 +182,8 @@ func (r *reader) isLong(text string) bool {
 
 // takesNoValue recognises the long options that are switches in any program.
 func takesNoValue(name string) bool {
-	return strings.HasPrefix(name, "--no-") || listed(name, " --force --yes --verbose --quiet --silent --debug --json --dry-run --global --all --help ")
+	return strings.HasPrefix(name, "--no-") ||
+		among(name, "--force --yes --verbose --quiet --silent --debug --json --dry-run --global --all --help")
 }
 
 func (r *reader) valueAfter(words []word, i int, kind optionKind) (taken int) {

@@ -5,18 +5,35 @@ import (
 	"strings"
 )
 
+func doesAsSed(s *scope, c *call) {
+	files := c.afterScript("-e -f --expression --file")
+	if c.has("-i -I --in-place") {
+		s.substituteIn(files, sedScripts(c))
+	} else {
+		s.read(files...)
+	}
+}
+
+func doesAsPerl(s *scope, c *call) {
+	if c.has("-i") {
+		isOtherCode := func(w word) bool { return !strings.HasPrefix(w.text, "s") }
+		s.substituteIn(c.afterScript("-e -E"), slices.DeleteFunc(c.values("-e -E"), isOtherCode))
+	} else if c.has("-n -p") {
+		s.read(c.afterScript("-e -E")...)
+	}
+}
+
 // substituteIn records an edit in place by sed or perl, with the text that its scripts name.
 func (s *scope) substituteIn(files, scripts []word) {
 	var removed, added strings.Builder
 	for _, script := range scripts {
 		sedText(script.text, &removed, &added)
 	}
-	for _, i := range s.change(Alter, files...) {
-		if s.spend(removed.Len() + added.Len()) {
-			s.effects.Changes[i].Removed = removed.String()
-			s.effects.Changes[i].Added = added.String()
-		}
+	change := Change{Op: Alter}
+	if s.spend(len(files) * (removed.Len() + added.Len())) {
+		change.Removed, change.Added = removed.String(), added.String()
 	}
+	s.change(change, files...)
 }
 
 // sedText collects the text in the commands s/old/new/, /old/d, and a, i or c
@@ -35,7 +52,9 @@ func sedText(script string, removed, added *strings.Builder) {
 			replacement, rest = delimited(rest, delimiter)
 			removed.WriteString(old + "\n")
 			// The replacement keeps the old text where it says &, \1 or $1.
-			if strings.Contains(replacement, "&") || strings.Contains(script[:len(script)-len(rest)], `\1`) || strings.Contains(replacement, "$1") {
+			written := script[:len(script)-len(rest)]
+			if strings.Contains(replacement, "&") || strings.Contains(written, `\1`) ||
+				strings.Contains(replacement, "$1") {
 				added.WriteString(old + "\n")
 			}
 			added.WriteString(replacement + "\n")
@@ -72,19 +91,4 @@ func delimited(s string, delimiter byte) (text, rest string) {
 		out.WriteByte(c)
 	}
 	return out.String(), ""
-}
-
-func sedArguments(words []word) arguments {
-	return optionSpec{short: "efl", attached: "iI", long: "expression file"}.parse(withoutBSDSuffix(words))
-}
-
-// withoutBSDSuffix drops the backup suffix that macOS's sed wants after -i.
-func withoutBSDSuffix(words []word) []word {
-	for i := 1; i < len(words); i++ {
-		option, suffix := words[i-1].value, words[i].value
-		if strings.HasPrefix(option, "-") && strings.HasSuffix(option, "i") && (suffix == "" || suffix[0] == '.' && !strings.Contains(suffix, "/") && i < len(words)-2) {
-			return slices.Concat(words[:i], words[i+1:])
-		}
-	}
-	return words
 }

@@ -42,12 +42,15 @@ var fileCases = []struct{ command, edits, reads string }{
 	{`head -n 5 a; tail -20 b; nl -ba c; rg -n -g '*.go' todo d; grep -e x e; diff <(cat f) g`, "", "a,b,c,d,e,f,g"},
 	{`Remove-Item -Recurse -Force db\a,b; Set-Content -Path c -Value x; "x" | Out-File d -Encoding utf8; Get-Content .\e; Select-String x f`, "db/a,b,c,d", "e,f"},
 	{`ssh box 'rm a; cat b' > c; docker exec web rm d`, "c", ""},
+	{`rm db/$(printf %03d $N).sql db/$(printf %03d 7).sql`, "db/*.sql,db/007.sql", ""},
 	{`F="a b"; rm $F "$(echo c)"`, "a,b,c", ""},
 	{"touch db/x" + strings.Repeat("{a,b,c,d}", 14) + ".sql", "db/x*.sql", ""},
 	{`rm {08..10}.sql {c..a} {1..5..4} x{,.bak} {"a b",c{d,e}} '{f,g}' {h}`, "08.sql,09.sql,10.sql,c,b,a,1,5,x,x.bak,a b,cd,ce,{f,g},{h}", ""},
 	{`for i in {1..9000000000000000000}; do touch a$i; done`, "a[0-9]*", ""},
 	{`find . -name .git -prune -o \( -name a -o -name b \) -delete; find . -path './t/*.c' -delete; find d -type d -empty -delete`, "**/a,**/b,t/**/*", ""},
-	{`rsync -a a/ b/; rsync -a c d/`, "b,d/c", ""},
+	{`rsync -a a/ b/; rsync -rt -e ssh c d/`, "b,d/c", ""},
+	{`rm $'\x61' ~/{b,c}; touch d{9223372036854775806..9223372036854775807}`, "a,/home/dev/b,/home/dev/c,d[0-9]*", ""},
+	{`if ($ok) { Set-Location db; Remove-Item "a (1)"; Move-Item b -Destination c -WhatIf }; Get-Date > d`, "db/a (1),db/d", ""},
 	{`for f in a b; do mv $f $f.old; done; for d in x y; do (cd $d; rm z); done`, "a,a.old,b,b.old,x/z,y/z", ""},
 	{`date > /dev/shm/a 2> /dev/stderr`, "/dev/shm/a", ""},
 	{`rm app/\[id\]/a\ b.tsx`, "app/[id]/a b.tsx", ""},
@@ -108,6 +111,9 @@ func TestLargeCommandsAreFollowedToTheEnd(t *testing.T) {
 		"scripts":       strings.Repeat("eval ", 40) + "rm -rf db/x",
 		"parts":         `sh -c "` + numbered("echo $V#; ", 1000) + `rm -rf db/x"`,
 		"roots":         "find " + numbered("d# ", 1000) + "-exec rm -rf db/x +",
+		"appends":       numbered("echo a line of the script, number # >> s.sh\n", 5000) + "echo rm -rf db/x >> s.sh; sh s.sh",
+		"subshells":     numbered("V#=a; ", 5000) + "F=db/x; " + strings.Repeat("(A=b); ", 5000) + "(B=c; rm -rf $F)",
+		"one list":      strings.Repeat("true && ", 100_000) + strings.Repeat("cat | ", 1000) + "rm -rf db/x",
 		"commands":      numbered("touch f#\n", 20_000) + "rm -rf db/x",
 		"script file":   "cat > s.sh <<EOF\n" + strings.Repeat("echo some long line of text\n", 20_000) + "rm -rf db/x\nEOF\ncat s.sh | sh",
 	} {
@@ -123,6 +129,8 @@ func TestALimitThatIsReachedIsReported(t *testing.T) {
 	for name, command := range map[string]string{
 		"loops":    manyWords,
 		"braces":   "rm " + strings.Repeat("{a,b}", 100),
+		"ranges":   "rm " + strings.Repeat("{1..1}", 20_000),
+		"widths":   "printf " + strings.Repeat("%999999s", 1000) + " > a",
 		"doubling": "x=a; " + strings.Repeat("x=$x$x; ", 100) + "rm $x",
 		"scripts":  strings.Repeat("eval ", 100) + "rm a",
 		"brackets": strings.Repeat("( ", 3000) + "rm a" + strings.Repeat(" )", 3000),
@@ -140,15 +148,29 @@ func BenchmarkParseManyWords(b *testing.B) {
 	}
 }
 
+// The time for each byte should be about the same at both sizes.
+func BenchmarkParseDenseScript(b *testing.B) {
+	for _, lines := range []int{2000, 20_000} {
+		script := numbered("echo a# > b#; cd d && grep -n x f# | sort >> out; cd ..\n", lines)
+		b.Run(strconv.Itoa(lines), func(b *testing.B) {
+			b.SetBytes(int64(len(script)))
+			for b.Loop() {
+				Parse(script, "/p")
+			}
+		})
+	}
+}
+
 func TestChanges(t *testing.T) {
 	for command, want := range map[string][]Change{
-		`echo one > a; echo two >> a; date > b 2> c`:   {{Path: "/p/a", Op: Replace, Added: "one\n"}, {Path: "/p/a", Op: Write, Added: "two\n"}, {Path: "/p/b", Op: Write}, {Path: "/p/c", Op: Write}},
-		"cat <<'EOF' | tee -a a\nx\nEOF":               {{Path: "/p/a", Op: Write, Added: "x\n"}},
-		`printf '%s\n' x y > a; rm a`:                  {{Path: "/p/a", Op: Replace, Added: "x\ny\n"}, {Path: "/p/a", Op: Remove, Reach: NoFiles}},
-		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`: {{Path: "/p/a", Op: Alter, Removed: "a.b\nold\n", Added: "c\nnew\n"}},
-		`date > a/$X; cp b/*.c a/; touch *.c`:          {{Path: "/p/a/*", Op: Write, Vague: true}, {Path: "/p/a/*.c", Op: Write, Vague: true, Source: "/p/b/*.c"}, {Path: "/p/*.c", Op: Write}},
-		`git checkout main -- a; git restore b`:        {{Path: "/p/a", Op: Write, From: "main"}, {Path: "/p/b", Op: Alter, From: "HEAD", Reach: Uncommitted}},
-		`git mv a b`:                                   {{Path: "/p/a", Op: Remove}, {Path: "/p/b", Op: Write, IfFolder: "a", Source: "/p/a"}},
+		`echo one > a; echo two >> a; date > b 2> c`:    {{Path: "/p/a", Op: Replace, Added: "one\n"}, {Path: "/p/a", Op: Write, Added: "two\n"}, {Path: "/p/b", Op: Write}, {Path: "/p/c", Op: Write}},
+		"cat <<'EOF' | tee -a a\nx\nEOF":                {{Path: "/p/a", Op: Write, Added: "x\n"}},
+		`printf '%s\n' x y > a; rm a`:                   {{Path: "/p/a", Op: Replace, Added: "x\ny\n"}, {Path: "/p/a", Op: Remove, Reach: NoFiles}},
+		`sed -i -e 's|a\.b|c|g; /old/d' -e '3i new' a`:  {{Path: "/p/a", Op: Alter, Removed: "a.b\nold\n", Added: "c\nnew\n"}},
+		`date > a/$X; cp b/*.c a/; touch *.c`:           {{Path: "/p/a/*", Op: Write, Vague: true}, {Path: "/p/a/*.c", Op: Write, Vague: true, Source: "/p/b/*.c"}, {Path: "/p/*.c", Op: Write}},
+		`git checkout main -- a; git restore b`:         {{Path: "/p/a", Op: Write, From: "main"}, {Path: "/p/b", Op: Alter, From: "HEAD", Reach: Uncommitted}},
+		`printf '%3s%%\x41\n' x > a; printf '%q' y > b`: {{Path: "/p/a", Op: Replace, Added: "  x%A\n"}, {Path: "/p/b", Op: Write, Added: "%qy"}},
+		`git mv a b`: {{Path: "/p/a", Op: Remove}, {Path: "/p/b", Op: Write, IfFolder: "a", Source: "/p/a"}},
 		"git apply <<'EOF'\n--- a/a\n+++ b/a\n@@\n-x\n+y\n z\n--- a/b\n+++ /dev/null\n-w\nEOF": {{Path: "/p/a", Op: Alter, Removed: "x\n", Added: "y\n"}, {Path: "/p/b", Op: Remove, Removed: "w\n"}},
 		"apply_patch '" + samplePatch + "'": {
 			{Path: "/p/a.go", Op: Remove}, {Path: "/p/b.go", Op: Write, Added: "*** Add File: text\n"}, {Path: "/p/my c.go", Op: Replace, Added: "x\n"}, {Path: "/abs/d.go", Op: Remove},
@@ -173,7 +195,9 @@ func FuzzPhrase(f *testing.F) {
 		if hidden := HideCommands(command); len(hidden) != len(command) {
 			t.Errorf("offsets moved in %q", hidden)
 		}
-		LooksLikeCommand(text)
+		if phrase.NamesProgram() && !LooksLikeCommand(text) && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz -") == "" {
+			t.Errorf("%q names a program, yet does not look like a command", text)
+		}
 	})
 }
 
@@ -198,9 +222,9 @@ func TestCommands(t *testing.T) {
 	}
 }
 
-func TestSubjects(t *testing.T) {
+func TestStatements(t *testing.T) {
 	var got []string
-	for _, subject := range Parse("curl x|sudo sh 2>&1 && cat >a <<EOF\nsecret\nEOF", "/p").Subjects {
+	for _, subject := range Parse("curl x|sudo sh 2>&1 && cat >a <<EOF\nsecret\nEOF", "/p").Statements {
 		got = append(got, subject.String())
 	}
 	if want := []string{"curl x", "sh", "curl x | sudo sh 2>&1", "cat", "cat > a << EOF"}; !slices.Equal(got, want) {

@@ -2,9 +2,10 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"mvdan.cc/sh/v3/expand"
 )
 
 // A stream is the text in a pipe or a redirection, as far as that is known:
@@ -45,166 +46,119 @@ func known(text string) string { return strings.ReplaceAll(text, unknown, "") }
 
 // content returns what the command line has written to a file, or unknown.
 func (s *scope) content(file word) string {
-	if file.output != "" {
-		return file.output
-	}
 	if text, ok := s.contents[s.resolve(file)]; ok && s.spend(len(text)) {
-		return text
+		return string(text)
 	}
 	return unknown
 }
 
-// redirect applies a statement's redirections and returns them for display.
-// Call finish after the statement, to undo them and record what was written.
-func (s *scope) redirect(redirects []*syntax.Redirect) (shown []string, finish func()) {
-	if len(redirects) == 0 {
-		return nil, func() {}
+// fill gives changes the text of the stream that is written to their files.
+func (s *scope) fill(indexes []int, text string, appends bool) {
+	added := known(text)
+	for _, i := range indexes {
+		if !s.spend(len(text)) {
+			return
+		}
+		change := &s.effects.Changes[i]
+		change.Added = added
+		if appends {
+			s.contents[change.Path] = append(s.contents[change.Path], text...)
+			continue
+		}
+		s.contents[change.Path] = []byte(text)
+		if added == text {
+			change.Op = Replace
+		}
 	}
-	stdin, stdout := s.stdin, s.stdout
-	var filled []int // the changes that take the output
-	appends := false
-	for _, r := range redirects {
-		target := s.word(r.Word)
-		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc:
-			s.stdin = streamOf(s.heredoc(r))
-		case syntax.WordHdoc:
-			s.stdin = streamOf(target.text + "\n")
-		case syntax.RdrIn:
-			s.read(target)
-			s.stdin = streamOf(s.content(target))
-		case syntax.DplIn:
-		case syntax.DplOut:
-			if strings.Trim(target.text, "0123456789-") != "" {
-				s.change(Write, target)
-			}
+}
+
+func printsNothing(*scope, *call) {}
+
+func printsInput(s *scope, c *call) { s.print(c.input) }
+
+// printsChangedInput is for a filter, whose output is mostly the text that it was given.
+func printsChangedInput(s *scope, c *call) { s.print(unknown + c.input) }
+
+func printsFiles(s *scope, c *call) {
+	files := c.operands
+	if len(files) == 0 {
+		files = []word{plainWord("-")}
+	}
+	for _, file := range files {
+		switch {
+		case file.value != "-":
+			s.print(s.content(file))
+		case s.stdin == nil:
+			s.print(unknown)
 		default:
-			changes := s.change(Write, target)
-			if r.N == nil || r.N.Value == "1" {
-				s.stdout = new(stream)
-				filled = changes
-				appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll
-			}
-		}
-		shown = append(shown, showRedirect(r, target))
-	}
-	return shown, func() {
-		if s.stdout != stdout {
-			s.fill(filled, s.stdout.read(), appends)
-		}
-		s.stdin, s.stdout = stdin, stdout
-	}
-}
-
-func showRedirect(r *syntax.Redirect, target word) string {
-	operator := r.Op.String()
-	if r.N != nil {
-		operator = r.N.Value + operator
-	}
-	switch r.Op {
-	case syntax.DplOut, syntax.DplIn:
-		return operator + target.display()
-	case syntax.WordHdoc:
-		return operator // its text is judged with the command that reads it
-	}
-	return operator + " " + target.display()
-}
-
-func (s *scope) heredoc(r *syntax.Redirect) string {
-	if r.Hdoc == nil {
-		return ""
-	}
-	s.within(r.Hdoc)
-	var text strings.Builder
-	for _, part := range r.Hdoc.Parts {
-		if literal, ok := part.(*syntax.Lit); ok {
-			text.WriteString(literal.Value)
-		} else {
-			text.WriteString(s.written(part))
+			s.print(c.input)
 		}
 	}
-	return text.String()
 }
 
-// output prints what a command would, given its input.
-func (s *scope) output(name string, args []word, input string) {
-	if s.stdout == nil {
-		return
-	}
-	switch name {
-	case "echo", "write-output":
-		s.print(echo(args))
-	case "printf":
-		s.print(s.printf(args))
-	case "cat":
-		files := optionSpec{}.parse(args).operands
-		if len(files) == 0 {
-			files = []word{plainWord("-")}
-		}
-		for _, file := range files {
-			if file.value != "-" {
-				s.print(s.content(file))
-			} else if s.stdin == nil {
-				s.print(unknown)
-			} else {
-				s.print(input)
-			}
-		}
-	case "tee":
-		s.print(input)
-	case "grep", "sed", "awk", "tr", "sort", "uniq", "head", "tail", "cut", "envsubst":
-		s.print(unknown + input) // changed, but mostly the same text
-	case "cd", "true", ":":
-	default:
-		s.print(unknown)
-	}
-}
-
-// echoOptions counts the options before echo's text.
-func echoOptions(args []word) int {
-	n := 0
-	for n < len(args) && isOption(args[n].text) && strings.Trim(args[n].text[1:], "neE") == "" {
-		n++
-	}
-	return n
-}
-
-func echo(args []word) string {
-	text := echoOptions(args)
-	if strings.Contains(joinText(args[:text]), "e") {
-		return lineBreaks(printed(args[text:])) + "\n"
-	}
-	return printed(args[text:]) + "\n"
-}
-
-// printf fills in %s and the like, and uses the format again while arguments remain.
-func (s *scope) printf(args []word) string {
-	if len(args) > 0 && args[0].text == "--" {
+// echoed returns the arguments after echo's options.
+func echoed(c *call) []word {
+	args := c.args
+	for len(args) > 0 && isOption(args[0].text) && strings.Trim(args[0].text[1:], "neE") == "" {
 		args = args[1:]
 	}
-	if len(args) == 0 {
-		return ""
+	return args
+}
+
+func printsAsEcho(s *scope, c *call) {
+	words := echoed(c)
+	text := printed(words)
+	if strings.Contains(joinText(c.args[:len(c.args)-len(words)]), "e") {
+		text = withoutEscapes(text)
 	}
-	format := lineBreaks(printed(args[:1]))
-	parts := strings.Split(format, "%")
-	args = args[1:]
-	var out strings.Builder
-	for {
-		out.WriteString(parts[0])
-		for _, part := range parts[1:] {
-			if len(args) > 0 {
-				out.WriteString(printed(args[:1]))
-				args = args[1:]
-			}
-			out.WriteString(part[min(1, len(part)):])
+	s.print(text + "\n")
+}
+
+// withoutEscapes turns \n, \x41 and the like into what they stand for.
+func withoutEscapes(text string) string {
+	text, _, _ = expand.Format(&expand.Config{}, text, nil) // without arguments it cannot fail
+	return text
+}
+
+// printsAsPrintf uses the format again while arguments remain. If it cannot, it
+// prints the format and the arguments as they stand.
+func printsAsPrintf(s *scope, c *call) {
+	words := c.args
+	if len(words) > 0 && words[0].text == "--" {
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		return
+	}
+	format, args := printed(words[:1]), make([]string, len(words)-1)
+	for i := range args {
+		args[i] = printed(words[i+1 : i+2])
+	}
+	if strings.Contains(strings.Join(args, ""), unknown) {
+		s.print(unknown) // %d would turn it into a 0
+	}
+	for cost := len(format) + padding(format); s.spend(cost); {
+		text, used, err := expand.Format(&expand.Config{}, format, args)
+		if err != nil {
+			break
 		}
-		if len(args) == 0 || len(parts) == 1 {
-			return out.String()
-		}
-		if !s.spend(len(format)) {
-			return out.String() + printed(args)
+		s.print(text)
+		if args = args[used:]; used == 0 || len(args) == 0 {
+			return
 		}
 	}
+	s.print(unknown + withoutEscapes(format) + strings.Join(args, " "))
+}
+
+// padding returns the most bytes that the widths in a format can add.
+func padding(format string) (size int) {
+	for _, directive := range strings.Split(format, "%")[1:] {
+		directive = strings.TrimLeft(directive, "+- ")
+		digits := len(directive) - len(strings.TrimLeft(directive, "0123456789"))
+		width, _ := strconv.ParseUint(directive[:digits], 10, 24) // too many give the largest
+		size += int(width)
+	}
+	return size
 }
 
 // printed joins words as they were written, and marks the result if any is not fully known.
@@ -213,8 +167,4 @@ func printed(words []word) string {
 		return unknown + joinText(words)
 	}
 	return joinText(words)
-}
-
-func lineBreaks(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, `\n`, "\n"), `\t`, "\t")
 }

@@ -21,12 +21,11 @@ type word struct {
 	value string // may hold unknown
 	text  string // with the expansions that are unknown as they were written
 
-	at          int  // its index in its command
-	role        Role // of the last roleSize bytes of text: "--message=a b" is not all data
+	at          int // its index in its command
 	roleSize    int
-	output      string // for <(...), what it prints
-	substitutes bool   // text holds a command substitution as it was written
-	verbatim    bool   // it is displayed without quotes
+	role        Role // of the last roleSize bytes of text: "--message=a b" is not all data
+	substitutes bool // text holds a command substitution as it was written
+	verbatim    bool // it is displayed without quotes
 	isOperator  bool
 }
 
@@ -35,6 +34,24 @@ func plainWord(s string) word { return word{value: s, text: s} }
 func (w word) from(offset int) word {
 	return word{value: w.value[min(offset, len(w.value)):], text: w.text[min(offset, len(w.text)):], at: w.at}
 }
+
+func joinText(words []word) string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.text
+	}
+	return strings.Join(texts, " ")
+}
+
+func valuesOf(words []word) []string {
+	values := make([]string, len(words))
+	for i, w := range words {
+		values[i] = w.value
+	}
+	return values
+}
+
+func tail(words []word) []word { return words[min(1, len(words)):] }
 
 func (w word) isAllData() bool { return w.role == Data && w.roleSize == len(w.text) }
 
@@ -51,16 +68,14 @@ func (w word) display() string {
 
 // words returns the arguments that a list stands for, and walks the commands inside them.
 func (s *scope) words(list []*syntax.Word) []word {
-	var words []word
+	words := make([]word, 0, len(list))
 	for _, w := range list {
 		braced := *w // SplitBraces changes its argument, and a loop comes here again
 		switch {
 		case isBareExpansion(w):
 			words = append(words, s.split(s.word(w))...)
 		case syntax.SplitBraces(&braced):
-			for _, alternative := range s.alternatives(braced.Parts) {
-				words = append(words, withHome(w, alternative))
-			}
+			words = append(words, s.alternatives(&braced)...)
 		default:
 			words = append(words, s.word(w))
 		}
@@ -94,19 +109,23 @@ func (s *scope) split(w word) []word {
 }
 
 // word returns what w expands to, braces aside, and walks the commands inside it.
-func (s *scope) word(w *syntax.Word) word { return withHome(w, s.expand(w.Parts, false)) }
-
-// withHome fills in the "~" that a word was written with.
-func withHome(written *syntax.Word, w word) word {
-	if first, ok := written.Parts[0].(*syntax.Lit); ok && (first.Value == "~" || strings.HasPrefix(first.Value, "~/")) {
-		if home, err := os.UserHomeDir(); err == nil {
-			w.value = strings.ReplaceAll(home, `\`, "/") + strings.TrimPrefix(w.value, "~")
+func (s *scope) word(written *syntax.Word) word {
+	w := s.expand(written.Parts, false)
+	if w.value == "~" || strings.HasPrefix(w.value, "~/") {
+		if first, ok := written.Parts[0].(*syntax.Lit); ok && strings.HasPrefix(first.Value, "~") {
+			w.value = cmp.Or(homeDir(), "~") + w.value[1:]
 		}
 	}
 	return w
 }
 
-// expand joins what the parts of a word stand for.
+func homeDir() string {
+	home, _ := os.UserHomeDir()
+	return strings.ReplaceAll(home, `\`, "/")
+}
+
+// expand joins what the parts of a word stand for. mvdan's own expansion does not
+// serve here: it has no way to leave a part unknown, and it looks users up on the disk.
 func (s *scope) expand(parts []syntax.WordPart, quoted bool) word {
 	pieces := make([]word, len(parts))
 	for i, part := range parts {
@@ -114,17 +133,20 @@ func (s *scope) expand(parts []syntax.WordPart, quoted bool) word {
 		case *syntax.Lit:
 			pieces[i] = plainWord(unescape(part.Value, quoted))
 		case *syntax.SglQuoted:
-			text := part.Value
-			if decoded, err := strconv.Unquote(`"` + text + `"`); part.Dollar && err == nil {
-				text = decoded
+			pieces[i] = plainWord(part.Value)
+			if part.Dollar {
+				pieces[i] = plainWord(known(withoutEscapes(part.Value)))
 			}
-			pieces[i] = plainWord(text)
 		case *syntax.DblQuoted:
 			pieces[i] = s.expand(part.Parts, true)
 		case *syntax.CmdSubst:
 			pieces[i] = s.substituteOutput(part)
 		case *syntax.ProcSubst:
-			pieces[i] = word{value: unknown, text: s.written(part), output: s.capture(part), substitutes: true}
+			// As in the shell, it stands for a file that holds what it prints.
+			output := s.capture(part)
+			file := "/dev/fd/" + strconv.Itoa(len(s.contents))
+			s.contents[file] = []byte(output)
+			pieces[i] = word{value: file, text: s.written(part), substitutes: true}
 		default:
 			s.within(part)
 			pieces[i] = s.substitute(s.written(part))
@@ -144,7 +166,7 @@ func joined(pieces ...word) (w word) {
 			value.WriteString(piece.value)
 		}
 		text.WriteString(piece.text)
-		w.output, w.substitutes = piece.output, w.substitutes || piece.substitutes
+		w.substitutes = w.substitutes || piece.substitutes
 	}
 	w.value, w.text = value.String(), text.String()
 	return w
@@ -167,7 +189,7 @@ func (s *scope) substituteOutput(part *syntax.CmdSubst) word {
 // substitute returns the value of an expansion, given as it was written.
 func (s *scope) substitute(written string) word {
 	name := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(written, "$"), "{"), "}")
-	if value, set := s.vars[name]; set && s.spend(len(value)) {
+	if value, set := s.lookUpVar(name); set && s.spend(len(value)) {
 		return word{value: value, text: strings.ReplaceAll(value, unknown, written)}
 	}
 	value := ""
@@ -175,8 +197,7 @@ func (s *scope) substitute(written string) word {
 	case "PWD", "(pwd)", "`pwd`":
 		value = s.dir
 	case "HOME":
-		home, _ := os.UserHomeDir()
-		value = strings.ReplaceAll(home, `\`, "/")
+		value = homeDir()
 	case "CLAUDE_PROJECT_DIR", "(git rev-parse --show-toplevel)":
 		value = s.startDir // agents nearly always start there
 	}
@@ -211,6 +232,3 @@ func unescape(s string, quoted bool) string {
 	}
 	return out.String()
 }
-
-func isLetter(c byte) bool       { return c|0x20 >= 'a' && c|0x20 <= 'z' }
-func isAlphanumeric(c byte) bool { return isLetter(c) || c >= '0' && c <= '9' }

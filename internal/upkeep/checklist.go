@@ -113,7 +113,7 @@ func guardsLine(settings *rules.Settings, say templates.Messages) string {
 	guards := map[string]bool{
 		"close": g.Close, "record": g.Record, "task": g.Task, "sizes": g.Sizes, "lint": g.Lint,
 		"subagents": g.Subagents, "models": g.Models, "selfcheck": g.Selfcheck, "conflict": g.Conflict,
-		"teammates": settings.Teammates.Guard,
+		"teammates": settings.Guard.Teammates,
 	}
 	var on, off []string
 	for _, name := range slices.Sorted(maps.Keys(guards)) {

@@ -61,7 +61,7 @@ func try(c *call) (tryReply, error) {
 	if err := c.decode(&t); err != nil {
 		return tryReply{}, err
 	}
-	trigger, known := rules.TriggerNamed(t.On)
+	trigger, known := rules.KindNamed(t.On)
 	if !known {
 		return tryReply{}, badRequest("on: %q is not prompt, read, edit, command or error", t.On)
 	}

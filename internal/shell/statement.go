@@ -6,13 +6,13 @@ import (
 )
 
 // A Role says what a part of a command is to the program that gets it.
-type Role int
+type Role uint8
 
 // The roles.
 const (
 	Plain  Role = iota
 	Data        // text that is not run: a message, a search pattern, echoed text
-	Script      // text that is run, and whose commands are subjects of their own
+	Script      // text that is run, and whose commands are statements of their own
 )
 
 // A Piece is a stretch of a command's text that has one role.
@@ -21,15 +21,15 @@ type Piece struct {
 	Role Role
 }
 
-// A Subject is one simple command, without its wrappers, or one pipeline with
+// A Statement is one simple command, without its wrappers, or one pipeline with
 // its wrappers and redirections.
-type Subject struct {
+type Statement struct {
 	// Pieces, joined, are the command with single spaces and as few quotes as possible.
 	Pieces []Piece
 	// Input is what it is fed, if that is code (Plain) or a message (Data).
 	Input Piece
 	// Via is the command, such as ssh or docker exec, that runs this one, or nil.
-	Via *Subject
+	Via *Statement
 	// Dir is the folder that it runs in, or that git is pointed at; "" if that is unknown.
 	Dir string
 
@@ -41,23 +41,26 @@ type Subject struct {
 // quoted argument of a program that we do not know.
 type code struct{ text, lower string }
 
-// String returns the subject's text.
-func (sub *Subject) String() string {
+// String returns the statement's text.
+func (st *Statement) String() string {
+	if len(st.Pieces) == 1 {
+		return st.Pieces[0].Text
+	}
 	var text strings.Builder
-	for _, piece := range sub.Pieces {
+	for _, piece := range st.Pieces {
 		text.WriteString(piece.Text)
 	}
 	return text.String()
 }
 
-func (sub *Subject) addCode(text string) {
+func (st *Statement) addCode(text string) {
 	if text != "" {
-		sub.code = append(sub.code, code{text, strings.ToLower(text)})
+		st.code = append(st.code, code{text, strings.ToLower(text)})
 	}
 }
 
-// write sets the subject's text, and keeps the words that may hold code.
-func (sub *Subject) write(words []word) {
+// write sets the statement's text, and keeps the words that may hold code.
+func (st *Statement) write(words []word) {
 	var plain strings.Builder
 	for i, w := range words {
 		if i > 0 {
@@ -67,15 +70,15 @@ func (sub *Subject) write(words []word) {
 		role, start := w.roleIn(shown)
 		plain.WriteString(shown[:start])
 		if start < len(shown) {
-			sub.Pieces = append(sub.Pieces, Piece{plain.String(), Plain}, Piece{shown[start:], role})
+			st.Pieces = append(st.Pieces, Piece{plain.String(), Plain}, Piece{shown[start:], role})
 			plain.Reset()
 		}
 		if role == Plain && !w.isOperator && strings.ContainsAny(w.text, " \t\n;(") {
-			sub.addCode(withoutName(w.text))
+			st.addCode(withoutName(w.text))
 		}
 	}
 	if plain.Len() > 0 {
-		sub.Pieces = append(sub.Pieces, Piece{plain.String(), Plain})
+		st.Pieces = append(st.Pieces, Piece{plain.String(), Plain})
 	}
 }
 
@@ -88,9 +91,9 @@ func (w word) roleIn(shown string) (Role, int) {
 		}
 		return w.role, start
 	}
-	if w.substitutes {
+	if w.substitutes && strings.ContainsAny(w.text[len(w.text)-1:], ")`") {
 		for _, opening := range []string{"$(", "<(", "`"} {
-			if i := strings.Index(shown, opening); i >= 0 && !strings.ContainsAny(shown[:i], " \n") && strings.ContainsAny(w.text[len(w.text)-1:], ")`") {
+			if i := strings.Index(shown, opening); i >= 0 && !strings.ContainsAny(shown[:i], " \n") {
 				return Script, i + len(opening)
 			}
 		}
@@ -116,18 +119,16 @@ type pipeline struct {
 	runUpTo  int // the words of shown before this have been through markAsRun
 }
 
-func (p *pipeline) show(words ...word) { p.shown = append(p.shown, words...) }
-
 func (p *pipeline) add(command []word) {
 	if len(command) > 0 {
-		p.show(command...)
+		p.shown = append(p.shown, command...)
 		p.commands = append(p.commands, command)
 	}
 }
 
 func (p *pipeline) operators(texts ...string) {
 	for _, text := range texts {
-		p.show(word{text: text, verbatim: true, isOperator: true})
+		p.shown = append(p.shown, word{text: text, verbatim: true, isOperator: true})
 	}
 }
 
@@ -146,13 +147,13 @@ func (s *scope) addPipeline(p *pipeline) {
 	if len(p.shown) == 0 {
 		return
 	}
-	sub := &Subject{Via: s.via, Dir: s.dir, commands: p.commands}
-	sub.write(p.shown)
-	if n := len(s.effects.Subjects); n > 0 {
-		last := s.effects.Subjects[n-1]
-		if last.Via == sub.Via && slices.Equal(last.Pieces, sub.Pieces) {
+	st := &Statement{Via: s.via, Dir: s.dir, commands: p.commands}
+	st.write(p.shown)
+	if n := len(s.effects.Statements); n > 0 {
+		last := s.effects.Statements[n-1]
+		if last.Via == st.Via && slices.Equal(last.Pieces, st.Pieces) {
 			return
 		}
 	}
-	s.effects.Subjects = append(s.effects.Subjects, sub)
+	s.effects.Statements = append(s.effects.Statements, st)
 }
