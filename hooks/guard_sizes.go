@@ -12,9 +12,9 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/glob"
+	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
-	"gitmem/internal/upkeep"
 	"gitmem/rules"
 	"gitmem/store"
 )
@@ -52,8 +52,8 @@ func (e *event) checkCoreSize(data []byte) {
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; over(lines, core.MaxLines) {
 		e.notify("size.core_lines", "size", lines, "limit", core.MaxLines)
 	}
-	if core.Budget > 0 && len(text) > upkeep.CoreMaxBytes {
-		e.notify("size.core_bytes", "size", len(text), "limit", upkeep.CoreMaxBytes)
+	if core.Budget > 0 && len(text) > catalog.CoreMaxBytes {
+		e.notify("size.core_bytes", "size", len(text), "limit", catalog.CoreMaxBytes)
 	}
 }
 

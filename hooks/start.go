@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/client/setup"
-	"gitmem/internal/importer"
+	"gitmem/internal/importer/watch"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
@@ -73,7 +73,7 @@ func nameStoreTrouble(e *event) error {
 
 // nameChangedSources says, once, that imported files have changed since.
 func nameChangedSources(e *event) error {
-	changed, err := importer.NewlyChanged(e.memory.Store, e.project.Root)
+	changed, err := watch.NewlyChanged(e.memory.Local(), e.project.Root)
 	if len(changed) > 0 {
 		e.notify("start.sources_changed", "files", e.say.List(changed))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gitmem/internal/importer"
+	"gitmem/internal/importer/watch"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/textutil"
@@ -117,7 +118,7 @@ func (e *env) printChangedSources(m *memory.Memory) {
 	if m.Project == nil {
 		return
 	}
-	if changed := importer.Changed(m.Store, m.Project.Root); len(changed) > 0 {
+	if changed := watch.Changed(m.Local(), m.Project.Root); len(changed) > 0 {
 		e.printf("Changed since their import; `gitmem import PATH` brings the lessons up to date:\n")
 		e.printSome(changed)
 	}

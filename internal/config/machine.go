@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/git"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
 )
@@ -77,7 +78,7 @@ func Read(ctx context.Context, p *project.Project, storeDir string, state local.
 // not be in a project. It runs git.
 func ReadForUser(ctx context.Context) *Machine { return Read(ctx, nil, "", "") }
 
-func parse(entries []project.Setting) *Machine {
+func parse(entries []git.Setting) *Machine {
 	m := Defaults()
 	for _, s := range Settings() {
 		var values []string

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"gitmem/internal/project"
+	"gitmem/internal/git"
 )
 
 func TestABadValueSpoilsOnlyItsOwnSetting(t *testing.T) {
-	m := parse([]project.Setting{
+	m := parse([]git.Setting{
 		{Key: "gitmem.autosync", Value: "maybe"},
 		{Key: "gitmem.autosync", Value: "yes"},
 		{Key: "gitmem.synctimeout", Value: "90"},

@@ -61,12 +61,10 @@ func (r Runner) CachedSettings(ctx context.Context, q ConfigQuery) ([]Setting, e
 }
 
 func (r Runner) askConfig(ctx context.Context, q ConfigQuery) (configAnswer, error) {
-	list := []string{"config", "--list", "-z", "--show-origin"}
-	out, err := r.Run(ctx, nil, list...)
+	config, origins, err := r.listConfig(ctx)
 	if err == nil && q.Override != "" {
-		var more []byte
-		more, err = r.Run(ctx, nil, append(list, "--file", q.Override)...)
-		out = append(out, more...)
+		more, moreOrigins, moreErr := r.listConfig(ctx, "--file", q.Override)
+		config, origins, err = append(config, more...), append(origins, moreOrigins...), moreErr
 	}
 	answer := configAnswer{Files: q.usualFiles()}
 	dependOn := func(dir, file string) {
@@ -79,25 +77,21 @@ func (r Runner) askConfig(ctx context.Context, q ConfigQuery) (configAnswer, err
 			answer.Files = append(answer.Files, file)
 		}
 	}
-	for fields := Fields(out); len(fields) >= 2; fields = fields[2:] {
-		file, inFile := strings.CutPrefix(fields[0], "file:")
-		if inFile && !filepath.IsAbs(file) {
-			file = filepath.Join(r.Dir, file)
-		}
-		if inFile {
+	for i, s := range config {
+		file := origins[i]
+		if file != "" {
+			if !filepath.IsAbs(file) {
+				file = filepath.Join(r.Dir, file)
+			}
 			dependOn("", file)
 		}
-		key, value, hasValue := strings.Cut(fields[1], "\n")
-		if !hasValue {
-			value = "true"
-		}
 		switch {
-		case strings.HasPrefix(key, q.Section):
-			answer.Settings = append(answer.Settings, Setting{key, value})
-		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
-			dependOn(filepath.Dir(file), value) // it may be empty or missing today
+		case strings.HasPrefix(s.Key, q.Section):
+			answer.Settings = append(answer.Settings, s)
+		case strings.HasPrefix(s.Key, "include") && strings.HasSuffix(s.Key, ".path"):
+			dependOn(filepath.Dir(file), s.Value) // it may be empty or missing today
 		}
-		if strings.HasPrefix(key, "includeif.onbranch:") {
+		if strings.HasPrefix(s.Key, "includeif.onbranch:") {
 			for _, dir := range q.GitDirs {
 				dependOn(dir, "HEAD")
 			}
@@ -130,7 +124,8 @@ func homeDir() string {
 
 // configContext names everything but files that git's answer depends on.
 func (r Runner) configContext() string {
-	variables := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "GIT_CONFIG_") })
+	isOther := func(entry string) bool { return !strings.HasPrefix(entry, "GIT_CONFIG_") }
+	variables := slices.DeleteFunc(os.Environ(), isOther)
 	slices.Sort(variables)
 	return fmt.Sprintf("%q", append(variables, r.Dir, r.GitDir, homeDir(), os.Getenv("XDG_CONFIG_HOME")))
 }

@@ -5,34 +5,34 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/upkeep"
+	"gitmem/internal/memory/catalog"
 	"gitmem/store"
 )
 
 // mergeCore adds to MEMORY.md the lines that it has never been given. A line
 // that was imported and then removed stays removed.
-func (p *placer) mergeCore(it item) error {
+func (w *writer) mergeCore(f *file) error {
 	path := store.LessonPath("MEMORY")
 	var ours []byte
-	if file, exists := p.past.current[path]; exists {
+	if file, exists := w.history.present[path]; exists {
 		var err error
-		ours, err = p.store.Blob(file.Blob)
+		ours, err = w.memory.Store.Blob(file.Blob)
 		if err != nil {
 			return err
 		}
 	}
 	core, _ := lesson.Decode(ours)
-	source, _ := lesson.Decode(it.data)
+	source, _ := lesson.Decode(f.data)
 	var moves []string
 	for _, link := range lesson.Links(source) {
-		if given, ok := p.renamed[strings.TrimSuffix(link.Target, ".md")]; ok && !link.Wiki {
+		if given, ok := w.renamed[strings.TrimSuffix(link.Target, ".md")]; ok && !link.Wiki {
 			moves = append(moves, "]("+link.Target, "]("+given+".md")
 		}
 	}
 	text := strings.NewReplacer(moves...).Replace(source)
 	// That block is generated, and a core has room for one.
-	if upkeep.HasInstincts(core) {
-		text = upkeep.WithoutInstincts(text)
+	if catalog.HasInstincts(core) {
+		text = catalog.WithoutInstincts(text)
 	}
 	inCore := map[string]bool{}
 	for line := range strings.SplitSeq(core, "\n") {
@@ -45,25 +45,25 @@ func (p *placer) mergeCore(it item) error {
 			return false
 		}
 		offered = append(offered, line)
-		removed := !inCore[line] && p.ledger.Lines[digest(line)] && !p.opts.Again
+		removed := !inCore[line] && w.state.Carried[digest(line)] && !w.opts.Again
 		if !inCore[line] && !removed {
 			added++
 		}
 		return removed
 	})
 	if added > 0 {
-		theirs := it.data
+		theirs := f.data
 		text = strings.Join(lines, "\n")
 		if text != source {
 			theirs = []byte(text)
 		}
-		if ok, err := p.write(it, path, lesson.MergeIndex(nil, ours, theirs)); !ok {
+		if ok, err := w.put(f, path, lesson.MergeIndex(nil, ours, theirs)); !ok {
 			return err
 		}
 	}
-	p.report.CoreLines += added
+	w.report.CoreLines += added
 	for _, line := range offered {
-		p.ledger.Lines[digest(line)] = true
+		w.state.Carried[digest(line)] = true
 	}
 	return nil
 }

@@ -11,7 +11,9 @@ import (
 )
 
 func isDecisionFolder(name string) bool {
-	return slices.Contains([]string{"adr", "adrs", "decisions", "decision-records", "architecture-decisions", "architecture-decision-records"}, strings.ToLower(name))
+	return slices.Contains([]string{
+		"adr", "adrs", "decisions", "decision-records", "architecture-decisions", "architecture-decision-records",
+	}, strings.ToLower(name))
 }
 
 // isDecisionRecord goes by the folder, or by a name such as 0007-queue.md or ADR-7.md.
@@ -24,7 +26,8 @@ func isDecisionRecord(file string) bool {
 
 func isTemplate(file string) bool {
 	name := strings.TrimSuffix(strings.ToLower(path.Base(file)), ".md")
-	return slices.Contains([]string{"template", "adr-template", "decision-template"}, strings.TrimLeft(strings.TrimPrefix(name, "adr-0"), "0x_-"))
+	name = strings.TrimLeft(strings.TrimPrefix(name, "adr-0"), "0x_-")
+	return name == "template" || name == "adr-template" || name == "decision-template"
 }
 
 // decisionChanges closes a record whose status says that it no longer holds.

@@ -13,7 +13,9 @@ import (
 	"github.com/tailscale/hujson"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
+	"gitmem/internal/textutil"
 )
 
 const engineConfigName = "claude-memory.config.json"
@@ -21,16 +23,17 @@ const engineConfigName = "claude-memory.config.json"
 // An engineConfig is claude-memory-engine's settings file: one JSON object, in
 // which a key that starts with "_" is a comment.
 type engineConfig struct {
-	path   string
-	file   string // its name in the report
+	file   *file
 	values map[string]json.RawMessage
 
 	memoryDir                         string // empty if it is not on this machine
 	coreFile, catalogFile, archiveDir string
 }
 
-func (r *reader) loadEngineConfig(path string) (*engineConfig, error) {
-	c := &engineConfig{path: path, file: r.name(path)}
+func (im *importer) loadEngineConfig(path string) (*engineConfig, error) {
+	c := &engineConfig{file: &file{
+		path: path, name: im.name(path), rel: engineConfigName, folder: &folder{dir: filepath.Dir(path)},
+	}}
 	data, err := readLimited(path, lesson.MaxSize)
 	var text string
 	if err == nil {
@@ -43,7 +46,7 @@ func (r *reader) loadEngineConfig(path string) (*engineConfig, error) {
 		err = errors.New("not a JSON object")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(causeOf(err), "hujson: "))
+		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(unreadable(path, err).Cause, "hujson: "))
 	}
 	c.coreFile = cmp.Or(c.text("core_file"), "MEMORY.md")
 	c.catalogFile = cmp.Or(c.text("catalog_file"), "CATALOG.md")
@@ -61,7 +64,8 @@ func (r *reader) loadEngineConfig(path string) (*engineConfig, error) {
 	} else if !filepath.IsAbs(named) {
 		named = filepath.Join(root, named)
 	}
-	for _, dir := range [...]string{named, filepath.Join(beside, filepath.Base(named)), filepath.Join(root, filepath.Base(named))} {
+	name := filepath.Base(named)
+	for _, dir := range []string{named, filepath.Join(beside, name), filepath.Join(root, name)} {
 		dir = project.RealPath(dir)
 		if isDir(dir) {
 			c.memoryDir = dir
@@ -77,45 +81,70 @@ func (c *engineConfig) text(key string) string {
 	return s
 }
 
-// readEngine reads a settings file and the lessons that it points to.
-func (r *reader) readEngine(path string) (err error) {
-	r.config, err = r.loadEngineConfig(path)
+// collectEngine reads a settings file and the lessons that it points to.
+func (im *importer) collectEngine(path string) (err error) {
+	im.engine, err = im.loadEngineConfig(path)
 	if err != nil {
 		return err
 	}
-	r.found(formatEngine)
-	dir := r.config.memoryDir
-	if _, own := project.Within(r.storeDir, dir); own {
+	im.report.found(&memoryEngine)
+	dir := im.engine.memoryDir
+	if _, own := project.Within(im.storeDir, dir); own {
 		return nil
 	}
 	if dir == "" {
-		r.report.skip(r.config.file, Unreadable, fmt.Sprintf("memory_dir %q is not a folder here; import the lessons by their path", r.config.text("memory_dir")))
+		im.report.skip(im.engine.file.name, Unreadable, fmt.Sprintf(
+			"memory_dir %q is not a folder here; import the lessons by their path", im.engine.text("memory_dir")))
 		return nil
 	}
 	// The file may have come with a clone, and must not choose what is published.
 	_, inProject := project.Within(strings.TrimSuffix(filepath.Dir(path), ".claude"), dir)
-	return r.walk(r.open(dir, !inProject))
+	in := im.open(dir)
+	in.foreign = !inProject
+	return im.walk(in)
 }
 
 // engineConfigFor finds the settings that belong to a folder of lessons, if any.
-func (r *reader) engineConfigFor(dir string) *engineConfig {
+func (im *importer) engineConfigFor(dir string) *engineConfig {
 	near := []string{dir, filepath.Join(dir, ".claude"), filepath.Dir(dir), filepath.Join(filepath.Dir(dir), ".claude")}
-	if r.project != nil {
-		near = append(near, filepath.Join(r.project.Root, ".claude"))
+	if im.project != nil {
+		near = append(near, filepath.Join(im.project.Root, ".claude"))
 	}
 	for i, at := range near {
 		if !has(at, engineConfigName) {
 			continue
 		}
-		c, err := r.loadEngineConfig(filepath.Join(at, engineConfigName))
+		c, err := im.loadEngineConfig(filepath.Join(at, engineConfigName))
 		if err != nil {
-			r.report.note("%v; its settings were not converted", err)
+			im.report.note("%v; its settings were not converted", err)
 		} else if i < 2 || c.memoryDir == dir {
 			c.memoryDir = dir
 			return c
 		}
 	}
 	return nil
+}
+
+func isEngineFolder(dir string) bool {
+	start, _ := readLimited(filepath.Join(dir, "CATALOG.md"), 1<<16)
+	return bytes.Contains(start, []byte("AUTO-INDEX:START")) ||
+		has(dir, "_stale_pending.md", "_llm_registry_state.json", "_subagent_efficiency.jsonl")
+}
+
+// generatedByEngine gives the reason to leave out what the engine writes for itself.
+func (in *folder) generatedByEngine(rel string) (Reason, string) {
+	switch {
+	case rel[0] == '_' && rel != "_archive" && !strings.Contains(rel, "/"):
+		return Hidden, ""
+	case rel == "CATALOG.md" || in.engine != nil && rel == in.engine.catalogFile:
+		if data, _ := readLimited(filepath.Join(in.dir, rel), lesson.MaxSize); catalog.HasOwnText(textutil.Readable(data)) {
+			return NoEquivalent, "the text around its generated list; copy what you need to MEMORY.md"
+		}
+		return IndexFile, ""
+	case strings.HasSuffix(rel, "-INDEX.md"):
+		return IndexFile, ""
+	}
+	return "", ""
 }
 
 // compact returns a value on one line.

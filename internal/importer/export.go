@@ -15,9 +15,9 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
-	"gitmem/internal/upkeep"
 	"gitmem/store"
 )
 
@@ -86,7 +86,7 @@ func Export(ctx context.Context, m *memory.Memory, dir string, opts ExportOption
 		}
 		mode = 0o600
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("MEMORY.md: %s", causeOf(err))
+			return nil, fmt.Errorf("MEMORY.md: %s", unreadable("", err).Cause)
 		}
 	}
 	maps.Copy(files, indexFiles(core, listed))
@@ -107,8 +107,8 @@ func plain(st *store.Store, it memory.Item) ([]byte, error) {
 		}
 		data = []byte(text)
 	}
-	if l, err := lesson.Parse(it.ID, data); err == nil && it.Private && !l.Private {
-		return lesson.Update(data, lesson.SetRaw("private", "true"))
+	if mark := lesson.MarkPrivate(data); it.Private && mark != nil {
+		return lesson.Update(data, mark...)
 	}
 	return data, nil
 }
@@ -148,7 +148,7 @@ func indexFiles(core string, lessons []memory.Item) map[string][]byte {
 		const room = 100 // for the line that points to the rest
 		switch line := indexLine(e); {
 		case linked[e.ID+".md"]:
-		case rest == nil && lines+1 < maxIndexLines && len(index)+len(line)+room <= upkeep.CoreMaxBytes:
+		case rest == nil && lines+1 < maxIndexLines && len(index)+len(line)+room <= catalog.CoreMaxBytes:
 			index, lines = index+line, lines+1
 		default:
 			rest = append(rest, line)
@@ -158,7 +158,8 @@ func indexFiles(core string, lessons []memory.Item) map[string][]byte {
 		return map[string][]byte{"MEMORY.md": []byte(strings.TrimRight(index, "\n") + "\n")}
 	}
 	return map[string][]byte{
-		"MEMORY.md":  fmt.Appendf([]byte(index), "- [%d more lessons](CATALOG.md) — search this list before starting a task\n", len(rest)),
+		"MEMORY.md": fmt.Appendf([]byte(index),
+			"- [%d more lessons](CATALOG.md) — search this list before starting a task\n", len(rest)),
 		"CATALOG.md": []byte("# More lessons\n\n" + strings.Join(rest, "")),
 	}
 }
@@ -186,7 +187,7 @@ func writeAll(dir string, files map[string][]byte, mode fs.FileMode, force bool)
 		case err == nil && !force:
 			return fmt.Errorf("%s exists and differs; nothing was written (--force replaces such files)", path)
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return fmt.Errorf("%s: %s; nothing was written", path, causeOf(err))
+			return fmt.Errorf("%s: %s; nothing was written", path, unreadable("", err).Cause)
 		}
 		changed = append(changed, name)
 	}

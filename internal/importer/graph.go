@@ -13,9 +13,6 @@ import (
 	"gitmem/internal/textutil"
 )
 
-// maxGraph is the largest graph file, in bytes.
-const maxGraph = 256 << 20
-
 // A graphRecord is one line of the MCP memory server's file:
 //
 //	{"type":"entity","name":"Billing","entityType":"service","observations":["..."]}
@@ -35,18 +32,18 @@ type graphRecord struct {
 func startsLikeGraph(file string) bool {
 	data, _ := readLimited(file, 4096)
 	head := strings.ReplaceAll(string(data), "\x00", "") // it may be UTF-16
-	return strings.Contains(head, `"entityType"`) && strings.Contains(head, `"observations"`) || strings.Contains(head, `"relationType"`)
+	return strings.Contains(head, `"entityType"`) && strings.Contains(head, `"observations"`) ||
+		strings.Contains(head, `"relationType"`)
 }
 
 // addGraph makes a lesson of each entity: its observations as a list, and its
 // relations as links.
-func (out *loaded) addGraph(file item) {
-	text, err := lesson.Decode(file.data)
+func (c *conversion) addGraph(data []byte) {
+	text, err := lesson.Decode(data)
 	if err == nil && strings.TrimSpace(text) == "" {
 		err = errors.New("the file is empty")
 	}
-	if err != nil {
-		out.unreadable(file.file, err)
+	if !c.check(err) {
 		return
 	}
 	var names []string
@@ -57,14 +54,15 @@ func (out *loaded) addGraph(file item) {
 		}
 		return entities[name]
 	}
-	for _, record := range out.graphRecords(file.file, text) {
+	for _, record := range c.graphRecords(text) {
 		if record.Name == "" {
 			from := entity(record.From, record.line)
 			from.Relations = append(from.Relations, record)
 			continue
 		}
 		e := entity(record.Name, record.line)
-		e.EntityType, e.Observations, e.line = cmp.Or(e.EntityType, record.EntityType), append(e.Observations, record.Observations...), record.line
+		e.EntityType, e.line = cmp.Or(e.EntityType, record.EntityType), record.line
+		e.Observations = append(e.Observations, record.Observations...)
 	}
 	ids, taken := map[string]string{}, map[string]int{}
 	for _, name := range names {
@@ -77,18 +75,19 @@ func (out *loaded) addGraph(file item) {
 		ids[name], taken[id] = id, 1
 	}
 	for _, name := range names {
-		it, skipped := file, len(out.skipped)
-		it.id, it.section, it.data = ids[name], name, entities[name].markdown(ids)
-		if !out.holdsSecret(it) {
-			out.add(it)
-		}
-		if len(out.skipped) > skipped {
-			out.skipped[skipped].Line = entities[name].line
+		it, data := &item{id: ids[name], file: c.file, section: name}, entities[name].markdown(ids)
+		if c.hasNoSecret(data) && c.fill(it, data) {
+			c.items = append(c.items, it)
+		} else {
+			c.skipped[len(c.skipped)-1].Line = entities[name].line
 		}
 	}
 }
 
-func (out *loaded) graphRecords(file, text string) []graphRecord {
+func (c *conversion) graphRecords(text string) []graphRecord {
+	skip := func(line int, cause string) {
+		c.skipped = append(c.skipped, Skip{c.file.name, line, Unreadable, cause})
+	}
 	var whole graphRecord
 	if json.Unmarshal([]byte(text), &whole.Entities) != nil && json.Unmarshal([]byte(text), &whole) != nil {
 		whole = graphRecord{}
@@ -102,7 +101,7 @@ func (out *loaded) graphRecords(file, text string) []graphRecord {
 				continue
 			}
 			if err := json.Unmarshal([]byte(line), &record); err != nil {
-				out.skipped = append(out.skipped, Skip{file, i + 1, Unreadable, "not a record of a memory graph: " + err.Error()})
+				skip(i+1, "not a record of a memory graph: "+err.Error())
 				continue
 			}
 			records = append(records, record)
@@ -111,7 +110,7 @@ func (out *loaded) graphRecords(file, text string) []graphRecord {
 	return slices.DeleteFunc(records, func(record graphRecord) bool {
 		bad := record.Name == "" && (record.From == "" || record.To == "")
 		if bad {
-			out.skipped = append(out.skipped, Skip{file, record.line, Unreadable, `neither an entity with a "name" nor a relation with "from" and "to"`})
+			skip(record.line, `neither an entity with a "name" nor a relation with "from" and "to"`)
 		}
 		return bad
 	})
@@ -123,7 +122,8 @@ func (e *graphRecord) markdown(ids map[string]string) []byte {
 		lines = append(lines, "- "+strings.ReplaceAll(strings.TrimSpace(observation), "\n", "\n  "))
 	}
 	for _, relation := range e.Relations {
-		lines = append(lines, fmt.Sprintf("- %s [[%s]]", textutil.Squeeze(strings.ReplaceAll(relation.RelationType, "_", " ")), cmp.Or(ids[relation.To], lesson.Slug(relation.To))))
+		verb := textutil.Squeeze(strings.ReplaceAll(relation.RelationType, "_", " "))
+		lines = append(lines, fmt.Sprintf("- %s [[%s]]", verb, cmp.Or(ids[relation.To], lesson.Slug(relation.To))))
 	}
 	description := e.Name
 	if len(e.Observations) > 0 {
@@ -135,5 +135,6 @@ func (e *graphRecord) markdown(ids map[string]string) []byte {
 		kind = "user"
 	}
 	return lesson.New("# "+textutil.Squeeze(e.Name)+"\n\n"+strings.Join(lines, "\n"),
-		lesson.Set("name", e.Name), lesson.Set("description", description), lesson.Set("type", kind), lesson.Set("topic", e.EntityType))
+		lesson.Set("name", e.Name), lesson.Set("description", description),
+		lesson.Set("type", kind), lesson.Set("topic", e.EntityType))
 }

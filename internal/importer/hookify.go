@@ -13,23 +13,26 @@ import (
 
 // A hookifyRule is a rule of Claude Code's hookify plugin, in the rule language.
 type hookifyRule struct {
-	file, name, text string
-	private          bool
+	file       *file
+	name, text string
 }
 
 func isHookifyName(name string) bool {
 	return strings.HasPrefix(name, "hookify.") && strings.HasSuffix(name, ".md")
 }
 
-func (out *loaded) addHookify(it item, l *lesson.Lesson) {
-	out.format = formatHookify
-	name := cmp.Or(l.Name, it.id)
-	text, err := convertHookify(name, lesson.ReadHeader(it.data), strings.TrimSpace(l.Body))
-	if err != nil {
-		out.skipped = append(out.skipped, Skip{File: it.file, Reason: NoEquivalent, Cause: "this hookify rule was left out: " + err.Error()})
+func (c *conversion) addHookify(data []byte) {
+	l, err := lesson.Parse(c.file.id, data)
+	if !c.check(err) || !c.hasNoSecret(data) {
 		return
 	}
-	out.rules = append(out.rules, hookifyRule{it.file, name, text, it.private})
+	name := cmp.Or(l.Name, c.file.id)
+	text, err := convertHookify(name, lesson.ReadHeader(data), strings.TrimSpace(l.Body))
+	if err != nil {
+		c.skip(NoEquivalent, "this hookify rule was left out: "+err.Error())
+		return
+	}
+	c.rules = append(c.rules, hookifyRule{c.file, name, text})
 }
 
 func convertHookify(name string, h lesson.Header, message string) (string, error) {
@@ -47,7 +50,8 @@ func convertHookify(name string, h lesson.Header, message string) (string, error
 	if strings.EqualFold(h.Word("action"), "block") && !strings.HasPrefix(trigger, "prompt") {
 		action = "deny"
 	}
-	text := fmt.Sprintf("rule %s {\n  on %s\n  %s %s\n}", rules.Quote(name), trigger, action, rules.Quote(cmp.Or(message, name)))
+	text := fmt.Sprintf("rule %s {\n  on %s\n  %s %s\n}",
+		rules.Quote(name), trigger, action, rules.Quote(cmp.Or(message, name)))
 	if problems := compileOne(text).Problems; len(problems) > 0 {
 		return "", errors.New(problems[0].Message)
 	}
@@ -66,7 +70,8 @@ func hookifyConditions(h lesson.Header) []condition {
 		return all
 	}
 	fields := map[string]string{"bash": "command", "prompt": "prompt"}
-	return []condition{{cmp.Or(fields[strings.ToLower(h.Word("event"))], "new_text"), "regex_match", h.Pattern("pattern")}}
+	field := cmp.Or(fields[strings.ToLower(h.Word("event"))], "new_text")
+	return []condition{{field, "regex_match", h.Pattern("pattern")}}
 }
 
 // hookifyTrigger returns what follows "on".
@@ -114,8 +119,10 @@ func hookifyTrigger(h lesson.Header) (string, error) {
 // convert returns the word of the rule language that the condition belongs
 // after, and its pattern or glob.
 func (c condition) convert() (part, text string, err error) {
-	part = map[string]string{"command": "command", "prompt": "prompt", "user_prompt": "prompt", "file_path": "edit",
-		"new_text": "adding", "new_string": "adding", "content": "adding", "old_text": "removing", "old_string": "removing"}[c.field]
+	part = map[string]string{
+		"command": "command", "prompt": "prompt", "user_prompt": "prompt", "file_path": "edit",
+		"new_text": "adding", "new_string": "adding", "content": "adding", "old_text": "removing", "old_string": "removing",
+	}[c.field]
 	literal := regexp.QuoteMeta(c.pattern)
 	pattern, known := map[string]string{"regex_match": c.pattern, "contains": literal, "not_contains": literal,
 		"equals": "^" + literal + "$", "starts_with": "^" + literal, "ends_with": literal + "$"}[c.operator]

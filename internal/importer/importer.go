@@ -1,24 +1,35 @@
 // Package importer brings other memories into a store, and writes a store out
 // as plain Markdown. Call [Import], [AutoMemory] or [Export].
 //
-// An import has two halves. A reader decides for each file whether it is private,
-// and then turns it into items. The placer finds the lesson that each item became
-// before, by the stamp in which a lesson names its source, and adds or updates it.
+// An import is a pipeline, with a file for each stage:
+//
+//	collect   lists the files under a path; in a project, those that [Find] names
+//	identify  asks git which source each file is, and which version of it
+//	history   reads from the store which lesson each source has become
+//	privacy   decides for each whole file whether it is private
+//	convert   turns each file into items, by its row in formats.go
+//	match     finds the lesson that each item became before
+//	write     adds and updates lessons, and fills in the report
+//
+// Settings and rules of other tools go to gitmem.rules; see rulesfile.go.
 package importer
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
+	"gitmem/internal/importer/watch"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/store"
 )
 
 // Options say how to import.
@@ -32,102 +43,114 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// A Report says what an import did, or with DryRun would do.
-type Report struct {
-	Formats   []string `json:"formats"`
-	DryRun    bool     `json:"dry_run,omitempty"`
-	Imported  int      `json:"imported"`  // new lessons
-	Private   int      `json:"private"`   // how many of those are private
-	Updated   int      `json:"updated"`   // lessons that had changed at their source
-	Unchanged int      `json:"unchanged"` // lessons that the store already has
-	CoreLines int      `json:"core_lines"`
-	Lessons   []Placed `json:"lessons"` // the imported and the updated
-	Skipped   []Skip   `json:"skipped"`
-	// Settings are the lines added to gitmem.rules.
-	Settings []string         `json:"settings,omitempty"`
-	Warnings []lesson.Problem `json:"warnings,omitempty"`
-	Notes    []string         `json:"notes,omitempty"`
+// An importer is one import on its way through the stages.
+type importer struct {
+	ctx      context.Context
+	opts     Options
+	memory   *memory.Memory
+	project  *project.Project // nil for the personal store
+	storeDir string
+	local    local.Dir
+	report   *Report
+
+	// From collect.
+	asGiven string // the path that was named, with its links
+	top     string // the folder from which the report names files
+	files   []*file
+	engine  *engineConfig // nil if the files have none
+
+	state   *state
+	history *history
+	home    home
+	rules   []hookifyRule
 }
 
-// A Placed lesson is one that an import wrote.
-type Placed struct {
-	ID      string `json:"id"`
-	File    string `json:"file"`
-	Private bool   `json:"private,omitempty"`
-	Updated bool   `json:"updated,omitempty"`
-	// Wanted is the id that a different lesson already had, if any.
-	Wanted string `json:"wanted,omitempty"`
-}
+// A file is one that is worth reading, with what the stages have found out about it.
+type file struct {
+	path   string
+	name   string // in the report
+	rel    string // from its folder, with slashes
+	folder *folder
+	format *format // as its name tells
+	named  bool    // by the user, or by its tool; not met in a folder of notes
+	alone  bool    // it is all that the user asked for
+	data   []byte
+	tool   toolRule // where its tool finds it, if it is another tool's rule
+	id     string   // of the lesson that it is as a whole
 
-// A Skip is a file, or part of one, that was not carried over.
-type Skip struct {
-	File   string `json:"file"`
-	Line   int    `json:"line,omitempty"`
-	Reason Reason `json:"reason"`
-	Cause  string `json:"cause,omitempty"`
-}
+	identity
+	private string   // why all that comes from it is private, or ""
+	copies  []string // other files of the project with the same text
 
-func (s Skip) String() string {
-	return (&lesson.Problem{File: s.File, Line: s.Line, Cause: cmp.Or(s.Cause, string(s.Reason))}).Error()
-}
-
-// A Reason is why something was skipped.
-type Reason string
-
-// The reasons.
-const (
-	IndexFile    Reason = "index file"
-	Pointer      Reason = "copy of or pointer to another instruction file"
-	NotMarkdown  Reason = "not Markdown"
-	Hidden       Reason = "hidden or generated"
-	EditedSince  Reason = "edited since its import"
-	DeletedSince Reason = "deleted since its import"
-	Duplicate    Reason = "duplicate"
-	Symlink      Reason = "symbolic link"
-	Unreadable   Reason = "unreadable"
-	Secret       Reason = "holds a secret"
-	Diverged     Reason = "changed on both sides"
-	Older        Reason = "older than its import"
-	NoEquivalent Reason = "no equivalent"
-)
-
-// Routine reports whether a count says enough, because nothing is missed.
-func (r Reason) Routine() bool {
-	return r == IndexFile || r == Pointer || r == NotMarkdown || r == Hidden || r == EditedSince
+	items  []*item
+	isCore bool      // it is fit to be merged into MEMORY.md
+	behind bool      // it is older than the version that was last imported
+	left   []*record // of its lessons that none of the items is
 }
 
 // Import brings the file or folder at path into the store, in one commit of
 // each history, and adds converted settings to the project's gitmem.rules. What
 // cannot be carried over is in the report, not an error.
 func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*Report, error) {
-	r := &reader{
-		ctx: ctx, opts: opts, memory: m, project: m.Project, store: m.Store, storeDir: project.RealPath(m.Store.Dir()),
+	im := &importer{
+		ctx: ctx, opts: opts, memory: m, project: m.Project, home: findHome(),
+		storeDir: project.RealPath(m.Store.Dir()), local: m.Local(),
 		report: &Report{DryRun: opts.DryRun, Formats: []string{}, Lessons: []Placed{}, Skipped: []Skip{}},
-		inHead: map[string]bool{},
 	}
-	r.findOwnFolders()
-	head, err := m.Store.Head()
-	if err == nil {
-		err = r.lookBack(head)
+	if err := im.collect(path); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = r.read(path)
+	if err := im.identify(); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = r.place()
+	var err error
+	if opts.DryRun {
+		err = im.intoStore(nil)
+	} else {
+		err = m.Writer().Update(ctx, "Import", im.intoStore)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if budget := m.Rules().Settings.Recall.Budget; budget > 0 && r.pinned > budget/2 {
-		r.report.note("the always-on rules hold %d characters, and a session start has room for about %d; keep the originals, and give `paths` to those that need not load every time", r.pinned, budget/2)
-	}
-	err = r.carryOver(r.ledger)
+	err = im.addToRulesFile()
 	if !opts.DryRun {
-		err = errors.Join(err, r.ledger.save(r.store), r.watch())
+		err = errors.Join(err, im.local.Save(local.Imports, im.state), im.watchSources())
 	}
-	slices.SortStableFunc(r.report.Skipped, func(a, b Skip) int { return cmp.Compare(a.File, b.File) })
-	return r.report, err
+	slices.SortStableFunc(im.report.Skipped, func(a, b Skip) int { return cmp.Compare(a.File, b.File) })
+	return im.report, err
+}
+
+// intoStore runs the stages that depend on what the store holds. tx is nil in a dry run.
+func (im *importer) intoStore(tx *store.Tx) error {
+	head, err := im.memory.Store.Head()
+	if err != nil {
+		return err
+	}
+	if tx != nil {
+		tx.SetAction(store.ActionImport)
+		head = tx.Head()
+	}
+	if err := im.loadState(); err != nil {
+		return err
+	}
+	im.history, err = readHistory(im.ctx, im.memory.Store, head, im.project != nil && im.memory.Pooled())
+	if err != nil {
+		return err
+	}
+	if err := im.adoptUnstamped(); err != nil {
+		return err
+	}
+	for _, f := range im.files {
+		f.private = im.whyPrivate(f)
+	}
+	im.dropCopies()
+	if err := im.convertAll(); err != nil {
+		return err
+	}
+	if err := im.markBehind(); err != nil {
+		return err
+	}
+	return im.write(tx, im.match())
 }
 
 // AutoMemory imports a Claude Code memory folder as private lessons and merges
@@ -141,12 +164,35 @@ func AutoMemory(ctx context.Context, m *memory.Memory, dir string) (*Report, err
 	return Import(ctx, m, dir, Options{Private: true})
 }
 
-func (r *Report) skip(file string, reason Reason, cause string) {
-	r.Skipped = append(r.Skipped, Skip{File: filepath.ToSlash(file), Reason: reason, Cause: cause})
+// watchSources records how the project's files stand, so that later changes can be named.
+func (im *importer) watchSources() error {
+	var files []string
+	folders := map[string]bool{}
+	for _, f := range im.files {
+		if rel, inside := im.inProject(f.path); inside && f.format != &memoryGraph {
+			files = append(files, rel)
+			if !f.named {
+				folders[path.Dir(rel)] = true
+			}
+		}
+	}
+	// A note that the import passed over is not news either.
+	for _, skip := range im.report.Skipped {
+		rel, inside := im.inProject(filepath.Join(im.top, skip.File))
+		if inside && watch.IsNoteName(rel) && !lesson.IsIndexFile(rel) {
+			files = append(files, rel)
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	return watch.Record(im.local, im.project.Root, files, folders)
 }
 
-func (r *Report) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(r.Notes, note) {
-		r.Notes = append(r.Notes, note)
+// inProject returns a file's path from the root of the project that imports it.
+func (im *importer) inProject(file string) (string, bool) {
+	if im.project == nil {
+		return "", false
 	}
+	return project.Within(im.project.Root, file)
 }

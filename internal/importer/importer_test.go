@@ -154,7 +154,7 @@ func TestMarkdownFolder(t *testing.T) {
 }
 
 func TestRepeatKeepsWhatHappenedSince(t *testing.T) {
-	for _, ledger := range []bool{true, false} {
+	for _, withState := range []bool{true, false} {
 		note := func(name, last string) string { return "# " + name + "\n\nOne.\nTwo.\nThree.\n" + last + "\n" }
 		source := files{}
 		for _, name := range []string{"same", "edited", "deleted", "newer", "merged", "clash"} {
@@ -167,7 +167,7 @@ func TestRepeatKeepsWhatHappenedSince(t *testing.T) {
 		f.change("merged", "Top.\n"+note("merged", "Four."))
 		f.change("clash", note("clash", "Ours."))
 		f.write(files{"newer.md": note("newer", "Theirs."), "merged.md": note("merged", "Theirs."), "clash.md": note("clash", "Theirs.")})
-		if !ledger { // as on another clone
+		if !withState { // as on another clone
 			f.must(os.Remove(local.Dir(f.st.Local()).Path(local.Imports)))
 		}
 		for run := range 2 {
@@ -309,7 +309,7 @@ func TestEveryCounterpartExists(t *testing.T) {
 			text += " " + pair[i]
 		}
 		var report Report
-		config := engineConfig{values: map[string]json.RawMessage{"messages": fmt.Appendf(nil, "{%q: %q}", pair[0], text)}}
+		config := engineConfig{file: &file{}, values: map[string]json.RawMessage{"messages": fmt.Appendf(nil, "{%q: %q}", pair[0], text)}}
 		if len(config.messages(&report)) != 1 {
 			t.Errorf("%s: %v", pair[0], report.Skipped)
 		}
@@ -338,8 +338,8 @@ func FuzzGraph(f *testing.F) {
 	f.Add(`{"type":"entity","name":"a","entityType":"b","observations":["c"]}` + "\n" + `{"from":"a","to":"d"}`)
 	f.Add(`{"entities":[{"name":"../a"},{"name":"a"},{"name":"a-2"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		var out loaded
-		out.addGraph(item{data: []byte(text)})
+		out := conversion{file: &file{}}
+		out.addGraph([]byte(text))
 		for _, it := range out.items {
 			if err := lesson.Portable(it.id); err != nil {
 				t.Fatal(err)
@@ -363,7 +363,7 @@ func BenchmarkImport(b *testing.B) {
 
 func TestClosePatternOutlivesItsLookAround(t *testing.T) {
 	value, _ := json.Marshal(`(?<!не )\bТуши свет\b|(?<!\w)/bye(?! (?:now|yet))`)
-	config, report := &engineConfig{values: map[string]json.RawMessage{"session_close_pattern": value}}, &Report{}
+	config, report := &engineConfig{file: &file{}, values: map[string]json.RawMessage{"session_close_pattern": value}}, &Report{}
 	statement, err := config.closePattern(report)
 	if err != nil || len(report.Notes) != 2 {
 		t.Fatalf("error %v, notes %q", err, report.Notes)
@@ -406,4 +406,51 @@ func TestExportLeavesOutAPrivateLessonsPrecedents(t *testing.T) {
 	if got, _ := os.ReadFile(filepath.Join(out, "archive", "precedents-2026-Q1.md")); !strings.HasSuffix(string(got), "---\n"+shared) {
 		t.Errorf("exported %q", got)
 	}
+}
+
+func TestANoteIsLearnedInTheCodeThatCameWithIt(t *testing.T) {
+	f := newFixture(t, files{"notes/first.md": "First.", "src/a.go": "1", "src/b.go": "1"}).inProject()
+	f.commit(files{"notes/old.md": "Fixed.", "src/a.go": "2"})
+	f.commit(files{"notes/1.md": "1.", "notes/2.md": "2.", "notes/3.md": "3.", "notes/4.md": "4.", "src/b.go": "2"})
+	f.git("mv", "notes/old.md", "notes/fix.md")
+	f.commit(files{"src/b.go": "3"})
+	f.run("notes", Options{})
+	f.want(files{"first": "First.", "fix": "---\norigin_files: [src/a.go]\n---\nFixed.", "1": "1.", "2": "2.", "3": "3.", "4": "4."})
+}
+
+func TestAHeadingThatIsUsedAgainIsANewLesson(t *testing.T) {
+	const ports, clocks = "\n\nListen on port zero.\n\n", "## Clocks\n\nAsk the database.\n\n"
+	f := newFixture(t, files{"log.md": "## Tests" + ports + clocks})
+	f.run("log.md", Options{Split: true})
+	f.write(files{"log.md": "## Ports" + ports + clocks})
+	f.run("log.md", Options{})
+	f.write(files{"log.md": "## Ports" + ports + clocks + "## Tests\n\nRun them in parallel.\n"})
+	for range 2 {
+		f.run("log.md", Options{})
+		f.want(files{
+			"log/tests": note("Ports", "Listen on port zero."), "log/clocks": note("Clocks", "Ask the database."),
+			"log/tests-2": note("Tests", "Run them in parallel."),
+		})
+	}
+}
+
+func TestAnotherLessonAtADeletedOnesIDIsLeftAlone(t *testing.T) {
+	f := newFixture(t, files{"a.md": "Theirs.\n"})
+	f.run("", Options{})
+	f.change("a", "")
+	f.change("a", "Ours.\n")
+	f.write(files{"a.md": "Theirs, changed.\n"})
+	f.wantSkips(f.run("", Options{}), map[string]Reason{"a.md": DeletedSince})
+	f.want(files{"a": "Ours.\n"})
+}
+
+func TestPurgedSectionsDoNotReturnAsTheWholeFile(t *testing.T) {
+	f := newFixture(t, files{"log.md": "## One\n\na\n\n## Two\n\nb\n"})
+	f.run("log.md", Options{Split: true})
+	for _, id := range []string{"log/one", "log/two"} {
+		_, err := f.m.Writer().Purge(t.Context(), id, nil)
+		f.must(err)
+	}
+	f.run("log.md", Options{})
+	f.wantIDs()
 }

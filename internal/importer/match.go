@@ -3,197 +3,171 @@ package importer
 import (
 	"cmp"
 	"slices"
+	"sync"
 
+	"gitmem/internal/importer/watch"
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
-	"gitmem/store"
 )
 
-// A match is an item, with what an earlier import made of it.
-type match struct {
-	item
-	record *record  // nil if the item is new
-	stored *version // the lesson as it is now; nil if it has been deleted
-	// isCopy is set if the item only repeats a lesson that has another source, or none.
-	isCopy bool
+// A matcher gives each item the record of the lesson that it became before.
+type matcher struct {
+	*importer
+	claimed map[*storedLesson]*item
+	// projectNames gives the names that stamps would give the project's files.
+	projectNames func() map[string]bool
 }
 
-func (m *match) storedID() string {
-	id, _ := store.LessonID(m.stored.Path)
-	return id
-}
-
-// match finds the lesson of each item: by the source and section that it names,
-// else among the lessons whose sections have left the file, else by its exact text.
-func (p *placer) match(files []*sourceFile) (matches []*match, err error) {
-	for _, f := range files {
-		own, err := p.matchSections(f)
-		if err != nil {
-			return nil, err
-		}
-		matches = append(matches, own...)
+// match returns all items. It finds the lesson of each by the source and section that the
+// lesson names, else among the lessons whose sections have left the file, else by its exact text.
+func (im *importer) match() (items []*item) {
+	m := &matcher{im, map[*storedLesson]*item{}, sync.OnceValue(im.listProject)}
+	for _, f := range im.files {
+		m.matchSections(f)
+		items = append(items, f.items...)
 	}
 	// A file's former name counts only if no file has that name now.
-	slices.SortStableFunc(matches, func(a, b *match) int { return cmp.Compare(a.rank(), b.rank()) })
-	for _, m := range matches {
-		if m.record != nil {
-			p.claim(m, m.record)
+	for _, byFormerName := range []bool{false, true} {
+		for _, it := range items {
+			if it.record != nil && byFormerName == (it.record.stamp.name() != it.file.stamp.name()) {
+				m.claim(it)
+			}
 		}
 	}
-	for _, m := range matches {
-		if m.record == nil {
-			p.matchText(m)
+	for _, it := range items {
+		if it.record == nil {
+			m.matchText(it)
 		}
 	}
-	return matches, nil
-}
-
-func (m *match) rank() int {
-	if m.record != nil && m.record.stamp.name() != m.from.name() {
-		return 1
+	for _, f := range im.files {
+		f.left = slices.DeleteFunc(f.left, func(r *record) bool { return m.claimed[r.lesson] != nil })
 	}
-	return 0
+	return items
 }
 
-// claim gives an item the lesson of a record, unless another item has it.
-func (p *placer) claim(m *match, r *record) {
-	m.record, m.stored = r, p.past.present(r.version)
-	switch {
-	case m.stored == nil:
-	case p.claimed[m.stored.Path] != nil:
-		m.record, m.stored = nil, nil
-	default:
-		p.claimed[m.stored.Path] = m
+// claim lets an item keep its record, unless another item has that lesson.
+func (m *matcher) claim(it *item) {
+	if l := it.record.lesson; m.claimed[l] != nil {
+		it.record = nil
+	} else {
+		m.claimed[l] = it
 	}
 }
 
-func (p *placer) matchSections(f *sourceFile) (matches []*match, err error) {
-	if len(f.items) == 0 || f.items[0].core {
-		return nil, nil
-	}
-	unstamped, err := p.unstampedRecords(f, f.id, f.items[0].section != "")
-	if err != nil {
-		return nil, err
+func (m *matcher) matchSections(f *file) {
+	if len(f.items) == 0 {
+		return
 	}
 	left := map[string]*record{} // by section
-	for _, r := range slices.Concat(p.past.recordsOf(f), unstamped) {
-		if r.movedTo == nil && left[r.stamp.section] == nil {
+	records := m.history.recordsOf(f)
+	for _, r := range records {
+		if !r.replaced && left[r.stamp.section] == nil {
 			left[r.stamp.section] = r
 		}
 	}
-	var fresh []*match
+	var fresh []*item
 	for _, it := range f.items {
-		m := &match{item: it, record: left[it.section]}
+		it.record = left[it.section]
 		delete(left, it.section)
-		matches = append(matches, m)
-		if m.record == nil && it.section != "" {
-			fresh = append(fresh, m)
+		if it.record == nil && it.section != "" {
+			fresh = append(fresh, it)
 		}
 	}
-	for _, r := range left {
-		f.left = append(f.left, r)
+	for _, r := range slices.Backward(records) {
+		if left[r.stamp.section] == r {
+			f.left = append(f.left, r)
+		}
 	}
-	slices.SortFunc(f.left, func(a, b *record) int { return a.order - b.order })
-	if f.kind != graphFile {
-		p.matchRenamed(f, fresh)
+	if f.format == &memoryGraph {
+		f.left = nil // an entity is known by its name alone, and one that has gone is not reported
+	} else if len(fresh) > 0 {
+		m.matchRenamed(f, fresh)
 	}
-	return matches, nil
 }
 
 // matchRenamed pairs the new sections of a file with those that have left it: first
 // where the body is the same, then where the two would be called duplicates.
-func (p *placer) matchRenamed(f *sourceFile, fresh []*match) {
-	if len(fresh) == 0 {
-		return
+func (m *matcher) matchRenamed(f *file, fresh []*item) {
+	type body struct {
+		fingerprint string
+		words       words.Set
 	}
-	type section struct {
-		body  string
-		terms words.Set
-	}
-	read := func(data []byte) section {
+	read := func(data []byte) body {
 		l, err := lesson.Parse("", data)
 		if err != nil {
-			return section{}
+			return body{}
 		}
-		return section{l.Fingerprint(), words.SetOf(l.Body)}
+		return body{l.Fingerprint(), words.SetOf(l.Body)}
+	}
+	before := map[*record]body{}
+	for _, r := range f.left {
+		if r.stamp.section != "" {
+			before[r] = read(m.history.read(r.version))
+		}
 	}
 	type pair struct {
-		match    *match
+		item     *item
 		record   *record
 		likeness float64
 	}
 	var pairs []pair
-	var now []section
-	for _, r := range f.left {
-		if r.stamp.section == "" {
-			continue
-		}
-		data, _ := p.store.Blob(r.Blob) // readStamps has read it
-		before := read(data)
-		for i, m := range fresh {
-			if i == len(now) {
-				now = append(now, read(m.data))
-			}
-			if likeness := before.terms.Overlap(now[i].terms); before.body == now[i].body {
-				pairs = append(pairs, pair{m, r, 2})
-			} else if likeness >= words.NearlySame {
-				pairs = append(pairs, pair{m, r, likeness})
+	for i := 0; i < len(fresh) && len(before) > 0; i++ {
+		now := read(fresh[i].data)
+		for _, r := range f.left {
+			if was, isSection := before[r]; isSection && was.fingerprint == now.fingerprint {
+				pairs = append(pairs, pair{fresh[i], r, 2})
+			} else if likeness := was.words.Overlap(now.words); isSection && likeness >= words.NearlySame {
+				pairs = append(pairs, pair{fresh[i], r, likeness})
 			}
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.likeness, a.likeness) })
 	for _, pair := range pairs {
-		if at := slices.Index(f.left, pair.record); pair.match.record == nil && at >= 0 {
-			pair.match.record, f.left = pair.record, slices.Delete(f.left, at, at+1)
+		if at := slices.Index(f.left, pair.record); pair.item.record == nil && at >= 0 {
+			pair.item.record, f.left = pair.record, slices.Delete(f.left, at, at+1)
 		}
 	}
 }
 
-// matchText looks for a lesson that says, or once said, exactly what an item says.
-func (p *placer) matchText(m *match) {
-	for _, v := range p.past.byText()[m.text] {
-		stored := p.past.present(v)
-		switch {
-		case stored == nil && m.record != nil:
-		case stored == nil:
-			m.record = p.past.asRecord(v, m.section) // deleted, unless another version leads to a lesson
-		case p.claimed[stored.Path] != nil && p.claimed[stored.Path].text != m.text:
-			// That lesson is about to say something else.
-		default:
-			m.record, m.stored = p.past.asRecord(v, m.section), stored
-			m.isCopy = p.claimed[stored.Path] != nil || !p.takesOver(m)
-			if !m.isCopy {
-				p.claimed[stored.Path] = m
-			}
-			return
+// matchText looks for a lesson that says, or was imported saying, exactly what an item says.
+func (m *matcher) matchText(it *item) {
+	for _, l := range m.history.byText()[it.text] {
+		other := m.claimed[l]
+		if l.now != nil && other != nil && other.text != it.text {
+			continue // that lesson is about to say something else
 		}
+		it.record = &record{version: &version{stamp: stamp{section: it.section, text: it.text}}, lesson: l}
+		if l.now == nil {
+			continue // it was deleted, unless another lesson says the same
+		}
+		if it.isCopy = other != nil || !m.takesOver(it, l); !it.isCopy {
+			m.claimed[l] = it
+		}
+		return
 	}
 }
 
 // takesOver reports whether an item that repeats a lesson is that lesson's source from now on.
-func (p *placer) takesOver(m *match) bool {
-	old, f := m.stored.stamp, m.from
+func (m *matcher) takesOver(it *item, l *storedLesson) bool {
+	was, f := l.now.stamp, it.file
 	switch {
-	case isUnstampedImport(m.stored.trail.versions[0]) && !p.past.claimed[m.storedID()]:
-		return true
-	case m.private && !m.stored.Private:
+	case it.isPrivate() && !l.now.Private:
 		return false
-	case old.project == "":
-		return m.storedID() == m.id
-	case f.place == "" || p.past.pooled && f.project != old.project || old.text != m.text:
+	case was.project == "": // it has no source, or one outside the project
+		return l.id() == it.id
+	case f.place == "" || m.history.pooled && f.stamp.project != was.project || was.text != it.text:
 		return false
-	case old.name() == f.name():
-		return old.owner != ""
+	case was.name() == f.stamp.name(): // someone else's copy of a file that is not committed
+		return was.owner != ""
 	}
-	return !p.projectNames()[old.name()] // the file has been moved
+	return !m.projectNames()[was.name()] // the file has been moved
 }
 
-// listProject returns the names that stamps would give the project's files.
-func (p *placer) listProject() map[string]bool {
+func (im *importer) listProject() map[string]bool {
 	names := map[string]bool{}
-	files, _ := p.project.Files(p.ctx) // at worst a copy is taken for a move
+	files, _ := im.project.Files(im.ctx) // at worst a copy is taken for a move
 	for _, file := range files {
-		if isNoteName(file) && has(p.project.Root, file) {
+		if watch.IsNoteName(file) && has(im.project.Root, file) {
 			names[digest(file)] = true
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"gitmem/internal/markdown"
 	"gitmem/internal/privacy"
 	"gitmem/internal/project"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -24,30 +25,31 @@ const (
 
 // whyPrivate says why a file is private, or returns "". It is the one decision
 // for all that comes from the file, and sees its whole text before that is cut up.
-func (r *reader) whyPrivate(f *sourceFile, text string) string {
-	if cause := r.whyPrivateByPlace(f); cause != "" {
+func (im *importer) whyPrivate(f *file) string {
+	if cause := im.whyPrivateByPlace(f); cause != "" {
 		return cause
 	}
-	if cause := whyPrivateByText(r.tellingName(f), text); cause != "" {
+	if cause := whyPrivateByText(im.tellingName(f), textutil.Readable(f.data)); cause != "" {
 		return cause
 	}
-	private, chosen := r.ledger.choiceFor(r.choiceKey(f.path))
+	private, chosen := im.state.choiceFor(im.choiceKey(f.path))
 	for _, former := range f.former {
 		if !chosen {
-			private, chosen = r.ledger.choiceFor(path.Join(projectTop, former))
+			private, chosen = im.state.choiceFor(path.Join(projectTop, former))
 		}
 	}
+	cameInPrivate := func(r *record) bool { return slices.Contains(f.names(), r.lesson.privateFrom) }
 	switch {
-	case r.opts.Private:
+	case im.opts.Private:
 		return askedNow
-	case r.opts.Shared:
-	case private, !chosen && r.past.cameInPrivate(f):
+	case im.opts.Shared:
+	case private, !chosen && slices.ContainsFunc(im.history.recordsOf(f), cameInPrivate):
 		return askedBefore
 	}
 	return ""
 }
 
-func (r *reader) whyPrivateByPlace(f *sourceFile) string {
+func (im *importer) whyPrivateByPlace(f *file) string {
 	name := strings.ToLower(path.Base(f.rel))
 	switch {
 	case f.unshared:
@@ -55,9 +57,9 @@ func (r *reader) whyPrivateByPlace(f *sourceFile) string {
 	case f.inStore: // stores lie in a hidden folder
 	case f.ignored:
 		return "git ignores it"
-	case r.isOwnConfiguration(f.path), r.isOwnConfiguration(r.asGiven):
+	case im.isOwnConfiguration(f.path), im.isOwnConfiguration(im.asGiven):
 		return "it lies among your own settings"
-	case f.folder.private:
+	case f.folder.foreign:
 		return "it lies outside the project whose settings point to it"
 	case strings.HasSuffix(name, ".override.md"):
 		return "its name suggests that it is private"
@@ -88,7 +90,7 @@ func whyPrivateByText(name, text string) string {
 }
 
 // folderName returns the name of the folder that a file's id starts below, unless that is a repository.
-func (f *sourceFile) folderName() string {
+func (f *file) folderName() string {
 	if f.repo != nil && f.repo.Root == f.folder.dir {
 		return ""
 	}
@@ -96,11 +98,11 @@ func (f *sourceFile) folderName() string {
 }
 
 // tellingName returns as much of a file's path as may say whose it is, without its extension.
-func (r *reader) tellingName(f *sourceFile) string {
+func (im *importer) tellingName(f *file) string {
 	name := path.Join(f.folderName(), f.rel)
-	if inHome, inside := project.Within(r.home, f.path); inside && f.place == "" {
+	if inHome, inside := project.Within(im.home.dir, f.path); inside && f.place == "" {
 		name = inHome
-	} else if f.place != "" && !f.published {
+	} else if f.place != "" && !f.published() {
 		name = f.place
 	}
 	if isHookifyName(path.Base(name)) {
@@ -109,48 +111,83 @@ func (r *reader) tellingName(f *sourceFile) string {
 	return strings.TrimSuffix(name, path.Ext(name))
 }
 
-// findOwnFolders lists where clients keep one person's settings, apart from the
-// hidden folders of the home folder.
-func (r *reader) findOwnFolders() {
-	if home, err := os.UserHomeDir(); err == nil {
-		r.home = project.RealPath(home)
+// home is the user's home folder, and the places other than its hidden folders
+// where clients keep one person's settings.
+type home struct {
+	dir      string
+	settings []string
+}
+
+func findHome() (h home) {
+	if dir, err := os.UserHomeDir(); err == nil {
+		h.dir = project.RealPath(dir)
 		for _, folder := range []string{"Library/Application Support", "AppData/Roaming", "Documents/Cline", "Cline"} {
-			r.ownFolders = append(r.ownFolders, filepath.Join(r.home, folder))
+			h.settings = append(h.settings, filepath.Join(h.dir, folder))
 		}
 	}
 	for _, c := range client.All() {
 		if dir := c.Home(); filepath.IsAbs(dir) {
-			r.ownFolders = append(r.ownFolders, dir, project.RealPath(dir))
+			h.settings = append(h.settings, dir, project.RealPath(dir))
 		}
 	}
+	return h
 }
 
 // isOwnConfiguration reports whether a file lies among the user's own settings for
 // some program. A project that is checked out there, as worktrees are, does not.
-func (r *reader) isOwnConfiguration(file string) bool {
-	folders := r.ownFolders
-	if rel, inside := project.Within(r.home, file); inside && rel != "." {
+func (im *importer) isOwnConfiguration(file string) bool {
+	folders := im.home.settings
+	if rel, inside := project.Within(im.home.dir, file); inside && rel != "." {
 		top, _, _ := strings.Cut(rel, "/")
-		if _, before, isRule := toolPlaceOf(rel); top[0] == '.' || isRule && before == "" {
-			folders = append(slices.Clip(folders), filepath.Join(r.home, top))
+		if tool, _, before := toolPlaceOf(rel); top[0] == '.' || tool != nil && before == "" {
+			folders = append(slices.Clip(folders), filepath.Join(im.home.dir, top))
 		}
 	}
 	if at := strings.Index(filepath.ToSlash(file), "/.claude/projects/"); at >= 0 {
 		folders = append(slices.Clip(folders), file[:at+len("/.claude")]) // a copy of someone's auto-memory
 	}
-	_, inProject := r.inProject(file)
+	_, inProject := im.inProject(file)
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		if _, inside := project.Within(folder, file); !inside || !inProject {
 			return inside
 		}
-		_, isPartOfProject := r.inProject(folder)
+		_, isPartOfProject := im.inProject(folder)
 		return isPartOfProject
 	})
 }
 
-// askOtherStores marks the files that lie in a gitmem store which does not share
+// markIgnored asks their repository which of some files it ignores. If git will not say, all count as ignored.
+func (im *importer) markIgnored(files []*file) {
+	repo := files[0].repo
+	ignored, err := repo.Ignored(im.ctx, pathsInRepo(files))
+	if err != nil {
+		im.report.note("git could not say which files in %s it ignores, so all are private: %v", repo.Root, err)
+	}
+	wholly := err != nil || im.isIgnoredRepository(repo)
+	for _, f := range files {
+		f.ignored = wholly || ignored[f.inRepo]
+	}
+}
+
+// isIgnoredRepository reports whether a repository inside the project, or below the
+// imported folder, is ignored as a whole. The project's own worktrees never are.
+func (im *importer) isIgnoredRepository(repo *project.Project) bool {
+	_, inProject := im.inProject(repo.Root)
+	below, inTop := project.Within(im.top, repo.Root)
+	if !inProject && (!inTop || below == ".") || im.project != nil && repo.CommonDir == im.project.CommonDir {
+		return false
+	}
+	outer, err := project.Find(filepath.Dir(repo.Root))
+	if err != nil || outer.Bare {
+		return false
+	}
+	rel, _ := project.Within(outer.Root, repo.Root)
+	return outer.Ignores(im.ctx, rel) || im.isIgnoredRepository(outer)
+}
+
+// markUnshared marks the files that lie in a gitmem store which does not share
 // them, since a private lesson there need not say that it is.
-func (r *reader) askOtherStores(root string, files []*sourceFile) {
+func markUnshared(root string, files []*file) {
 	st, err := store.Open(root, store.Options{})
 	if err != nil {
 		return
@@ -163,29 +200,4 @@ func (r *reader) askOtherStores(root string, files []*sourceFile) {
 		f.inStore = true
 		f.unshared = err != nil || stored.Blob == "" || stored.Private || root == project.RealPath(personal)
 	}
-}
-
-// projectTop starts the key of a choice for a place in the project.
-const projectTop = "project:"
-
-// choiceKey names a file or folder in the ledger. In the project it is the same in every worktree.
-func (r *reader) choiceKey(file string) string {
-	if rel, inside := r.inProject(file); inside {
-		return path.Join(projectTop, rel)
-	}
-	return filepath.ToSlash(file)
-}
-
-// saveChoice remembers --private or --shared for what was named. It comes before
-// the commit, so that no kill can make the next import forget it.
-func (r *reader) saveChoice(named string) error {
-	if !r.opts.Private && !r.opts.Shared || r.opts.DryRun {
-		return nil
-	}
-	l := readLedger(r.store)
-	l.choose(r.choiceKey(named), r.opts.Private)
-	if r.config != nil && r.config.memoryDir != "" {
-		l.choose(r.choiceKey(r.config.memoryDir), r.opts.Private)
-	}
-	return l.save(r.store)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,34 +15,34 @@ import (
 	"gitmem/rules"
 )
 
-// carryOver appends to gitmem.rules the settings and rules that change something.
+// addToRulesFile appends to gitmem.rules the settings and rules that change something.
 // It leaves alone what the file already has, and what the user has taken out.
-func (r *reader) carryOver(ledger *ledger) error {
+func (im *importer) addToRulesFile() error {
 	var settings []statement
 	var from []string
-	if r.config != nil {
-		settings = r.config.statements(r.report)
-		from = append(from, r.config.file)
+	if im.engine != nil {
+		settings = im.engine.statements(im.report)
+		from = append(from, im.engine.file.name)
 	}
-	for _, rule := range r.rules {
-		from = append(from, rule.file)
+	for _, rule := range im.rules {
+		from = append(from, rule.file.name)
 	}
 	if from == nil {
 		return nil
 	}
-	if r.project == nil || r.project.Bare {
-		r.report.note("the settings in %s need a project to go to", strings.Join(from, ", "))
+	if im.project == nil || im.project.Bare {
+		im.report.note("the settings in %s need a project to go to", strings.Join(from, ", "))
 		return nil
 	}
-	path := filepath.Join(r.project.Root, memory.RulesFile)
+	path := filepath.Join(im.project.Root, memory.RulesFile)
 	data, err := readLimited(path, lesson.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || len(data) > lesson.MaxSize || slices.Contains(data, 0) {
-		r.report.skip(from[0], Unreadable, "settings can be added only to a "+memory.RulesFile+" that is a plain UTF-8 file")
+		im.report.skip(from[0], Unreadable, "settings can be added only to a "+memory.RulesFile+" that is a plain UTF-8 file")
 		return nil
 	}
-	newSettings, newRules := r.newSettings(settings, data, ledger), r.newRules(data, ledger)
-	r.report.Settings = slices.Concat(newSettings, newRules)
-	if r.opts.DryRun || r.report.Settings == nil {
+	newSettings, newRules := im.newSettings(settings, data), im.newRules(data)
+	im.report.Settings = slices.Concat(newSettings, newRules)
+	if im.opts.DryRun || im.report.Settings == nil {
 		return nil
 	}
 	data = appendBlock(data, "# From "+engineConfigName, newSettings)
@@ -49,26 +50,27 @@ func (r *reader) carryOver(ledger *ledger) error {
 	if err := fsutil.Rewrite(path, data); err != nil {
 		return err
 	}
-	for _, text := range r.report.Settings {
-		ledger.Lines[digest(text)] = true
+	for _, text := range im.report.Settings {
+		im.state.Carried[digest(text)] = true
 	}
 	return nil
 }
 
-func (r *reader) newSettings(statements []statement, file []byte, ledger *ledger) (added []string) {
+func (im *importer) newSettings(statements []statement, file []byte) (added []string) {
 	current := rules.Compile(rules.File{Name: memory.RulesFile, Data: file})
-	private := len(statements) > 0 && r.isPrivateConfig()
+	private := len(statements) > 0 && im.whyPrivate(im.engine.file) != ""
 	for _, s := range statements {
 		alone := compileOne(s.text)
 		wanted, has := settingNamed(alone, s.setting), settingNamed(current, s.setting)
 		switch {
-		case ledger.Lines[digest(s.text)] && !r.opts.Again:
+		case im.state.Carried[digest(s.text)] && !im.opts.Again:
 		case s.setting == "" && slices.Contains(current.ClosePhrases(), alone.ClosePhrases()[0]):
 		case s.setting != "" && wanted.Value == has.Value:
 		case has.SetAt != nil:
-			r.report.skip(r.config.file, Diverged, fmt.Sprintf("%s: %s already sets %s, which was kept", s.key, memory.RulesFile, s.setting))
+			im.report.skip(im.engine.file.name, Diverged, fmt.Sprintf(
+				"%s: %s already sets %s, which was kept", s.key, memory.RulesFile, s.setting))
 		case private && strings.ContainsAny(s.text, `"/`): // a number or a switch tells nothing
-			r.report.skip(r.config.file, NoEquivalent, fmt.Sprintf(
+			im.report.skip(im.engine.file.name, NoEquivalent, fmt.Sprintf(
 				"%s: this file is private, and %s is the team's; to share it, add: %s", s.key, memory.RulesFile, s.text))
 		default:
 			added = append(added, s.text)
@@ -77,24 +79,16 @@ func (r *reader) newSettings(statements []statement, file []byte, ledger *ledger
 	return added
 }
 
-// isPrivateConfig judges the engine's settings as it would a note in their place.
-func (r *reader) isPrivateConfig() bool {
-	dir := filepath.Dir(r.config.path)
-	f := &sourceFile{path: r.config.path, rel: engineConfigName, folder: &folder{dir: dir}}
-	f.place, _ = r.inProject(f.path)
-	r.markIgnored(dir, f.path, []*sourceFile{f})
-	return r.whyPrivate(f, "") != ""
-}
-
-func (r *reader) newRules(file []byte, ledger *ledger) (added []string) {
+func (im *importer) newRules(file []byte) (added []string) {
 	current := strings.ReplaceAll(string(file), "\r\n", "\n")
-	for _, rule := range r.rules {
+	for _, rule := range im.rules {
 		switch {
-		case strings.Contains(current, rule.text), ledger.Lines[digest(rule.text)] && !r.opts.Again:
+		case strings.Contains(current, rule.text), im.state.Carried[digest(rule.text)] && !im.opts.Again:
 		case strings.Contains("\n"+current, "\nrule "+rules.Quote(rule.name)):
-			r.report.skip(rule.file, Diverged, memory.RulesFile+" already has a rule of that name, which was kept")
-		case rule.private:
-			r.report.skip(rule.file, NoEquivalent, "this hookify rule is private, and "+memory.RulesFile+" is the team's; to share it, add: "+strings.ReplaceAll(rule.text, "\n", "\n    "))
+			im.report.skip(rule.file.name, Diverged, memory.RulesFile+" already has a rule of that name, which was kept")
+		case rule.file.private != "":
+			im.report.skip(rule.file.name, NoEquivalent, "this hookify rule is private, and "+memory.RulesFile+
+				" is the team's; to share it, add: "+strings.ReplaceAll(rule.text, "\n", "\n    "))
 		default:
 			added = append(added, rule.text)
 			current += "\n" + rule.text
@@ -132,4 +126,36 @@ func settingNamed(set *rules.Set, name string) rules.Setting {
 		}
 	}
 	return rules.Setting{}
+}
+
+// goPattern rewrites a Python regular expression as a /pattern/. Go has no
+// look-around, but the common use of it, "no such character here", has a stand-in.
+func goPattern(python string) (string, error) {
+	if python == "" {
+		return "", errors.New("expected a pattern")
+	}
+	const class = `(?:\[((?:\\.|[^\\\]^])(?:\\.|[^\\\]])*)\]|(\\[wdS]))\)`
+	python = regexp.MustCompile(`\(\?<!`+class).ReplaceAllString(python, `(?:^|[^${1}${2}])`)
+	python = regexp.MustCompile(`\(\?!`+class).ReplaceAllString(python, `(?:$$|[^${1}${2}])`)
+	if regexp.MustCompile(`(?:^|[^\\])\(\?<?[!=]`).MatchString(python) {
+		return "", errors.New("its look-around has no counterpart in Go; write the pattern anew in gitmem.rules")
+	}
+	differences := regexp.MustCompile(`(?s)\\u[[:xdigit:]]{4}|\\.|\(\?i?ui?\)|[/\n]`)
+	return "/" + differences.ReplaceAllStringFunc(python, func(s string) string {
+		switch {
+		case s == "/":
+			return `\/`
+		case s == "\n":
+			return `\n`
+		case s == `\Z`:
+			return `\z`
+		case s == "(?u)":
+			return ""
+		case s[0] == '(':
+			return "(?i)"
+		case len(s) == len(`\u0000`):
+			return `\x{` + s[2:] + "}"
+		}
+		return s
+	}) + "/", nil
 }

@@ -9,7 +9,6 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/markdown"
 	"gitmem/internal/textutil"
-	"gitmem/store"
 )
 
 // An entry is a section of a file that makes sense as a lesson by itself.
@@ -32,7 +31,8 @@ func entriesOf(body string) []entry {
 		}
 		text := s.Body()
 		if strings.HasPrefix(text, "#") && len(text) < len(strings.TrimSpace(s.Text)) {
-			if inner := markdown.Sections(text); len(inner) > 0 && !slices.ContainsFunc(inner, func(s markdown.Section) bool { return lesson.IsLabel(s.Heading) }) {
+			isPart := func(s markdown.Section) bool { return lesson.IsLabel(s.Heading) }
+			if inner := markdown.Sections(text); len(inner) > 0 && !slices.ContainsFunc(inner, isPart) {
 				entries = append(entries, entriesOf(text)...)
 				continue
 			}
@@ -42,31 +42,32 @@ func entriesOf(body string) []entry {
 	return entries
 }
 
-// split returns a lesson for each entry of an item, or nil if it has fewer than least.
+// sections returns a lesson for each entry of a note, or nil if it has fewer than least.
 // Each keeps the file's header, and so its paths.
-func split(it item, l *lesson.Lesson, least int) ([]item, error) {
-	entries := entriesOf(l.Body)
-	if len(entries) < least {
-		return nil, nil
+func (c *conversion) sections(least int) (sections []*item) {
+	if c.note == nil {
+		return nil
 	}
-	header, err := lesson.Update(it.data, lesson.Set("description", "entry"), lesson.Delete("name"), lesson.Delete("title"))
+	whole, entries := c.items[0], entriesOf(c.note.Body)
+	if len(entries) < least {
+		return nil
+	}
+	header, err := lesson.Update(whole.data, lesson.Set("description", "entry"), lesson.Delete("name"), lesson.Delete("title"))
 	if err == nil {
 		header, err = lesson.SetBody(header, "")
 	}
-	if err != nil {
-		return nil, err
+	if !c.check(err) {
+		return nil
 	}
-	uses := map[string]int{}
+	uses, taken := map[string]int{}, map[string]bool{}
 	for _, e := range entries {
 		uses[lesson.Slug(e.title)]++
 	}
-	var parts []item
-	taken := map[string]bool{}
 	for _, e := range entries {
 		description := e.title
 		// Such a title does not tell entries apart, and their order may change.
 		if uses[lesson.Slug(e.title)] > 1 || lesson.IsLabel(e.title) || !strings.ContainsFunc(e.title, unicode.IsLetter) {
-			if opening, err := lesson.Parse(it.id, []byte("\n---\n---\n"+e.body)); err == nil {
+			if opening, err := lesson.Parse(whole.id, []byte("\n---\n---\n"+e.body)); err == nil {
 				description = strings.TrimPrefix(strings.TrimRight(e.title, ": ")+": "+opening.Description, ": ")
 			}
 		}
@@ -79,74 +80,38 @@ func split(it item, l *lesson.Lesson, least int) ([]item, error) {
 		if err == nil {
 			data, err = lesson.SetBody(data, cmp.Or(strings.TrimSpace(strings.TrimSuffix(e.body, "\n---")), e.title))
 		}
-		if err != nil {
-			return nil, err
-		}
-		part := it
-		part.id, part.section, part.data, part.origin = it.id+"/"+slug, slug, data, nil
-		parts = append(parts, part)
-	}
-	return parts, nil
-}
-
-// wasSplit reports whether an earlier import split a file, so that it stays so.
-func (r *reader) wasSplit(f *sourceFile) bool {
-	return r.ledger.Split[f.path] ||
-		slices.ContainsFunc(r.past.recordsOf(f), func(r *record) bool { return r.stamp.section != "" })
-}
-
-// areStored reports whether the store has the sections of a file that it does not
-// know by name: the file has been moved, or was split before lessons named their source.
-func (r *reader) areStored(f *sourceFile, parts []item) bool {
-	stored := 0
-	for _, part := range parts {
-		if f.committed != "" && r.past.byFolder[f.id+"/"][part.section] != nil {
-			return true
-		}
-		if len(r.past.byText()[textDigest(part.data)]) > 0 {
-			stored++
+		if it := (&item{id: whole.id + "/" + slug, file: c.file, section: slug}); c.check(err) && c.fill(it, data) {
+			sections = append(sections, it)
 		}
 	}
-	return 2*stored > len(parts)
+	return sections
 }
 
-// settleSplit removes the lesson that a file was before it was split, unless it
-// has been edited, and names the lessons whose sections have left the file.
-func (p *placer) settleSplit(f *sourceFile) error {
-	if f.kind == graphFile || p.behind[f] {
-		return nil
+// splitIfDue replaces a note by its sections, if that is asked for or was done before.
+func (im *importer) splitIfDue(c *conversion) {
+	if c.note == nil {
+		return
 	}
-	file := p.name(f.path)
-	for _, r := range f.left {
-		stored := p.past.present(r.version)
-		if stored == nil || p.claimed[stored.Path] != nil {
-			continue
+	f, records := c.file, im.history.recordsOf(c.file)
+	var sections []*item
+	switch {
+	case im.state.Split[f.path], slices.ContainsFunc(records, func(r *record) bool { return r.stamp.section != "" }):
+		sections = c.sections(1)
+	case im.opts.Split && (f.alone || !c.oneSubject):
+		sections = c.sections(2)
+	case len(records) == 0 && im.history.hasSections && (f.named || !c.oneSubject):
+		// If most of its sections are in the store, it is a split file that has been moved.
+		trial := *c
+		all, stored := trial.sections(2), 0
+		for _, it := range all {
+			stored += min(1, len(im.history.byText()[it.text]))
 		}
-		id, _ := store.LessonID(stored.Path)
-		m := &match{item: item{from: f, file: file, private: f.private != ""}, record: r, stored: stored}
-		private, err := p.staysOrTurnsPrivate(m)
-		switch {
-		case err != nil:
-		case r.stamp.section != "":
-			p.report.note("%s no longer has the section that became %s; retire that lesson if it no longer holds",
-				file, id)
-			err = p.keepAsItIs(m, private)
-		case p.past.text(stored) != r.stamp.text || p.lostPart(file) || m.private && !private:
-			p.report.note("%s, the whole of %s, stays beside its sections, since they cannot take its place", id, file)
-			err = p.keepAsItIs(m, private)
-		default:
-			p.report.note("%s is replaced by the sections of %s", id, file)
-			if p.tx != nil {
-				err = p.tx.Remove(stored.Path)
-			}
-		}
-		if err != nil {
-			return err
+		if 2*stored > len(all) {
+			sections = c.sections(2)
 		}
 	}
-	return nil
-}
-
-func (p *placer) lostPart(file string) bool {
-	return slices.ContainsFunc(p.report.Skipped, func(s Skip) bool { return s.File == file && s.Reason == Unreadable })
+	if sections != nil {
+		c.items = sections
+	}
+	c.leftWhole = im.opts.Split && sections == nil && c.oneSubject && !f.alone
 }

@@ -2,11 +2,14 @@ package importer
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"net/url"
 	"strings"
 	"unicode/utf8"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 )
 
 // A stamp is what an imported lesson says of where it came from. It is two keys:
@@ -25,24 +28,31 @@ type stamp struct {
 	// owner is a digest of the person and the checkout, for a file of the project that is
 	// not committed. Someone else's file of the same name is another source.
 	owner string
-	// commit was checked out, and had the file as blob. With draft, the file had changed since.
+	// commit was checked out, and had the file as blob. With modified, the file had changed since.
 	commit, blob string
-	draft        bool
+	modified     bool
 }
 
 const (
-	sourceKey  = "import_source"
-	versionKey = "import_version"
-	unnamed    = "unnamed-"
-	hashWidth  = 12
+	sourceKey      = "import_source"
+	versionKey     = "import_version"
+	originFilesKey = "origin_files"
+	unnamed        = "unnamed-"
+	hashWidth      = 12
 )
+
+// digest returns a hash of a name or a line. Stamps and this machine's state hold these, so it cannot change.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
 
 func short(hash string) string { return hash[:min(len(hash), hashWidth)] }
 
-// textDigest leaves out the keys that an import adds for reasons other than the text.
-func textDigest(data []byte) string { return short(lesson.Digest(data, "private", "origin_files")) }
+// textDigest returns a hash of a lesson, without the keys that an import adds for reasons other than the text.
+func textDigest(data []byte) string { return short(lesson.Digest(data, "private", originFilesKey)) }
 
-// name is the same for a source whether or not the stamp spells it out.
+// name returns a digest of the source, which is the same whether or not the stamp spells it out.
 func (s stamp) name() string {
 	if hash, is := strings.CutPrefix(s.source, unnamed); is && !strings.Contains(hash, ".") {
 		return hash
@@ -50,7 +60,7 @@ func (s stamp) name() string {
 	return digest(s.source)
 }
 
-// key is the same for every import of one section of one source.
+// key returns a text that is the same for every import of one section of one source.
 func (s stamp) key() string {
 	return strings.Join([]string{s.name(), s.project, s.owner, s.section}, "#")
 }
@@ -77,15 +87,15 @@ func (s stamp) changes() []lesson.Change {
 			version = append(version, field.name+"="+*field.value)
 		}
 	}
-	if s.draft {
-		version = append(version, "draft")
+	if s.modified {
+		version = append(version, "modified")
 	}
 	return []lesson.Change{lesson.Set(sourceKey, source), lesson.Set(versionKey, strings.Join(version, ","))}
 }
 
 // escape leaves a name readable, unless the key's value could not give it back.
 func escape(name string) string {
-	if strings.ContainsAny(name, "%#") || strings.Join(strings.Fields(name), " ") != name || !utf8.ValidString(name) {
+	if strings.ContainsAny(name, "%#") || textutil.Squeeze(name) != name || !utf8.ValidString(name) {
 		return url.PathEscape(name)
 	}
 	return name
@@ -107,7 +117,7 @@ func readStamp(data []byte) (s stamp) {
 	s.section, _ = url.PathUnescape(section)
 	for part := range strings.SplitSeq(header.Word(versionKey), ",") {
 		name, value, _ := strings.Cut(part, "=")
-		s.draft = s.draft || name == "draft"
+		s.modified = s.modified || name == "modified"
 		for _, field := range s.fields() {
 			// A lesson may be anyone's text, and some of these values are passed to git.
 			if field.name == name && strings.Trim(value, "0123456789abcdef") == "" {

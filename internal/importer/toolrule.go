@@ -14,23 +14,23 @@ import (
 	"gitmem/internal/project"
 )
 
-// A toolRule is another tool's rule or instruction file, and when it applies.
+// A toolRule is another tool's rule or instruction file, and when it applies. It is zero for a note.
 type toolRule struct {
-	toolPlace
-	pkg   string // the package that it belongs to, from the project's root
-	globs []string
-	drop  []string // keys that would mean something else in a lesson
-	lost  []string // what gitmem has no equivalent for
+	format   *format
+	pkg      string // the package that it belongs to, from the project's root
+	alwaysOn bool
+	globs    []string
+	lost     []string // what gitmem has no equivalent for
 }
 
-// placeInTool tells from a file's path which tool reads it, and for which package.
-func (r *reader) placeInTool(f *sourceFile) toolRule {
-	place, before, ok := toolPlaceOf(filepath.ToSlash(f.path))
+// toolRuleOf tells from a file's path which tool reads it, and for which package.
+func (im *importer) toolRuleOf(f *file) toolRule {
+	format, place, before := toolPlaceOf(filepath.ToSlash(f.path))
 	// In a plain folder of notes, a file named AGENTS.md is one more note.
-	if !ok || place.format == formatInstructions && !f.named {
+	if format == nil || format == &instructionFiles && !f.named {
 		return toolRule{}
 	}
-	top := r.top
+	top := im.top
 	if repo, err := project.Find(filepath.Dir(f.path)); err == nil {
 		top = repo.Root
 	}
@@ -38,13 +38,13 @@ func (r *reader) placeInTool(f *sourceFile) toolRule {
 	if pkg == "." {
 		pkg = ""
 	}
-	return toolRule{toolPlace: place, pkg: pkg}
+	return toolRule{format: format, pkg: pkg, alwaysOn: place.alwaysOn}
 }
 
-// id keeps apart the rules of different packages. An instruction file is
-// renamed, since a client would load a lesson named CLAUDE.md as instructions.
+// id returns the id of a rule, which keeps apart the rules of different packages.
+// An instruction file is renamed, since a client would load a lesson named CLAUDE.md as instructions.
 func (t toolRule) id(id string) string {
-	if t.format == formatInstructions {
+	if t.format == &instructionFiles {
 		id = strings.TrimSuffix(lesson.Slug(path.Base(id)), "-instructions") + "-instructions"
 	}
 	if t.pkg != "" {
@@ -53,29 +53,52 @@ func (t toolRule) id(id string) string {
 	return id
 }
 
-// read works out when the rule applies. The keys tell the format wherever the
-// file lies, since people copy rules from one tool's folder to another's.
-func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) {
-	t.globs = l.Paths
-	t.alwaysOn = t.alwaysOn && len(l.Paths) == 0 || l.Pinned
-	switch trigger := strings.ToLower(h.Word("trigger")); {
-	case h.Has("applyTo"):
-		t.format = formatCopilot
-		t.globs = h.Words("applyTo")
-		t.alwaysOn = false
-		if slices.ContainsFunc(t.globs, matchesAll) && !slices.ContainsFunc(t.globs, isExclusion) {
-			t.activate("always", nil)
-		}
-	case h.Has("inclusion") || h.Has("fileMatchPattern"):
-		t.format = formatKiro
-		t.activate(cmp.Or(h.Word("inclusion"), "fileMatch"), append(h.Words("fileMatchPattern"), l.Paths...))
-	case slices.Contains([]string{"always_on", "glob", "model_decision", "manual"}, trigger), trigger != "" && t.format == formatWindsurf:
-		t.format = formatWindsurf
-		t.drop = append(t.drop, "trigger")
-		t.activate(trigger, l.Paths)
+// An activation is what a rule's header says of when it applies.
+type activation struct {
+	mode  string // in any tool's words; see [toolRule.activate]
+	globs []string
+	key   string // a key that would mean something else in a lesson
+}
+
+func copilotActivation(h lesson.Header, _ *lesson.Lesson, _ bool) (activation, bool) {
+	a := activation{mode: "glob", globs: h.Words("applyTo")}
+	if len(a.globs) == 0 {
+		a.mode = "auto"
+	} else if slices.ContainsFunc(a.globs, matchesAll) && !slices.ContainsFunc(a.globs, isExclusion) {
+		a.mode = "always"
 	}
-	if t.format == "" {
-		return
+	return a, h.Has("applyTo")
+}
+
+func kiroActivation(h lesson.Header, l *lesson.Lesson, _ bool) (activation, bool) {
+	a := activation{mode: cmp.Or(h.Word("inclusion"), "fileMatch"), globs: append(h.Words("fileMatchPattern"), l.Paths...)}
+	return a, h.Has("inclusion") || h.Has("fileMatchPattern")
+}
+
+func windsurfActivation(h lesson.Header, l *lesson.Lesson, inOwnPlace bool) (activation, bool) {
+	mode := strings.ToLower(h.Word("trigger"))
+	isKnown := slices.Contains([]string{"always_on", "glob", "model_decision", "manual"}, mode)
+	return activation{mode, l.Paths, "trigger"}, isKnown || mode != "" && inOwnPlace
+}
+
+// read works out when the rule applies, and returns the changes that say so in gitmem's keys.
+func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) (changes []lesson.Change) {
+	t.globs, t.alwaysOn = l.Paths, t.alwaysOn && len(l.Paths) == 0 || l.Pinned
+	for _, format := range formats {
+		if format.activation == nil {
+			continue
+		}
+		if a, found := format.activation(h, l, format == t.format); found {
+			t.format = format
+			t.activate(a)
+			if a.key != "" {
+				changes = append(changes, lesson.Delete(a.key))
+			}
+			break
+		}
+	}
+	if t.format == nil {
+		return nil
 	}
 	if h.Has("excludeAgent") {
 		t.lost = append(t.lost, "excludeAgent; the lesson is shown to every agent")
@@ -84,55 +107,6 @@ func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) {
 		t.lost = append(t.lost, "#[[file:…]]; the lesson names the file and does not include it")
 	}
 	t.scope()
-}
-
-// activate reads Kiro's inclusion and Windsurf's trigger.
-func (t *toolRule) activate(mode string, globs []string) {
-	t.alwaysOn, t.globs = false, nil
-	switch strings.ToLower(mode) {
-	case "always", "always_on":
-		t.alwaysOn = true
-	case "filematch", "glob":
-		t.globs = globs
-		if len(globs) == 0 {
-			t.lost = append(t.lost, mode+" without a pattern; the lesson is recalled when a prompt fits it")
-		}
-	case "auto", "model_decision":
-	default:
-		t.lost = append(t.lost, fmt.Sprintf("the mode %q; the lesson is recalled when a prompt fits it", mode))
-	}
-}
-
-// scope starts the globs at the rule's package, and names those that cannot work.
-func (t *toolRule) scope() {
-	var globs []string
-	for _, pattern := range t.globs {
-		if err := glob.CheckListed(pattern); err != nil {
-			t.lost = append(t.lost, fmt.Sprintf("the glob %q: %v", pattern, err))
-		} else if slices.ContainsFunc([]string{"!(", "@(", "+(", "?("}, func(group string) bool { return strings.Contains(pattern, group) }) {
-			t.lost = append(t.lost, fmt.Sprintf("the extended glob %q; write it with {a,b} and !", pattern))
-		} else {
-			globs = append(globs, glob.Under(t.pkg, pattern))
-		}
-	}
-	onlyExclusions := len(globs) > 0 && !slices.ContainsFunc(globs, func(pattern string) bool { return !isExclusion(pattern) })
-	wholePackage := t.pkg != "" && (t.alwaysOn || t.format == formatInstructions)
-	if onlyExclusions || wholePackage {
-		globs = append([]string{glob.Under(t.pkg, "**")}, slices.DeleteFunc(globs, func(pattern string) bool { return !isExclusion(pattern) })...)
-		t.alwaysOn = false
-	}
-	t.globs = globs
-}
-
-// changes says the same in gitmem's keys, which every release reads.
-func (t toolRule) changes(l *lesson.Lesson) []lesson.Change {
-	if t.format == "" {
-		return nil
-	}
-	var changes []lesson.Change
-	for _, key := range t.drop {
-		changes = append(changes, lesson.Delete(key))
-	}
 	if !slices.Equal(t.globs, l.Paths) {
 		changes = append(changes, lesson.Delete("globs"), lesson.Delete("applies_to"), lesson.SetList("paths", t.globs))
 	}
@@ -142,6 +116,42 @@ func (t toolRule) changes(l *lesson.Lesson) []lesson.Change {
 		changes = append(changes, lesson.Delete("alwaysApply"), lesson.Delete("pinned"))
 	}
 	return changes
+}
+
+func (t *toolRule) activate(a activation) {
+	t.alwaysOn, t.globs = false, nil
+	switch strings.ToLower(a.mode) {
+	case "always", "always_on":
+		t.alwaysOn = true
+	case "filematch", "glob":
+		t.globs = a.globs
+		if len(a.globs) == 0 {
+			t.lost = append(t.lost, a.mode+" without a pattern; the lesson is recalled when a prompt fits it")
+		}
+	case "auto", "model_decision":
+	default:
+		t.lost = append(t.lost, fmt.Sprintf("the mode %q; the lesson is recalled when a prompt fits it", a.mode))
+	}
+}
+
+// scope starts the globs at the rule's package, and names those that cannot work.
+func (t *toolRule) scope() {
+	var globs, exclusions []string
+	for _, pattern := range t.globs {
+		hasGroup := func(start string) bool { return strings.Contains(pattern, start) }
+		if err := glob.CheckListed(pattern); err != nil {
+			t.lost = append(t.lost, fmt.Sprintf("the glob %q: %v", pattern, err))
+		} else if slices.ContainsFunc([]string{"!(", "@(", "+(", "?("}, hasGroup) {
+			t.lost = append(t.lost, fmt.Sprintf("the extended glob %q; write it with {a,b} and !", pattern))
+		} else if globs = append(globs, glob.Under(t.pkg, pattern)); isExclusion(pattern) {
+			exclusions = append(exclusions, globs[len(globs)-1])
+		}
+	}
+	onlyExclusions := len(globs) > 0 && len(globs) == len(exclusions)
+	if onlyExclusions || t.pkg != "" && (t.alwaysOn || t.format == &instructionFiles) {
+		globs, t.alwaysOn = append([]string{glob.Under(t.pkg, "**")}, exclusions...), false
+	}
+	t.globs = globs
 }
 
 func matchesAll(pattern string) bool { return pattern == "**" || pattern == "*" || pattern == "**/*" }
@@ -161,5 +171,6 @@ func onlyPoints(body string) bool {
 			text = append(text, line)
 		}
 	}
-	return len(text) == 0 || len(text) == 1 && len(text[0]) < 120 && (strings.Contains(text[0], "AGENTS.md") || strings.Contains(text[0], "CLAUDE.md"))
+	return len(text) == 0 || len(text) == 1 && len(text[0]) < 120 &&
+		(strings.Contains(text[0], "AGENTS.md") || strings.Contains(text[0], "CLAUDE.md"))
 }

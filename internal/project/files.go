@@ -42,24 +42,27 @@ func (p *Project) Others(ctx context.Context, ignoredToo bool) ([]string, error)
 	return listFiles(ctx, p.Git(), []string{"--others", "--exclude-standard"})
 }
 
-// Ignored returns the absolute paths, at or under path, that git ignores. An
-// ignored repository inside this one is listed as a whole, by its folder.
-func (p *Project) Ignored(ctx context.Context, path string) (map[string]bool, error) {
+// Ignored returns those of some paths that git ignores. They need not exist.
+func (p *Project) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
 	// The repository may be a stranger's, whose configuration must not run anything.
 	runner := p.Git().WithConfig("core.fsmonitor", "false")
-	names, err := listFiles(ctx, runner, []string{"--others", "--ignored", "--exclude-standard"}, path)
+	// check-ignore refuses literal pathspecs; the "./" keeps a name from being read as magic.
+	input := "./" + strings.Join(paths, "\x00./") + "\x00"
+	out, err := runner.With(patterns).Run(ctx, []byte(input), "check-ignore", "-z", "--stdin")
+	if git.Exited(err, 1) { // there are none
+		return nil, nil
+	}
 	ignored := map[string]bool{}
-	for _, name := range names {
-		ignored[filepath.Join(p.Root, name)] = true
+	for _, path := range git.Fields(out) {
+		ignored[strings.TrimPrefix(path, "./")] = true
 	}
 	return ignored, err
 }
 
-// Ignores reports whether git would ignore a path, which need not exist.
+// Ignores reports whether git would ignore a path.
 func (p *Project) Ignores(ctx context.Context, path string) bool {
-	// check-ignore refuses literal pathspecs; the "./" keeps a name from being read as magic.
-	_, err := p.Git().With(patterns).Run(ctx, []byte("./"+path+"\x00"), "check-ignore", "-z", "--stdin")
-	return err == nil
+	ignored, _ := p.Ignored(ctx, []string{path})
+	return len(ignored) > 0
 }
 
 // VercelFolders lists the top, and the folders that have a tracked Vercel

@@ -9,13 +9,10 @@ import (
 	"gitmem/internal/local"
 )
 
-// A Setting is one entry of git's configuration.
-type Setting = git.Setting
-
 // Settings returns one section of git's configuration as a project sees it,
 // then as a store's own repository sets it. p may be nil. With no store either,
 // it is as the current folder sees it. The answer is cached in state, if given.
-func Settings(ctx context.Context, section string, p *Project, storeDir string, state local.Dir) ([]Setting, error) {
+func Settings(ctx context.Context, section string, p *Project, storeDir string, state local.Dir) (git.Config, error) {
 	runner := git.Runner{}
 	q := git.ConfigQuery{Section: section, Local: state}
 	if storeDir != "" {

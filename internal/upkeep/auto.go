@@ -9,6 +9,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/catalog"
 	"gitmem/store"
 )
 
@@ -80,7 +81,7 @@ func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.
 // dropLapsedInstincts keeps the core from repeating, until the next dream, a
 // lesson that has been closed, deleted or marked sensitive.
 func (d *draft) dropLapsedInstincts(lessons []*memory.Detail) error {
-	if f, err := d.read(store.CorePath); err != nil || d.unsettled[store.CorePath] || !HasInstincts(string(f.data)) || !utf8.Valid(f.data) {
+	if f, err := d.read(store.CorePath); err != nil || d.unsettled[store.CorePath] || !catalog.HasInstincts(string(f.data)) || !utf8.Valid(f.data) {
 		return err
 	}
 	standing := lesson.NewResolver()
@@ -91,9 +92,9 @@ func (d *draft) dropLapsedInstincts(lessons []*memory.Detail) error {
 	}
 	return d.editText(store.CorePath, true, func(core string) string {
 		lines := strings.Split(core, "\n")
-		begin, end, _ := instinctBlock(lines)
+		begin, end, _ := catalog.InstinctBlock(lines)
 		kept := slices.DeleteFunc(slices.Clone(lines[begin:end]), func(line string) bool {
-			id, generated := instinctTarget(line)
+			id, generated := catalog.InstinctTarget(line)
 			return generated && len(standing.Resolve(id)) == 0
 		})
 		return strings.Join(slices.Concat(lines[:begin], kept, lines[end:]), "\n")

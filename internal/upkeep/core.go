@@ -8,14 +8,13 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/catalog"
 	"gitmem/rules"
 	"gitmem/store"
 	"gitmem/templates"
 )
 
 const (
-	// CoreMaxBytes is about where Claude Code stops reading the core.
-	CoreMaxBytes = 25000
 
 	// Lines that leave the core stay private. Entries for lessons are archived,
 	// since the lessons are recalled themselves; other text becomes a lesson.
@@ -53,7 +52,7 @@ func coreLimit(s *rules.Settings) Size {
 	if s.Core.Budget == 0 {
 		return Size{Lines: s.Core.MaxLines}
 	}
-	return Size{s.Core.Budget, s.Core.MaxLines, CoreMaxBytes}
+	return Size{s.Core.Budget, s.Core.MaxLines, catalog.CoreMaxBytes}
 }
 
 // A CoreChange is what a plan does to MEMORY.md.

@@ -42,7 +42,7 @@ func splitCore(core string, entryRank func(target string) int) (parts []part) {
 	for n := range markdown.Prose(strings.Join(lines, "\n")) {
 		prose[n-1] = true
 	}
-	begin, end, hasBlock := instinctBlock(lines)
+	begin, end, hasBlock := catalog.InstinctBlock(lines)
 	heading, sectionRank := -1, plainText
 	for i := 0; i < len(lines); i++ {
 		first := i

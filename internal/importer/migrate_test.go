@@ -42,7 +42,7 @@ type oldImport struct {
 	private          bool
 }
 
-func (f *fixture) importAsBefore(withLedger bool, lessons ...oldImport) {
+func (f *fixture) importAsBefore(withReceipts bool, lessons ...oldImport) {
 	receipts, split := map[string]map[string]string{}, map[string]bool{}
 	f.must(f.m.Writer().Update(f.Context(), "Import", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionImport)
@@ -60,7 +60,7 @@ func (f *fixture) importAsBefore(withLedger bool, lessons ...oldImport) {
 		}
 		return nil
 	}))
-	if withLedger {
+	if withReceipts {
 		f.must(local.Dir(f.st.Local()).Save(local.Imports, map[string]any{
 			"version": 1, "lessons": receipts, "lines": map[string]bool{}, "split": split,
 		}))
@@ -72,14 +72,15 @@ func note(description, body string) string {
 }
 
 func TestUnstampedLessonsAreRecognised(t *testing.T) {
-	for _, withLedger := range []bool{true, false} { // without, as on a teammate's clone
+	for _, withReceipts := range []bool{true, false} { // without, as on a teammate's clone
 		f := newFixture(t, files{"docs/lessons/deploy.md": note("Deploy from master", "By hand.")}).inProject()
+		f.commit(files{"lessons.md": "## Ports clash\n\nUse 80.\n\n## Clocks drift\n\nAsk.\n"})
 		f.git("branch", "old")
 		f.commit(files{
 			"docs/lessons/deploy.md": note("Deploy from release", "By hand."), "docs/lessons/same.md": "Same.\n",
 			"docs/lessons/deleted.md": "Deleted.\n", "lessons.md": "## Ports clash\n\nUse 0.\n\n## Clocks drift\n\nAsk.\n",
 		})
-		f.importAsBefore(withLedger,
+		f.importAsBefore(withReceipts,
 			oldImport{origin: "docs/lessons/deploy.md", id: "deploy", text: note("Deploy from release", "By hand.")},
 			oldImport{origin: "docs/lessons/same.md", id: "same", text: "Same.\n"},
 			oldImport{origin: "docs/lessons/deleted.md", id: "deleted", text: "Deleted.\n"},
@@ -90,7 +91,7 @@ func TestUnstampedLessonsAreRecognised(t *testing.T) {
 		want := f.stored()
 
 		f.git("switch", "-q", "old")
-		f.wantSkips(f.run("", Options{}), map[string]Reason{"docs/lessons/deploy.md": Older})
+		f.wantSkips(f.run("", Options{}), map[string]Reason{"docs/lessons/deploy.md": Older, "lessons.md": Older})
 		f.want(want)
 		f.git("switch", "-q", "main")
 		f.commit(files{
@@ -103,7 +104,7 @@ func TestUnstampedLessonsAreRecognised(t *testing.T) {
 			report := f.run("", Options{})
 			f.want(want)
 			if report.Imported != 0 || report.Updated != 3*(1-run) {
-				t.Errorf("with a ledger: %v, run %d: %+v", withLedger, run, report)
+				t.Errorf("with receipts: %v, run %d: %+v", withReceipts, run, report)
 			}
 		}
 		if data, _ := f.st.ReadFile(store.LessonPath("same")); readStamp(data).source != "docs/lessons/same.md" {
@@ -135,7 +136,7 @@ func FuzzStamp(f *testing.F) {
 		if source == "" {
 			t.Skip()
 		}
-		want := stamp{source: source, section: section, text: "0a", commit: "1b", draft: true}
+		want := stamp{source: source, section: section, text: "0a", commit: "1b", modified: true}
 		if got := readStamp(lesson.New("Body", want.changes()...)); got != want {
 			t.Errorf("%+v became %+v", want, got)
 		}
