@@ -178,7 +178,8 @@ func (r Runner) readRaw(ctx context.Context, c comparison, renames string, paths
 
 func (r Runner) readPatches(ctx context.Context, c comparison, renames string, pathspecs []string) (changeSet, error) {
 	out, err := r.compare(ctx, c, []string{
-		"--patch", "--unified=0", "--inter-hunk-context=0", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/", renames,
+		"--patch", "--unified=0", "--inter-hunk-context=0", "--submodule=short",
+		"--src-prefix=a/", "--dst-prefix=b/", renames,
 	}, pathspecs)
 	// A line that is a hash starts a commit's patch: every line of a file has a sign before it.
 	set, commit, start, end := changeSet{}, "", 0, 0

@@ -89,7 +89,8 @@ func parseLog(out string) (commits []Commit) {
 			fields = fields[1:]
 			continue
 		}
-		c := Commit{Hash: hash, Parents: strings.Fields(fields[1]), Author: fields[2], Email: fields[3], Message: fields[6]}
+		c := Commit{Hash: hash, Parents: strings.Fields(fields[1])}
+		c.Author, c.Email, c.Message = fields[2], fields[3], fields[6]
 		c.AuthorTime, _ = time.Parse(time.RFC3339, fields[4]) // a damaged date is the zero time
 		seconds, _ := strconv.ParseInt(fields[5], 10, 64)
 		c.CommitTime = time.Unix(seconds, 0)

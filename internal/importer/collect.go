@@ -116,7 +116,8 @@ func (im *importer) collectSources(dir string, sources []Source) error {
 		case isDir(path):
 			err = im.walk(im.open(path))
 		default:
-			im.add(&file{path: path, rel: filepath.Base(path), folder: &folder{dir: dir, format: s.format}, named: true})
+			in := &folder{dir: dir, format: s.format}
+			im.add(&file{path: path, rel: filepath.Base(path), folder: in, named: true})
 		}
 		if err != nil {
 			return err

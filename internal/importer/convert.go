@@ -76,7 +76,8 @@ func (im *importer) convertAll() error {
 			im.report.found(c.format)
 		}
 		if c.leftWhole {
-			im.report.note("notes with a title of their own and decision records were left whole; name such a file to split it")
+			im.report.note("notes with a title of their own and decision records were left whole; " +
+				"name such a file to split it")
 		}
 		pinned += c.pinned
 		im.rules = append(im.rules, c.rules...)
@@ -191,7 +192,8 @@ func (c *conversion) hasNoSecret(data []byte) bool {
 	found := secret.Find(text)
 	if found != nil {
 		c.skipped = append(c.skipped, Skip{c.file.name, found[0].Line, Secret, fmt.Sprintf(
-			"looks like a secret (%s); remove it, or add %q to that line if it is none", found[0].Kind, secret.AllowMarker)})
+			"looks like a secret (%s); remove it, or add %q to that line if it is none",
+			found[0].Kind, secret.AllowMarker)})
 	}
 	return found == nil
 }

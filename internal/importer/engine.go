@@ -137,7 +137,8 @@ func (in *folder) generatedByEngine(rel string) (Reason, string) {
 	case rel[0] == '_' && rel != "_archive" && !strings.Contains(rel, "/"):
 		return Hidden, ""
 	case rel == "CATALOG.md" || in.engine != nil && rel == in.engine.catalogFile:
-		if data, _ := readLimited(filepath.Join(in.dir, rel), lesson.MaxSize); catalog.HasOwnText(textutil.Readable(data)) {
+		data, _ := readLimited(filepath.Join(in.dir, rel), lesson.MaxSize)
+		if catalog.HasOwnText(textutil.Readable(data)) {
 			return NoEquivalent, "the text around its generated list; copy what you need to MEMORY.md"
 		}
 		return IndexFile, ""

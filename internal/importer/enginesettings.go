@@ -61,13 +61,13 @@ type statement struct {
 // statements converts the settings, and reports those that it cannot.
 func (c *engineConfig) statements(report *Report) []statement {
 	var all []statement
+	places := []string{"memory_dir", "project_root", "core_file", "catalog_file", "archive_dir_name"}
 	for _, key := range slices.Sorted(maps.Keys(c.values)) {
 		value, setting := c.values[key], settingFor(key)
 		var text string
 		var err error
 		switch {
-		case strings.HasPrefix(key, "_") || compact(value) == "null" ||
-			slices.Contains([]string{"memory_dir", "project_root", "core_file", "catalog_file", "archive_dir_name"}, key):
+		case strings.HasPrefix(key, "_") || compact(value) == "null" || slices.Contains(places, key):
 			continue
 		case key == "core_size_unit" && c.text(key) == "chars":
 			continue
@@ -214,12 +214,14 @@ func (c *engineConfig) messages(report *Report) []statement {
 			unit = cmp.Or(texts["unit.bytes"], "bytes")
 		}
 		if pair[1] == "pause.intro" {
-			text += "\n" + strings.TrimSpace(cmp.Or(texts["applies_to.gate.footer"], "Then retry the call; it will pass."))
+			footer := cmp.Or(texts["applies_to.gate.footer"], "Then retry the call; it will pass.")
+			text += "\n" + strings.TrimSpace(footer)
 			delete(texts, "applies_to.gate.footer")
 		}
 		renames := slices.Concat(pair[2:], []string{"{core_file}", "MEMORY.md", "{unit}", unit, "{{", "{", "}}", "}"})
 		s := statement{key: "messages." + pair[0], setting: "message." + pair[1]}
-		s.text = "set " + s.setting + " = " + rules.Quote(strings.TrimSpace(strings.NewReplacer(renames...).Replace(text)))
+		text = strings.NewReplacer(renames...).Replace(text)
+		s.text = "set " + s.setting + " = " + rules.Quote(strings.TrimSpace(text))
 		set := compileOne(s.text)
 		if problems := append(set.Problems, templates.CheckMessages(set)...); len(problems) > 0 {
 			report.skip(c.file.name, NoEquivalent, s.key+": "+problems[0].Message)

@@ -3,7 +3,6 @@ package importer
 import (
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gitmem/internal/importer/watch"
@@ -84,7 +83,7 @@ var (
 	hookifyRules = format{name: "hookify rules", isFile: isHookifyName, convert: (*conversion).addHookify}
 	memoryGraph  = format{
 		name:    "MCP memory graph",
-		isFile:  func(name string) bool { return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, path.Ext(name)) },
+		isFile:  isJSONName,
 		convert: (*conversion).addGraph,
 		maxSize: 256 << 20,
 	}

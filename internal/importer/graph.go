@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,10 @@ type graphRecord struct {
 	Entities, Relations    []graphRecord
 
 	line int
+}
+
+func isJSONName(name string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, path.Ext(name))
 }
 
 func startsLikeGraph(file string) bool {

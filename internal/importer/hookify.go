@@ -121,7 +121,8 @@ func hookifyTrigger(h lesson.Header) (string, error) {
 func (c condition) convert() (part, text string, err error) {
 	part = map[string]string{
 		"command": "command", "prompt": "prompt", "user_prompt": "prompt", "file_path": "edit",
-		"new_text": "adding", "new_string": "adding", "content": "adding", "old_text": "removing", "old_string": "removing",
+		"new_text": "adding", "new_string": "adding", "content": "adding",
+		"old_text": "removing", "old_string": "removing",
 	}[c.field]
 	literal := regexp.QuoteMeta(c.pattern)
 	pattern, known := map[string]string{"regex_match": c.pattern, "contains": literal, "not_contains": literal,

@@ -271,9 +271,8 @@ func (im *importer) isBehind(f *file, imported *version) (bool, error) {
 	}
 	ctx, repo, was := git.Offline(im.ctx), f.repo, imported.stamp
 	known := repo.Git().Resolve(ctx, was.commit, "commit") != ""
-	hadIt := slices.ContainsFunc(commits, func(commit git.Commit) bool {
-		return slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return strings.HasPrefix(c.New, was.blob) })
-	})
+	isImported := func(c git.Change) bool { return strings.HasPrefix(c.New, was.blob) }
+	hadIt := slices.ContainsFunc(commits, func(c git.Commit) bool { return slices.ContainsFunc(c.Changes, isImported) })
 	switch {
 	case known && repo.Git().IsAncestor(ctx, commits[0].Hash, was.commit):
 		return true, nil

@@ -24,7 +24,8 @@ func (w *writer) repeat(it *item) error {
 	theirs := w.followRenames(it)
 	now, was := it.stampFor(theirs), it.record.stamp
 	changed := now.text != was.text && it.text != was.text
-	renamed := now.source != was.source || now.owner != was.owner || now.section != was.section || l.now.stamp.source == ""
+	renamed := now.source != was.source || now.owner != was.owner || now.section != was.section ||
+		l.now.stamp.source == ""
 	mayWrite, written := private || !it.isPrivate(), false // a private file never changes a shared lesson
 	switch {
 	case f.behind && (changed || renamed):
@@ -106,7 +107,8 @@ func (w *writer) update(it *item, ours, theirs []byte, now stamp, private bool) 
 		w.report.Unchanged++
 	} else {
 		w.report.Updated++
-		w.report.Lessons = append(w.report.Lessons, Placed{ID: l.id(), File: it.file.name, Private: private, Updated: true})
+		placed := Placed{ID: l.id(), File: it.file.name, Private: private, Updated: true}
+		w.report.Lessons = append(w.report.Lessons, placed)
 	}
 	return true, nil
 }

@@ -37,7 +37,8 @@ func (im *importer) addToRulesFile() error {
 	path := filepath.Join(im.project.Root, memory.RulesFile)
 	data, err := readLimited(path, lesson.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || len(data) > lesson.MaxSize || slices.Contains(data, 0) {
-		im.report.skip(from[0], Unreadable, "settings can be added only to a "+memory.RulesFile+" that is a plain UTF-8 file")
+		im.report.skip(from[0], Unreadable,
+			"settings can be added only to a "+memory.RulesFile+" that is a plain UTF-8 file")
 		return nil
 	}
 	newSettings, newRules := im.newSettings(settings, data), im.newRules(data)
@@ -71,7 +72,8 @@ func (im *importer) newSettings(statements []statement, file []byte) (added []st
 				"%s: %s already sets %s, which was kept", s.key, memory.RulesFile, s.setting))
 		case private && strings.ContainsAny(s.text, `"/`): // a number or a switch tells nothing
 			im.report.skip(im.engine.file.name, NoEquivalent, fmt.Sprintf(
-				"%s: this file is private, and %s is the team's; to share it, add: %s", s.key, memory.RulesFile, s.text))
+				"%s: this file is private, and %s is the team's; to share it, add: %s",
+				s.key, memory.RulesFile, s.text))
 		default:
 			added = append(added, s.text)
 		}
@@ -85,7 +87,8 @@ func (im *importer) newRules(file []byte) (added []string) {
 		switch {
 		case strings.Contains(current, rule.text), im.state.Carried[digest(rule.text)] && !im.opts.Again:
 		case strings.Contains("\n"+current, "\nrule "+rules.Quote(rule.name)):
-			im.report.skip(rule.file.name, Diverged, memory.RulesFile+" already has a rule of that name, which was kept")
+			im.report.skip(rule.file.name, Diverged,
+				memory.RulesFile+" already has a rule of that name, which was kept")
 		case rule.file.private != "":
 			im.report.skip(rule.file.name, NoEquivalent, "this hookify rule is private, and "+memory.RulesFile+
 				" is the team's; to share it, add: "+strings.ReplaceAll(rule.text, "\n", "\n    "))

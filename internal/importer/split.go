@@ -52,7 +52,8 @@ func (c *conversion) sections(least int) (sections []*item) {
 	if len(entries) < least {
 		return nil
 	}
-	header, err := lesson.Update(whole.data, lesson.Set("description", "entry"), lesson.Delete("name"), lesson.Delete("title"))
+	header, err := lesson.Update(whole.data,
+		lesson.Set("description", "entry"), lesson.Delete("name"), lesson.Delete("title"))
 	if err == nil {
 		header, err = lesson.SetBody(header, "")
 	}
@@ -66,7 +67,8 @@ func (c *conversion) sections(least int) (sections []*item) {
 	for _, e := range entries {
 		description := e.title
 		// Such a title does not tell entries apart, and their order may change.
-		if uses[lesson.Slug(e.title)] > 1 || lesson.IsLabel(e.title) || !strings.ContainsFunc(e.title, unicode.IsLetter) {
+		hasWords := strings.ContainsFunc(e.title, unicode.IsLetter)
+		if uses[lesson.Slug(e.title)] > 1 || lesson.IsLabel(e.title) || !hasWords {
 			if opening, err := lesson.Parse(whole.id, []byte("\n---\n---\n"+e.body)); err == nil {
 				description = strings.TrimPrefix(strings.TrimRight(e.title, ": ")+": "+opening.Description, ": ")
 			}

@@ -71,7 +71,8 @@ func copilotActivation(h lesson.Header, _ *lesson.Lesson, _ bool) (activation, b
 }
 
 func kiroActivation(h lesson.Header, l *lesson.Lesson, _ bool) (activation, bool) {
-	a := activation{mode: cmp.Or(h.Word("inclusion"), "fileMatch"), globs: append(h.Words("fileMatchPattern"), l.Paths...)}
+	a := activation{mode: cmp.Or(h.Word("inclusion"), "fileMatch")}
+	a.globs = append(h.Words("fileMatchPattern"), l.Paths...)
 	return a, h.Has("inclusion") || h.Has("fileMatchPattern")
 }
 

@@ -21,7 +21,9 @@ type writer struct {
 }
 
 func (im *importer) write(tx *store.Tx, items []*item) error {
-	w := &writer{importer: im, tx: tx, renamed: map[string]string{}, kept: map[string]bool{}, explained: map[string]bool{}}
+	w := &writer{
+		importer: im, tx: tx, renamed: map[string]string{}, kept: map[string]bool{}, explained: map[string]bool{},
+	}
 	// Every id is settled first, so that references can follow a renamed lesson.
 	var fresh, known []*item
 	for _, it := range items {
@@ -30,7 +32,8 @@ func (im *importer) write(tx *store.Tx, items []*item) error {
 			known = append(known, it)
 			w.rename(it.id, it.record.lesson.id())
 		case !w.opts.Again && (it.record != nil || w.wasPurged(it)):
-			w.report.skip(it.file.name, DeletedSince, "was imported and then deleted; `gitmem import --again` brings it back")
+			w.report.skip(it.file.name, DeletedSince,
+				"was imported and then deleted; `gitmem import --again` brings it back")
 		case it.file.behind:
 			w.skipOlder(it.file)
 		default:
@@ -61,8 +64,9 @@ func (im *importer) write(tx *store.Tx, items []*item) error {
 
 // wasPurged reports whether an item of which the history knows nothing was imported on this machine all the same.
 func (w *writer) wasPurged(it *item) bool {
+	isSection := func(r *record) bool { return r.stamp.section == it.section }
 	return w.state.Carried[it.file.carriedKey(it.section)] &&
-		!slices.ContainsFunc(w.history.recordsOf(it.file), func(r *record) bool { return r.stamp.section == it.section })
+		!slices.ContainsFunc(w.history.recordsOf(it.file), isSection)
 }
 
 func (w *writer) skipOlder(f *file) {

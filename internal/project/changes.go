@@ -79,7 +79,8 @@ func (p *Project) DiffSince(ctx context.Context, base string) ([]git.Change, err
 		return nil, err
 	}
 	if fork == "" {
-		return nil, fmt.Errorf("%s and HEAD share no history here; in a shallow clone, run `git fetch --unshallow` first", base)
+		return nil, fmt.Errorf("%s and HEAD share no history here; "+
+			"in a shallow clone, run `git fetch --unshallow` first", base)
 	}
 	changes, err := p.Git().Diff(ctx, fork, git.WorkingTree, git.DiffOptions{Renames: true, Patch: true})
 	if err != nil {

@@ -21,29 +21,27 @@ import (
 )
 
 const (
-	maxFileSize = 64 << 20
-	commitWidth = 12
+	maxFileSize = 64 << 20 // bounds the memory for one file's lines
+	commitWidth = 12       // hex digits, as lessons store them
 )
 
 // A Checkout is the project's files at one moment. It reads each file once, and
-// runs at most three git processes however many anchors it checks.
+// asks git each question once, however many anchors it checks.
 type Checkout struct {
-	project  *project.Project
-	texts    map[string]*text
-	history  *history
-	files    *fileSet
-	sought   map[search]map[uint64][]string
-	expected map[uint64]bool
-	unlisted map[string][]string
-	dirty    []project.FileChange // nil until asked for
-	err      error
+	project *project.Project
+	texts   map[string]*text
+	history *history // nil until needed
+	files   *fileSet // nil until needed
+	err     error
+
+	expected map[uint64]bool                // see [Checkout.Expect]
+	sought   map[search]map[uint64][]string // the files in which a search found each expected hash
 }
 
-// NewCheckout reads nothing yet.
+// NewCheckout returns a Checkout that has read nothing yet.
 func NewCheckout(p *project.Project) *Checkout {
 	return &Checkout{
-		project: p, texts: map[string]*text{}, unlisted: map[string][]string{},
-		sought: map[search]map[uint64][]string{}, expected: map[uint64]bool{},
+		project: p, texts: map[string]*text{}, expected: map[uint64]bool{}, sought: map[search]map[uint64][]string{},
 	}
 }
 
@@ -136,7 +134,7 @@ func (c *Checkout) Check(ctx context.Context, a lesson.Anchor) (lesson.Anchor, S
 			return now, Intact
 		}
 		// The file may have been renamed, and another have taken its name.
-		if now, found := c.locateIn(c.past(ctx).renamed(a.File), a); found {
+		if now, found := c.locateIn(c.recent(ctx).renamed(a.File), a); found {
 			return now, Intact
 		}
 		return a, Changed
@@ -144,7 +142,7 @@ func (c *Checkout) Check(ctx context.Context, a lesson.Anchor) (lesson.Anchor, S
 	if c.listing(ctx).has(a.File) {
 		return a, Intact // outside a sparse checkout, so nothing here has changed it
 	}
-	renamed := c.past(ctx).renamed(a.File)
+	renamed := c.recent(ctx).renamed(a.File)
 	if now, found := c.locateIn(renamed, a); found {
 		return now, Intact
 	}
@@ -199,7 +197,7 @@ const maxVersions = 20
 // such version, the same line numbers are the best guess.
 func (c *Checkout) newRange(ctx context.Context, a lesson.Anchor, file string) (from, to int, exists bool) {
 	versions := []project.FileChange{{Commit: a.Commit, Change: git.Change{Path: a.File}}}
-	for _, change := range c.past(ctx).changes {
+	for _, change := range c.recent(ctx).changes {
 		if (change.Path == file || change.Path == a.File) && len(versions) < maxVersions {
 			versions = append(versions, change)
 		}

@@ -3,6 +3,7 @@ package anchor
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 	"gitmem/internal/project"
 )
 
-// Renames older than this many commits are found by content alone.
+// historyDepth is how many commits are read. Older renames are found by content alone.
 const historyDepth = 2000
 
 // A history is what recent commits and uncommitted work did to files.
@@ -20,25 +21,22 @@ type history struct {
 	last    map[string]string    // the commit that last touched a path; "" for uncommitted work
 	left    map[string][]int     // the changes that renamed or deleted a path, newest first
 	added   map[string][]string  // by commit
-	vacated *fileSet
+	vacated *fileSet             // the paths of left
 }
 
-func (c *Checkout) uncommitted(ctx context.Context) []project.FileChange {
-	if c.dirty == nil {
-		changes, err := c.project.UncommittedChanges(ctx)
-		c.dirty, c.err = append([]project.FileChange{}, changes...), errors.Join(c.err, err)
-	}
-	return c.dirty
-}
-
-func (c *Checkout) past(ctx context.Context) *history {
+// recent returns the history, which it reads when first asked.
+func (c *Checkout) recent(ctx context.Context) *history {
 	if c.history != nil {
 		return c.history
 	}
+	uncommitted, err := c.project.UncommittedChanges(ctx)
+	c.err = errors.Join(c.err, err)
 	// A partial clone may lack what git needs to see renames. Content still finds them.
 	committed, _ := c.project.RecentChanges(ctx, historyDepth)
-	h := &history{changes: slices.Concat(c.uncommitted(ctx), committed), last: map[string]string{}, left: map[string][]int{}, added: map[string][]string{}}
-	var vacated []string
+	h := &history{
+		changes: append(uncommitted, committed...),
+		last:    map[string]string{}, left: map[string][]int{}, added: map[string][]string{},
+	}
 	touch := func(file, commit string) {
 		if _, later := h.last[file]; !later {
 			h.last[file] = commit
@@ -50,13 +48,13 @@ func (c *Checkout) past(ctx context.Context) *history {
 		case git.Added:
 			h.added[change.Commit] = append(h.added[change.Commit], change.Path)
 		case git.Deleted:
-			h.left[change.Path], vacated = append(h.left[change.Path], i), append(vacated, change.Path)
+			h.left[change.Path] = append(h.left[change.Path], i)
 		case git.Renamed:
 			touch(change.From, change.Commit)
-			h.left[change.From], vacated = append(h.left[change.From], i), append(vacated, change.From)
+			h.left[change.From] = append(h.left[change.From], i)
 		}
 	}
-	h.vacated, c.history = newFileSet(vacated), h
+	h.vacated, c.history = newFileSet(slices.Collect(maps.Keys(h.left))), h
 	return h
 }
 
@@ -95,7 +93,7 @@ func (h *history) renamed(file string) string {
 // LastCommit returns the commit that last touched a file, or "" if that is
 // unknown or the file has uncommitted changes.
 func (c *Checkout) LastCommit(ctx context.Context, file string) string {
-	commit := c.past(ctx).last[file]
+	commit := c.recent(ctx).last[file]
 	return commit[:min(len(commit), commitWidth)]
 }
 
@@ -110,7 +108,7 @@ type search struct {
 // that came when it went or, if its going is not on record, in all of its kind.
 func (c *Checkout) seek(ctx context.Context, a lesson.Anchor) (lesson.Anchor, bool) {
 	s := search{everywhere: true, extension: path.Ext(a.File)}
-	if name, deletion := c.past(ctx).trace(a.File); deletion != nil {
+	if name, deletion := c.recent(ctx).trace(a.File); deletion != nil {
 		s = search{commit: deletion.Commit}
 	} else if name != a.File {
 		return a, false
@@ -143,6 +141,7 @@ func (c *Checkout) expect(hash uint64) {
 	}
 }
 
+// holders returns the files in which a search finds a hash.
 func (c *Checkout) holders(ctx context.Context, s search, hash uint64) []string {
 	c.expect(hash)
 	if c.sought[s] != nil {
@@ -172,8 +171,8 @@ func (c *Checkout) holders(ctx context.Context, s search, hash uint64) []string 
 
 func (c *Checkout) candidates(ctx context.Context, s search) (files []string) {
 	if !s.everywhere {
-		for _, file := range c.past(ctx).added[s.commit] {
-			name, _ := c.past(ctx).trace(file)
+		for _, file := range c.recent(ctx).added[s.commit] {
+			name, _ := c.recent(ctx).trace(file)
 			files = append(files, name)
 		}
 		return files

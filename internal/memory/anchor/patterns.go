@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -50,11 +49,23 @@ func (s *fileSet) matching(pattern string) iter.Seq[string] {
 	}
 }
 
-func (s *fileSet) narrow(pattern string) []string {
-	prefix := glob.Prefix(pattern)
+func (s *fileSet) hasMatch(pattern string) bool {
+	for range s.matching(pattern) {
+		return true
+	}
+	return false
+}
+
+// under returns the paths that start with a prefix.
+func (s *fileSet) under(prefix string) []string {
 	from, _ := slices.BinarySearch(s.sorted, prefix)
 	to, _ := slices.BinarySearch(s.sorted, prefix+"\xff")
-	fewest := s.sorted[from:to]
+	return s.sorted[from:to]
+}
+
+// narrow returns a few paths that include all which match a pattern without braces.
+func (s *fileSet) narrow(pattern string) []string {
+	fewest := s.under(glob.Prefix(pattern))
 	for segment := range strings.SplitSeq(strings.TrimSpace(pattern), "/") {
 		literal := segment != "" && segment != "." && !strings.ContainsAny(segment, `*?[]{}\`)
 		if literal && len(s.bySegment[segment]) < len(fewest) {
@@ -64,13 +75,14 @@ func (s *fileSet) narrow(pattern string) []string {
 	return fewest
 }
 
-// listing holds the files that git would commit now.
+// listing returns the files that git would commit now.
 func (c *Checkout) listing(ctx context.Context) *fileSet {
 	if c.files == nil {
-		files, err := c.project.Files(ctx)
-		c.err = errors.Join(c.err, err)
+		files, listErr := c.project.Files(ctx)
+		status, statusErr := c.project.Git().Status(git.Offline(ctx))
+		c.err = errors.Join(c.err, listErr, statusErr)
 		deleted := map[string]bool{}
-		for _, change := range c.uncommitted(ctx) {
+		for _, change := range status {
 			deleted[change.Path] = change.Kind == git.Deleted
 		}
 		c.files = newFileSet(slices.DeleteFunc(files, func(file string) bool { return deleted[file] }))
@@ -80,10 +92,12 @@ func (c *Checkout) listing(ctx context.Context) *fileSet {
 
 // Matches reports whether a path pattern matches any file of the checkout.
 func (c *Checkout) Matches(ctx context.Context, pattern string) bool {
-	for range c.listing(ctx).matching(pattern) {
-		return true
-	}
-	return c.matchesUnlisted(ctx, pattern)
+	return c.listing(ctx).hasMatch(pattern) || c.matchesUnlisted(ctx, pattern)
+}
+
+// Matched reports whether a pattern matches a file that has been renamed or deleted.
+func (c *Checkout) Matched(ctx context.Context, pattern string) bool {
+	return c.recent(ctx).vacated.hasMatch(pattern)
 }
 
 // maxWalk bounds the look into a folder such as node_modules.
@@ -99,13 +113,12 @@ func (c *Checkout) matchesUnlisted(ctx context.Context, pattern string) (found b
 	if !filepath.IsLocal(filepath.FromSlash(start)) {
 		return false
 	}
-	listed := c.listing(ctx).sorted
-	if at, _ := slices.BinarySearch(listed, start+"/"); start == "." || at < len(listed) && strings.HasPrefix(listed[at], start+"/") {
-		// Git lists this folder, so only what it ignores right here is left.
-		return slices.ContainsFunc(c.unlistedIn(ctx, start), func(file string) bool { return glob.Match(pattern, file) })
-	}
-	visited := 0
+	// In a folder that git lists, only what it ignores right there is left.
+	isListed, visited := start == "." || len(c.listing(ctx).under(start+"/")) > 0, 0
 	_ = filepath.WalkDir(c.abs(start), func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && isListed && file != c.abs(start) {
+			return fs.SkipDir
+		}
 		rel, _ := filepath.Rel(c.project.Root, file)
 		found = err == nil && !entry.IsDir() && glob.Match(pattern, filepath.ToSlash(rel))
 		visited++
@@ -117,24 +130,11 @@ func (c *Checkout) matchesUnlisted(ctx context.Context, pattern string) (found b
 	return found
 }
 
-func (c *Checkout) unlistedIn(ctx context.Context, dir string) []string {
-	files, known := c.unlisted[dir]
-	if !known {
-		entries, _ := os.ReadDir(c.abs(dir))
-		for _, entry := range entries {
-			if file := path.Join(dir, entry.Name()); !entry.IsDir() && !c.listing(ctx).has(file) {
-				files = append(files, file)
-			}
-		}
-		c.unlisted[dir] = files
-	}
-	return files
-}
-
 // Suggest returns what a pattern that matches nothing should probably be now,
 // going by where its files went, or "".
 func (c *Checkout) Suggest(ctx context.Context, pattern string) string {
-	for old := range c.past(ctx).vacated.matching(pattern) {
+	fromRoot := strings.TrimLeft(strings.TrimPrefix(pattern, "./"), "/")
+	for old := range c.recent(ctx).vacated.matching(pattern) {
 		now := c.successor(ctx, old)
 		if now == "" {
 			continue
@@ -146,7 +146,7 @@ func (c *Checkout) Suggest(ctx context.Context, pattern string) string {
 			if !slices.Equal(from[len(oldDir):], to[len(newDir):]) && shared > 1 {
 				continue
 			}
-			rest, under := strings.CutPrefix(strings.TrimLeft(strings.TrimPrefix(pattern, "./"), "/")+"/", path.Join(oldDir...)+"/")
+			rest, under := strings.CutPrefix(fromRoot+"/", path.Join(oldDir...)+"/")
 			if moved := path.Join(path.Join(newDir...), rest); under && glob.Match(moved, now) {
 				return moved
 			}
@@ -156,10 +156,10 @@ func (c *Checkout) Suggest(ctx context.Context, pattern string) string {
 	return ""
 }
 
-// successor is the file that a vanished one became: git's word for it, or the
+// successor returns the file that a vanished one became: the one that git names, or the
 // one file of that name that came when it went.
 func (c *Checkout) successor(ctx context.Context, old string) string {
-	h, files := c.past(ctx), c.listing(ctx)
+	h, files := c.recent(ctx), c.listing(ctx)
 	name, deletion := h.trace(old)
 	if deletion == nil {
 		if files.has(name) {
@@ -173,12 +173,4 @@ func (c *Checkout) successor(ctx context.Context, old string) string {
 		}
 	}
 	return ""
-}
-
-// Matched reports whether a pattern matches a file that has been renamed or deleted.
-func (c *Checkout) Matched(ctx context.Context, pattern string) bool {
-	for range c.past(ctx).vacated.matching(pattern) {
-		return true
-	}
-	return false
 }

@@ -144,7 +144,8 @@ type repository struct {
 func open(ctx context.Context, p *project.Project) (*repository, error) {
 	branches, err := readBranches(ctx, p)
 	return &repository{
-		Project: p, partial: p.Partial(), branches: branches, objects: p.Git().Objects(ctx), cached: map[string]lineSet{},
+		Project: p, partial: p.Partial(), branches: branches,
+		objects: p.Git().Objects(ctx), cached: map[string]lineSet{},
 	}, err
 }
 
