@@ -87,7 +87,8 @@ func TestNoPartOfAReplyCarriesEscapes(t *testing.T) {
 	const escapes = "\x1b]0;title\a\u009b2J"
 	w := newWorld(t)
 	w.write("gitmem.rules", fmt.Sprintf(`set start.notes = "Be brief.%[1]s"
-set "typo%[1]s" = 1
+set typo = 1
+set message.check.rules = "Broken%[1]s: {problem}"
 set message.record.commit = "Committed {commits}.%[1]s"
 rule "no" { on command /--force/ deny "Never.%[1]s" }
 `, escapes))

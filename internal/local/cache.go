@@ -50,8 +50,8 @@ func cache(base name, holds holding) Cache {
 	return c
 }
 
-// For returns the cache for one of several users, such as a checkout, in the folder c.
-func (c Cache) For(user string) Cache { return c.At(Digest(user)) }
+// For returns the JSON cache for one of several users, such as a checkout, in the folder c.
+func (c Cache) For(user string) Cache { return c.At(Digest(user) + ".json") }
 
 // At returns the cache with this name in the folder c.
 func (c Cache) At(base string) Cache { return Cache{c.name + "/" + name(base), c.holds} }
@@ -59,6 +59,10 @@ func (c Cache) At(base string) Cache { return Cache{c.name + "/" + name(base), c
 // ReadCache returns what [Dir.WriteCache] last saved. Both are empty if that is missing or damaged.
 func (d Dir) ReadCache(c Cache) (key string, data []byte) {
 	all, _ := fsutil.ReadUpTo(d.Path(c), fsutil.MaxState)
+	return parseCache(all)
+}
+
+func parseCache(all []byte) (key string, data []byte) {
 	end := len(all) - 2*crc32.Size
 	if end < 0 || !bytes.Equal(all[end:], checksum(all[:end])) {
 		return "", nil
@@ -101,20 +105,28 @@ func (d Dir) Keep(c Cache, key string, value any) {
 // Last returns the value that was last kept, stale or not, and its key. It is for a
 // reader that cannot wait for a new value, or that derives the new one from the old.
 func Last[T any](d Dir, c Cache) (value T, key string) {
-	key, data := d.ReadCache(c)
-	value, ok := decode[T](data)
-	if !ok {
-		return value, ""
-	}
+	value, key, _ = last[T](d, c)
 	return value, key
+}
+
+func last[T any](d Dir, c Cache) (value T, key string, found bool) {
+	all, _ := fsutil.ReadUpTo(d.Path(c), fsutil.MaxState)
+	key, data := parseCache(all)
+	if data == nil {
+		data = all // earlier releases kept bare JSON, which has no key and so is stale
+	}
+	if value, found = decode[T](data); !found {
+		key = ""
+	}
+	return value, key, found
 }
 
 // Trim changes the value in a cache, or in each cache in the folder c. What cannot be read or saved is deleted.
 func Trim[T any](d Dir, c Cache, change func(*T)) (err error) {
 	for _, each := range d.cachesIn(c) {
-		key, data := d.ReadCache(each)
+		value, key, found := last[T](d, each)
 		err = errors.Join(err, d.Remove(each))
-		if value, ok := decode[T](data); ok {
+		if found {
 			change(&value)
 			d.Keep(each, key, value)
 		}

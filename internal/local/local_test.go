@@ -118,6 +118,14 @@ func TestACacheIsDerivedAgainOnlyIfStaleOrDamaged(t *testing.T) {
 	want("", 3)
 }
 
+func TestACacheOfAnEarlierReleaseIsStaleButCanBeRead(t *testing.T) {
+	d, marks := newDir(t), CodeChanges.For("/a/checkout")
+	check(t, d.Write(File{name: name("cache/changed/" + Digest("/a/checkout") + ".json")}, []byte(`["marked"]`)))
+	if got, key := Last[[]string](d, marks); len(got) != 1 || key != "" {
+		t.Errorf("got %q under %q", got, key)
+	}
+}
+
 func FuzzReadCache(f *testing.F) {
 	f.Add("key\n", []byte("data\n"), 3)
 	f.Fuzz(func(t *testing.T, key string, data []byte, cut int) {

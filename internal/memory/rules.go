@@ -33,7 +33,7 @@ func (ws *Workspace) Rules() *rules.Set {
 	for _, f := range files {
 		fmt.Fprintf(&content, "%s\x00%d\x00%s", f.Name, len(f.Data), f.Data)
 	}
-	cache, key := local.Rules.For(ws.Root()), local.Digest(content.String())
+	cache, key := local.Rules.At(local.Digest(ws.Root())), local.Digest(content.String())
 	set := new(rules.Set)
 	if savedKey, data := ws.local.ReadCache(cache); savedKey != key || set.UnmarshalBinary(data) != nil {
 		set = rules.Compile(files...)

@@ -74,7 +74,7 @@ type checkoutWork struct {
 }
 
 // trunkStandings serve a checkout that has none of its own.
-var trunkStandings = local.Landed.At("trunk")
+var trunkStandings = local.Landed.At("trunk.json")
 
 func (lib *Library) standingsCache() local.Cache { return local.Landed.For(lib.Project.Root) }
 
