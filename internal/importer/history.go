@@ -20,11 +20,12 @@ type history struct {
 	pooled  bool                  // other projects import into this store too
 	present map[string]store.File // by path
 
-	lessons     []*storedLesson
-	byPath      map[string]*storedLesson // the last one to lie there
-	byKey       map[string]*record
-	byName      map[string][]*record // of their source
-	hasSections bool                 // some lesson came from a part of a file
+	lessons       []*storedLesson
+	byPath        map[string]*storedLesson // the last one to lie there
+	byDeletedBlob map[string]*storedLesson
+	byKey         map[string]*record
+	byName        map[string][]*record // of their source
+	hasSections   bool                 // some lesson came from a part of a file
 
 	// byText gives the lessons that say a text now, or were imported with it, by its digest.
 	byText func() map[string][]*storedLesson
@@ -81,7 +82,8 @@ func readHistory(ctx context.Context, st *store.Store, head store.Revision, pool
 	}
 	h := &history{
 		store: st, pooled: pooled, present: map[string]store.File{},
-		byPath: map[string]*storedLesson{}, byKey: map[string]*record{}, byName: map[string][]*record{},
+		byPath: map[string]*storedLesson{}, byDeletedBlob: map[string]*storedLesson{},
+		byKey: map[string]*record{}, byName: map[string][]*record{},
 	}
 	h.byText = sync.OnceValue(h.readTexts)
 	for _, f := range files {
@@ -122,6 +124,8 @@ func readStamps(st *store.Store, commits []store.Commit) (map[string]stamp, erro
 func (h *history) replay(commits []store.Commit, stamps map[string]stamp) {
 	seen, order := map[stamp]bool{}, 0
 	for _, commit := range slices.Backward(commits) {
+		// The deletions come first, so that a renamed file is known by its content.
+		slices.SortStableFunc(commit.Changes, func(a, b store.Change) int { return len(a.New) - len(b.New) })
 		for _, c := range commit.Changes {
 			if _, isLesson := store.LessonID(c.Path); !isLesson {
 				continue
@@ -130,7 +134,7 @@ func (h *history) replay(commits []store.Commit, stamps map[string]stamp) {
 			private, write := c.Private && !commit.Draft, cmp.Or(commit.Write, commit.Hash)
 			if c.New == "" {
 				if l := h.byPath[c.Path]; l != nil && l.versions[len(l.versions)-1].Private == private {
-					l.deletedBy = write
+					l.deletedBy, h.byDeletedBlob[c.Old] = write, l
 				}
 				continue
 			}
@@ -152,10 +156,14 @@ func (h *history) replay(commits []store.Commit, stamps map[string]stamp) {
 	}
 }
 
-// lessonOf returns the lesson that has a version's stamp, else the one at its path, else a new one.
+// lessonOf returns the lesson that has a version's stamp, else the deleted one that it brings
+// back, else the one at its path, else a new one.
 func (h *history) lessonOf(v *version, write string) *storedLesson {
 	if r := h.byKey[v.stamp.key()]; r != nil && !r.replaced {
 		return r.lesson
+	}
+	if l := h.byDeletedBlob[v.Blob]; l != nil && v.isNew && l.deletedBy != "" {
+		return l
 	}
 	// A move to the other history deletes the file and adds it in one write.
 	l := h.byPath[v.Path]
@@ -251,7 +259,9 @@ func (h *history) sourceText(r *record) []byte {
 	var before, given []byte
 	for _, v := range r.lesson.versions {
 		data := h.read(v)
-		known[textDigest(data)] = data
+		if text := textDigest(data); known[text] == nil {
+			known[text] = data
+		}
 		if v.imported && v.stamp.text != "" {
 			// If the import merged it with edits made in the store, taking those out again leaves it.
 			if known[v.stamp.text] == nil && given != nil {

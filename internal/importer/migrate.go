@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -36,11 +37,11 @@ func (im *importer) adoptUnstamped() error {
 	}
 	receipts := map[string]map[string]receipt{} // by file, then by section
 	for source, r := range im.state.Receipts {
-		for _, path := range startsOf(source, "#") { // a path may hold "#" too
-			if receipts[path] == nil {
-				receipts[path] = map[string]receipt{}
+		for _, file := range startsOf(source, "#") { // a path may hold "#" too
+			if receipts[file] == nil {
+				receipts[file] = map[string]receipt{}
 			}
-			receipts[path][strings.TrimPrefix(source[len(path):], "#")] = r
+			receipts[file][strings.TrimPrefix(source[len(file):], "#")] = r
 		}
 	}
 	for _, f := range im.files {
@@ -62,7 +63,12 @@ func (im *importer) adoptUnstamped() error {
 				im.adopt(f, l, v, s)
 			}
 		}
-		for _, l := range byFileID[f.id] {
+		candidates := slices.Clone(byFileID[f.id])
+		for _, former := range f.former {
+			name := strings.TrimSuffix(path.Base(former), path.Ext(former))
+			candidates = append(candidates, byFileID[path.Join(path.Dir(f.id), name)]...)
+		}
+		for _, l := range candidates {
 			if v := l.unstampedImport(); v != nil && f.committed() && f.place != "" {
 				if s, found := versions.stampOf(textDigest(im.history.read(v))); found {
 					im.adopt(f, l, v, s)

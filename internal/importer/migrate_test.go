@@ -113,6 +113,18 @@ func TestUnstampedLessonsAreRecognised(t *testing.T) {
 	}
 }
 
+func TestAnUnstampedLessonIsFollowedThroughRenames(t *testing.T) {
+	const text = "# Deploys\n\nThe pipeline builds the image once.\nIt then promotes it.\n"
+	f := newFixture(t, files{"docs/lessons/deploy.md": text}).inProject()
+	f.importAsBefore(false, oldImport{origin: "docs/lessons/deploy.md", id: "deploy", text: text})
+	f.change("deploy", "")
+	f.change("shipping", text)
+	f.git("mv", "docs/lessons/deploy.md", "docs/lessons/releases.md")
+	f.commit(files{"docs/lessons/releases.md": text + "Sign the tag.\n"})
+	f.run("", Options{})
+	f.want(files{"shipping": text + "Sign the tag.\n"})
+}
+
 func TestAnUnstampedPrivateImportStaysPrivate(t *testing.T) {
 	f := newFixture(t, files{"log.md": "## One\n\na\n\n## Two\n\nb\n\n## Three\n\nc\n", "purged.md": "p\n"})
 	f.importAsBefore(true,
