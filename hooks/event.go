@@ -112,7 +112,7 @@ func (e *event) respond() client.Reply {
 			e.try(g.run)
 		}
 	}
-	if e.library.NeedsReindex() {
+	if e.library.Behind() {
 		e.jobs = append(e.jobs, local.RefreshJob)
 	}
 	if e.force == rules.Deny {

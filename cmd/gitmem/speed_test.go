@@ -218,9 +218,7 @@ func (r *speedRig) dropCache() {
 
 // settle waits for a background rebuild, which would slow the next run.
 func (r *speedRig) settle() {
-	for index.Rebuilding(r.cacheDir()) {
-		time.Sleep(50 * time.Millisecond)
-	}
+	r.run(r.project, "", r.gitmem, "search", "warm") // it waits for whoever writes the index
 }
 
 type hookPayload struct {

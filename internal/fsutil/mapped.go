@@ -39,10 +39,10 @@ func OpenMapped(path string) (*Mapped, error) {
 	return &Mapped{data, unmap}, err
 }
 
-// Release takes the pages read so far out of resident memory.
-func (f *Mapped) Release() {
+// Release takes the first size bytes out of resident memory.
+func (f *Mapped) Release(size int) {
 	if f.unmap != nil {
-		DropPages(f.Data)
+		DropPages(f.Data[:size])
 	}
 }
 

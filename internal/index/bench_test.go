@@ -43,7 +43,7 @@ func BenchmarkIndex(b *testing.B) {
 	for _, n := range []int{5000, 50_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			src, dir, p := generated(n), b.TempDir(), newProse()
-			_ = open(b, dir, src).Close()
+			open(b, dir, src).Close()
 			var paths []string
 			for i := range 100 {
 				paths = append(paths, fmt.Sprintf("src/area%d/deep/file%d.go", i, i))
@@ -61,7 +61,7 @@ func BenchmarkIndex(b *testing.B) {
 					for b.Loop() {
 						ix := open(b, dir, src)
 						c.use(ix)
-						_ = ix.Close()
+						ix.Close()
 					}
 				})
 			}
@@ -71,27 +71,23 @@ func BenchmarkIndex(b *testing.B) {
 					id := fmt.Sprint("lesson-", i)
 					src.commit(id, note(p.words(10), p.words(240)))
 					b.StartTimer()
-					_ = open(b, dir, oneChange{src, id}).Close()
+					// This keeps the fake's comparison of states out of the benchmark.
+					now := src.now()
+					now.Changes, src.states[len(src.states)-2] = Listed([]File{src.states[len(src.states)-1][id]}), nil
+					ix, err := Open(b.Context(), dir, now)
+					if err != nil {
+						b.Fatal(err)
+					}
+					ix.Close()
 				}
 			})
 			b.Run("rebuild", func(b *testing.B) {
 				for b.Loop() {
-					_ = open(b, b.TempDir(), src).Close()
+					open(b, b.TempDir(), src).Close()
 				}
 			})
 		})
 	}
-}
-
-// oneChange keeps the cost of the fake's comparison of states out of a benchmark.
-type oneChange struct {
-	*fakeSource
-	id string
-}
-
-func (s oneChange) Changes(string) ([]File, error) {
-	s.states[len(s.states)-2] = nil
-	return []File{s.states[len(s.states)-1][s.id]}, nil
 }
 
 func BenchmarkForPathsWhenEveryLessonHasOne(b *testing.B) {

@@ -1,167 +1,224 @@
 package index
 
 import (
-	"bytes"
-	"encoding/binary"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
+)
+
+// The files of a cache. The base indexes one revision of the source. The delta makes
+// it the index of another: it holds the lessons that are new, and lists those of the
+// base that are gone. Each file is replaced whole and the delta names its base, so
+// whatever a reader finds is the index of some revision. The lock only saves work.
+const (
+	baseName  = "base"
+	deltaName = "delta"
+	lockName  = "lock"
 )
 
 const (
-	manifestName  = "manifest"
-	lockName      = "lock"
-	segmentPrefix = "segment-"
+	// maxDelta is the most lessons that a delta adds or drops. Every update writes the
+	// delta again, which takes about 10 ms at this size.
+	maxDelta = 500
+	// maxBaseInTime is the most lessons whose base a caller with a deadline tries to
+	// write. That takes about a second on an idle machine.
+	maxBaseInTime = 10_000
+	// lockWait keeps a stopped process from hanging every command.
+	lockWait = 30 * time.Second
 )
 
-// A state is a set of segments whose live documents all match the source as
-// it was at key. Its manifest is an image with id 0 and this payload:
+// Open returns the index of src, cached in dir, which must hold nothing else. While the
+// cache is of src's revision, Open asks src nothing. Otherwise it writes a delta for a
+// small difference and a new base for a large one, or works in memory if it cannot write.
 //
-//	key, complete (0 or 1), retry time, number of segments
-//	for each: id, lessons, body terms, number of dead documents, gaps between them
-//
-// Replacing the manifest is the only step that changes what readers see.
-type state struct {
-	key      string
-	complete bool      // no file is missing
-	retryAt  time.Time // when hooks next ask for files that could not be read; zero if none
-	segments []*segment
-}
-
-func (st *state) index() *Index { return &Index{segments: st.segments, partial: !st.complete} }
-
-func (st *state) close() {
-	for _, s := range st.segments {
-		_ = s.close()
+// If ctx has a deadline that the work does not fit in, the index is [Index.Behind]. The
+// caller should then have another process call Open without one.
+func Open(ctx context.Context, dir string, src Source) (*Index, error) {
+	st := load(dir)
+	err := guarded(func() error { return st.update(ctx, dir, src) })
+	if errors.Is(err, ErrDamaged) {
+		st.close()
+		_ = Discard(dir) // or else it is replaced
+		err = guarded(func() error { return st.update(ctx, dir, src) })
 	}
-	*st = state{}
-}
-
-func segmentPath(dir string, id uint64) string {
-	return filepath.Join(dir, segmentPrefix+strconv.FormatUint(id, 16))
-}
-
-// loadState gives an empty state for a cache that is missing or unusable.
-func loadState(dir string) *state {
-	var previous []byte
-	for {
-		data, err := fsutil.ReadUpTo(filepath.Join(dir, manifestName), fsutil.MaxState)
-		if err != nil || bytes.Equal(data, previous) {
-			return &state{}
-		}
-		st, err := decodeState(data, func(id uint64) (*segment, error) {
-			f, err := os.Open(segmentPath(dir, id))
-			if err != nil {
-				return nil, err
-			}
-			defer f.Close()
-			return openSegmentFile(f, id)
-		})
-		if err == nil {
-			return st
-		}
-		previous = data // a writer may have merged a segment away since
-	}
-}
-
-func decodeState(data []byte, open func(id uint64) (*segment, error)) (*state, error) {
-	m, err := openImage(data, 0)
-	if err != nil {
+	behind := errors.Is(err, context.DeadlineExceeded)
+	if err != nil && !behind {
+		st.close()
 		return nil, err
 	}
-	st := &state{}
-	intact := guard(func() {
-		d := decoder{m, m.bytes(0, len(m.payload))}
-		st.key, st.complete, st.retryAt = d.string(), d.uint64() == 1, d.time()
-		for range d.count() {
-			var s *segment
-			s, err = open(d.uint64())
-			if err != nil {
-				return
-			}
-			st.segments = append(st.segments, s)
-			s.lessons, s.bodyTerms = int(d.uint64()), int(d.uint64())
-			s.dead = make([]uint32, d.count())
-			var doc uint64
-			for i := range s.dead {
-				doc += d.uint64()
-				m.require(doc < uint64(s.docs))
-				s.dead[i] = uint32(doc)
-			}
-		}
-	})
-	if !intact {
-		err = fmt.Errorf("%w: the manifest is unreadable", ErrDamaged)
+	return &Index{state: *st, behind: behind}, nil
+}
+
+// Build indexes src in memory.
+func Build(src Source) (*Index, error) { return (&state{}).inMemory(src) }
+
+// Derive is Build for a source that has many versions in common with the one cached in
+// dir, such as an earlier state of it. It reads only the others, and leaves the cache as it is.
+func Derive(dir string, src Source) (*Index, error) {
+	if ix, err := load(dir).inMemory(src); err == nil {
+		return ix, nil
 	}
+	return Build(src)
+}
+
+func (st *state) inMemory(src Source) (*Index, error) {
+	err := guarded(func() error {
+		missing, err := st.dropOutdated(src, "")
+		if err != nil {
+			return err
+		}
+		return st.addDelta(context.Background(), src, missing)
+	})
 	if err != nil {
 		st.close()
 		return nil, err
 	}
-	return st, nil
+	return &Index{state: *st}, nil
 }
 
-func (st *state) encode() []byte {
-	complete := 0
-	if st.complete {
-		complete = 1
+// update makes st the index of src, and saves it. If that fails for lack of
+// time, st is left with those of its lessons that src still has.
+func (st *state) update(ctx context.Context, dir string, src Source) error {
+	_, hasDeadline := ctx.Deadline()
+	// A file that could not be read is asked for again by whoever has the time.
+	if st.revision == src.Revision && (hasDeadline || len(st.unread()) == 0) {
+		return nil
 	}
-	b := appendInt(appendTime(appendInt(appendString(nil, st.key), complete), st.retryAt), len(st.segments))
-	for _, s := range st.segments {
-		b = appendInt(appendInt(appendInt(binary.AppendUvarint(b, s.id), s.lessons), s.bodyTerms), len(s.dead))
-		var last uint32
-		for _, doc := range s.dead {
-			b, last = appendInt(b, int(doc-last)), doc
-		}
-	}
-	return seal(b, 0)
-}
-
-// seal makes an image of a payload that is already in memory.
-func seal(payload []byte, id uint64) []byte {
-	var out bytes.Buffer
-	w := newImageWriter(&out)
-	w.write(payload)
-	_ = w.finish(id) // a bytes.Buffer cannot fail
-	return out.Bytes()
-}
-
-// save publishes the state. The caller holds the lock.
-func (st *state) save(dir string) error {
-	if err := fsutil.Replace(filepath.Join(dir, manifestName), st.encode(), 0o600); err != nil {
+	missing, err := st.dropOutdated(src, st.revision)
+	if err != nil {
 		return err
 	}
-	return sweep(dir, st.segments)
+	if !st.fitsDelta(missing) {
+		if hasDeadline && st.live()+len(missing) > maxBaseInTime {
+			return context.DeadlineExceeded
+		}
+		waiting, cancel := context.WithTimeout(ctx, lockWait)
+		defer cancel()
+		if unlock, err := local.LockFile(waiting, filepath.Join(dir, lockName)); err == nil {
+			defer unlock()
+		}
+		// Whoever held the lock may have done the work.
+		if missing, err = st.reload(dir, src, missing); err != nil || st.revision == src.Revision {
+			return err
+		}
+	}
+	if !st.fitsDelta(missing) {
+		if err := st.writeBase(ctx, dir, src, missing); !errors.Is(err, errUnwritable) {
+			return err
+		}
+		return st.addDelta(ctx, src, missing)
+	}
+	if err := st.addDelta(ctx, src, missing); err != nil {
+		return err
+	}
+	// If this fails the answer stands, and the next caller does the work again.
+	_ = fsutil.Replace(filepath.Join(dir, deltaName), st.segments[1].file.Data, 0o600)
+	return nil
+}
+
+func (st *state) fitsDelta(missing []File) bool {
+	if len(st.segments) == 0 {
+		return false
+	}
+	base := st.segments[0]
+	return len(base.dead)+st.live()-base.live()+len(missing) <= maxDelta
+}
+
+// reload takes up the cache if it has changed since st was loaded, and returns what is missing then.
+func (st *state) reload(dir string, src Source, missing []File) ([]File, error) {
+	now := load(dir)
+	if now.revision == st.revision || now.revision == "" {
+		now.close()
+		return missing, nil
+	}
+	st.close()
+	if *st = *now; st.revision == src.Revision {
+		return nil, nil
+	}
+	return st.dropOutdated(src, st.revision)
+}
+
+// load gives an empty state for a cache that is missing or unusable.
+func load(dir string) *state {
+	base, err := openSegmentFile(filepath.Join(dir, baseName))
+	if err != nil {
+		return &state{}
+	}
+	delta, _ := openSegmentFile(filepath.Join(dir, deltaName))
+	return newState(base, delta)
+}
+
+// newState joins a base and its delta. It closes a delta of another base, and a base that is none.
+func newState(base, delta *segment) *state {
+	switch {
+	case base.label.baseID != 0:
+		base.close()
+		delta.close()
+		return &state{}
+	case delta == nil || delta.label.baseID != base.id ||
+		slices.ContainsFunc(delta.label.base.dead, func(doc uint32) bool { return int(doc) >= base.docs }):
+		delta.close()
+		return &state{base.label.revision, []*segment{base}}
+	}
+	base.census = delta.label.base
+	return &state{delta.label.revision, []*segment{base, delta}}
+}
+
+var errUnwritable = errors.New("the search index cannot be written")
+
+// writeBase replaces the cache with one segment of st's lessons and the missing ones.
+func (st *state) writeBase(ctx context.Context, dir string, src Source, missing []File) error {
+	file, err := os.CreateTemp(dir, fsutil.TempPrefix)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUnwritable, err)
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	err = writeSegment(ctx, file, label{revision: src.Revision}, st.segments, src, missing)
+	if ctx.Err() != nil || errors.Is(err, errTooLarge) {
+		return errors.Join(ctx.Err(), err)
+	}
+	var base *segment
+	if err = errors.Join(err, file.Close()); err == nil {
+		base, err = openSegmentFile(file.Name())
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUnwritable, err)
+	}
+	st.close() // Windows refuses to replace a mapped file
+	*st = *newState(base, nil)
+	if os.Rename(file.Name(), filepath.Join(dir, baseName)) == nil {
+		_ = removeAllBut(dir, baseName, lockName) // the next base tries again
+	}
+	return nil
 }
 
 // Discard deletes the cache in dir, with the text of lessons that have since
 // been removed. Indexes that are open keep working.
 func Discard(dir string) error {
-	err := errors.Join(fsutil.Remove(filepath.Join(dir, manifestName)), sweep(dir, nil))
-	if err != nil {
+	if err := removeAllBut(dir, lockName); err != nil {
 		return fmt.Errorf("discard the search index: %w", err)
 	}
 	return nil
 }
 
-// sweep deletes the segments that are not kept, and what killed writers left.
-func sweep(dir string, keep []*segment) error {
+// removeAllBut also takes what killed writers and other releases have left.
+func removeAllBut(dir string, kept ...string) error {
 	files, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, f := range files {
-		name := filepath.Join(dir, f.Name())
-		ours := strings.HasPrefix(f.Name(), segmentPrefix) || strings.HasPrefix(f.Name(), fsutil.TempPrefix)
-		if ours && !slices.ContainsFunc(keep, func(s *segment) bool { return segmentPath(dir, s.id) == name }) {
-			err = errors.Join(err, fsutil.Remove(name))
+		if !slices.Contains(kept, f.Name()) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, f.Name())))
 		}
 	}
 	return err

@@ -44,7 +44,7 @@ func (p *plan) roughScores(s *segment) []float32 {
 	lengths := s.bytes(s.lengthAt, 2*s.docs)
 	base, slope := float32(1-bodyLengthEffect), float32(bodyLengthEffect/p.avgLength)
 	for _, t := range p.terms {
-		weight, half, list := float32(t.roughWeight()), float32(t.saturation()), s.postings(s.find(keyText.of(t.text)))
+		weight, half, list := float32(t.weight), float32(t.saturation()), s.postings(s.find(keyText.of(t.text)))
 		for i := range list.len() {
 			post := list.at(i)
 			doc := post.doc()

@@ -31,11 +31,11 @@ func TestCuesAreAlikeInAnUpdatedAndARebuiltIndex(t *testing.T) {
 		n := step % 40
 		bodies[n] = p.words(40)
 		src.commit(fmt.Sprint("l", n), note("A lesson", fmt.Sprintf("%s `holdLock%d` in `src/f%d.go`", bodies[n], step%50, n%3)))
-		_ = open(t, dir, src).Close()
+		open(t, dir, src).Close()
 	}
 	updated := open(t, dir, src)
 	defer updated.Close()
-	rebuilt, err := Build(src)
+	rebuilt, err := Build(src.now())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,14 +49,14 @@ func TestCuesAreAlikeInAnUpdatedAndARebuiltIndex(t *testing.T) {
 
 func BenchmarkForEdit(b *testing.B) {
 	src, dir, p := generated(5000), b.TempDir(), newProse()
-	_ = open(b, dir, src).Close()
+	open(b, dir, src).Close()
 	for _, words := range []int{1, 100, 100_000} {
 		text := p.words(words)
 		b.Run(fmt.Sprint(words, "-words"), func(b *testing.B) {
 			for b.Loop() {
 				ix := open(b, dir, src)
 				cued(ix, cue.NewEdit("src/a.go", text, ""))
-				_ = ix.Close()
+				ix.Close()
 			}
 		})
 	}

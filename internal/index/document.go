@@ -143,17 +143,17 @@ func newAnalyzer(v *vocabulary) *analyzer {
 	return &analyzer{vocabulary: v, seed: maphash.MakeSeed(), cache: map[uint64]span{}}
 }
 
-// document never fails: a file that is no lesson becomes a document that
-// holds only its problem.
-func (a *analyzer) document(src Source, f File, data []byte, readErr error) document {
+// document reads and analyzes a file. One that is no lesson becomes a document that holds only its problem.
+func (a *analyzer) document(src Source, f File) document {
+	data, readErr := src.Read(f.Rev)
 	l, err := (*lesson.Lesson)(nil), readErr
 	if err == nil {
 		l, err = lesson.Parse(f.ID, data)
 	}
 	var r record
 	if err == nil {
-		if mender, mends := src.(Mender); mends {
-			mender.Mend(l)
+		if src.Mend != nil {
+			src.Mend(l)
 		}
 		r = newRecord(f, len(data), l)
 		a.addLesson(l)

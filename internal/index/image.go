@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"sync/atomic"
 
 	"gitmem/internal/index/words"
@@ -20,7 +21,7 @@ const (
 	magic = "gitmemix"
 	// layoutVersion changes with the layout of any cache file, with what is
 	// indexed, and with the way lessons are parsed.
-	layoutVersion = 8
+	layoutVersion = 9
 	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | words.Version)
 
 	blockSize   = 4096
@@ -37,8 +38,9 @@ var le = binary.LittleEndian
 //
 // Numbers are little-endian. A block is checked when it is first read, so a
 // query pays for what it touches and not for the size of the file. The id
-// repeats the file's name, which exposes a file that was swapped for another.
+// is random but never zero, and is how a delta names its base.
 type image struct {
+	id      uint64
 	payload []byte
 	sums    []byte
 	checked []atomic.Uint32 // one bit a block
@@ -49,12 +51,12 @@ type image struct {
 // that the many small reads in between need no error results.
 type damage struct{}
 
-func openImage(data []byte, id uint64) (*image, error) {
+func openImage(data []byte) (*image, error) {
 	if len(data) < trailerSize {
 		return nil, fmt.Errorf("%w: a file is cut off", ErrDamaged)
 	}
 	body, trailer := data[:len(data)-trailerSize], data[len(data)-trailerSize:]
-	if string(trailer[:8]) != magic || le.Uint32(trailer[8:]) != version || le.Uint64(trailer[12:]) != id {
+	if string(trailer[:8]) != magic || le.Uint32(trailer[8:]) != version {
 		return nil, fmt.Errorf("%w: a file is foreign or of another version", ErrDamaged)
 	}
 	size := le.Uint64(trailer[20:])
@@ -62,7 +64,8 @@ func openImage(data []byte, id uint64) (*image, error) {
 	if size > uint64(len(body)) || size+4*blocks != uint64(len(body)) {
 		return nil, fmt.Errorf("%w: a file has the wrong size", ErrDamaged)
 	}
-	return &image{payload: body[:size], sums: body[size:], checked: make([]atomic.Uint32, blocks/32+1)}, nil
+	checked := make([]atomic.Uint32, blocks/32+1)
+	return &image{id: le.Uint64(trailer[12:]), payload: body[:size], sums: body[size:], checked: checked}, nil
 }
 
 // require abandons the current call unless ok.
@@ -111,13 +114,13 @@ func (w *imageWriter) write(data []byte) {
 	}
 }
 
-func (w *imageWriter) finish(id uint64) error {
+func (w *imageWriter) finish() error {
 	tail := w.sums
 	if w.size%blockSize != 0 {
 		tail = le.AppendUint32(tail, w.sum)
 	}
 	tail = le.AppendUint32(append(tail, magic...), version)
-	tail = le.AppendUint64(le.AppendUint64(tail, id), uint64(w.size))
+	tail = le.AppendUint64(le.AppendUint64(tail, rand.Uint64()|1), uint64(w.size))
 	_, _ = w.out.Write(tail)
 	return w.out.Flush()
 }

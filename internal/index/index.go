@@ -5,51 +5,50 @@
 // damaged cache it returns nothing and Err says so; the caller then calls
 // Discard, opens the index again and repeats the question.
 //
-// The cache is a manifest and a few immutable segments, which are mapped and
-// searched in place. A changed lesson is marked dead in its segment and written
-// to a new one, and small segments merge as they pile up. Answers never depend
-// on how the lessons happen to be spread over segments.
+// An index belongs to one revision of its source. The cache is a base and a
+// delta (cache.go), two segments (segment.go) that are mapped and searched in
+// place. Answers never depend on how the lessons are spread over the two.
 package index
 
 import (
 	"cmp"
-	"errors"
-	"runtime/debug"
 	"slices"
 	"sync"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 )
 
-// A File is one version of a lesson file, or news of its deletion.
+// A File is one version of a lesson file.
 type File struct {
-	ID, Rev          string
-	Private, Deleted bool
+	ID      string
+	Rev     string // empty if the file has been deleted
+	Private bool
 }
 
-// A Source is a set of lesson files that changes over time.
-type Source interface {
-	// Key names the current state. It must be cheap.
-	Key() string
-	// Changes lists the files that differ from the state named since, or all
+// A Source is one revision of a set of lesson files. Its functions must be safe for concurrent use.
+type Source struct {
+	// Revision names it, for [Open]. It must not be empty there.
+	Revision string
+	// Changes lists once each file that differs from another revision, or all
 	// files if since is empty. After an error, everything is listed instead.
-	Changes(since string) ([]File, error)
-	// Read returns the content that rev names. It must be safe for concurrent
-	// use. A call that overruns Open's deadline is left to finish by itself.
-	Read(rev string) ([]byte, error)
+	Changes func(since string) ([]File, error)
+	// Read returns the content that a file's Rev names.
+	Read func(rev string) ([]byte, error)
+	// Mend, if set, corrects a lesson before it is indexed.
+	Mend func(*lesson.Lesson)
 }
 
-// A Mender is a Source that corrects a lesson's dates before it is indexed.
-type Mender interface {
-	// Mend must be safe for concurrent use.
-	Mend(*lesson.Lesson)
+// Listed returns the Changes of a source that is only a list, for [Build] and [Derive].
+func Listed(files []File) func(string) ([]File, error) {
+	return func(string) ([]File, error) { return files, nil }
 }
 
 // An Index is a fixed view of a Source. It is safe for concurrent use until Close.
 type Index struct {
-	segments []*segment
-	partial  bool
-	reach    ReachFunc
+	state
+	behind bool
+	reach  ReachFunc
 
 	mu         sync.Mutex
 	successors map[string][]successor // by id; see successorsOf
@@ -59,17 +58,11 @@ type Index struct {
 }
 
 // Close releases the mapped files. Entries and hits stay valid.
-func (ix *Index) Close() error {
-	var err error
-	for _, s := range ix.segments {
-		err = errors.Join(err, s.close())
-	}
-	ix.segments = nil
-	return err
-}
+func (ix *Index) Close() { ix.close() }
 
-// Partial reports whether some lessons are missing because Open ran out of time.
-func (ix *Index) Partial() bool { return ix.partial }
+// Behind reports whether Open had no time to add the lessons that are new or have changed
+// since the cache was written. Even so the index holds none that is deleted or outdated.
+func (ix *Index) Behind() bool { return ix.behind }
 
 // Err returns ErrDamaged once a read has met a corrupt or cut-off file.
 func (ix *Index) Err() error {
@@ -126,8 +119,8 @@ func (ix *Index) Where(keep func(Entry) bool) []Entry {
 	return read(ix, func() []Entry {
 		var kept []*Entry // an entry is too large to move about while growing and sorting
 		for _, s := range ix.segments {
-			for doc := range s.docs {
-				if s.isDead(doc) || !s.row(doc).readable() {
+			for doc := range s.liveDocs() {
+				if !s.row(doc).readable() {
 					continue
 				}
 				if e := ix.entry(s.record(doc)); keep(e) {
@@ -143,8 +136,6 @@ func (ix *Index) Where(keep func(Entry) bool) []Entry {
 		return entries
 	})
 }
-
-func compareIDs(a, b Entry) int { return cmp.Compare(a.ID, b.ID) }
 
 // Pinned returns the pinned lessons, by id.
 func (ix *Index) Pinned() []Entry { return ix.entriesWith(keyPinned.of("")) }
@@ -195,7 +186,7 @@ func (ix *Index) entries(records []record) []Entry {
 	for i := range records {
 		entries[i] = ix.entry(records[i])
 	}
-	slices.SortFunc(entries, compareIDs)
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.ID, b.ID) })
 	return entries
 }
 
@@ -225,14 +216,18 @@ func markDamaged(indexes ...*Index) {
 // guard runs f and reports whether it ended without a failed check or a fault
 // on a mapped file that was cut short meanwhile. Other panics are bugs and go on.
 func guard(f func()) (intact bool) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		switch cause := recover().(type) {
-		case nil, damage, interface{ Addr() uintptr }:
-		default:
+		if cause := recover(); cause != nil && cause != (damage{}) {
 			panic(cause)
 		}
 	}()
-	f()
-	return true
+	return fsutil.GuardMapped(f)
+}
+
+// guarded is guard for a function that can fail in other ways too.
+func guarded(f func() error) (err error) {
+	if !guard(func() { err = f() }) {
+		return ErrDamaged
+	}
+	return err
 }

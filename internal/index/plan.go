@@ -146,9 +146,9 @@ func (p *plan) weigh(text *queryText) {
 		}
 	}
 	tried := 0
-	for _, t := range byPriority(unlisted) {
+	for _, t := range byWeight(unlisted) {
 		if loans := words.Loans(t.text); loans != nil {
-			p.addSynonyms(text, t, loans, loanWeight)
+			p.addSynonyms(text, t, loans, synonymWeight)
 			tried++
 			if tried == maxLoans {
 				break
@@ -177,22 +177,17 @@ func (p *plan) addSynonyms(text *queryText, t *queryTerm, others []string, weigh
 	}
 }
 
+// heaviest returns the n terms with the most weight, or all of them as they are.
 func heaviest(terms []*queryTerm, n int) []*queryTerm {
 	if len(terms) <= n {
 		return terms
 	}
-	return byPriority(terms)[:n]
+	return byWeight(terms)[:n]
 }
 
-func byPriority(terms []*queryTerm) []*queryTerm {
-	priority := func(t *queryTerm) float64 {
-		if t.outer {
-			return 2 * t.roughWeight()
-		}
-		return t.roughWeight()
-	}
+func byWeight(terms []*queryTerm) []*queryTerm {
 	slices.SortFunc(terms, func(a, b *queryTerm) int {
-		return cmp.Or(cmp.Compare(priority(b), priority(a)), cmp.Compare(a.text, b.text))
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.text, b.text))
 	})
 	return terms
 }

@@ -67,10 +67,10 @@ func TestIncrementalAndRebuiltAnswerAlike(t *testing.T) {
 	for seed := range uint64(3) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		src, dir := newSource(), t.TempDir()
-		mostSegments := 0
-		for step := range 50 {
+		bases, deltas := map[uint64]bool{}, 0
+		for step := range 30 {
 			changes := 1 + r.IntN(3)
-			if step%25 == 0 {
+			if step%20 == 0 {
 				changes = 300
 			}
 			var commit []string
@@ -81,15 +81,19 @@ func TestIncrementalAndRebuiltAnswerAlike(t *testing.T) {
 				}
 				commit = append(commit, id, randomLesson(r))
 			}
+			// Too many for a delta come, and go again.
+			for i, many := 0, filler(maxDelta); i < len(many) && (step == 10 || step == 12); i += 2 {
+				commit = append(commit, many[i], map[int]string{10: many[i+1]}[step])
+			}
 			if r.IntN(10) == 0 {
 				src.commit()
 				src.states[len(src.states)-2] = nil // as after a rewrite of history
 			}
 			src.commit(commit...)
 			src.flipPrivate(pick(r, someIDs))
-			_ = open(t, dir, src).Close()
+			open(t, dir, src).Close()
 			cached := open(t, dir, src)
-			rebuilt, err := Build(src)
+			rebuilt, err := Build(src.now())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -100,11 +104,11 @@ func TestIncrementalAndRebuiltAnswerAlike(t *testing.T) {
 					t.Fatalf("seed %d, step %d, answer %d:\ncached  %+v\nrebuilt %+v", seed, step, i, got, want[i])
 				}
 			}
-			mostSegments = max(mostSegments, len(cached.segments))
-			_ = cached.Close()
+			bases[cached.segments[0].id], deltas = true, deltas+len(cached.segments)-1
+			cached.Close()
 		}
-		if mostSegments < 2 || mostSegments > 5 {
-			t.Errorf("seed %d: up to %d segments, want 2 to 5", seed, mostSegments)
+		if len(bases) < 2 || deltas == 0 {
+			t.Errorf("seed %d: %d bases and %d deltas, so not both were tried", seed, len(bases), deltas)
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 const (
 	maxQueryWords = 10_000 // distinct words that are stemmed and looked up
 	queryTail     = 4096   // bytes at the end that are read first: the request is often there
-	outerWords    = 12     // at each end, which are preferred when not all terms can be scored
 	maxSentence   = 60     // distinct terms after which text without stops is cut anyway
 )
 
@@ -24,7 +23,6 @@ type queryTerm struct {
 	code  bool    // an identifier or error code, which nobody writes by chance
 
 	partOf *queryTerm // the identifier that it first came in, if any
-	outer  bool       // near the start or end of the query
 	typed  bool       // not only in pasted logs or code
 
 	common  float64    // words.Commonness
@@ -38,9 +36,6 @@ type queryTerm struct {
 
 // scoresIn returns the slot that a scored term shares with its synonyms.
 func (t *queryTerm) scoresIn() int { return t.meaning.slot - 1 }
-
-// roughWeight stands in for the weight where commonness is not counted apart.
-func (t *queryTerm) roughWeight() float64 { return t.weight * (1 - t.meaning.common/2) }
 
 // saturation is the weighted count at which a term earns half its weight.
 func (t *queryTerm) saturation() float64 {
@@ -86,13 +81,6 @@ func readQuery(text string) *queryText {
 		}
 	}
 	q.sequence = append(q.sequence, sentenceEnd)
-	for i, word := range q.sequence {
-		if word != sentenceEnd && min(i, len(q.sequence)-i) < outerWords {
-			for _, o := range q.analyses[word] {
-				o.term.outer = true
-			}
-		}
-	}
 	return q
 }
 

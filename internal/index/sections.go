@@ -69,11 +69,7 @@ func (sc *scorer) bestSections() []section {
 		for i := s.from; i < s.to; i++ {
 			slot := sc.sightings[i].slot
 			sc.inWindow[slot]++
-			promise := sc.terms[slot].weight * sc.sectionRarity[slot] / float64(sc.inWindow[slot]*sc.inWindow[slot])
-			if i < s.headingEnd {
-				promise *= 2
-			}
-			s.promise += promise
+			s.promise += sc.terms[slot].weight * sc.sectionRarity[slot] / float64(sc.inWindow[slot]*sc.inWindow[slot])
 		}
 		if s.promise > 0 {
 			found = append(found, s)
@@ -145,7 +141,7 @@ func (sc *scorer) headingSaysMore(s section, inHeader uint64) bool {
 	}
 	balance := 0.0
 	for slot, t := range sc.terms {
-		balance += t.roughWeight() * (float64(inHeading>>slot&1) - float64(inHeader>>slot&1))
+		balance += t.weight * (float64(inHeading>>slot&1) - float64(inHeader>>slot&1))
 	}
 	return balance > 0
 }

@@ -1,10 +1,10 @@
 package index
 
 import (
-	"fmt"
+	"iter"
 	"math/bits"
-	"os"
 	"slices"
+	"sort"
 	"sync/atomic"
 
 	"gitmem/internal/fsutil"
@@ -13,8 +13,9 @@ import (
 const (
 	termRowSize = 16
 	docRowSize  = 32
-	footerSize  = 12
+	footerSize  = 16
 
+	// recordsResident is how many records are read before their pages are let go.
 	recordsResident = 128
 
 	maxDocs = 1 << 20 // a posting has 20 bits for the document
@@ -30,73 +31,98 @@ const (
 //	documents   rows of uint32 offset, record size, text size and readable (0 or 1),
 //	            uint64 hash of the id, uint64 hash of the version
 //	lengths     for each document, the uint16 number of terms in its body
-//	footer      uint32 counts of postings, terms and documents
+//	label       the revision; the segment's census; the id of its base, or zero; the
+//	            base's census. A census is the varint counts of lessons and body terms,
+//	            and the counted gaps between dead documents
+//	footer      uint32 counts of postings, terms and documents, and size of the label
 //
 // Look-ups by id, name, path and so on are terms too, under keys that no text
 // can give (keys.go).
 type segment struct {
 	*image
-	id    uint64
-	unmap func() error // nil when the image is not mapped
+	file  *fsutil.Mapped
 	reads atomic.Int32 // of records
 
 	terms, docs                                   int
 	postingsAt, dictionaryAt, docRowsAt, lengthAt int
 
-	// What the manifest says: these change while the file does not.
+	label  label
+	census // changes while the file does not
+}
+
+// A census says which of a segment's documents count.
+type census struct {
 	dead      []uint32 // sorted documents that were deleted or replaced
 	lessons   int      // live documents that are readable lessons
 	bodyTerms int      // the sum of their lengths
 }
 
-func openSegmentFile(f *os.File, id uint64) (*segment, error) {
-	info, err := f.Stat()
+// A label says what a segment is the index of.
+type label struct {
+	revision string
+	// For a delta: its base, and what is left of that at this revision.
+	baseID uint64
+	base   census
+}
+
+func (c census) appendTo(b []byte) []byte {
+	b = appendInt(appendInt(appendInt(b, c.lessons), c.bodyTerms), len(c.dead))
+	var last uint32
+	for _, doc := range c.dead {
+		b, last = appendInt(b, int(doc-last)), doc
+	}
+	return b
+}
+
+func (d *decoder) census() census {
+	c := census{lessons: int(d.uint64()), bodyTerms: int(d.uint64())}
+	var doc uint32
+	for range d.count() {
+		doc += uint32(d.uint64())
+		c.dead = append(c.dead, doc)
+	}
+	return c
+}
+
+func openSegmentFile(path string) (*segment, error) {
+	file, err := fsutil.OpenMapped(path)
 	if err != nil {
 		return nil, err
 	}
-	data, unmap, err := fsutil.Map(f, int(info.Size()))
+	return openSegment(file)
+}
+
+// openSegment takes over the file, and closes it if it is no segment.
+func openSegment(file *fsutil.Mapped) (*segment, error) {
+	s := &segment{file: file}
+	err := guarded(func() (err error) {
+		if s.image, err = openImage(file.Data); err != nil {
+			return err
+		}
+		end := len(s.payload) - footerSize
+		footer := s.bytes(end, footerSize)
+		s.terms, s.docs = int(le.Uint32(footer[4:])), int(le.Uint32(footer[8:]))
+		labelAt := end - int(le.Uint32(footer[12:]))
+		s.lengthAt = labelAt - 2*s.docs
+		s.docRowsAt = s.lengthAt - docRowSize*s.docs
+		s.dictionaryAt = s.docRowsAt - termRowSize*(s.terms+1)
+		s.postingsAt = s.dictionaryAt - 4*int(le.Uint32(footer))
+		d := decoder{s.image, s.bytes(labelAt, end-labelAt)}
+		s.label.revision, s.census, s.label.baseID, s.label.base = d.string(), d.census(), d.uint64(), d.census()
+		s.require(s.postingsAt >= 0 && s.docs <= maxDocs && s.dead == nil)
+		return nil
+	})
 	if err != nil {
-		return nil, err
-	}
-	s, err := openSegment(data, id)
-	s.unmap = unmap
-	if err != nil {
-		_ = s.close()
+		file.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func openSegment(data []byte, id uint64) (*segment, error) {
-	s := &segment{id: id}
-	var err error
-	intact := guard(func() {
-		s.image, err = openImage(data, id)
-		if err != nil {
-			return
-		}
-		end := len(s.payload) - footerSize
-		footer := s.bytes(end, footerSize)
-		s.terms, s.docs = int(le.Uint32(footer[4:])), int(le.Uint32(footer[8:]))
-		s.lengthAt = end - 2*s.docs
-		s.docRowsAt = s.lengthAt - docRowSize*s.docs
-		s.dictionaryAt = s.docRowsAt - termRowSize*(s.terms+1)
-		s.postingsAt = s.dictionaryAt - 4*int(le.Uint32(footer))
-		s.require(s.postingsAt >= 0 && s.docs <= maxDocs)
-	})
-	if !intact {
-		err = fmt.Errorf("%w: a footer is unreadable", ErrDamaged)
+func (s *segment) close() {
+	if s != nil {
+		s.file.Close()
 	}
-	return s, err
-}
-
-func (s *segment) close() error {
-	unmap := s.unmap
-	s.unmap = nil
-	if unmap == nil {
-		return nil
-	}
-	return unmap()
 }
 
 // A posting says that a document holds a term: 20 bits of document, 5 of
@@ -150,15 +176,8 @@ func (l postingList) len() int         { return len(l) / 4 }
 func (l postingList) at(i int) posting { return posting(le.Uint32(l[4*i:])) }
 
 func (l postingList) has(doc int) bool {
-	low, high := 0, l.len()
-	for low < high {
-		if mid := (low + high) / 2; l.at(mid).doc() < doc {
-			low = mid + 1
-		} else {
-			high = mid
-		}
-	}
-	return low < l.len() && l.at(low).doc() == doc
+	_, found := sort.Find(l.len(), func(i int) int { return doc - l.at(i).doc() })
+	return found
 }
 
 func (s *segment) postings(row termRow) postingList {
@@ -209,6 +228,16 @@ func (s *segment) isDead(doc int) bool {
 
 func (s *segment) live() int { return s.docs - len(s.dead) }
 
+func (s *segment) liveDocs() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for doc := range s.docs {
+			if !s.isDead(doc) && !yield(doc) {
+				return
+			}
+		}
+	}
+}
+
 // kill marks live documents as deleted or replaced.
 func (s *segment) kill(docs []int) {
 	for _, doc := range docs {
@@ -240,8 +269,8 @@ func (s *segment) length(doc int) int { return int(le.Uint16(s.bytes(s.lengthAt+
 func (s *segment) record(doc int) record {
 	// The system maps many pages for each that is touched, so a thousand
 	// scattered records would count as most of the file in resident memory.
-	if s.reads.Add(1)%recordsResident == 0 && s.unmap != nil {
-		fsutil.DropPages(s.payload[:s.postingsAt])
+	if s.reads.Add(1)%recordsResident == 0 {
+		s.file.Release(s.postingsAt)
 	}
 	row := s.row(doc)
 	return decodeRecord(decoder{s.image, s.bytes(row.offset(), row.recordSize())})

@@ -70,7 +70,8 @@ type segmentWriter struct {
 	docRows    []byte
 	lengths    []byte
 
-	docs, lessons, bodyTerms int
+	docs int
+	census
 }
 
 func newSegmentWriter(w io.Writer) *segmentWriter {
@@ -82,12 +83,11 @@ func (w *segmentWriter) add(d document) {
 	if d.readable {
 		readable = 1
 	}
-	length := min(d.length, math.MaxUint16)
 	for _, n := range [...]int{w.size, len(d.record), len(d.text), readable} {
 		w.docRows = le.AppendUint32(w.docRows, uint32(n))
 	}
 	w.docRows = le.AppendUint64(le.AppendUint64(w.docRows, d.idKey), d.version)
-	w.lengths = le.AppendUint16(w.lengths, uint16(length))
+	w.lengths = le.AppendUint16(w.lengths, uint16(d.length))
 	w.write(d.record)
 	w.write(d.text)
 	for _, c := range d.counts {
@@ -98,7 +98,7 @@ func (w *segmentWriter) add(d document) {
 	}
 	w.docs++
 	w.lessons += readable
-	w.bodyTerms += length
+	w.bodyTerms += d.length
 }
 
 // copyLive adds the live documents of an older segment without parsing them again.
@@ -106,10 +106,7 @@ func (w *segmentWriter) copyLive(s *segment) {
 	hashes := s.termHashes()
 	numbers := make([]uint32, len(hashes)) // new number + 1
 	var text textBuilder
-	for doc := range s.docs {
-		if s.isDead(doc) {
-			continue
-		}
+	for doc := range s.liveDocs() {
 		old := s.text(doc)
 		for f := range fieldCount {
 			for tokens := (decoder{s.image, old.bytes()}); len(tokens.data) > 0; {
@@ -124,12 +121,12 @@ func (w *segmentWriter) copyLive(s *segment) {
 		row := s.row(doc)
 		d := text.finish()
 		d.record, d.readable = s.bytes(row.offset(), row.recordSize()), row.readable()
-		d.idKey, d.version = row.idKey(), row.version()
+		d.idKey, d.version, d.length = row.idKey(), row.version(), s.length(doc)
 		w.add(d)
 	}
 }
 
-func (w *segmentWriter) finish(id uint64) error {
+func (w *segmentWriter) finish(l label) error {
 	if w.docs > maxDocs || uint64(w.size) > math.MaxUint32 {
 		return errTooLarge
 	}
@@ -137,13 +134,10 @@ func (w *segmentWriter) finish(id uint64) error {
 		hash   uint64
 		number uint32
 	}
-	// A worker that missed its deadline may still be adding terms.
-	w.vocabulary.mu.Lock()
 	terms := make([]term, 0, len(w.vocabulary.numbers))
 	for hash, number := range w.vocabulary.numbers {
 		terms = append(terms, term{hash, number})
 	}
-	w.vocabulary.mu.Unlock()
 	slices.SortFunc(terms, func(a, b term) int { return cmp.Compare(a.hash, b.hash) })
 
 	w.postings = append(w.postings, make([]packedPostings, len(terms)-len(w.postings))...)
@@ -164,6 +158,10 @@ func (w *segmentWriter) finish(id uint64) error {
 	w.write(le.AppendUint32(le.AppendUint32(le.AppendUint64(dictionary, 0), total), 0))
 	w.write(w.docRows)
 	w.write(w.lengths)
-	w.write(le.AppendUint32(le.AppendUint32(le.AppendUint32(nil, total), uint32(len(terms))), uint32(w.docs)))
-	return w.imageWriter.finish(id)
+	tail := l.base.appendTo(binary.AppendUvarint(w.census.appendTo(appendString(nil, l.revision)), l.baseID))
+	for _, n := range [...]int{int(total), len(terms), w.docs, len(tail)} {
+		tail = le.AppendUint32(tail, uint32(n))
+	}
+	w.write(tail)
+	return w.imageWriter.finish()
 }

@@ -54,13 +54,16 @@ func (s *fakeSource) flipPrivate(id string) {
 	}
 }
 
-func (s *fakeSource) Key() string {
+// now returns the latest state.
+func (s *fakeSource) now() Source {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return strconv.Itoa(len(s.states) - 1)
+	at := len(s.states) - 1
+	changes := func(since string) ([]File, error) { return s.changes(since, at) }
+	return Source{Revision: strconv.Itoa(at), Changes: changes, Read: s.Read}
 }
 
-func (s *fakeSource) Changes(since string) ([]File, error) {
+func (s *fakeSource) changes(since string, at int) ([]File, error) {
 	s.lists.Add(1)
 	if s.beforeList != nil {
 		s.beforeList()
@@ -68,19 +71,19 @@ func (s *fakeSource) Changes(since string) ([]File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	n, _ := strconv.Atoi(since)
-	if n >= len(s.states) || s.states[n] == nil {
+	if s.states[n] == nil {
 		return nil, errors.New("unknown state")
 	}
-	old, now := s.states[n], s.states[len(s.states)-1]
+	old, now := s.states[n], s.states[at]
 	var files []File
 	for id, f := range now {
 		if old[id] != f {
 			files = append(files, f)
 		}
 	}
-	for id, f := range old {
-		if current, ok := now[id]; !ok || current.Private != f.Private {
-			files = append(files, File{ID: id, Private: f.Private, Deleted: true})
+	for id := range old {
+		if _, ok := now[id]; !ok {
+			files = append(files, File{ID: id})
 		}
 	}
 	return files, nil
@@ -109,20 +112,20 @@ func note(description, body string, keys ...string) string {
 
 func build(t testing.TB, lessons ...string) *Index {
 	t.Helper()
-	ix, err := Build(newSource(lessons...))
+	ix, err := Build(newSource(lessons...).now())
 	if err != nil {
 		t.Fatal(err)
 	}
 	return ix
 }
 
-func open(t testing.TB, dir string, src Source) *Index {
+func open(t testing.TB, dir string, src *fakeSource) *Index {
 	t.Helper()
-	ix, err := Open(t.Context(), dir, src)
+	ix, err := Open(t.Context(), dir, src.now())
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = ix.Close() })
+	t.Cleanup(ix.Close)
 	return ix
 }
 

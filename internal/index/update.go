@@ -4,163 +4,39 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
+	"io"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
+
+	"gitmem/internal/fsutil"
 )
 
-// Limits for an update with a deadline. They bound a hook's memory, and keep
-// it from competing with a rebuild that is under way.
-const (
-	hurriedBytes       = 12 << 20 // of lessons read
-	hurriedMerge       = 4 << 20  // of segments copied
-	hurriedHeap        = 11 << 20
-	hurriedHeapPerFile = 640 // the listing, and git's index of its pack
-	hurriedWorkers     = 2   // each has its own caches
-	bystanderFiles     = 200
-
-	retryDelay = time.Minute
-)
-
-var errUnwritable = errors.New("the search index cannot be written")
-
-// An update brings a state up to date with its source.
-type update struct {
-	src       Source
-	dir       string // where the new segment goes; empty for memory
-	hurried   bool   // there is a deadline
-	bystander bool   // another process holds the lock and is doing the same
+// A state is the segments that index one revision: none, a base, or a base and a delta.
+type state struct {
+	revision string
+	segments []*segment
 }
 
-// A listing is what the source said has changed.
-type listing struct {
-	key   string
-	files []File
-	all   bool // files that are not listed are gone
-	err   error
+func (st *state) close() {
+	for _, s := range st.segments {
+		s.close()
+	}
+	*st = state{}
 }
 
-func (u update) run(ctx context.Context, st *state) error {
-	list, inTime := u.listInTime(ctx, st)
-	if !inTime {
-		st.close() // nothing is known to be current
-		return u.cancelled(ctx)
+// live returns the number of files that are indexed, readable or not.
+func (st *state) live() (n int) {
+	for _, s := range st.segments {
+		n += s.live()
 	}
-	if list.err != nil {
-		return fmt.Errorf("list lessons: %w", list.err)
-	}
-	if u.hurried && len(list.files) > bystanderFiles {
-		defer limitHeap(hurriedHeap + hurriedHeapPerFile*int64(len(list.files)))()
-	}
-	var err error
-	if !guard(func() { err = u.apply(ctx, st, list) }) {
-		return ErrDamaged
-	}
-	return cmp.Or(err, u.cancelled(ctx))
+	return n
 }
 
-var heapLimit sync.Mutex
-
-// limitHeap has the collector keep the process near a size, where it would
-// otherwise let garbage double it. Of concurrent callers, only the first counts.
-func limitHeap(size int64) (restore func()) {
-	if !heapLimit.TryLock() {
-		return func() {}
-	}
-	old := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(old, size))
-	return func() {
-		debug.FreeOSMemory() // before a search adds the mapped pages on top
-		debug.SetMemoryLimit(old)
-		heapLimit.Unlock()
-	}
-}
-
-// cancelled treats a deadline as a reason for a partial index, not an error.
-func (u update) cancelled(ctx context.Context) error {
-	if err := ctx.Err(); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return nil
-}
-
-func (u update) listInTime(ctx context.Context, st *state) (listing, bool) {
-	since := st.key
-	if !st.complete && !u.bystander {
-		since = "" // only a full list shows what is still missing
-	}
-	if ctx.Err() != nil {
-		return listing{}, false
-	}
-	done := make(chan listing, 1)
-	go func() { done <- u.list(since) }()
-	select {
-	case list := <-done:
-		return list, true
-	case <-ctx.Done():
-		return listing{}, false
-	}
-}
-
-// list asks again if a commit arrives meanwhile, so that files and key agree.
-func (u update) list(since string) listing {
-	list := listing{key: u.src.Key()}
-	for range 5 {
-		if since != "" {
-			list.files, list.err = u.src.Changes(since)
-			if list.err != nil {
-				since = ""
-			}
-		}
-		if since == "" {
-			list.files, list.err = u.src.Changes("")
-		}
-		before := list.key
-		list.all, list.key = since == "", u.src.Key()
-		if list.key == before || list.err != nil {
-			return list
-		}
-	}
-	list.key = "" // good enough to answer from, but not to cache
-	return list
-}
-
-func (u update) apply(ctx context.Context, st *state, list listing) error {
-	fresh := st.dropOutdated(list)
-	complete := st.complete || list.all
-	if u.bystander && len(fresh) > bystanderFiles {
-		fresh, complete = fresh[:bystanderFiles], false
-	}
-	merged := u.chooseMerge(st, len(fresh))
-	if len(fresh) > 0 || slices.ContainsFunc(merged, func(s *segment) bool { return s.live() > 0 }) {
-		s, all, err := u.writeSegment(ctx, merged, fresh)
-		if err != nil {
-			return err
-		}
-		st.segments, complete = append(st.segments, s), complete && all
-	}
-	st.segments = slices.DeleteFunc(st.segments, func(s *segment) bool { return slices.Contains(merged, s) })
-	for _, s := range merged {
-		_ = s.close()
-	}
-	st.key, st.complete, st.retryAt = list.key, complete, time.Time{}
-	if len(st.unread()) > 0 {
-		st.retryAt = time.Now().Add(retryDelay)
-	}
-	return nil
-}
-
-// unread returns the files that the source failed to give. The cause may have
-// passed, so they are asked for again.
-func (st *state) unread() []File {
-	var files []File
+// unread returns the files that the source failed to give.
+func (st *state) unread() (files []File) {
 	for _, s := range st.segments {
 		for _, doc := range s.docsWith(keyUnread.of("")) {
 			r := s.record(doc)
@@ -170,34 +46,26 @@ func (st *state) unread() []File {
 	return files
 }
 
-// dropOutdated kills the documents that the listing replaces or deletes, and
-// returns the files that are not indexed.
-func (st *state) dropOutdated(list listing) []File {
-	// A lesson that moves between the shared and the private history may be
-	// listed twice, once as deleted.
-	wanted := make(map[uint64]*File, len(list.files))
-	for i := range list.files {
-		f := &list.files[i]
-		key := keyID.of(f.ID)
-		if other := wanted[key]; other == nil || other.Deleted || !f.Deleted && f.Private {
-			wanted[key] = f
-		}
+// dropOutdated marks as dead the documents that src has replaced or deleted since a
+// revision, and returns the files that are not indexed. With no revision it compares all.
+func (st *state) dropOutdated(src Source, since string) (missing []File, err error) {
+	files, err := src.Changes(since)
+	switch {
+	case err != nil && since != "": // that revision is gone, as after history has been rewritten
+		return st.dropOutdated(src, "")
+	case err != nil:
+		return nil, fmt.Errorf("list lessons: %w", err)
+	case since != "":
+		files = append(st.unread(), files...)
 	}
-	if !list.all {
-		for _, f := range st.unread() {
-			if key := keyID.of(f.ID); wanted[key] == nil {
-				wanted[key] = &f
-			}
-		}
+	wanted := make(map[uint64]*File, len(files))
+	for i := range files {
+		wanted[keyID.of(files[i].ID)] = &files[i]
 	}
 	for _, s := range st.segments {
 		var affected []int
-		if list.all {
-			for doc := range s.docs {
-				if !s.isDead(doc) {
-					affected = append(affected, doc)
-				}
-			}
+		if since == "" {
+			affected = slices.Collect(s.liveDocs())
 		} else {
 			for key := range wanted {
 				affected = append(affected, s.docsWith(key)...)
@@ -206,133 +74,74 @@ func (st *state) dropOutdated(list listing) []File {
 		s.kill(slices.DeleteFunc(affected, func(doc int) bool {
 			row := s.row(doc)
 			f := wanted[row.idKey()]
-			same := f != nil && !f.Deleted && f.version() == row.version()
+			same := f != nil && f.Rev != "" && f.version() == row.version()
 			if same {
 				delete(wanted, row.idKey())
 			}
 			return same
 		}))
 	}
-	fresh := make([]File, 0, len(wanted))
+	missing = make([]File, 0, len(wanted))
 	for _, f := range wanted {
-		if !f.Deleted {
-			fresh = append(fresh, *f)
+		if f.Rev != "" {
+			missing = append(missing, *f)
 		}
 	}
 	// Git packs blobs roughly in this order.
-	slices.SortFunc(fresh, func(a, b File) int { return cmp.Compare(a.ID, b.ID) })
-	return fresh
+	slices.SortFunc(missing, func(a, b File) int { return cmp.Compare(a.ID, b.ID) })
+	return missing, nil
 }
 
-// chooseMerge picks the segments to fold into the new one: those that are not
-// much larger than it, and those that are a third dead. Sizes thus grow
-// geometrically, so there are few segments and a lesson is copied few times.
-func (u update) chooseMerge(st *state, docs int) []*segment {
-	if u.dir == "" {
-		return nil
+// addDelta replaces the delta, in memory, with one that also has the missing files.
+// Without a base, that is the only segment.
+func (st *state) addDelta(ctx context.Context, src Source, missing []File) error {
+	bases := min(1, len(st.segments))
+	l, old := label{revision: src.Revision}, st.segments[bases:]
+	for _, base := range st.segments[:bases] {
+		l.baseID, l.base = base.id, base.census
 	}
-	slices.SortStableFunc(st.segments, func(a, b *segment) int { return cmp.Compare(a.live(), b.live()) })
-	var merged []*segment
-	size := 0
-	for _, s := range st.segments {
-		small := docs > 0 && s.live() <= max(4*docs, 16)
-		affordable := !u.hurried || size+len(s.payload) <= hurriedMerge
-		if s.live() == 0 {
-			merged = append(merged, s)
-		} else if affordable && (small || 3*len(s.dead) > s.docs) {
-			merged, docs, size = append(merged, s), docs+s.live(), size+len(s.payload)
-		}
+	var data bytes.Buffer
+	if err := writeSegment(ctx, &data, l, old, src, missing); err != nil {
+		return err
 	}
-	return merged
-}
-
-// writeSegment makes one segment of merged and fresh, and reports whether all
-// of fresh is in it.
-func (u update) writeSegment(ctx context.Context, merged []*segment, fresh []File) (s *segment, all bool, err error) {
-	id := rand.Uint64()
-	var w *segmentWriter
-	var memory bytes.Buffer
-	var file *os.File
-	if u.dir == "" {
-		w = newSegmentWriter(&memory)
-	} else {
-		file, err = os.OpenFile(segmentPath(u.dir, id), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return nil, false, fmt.Errorf("%w: %w", errUnwritable, err)
-		}
-		defer func() {
-			_ = file.Close()
-			if s == nil {
-				_ = os.Remove(file.Name())
-			}
-		}()
-		w = newSegmentWriter(file)
-	}
-	for _, old := range merged {
-		if old.live() > 0 {
-			w.copyLive(old)
-		}
-	}
-	all = u.addFiles(ctx, w, fresh)
-	err = w.finish(id)
-	switch {
-	case errors.Is(err, errTooLarge):
-		return nil, false, err
-	case err == nil && file == nil:
-		s, err = openSegment(memory.Bytes(), id)
-	case err == nil:
-		s, err = openSegmentFile(file, id)
-	}
+	delta, err := openSegment(&fsutil.Mapped{Data: data.Bytes()})
 	if err != nil {
-		return nil, false, fmt.Errorf("%w: %w", errUnwritable, err)
+		return err
 	}
-	s.lessons, s.bodyTerms = w.lessons, w.bodyTerms
-	return s, all, nil
+	for _, s := range old {
+		s.close()
+	}
+	*st = state{src.Revision, append(st.segments[:bases], delta)}
+	return nil
 }
 
-// addFiles reads and analyzes files on all cores, and reports whether it got
-// through them all.
-func (u update) addFiles(ctx context.Context, w *segmentWriter, files []File) bool {
-	workers := min(runtime.GOMAXPROCS(0), 1+len(files)/32)
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc // the rest of the time is for writing the segment
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*3/4)
-		defer cancel()
-		workers = min(workers, hurriedWorkers)
+// writeSegment writes one segment of the live documents of others and of files from src.
+func writeSegment(ctx context.Context, out io.Writer, l label, old []*segment, src Source, files []File) error {
+	w := newSegmentWriter(out)
+	for _, s := range old {
+		w.copyLive(s)
 	}
-	var next, size atomic.Int64
-	var group sync.WaitGroup
+	const filesPerWorker = 32 // fewer do not pay for a worker's cache of stems
+	var next atomic.Int64
+	var workers sync.WaitGroup
 	docs := make(chan document, 64)
-	for range workers {
-		group.Go(func() {
+	for range min(runtime.GOMAXPROCS(0), 1+len(files)/filesPerWorker) {
+		workers.Go(func() {
 			a := newAnalyzer(w.vocabulary)
-			for ctx.Err() == nil && (!u.hurried || size.Load() < hurriedBytes) {
-				i := int(next.Add(1)) - 1
-				if i >= len(files) {
-					return
-				}
-				data, err := u.src.Read(files[i].Rev)
-				size.Add(int64(len(data)))
-				select {
-				case docs <- a.document(u.src, files[i], data, err):
-				case <-ctx.Done():
-				}
+			for i := int(next.Add(1)) - 1; i < len(files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				docs <- a.document(src, files[i])
 			}
 		})
 	}
 	go func() {
-		group.Wait()
+		workers.Wait()
 		close(docs)
 	}()
-	for added := 0; ; added++ {
-		select {
-		case d, ok := <-docs:
-			if !ok {
-				return added == len(files)
-			}
-			w.add(d)
-		case <-ctx.Done():
-			return added == len(files)
-		}
+	for d := range docs {
+		w.add(d)
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return w.finish(l)
 }

@@ -1,8 +1,9 @@
 package index
 
-// The constants of ranking. Each sits in a range where results barely move;
-// check a change with `gitmem eval` on several stores. docs/recall.md tells how
-// they fit together.
+// The constants of ranking, which docs/recall.md puts together. Their values were fitted on
+// the prompts that docs/performance.md describes, and each sits in a range where results
+// barely move. Without any one of these factors those prompts are answered worse, or a test
+// of this package fails. Check a change with `gitmem eval` on several stores.
 
 // The weight of a query term.
 const (
@@ -14,8 +15,7 @@ const (
 	pastedWeight  = 0.35 // a term that is only in pasted logs or code, or in a path's folders
 	pieceWeight   = 0.8  // an identifier and each of its parts, which overlap
 	repeatWeight  = 0.55 // of that, for a part in a lesson that has the whole
-	synonymWeight = 0.9
-	loanWeight    = 0.75 // an English word that a Russian one sounds like
+	synonymWeight = 0.9  // also an English word that a Russian one sounds like
 )
 
 // How much of that weight a lesson earns (BM25F).

@@ -77,7 +77,7 @@ func TestALockIsHeldByOneAtATime(t *testing.T) {
 	d := newDir(t)
 	unlock, err := d.Lock(t.Context(), StoreLock)
 	check(t, err)
-	if _, err := d.TryLock(StoreLock); !errors.Is(err, ErrLocked) || !IsLocked(d.Path(StoreLock)) {
+	if _, err := d.TryLock(StoreLock); !errors.Is(err, ErrLocked) {
 		t.Errorf("a held lock gave %v", err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
@@ -86,9 +86,9 @@ func TestALockIsHeldByOneAtATime(t *testing.T) {
 		t.Errorf("waiting gave %v", err)
 	}
 	unlock()
-	if IsLocked(d.Path(StoreLock)) {
-		t.Error("it is still held")
-	}
+	unlock, err = d.TryLock(StoreLock)
+	check(t, err)
+	unlock()
 }
 
 func TestACacheIsDerivedAgainOnlyIfStaleOrDamaged(t *testing.T) {

@@ -64,11 +64,3 @@ func TryLockFile(path string) (unlock func(), err error) {
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
-
-// IsLocked reports whether a process holds the lock at path. Those who merely ask do not count.
-func IsLocked(path string) bool {
-	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	return err == nil && !free
-}

@@ -73,7 +73,7 @@ func (w *Writer) updateCatalog(ix *index.Index) error {
 	state := catalogState{Head: w.own.head, Listed: time.Now().Format(time.DateOnly)}
 	info, err := os.Stat(w.CatalogFile())
 	known := err == nil && info.Size() == last.Size && lastKey == key
-	if ix.Partial() || known && last.Head == state.Head {
+	if ix.Behind() || known && last.Head == state.Head {
 		return nil
 	}
 	text, err := view.writeCatalog(func(old string) (text string, _ error) {
@@ -139,7 +139,7 @@ func (m *Memory) writeCatalog(change func(old string) (string, error)) (string, 
 		}
 	}
 	text, err := change(textutil.Readable(old))
-	if err != nil || text == string(old) || m.own.index.Partial() {
+	if err != nil || text == string(old) || m.own.index.Behind() {
 		return text, err
 	}
 	return text, fsutil.Replace(m.CatalogFile(), []byte(text), 0o600)

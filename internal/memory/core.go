@@ -28,7 +28,7 @@ func (w *Writer) tendCore(ctx context.Context, ix *index.Index) error {
 		})
 	}
 	data, err := w.Store.ReadFile(store.CorePath)
-	if err != nil || ix.Partial() || privacy.WithoutIndexLines(string(data), hidden) == string(data) {
+	if err != nil || ix.Behind() || privacy.WithoutIndexLines(string(data), hidden) == string(data) {
 		return nil
 	}
 	err = w.Store.Update(store.WithoutWaiting(ctx), "Drop closed and sensitive lessons from", func(tx *store.Tx) error {

@@ -29,7 +29,7 @@ func (lib *Library) CountCurrent(ctx context.Context) (count int, err error) {
 			}
 			return false
 		})
-		if !lib.own.index.Partial() && lib.own.index.Err() == nil {
+		if !lib.own.index.Behind() && lib.own.index.Err() == nil {
 			lib.local.Keep(local.Count, key, count)
 		}
 		return nil

@@ -19,17 +19,19 @@ func (lib *Library) UseFetched(ctx context.Context, branch string) (bool, error)
 	if err != nil || blobs == nil {
 		return false, err
 	}
-	source := fetchedSource{blobs: map[string][]byte{}}
+	var lessons []index.File
+	content := map[string][]byte{} // by hash
 	var ruleFiles []rules.File
 	for _, b := range blobs {
 		if id, isLesson := store.LessonID(b.Path); isLesson {
-			source.files = append(source.files, index.File{ID: id, Rev: b.Hash})
-			source.blobs[b.Hash] = b.Data
+			lessons = append(lessons, index.File{ID: id, Rev: b.Hash})
+			content[b.Hash] = b.Data
 		} else if path.Dir(b.Path) == "rules" && path.Ext(b.Path) == ".rules" {
 			ruleFiles = append(ruleFiles, rules.File{Name: ".gitmem/" + b.Path, Data: b.Data, Untrusted: true})
 		}
 	}
-	ix, err := index.Build(source)
+	read := func(hash string) ([]byte, error) { return content[hash], nil }
+	ix, err := index.Build(index.Source{Changes: index.Listed(lessons), Read: read})
 	if err != nil {
 		return false, err
 	}
@@ -38,12 +40,3 @@ func (lib *Library) UseFetched(ctx context.Context, branch string) (bool, error)
 	lib.memoryRules = func() ([]rules.File, error) { return slices.Clone(ruleFiles), nil }
 	return true, nil
 }
-
-type fetchedSource struct {
-	files []index.File
-	blobs map[string][]byte // by hash
-}
-
-func (fetchedSource) Key() string                            { return "fetched" }
-func (s fetchedSource) Changes(string) ([]index.File, error) { return s.files, nil }
-func (s fetchedSource) Read(rev string) ([]byte, error)      { return s.blobs[rev], nil }

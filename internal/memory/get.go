@@ -265,14 +265,14 @@ func (lib *Library) ForRule(ctx context.Context, ref string) (Item, bool, error)
 
 // unindexed stands in for an index that is still being rebuilt.
 func (lib *Library) unindexed(id string) (Item, bool, error) {
-	if !lib.Partial() {
+	if lib.own.index == nil || !lib.own.index.Behind() {
 		return Item{}, false, nil
 	}
 	file, err := lib.own.store.Lookup(lib.own.head, store.LessonPath(id))
 	if err != nil || file.Blob == "" {
 		return Item{}, false, err
 	}
-	one, err := index.Build(listSource{lib.own.store, []store.File{file}, misdatesOf(lib.own.store)})
+	one, err := index.Build(lib.own.listed([]store.File{file}))
 	if err != nil {
 		return Item{}, false, err
 	}

@@ -42,8 +42,8 @@ type Options struct {
 	Session, Client string // named in commits; an empty Client means "cli"
 	// Unattended is for hooks, servers and background work: nothing prompts.
 	Unattended bool
-	// Hurried is for hooks, which would rather answer from a part of a large
-	// store than wait for its index; see [Library.NeedsReindex].
+	// Hurried is for hooks, which would rather answer from the old index of a large
+	// store than wait for the new one; see [Library.Behind].
 	Hurried bool
 	// Warn receives faults that did not stop an operation.
 	Warn func(error)

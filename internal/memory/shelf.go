@@ -51,10 +51,11 @@ func (lib *Library) personalShelf() *shelf {
 
 func (sh *shelf) cacheDir() string { return local.Dir(sh.store.Local()).Path(local.Index) }
 
-// A hurried caller waits for indexing until indexPatience after it began,
-// whatever else it has done since. A small update always gets its time.
+// A hurried caller waits for indexing until indexPatience after it began, whatever else
+// it has done since. That is half of a hook's time, and enough for a first index of
+// thousands of lessons on a busy machine. A small update always gets its time.
 const (
-	indexPatience  = 1200 * time.Millisecond
+	indexPatience  = 4 * time.Second
 	updatePatience = 200 * time.Millisecond
 )
 
@@ -77,7 +78,7 @@ func (sh *shelf) open(ctx context.Context) (*index.Index, error) {
 		return sh.index, nil
 	}
 	sh.closeIndex()
-	// To the index a deadline means "answer with a part", so the caller's own only cancels.
+	// To the index a deadline means "you may stay behind", so the caller's own only cancels.
 	indexing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	if sh.hurryBy.IsZero() {
@@ -86,7 +87,7 @@ func (sh *shelf) open(ctx context.Context) (*index.Index, error) {
 		indexing, cancel = context.WithTimeout(indexing, max(time.Until(sh.hurryBy), updatePatience))
 		defer cancel()
 	}
-	sh.index, err = index.Open(indexing, sh.cacheDir(), revisionSource{sh.store, head, misdatesOf(sh.store)})
+	sh.index, err = index.Open(indexing, sh.cacheDir(), sh.source(head))
 	sh.head = head
 	if err == nil {
 		sh.index.SetReach(sh.reach)
@@ -96,7 +97,7 @@ func (sh *shelf) open(ctx context.Context) (*index.Index, error) {
 
 func (sh *shelf) closeIndex() {
 	if sh.index != nil {
-		_ = sh.index.Close()
+		sh.index.Close()
 		sh.index = nil
 	}
 }
@@ -181,14 +182,11 @@ func (lib *Library) read(ctx context.Context, view View, ask func(all shelves, n
 	}
 }
 
-// Partial reports whether a deadline has left lessons out of the store's index.
-func (lib *Library) Partial() bool { return lib.own.index != nil && lib.own.index.Partial() }
-
-// NeedsReindex reports whether a deadline left an index partial, and no other
-// process is completing it.
-func (lib *Library) NeedsReindex() bool {
+// Behind reports whether an index that has been read lacks lessons, since a hook had
+// no time to bring it up to date. [local.RefreshJob] does that.
+func (lib *Library) Behind() bool {
 	return slices.ContainsFunc([]*shelf{lib.own, lib.personal}, func(sh *shelf) bool {
-		return sh != nil && sh.index != nil && sh.index.Partial() && !index.Rebuilding(sh.cacheDir())
+		return sh != nil && sh.index != nil && sh.index.Behind()
 	})
 }
 
@@ -213,49 +211,31 @@ func (lib *Library) Count(ctx context.Context) (int, error) {
 	return ix.Len(), nil
 }
 
-// revisionSource feeds the index from a revision of a store.
-type revisionSource struct {
-	store *store.Store
-	head  store.Revision
-	dateMender
-}
-
-func (r revisionSource) Key() string { return r.head.Shared + "-" + r.head.Private }
-
-func (r revisionSource) Changes(since string) ([]index.File, error) {
-	shared, private, _ := strings.Cut(since, "-")
-	changes, err := r.store.Diff(store.Revision{Shared: shared, Private: private}, r.head)
-	files := make([]index.File, 0, len(changes))
-	for _, c := range changes {
-		if id, isLesson := store.LessonID(c.Path); isLesson {
-			files = append(files, index.File{ID: id, Rev: c.New, Private: c.Private, Deleted: c.New == ""})
+// source returns a revision of the store, as the index reads it.
+func (sh *shelf) source(head store.Revision) index.Source {
+	src := sh.listed(nil)
+	src.Revision = head.Shared + "-" + head.Private
+	src.Changes = func(since string) ([]index.File, error) {
+		shared, private, _ := strings.Cut(since, "-")
+		changes, err := sh.store.Diff(store.Revision{Shared: shared, Private: private}, head)
+		files := make([]index.File, 0, len(changes))
+		for _, c := range changes {
+			if id, isLesson := store.LessonID(c.Path); isLesson {
+				files = append(files, index.File{ID: id, Rev: c.New, Private: c.Private})
+			}
 		}
+		return files, err
 	}
-	return files, err
+	return src
 }
 
-func (r revisionSource) Read(rev string) ([]byte, error) { return r.store.Blob(rev) }
-
-// listSource feeds the index from a fixed list of files.
-type listSource struct {
-	store *store.Store
-	files []store.File
-	dateMender
-}
-
-func (l listSource) Key() string { return "past" }
-
-func (l listSource) Changes(since string) ([]index.File, error) {
-	if since != "" {
-		return nil, errors.New("a fixed list has no changes")
-	}
-	files := make([]index.File, 0, len(l.files))
-	for _, f := range l.files {
+// listed returns some versions of the store's files, as the index reads them.
+func (sh *shelf) listed(files []store.File) index.Source {
+	var lessons []index.File
+	for _, f := range files {
 		if id, isLesson := store.LessonID(f.Path); isLesson {
-			files = append(files, index.File{ID: id, Rev: f.Blob, Private: f.Private})
+			lessons = append(lessons, index.File{ID: id, Rev: f.Blob, Private: f.Private})
 		}
 	}
-	return files, nil
+	return index.Source{Changes: index.Listed(lessons), Read: sh.store.Blob, Mend: dateMender(misdatesOf(sh.store)).Mend}
 }
-
-func (l listSource) Read(rev string) ([]byte, error) { return l.store.Blob(rev) }

@@ -39,7 +39,7 @@ func (lib *Library) Revision(ctx context.Context) (revision string, err error) {
 	err = lib.read(ctx, View{}, func(all shelves, _ time.Time) error {
 		revision = ""
 		for _, sh := range all {
-			if sh.index.Partial() {
+			if sh.index.Behind() {
 				revision = ""
 				break
 			}

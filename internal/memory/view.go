@@ -58,12 +58,12 @@ func (lib *Library) asOf(ctx context.Context, all shelves, when string, fromCach
 		}
 		past[i] = &shelf{store: sh.store, global: sh.global, past: true}
 		if fromCache {
-			past[i].index, err = index.Derive(sh.cacheDir(), listSource{sh.store, files, misdatesOf(sh.store)})
+			past[i].index, err = index.Derive(sh.cacheDir(), sh.listed(files))
 			if err == nil {
 				lib.derived = append(lib.derived, past[i])
 			}
 		} else {
-			past[i].index, err = index.Build(listSource{sh.store, files, misdatesOf(sh.store)})
+			past[i].index, err = index.Build(sh.listed(files))
 		}
 		if err != nil {
 			return nil, then, err

@@ -100,7 +100,7 @@ func Debts(ctx context.Context, m *memory.Memory) (ids []string, paid []session.
 		owed, err := unreviewed(ctx, m, debt.Reviews, debt.Since)
 		ids = append(ids, owed...)
 		failed = errors.Join(failed, err)
-		if len(owed) == 0 && err == nil && !m.Partial() {
+		if len(owed) == 0 && err == nil && !m.Behind() {
 			paid = append(paid, debt)
 		}
 	}

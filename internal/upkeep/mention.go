@@ -65,7 +65,7 @@ func Mention(ctx context.Context, m *memory.Memory) (s Summary, tell bool, err e
 		return s, false, nil
 	}
 	s = lastSummary(m)
-	if total, err := m.Count(ctx); err == nil && total <= plannedAtOnce && !m.Partial() {
+	if total, err := m.Count(ctx); err == nil && total <= plannedAtOnce && !m.Behind() {
 		s, err = PlanSize(ctx, m)
 		if err != nil {
 			return s, false, err

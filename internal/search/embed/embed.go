@@ -1,8 +1,8 @@
 // Package embed finds lessons by meaning, with a model that runs in this process
 // or through any OpenAI-compatible embeddings endpoint.
 //
-// Call [UseLocal] or [Update] once to make a memory's vector cache, and then
-// [Rank], which keeps it up to date in small steps.
+// Call [UseLocal] or [Update] once to make a memory's file of vectors, and then [Rank].
+// A query embeds the lessons that are new if they are few. [InBackground] embeds the rest.
 //
 // A private lesson is sent only to an endpoint on the loopback interface.
 package embed
@@ -10,31 +10,50 @@ package embed
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
-	"time"
 
+	"gitmem/internal/config"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
+	"gitmem/internal/memory"
 )
 
-// batchSize is the lessons embedded and saved at a time. Some servers take no more.
-const batchSize = 32
+// KeyVariable names the environment variable that holds the endpoint's key,
+// which so stays out of config files and listings.
+const KeyVariable = "GITMEM_EMBED_KEY"
 
-// ErrNoCache means that the store has not been embedded with this model.
-var ErrNoCache = errors.New("no lessons are embedded yet; run `gitmem embed`")
+var (
+	// ErrOff means that neither a local model nor an endpoint is set.
+	ErrOff = errors.New("search by meaning is off; turn it on with `gitmem embed --local`")
+	// ErrNoCache means that the store has not been embedded with this model.
+	ErrNoCache = errors.New("no lessons are embedded yet; run `gitmem embed`")
+)
 
-// A model is where vectors come from.
-type model interface {
+// An embedder is where vectors come from: a [localModel], or the [client] of an endpoint.
+type embedder interface {
 	name() string
-	onThisMachine() bool
+	// id tells models apart, and names the file of their vectors.
+	id() string
+	place() place
 	understands(text string) bool
 	passages(*lesson.Lesson) []string
 	// embed returns a unit vector for each text.
 	embed(ctx context.Context, texts []string, kind textKind) ([][]float32, error)
 	close()
 }
+
+// A place is where a model runs.
+type place int
+
+const (
+	inProcess place = iota
+	onLoopback
+	elsewhere
+)
 
 type textKind int
 
@@ -56,21 +75,6 @@ func taskPrefix(model string, kind textKind) string {
 	return ""
 }
 
-// A doc is one version of a lesson.
-type doc struct {
-	key     string
-	size    int // of its file
-	private bool
-	// load is called only if the lesson has no vectors yet.
-	load func() (*lesson.Lesson, error)
-}
-
-// An index is a model and the file of the vectors that it has given.
-type index struct {
-	model model
-	path  string
-}
-
 // A Report says what embedding a store did.
 type Report struct {
 	Model     string `json:"model"`
@@ -82,159 +86,179 @@ type Report struct {
 	Restarted bool   `json:"restarted"`
 }
 
-// fill embeds the docs that have no vectors and drops the vectors of all others.
-// Each batch is saved as it arrives, so after an error the next run goes on from
-// there. If the model has changed, it starts afresh. progress may be nil.
-func (x *index) fill(ctx context.Context, docs []doc, progress func(done, total int64)) (Report, error) {
-	report := Report{Model: x.model.name()}
-	unlock, err := local.LockFile(ctx, x.lockFile())
-	if err != nil {
-		return report, err
+func cacheDir(lib *memory.Library) string { return lib.Local().Path(local.Vectors) }
+
+// open opens the model that the settings name. Close the index's model.
+func open(ctx context.Context, lib *memory.Library) (*index, error) {
+	machine := lib.Machine(ctx)
+	if err := machine.Err("embed."); err != nil {
+		return nil, err
 	}
-	defer unlock()
-	c, err := mapCache(x.path)
-	if err != nil {
-		return report, err
-	}
-	defer c.close()
-	report.Restarted, err = x.prepare(ctx, c, docs)
-	if err != nil {
-		return report, err
-	}
-	report.Dimension = c.dimension
-	missing, withheld := x.missing(c, docs)
-	report.Withheld = withheld
-	report.Cached = len(docs) - len(missing) - withheld
-	for batch := range slices.Chunk(missing, batchSize) {
-		if err := x.add(ctx, c, batch); err != nil {
-			return report, err
+	switch settings := machine.Embed; {
+	case settings.Local != "":
+		model, err := openLocal(settings.Local, cacheDir(lib), false)
+		if err != nil {
+			return nil, fmt.Errorf("%w; run `gitmem embed --local` again", err)
 		}
-		report.Embedded += len(batch)
-		if progress != nil {
-			progress(int64(report.Embedded), int64(len(missing)))
+		return newIndex(model, cacheDir(lib)), nil
+	case settings.URL != "":
+		model, err := newClient(settings.URL, settings.Model, os.Getenv(KeyVariable))
+		if err != nil {
+			return nil, err
 		}
+		return newIndex(model, cacheDir(lib)), nil
 	}
-	for _, count := range c.passageCounts() {
-		if count == 0 {
-			report.Foreign++
-		}
-	}
-	return report, nil
+	return nil, ErrOff
 }
 
-func (x *index) lockFile() string { return x.path + ".lock" }
-
-// prepare leaves the cache with only the docs' vectors, and only if the model
-// that made them is the one that answers now.
-func (x *index) prepare(ctx context.Context, c *cache, docs []doc) (restarted bool, err error) {
-	same, err := x.madeCache(ctx, c)
+// ModelName returns the model in use, after opening it if it is a local one.
+func ModelName(ctx context.Context, lib *memory.Library) (string, error) {
+	x, err := open(ctx, lib)
 	if err != nil {
-		return false, err
+		return "", err
 	}
-	if !same {
-		restarted = c.dimension != 0
-		return restarted, x.calibrate(ctx, c)
-	}
-	if c.keepOnly(docs) {
-		err = c.rewrite()
-	}
-	return false, err
+	defer x.model.close()
+	return x.model.name(), nil
 }
 
-// keepOnly drops the records of all but docs from memory, and reports whether there were any.
-func (c *cache) keepOnly(docs []doc) bool {
-	live := map[string]bool{calibrationKey: true}
-	for _, d := range docs {
-		live[d.key] = true
+// Used reports whether this memory has been embedded, at the cost of one look at the disk.
+func Used(lib *memory.Library) bool { return lib.Initialized() && lib.Local().Has(local.Vectors) }
+
+// UseLocal turns search by meaning on, for prompts too, with the model in dir,
+// and embeds the store. A model that does not work changes no setting.
+func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(done, total int64)) (Report, error) {
+	model, err := openLocal(dir, cacheDir(m.Library), true)
+	if err != nil {
+		return Report{}, err
 	}
-	before := len(c.records)
-	c.records = slices.DeleteFunc(c.records, func(r record) bool { return !live[string(r.key)] })
-	return len(c.records) < before
+	defer model.close()
+	if _, err := model.embed(ctx, []string{"a test"}, aQuery); err != nil {
+		return Report{}, err
+	}
+	// Set first, so that the background job finishes an interrupted run.
+	for _, setting := range [][2]string{{"embed.local", dir}, {"embed.recall", "true"}} {
+		if err := m.Store.SetConfig(ctx, config.Section+setting[0], setting[1]); err != nil {
+			return Report{}, err
+		}
+	}
+	return newIndex(model, cacheDir(m.Library)).update(ctx, m.Library, progress)
 }
 
-// trim rewrites the file with only the docs' vectors, and so without a torn record too.
-func (x *index) trim(ctx context.Context, docs []doc) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	unlock, err := local.LockFile(ctx, x.lockFile())
+// Update embeds all of a memory's lessons that have no vectors yet. progress
+// counts lessons, and may be nil.
+func Update(ctx context.Context, lib *memory.Library, progress func(done, total int64)) (Report, error) {
+	x, err := open(ctx, lib)
+	if err != nil {
+		return Report{}, err
+	}
+	defer x.model.close()
+	return x.update(ctx, lib, progress)
+}
+
+// InBackground is [Update] for a job. It sends nothing to an endpoint whose model the user has yet to run it with.
+func InBackground(ctx context.Context, lib *memory.Library) error {
+	x, err := open(ctx, lib)
+	if err != nil {
+		return nil // it is off, or the next search or prompt reports why to someone who can see
+	}
+	defer x.model.close()
+	c, err := x.open()
+	if err != nil {
+		return nil // likewise
+	}
+	complete := isComplete(ctx, lib, c)
+	c.close()
+	if !complete {
+		_, err = x.update(ctx, lib, nil)
+	}
+	return err
+}
+
+// Behind reports whether [InBackground] has lessons to embed with a local model.
+func Behind(ctx context.Context, lib *memory.Library) bool {
+	dir := lib.Machine(ctx).Embed.Local
+	if dir == "" || !fsutil.Exists(dir) {
+		return false
+	}
+	revision, err := lib.Revision(ctx)
+	last, key := local.Last[completion](lib.Local(), completionCache)
+	return err == nil && (revision != key || !lib.Local().Has(local.Vectors.At(last.File)))
+}
+
+// TrimVectors leaves only the vectors of present versions; see [memory.Trimmers]. It needs no model.
+func TrimVectors(ctx context.Context, lib *memory.Library) error {
+	if !Used(lib) {
+		return nil
+	}
+	docs, _, err := docsOf(ctx, lib)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	c, err := mapCache(x.path)
+	for _, path := range vectorFiles(cacheDir(lib)) {
+		err = errors.Join(err, trim(ctx, path, docs))
+	}
+	return err
+}
+
+// staysLocal also covers quarterly archives, which may hold text of a lesson
+// that has since become private.
+func staysLocal(item memory.Item) bool {
+	_, isArchive := lesson.ArchiveKind(item.ID)
+	return item.Private || item.Global || isArchive
+}
+
+// docsOf lists all lessons, and says which revision that is.
+func docsOf(ctx context.Context, lib *memory.Library) (docs []doc, revision string, err error) {
+	revision, err = lib.Revision(ctx)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
-	defer c.close()
-	c.keepOnly(docs)
-	return c.rewrite()
+	items, err := lib.List(ctx, memory.Filter{All: true})
+	for i := range items {
+		item := &items[i]
+		docs = append(docs, doc{item.Version(), item.Size, staysLocal(*item), func() (*lesson.Lesson, error) {
+			detail, err := lib.Load(*item)
+			if err != nil {
+				return nil, err
+			}
+			return detail.Lesson, nil
+		}})
+	}
+	return docs, revision, err
 }
 
-// missing returns the docs without vectors that the model may be given.
-func (x *index) missing(c *cache, docs []doc) (missing []doc, withheld int) {
-	counts := c.passageCounts()
-	for _, d := range docs {
-		switch _, has := counts[d.key]; {
-		case has:
-		case d.private && !x.model.onThisMachine():
-			withheld++
-		default:
-			missing = append(missing, d)
-		}
-	}
-	return missing, withheld
-}
-
-func (x *index) add(ctx context.Context, c *cache, docs []doc) error {
-	var entries []entry
-	var texts []string
-	for _, d := range docs {
-		l, err := d.load()
-		if err != nil {
-			return err
-		}
-		if l.Private && !x.model.onThisMachine() {
-			continue
-		}
-		passages := slices.DeleteFunc(x.model.passages(l), func(text string) bool { return !x.model.understands(text) })
-		entries = append(entries, entry{d.key, make([][]float32, len(passages))})
-		texts = append(texts, passages...)
-	}
-	if len(texts) > 0 {
-		vectors, err := x.model.embed(ctx, texts, aPassage)
-		if err != nil {
-			return err
-		}
-		for _, e := range entries {
-			vectors = vectors[copy(e.vectors, vectors):]
-		}
-	}
-	return c.add(entries...)
-}
-
-// step embeds those of the docs without vectors that choose picks, if there is
-// a cache and no other process is filling it. behind counts the rest.
-func (x *index) step(ctx context.Context, docs []doc, choose func(missing []doc) []doc) (behind int, err error) {
-	if !fsutil.Exists(x.path) {
-		return 0, ErrNoCache // and taking the lock would make the folder, which [Used] looks for
-	}
-	unlock, err := local.TryLockFile(x.lockFile())
-	locked := err == nil
-	if locked {
-		defer unlock()
-	}
-	c, err := mapCache(x.path)
+// update fills the index with a memory's lessons.
+func (x *index) update(ctx context.Context, lib *memory.Library, progress func(done, total int64)) (Report, error) {
+	docs, revision, err := docsOf(ctx, lib)
 	if err != nil {
-		return 0, err
+		return Report{}, err
 	}
-	defer c.close()
-	if c.dimension == 0 {
-		return 0, ErrNoCache
+	report, err := x.fill(ctx, docs, progress)
+	if err == nil {
+		x.noteComplete(lib, revision)
 	}
-	missing, _ := x.missing(c, docs)
-	if locked && len(missing) > 0 {
-		err = x.add(ctx, c, choose(missing))
-		missing, _ = x.missing(c, docs)
+	return report, err
+}
+
+// A completion says that a file of vectors, at a size, had every lesson of the revision
+// that is its key. It saves each search from listing the store to find out.
+type completion struct {
+	File string `json:"file"`
+	Size int    `json:"size"`
+}
+
+var completionCache = local.Vectors.At("complete.json")
+
+func (x *index) noteComplete(lib *memory.Library, revision string) {
+	if c, err := x.open(); err == nil {
+		lib.Local().Keep(completionCache, revision, completion{filepath.Base(c.path), c.size})
+		c.close()
 	}
-	return len(missing), err
+}
+
+// isComplete reports whether the file is known to have every lesson.
+func isComplete(ctx context.Context, lib *memory.Library, c *cache) bool {
+	revision, err := lib.Revision(ctx)
+	last, key := local.Last[completion](lib.Local(), completionCache)
+	return err == nil && revision != "" && key == revision && last == completion{filepath.Base(c.path), c.size}
 }

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/search/embed/embedtest"
 )
 
 func newDoc(id, text string, private bool) doc {
@@ -44,7 +44,7 @@ func at(t *testing.T, url string) *index {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &index{c, filepath.Join(t.TempDir(), "vectors")}
+	return newIndex(c, t.TempDir())
 }
 
 func clientOf(x *index) *client { return x.model.(*client) }
@@ -60,9 +60,9 @@ func fill(t *testing.T, x *index, docs []doc) Report {
 
 // similar searches as Rank does, and returns the keys with a cosine of 0.5 or more.
 func similar(ctx context.Context, x *index, query string, docs []doc) (keys []string, behind int, err error) {
-	r, err := x.rank(ctx, query, 0.5, func(*cache) (changed bool, err error) {
-		behind, err = x.step(ctx, docs, firstOf(searchStep))
-		return true, err
+	r, err := x.rank(ctx, query, 0.5, func(*cache) bool {
+		behind, _ = x.topUp(ctx, docs, searchBudget)
+		return true
 	})
 	if err != nil {
 		return nil, 0, err
@@ -78,7 +78,7 @@ func wantSimilar(t *testing.T, x *index, query string, docs []doc, wantBehind in
 }
 
 func TestFillThenSmallSteps(t *testing.T) {
-	server := &embedtest.Server{}
+	server := &fakeServer{}
 	x := serve(t, server)
 	docs := []doc{newDoc("both", "vehicle doctor", false), newDoc("van", "vehicle", true), newDoc("other", "rollout", false)}
 	if _, _, err := similar(t.Context(), x, "automobile", docs); !errors.Is(err, ErrNoCache) || len(server.Inputs()) > 0 {
@@ -90,19 +90,26 @@ func TestFillThenSmallSteps(t *testing.T) {
 	if got := server.Inputs(); !slices.Contains(got, "search_document: van vehicle") || !slices.Contains(got, "search_query: automobile") {
 		t.Errorf("sent %q", got)
 	}
-	docs = append(append(docs, filler(searchStep)...), newDoc("new", "doctor", false))
-	wantSimilar(t, x, "physician", docs, 1, "both")
+	docs = append(docs, newDoc("new", "doctor", false))
+	wantSimilar(t, x, "physician", append(filler(batchSize), docs...), batchSize+1, "both")
 	wantSimilar(t, x, "physician", docs, 0, "new", "both")
+	otherModel := filepath.Join(filepath.Dir(x.path), "other"+vectorsSuffix)
+	if err := os.WriteFile(otherModel, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	if report := fill(t, x, docs[:1]); report.Embedded != 0 || report.Cached != 1 {
 		t.Errorf("report = %+v", report)
 	}
 	if data, _ := os.ReadFile(x.path); strings.Contains(string(data), "van") || !strings.Contains(string(data), "both") {
 		t.Error("the cache must hold the vectors of present lessons only")
 	}
+	if fsutil.Exists(otherModel) {
+		t.Error("another model's vectors are left")
+	}
 }
 
 func TestFillResumes(t *testing.T) {
-	server := &embedtest.Server{FailAfter: batchSize}
+	server := &fakeServer{FailAfter: batchSize}
 	x, docs := serve(t, server), filler(batchSize+5)
 	if _, err := x.fill(t.Context(), docs, nil); err == nil || !strings.Contains(err.Error(), "401") || strings.Contains(err.Error(), "hunter2") {
 		t.Fatalf("err = %v", err)
@@ -121,7 +128,7 @@ func TestFillResumes(t *testing.T) {
 }
 
 func TestServerLimits(t *testing.T) {
-	server, busy := &embedtest.Server{MaxInputs: 3, MaxBytes: 600}, true
+	server, busy := &fakeServer{MaxInputs: 3, MaxBytes: 600}, true
 	x := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		busy = !busy
 		if busy {
@@ -137,7 +144,7 @@ func TestServerLimits(t *testing.T) {
 }
 
 func TestChangedModel(t *testing.T) {
-	server := &embedtest.Server{}
+	server := &fakeServer{}
 	x, docs := serve(t, server), []doc{newDoc("car", "vehicle", false)}
 	fill(t, x, docs)
 	server.Extra = 2
@@ -153,7 +160,7 @@ func TestChangedModel(t *testing.T) {
 }
 
 func TestDownOrSlow(t *testing.T) {
-	x, docs := serve(t, &embedtest.Server{}), filler(1)
+	x, docs := serve(t, &fakeServer{}), filler(1)
 	fill(t, x, docs)
 	slow := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
@@ -171,18 +178,18 @@ func TestDownOrSlow(t *testing.T) {
 	}
 }
 
-// inProcess answers requests without opening a socket.
-type inProcess struct{ http.Handler }
+// withoutSocket answers requests without opening a socket.
+type withoutSocket struct{ http.Handler }
 
-func (p inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
+func (p withoutSocket) RoundTrip(r *http.Request) (*http.Response, error) {
 	w := httptest.NewRecorder()
 	p.ServeHTTP(w, r)
 	return w.Result(), nil
 }
 
 func TestPrivateLessonsStayOnThisMachine(t *testing.T) {
-	server, x := &embedtest.Server{}, at(t, "https://embeddings.invalid/v1")
-	clientOf(x).http.Transport = inProcess{server}
+	server, x := &fakeServer{}, at(t, "https://embeddings.invalid/v1")
+	clientOf(x).http.Transport = withoutSocket{server}
 	key := "ghp_" + "Zx8Kq2Lm9Vb4Nc7Rt1Yw5Hs3Jd6Fg0PaUe2i"
 	docs := []doc{newDoc("shared", "vehicle "+key, false), newDoc("mine", "vehicle diary", true)}
 	if report := fill(t, x, docs); report.Withheld != 1 || report.Embedded != 1 {
@@ -200,8 +207,8 @@ func TestLoopbackRule(t *testing.T) {
 		"http://localhost.invalid": false, "http://127.0.0.1.invalid": false, "http://localhost@host.invalid": false, "http://192.0.2.1": false,
 	} {
 		c := clientOf(at(t, url))
-		if direct := c.http.Transport.(*http.Transport).Proxy == nil; c.loopback != want || direct != want || c.endpoint.Path != "/v1/embeddings" {
-			t.Errorf("%s: loopback %v, direct %v, path %s", url, c.loopback, direct, c.endpoint.Path)
+		if direct := c.http.Transport.(*http.Transport).Proxy == nil; (c.where == onLoopback) != want || direct != want || c.endpoint.Path != "/v1/embeddings" {
+			t.Errorf("%s: loopback %v, direct %v, path %s", url, c.where, direct, c.endpoint.Path)
 		}
 	}
 	if requireLoopback("tcp", "192.0.2.1:80", nil) == nil || requireLoopback("tcp", "[::1]:80", nil) != nil {
@@ -215,7 +222,7 @@ func TestLoopbackRule(t *testing.T) {
 }
 
 func TestRedirectsAreNotFollowed(t *testing.T) {
-	target := &embedtest.Server{}
+	target := &fakeServer{}
 	x := serve(t, http.RedirectHandler(clientOf(serve(t, target)).endpoint.String(), http.StatusTemporaryRedirect))
 	if _, err := x.fill(t.Context(), filler(1), nil); err == nil || len(target.Inputs()) > 0 {
 		t.Errorf("err = %v, sent on %q", err, target.Inputs())
@@ -284,7 +291,7 @@ func TestPassages(t *testing.T) {
 }
 
 func TestAHugeCacheIsNotReadWhole(t *testing.T) {
-	x, docs := serve(t, &embedtest.Server{}), filler(3)
+	x, docs := serve(t, &fakeServer{}), filler(3)
 	fill(t, x, docs)
 	if err := os.Truncate(x.path, 3<<30); err != nil {
 		t.Fatal(err)

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
 )
@@ -43,7 +44,7 @@ type client struct {
 	endpoint *url.URL
 	model    string
 	key      string
-	loopback bool
+	where    place
 	http     *http.Client
 }
 
@@ -52,14 +53,13 @@ func newClient(address, model, key string) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	loopback := isLoopback(u.Hostname())
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment}
-	if loopback {
+	where, transport := elsewhere, &http.Transport{Proxy: http.ProxyFromEnvironment}
+	if isLoopback(u.Hostname()) {
 		// What is meant for this machine must stay on it, whatever the proxy
 		// settings say and whatever "localhost" resolves to.
-		transport = &http.Transport{DialContext: (&net.Dialer{Control: requireLoopback}).DialContext}
+		where, transport = onLoopback, &http.Transport{DialContext: (&net.Dialer{Control: requireLoopback}).DialContext}
 	}
-	return &client{u, cmp.Or(model, defaultEndpointModel), key, loopback, &http.Client{
+	return &client{u, cmp.Or(model, defaultEndpointModel), key, where, &http.Client{
 		Transport: transport,
 		// A redirect would send the lessons somewhere the user never chose.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -118,7 +118,8 @@ func (r *refusal) busy() bool {
 }
 
 func (c *client) name() string            { return c.model }
-func (c *client) onThisMachine() bool     { return c.loopback }
+func (c *client) id() string              { return local.Digest(c.model)[:16] }
+func (c *client) place() place            { return c.where }
 func (c *client) understands(string) bool { return true }
 func (c *client) close()                  { c.http.CloseIdleConnections() }
 
@@ -250,7 +251,8 @@ func parseVectors(body []byte, want int) ([][]float32, error) {
 			i = *item.Index
 		}
 		size := len(item.Embedding)
-		if i < 0 || i >= want || vectors[i] != nil || size == 0 || size > maxDimension || size != len(reply.Data[0].Embedding) {
+		if i < 0 || i >= want || vectors[i] != nil || size == 0 || size > maxDimension ||
+			size != len(reply.Data[0].Embedding) {
 			return nil, errors.New("the embeddings are empty, uneven or wrongly numbered")
 		}
 		vectors[i] = normalise(item.Embedding)

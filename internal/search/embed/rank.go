@@ -14,13 +14,11 @@ import (
 	"gitmem/internal/textutil"
 )
 
+// How many bytes of new lessons are embedded before an answer. A prompt
+// has time only for what was just written, which takes about 100 ms.
 const (
-	// searchStep is how many new lessons a search embeds before it answers.
-	searchStep = 8
-	// A prompt embeds only what was just written: up to promptStep lessons of
-	// up to promptStepBytes each, and none after a large import.
-	promptStep      = 2
-	promptStepBytes = 3000
+	searchBudget = 100_000
+	promptBudget = 6000
 )
 
 // A Ranking is how close each lesson is in meaning to one text.
@@ -28,6 +26,7 @@ type Ranking struct {
 	lessons  []scored // no map, which would take longer to build than the few look-ups do
 	floor    float64  // from the embed.minSimilarity setting
 	hasFloor bool
+	behind   int // lessons that have no vectors yet
 }
 
 type scored struct {
@@ -75,48 +74,28 @@ func (r *Ranking) from(least float64) (versions []string) {
 	return versions
 }
 
-// Rank compares a query with every lesson, after embedding a few new ones. It
-// returns nil, and no error, for a text that the model does not understand.
+// Rank compares a query with every lesson, after embedding the new ones if they are few.
+// It returns nil, and no error, for a text that the model does not understand.
 func Rank(ctx context.Context, lib *memory.Library, text string) (*Ranking, error) {
-	return rank(ctx, lib, text, lib.Machine(ctx).Embed.Timeout, func(ctx context.Context, x *index, c *cache) error {
-		if c.dimension == 0 && x.isLocal() {
-			if _, err := x.fill(ctx, nil, nil); err != nil {
-				return err
-			}
-		}
-		behind, err := x.catchUp(ctx, lib, firstOf(searchStep))
-		if behind > 0 {
-			// If embedding failed, this count says so.
-			lib.Warn(fmt.Errorf("lessons not embedded yet: %d; run `gitmem embed`", behind))
-			return nil
-		}
-		return err
-	})
+	r, err := rank(ctx, lib, text, lib.Machine(ctx).Embed.Timeout, false)
+	if r != nil && r.behind > 0 {
+		lib.Warn(fmt.Errorf("lessons not embedded yet: %d; run `gitmem embed`", r.behind))
+	}
+	return r, err
 }
 
 // RankForPrompt is Rank for a hook, which waits less and leaves more to the
 // background. It returns nil if the user has not turned meaning on for prompts.
 func RankForPrompt(ctx context.Context, lib *memory.Library, prompt string) (*Ranking, error) {
-	if !lib.Machine(ctx).Embed.Recall {
-		return nil, nil
+	if settings := lib.Machine(ctx).Embed; settings.Recall {
+		return rank(ctx, lib, prompt, settings.RecallTimeout, true)
 	}
-	return rank(ctx, lib, prompt, lib.Machine(ctx).Embed.RecallTimeout, func(ctx context.Context, x *index, c *cache) error {
-		if !x.isLocal() || c.dimension == 0 {
-			return nil
-		}
-		_, err := x.catchUp(ctx, lib, func(missing []doc) []doc {
-			if len(missing) > searchStep {
-				return nil
-			}
-			return firstOf(promptStep)(slices.DeleteFunc(missing, func(d doc) bool { return d.size > promptStepBytes }))
-		})
-		return err
-	})
+	return nil, nil
 }
 
-// rank calls catchUp if the cache may lack a lesson. The timeout is for an endpoint.
-func rank(ctx context.Context, lib *memory.Library, text string, timeout time.Duration, catchUp func(context.Context, *index, *cache) error) (*Ranking, error) {
-	x, err := openIndex(ctx, lib, false)
+// rank is Rank with a timeout, which only an endpoint needs.
+func rank(ctx context.Context, lib *memory.Library, text string, timeout time.Duration, isPrompt bool) (*Ranking, error) {
+	x, err := open(ctx, lib)
 	if err != nil {
 		return nil, err
 	}
@@ -124,53 +103,58 @@ func rank(ctx context.Context, lib *memory.Library, text string, timeout time.Du
 	if strings.TrimSpace(text) == "" || !x.model.understands(textutil.Head(text, maxTextRunes)) {
 		return nil, nil
 	}
-	if timeout > 0 && !x.isLocal() {
+	isEndpoint := x.model.place() != inProcess
+	if timeout > 0 && isEndpoint {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	var r *Ranking
-	intact := fsutil.GuardMapped(func() {
-		r, err = x.rank(ctx, text, lib.Machine(ctx).Embed.MinSimilarity, func(c *cache) (changed bool, err error) {
-			if isComplete(ctx, lib, c) {
-				return false, nil
-			}
-			return true, catchUp(ctx, x, c)
-		})
-	})
-	if !intact {
+	behind := 0
+	catchUp := func(c *cache) (changed bool) {
+		if isPrompt && isEndpoint || isComplete(ctx, lib, c) {
+			return false
+		}
+		budget := searchBudget
+		if isPrompt {
+			budget = promptBudget
+		}
+		// After a failure the vectors that there are will do, and the count tells of it.
+		docs, revision, err := docsOf(ctx, lib)
+		if err == nil {
+			behind, err = x.topUp(ctx, docs, budget)
+		}
+		if err == nil && behind == 0 {
+			x.noteComplete(lib, revision)
+		}
+		return true
+	}
+	if !fsutil.GuardMapped(func() { r, err = x.rank(ctx, text, lib.Machine(ctx).Embed.MinSimilarity, catchUp) }) {
 		return nil, errors.New("a file was cut short while it was read")
+	}
+	if r != nil {
+		r.behind = behind
 	}
 	return r, err
 }
 
-// rank embeds the text before it lets refresh add to the cache, so that a slow
+// rank embeds the text before it lets catchUp add to the file, so that a slow
 // endpoint spends its time on the query.
-func (x *index) rank(ctx context.Context, text string, minCosine float64, refresh func(*cache) (changed bool, err error)) (*Ranking, error) {
-	c, err := mapCache(x.path)
+func (x *index) rank(ctx context.Context, text string, minCosine float64, catchUp func(*cache) bool) (*Ranking, error) {
+	c, err := x.open()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { c.close() }()
-	if c.dimension == 0 && !x.isLocal() {
-		return nil, ErrNoCache
-	}
+	defer c.close()
 	vectors, err := x.model.embed(ctx, []string{text}, aQuery)
 	if err != nil {
 		return nil, err
 	}
-	if c.dimension != 0 && len(vectors[0]) != c.dimension {
-		return nil, c.changedDimension(vectors[0])
-	}
-	if changed, err := refresh(c); err != nil {
-		return nil, err
-	} else if changed {
-		fresh, err := mapCache(x.path)
-		if err != nil {
+	if catchUp(c) {
+		if c, err = x.open(); err != nil {
 			return nil, err
 		}
-		c.close()
-		c = fresh
+		defer c.close()
 	}
 	if c.dimension == 0 {
 		return nil, ErrNoCache

@@ -10,9 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"gitmem/internal/search/embed/hub"
-	"gitmem/internal/search/embed/local"
-	"gitmem/internal/search/embed/tokens"
+	"gitmem/internal/search/embed/bert"
 )
 
 // A reference is what tokenizers 0.22 and ONNX Runtime gave for a text. The
@@ -41,20 +39,20 @@ func references(t *testing.T) (all []reference) {
 
 func TestRealModelsTokensEqualTheReference(t *testing.T) {
 	for _, m := range knownModels() {
-		m.Files = slices.DeleteFunc(m.Files, func(f hub.File) bool { return f.Path != local.TokenizerFile })
-		dir, err := hub.Fetch(t.Context(), m, nil)
+		m.Files = slices.DeleteFunc(m.Files, func(f hubFile) bool { return f.Path != tokenizerFile })
+		dir, err := fetch(t.Context(), m, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		source, err := os.ReadFile(filepath.Join(dir, local.TokenizerFile))
+		source, err := os.ReadFile(filepath.Join(dir, tokenizerFile))
 		if err != nil {
 			t.Fatal(err)
 		}
-		compiled, err := tokens.Compile(source)
+		compiled, err := bert.CompileTokenizer(source)
 		if err != nil {
 			t.Fatal(err)
 		}
-		tokenizer, err := tokens.Load(compiled)
+		tokenizer, err := bert.LoadTokenizer(compiled)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -75,13 +73,13 @@ func TestRealModelsVectorsEqualTheReference(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := local.Open(dir, t.TempDir(), false)
+	m, err := openLocal(dir, t.TempDir(), false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer m.Close()
+	defer m.close()
 	for _, r := range references(t) {
-		got, err := m.Embed(t.Context(), []string{r.Text}, passageTokens)
+		got, err := m.embed(t.Context(), []string{r.Text}, aPassage)
 		if err != nil {
 			t.Fatal(err)
 		}

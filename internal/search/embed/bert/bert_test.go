@@ -11,20 +11,19 @@ import (
 	"testing"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/search/embed/embedtest"
 )
 
-func config(s embedtest.Shape) Config {
+func config(s modelShape) Config {
 	return Config{
 		Type: "bert", Activation: "gelu", Hidden: s.Hidden, Intermediate: s.Intermediate, Heads: s.Heads, Layers: s.Layers,
 		MaxTokens: s.MaxTokens, Vocabulary: s.Vocabulary, TokenTypes: 2, Epsilon: 1e-12,
 	}
 }
 
-var small = embedtest.Shape{Hidden: 48, Intermediate: 136, Heads: 2, Layers: 2, MaxTokens: 70, Vocabulary: 50}
+var small = modelShape{Hidden: 48, Intermediate: 136, Heads: 2, Layers: 2, MaxTokens: 70, Vocabulary: 50}
 
-func randomModel(t testing.TB, s embedtest.Shape) *Model {
-	m, err := New(config(s), embedtest.Weights(s, 1))
+func randomModel(t testing.TB, s modelShape) *Model {
+	m, err := New(config(s), randomWeights(s, 1))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -168,7 +167,7 @@ func TestBadInputIsAnError(t *testing.T) {
 	if _, err := m.NewEncoder(1).Encode(someTokens(5)); !errors.Is(err, ErrDamaged) {
 		t.Errorf("with a NaN: %v", err)
 	}
-	weights := embedtest.Weights(small, 1)
+	weights := randomWeights(small, 1)
 	if _, err := New(config(small), weights[:len(weights)-1]); err == nil {
 		t.Error("a short file was accepted")
 	}
@@ -179,7 +178,7 @@ func TestWeightsCutShortWhileInUse(t *testing.T) {
 		t.Skip("a mapped file cannot be shortened")
 	}
 	path := filepath.Join(t.TempDir(), "weights")
-	if err := os.WriteFile(path, embedtest.Weights(small, 1), 0o600); err != nil {
+	if err := os.WriteFile(path, randomWeights(small, 1), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	file, err := fsutil.OpenMapped(path)
@@ -197,8 +196,8 @@ func TestWeightsCutShortWhileInUse(t *testing.T) {
 }
 
 func FuzzNew(f *testing.F) {
-	tiny := embedtest.Shape{Hidden: 8, Intermediate: 8, Heads: 1, Layers: 1, MaxTokens: 2, Vocabulary: 2}
-	f.Add(embedtest.Weights(tiny, 1))
+	tiny := modelShape{Hidden: 8, Intermediate: 8, Heads: 1, Layers: 1, MaxTokens: 2, Vocabulary: 2}
+	f.Add(randomWeights(tiny, 1))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := New(config(tiny), data)
 		if err != nil {
@@ -213,7 +212,7 @@ func FuzzNew(f *testing.F) {
 
 // BenchmarkEncode has the shape of all-MiniLM-L6-v2, on one thread.
 func BenchmarkEncode(b *testing.B) {
-	m := randomModel(b, embedtest.Shape{Hidden: 384, Intermediate: 1536, Heads: 12, Layers: 6, MaxTokens: 128, Vocabulary: 50})
+	m := randomModel(b, modelShape{Hidden: 384, Intermediate: 1536, Heads: 12, Layers: 6, MaxTokens: 128, Vocabulary: 50})
 	for _, m.kernels = range availableKernels() {
 		for _, tokens := range []int{16, 64, 128} {
 			b.Run(fmt.Sprintf("%s/%d", m.kernels.name, tokens), func(b *testing.B) {

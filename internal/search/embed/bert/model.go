@@ -1,5 +1,6 @@
 // Package bert runs a BERT sentence encoder, such as all-MiniLM-L6-v2, on
-// weights that it reads in place from a mapped safetensors file.
+// weights that it reads in place from a mapped safetensors file. A [Tokenizer]
+// makes its input.
 //
 // Activations are kept in panels of 16 tokens: a panel is a list of rows, one a
 // feature, and each row has that feature of all 16 tokens. A vector instruction

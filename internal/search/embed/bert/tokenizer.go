@@ -1,13 +1,12 @@
-// Package tokens cuts text into a model's tokens, exactly as Hugging Face's
-// tokenizers library does for WordPiece and Unigram models.
-//
-// Parsing a tokenizer.json takes longer than a hook may, so [Compile] turns it
-// once into a table that [Load] uses in place.
-package tokens
+package bert
 
 import "strings"
 
-// A Tokenizer is safe for concurrent use.
+// A Tokenizer cuts text into a model's tokens, exactly as Hugging Face's tokenizers
+// library does for WordPiece and Unigram models. It is safe for concurrent use.
+//
+// Parsing a tokenizer.json takes longer than a hook may, so [CompileTokenizer] turns it
+// once into a table that [LoadTokenizer] uses in place.
 type Tokenizer struct {
 	spec
 	table

@@ -1,6 +1,4 @@
-// Package hub downloads a model from Hugging Face, into the cache that its other
-// clients use. It is the only code in gitmem that downloads anything.
-package hub
+package embed
 
 import (
 	"cmp"
@@ -14,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,14 +21,55 @@ import (
 	"gitmem/internal/local"
 )
 
-// A Model is one revision of a repository on the hub.
-type Model struct {
-	Name, Commit string
-	Files        []File
+// The models that can be downloaded by name. Both are under Apache 2.0.
+const (
+	DefaultModel      = "sentence-transformers/all-MiniLM-L6-v2"
+	MultilingualModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+
+func knownModels() []hubModel {
+	meanPooling := hubFile{poolingFile, 190, "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23"}
+	return []hubModel{
+		{Name: DefaultModel, Commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", Files: []hubFile{
+			meanPooling,
+			{configFile, 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"},
+			{tokenizerFile, 466247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"},
+			{weightsFile, 90868376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
+		}},
+		{Name: MultilingualModel, Commit: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", Files: []hubFile{
+			meanPooling,
+			{configFile, 645, "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e"},
+			{tokenizerFile, 9081518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"},
+			{weightsFile, 470641600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"},
+		}},
+	}
 }
 
-// A File is named with its content, so no server or mirror has to be trusted.
-type File struct {
+// Obtain returns the folder of a model that is given by its folder or its name,
+// downloading it in the second case. "" is the default model. progress counts
+// bytes, and may be nil. Nothing else in gitmem downloads anything.
+func Obtain(ctx context.Context, folderOrName string, progress func(done, total int64)) (dir string, err error) {
+	if info, err := os.Stat(folderOrName); err == nil && info.IsDir() {
+		return filepath.Abs(folderOrName)
+	}
+	for _, m := range knownModels() {
+		if folderOrName == "" || strings.EqualFold(folderOrName, m.Name) ||
+			strings.EqualFold(folderOrName, filepath.Base(m.Name)) {
+			return fetch(ctx, m, progress)
+		}
+	}
+	return "", fmt.Errorf("%s is neither a folder nor a model that gitmem can download: %s, %s",
+		folderOrName, DefaultModel, MultilingualModel)
+}
+
+// A hubModel is one revision of a repository on the hub.
+type hubModel struct {
+	Name, Commit string
+	Files        []hubFile
+}
+
+// A hubFile is named with its content, so no server or mirror has to be trusted.
+type hubFile struct {
 	Path   string
 	Size   int64
 	SHA256 string
@@ -47,16 +87,16 @@ func (s statusError) Error() string {
 	return fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s)))
 }
 
-// Fetch returns the folder that holds the model, after downloading whatever is
-// missing or damaged there. progress counts bytes, and may be nil.
-func Fetch(ctx context.Context, m Model, progress func(done, total int64)) (dir string, err error) {
-	cache, err := cacheDir()
+// fetch returns the model's folder in the cache that Hugging Face's other clients use, after downloading
+// whatever is missing or damaged there. progress counts bytes, and may be nil.
+func fetch(ctx context.Context, m hubModel, progress func(done, total int64)) (dir string, err error) {
+	cache, err := hubCache()
 	if err != nil {
 		return "", err
 	}
 	repository := filepath.Join(cache, "models--"+strings.ReplaceAll(m.Name, "/", "--"))
 	dir = filepath.Join(repository, "snapshots", m.Commit)
-	var wanted []File
+	var wanted []hubFile
 	var done, total int64
 	for _, f := range m.Files {
 		if !f.isAt(filepath.Join(dir, f.Path)) {
@@ -67,7 +107,7 @@ func Fetch(ctx context.Context, m Model, progress func(done, total int64)) (dir 
 	if len(wanted) == 0 {
 		return dir, nil
 	}
-	if offline := strings.ToLower(os.Getenv("HF_HUB_OFFLINE")); offline == "1" || offline == "true" || offline == "yes" || offline == "on" {
+	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
 		return "", fmt.Errorf("%s is not in %s, and HF_HUB_OFFLINE is set", m.Name, cache)
 	}
 	if err := os.MkdirAll(repository, 0o755); err != nil {
@@ -92,7 +132,7 @@ func Fetch(ctx context.Context, m Model, progress func(done, total int64)) (dir 
 	return dir, nil
 }
 
-func cacheDir() (string, error) {
+func hubCache() (string, error) {
 	dir := os.Getenv("HF_HUB_CACHE")
 	if dir == "" {
 		base := filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface")
@@ -105,7 +145,7 @@ func cacheDir() (string, error) {
 	return filepath.Abs(dir)
 }
 
-func (f File) isAt(path string) bool {
+func (f hubFile) isAt(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() != f.Size {
 		return false
 	}
@@ -121,8 +161,8 @@ func (f File) isAt(path string) bool {
 
 // A download brings one file to path, by way of a partial file beside it.
 type download struct {
-	model    Model
-	file     File
+	model    hubModel
+	file     hubFile
 	path     string
 	progress func(have int64)
 }
@@ -151,7 +191,8 @@ func (d download) run(ctx context.Context) (err error) {
 		case d.file.isAt(d.partial()):
 			return os.Rename(d.partial(), d.path)
 		default:
-			err = errors.Join(errors.New("what came does not match the file's checksum, and was thrown away"), os.Remove(d.partial()))
+			err = errors.New("what came does not match the file's checksum, and was thrown away")
+			err = errors.Join(err, os.Remove(d.partial()))
 			if !resumed {
 				return err
 			}
@@ -206,7 +247,8 @@ func (d download) request(ctx context.Context, revision string, from int64) (*ht
 	if err != nil || endpoint.Host == "" {
 		return nil, errors.New("HF_ENDPOINT must look like https://huggingface.co")
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint.JoinPath(d.model.Name, "resolve", revision, d.file.Path).String(), nil)
+	address := endpoint.JoinPath(d.model.Name, "resolve", revision, d.file.Path)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, err
 	}

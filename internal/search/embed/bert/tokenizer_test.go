@@ -1,4 +1,4 @@
-package tokens
+package bert
 
 import (
 	"slices"
@@ -16,11 +16,11 @@ const (
 )
 
 func load(t testing.TB, source string) *Tokenizer {
-	compiled, err := Compile([]byte(source))
+	compiled, err := CompileTokenizer([]byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
-	tokenizer, err := Load(compiled)
+	tokenizer, err := LoadTokenizer(compiled)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,12 +47,12 @@ func TestEncode(t *testing.T) {
 }
 
 func TestDamageIsNoticed(t *testing.T) {
-	compiled, _ := Compile([]byte(wordPieceJSON))
+	compiled, _ := CompileTokenizer([]byte(wordPieceJSON))
 	for at := range compiled {
 		flipped := slices.Clone(compiled)
 		flipped[at] ^= 1
 		for _, damaged := range [][]byte{flipped, compiled[:at]} {
-			if _, err := Load(damaged); err == nil {
+			if _, err := LoadTokenizer(damaged); err == nil {
 				t.Fatalf("damage at byte %d went unnoticed", at)
 			}
 		}
@@ -63,11 +63,11 @@ func FuzzTokenizer(f *testing.F) {
 	f.Add(wordPieceJSON, "Cafés \xff[SEP]")
 	f.Add(strings.Replace(unigramJSON, `"Precompiled"`, `"Precompiled","precompiled_charsmap":"CAAAAAAAAABhAQAAeAA="`, 1), "a▁▁b \xff")
 	f.Fuzz(func(t *testing.T, source, text string) {
-		compiled, err := Compile([]byte(source))
+		compiled, err := CompileTokenizer([]byte(source))
 		if err != nil {
 			return
 		}
-		tokenizer, err := Load(compiled)
+		tokenizer, err := LoadTokenizer(compiled)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,23 +14,26 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
-func openWithin(t *testing.T, limit time.Duration, dir string, src Source) *Index {
+func openWithin(t *testing.T, limit time.Duration, dir string, src *fakeSource) *Index {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
-	ix, err := Open(ctx, dir, src)
+	ix, err := Open(ctx, dir, src.now())
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = ix.Close() })
+	t.Cleanup(ix.Close)
 	return ix
 }
 
 func holdLock(t *testing.T, dir string) (unlock func()) {
 	t.Helper()
-	unlock, err := lock(t.Context(), dir, 0)
+	unlock, err := local.TryLockFile(filepath.Join(dir, lockName))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,10 +60,12 @@ func TestParallelOpensBuildOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			ix, err := Open(t.Context(), dir, src)
-			if err != nil || ix.Len() != 200 || ix.Close() != nil {
+			ix, err := Open(t.Context(), dir, src.now())
+			if err != nil || ix.Len() != 200 {
 				t.Errorf("open failed or is incomplete: %v", err)
+				return
 			}
+			ix.Close()
 		})
 	}
 	group.Wait()
@@ -68,82 +74,69 @@ func TestParallelOpensBuildOnce(t *testing.T) {
 	}
 }
 
-func TestCommitDuringListing(t *testing.T) {
-	src, dir := newSource("a", note("one", "x")), t.TempDir()
-	src.beforeList = sync.OnceFunc(func() { src.commit("a", note("two", "x")) })
-	open(t, dir, src)
-	src.commit("a", note("one", "x"))
-	if e, _ := open(t, dir, src).Get("a"); e.Description != "one" {
-		t.Errorf("description is %q after a revert", e.Description)
+func TestAHookBuildsAStoreOfOrdinarySize(t *testing.T) {
+	src, dir := newSource(filler(4*maxDelta)...), t.TempDir()
+	if ix := openWithin(t, time.Minute, dir, src); ix.Behind() || ix.Len() != 4*maxDelta {
+		t.Errorf("behind %v with %d lessons", ix.Behind(), ix.Len())
 	}
 }
 
-func TestDeadlineGivesPartialIndexThatIsLaterCompleted(t *testing.T) {
-	src, dir := newSource(append(filler(100), "zz", note("stuck", "x"))...), t.TempDir()
-	release := make(chan struct{})
-	src.beforeRead = func(text string) error {
-		if strings.Contains(text, "stuck") {
-			<-release
-		}
-		return nil
-	}
-	first := openWithin(t, time.Second, dir, src)
-	if !first.Partial() || first.Len() == 0 {
-		t.Fatalf("partial %v with %d lessons", first.Partial(), first.Len())
-	}
-	close(release)
-
-	unlock, reads := holdLock(t, dir), src.reads.Load()
-	if ix := openWithin(t, time.Minute, dir, src); !Rebuilding(dir) || !ix.Partial() || ix.Len() != first.Len() || src.reads.Load() != reads {
-		t.Errorf("during a rebuild: partial %v with %d lessons", ix.Partial(), ix.Len())
-	}
-	src.commit("filler-0", "")
-	if _, ok := openWithin(t, time.Minute, dir, src).Get("filler-0"); ok {
-		t.Error("a deleted lesson is served during a rebuild")
-	}
-	unlock()
-
-	if ix := open(t, dir, src); Rebuilding(dir) || ix.Partial() || ix.Len() != 100 {
-		t.Errorf("afterwards: partial %v with %d lessons", ix.Partial(), ix.Len())
-	}
-	if again := src.reads.Load() - reads; again > int64(101-first.Len()) {
-		t.Errorf("%d reads to complete %d of 101", again, first.Len())
-	}
-}
-
-func TestSlowListingServesNothingOutdated(t *testing.T) {
-	src, dir := newSource("a", note("old", "x")), t.TempDir()
-	open(t, dir, src)
-	src.commit("a", "")
-	src.beforeList = func() { <-t.Context().Done() }
-	if ix := openWithin(t, 20*time.Millisecond, dir, src); !ix.Partial() || ix.Len() != 0 {
-		t.Errorf("partial %v with %d lessons", ix.Partial(), ix.Len())
-	}
-	if st := loadState(dir); !st.complete {
-		t.Error("the cache was thrown away")
-	} else {
-		st.close()
-	}
-}
-
-func TestBystanderAppliesSmallChangesInMemory(t *testing.T) {
+func TestASmallDifferenceWaitsForNobody(t *testing.T) {
 	src, dir := newSource(filler(5)...), t.TempDir()
 	open(t, dir, src)
 	holdLock(t, dir)
 	src.commit("new", note("fresh", "x"))
-	if ix := openWithin(t, time.Minute, dir, src); ix.Partial() || ix.Len() != 6 {
-		t.Errorf("partial %v with %d lessons", ix.Partial(), ix.Len())
+	if ix := openWithin(t, time.Minute, dir, src); ix.Behind() || ix.Len() != 6 {
+		t.Errorf("behind %v with %d lessons", ix.Behind(), ix.Len())
 	}
-	src.commit(filler(2 * bystanderFiles)...)
-	if ix := openWithin(t, time.Minute, dir, src); !ix.Partial() {
-		t.Error("a bystander did the whole rebuild")
+}
+
+func TestAnIndexThatIsBehindHoldsNothingOutdated(t *testing.T) {
+	for cause, c := range map[string]struct {
+		pulled int
+		limit  time.Duration
+		locked bool
+	}{
+		"too many lessons":  {maxBaseInTime, time.Minute, false},
+		"another is at it":  {maxDelta, 20 * time.Millisecond, true},
+		"the time has gone": {1, 0, false},
+	} {
+		src := newSource("kept", note("fine", "x"), "purged", note("old", "x"), "hidden", note("old", "x"))
+		dir := t.TempDir()
+		open(t, dir, src).Close()
+		src.commit("late", note("in the delta", "x"))
+		open(t, dir, src).Close()
+		src.commit(append(filler(c.pulled), "purged", "", "late", "", "hidden", note("old", "x", "sensitive: true"))...)
+		unlock := func() {}
+		if c.locked {
+			unlock = holdLock(t, dir)
+		}
+		ix := openWithin(t, c.limit, dir, src)
+		if got := ids(ix.Entries()); !ix.Behind() || !slices.Equal(got, []string{"kept"}) {
+			t.Errorf("%s: behind %v with %q", cause, ix.Behind(), got)
+		}
+		unlock()
+		if ix := open(t, dir, src); ix.Behind() || ix.Len() != c.pulled+2 || int(src.reads.Load()) != c.pulled+5 {
+			t.Errorf("%s: afterwards behind %v with %d lessons, after %d reads", cause, ix.Behind(), ix.Len(), src.reads.Load())
+		}
+	}
+}
+
+func TestANewBaseLeavesNoOtherFile(t *testing.T) {
+	src, dir := newSource(filler(3)...), t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "segment-1"), []byte("of an earlier release"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	open(t, dir, src)
+	if files, _ := os.ReadDir(dir); len(files) != 2 || files[0].Name() != baseName || files[1].Name() != lockName {
+		t.Errorf("the cache holds %v", files)
 	}
 }
 
 func TestCancelIsAnError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Open(ctx, t.TempDir(), newSource(filler(1)...)); !errors.Is(err, context.Canceled) {
+	if _, err := Open(ctx, t.TempDir(), newSource(filler(1)...).now()); !errors.Is(err, context.Canceled) {
 		t.Errorf("error is %v", err)
 	}
 }
@@ -153,8 +146,8 @@ func TestUnwritableCacheAnswersFromMemory(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if ix := open(t, filepath.Join(file, "index"), newSource(filler(3)...)); ix.Partial() || ix.Len() != 3 {
-		t.Errorf("partial %v with %d lessons", ix.Partial(), ix.Len())
+	if ix := open(t, filepath.Join(file, "index"), newSource(filler(3)...)); ix.Behind() || ix.Len() != 3 {
+		t.Errorf("behind %v with %d lessons", ix.Behind(), ix.Len())
 	}
 }
 
@@ -209,13 +202,13 @@ func TestUnreadableLessonIsNamedAndOthersServed(t *testing.T) {
 
 func TestDamageIsNeverTrusted(t *testing.T) {
 	src, dir := newSource(filler(150)...), t.TempDir()
-	_ = open(t, dir, src).Close()
+	open(t, dir, src).Close()
 	src.commit("filler-3", note("changed", "sprocket", "pinned: true"))
 	ix := open(t, dir, src)
 	want := answers(ix, "sprocket gasket g7x")
-	_ = ix.Close()
+	ix.Close()
 	files := map[string][]byte{}
-	names, _ := filepath.Glob(filepath.Join(dir, "[ms]*"))
+	names, _ := filepath.Glob(filepath.Join(dir, "*[ea]"))
 	for _, name := range names {
 		files[name], _ = os.ReadFile(name)
 	}
@@ -243,13 +236,14 @@ func TestDamageIsNeverTrusted(t *testing.T) {
 			got := answers(ix, "sprocket gasket g7x")
 			if errors.Is(ix.Err(), ErrDamaged) {
 				found++
-				if err := errors.Join(ix.Close(), Discard(dir)); err != nil {
+				ix.Close()
+				if err := Discard(dir); err != nil {
 					t.Fatal(err)
 				}
 				ix = open(t, dir, src)
 				got = answers(ix, "sprocket gasket g7x")
 			}
-			_ = ix.Close()
+			ix.Close()
 			if !reflect.DeepEqual(got, want) {
 				t.Fatalf("variant %d of %s gives wrong answers", i, filepath.Base(name))
 			}
@@ -264,13 +258,13 @@ func TestFileCutOffWhileMapped(t *testing.T) {
 	dir := t.TempDir()
 	ix := open(t, dir, newSource(filler(200)...))
 	entries := ix.Entries()
-	if err := os.Truncate(segmentPath(dir, ix.segments[0].id), 0); err != nil {
+	if err := os.Truncate(filepath.Join(dir, baseName), 0); err != nil {
 		t.Skip("this system protects mapped files:", err)
 	}
 	if hits := Search(Query{Text: "sprocket"}, ix); hits != nil || !errors.Is(ix.Err(), ErrDamaged) {
 		t.Errorf("%d hits, error %v", len(hits), ix.Err())
 	}
-	_ = ix.Close()
+	ix.Close()
 	if !strings.Contains(fmt.Sprint(entries), "sprocket") {
 		t.Error("entries did not outlive the mapping")
 	}
@@ -280,19 +274,20 @@ func TestFileCutOffWhileMapped(t *testing.T) {
 func FuzzImage(f *testing.F) {
 	ix := build(f, "a", note("queue cache", "retry_count", "supersedes: [b]", "paths: [src/**]", "pinned: true"),
 		"b", note("database", "the queue", "valid_at: 2026-01-01"), "c", "\x00\xff")
-	manifest := (&state{key: "k", complete: true, segments: ix.segments}).encode()
-	f.Add(manifest[:len(manifest)-trailerSize-4], ix.segments[0].payload)
-	f.Fuzz(func(t *testing.T, manifest, payload []byte) {
-		st, err := decodeState(seal(manifest, 0), func(id uint64) (*segment, error) { return openSegment(seal(payload, id), id) })
+	f.Add(ix.segments[0].payload)
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		var data bytes.Buffer
+		w := newImageWriter(&data)
+		w.write(payload)
+		_ = w.finish() // a bytes.Buffer cannot fail
+		s, err := openSegment(&fsutil.Mapped{Data: data.Bytes()})
 		if err != nil {
 			if !errors.Is(err, ErrDamaged) {
 				t.Errorf("error is %v", err)
 			}
 			return
 		}
-		answers(st.index(), "queue cache database")
-		for _, s := range st.segments {
-			guard(func() { newSegmentWriter(&strings.Builder{}).copyLive(s) })
-		}
+		answers(&Index{state: *newState(s, nil)}, "queue cache database")
+		guard(func() { newSegmentWriter(&strings.Builder{}).copyLive(s) })
 	})
 }

@@ -1,4 +1,4 @@
-package tokens
+package bert
 
 import (
 	"encoding/json"
@@ -56,8 +56,8 @@ type tokenizerFile struct {
 	} `json:"model"`
 }
 
-// Compile turns the content of a tokenizer.json into what Load takes.
-func Compile(tokenizerJSON []byte) ([]byte, error) {
+// CompileTokenizer turns the content of a tokenizer.json into what LoadTokenizer takes.
+func CompileTokenizer(tokenizerJSON []byte) ([]byte, error) {
 	var f tokenizerFile
 	if err := json.Unmarshal(tokenizerJSON, &f); err != nil {
 		return nil, err

@@ -1,33 +1,72 @@
-package embedtest
+package main
 
 import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
-	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// A Shape is the sizes of a BERT model.
-type Shape struct{ Hidden, Intermediate, Heads, Layers, MaxTokens, Vocabulary int }
-
-// Weights returns a safetensors file of random weights.
-func Weights(s Shape, seed uint64) []byte {
-	random := rand.New(rand.NewPCG(seed, 0))
-	return weights(s, func(name string, shape []int, _ int) float64 {
-		if strings.HasSuffix(name, "LayerNorm.weight") {
-			return 1 + random.NormFloat64()/10
-		}
-		return random.NormFloat64() / math.Sqrt(float64(shape[len(shape)-1]))
-	})
+// startEmbedder is the script command `embedder MODE`. It starts a stand-in
+// embeddings server and puts its address in $EMBEDDER. MODE is plain, wider
+// (more dimensions), slow (never answers) or down. The mode folder writes a
+// stand-in local model to $WORK/model instead.
+func startEmbedder(ts *testscript.TestScript, _ bool, args []string) {
+	handler := embeddingsServer(0)
+	switch args[0] {
+	case "folder":
+		ts.Check(writeModel(ts.Getenv("WORK") + "/model"))
+		return
+	case "wider":
+		handler = embeddingsServer(2)
+	case "slow":
+		handler = http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+		})
+	case "down":
+		handler = http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	}
+	server := httptest.NewServer(handler)
+	ts.Defer(server.Close)
+	ts.Setenv("EMBEDDER", server.URL)
 }
 
-func weights(s Shape, value func(name string, shape []int, at int) float64) []byte {
+// embeddingsServer gives vectors with a dimension for each group of synonyms, one for all other words, and extra ones.
+func embeddingsServer(extra int) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Input []string }
+		_ = json.NewDecoder(r.Body).Decode(&request) // the client reports a reply without vectors
+		var items []string
+		for _, text := range request.Input {
+			v := make([]float32, 1+len(synonyms())+extra)
+			v[0] = 0.1
+			for i, group := range synonyms() {
+				for _, word := range group {
+					v[1+i] += float32(strings.Count(strings.ToLower(text), word))
+				}
+			}
+			vector, _ := json.Marshal(v)
+			items = append(items, fmt.Sprintf(`{"embedding":%s}`, vector))
+		}
+		fmt.Fprintf(w, `{"data":[%s]}`, strings.Join(items, ","))
+	}
+}
+
+type modelShape struct{ Hidden, Intermediate, Heads, Layers, MaxTokens, Vocabulary int }
+
+// weights returns a safetensors file.
+func weights(s modelShape, value func(name string, shape []int, at int) float64) []byte {
 	var entries []string
 	var data []byte
 	tensor := func(name string, shape ...int) {
@@ -64,11 +103,11 @@ func weights(s Shape, value func(name string, shape []int, at int) float64) []by
 	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), []byte(header), data)
 }
 
-// WriteModel writes a small model to a folder. Like [Server], it knows a few
+// writeModel writes a small model to a folder. Like the server, it knows a few
 // groups of synonyms and takes all other words to mean nothing.
-func WriteModel(dir string) error {
+func writeModel(dir string) error {
 	words := slices.Concat([]string{"[UNK]", "[CLS]", "[SEP]"}, slices.Concat(synonyms()...))
-	s := Shape{Hidden: 16, Intermediate: 16, Heads: 2, Layers: 1, MaxTokens: 128, Vocabulary: len(words)}
+	s := modelShape{Hidden: 16, Intermediate: 16, Heads: 2, Layers: 1, MaxTokens: 128, Vocabulary: len(words)}
 	data := weights(s, func(name string, _ []int, at int) float64 {
 		if strings.HasSuffix(name, "LayerNorm.weight") {
 			return 1

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 
 	"gitmem/internal/fsutil"
 )
@@ -97,15 +98,6 @@ func (c *cache) takeRecords(data []byte) {
 }
 
 func stepOf(vector []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(vector)) }
-
-// passageCounts returns how many vectors each key has.
-func (c *cache) passageCounts() map[string]int {
-	counts := make(map[string]int, len(c.records))
-	for _, r := range c.records {
-		counts[string(r.key)] = len(r.vectors) / c.vectorSize()
-	}
-	return counts
-}
 
 // calibration decodes the first record.
 func (c *cache) calibration() (vectors [][]float32) {
@@ -196,6 +188,17 @@ func appendVector(data []byte, v []float32) []byte {
 		data = append(data, byte(int8(math.Round(float64(x)/step))))
 	}
 	return data
+}
+
+// keepOnly drops the records of all but docs from memory, and reports whether there were any.
+func (c *cache) keepOnly(docs []doc) bool {
+	live := map[string]bool{calibrationKey: true}
+	for _, d := range docs {
+		live[d.key] = true
+	}
+	before := len(c.records)
+	c.records = slices.DeleteFunc(c.records, func(r record) bool { return !live[string(r.key)] })
+	return len(c.records) < before
 }
 
 // rewrite replaces the file with the records now in memory.

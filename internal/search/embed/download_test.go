@@ -1,4 +1,4 @@
-package hub
+package embed
 
 import (
 	"crypto/sha256"
@@ -15,8 +15,8 @@ import (
 
 const content = "0123456789"
 
-// serve starts a hub, and returns its model and a list of the requests made.
-func serve(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, nth int)) (Model, *[]string) {
+// serveHub starts a hub, and returns its model and a list of the requests made.
+func serveHub(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, nth int)) (hubModel, *[]string) {
 	var requests []string
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests = append(requests, strings.TrimSpace(r.URL.Path+" "+r.Header.Get("Range")))
@@ -26,7 +26,7 @@ func serve(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, nth
 	for name, value := range map[string]string{"HF_ENDPOINT": server.URL + "/", "HF_HOME": t.TempDir(), "HF_HUB_CACHE": "", "HF_HUB_OFFLINE": ""} {
 		t.Setenv(name, value)
 	}
-	return Model{"o/m", "abc", []File{{"d/w", int64(len(content)), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}}}, &requests
+	return hubModel{"o/m", "abc", []hubFile{{"d/w", int64(len(content)), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}}}, &requests
 }
 
 func whole(w http.ResponseWriter, r *http.Request, _ int) {
@@ -38,9 +38,9 @@ func breakOff(w http.ResponseWriter, part string) {
 	fmt.Fprint(w, part)
 }
 
-func wantFetched(t *testing.T, m Model) string {
+func wantFetched(t *testing.T, m hubModel) string {
 	t.Helper()
-	dir, err := Fetch(t.Context(), m, nil)
+	dir, err := fetch(t.Context(), m, nil)
 	file := filepath.Join(os.Getenv("HF_HOME"), "hub", "models--o--m", "snapshots", "abc", "d", "w")
 	if data, _ := os.ReadFile(file); err != nil || string(data) != content || !strings.HasPrefix(file, dir) {
 		t.Fatalf("got %q in %s, %v", data, dir, err)
@@ -59,7 +59,7 @@ func TestBrokenDownloadsGoOn(t *testing.T) {
 		"range ignored": {first: "0123", noRange: true, want: []string{whole1, rest}},
 		"bad start":     {first: "xxxx", want: []string{whole1, rest, whole1}},
 	} {
-		m, requests := serve(t, func(w http.ResponseWriter, r *http.Request, nth int) {
+		m, requests := serveHub(t, func(w http.ResponseWriter, r *http.Request, nth int) {
 			if c.noRange {
 				r.Header.Del("Range")
 			}
@@ -77,14 +77,14 @@ func TestBrokenDownloadsGoOn(t *testing.T) {
 }
 
 func TestOnlyWhatIsMissingOrDamagedIsFetched(t *testing.T) {
-	m, requests := serve(t, whole)
+	m, requests := serveHub(t, whole)
 	t.Setenv("HF_HUB_OFFLINE", "1")
-	if _, err := Fetch(t.Context(), m, nil); err == nil || len(*requests) > 0 {
+	if _, err := fetch(t.Context(), m, nil); err == nil || len(*requests) > 0 {
 		t.Errorf("offline: %v, asked for %q", err, *requests)
 	}
 	t.Setenv("HF_HUB_OFFLINE", "")
 	var done, total int64
-	if _, err := Fetch(t.Context(), m, func(d, t int64) { done, total = d, t }); err != nil || done != 10 || total != 10 {
+	if _, err := fetch(t.Context(), m, func(d, t int64) { done, total = d, t }); err != nil || done != 10 || total != 10 {
 		t.Errorf("progress %d of %d, %v", done, total, err)
 	}
 	if err := os.WriteFile(wantFetched(t, m), []byte("0123456780"), 0o600); err != nil {
@@ -97,7 +97,7 @@ func TestOnlyWhatIsMissingOrDamagedIsFetched(t *testing.T) {
 }
 
 func TestAMirrorWithOnlyTheMainBranch(t *testing.T) {
-	m, _ := serve(t, func(w http.ResponseWriter, r *http.Request, nth int) {
+	m, _ := serveHub(t, func(w http.ResponseWriter, r *http.Request, nth int) {
 		if strings.Contains(r.URL.Path, "/main/") {
 			whole(w, r, nth)
 		} else {
@@ -108,8 +108,8 @@ func TestAMirrorWithOnlyTheMainBranch(t *testing.T) {
 }
 
 func TestOtherContentIsRefused(t *testing.T) {
-	m, _ := serve(t, func(w http.ResponseWriter, _ *http.Request, _ int) { fmt.Fprint(w, "<html>Please sign in</html>") })
-	_, err := Fetch(t.Context(), m, nil)
+	m, _ := serveHub(t, func(w http.ResponseWriter, _ *http.Request, _ int) { fmt.Fprint(w, "<html>Please sign in</html>") })
+	_, err := fetch(t.Context(), m, nil)
 	left, _ := filepath.Glob(filepath.Join(os.Getenv("HF_HOME"), "hub/*/snapshots/abc/d/*"))
 	if err == nil || !strings.Contains(err.Error(), "checksum") || len(left) > 0 {
 		t.Errorf("err = %v, left %q", err, left)

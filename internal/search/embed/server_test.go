@@ -1,6 +1,4 @@
-// Package embedtest has stand-in models for tests. Its server follows the
-// providers' protocol and limits; its vectors only count a few known words.
-package embedtest
+package embed
 
 import (
 	"encoding/json"
@@ -11,8 +9,9 @@ import (
 	"sync"
 )
 
-// A Server is an http.Handler. Change its fields only between requests.
-type Server struct {
+// A fakeServer follows the providers' protocol and limits, and its vectors count a few known words.
+// Change its fields only between requests.
+type fakeServer struct {
 	Extra     int  // dimensions to add
 	Reversed  bool // another model of the same dimension
 	MaxInputs int  // in one request, if not zero
@@ -24,13 +23,13 @@ type Server struct {
 }
 
 // Inputs returns every text embedded so far.
-func (s *Server) Inputs() []string {
+func (s *fakeServer) Inputs() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.inputs)
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *fakeServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	fail := func(status int, message string) {
@@ -66,8 +65,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // vector has one dimension for each group of synonyms, and one for the rest.
-func (s *Server) vector(text string) []float32 {
-	groups := synonyms()
+func (s *fakeServer) vector(text string) []float32 {
+	groups := [][]string{{"automobile", "vehicle"}, {"physician", "doctor"}, {"deploy", "rollout"}}
 	v := make([]float32, 1+len(groups)+s.Extra)
 	v[0] = 0.1
 	for i, group := range groups {

@@ -1,4 +1,4 @@
-package tokens
+package bert
 
 import (
 	"bytes"
@@ -83,8 +83,8 @@ func write(s spec, vocabulary []piece, charMap []byte) ([]byte, error) {
 	return binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out)), nil
 }
 
-// Load returns the tokenizer in what Compile made, which must outlive it.
-func Load(compiled []byte) (*Tokenizer, error) {
+// LoadTokenizer returns the tokenizer in what CompileTokenizer made, which must outlive it.
+func LoadTokenizer(compiled []byte) (*Tokenizer, error) {
 	damaged := errors.New("the compiled tokenizer is damaged")
 	end := len(compiled) - 4
 	if end < len(magic) || !bytes.HasPrefix(compiled, []byte(magic)) || crc32.ChecksumIEEE(compiled[:end]) != binary.LittleEndian.Uint32(compiled[end:]) {

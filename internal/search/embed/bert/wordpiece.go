@@ -1,4 +1,4 @@
-package tokens
+package bert
 
 import (
 	"strings"
