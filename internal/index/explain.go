@@ -16,7 +16,7 @@ type Explanation struct {
 	Pairs    []string    `json:"pairs,omitempty"`   // terms that are neighbours in both query and lesson
 	Missing  []string    `json:"missing,omitempty"` // words of the query that the lesson lacks
 	Common   float64     `json:"common"`            // the factor on the points for words that are common anywhere
-	Name     float64     `json:"name"`              // the factor for having words of the lesson's name, or of the section's heading
+	Name     float64     `json:"name"`              // the factor for words of the lesson's name or section's heading
 	Form     float64     `json:"form"`              // the factor for being a very short lesson, or a section
 	Section  int         `json:"section,omitempty"` // the one that was scored in place of the lesson, from one
 	Context  bool        `json:"context,omitempty"` // the session's files or last answer speak for it
@@ -47,7 +47,8 @@ func (sc *scorer) explain(r rating) *Explanation {
 	found := map[string]bool{}
 	credited := make([]bool, len(sc.terms))
 	for slot, t := range sc.terms {
-		m := TermMatch{Word: textutil.Head(t.word, maxWordSize), Term: t.text, Synonym: t.meaning != t, Lessons: t.lessons, Weight: round(t.weight)}
+		m := TermMatch{Word: textutil.Head(t.word, maxWordSize), Term: t.text, Synonym: t.meaning != t,
+			Lessons: t.lessons, Weight: round(t.weight)}
 		for f, n := range sc.counts[slot] {
 			if n > 0 {
 				m.Fields = append(m.Fields, field(f).String())
@@ -86,7 +87,8 @@ func (v verdict) reason(h Hit, best float64) string {
 	case hasKeywords:
 		return "the query is only keywords, and the lesson has them all"
 	case doubtful:
-		return fmt.Sprintf("%.2f reaches the %.2f that one line needs, but not the %.2f of a confident match", h.Score, h.rating.needed, h.rating.sure())
+		return fmt.Sprintf("%.2f reaches the %.2f that one line needs, but not the %.2f of a confident match", h.Score,
+			h.rating.needed, h.rating.sure())
 	}
 	return fmt.Sprintf("%.2f reaches the %.2f that it needs", h.Score, h.rating.needed)
 }

@@ -52,7 +52,9 @@ func (c *collection) count(term string) int {
 // languages returns those that lessons are written in, apart from the zero one.
 func (c *collection) languages() (found []words.Language) {
 	for l := range words.Languages() {
-		if slices.ContainsFunc(c.segments, func(s *segment) bool { return s.liveCount(s.find(keyLanguage.of(l.String()))) > 0 }) {
+		if slices.ContainsFunc(c.segments, func(s *segment) bool {
+			return s.liveCount(s.find(keyLanguage.of(l.String()))) > 0
+		}) {
 			found = append(found, l)
 		}
 	}

@@ -113,7 +113,9 @@ func (q *queryText) analyze(word string) (int32, bool) {
 	// A run of Chinese is one word, however long; its start must do.
 	head := word[:min(len(word), queryTail)]
 	// Stems in other languages are tried later, as synonyms.
-	terms := slices.DeleteFunc(q.language.Analyze(strings.ToValidUTF8(head, "")), func(t words.Term) bool { return t.Stem })
+	terms := slices.DeleteFunc(q.language.Analyze(strings.ToValidUTF8(head, "")), func(t words.Term) bool {
+		return t.Stem
+	})
 	identifier := slices.ContainsFunc(terms, func(t words.Term) bool { return t.Whole })
 	for _, term := range terms {
 		t := q.byText[term.Text]

@@ -48,7 +48,9 @@ func (r *recent) support(s *segment, doc int, patterns []string) float64 {
 }
 
 func (r *recent) hasFile(pattern string) bool {
-	return !ForEveryFile(pattern) && slices.ContainsFunc(r.files, func(file string) bool { return glob.Match(pattern, file) })
+	return !ForEveryFile(pattern) && slices.ContainsFunc(r.files, func(file string) bool {
+		return glob.Match(pattern, file)
+	})
 }
 
 // ForEveryFile reports whether a pattern, such as * or **/*.*, says nothing of

@@ -67,7 +67,8 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 	r := record{
 		Entry: Entry{
 			ID: f.ID, Rev: f.Rev, Name: l.Name, Description: l.Description, Type: l.Type,
-			Topic: l.Topic, Subtopic: l.Subtopic, Status: l.Status, Project: l.Project, FromBranch: l.FromBranch, Scope: l.Scope,
+			Topic: l.Topic, Subtopic: l.Subtopic, Status: l.Status, Project: l.Project,
+			FromBranch: l.FromBranch, Scope: l.Scope,
 			Paths: l.Paths, SupersededBy: l.SupersededBy, ValidAt: l.ValidAt, InvalidAt: l.InvalidAt,
 			Private: f.Private || l.Private, Sensitive: l.Sensitive, Pinned: l.Pinned, Size: size,
 			ImportedFrom: l.ImportedFrom,
@@ -87,7 +88,8 @@ func isPlain(l *lesson.Lesson) bool {
 }
 
 func (r *record) texts() [12]*string {
-	return [...]*string{&r.ID, &r.Rev, &r.Name, &r.Description, &r.Type, &r.Topic, &r.Subtopic, &r.Status, &r.Project, &r.FromBranch, &r.Scope, &r.Body}
+	return [...]*string{&r.ID, &r.Rev, &r.Name, &r.Description, &r.Type, &r.Topic, &r.Subtopic, &r.Status, &r.Project,
+		&r.FromBranch, &r.Scope, &r.Body}
 }
 
 func (r *record) flags() [5]*bool {

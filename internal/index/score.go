@@ -72,8 +72,8 @@ func newScorer(p *plan) *scorer {
 	n := len(p.terms)
 	return &scorer{
 		plan: p, tables: map[*segment]*slotTable{},
-		counts: make([][fieldKeys]int, n), points: make([]float64, n), inWindow: make([]int, n), sectionRarity: make([]float64, n),
-		pairsSeen: make([]float64, len(p.pairs)),
+		counts: make([][fieldKeys]int, n), points: make([]float64, n), inWindow: make([]int, n),
+		sectionRarity: make([]float64, n), pairsSeen: make([]float64, len(p.pairs)),
 	}
 }
 
@@ -170,7 +170,8 @@ func (sc *scorer) scan(table *slotTable, f field, tokens decoder) (length int) {
 		}
 		if slot == sectionStartSlot {
 			sc.endSection(length - sectionStart)
-			sc.sections = append(sc.sections, section{number: len(sc.sections), from: len(sc.sightings), headingEnd: len(sc.sightings)})
+			from := len(sc.sightings)
+			sc.sections = append(sc.sections, section{number: len(sc.sections), from: from, headingEnd: from})
 			sectionStart = length + 1
 			continue
 		}
@@ -264,8 +265,7 @@ func (sc *scorer) rewardPairs() {
 }
 
 // rewardPassage finds the stretch of the body where the most weight comes
-// together. The heaviest term
-// does not count towards the bonus: by itself it is no passage.
+// together. The heaviest term does not count towards the bonus: by itself it is no passage.
 func (sc *scorer) rewardPassage(body []sighting) {
 	clear(sc.inWindow)
 	var sum, best, heaviest float64
@@ -344,6 +344,8 @@ func (sc *scorer) total(named, form float64, lessons int) rating {
 	r.score = r.points * r.common * r.named * r.form
 	r.needed = threshold * math.Pow(1+mass+asideMass*math.Log1p(aside/4), massPower) *
 		math.Pow((min(float64(lessons), mostLessons)+priorLessons/2)/(usualLessons+priorLessons/2), lessonsPower)
-	r.keywords = sc.bareKeywords && !slices.ContainsFunc(sc.terms, func(t *queryTerm) bool { return sc.points[t.scoresIn()] == 0 })
+	r.keywords = sc.bareKeywords && !slices.ContainsFunc(sc.terms, func(t *queryTerm) bool {
+		return sc.points[t.scoresIn()] == 0
+	})
 	return r
 }

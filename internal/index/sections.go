@@ -27,7 +27,8 @@ func (a *analyzer) addBody(body string) {
 		a.addText(fieldBody, body[done:s.Start]) // headings that have only sections under them
 		a.add(fieldBody, start)
 		heading, text := "", s.Text
-		if at := strings.Index(s.Text, s.Heading); at >= 0 && s.Heading != "" && (len(s.Parents) > 0 || done > 0 || !isTitle(s)) {
+		isTitle := s.Level == 1 && len(s.Parents) == 0 && done == 0 // of the whole lesson
+		if at := strings.Index(s.Text, s.Heading); at >= 0 && s.Heading != "" && !isTitle {
 			heading, text = s.Text[:at+len(s.Heading)], s.Text[at+len(s.Heading):]
 		}
 		a.addText(fieldBody, heading)
@@ -36,9 +37,6 @@ func (a *analyzer) addBody(body string) {
 		done = s.Start + len(s.Text)
 	}
 }
-
-// isTitle reports whether a first section's heading is the whole lesson's.
-func isTitle(s markdown.Section) bool { return s.Level == 1 }
 
 // isLong reports whether a body is too long to be stored or shown whole.
 func isLong(body string) bool {
@@ -97,7 +95,8 @@ func (sc *scorer) weighInSections() {
 		}
 	}
 	for slot, t := range sc.terms {
-		sc.sectionRarity[slot] = min(1, rarity(t.lessons+having[slot]-1, sc.lessons+len(sc.sections))/rarity(t.lessons, sc.lessons))
+		amongSections := rarity(t.lessons+having[slot]-1, sc.lessons+len(sc.sections))
+		sc.sectionRarity[slot] = min(1, amongSections/rarity(t.lessons, sc.lessons))
 	}
 }
 

@@ -162,8 +162,8 @@ func (s *segment) find(hash uint64) termRow {
 		case found > hash:
 			high, highHash = at, found
 		default:
-			first := int(le.Uint32(row[8:]))
-			return termRow{number: le.Uint32(row[12:]), first: first, count: int(le.Uint32(row[termRowSize+8:])) - first}
+			first, next := int(le.Uint32(row[8:])), int(le.Uint32(row[termRowSize+8:]))
+			return termRow{number: le.Uint32(row[12:]), first: first, count: next - first}
 		}
 	}
 	return termRow{}

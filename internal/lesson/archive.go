@@ -11,7 +11,8 @@ import (
 func ArchiveKind(file string) (CardKind, bool) {
 	name := path.Base(file)
 	for _, kind := range []CardKind{Precedent, Marker} {
-		if strings.Contains("/"+file, "/archive/") && strings.HasPrefix(name, string(kind)+"-") && strings.Contains(name, "-Q") && !strings.Contains(name, "INDEX") {
+		if strings.Contains("/"+file, "/archive/") && strings.HasPrefix(name, string(kind)+"-") &&
+			strings.Contains(name, "-Q") && !strings.Contains(name, "INDEX") {
 			return kind, true
 		}
 	}
@@ -65,7 +66,9 @@ func (a archive) String() string {
 // for a new file. A card that is there already is not repeated.
 func AddCards(text string, cards []Card) string {
 	if text == "" {
-		title := strings.Replace(cards[0].Stem(), string(cards[0].Kind)+"-", "Archived "+strings.ReplaceAll(string(cards[0].Kind), "-", " ")+" of ", 1)
+		kind := string(cards[0].Kind)
+		quarter := strings.TrimPrefix(cards[0].Stem(), kind+"-")
+		title := "Archived " + strings.ReplaceAll(kind, "-", " ") + " of " + quarter
 		text = string(New("# "+title, Set("description", title)))
 	}
 	a := parseArchive(text)

@@ -119,7 +119,8 @@ func cutBullet(line string) (bullet, text string) {
 func precedentAt(lines []string, prose []bool, at int, keyword string) (p precedent, ok bool) {
 	bullet, text := cutBullet(lines[at])
 	label, first, labelled := cutLabel(text)
-	if !prose[at] || !labelled || keyword == "" || !strings.HasPrefix(label[len("**"):], keyword) || IsCardPointer(first) {
+	if !prose[at] || !labelled || keyword == "" || !strings.HasPrefix(label[len("**"):], keyword) ||
+		IsCardPointer(first) {
 		return p, false
 	}
 	p = precedent{bullet: bullet, label: label, last: at}
@@ -177,7 +178,7 @@ func endsParagraph(line, bullet string) bool {
 	return markdown.LooksLikeFence(text)
 }
 
-// IsCardPointer recognises what archiving left, whatever words were set then.
+// IsCardPointer reports whether a text holds the link that archiving left, whatever words were set then.
 func IsCardPointer(text string) bool {
 	return strings.Contains(text, string(Precedent)+"-") && strings.Contains(text, "-Q") && strings.Contains(text, "](")
 }

@@ -96,14 +96,17 @@ func quote(s string, inFlow bool) string {
 
 // looksNumeric covers numbers in any base, dates and times.
 func looksNumeric(s string) bool {
-	return strings.ContainsAny(s[:1], "0123456789+.") && strings.Trim(strings.ToLower(s), "0123456789abcdefinotxz+-_.: ") == ""
+	return strings.ContainsAny(s[:1], "0123456789+.") &&
+		strings.Trim(strings.ToLower(s), "0123456789abcdefinotxz+-_.: ") == ""
 }
 
 // New returns a lesson file. Keys with an empty value are left out.
 func New(body string, keys ...Change) []byte {
 	var header []string
 	for i, c := range keys {
-		replaced := slices.ContainsFunc(keys[i+1:], func(later Change) bool { return foldKey(later.name) == foldKey(c.name) })
+		replaced := slices.ContainsFunc(keys[i+1:], func(later Change) bool {
+			return foldKey(later.name) == foldKey(c.name)
+		})
 		if !replaced && !c.deletes() && c.literal != `""` {
 			header = append(header, c.render("", c.name+":", "")...)
 		}

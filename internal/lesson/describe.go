@@ -133,9 +133,11 @@ func IsLabel(line string) bool {
 	}
 	switch label {
 	case "overview", "summary", "introduction", "intro", "background", "context", "purpose", "description", "details",
-		"contents", "table of contents", "notes", "note", "problem", "issue", "symptom", "symptoms", "cause", "root cause",
+		"contents", "table of contents", "notes", "note", "problem", "issue", "symptom", "symptoms", "cause",
+		"root cause",
 		"solution", "fix", "resolution", "prevention", "lesson", "rule", "rules", "why", "what happened", "mistake",
-		"claude.md", "agents.md", "gemini.md", "example", "examples", "decision", "consequences", "references", "related", "see also", "tl", "tl;dr",
+		"claude.md", "agents.md", "gemini.md", "example", "examples", "decision", "consequences", "references",
+		"related", "see also", "tl", "tl;dr",
 		"обзор", "контекст", "проблема", "причина", "решение", "заметки":
 		return true
 	}

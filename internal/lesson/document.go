@@ -59,7 +59,8 @@ func checkText(text string) *Problem {
 
 func read(data []byte) (*document, *Problem) {
 	if len(data) > MaxSize {
-		return nil, &Problem{Cause: fmt.Sprintf("%d bytes is over the limit of 1 MiB for a lesson; split it", len(data))}
+		cause := fmt.Sprintf("%d bytes is over the limit of 1 MiB for a lesson; split it", len(data))
+		return nil, &Problem{Cause: cause}
 	}
 	text := textutil.FromBytes(data)
 	if problem := checkText(text); problem != nil {

@@ -121,7 +121,8 @@ func Slug(title string) string {
 	lossy := false
 	slug := strings.Join(strings.FieldsFunc(spelled, func(r rune) bool {
 		lossy = lossy || r > unicode.MaxASCII && unicode.IsSymbol(r)
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && (!unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r))
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) &&
+			(!unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r))
 	}), "-")
 	if runes := []rune(slug); len(runes) > maxSlug {
 		slug, lossy = string(runes[:maxSlug]), true

@@ -1,5 +1,10 @@
 // Package lesson reads, changes and merges lesson files. It is pure: no git
 // and no file system.
+//
+// [Parse] reads a file: document.go finds its header, header.go cuts that at its keys,
+// value.go reads their values, and the table in keys.go says what each key means. [New]
+// and [Update] write one, and [Merge] joins two edits. [CutCards] and [AddCards] move old
+// dated text to the archive.
 package lesson
 
 import (

@@ -42,7 +42,8 @@ func lineLinks(line string) []Link {
 		case "[[":
 			// A space inside the brackets is the shell's [[ test ]].
 			inner, _, ok := strings.Cut(rest, "]]")
-			if target := bareTarget(inner); ok && target != "" && !strings.ContainsAny(inner, "[]$") && !strings.HasPrefix(inner, " -") {
+			if target := bareTarget(inner); ok && target != "" && !strings.ContainsAny(inner, "[]$") &&
+				!strings.HasPrefix(inner, " -") {
 				links = append(links, Link{Target: target, Wiki: true})
 			}
 		case "](":
@@ -64,7 +65,8 @@ func markdownTarget(rest string) string {
 	if plain, err := url.PathUnescape(target); err == nil {
 		target = plain
 	}
-	if !ok || !strings.HasSuffix(target, ".md") || target[0] == '/' || target[0] == '~' || strings.Contains(target, ":") {
+	if !ok || !strings.HasSuffix(target, ".md") || target[0] == '/' || target[0] == '~' ||
+		strings.Contains(target, ":") {
 		return ""
 	}
 	return target

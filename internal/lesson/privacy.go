@@ -35,7 +35,7 @@ func Public(data []byte) ([]byte, error) {
 			}
 			for _, e := range marks {
 				if e.row.kind == unknownKey || round > maxDepth {
-					ed.problem = &Problem{Cause: "a value of " + e.name + " marks the lesson private; remove that by hand"}
+					ed.problem = &Problem{Cause: e.name + " holds a mark of privacy; remove that by hand"}
 				}
 			}
 			ed.rewrite(marks, func(*entry) []string { return nil })

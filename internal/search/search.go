@@ -60,7 +60,8 @@ func Lessons(ctx context.Context, lib *memory.Library, q memory.Query) ([]memory
 		item.Strength = moved(item.Strength, closeness)
 		item.ByMeaning = closeness >= least
 		if q.Explain && item.Why == nil {
-			item.Why = &index.Explanation{Common: 1, Name: 1, Form: 1, Reason: "it is close in meaning, but its words do not match"}
+			item.Why = &index.Explanation{Common: 1, Name: 1, Form: 1,
+				Reason: "it is close in meaning, but its words do not match"}
 		}
 		if q.Explain {
 			item.Why.Reason += fmt.Sprintf("; closeness in meaning %.2f", closeness)
@@ -96,7 +97,9 @@ func Hints(ctx context.Context, lib *memory.Library, q memory.Query) (hints, vet
 
 // judge decides again which items are hints, given their closeness in meaning.
 // One that is as close as least needs no words.
-func judge(items []memory.Item, closenessOf func(memory.Item) (float64, bool), least float64) (hints, vetoed []memory.Item) {
+func judge(
+	items []memory.Item, closenessOf func(memory.Item) (float64, bool), least float64,
+) (hints, vetoed []memory.Item) {
 	best := 0.0
 	for i := range items {
 		item := &items[i]
@@ -131,7 +134,9 @@ func judge(items []memory.Item, closenessOf func(memory.Item) (float64, bool), l
 func moved(strength, closeness float64) float64 { return strength + meaningWeight*(closeness-neutral) }
 
 // candidates returns what words find, and then what only meaning does. Never nil.
-func candidates(ctx context.Context, lib *memory.Library, q memory.Query, ranking *embed.Ranking, least float64, depth int) ([]memory.Item, error) {
+func candidates(
+	ctx context.Context, lib *memory.Library, q memory.Query, ranking *embed.Ranking, least float64, depth int,
+) ([]memory.Item, error) {
 	byWords, err := lib.Search(ctx, q)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,8 @@ func urlSecrets(text string) []span {
 		}
 		at := strings.LastIndexByte(authority, '@')
 		user, password, ok := strings.Cut(authority[:max(at, 0)], ":")
-		if ok && at+1 < len(authority) && !strings.ContainsAny(user, "?#,") && password != user && isPassword(password) {
+		if ok && at+1 < len(authority) && !strings.ContainsAny(user, "?#,") && password != user &&
+			isPassword(password) {
 			start := i + 3 + len(user) + 1
 			found = append(found, span{start, start + len(password), "password in a URL"})
 		}
@@ -92,7 +93,8 @@ func assignments(text string) []span {
 			}
 			start, value := valueAt(text, i+len(marker), kind)
 			done = start + len(value)
-			isCall, isSample := strings.HasPrefix(text[done:], "("), isCutOff(text[start:min(len(text), done+len("..."))])
+			isCall := strings.HasPrefix(text[done:], "(")
+			isSample := isCutOff(text[start:min(len(text), done+len("..."))])
 			if !isCall && !isSample && isSecretValue(name, value, kind, length) {
 				found = append(found, span{start, done, kind})
 			}

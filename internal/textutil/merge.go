@@ -142,7 +142,8 @@ func withoutEchoes(hunks, other []hunk) []hunk {
 			other = other[1:]
 		}
 		echo := false
-		if h.inserts() && len(other) > 0 && !other[0].inserts() && len(other[0].with) > len(h.with) && hasWords(join(h.with)) {
+		if h.inserts() && len(other) > 0 && !other[0].inserts() && len(other[0].with) > len(h.with) &&
+			hasWords(join(h.with)) {
 			o := other[0]
 			echo = o.lo == h.lo && slices.Equal(o.with[:len(h.with)], h.with) ||
 				o.hi == h.lo && slices.Equal(o.with[len(o.with)-len(h.with):], h.with)

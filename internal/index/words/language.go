@@ -29,7 +29,8 @@ var languages = [...]struct {
 	stem func(*snowballstem.Env) bool
 }{
 	{},
-	{"es", spanish.Stem}, {"pt", portuguese.Stem}, {"fr", french.Stem}, {"de", german.Stem}, {"it", italian.Stem}, {"nl", dutch.Stem},
+	{"es", spanish.Stem}, {"pt", portuguese.Stem}, {"fr", french.Stem}, {"de", german.Stem}, {"it", italian.Stem},
+	{"nl", dutch.Stem},
 	{"sv", swedish.Stem}, {"da", danish.Stem}, {"tr", turkish.Stem}, {"pl", nil}, {"id", nil}, {"uk", nil},
 }
 
@@ -92,7 +93,9 @@ func Detect(text string) Language {
 		} else {
 			others[word] = true
 		}
-		accented = accented || strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII && unicode.Is(unicode.Latin, r) })
+		accented = accented || strings.ContainsFunc(token, func(r rune) bool {
+			return r > unicode.MaxASCII && unicode.Is(unicode.Latin, r)
+		})
 	}
 	// Most prompts are plainly English or Russian, and need not load the lists.
 	if !accented && len(stopWords) > 2 && 2*len(stopWords) > len(others) {

@@ -66,6 +66,7 @@ func englishFor(word string) (sound, written string) {
 }
 
 // sounds lists pairs of letters before single ones, and the likeliest spelling first.
-const sounds = "ай i y igh,ей a ay ai,эй a ay ai,ой oy oi,ау ou ow au,оу o ow oa,дж j g dg,кс x ks,кв qu,лл ll,сс ss,шн tion ssion,ци ti ci," +
+const sounds = "ай i y igh,ей a ay ai,эй a ay ai,ой oy oi,ау ou ow au,оу o ow oa," +
+	"дж j g dg,кс x ks,кв qu,лл ll,сс ss,шн tion ssion,ци ti ci," +
 	"а a u,б b,в v w,г g,д d,е e a ea,э a e,ж g,з z s,и i ee ea y,й y,к c k ck,л l ll,м m,н n,о o a,п p,р r," +
 	"с s c ss,т t th,у u oo,ф f ph,х h ch,ц c,ч ch tch,ш sh ch,ю u ew"

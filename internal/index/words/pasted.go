@@ -106,7 +106,9 @@ func fewPlainWords(line string) bool {
 			continue // a bullet or an item's number
 		}
 		all++
-		if !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '’' && r != '-' }) {
+		if !strings.ContainsFunc(word, func(r rune) bool {
+			return !unicode.IsLetter(r) && r != '\'' && r != '’' && r != '-'
+		}) {
 			plain++
 		}
 	}

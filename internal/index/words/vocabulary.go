@@ -45,7 +45,8 @@ func linesWith(list, term string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		prefix := term
 		for range 2 {
-			if _, size := utf8.DecodeLastRuneInString(prefix); utf8.RuneCountInString(prefix) > 2 && mayBeRespelled(prefix) {
+			if _, size := utf8.DecodeLastRuneInString(prefix); utf8.RuneCountInString(prefix) > 2 &&
+				mayBeRespelled(prefix) {
 				prefix = prefix[:len(prefix)-size]
 			}
 		}

@@ -51,11 +51,14 @@ func passages(l *lesson.Lesson) []string {
 
 // summary is what a lesson's frontmatter says that it is about.
 func summary(l *lesson.Lesson) string {
-	return strings.Join(slices.Concat([]string{cmp.Or(l.Description, l.ID), l.Trigger, l.Action}, l.Keywords, l.Symptoms), " ")
+	lines := []string{cmp.Or(l.Description, l.ID), l.Trigger, l.Action}
+	return strings.Join(slices.Concat(lines, l.Keywords, l.Symptoms), " ")
 }
 
 // plain drops Markdown's marks, since each costs a token, and what no model would reach.
 func plain(text string) string {
-	fields := strings.FieldsFunc(textutil.Head(text, 4*passageBytes), func(r rune) bool { return r <= ' ' || strings.ContainsRune("#*`|>", r) })
+	fields := strings.FieldsFunc(textutil.Head(text, 4*passageBytes), func(r rune) bool {
+		return r <= ' ' || strings.ContainsRune("#*`|>", r)
+	})
 	return strings.Join(slices.DeleteFunc(fields, func(f string) bool { return strings.Trim(f, "-=:") == "" }), " ")
 }

@@ -48,7 +48,9 @@ func (r *Ranking) Closeness(item memory.Item) (closeness float64, known bool) {
 }
 
 // Closest returns up to limit lessons that are at least this close, closest first.
-func (r *Ranking) Closest(ctx context.Context, lib *memory.Library, f memory.Filter, least float64, limit int) ([]memory.Item, error) {
+func (r *Ranking) Closest(
+	ctx context.Context, lib *memory.Library, f memory.Filter, least float64, limit int,
+) ([]memory.Item, error) {
 	return lib.Versions(ctx, f, r.from(least), limit)
 }
 
@@ -94,7 +96,9 @@ func RankForPrompt(ctx context.Context, lib *memory.Library, prompt string) (*Ra
 }
 
 // rank is Rank with a timeout, which only an endpoint needs.
-func rank(ctx context.Context, lib *memory.Library, text string, timeout time.Duration, isPrompt bool) (*Ranking, error) {
+func rank(
+	ctx context.Context, lib *memory.Library, text string, timeout time.Duration, isPrompt bool,
+) (*Ranking, error) {
 	x, err := open(ctx, lib)
 	if err != nil {
 		return nil, err
