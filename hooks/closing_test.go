@@ -32,7 +32,7 @@ func TestRecordReminderComesOncePerCommit(t *testing.T) {
 	a.stop().silent()
 
 	a.doShell(commit("And again"))
-	_, err := w.memory("").Writer().Add(t.Context(), memory.Draft{Description: "Added by a command"})
+	_, err := w.memory("").Add(t.Context(), memory.Draft{Description: "Added by a command"})
 	w.check(err)
 	a.stop().silent()
 
@@ -91,7 +91,7 @@ func TestCloseChecklist(t *testing.T) {
 	}
 	a.prompt("ok, Close Session").shows("checklist", "confirmed: indexes, migrations, seeds.", "still hold: uploads", "model check", "Off: lint")
 
-	_, err := w.memory("s").Writer().Confirm(t.Context(), "indexes", "")
+	_, err := w.memory("s").Confirm(t.Context(), "indexes", "")
 	w.check(err)
 	w.teach("seeds", lessonText("Seeds run once", "", "Now guarded."))
 	a.prompt("close session").shows("confirmed: migrations.")
@@ -113,7 +113,7 @@ func TestDebtOutlivesOtherSessions(t *testing.T) {
 	b.prompt("close session").shows("earlier sessions: migrations")
 	b.send("SessionEnd", nil)
 	w.session("c").start("startup").shows("without being closed", "migrations")
-	_, err := w.memory("").Writer().Confirm(t.Context(), "migrations", "")
+	_, err := w.memory("").Confirm(t.Context(), "migrations", "")
 	w.check(err)
 	w.session("d").start("startup").lacks("without being closed")
 }

@@ -34,10 +34,10 @@ func TestStaleWriteIsRefusedWithTheDifference(t *testing.T) {
 func TestOwnChangesNeverCount(t *testing.T) {
 	w := newWorld(t)
 	a, file := w.session("a"), w.lessonFile("mine")
-	_, err := w.memory("a").Writer().Add(t.Context(), memory.Draft{ID: "mine", Description: "Added by a command"})
+	_, err := w.memory("a").Add(t.Context(), memory.Draft{ID: "mine", Description: "Added by a command"})
 	w.check(err)
 	a.doWrite(file, migrations)
-	_, err = w.memory("a").Writer().Retire(t.Context(), "mine", time.Time{})
+	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{})
 	w.check(err)
 	a.doWrite(file, migrations+"Again.\n")
 	a.doShell("echo More. >> " + file)
@@ -45,7 +45,7 @@ func TestOwnChangesNeverCount(t *testing.T) {
 
 	// A change of its own does not excuse one that it has not seen.
 	w.teach("mine", migrations+"By a person.\n")
-	_, err = w.memory("a").Writer().Retire(t.Context(), "mine", time.Time{})
+	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{})
 	w.check(err)
 	a.tryWrite(file, migrations).refuses("By a person.")
 }
@@ -96,7 +96,7 @@ func TestAnotherSessionsChangeIsNotTakenForOwn(t *testing.T) {
 	b.read(file)
 	b.doWrite(file, migrations+"From B.\n")
 	b.doWrite(w.lessonFile("bare"), "No description.\n")
-	_, err := w.memory("a").Writer().Add(t.Context(), memory.Draft{ID: "mine", Description: "Through the server"})
+	_, err := w.memory("a").Add(t.Context(), memory.Draft{ID: "mine", Description: "Through the server"})
 	w.check(err)
 	a.after("mcp__gitmem__remember", fields{}).silent()
 	a.tryWrite(file, migrations).refuses("+From B.")

@@ -145,7 +145,7 @@ func proposeNoted(e *event) (err error) {
 }
 
 func (e *event) proposeMoment(m session.Moment) error {
-	return learn.Propose(e.memory.Workspace, e.candidate(m))
+	return learn.Propose(e.memory.Library, e.candidate(m))
 }
 
 func (e *event) candidate(m session.Moment) learn.Candidate {

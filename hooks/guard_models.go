@@ -17,7 +17,7 @@ import (
 
 func checkModelAtStart(e *event) error {
 	e.checkModel(e.state.Model)
-	request := upkeep.ModelCheckRequest(e.library.Workspace)
+	request := upkeep.ModelCheckRequest(e.library)
 	if request == "" {
 		return nil
 	}

@@ -102,7 +102,7 @@ func (e *event) proposeCommits(hashes []string) (err error) {
 		commits, _ := e.project.Commits(ctx, hash, 1) // `gitmem learn` finds what is missed here
 		for _, commit := range commits {
 			if c, ok := learn.Unrecorded(commit); ok {
-				err = errors.Join(err, learn.Propose(e.memory.Workspace, c))
+				err = errors.Join(err, learn.Propose(e.memory.Library, c))
 			}
 		}
 	}

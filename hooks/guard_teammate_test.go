@@ -72,7 +72,7 @@ func TestTeammatesLessonIsPausedOnceWithoutAHook(t *testing.T) {
 	revise := func(id, body string) error {
 		item, err := m.Find(t.Context(), id, memory.View{})
 		if err == nil {
-			_, err = m.Writer().Revise(t.Context(), id, item.Rev, memory.Revision{Body: func(string) (string, error) { return body, nil }})
+			_, err = m.Revise(t.Context(), id, item.Rev, memory.Revision{Body: func(string) (string, error) { return body, nil }})
 		}
 		return err
 	}

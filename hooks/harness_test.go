@@ -109,7 +109,7 @@ func (w *world) teach(idsAndFiles ...string) {
 	for i := 0; i < len(idsAndFiles); i += 2 {
 		w.write(w.lessonFile(idsAndFiles[i]), idsAndFiles[i+1])
 	}
-	pending, err := w.memory("").Writer().Refresh(w.t.Context())
+	pending, err := w.memory("").Refresh(w.t.Context())
 	w.check(err)
 	if len(pending.Held) > 0 {
 		w.t.Fatal(pending.Held)

@@ -106,7 +106,7 @@ func (e *event) openIn(dir string, opts memory.Options) bool {
 	if err != nil || e.opts.UserLevel && !setup.IsInstalled(lib.Project) {
 		return false
 	}
-	if len(e.failures) == 0 && !expectsGitmem(lib.Workspace) {
+	if len(e.failures) == 0 && !expectsGitmem(lib) {
 		return false
 	}
 	e.use(lib, nil)
@@ -133,7 +133,7 @@ func (e *event) openAsGuest() {
 
 // expectsGitmem reports whether a project without a store has been set up for
 // gitmem by a teammate. Elsewhere a hook has nothing to say.
-func expectsGitmem(m *memory.Workspace) bool {
+func expectsGitmem(m *memory.Library) bool {
 	if files, err := m.RuleFiles(); len(files) > 0 || err != nil {
 		return true
 	}

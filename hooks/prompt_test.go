@@ -75,7 +75,7 @@ func TestDismissalRaisesTheBarButSparesRules(t *testing.T) {
 	w.check(err)
 	w.session("second").prompt(aboutWebhooks).silent()
 	w.session("rule").prompt("refund it").shows("- a (")
-	_, err = m.Writer().Confirm(t.Context(), "a", "")
+	_, err = m.Confirm(t.Context(), "a", "")
 	w.check(err)
 	w.session("third").prompt(aboutWebhooks).shows("- a (")
 }

@@ -60,7 +60,7 @@ func captureFolder(e *event) error {
 	if e.memory.Store.Busy(waiting) {
 		return nil
 	}
-	_, err := e.memory.Writer().Refresh(e.ctx)
+	_, err := e.memory.Refresh(e.ctx)
 	return err
 }
 
@@ -121,7 +121,7 @@ func (e *event) commitFile(path string) error {
 	if e.Whole {
 		sent = e.Text
 	}
-	err := e.memory.Writer().CommitWrite(e.ctx, path, sent)
+	err := e.memory.CommitWrite(e.ctx, path, sent)
 	if !e.Failed {
 		e.rememberVersion(path)
 	}
@@ -140,7 +140,7 @@ func (e *event) commitFile(path string) error {
 
 func (e *event) commitFolder() error {
 	known := e.memory.Store.Pending()
-	pending, err := e.memory.Writer().RefreshAsSession(e.ctx)
+	pending, err := e.memory.RefreshAsSession(e.ctx)
 	for _, held := range pending.Held {
 		if !slices.Contains(known.Held, held) {
 			e.notify("write.held", "problem", &held)

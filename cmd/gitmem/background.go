@@ -118,14 +118,14 @@ func syncJob(ctx context.Context, m *memory.Memory, waiting []local.Request) err
 	if !askedSince && failed.Before(time.Now()) { // a later time is from a wrong clock
 		return nil
 	}
-	return m.Writer().AutoSync(ctx)
+	return m.AutoSync(ctx)
 }
 
 func refreshJob(ctx context.Context, m *memory.Memory, _ []local.Request) error {
 	_, setupErr := setup.Restore(ctx, m)
 	_, indexErr := m.Pinned(ctx) // any question opens every index
-	_, captureErr := m.Writer().Refresh(ctx)
-	err := errors.Join(setupErr, indexErr, captureErr, m.Writer().KeepUpWithTeam(ctx))
+	_, captureErr := m.Refresh(ctx)
+	err := errors.Join(setupErr, indexErr, captureErr, m.KeepUpWithTeam(ctx))
 	if m.JudgingIsDue(ctx) {
 		_, judgeErr := m.JudgeWorks(ctx)
 		err = errors.Join(err, judgeErr)

@@ -82,7 +82,7 @@ func setSetting(e *env, m *memory.Memory, s config.Setting, value string) error 
 	}
 	switch s.Home {
 	case config.InRemote:
-		return m.Writer().SetRemoteSetting(e.ctx, s.Name, value)
+		return m.SetRemoteSetting(e.ctx, s.Name, value)
 	case config.InUserConfig:
 		return s.SetForUser(e.ctx, value)
 	}

@@ -21,7 +21,7 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	if editor == "" {
 		return memory.Written{}, usagef("set $EDITOR, or give the new text with --file")
 	}
-	if _, err := m.Writer().Refresh(e.ctx); err != nil {
+	if _, err := m.Refresh(e.ctx); err != nil {
 		return memory.Written{}, err
 	}
 	source, err := m.Source(e.ctx, ref)
@@ -35,10 +35,10 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	var written memory.Written
 	if err == nil {
 		source.Base = cmp.Or(base, source.Base)
-		written, err = m.Writer().EditSource(e.ctx, source, edited)
+		written, err = m.EditSource(e.ctx, source, edited)
 	}
 	if err != nil && !errors.Is(err, memory.ErrConflict) {
-		err = fmt.Errorf("%w; your text is kept in %s", err, m.Writer().KeepRefused(source.ID, edited))
+		err = fmt.Errorf("%w; your text is kept in %s", err, m.KeepRefused(source.ID, edited))
 	}
 	return written, err
 }

@@ -128,7 +128,7 @@ func (e *env) refreshed() (*memory.Memory, store.Pending, error) {
 	if err != nil {
 		return nil, store.Pending{}, err
 	}
-	pending, err := m.Writer().Refresh(e.ctx)
+	pending, err := m.Refresh(e.ctx)
 	if err != nil {
 		// What is committed can still be read.
 		e.warn(fmt.Errorf("changes in the lessons folder were not committed: %w", err))

@@ -106,9 +106,9 @@ func (c *undoCmd) Run(e *env) error {
 	}
 	var undone memory.Undone
 	if c.Session != "" {
-		undone, err = m.Writer().UndoSession(e.ctx, c.Session)
+		undone, err = m.UndoSession(e.ctx, c.Session)
 	} else {
-		undone, err = m.Writer().Undo(e.ctx, c.Target)
+		undone, err = m.Undo(e.ctx, c.Target)
 	}
 	if err != nil {
 		return err

@@ -87,7 +87,7 @@ func (c *learnShowCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	candidate, err := learn.Get(m.Workspace, c.ID)
+	candidate, err := learn.Get(m.Library, c.ID)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (c *learnRejectCmd) Run(e *env) error {
 		return err
 	}
 	for _, id := range c.IDs {
-		if err := learn.Reject(m.Workspace, id); err != nil {
+		if err := learn.Reject(m.Library, id); err != nil {
 			return err
 		}
 		e.printf("Rejected %s\n", id)

@@ -70,7 +70,7 @@ func (c *addCmd) Run(e *env) (err error) {
 		return err
 	}
 	draft.Edited = session.JustEdited(m.Local(), cmp.Or(session.CommandCall(os.Args).Take(m.Local()), m.Session()))
-	written, err := m.Writer().Add(e.ctx, draft)
+	written, err := m.Add(e.ctx, draft)
 	if err != nil {
 		return err
 	}
@@ -188,7 +188,7 @@ func (c *editCmd) Run(e *env) error {
 	} else if data, readErr := e.readInput(c.File, lesson.MaxSize); readErr != nil {
 		return readErr
 	} else {
-		written, err = m.Writer().Edit(e.ctx, c.ID, c.Base, data)
+		written, err = m.Edit(e.ctx, c.ID, c.Base, data)
 	}
 	if err != nil {
 		return err
@@ -211,7 +211,7 @@ func (c *retireCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	written, err := m.Writer().Retire(e.ctx, c.ID, invalidAt)
+	written, err := m.Retire(e.ctx, c.ID, invalidAt)
 	if err != nil {
 		return err
 	}
@@ -228,7 +228,7 @@ func (c *rmCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := m.Writer().Remove(e.ctx, c.IDs...)
+	ids, err := m.Remove(e.ctx, c.IDs...)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func (e *env) reviewConflict(m *memory.Memory, id string) (settled bool, err err
 	e.printConflict(conflict)
 	keep := func(label, side string) choice {
 		return choice{label, func() error {
-			_, err := m.Writer().Resolve(e.ctx, id, side, nil)
+			_, err := m.Resolve(e.ctx, id, side, nil)
 			return err
 		}}
 	}
@@ -43,7 +43,7 @@ func (e *env) reviewConflict(m *memory.Memory, id string) (settled bool, err err
 }
 
 func (e *env) reviewCandidate(m *memory.Memory, id string) (settled bool, err error) {
-	c, err := learn.Get(m.Workspace, id)
+	c, err := learn.Get(m.Library, id)
 	if err != nil {
 		return false, err
 	}
@@ -51,7 +51,7 @@ func (e *env) reviewCandidate(m *memory.Memory, id string) (settled bool, err er
 	return e.choose(
 		choice{"[a]ccept", func() error { return e.acceptCandidate(m, id, false) }},
 		choice{"accept and [e]dit", func() error { return e.acceptCandidate(m, id, true) }},
-		choice{"[r]eject", func() error { return learn.Reject(m.Workspace, id) }})
+		choice{"[r]eject", func() error { return learn.Reject(m.Library, id) }})
 }
 
 func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {

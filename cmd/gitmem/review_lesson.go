@@ -112,7 +112,7 @@ func (r *lessonReview) keptBack() (_ memory.KeptBack, still bool, _ error) {
 }
 
 func (r *lessonReview) retire() error {
-	_, err := r.memory.Writer().Retire(r.env.ctx, r.entry.ID, time.Time{})
+	_, err := r.memory.Retire(r.env.ctx, r.entry.ID, time.Time{})
 	return err
 }
 
@@ -120,7 +120,7 @@ func (r *lessonReview) remove() error {
 	if r.env.key("Delete "+r.entry.ID+"? [y/N]") != 'y' {
 		return errAskAgain
 	}
-	_, err := r.memory.Writer().Remove(r.env.ctx, r.entry.ID)
+	_, err := r.memory.Remove(r.env.ctx, r.entry.ID)
 	return err
 }
 
@@ -128,7 +128,7 @@ func (r *lessonReview) share() error {
 	if r.env.key("Share "+r.entry.ID+" with the team? [y/N]") != 'y' {
 		return errAskAgain
 	}
-	ids, err := r.memory.Writer().Share(r.env.ctx, r.entry.ID)
+	ids, err := r.memory.Share(r.env.ctx, r.entry.ID)
 	if err == nil {
 		r.entry.ID = ids[0]
 	}
@@ -136,7 +136,7 @@ func (r *lessonReview) share() error {
 }
 
 func (r *lessonReview) unshare() error {
-	withdrawn, err := r.memory.Writer().Unshare(r.env.ctx, r.entry.ID)
+	withdrawn, err := r.memory.Unshare(r.env.ctx, r.entry.ID)
 	if len(withdrawn.PushedTo) > 0 {
 		r.env.printf("It is private from now on, but earlier versions were pushed to %s.\n", strings.Join(withdrawn.PushedTo, ", "))
 	}

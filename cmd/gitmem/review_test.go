@@ -51,7 +51,7 @@ func (r *reviewer) clone() *memory.Memory {
 
 func (r *reviewer) add(d memory.Draft) {
 	d.Description = "About " + d.ID
-	_, err := r.memory.Writer().Add(r.Context(), d)
+	_, err := r.memory.Add(r.Context(), d)
 	r.check(err)
 }
 
@@ -62,12 +62,12 @@ func (r *reviewer) write(m *memory.Memory, name, text string) {
 	} else {
 		r.check(os.WriteFile(file, []byte(text), 0o644))
 	}
-	_, err := m.Writer().Refresh(r.Context())
+	_, err := m.Refresh(r.Context())
 	r.check(err)
 }
 
 func (r *reviewer) sync(m *memory.Memory) {
-	_, err := m.Writer().Sync(r.Context(), store.SyncOptions{Yes: true})
+	_, err := m.Sync(r.Context(), store.SyncOptions{Yes: true})
 	r.check(err)
 }
 
@@ -182,7 +182,7 @@ func TestReviewKeptBack(t *testing.T) {
 func TestReviewCandidates(t *testing.T) {
 	r := newReviewer(t)
 	for i, text := range []string{"Use pnpm", "Spare lockfiles", "Indent widely"} {
-		r.check(learn.Propose(r.memory.Workspace, learn.Candidate{
+		r.check(learn.Propose(r.memory.Library, learn.Candidate{
 			ID: "fix-" + text[:3], Score: float64(-i), Draft: learn.Draft{Description: text, Body: "Why."}, Evidence: []learn.Evidence{{Quote: text}, {Quote: "Why."}},
 		}))
 	}

@@ -52,7 +52,7 @@ func (c *syncCmd) Run(e *env) error {
 	}
 	firstYes := m.Store.Approval() != store.ApprovedForBranch && !c.ForReview
 	opts := store.SyncOptions{Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush, ForReview: c.ForReview}
-	result, err := m.Writer().Sync(e.ctx, opts)
+	result, err := m.Sync(e.ctx, opts)
 	pulled := result.Pulled
 	if errors.Is(err, store.ErrNeedsYes) {
 		e.announceFirstPush(result)
@@ -61,7 +61,7 @@ func (c *syncCmd) Run(e *env) error {
 		}
 		opts.Yes = e.confirm("Push?")
 		if opts.Yes {
-			result, err = m.Writer().Sync(e.ctx, opts)
+			result, err = m.Sync(e.ctx, opts)
 			pulled = append(pulled, result.Pulled...)
 		}
 	}
@@ -202,7 +202,7 @@ func (c *resolveCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	written, err := m.Writer().Resolve(e.ctx, c.ID, c.Keep, text)
+	written, err := m.Resolve(e.ctx, c.ID, c.Keep, text)
 	if err != nil {
 		return err
 	}
@@ -219,7 +219,7 @@ func (c *shareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := m.Writer().Share(e.ctx, c.IDs...)
+	ids, err := m.Share(e.ctx, c.IDs...)
 	if err != nil {
 		return err
 	}
@@ -236,7 +236,7 @@ func (c *unshareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	withdrawn, err := m.Writer().Unshare(e.ctx, c.ID)
+	withdrawn, err := m.Unshare(e.ctx, c.ID)
 	if err != nil {
 		return err
 	}
@@ -254,7 +254,7 @@ func (c *purgeCmd) Run(e *env) error {
 		return err
 	}
 	trimmers := memory.Trimmers{local.Stale: upkeep.TrimReport, local.Vectors: embed.TrimVectors}
-	withdrawn, err := m.Writer().Purge(e.ctx, c.ID, trimmers)
+	withdrawn, err := m.Purge(e.ctx, c.ID, trimmers)
 	if err != nil {
 		return err
 	}
@@ -287,7 +287,7 @@ func (c *promoteCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	written, err := m.Writer().Promote(e.ctx, c.ID)
+	written, err := m.Promote(e.ctx, c.ID)
 	if err != nil {
 		return err
 	}
@@ -317,5 +317,5 @@ func (c *gitHookCmd) Run(e *env) (err error) {
 		return err
 	}
 	defer m.Close()
-	return m.Writer().GitHook(e.ctx, c.Name, c.Args, string(stdin))
+	return m.GitHook(e.ctx, c.Name, c.Args, string(stdin))
 }

@@ -14,7 +14,7 @@ func (e *env) receive(m *memory.Memory) {
 	if e.command == "sync" || e.command == "git-hook" {
 		return
 	}
-	if err := m.Writer().Receive(e.ctx); err != nil {
+	if err := m.Receive(e.ctx); err != nil {
 		e.warn(fmt.Errorf("the fetched lessons were not merged: %w", err))
 	}
 	// The output of an agent's command does not reach the user; the next hook's does.

@@ -107,7 +107,7 @@ func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*
 	if opts.DryRun {
 		err = im.intoStore(nil)
 	} else {
-		err = m.Writer().Update(ctx, "Import", im.intoStore)
+		err = m.Update(ctx, "Import", im.intoStore)
 	}
 	if err != nil {
 		return nil, err

@@ -448,7 +448,7 @@ func TestPurgedSectionsDoNotReturnAsTheWholeFile(t *testing.T) {
 	f := newFixture(t, files{"log.md": "## One\n\na\n\n## Two\n\nb\n"})
 	f.run("log.md", Options{Split: true})
 	for _, id := range []string{"log/one", "log/two"} {
-		_, err := f.m.Writer().Purge(t.Context(), id, nil)
+		_, err := f.m.Purge(t.Context(), id, nil)
 		f.must(err)
 	}
 	f.run("log.md", Options{})

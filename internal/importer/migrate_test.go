@@ -44,7 +44,7 @@ type oldImport struct {
 
 func (f *fixture) importAsBefore(withReceipts bool, lessons ...oldImport) {
 	receipts, split := map[string]map[string]string{}, map[string]bool{}
-	f.must(f.m.Writer().Update(f.Context(), "Import", func(tx *store.Tx) error {
+	f.must(f.m.Update(f.Context(), "Import", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionImport)
 		for _, l := range lessons {
 			write := tx.Write
@@ -130,7 +130,7 @@ func TestAnUnstampedPrivateImportStaysPrivate(t *testing.T) {
 	f.importAsBefore(true,
 		oldImport{"log.md#one", "log/one", note("One", "a"), true}, oldImport{"log.md#two", "log/two", note("Two", "b"), true},
 		oldImport{"purged.md", "purged", "p\n", true})
-	_, err := f.m.Writer().Purge(t.Context(), "purged", nil)
+	_, err := f.m.Purge(t.Context(), "purged", nil)
 	f.must(err)
 	for range 2 {
 		f.run("", Options{})

@@ -155,7 +155,7 @@ func (s *server) call(ctx context.Context, req *sdk.CallToolRequest, is traits, 
 	}
 	defer m.Close()
 	if is&reads != 0 { // a write does this itself
-		if _, err := m.Writer().Refresh(ctx); err != nil {
+		if _, err := m.Refresh(ctx); err != nil {
 			m.Warn(fmt.Errorf("changes in the lessons folder were not committed: %w", err))
 		}
 	}

@@ -46,7 +46,7 @@ func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, er
 		}
 		draft.Anchors = append(draft.Anchors, anchor)
 	}
-	return m.Writer().Add(ctx, draft)
+	return m.Add(ctx, draft)
 }
 
 type updateArgs struct {
@@ -68,7 +68,7 @@ func update(ctx context.Context, m *memory.Memory, in updateArgs) (any, error) {
 	if in.Body+in.OldText+in.NewText != "" {
 		revision.Body = in.revise
 	}
-	return m.Writer().Revise(ctx, in.ID, in.Base, revision)
+	return m.Revise(ctx, in.ID, in.Base, revision)
 }
 
 func (in updateArgs) revise(old string) (string, error) {
@@ -129,7 +129,7 @@ func retire(ctx context.Context, m *memory.Memory, in retireArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Writer().Retire(ctx, in.ID, invalidAt)
+	return m.Retire(ctx, in.ID, invalidAt)
 }
 
 type confirmArgs struct {
@@ -138,5 +138,5 @@ type confirmArgs struct {
 }
 
 func confirm(ctx context.Context, m *memory.Memory, in confirmArgs) (any, error) {
-	return m.Writer().Confirm(ctx, in.ID, in.Evidence)
+	return m.Confirm(ctx, in.ID, in.Evidence)
 }

@@ -60,7 +60,7 @@ type Written struct {
 }
 
 // Add commits a new lesson, and closes those that it supersedes in the same commit.
-func (w *Writer) Add(ctx context.Context, d Draft) (Written, error) {
+func (w *Memory) Add(ctx context.Context, d Draft) (Written, error) {
 	d.Paths = w.patternsFrom(ctx, d.Dir, d.Paths)
 	d.origin = w.originOf(ctx, d)
 	if err := d.check(); err != nil {
@@ -118,7 +118,7 @@ const manyLessons = 10_000
 
 // wayToAdd leaves such edits in a huge store to the next hook or command, unless d
 // replaces or repeats a lesson, whose file may be among them.
-func (w *Writer) wayToAdd(ctx context.Context, d Draft) committer {
+func (w *Memory) wayToAdd(ctx context.Context, d Draft) committer {
 	if count, err := w.Count(ctx); err != nil || count <= manyLessons || len(d.Supersedes) > 0 {
 		return w.Store.Update
 	}
@@ -178,7 +178,7 @@ func checkCommands(phrases []string) error {
 }
 
 // replacedBy finds the lessons that d supersedes, and fits d to them.
-func (w *Writer) replacedBy(ctx context.Context, d *Draft) ([]Item, error) {
+func (w *Memory) replacedBy(ctx context.Context, d *Draft) ([]Item, error) {
 	var replaced []Item
 	d.Supersedes = slices.Clone(d.Supersedes)
 	for i, ref := range d.Supersedes {
@@ -242,7 +242,7 @@ func closeReplaced(tx *store.Tx, replaced []Item, id string, existing bool, d Dr
 const distinctiveBody = 8
 
 // alreadyStored returns the id of a current lesson that says what d says, or "".
-func (w *Writer) alreadyStored(ctx context.Context, d Draft) (id string, err error) {
+func (w *Memory) alreadyStored(ctx context.Context, d Draft) (id string, err error) {
 	l, err := lesson.Parse("new", d.render("new"))
 	if err != nil {
 		return "", nil // writing it reports the fault
@@ -280,7 +280,7 @@ func wordsOf(text string) []string {
 	return words
 }
 
-func (w *Writer) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, error) {
+func (w *Memory) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, error) {
 	ix, err := w.own.open(ctx)
 	if err != nil {
 		return "", err

@@ -15,11 +15,11 @@ import (
 
 // HasCodeOf reports whether this checkout holds the code that a lesson with this
 // project key speaks of. In a pool it may be another project's.
-func (ws *Workspace) HasCodeOf(project string) bool {
-	return ws.Project != nil && !ws.Project.Bare && ws.appliesHere(project, false)
+func (lib *Library) HasCodeOf(project string) bool {
+	return lib.Project != nil && !lib.Project.Bare && lib.appliesHere(project, false)
 }
 
-func (w *Writer) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped []lesson.Anchor, err error) {
+func (w *Memory) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped []lesson.Anchor, err error) {
 	if len(anchors) > 0 && (w.Project == nil || w.Project.Bare) {
 		return nil, errors.New("an anchor needs a project's checkout, so a personal lesson cannot have one")
 	}
@@ -36,7 +36,7 @@ func (w *Writer) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped
 	return stamped, nil
 }
 
-func (w *Writer) stampDraft(ctx context.Context, d *Draft) (err error) {
+func (w *Memory) stampDraft(ctx context.Context, d *Draft) (err error) {
 	d.Anchors, err = w.stampAll(ctx, d.Anchors)
 	if len(d.Anchors) > 0 && d.Project == "" && w.Pooled() {
 		d.Project = w.ProjectNames()[0] // or the pool's other projects would find the code gone

@@ -13,7 +13,7 @@ import (
 type Trimmers map[local.Cache]func(context.Context, *Library) error
 
 // clearCaches deletes the caches that may hold a purged lesson's text, and trims those that it can.
-func (w *Writer) clearCaches(ctx context.Context, trimmers Trimmers) error {
+func (w *Memory) clearCaches(ctx context.Context, trimmers Trimmers) error {
 	w.own.closeIndex()
 	return w.local.PurgeCaches(func(c local.Cache) error {
 		if c == local.CodeChanges {
@@ -26,7 +26,7 @@ func (w *Writer) clearCaches(ctx context.Context, trimmers Trimmers) error {
 }
 
 // trimProjectCaches follows a purge in the personal store, whose lessons every project may have cached.
-func (w *Writer) trimProjectCaches(ctx context.Context, trimmers Trimmers) (err error) {
+func (w *Memory) trimProjectCaches(ctx context.Context, trimmers Trimmers) (err error) {
 	if w.Project != nil {
 		return nil
 	}

@@ -60,12 +60,11 @@ func (m *Memory) catalogEntry(e index.Entry, now time.Time) *catalog.Entry {
 }
 
 // updateCatalog runs on every command, so it looks only at what has changed.
-func (w *Writer) updateCatalog(ix *index.Index) error {
+func (w *Memory) updateCatalog(ix *index.Index) error {
 	// Work on a copy, since the command may yet change the settings that this would cache.
-	workspace, library := *w.Workspace, *w.Library
-	workspace.opts.Warn = nil
-	library.Workspace = &workspace
-	view := &Writer{&Memory{Library: &library, Store: w.Store}}
+	library := *w.Library
+	library.opts.Warn = nil
+	view := &Memory{Library: &library, Store: w.Store}
 	settings := &view.Rules().Settings
 	trunk, _ := local.Last[standings](w.local, trunkStandings) // landed work closes lessons too
 	key := local.Digest(fmt.Sprintf("1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project, trunk.Has))
@@ -100,7 +99,7 @@ func (w *Writer) updateCatalog(ix *index.Index) error {
 // maxAmended is about where listing every lesson becomes the cheaper way.
 const maxAmended = 16
 
-func (w *Writer) amendCatalog(text string, ix *index.Index, since store.Revision) (_ string, ok bool) {
+func (w *Memory) amendCatalog(text string, ix *index.Index, since store.Revision) (_ string, ok bool) {
 	changes, err := w.Store.Diff(since, w.own.head)
 	if err != nil || len(changes) > maxAmended {
 		return "", false

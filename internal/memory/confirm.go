@@ -44,12 +44,12 @@ func hundredths(x float64) float64 { return math.Round(x*100) / 100 }
 // Confirm records that a lesson still holds: it adds evidence, restarts the
 // decay of its confidence, moves a due reverify_after on, and anchors it to the
 // code as that stands. evidence may be empty.
-func (w *Writer) Confirm(ctx context.Context, ref, evidence string) (Written, error) {
+func (w *Memory) Confirm(ctx context.Context, ref, evidence string) (Written, error) {
 	return w.ConfirmAt(ctx, ref, evidence, nil)
 }
 
 // ConfirmAt is Confirm with anchors, if any, that replace the lesson's own.
-func (w *Writer) ConfirmAt(ctx context.Context, ref, evidence string, anchors []lesson.Anchor) (Written, error) {
+func (w *Memory) ConfirmAt(ctx context.Context, ref, evidence string, anchors []lesson.Anchor) (Written, error) {
 	anchors, err := w.stampAll(ctx, anchors)
 	if err != nil {
 		return Written{}, err
@@ -107,7 +107,7 @@ func confirmation(l *lesson.Lesson, evidence string) []lesson.Change {
 	return changes
 }
 
-func (w *Writer) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Change {
+func (w *Memory) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Change {
 	if len(l.Anchors) == 0 || !w.HasCodeOf(l.Project) {
 		return nil
 	}

@@ -68,7 +68,7 @@ func (m *Memory) Conflicts() ([]Conflict, error) {
 	return conflicts, nil
 }
 
-// The choices of [Writer.Resolve], besides the rev of one side.
+// The choices of [Memory.Resolve], besides the rev of one side.
 const (
 	KeepCurrent = "current"
 	KeepOther   = "other"
@@ -76,7 +76,7 @@ const (
 
 // Resolve ends a lesson's conflict with the chosen version, or with text if that
 // is not nil. The versions that lose stay in history.
-func (w *Writer) Resolve(ctx context.Context, ref, keep string, text []byte) (Written, error) {
+func (w *Memory) Resolve(ctx context.Context, ref, keep string, text []byte) (Written, error) {
 	var conflict Conflict
 	err := w.Update(ctx, "Resolve", func(tx *store.Tx) error {
 		conflicts, err := w.Conflicts()
@@ -100,7 +100,7 @@ func (w *Writer) Resolve(ctx context.Context, ref, keep string, text []byte) (Wr
 	return w.written(conflict.ID)
 }
 
-func (w *Writer) choose(tx *store.Tx, c Conflict, keep string, text []byte) error {
+func (w *Memory) choose(tx *store.Tx, c Conflict, keep string, text []byte) error {
 	write := tx.Write
 	if c.Private {
 		write = tx.WritePrivate
@@ -128,7 +128,7 @@ func (w *Writer) choose(tx *store.Tx, c Conflict, keep string, text []byte) erro
 	return write(c.path, data)
 }
 
-func (w *Writer) dropConflicts(tx *store.Tx, path string) error {
+func (w *Memory) dropConflicts(tx *store.Tx, path string) error {
 	files, err := w.Store.ConflictFiles(tx.Head())
 	for _, f := range files {
 		if subject, _ := store.ConflictOf(f.Path); subject == path {

@@ -16,7 +16,7 @@ import (
 // convertUTF16 commits in UTF-8 the files that an earlier release committed as UTF-16
 // without a byte order mark. A teammate who still runs that release can bring more,
 // so it follows every capture and sync. It keeps no state: the index names such lessons.
-func (w *Writer) convertUTF16(ctx context.Context, sh *shelf) {
+func (w *Memory) convertUTF16(ctx context.Context, sh *shelf) {
 	ix, err := sh.open(ctx)
 	if err != nil {
 		return // whoever reads the index reports that

@@ -14,7 +14,7 @@ import (
 
 // tendCore makes sure that MEMORY.md exists, and lists no closed or sensitive
 // lesson. Claude Code gives that file to the model in every session.
-func (w *Writer) tendCore(ctx context.Context, ix *index.Index) error {
+func (w *Memory) tendCore(ctx context.Context, ix *index.Index) error {
 	// A store that is read-only or busy can still be read; the next command tries again.
 	if err := w.Store.EnsureCore(); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return err

@@ -31,7 +31,7 @@ type Placement struct {
 }
 
 // Create gives a project its store, or mends and opens the one it has, or that a
-// deleted clone of it has left. It does not use the network; follow it with [Writer.Join].
+// deleted clone of it has left. It does not use the network; follow it with [Memory.Join].
 func Create(ctx context.Context, p *project.Project, place Placement, opts Options) (m *Memory, created bool, err error) {
 	if _, err := store.Open(p.Root, store.Options{}); err == nil {
 		return nil, false, fmt.Errorf("%s is a gitmem store; run init in the project", p.Root)
@@ -165,7 +165,7 @@ func program() string {
 }
 
 // Join brings in the memory that the remote already has, if any. It never pushes.
-func (w *Writer) Join(ctx context.Context) (store.SyncResult, error) {
+func (w *Memory) Join(ctx context.Context) (store.SyncResult, error) {
 	result, err := w.Sync(ctx, store.SyncOptions{PullOnly: true})
 	if errors.Is(err, store.ErrNoRemote) {
 		err = nil

@@ -62,12 +62,12 @@ func (m *Memory) Source(ctx context.Context, ref string) (Source, error) {
 
 // Edit replaces a lesson's whole file. If base names the version that data was
 // made from, changes since then are merged in, or the error is an *Overlap.
-func (w *Writer) Edit(ctx context.Context, ref, base string, data []byte) (Written, error) {
+func (w *Memory) Edit(ctx context.Context, ref, base string, data []byte) (Written, error) {
 	return w.EditSource(ctx, Source{ID: ref, Base: base}, data)
 }
 
-// EditSource is [Writer.Edit] for a text that was made from a [Memory.Source].
-func (w *Writer) EditSource(ctx context.Context, from Source, data []byte) (Written, error) {
+// EditSource is [Memory.Edit] for a text that was made from a [Memory.Source].
+func (w *Memory) EditSource(ctx context.Context, from Source, data []byte) (Written, error) {
 	ref, base := from.ID, from.Base
 	var unseen []byte // held text that the edit replaces, though it was not made from it
 	var id string
@@ -120,7 +120,7 @@ func (w *Writer) EditSource(ctx context.Context, from Source, data []byte) (Writ
 
 // checkBaseIsShared keeps an edit of a private lesson from landing in a shared
 // one that has taken its name since.
-func (w *Writer) checkBaseIsShared(ctx context.Context, tx *store.Tx, id, base string) error {
+func (w *Memory) checkBaseIsShared(ctx context.Context, tx *store.Tx, id, base string) error {
 	if private, err := tx.IsPrivate(store.LessonPath(id)); err != nil || private {
 		return err
 	}
@@ -130,7 +130,7 @@ func (w *Writer) checkBaseIsShared(ctx context.Context, tx *store.Tx, id, base s
 	return nil
 }
 
-func (w *Writer) rebase(ctx context.Context, id, base string, ours, current []byte) ([]byte, error) {
+func (w *Memory) rebase(ctx context.Context, id, base string, ours, current []byte) ([]byte, error) {
 	if _, err := lesson.Parse(id, ours); err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (w *Writer) rebase(ctx context.Context, id, base string, ours, current []by
 }
 
 // KeepRefused saves text that could not be committed, outside git, and returns where.
-func (w *Writer) KeepRefused(id string, data []byte) string {
+func (w *Memory) KeepRefused(id string, data []byte) string {
 	file := local.Refused.At(local.Digest(id), local.Digest(string(data))+".md")
 	if err := w.local.Write(file, data); err != nil {
 		return fmt.Sprintf("no file (%v)", err)
@@ -164,7 +164,7 @@ func Difference(oldName, newName string, old, current []byte) string {
 
 // Change commits new values for some keys of one lesson, and keeps every other
 // byte. keys sees the lesson as it is under the lock.
-func (w *Writer) Change(ctx context.Context, ref, verb string, keys func(*lesson.Lesson) []lesson.Change) (Written, error) {
+func (w *Memory) Change(ctx context.Context, ref, verb string, keys func(*lesson.Lesson) []lesson.Change) (Written, error) {
 	var id string
 	err := w.Update(ctx, verb, func(tx *store.Tx) (err error) {
 		id, err = w.ownID(ctx, ref)
@@ -197,7 +197,7 @@ func change(tx *store.Tx, id string, keys func(*lesson.Lesson) []lesson.Change) 
 }
 
 // Retire closes a lesson that has stopped being true: today, if invalidAt is zero.
-func (w *Writer) Retire(ctx context.Context, ref string, invalidAt time.Time) (Written, error) {
+func (w *Memory) Retire(ctx context.Context, ref string, invalidAt time.Time) (Written, error) {
 	if err := w.checkEnd(ctx, ref, invalidAt); err != nil {
 		return Written{}, err
 	}
@@ -228,7 +228,7 @@ func closing(l *lesson.Lesson, status string, at time.Time) []lesson.Change {
 }
 
 // Remove deletes lessons in one commit and returns their ids. They stay in history.
-func (w *Writer) Remove(ctx context.Context, refs ...string) (ids []string, err error) {
+func (w *Memory) Remove(ctx context.Context, refs ...string) (ids []string, err error) {
 	err = w.Update(ctx, "Remove", func(tx *store.Tx) error {
 		for _, ref := range refs {
 			id, err := w.ownID(ctx, ref)
@@ -253,7 +253,7 @@ func (w *Writer) Remove(ctx context.Context, refs ...string) (ids []string, err 
 
 // CommitWrite commits one file of the store that the agent's client has just
 // written. sent is the text that the agent asked it to write, if known.
-func (w *Writer) CommitWrite(ctx context.Context, path, sent string) error {
+func (w *Memory) CommitWrite(ctx context.Context, path, sent string) error {
 	if l, err := lesson.Parse("sent", []byte(sent)); err == nil {
 		w.sentName = l.Name
 		defer func() { w.sentName = "" }()

@@ -95,7 +95,7 @@ func (m *Memory) cutFromWork(ctx context.Context, l *lesson.Lesson) []lesson.Cha
 
 // UpdateWorks brings the from_branch keys up to date for other clones: see
 // [landing.Verdict.Update]. It also takes out the names that must not be published.
-func (w *Writer) UpdateWorks(ctx context.Context) error {
+func (w *Memory) UpdateWorks(ctx context.Context) error {
 	verdicts, judgeErr := w.JudgeWorks(ctx)
 	if w.Project == nil || w.own.index == nil {
 		return judgeErr
@@ -129,7 +129,7 @@ func (w *Writer) UpdateWorks(ctx context.Context) error {
 type workUpdate struct{ from, to string }
 
 // workUpdates returns the changes to from_branch, by lesson.
-func (w *Writer) workUpdates(ctx context.Context, verdicts map[string]landing.Verdict) (map[string]workUpdate, error) {
+func (w *Memory) workUpdates(ctx context.Context, verdicts map[string]landing.Verdict) (map[string]workUpdate, error) {
 	entries, updates := w.own.index.FromBranches(), map[string]workUpdate{}
 	if len(entries) == 0 {
 		return nil, nil

@@ -30,7 +30,7 @@ func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(m.changeLink(func(l *link) { l.Guest = true }), m.Writer().Receive(ctx)); err != nil {
+	if err := errors.Join(m.changeLink(func(l *link) { l.Guest = true }), m.Receive(ctx)); err != nil {
 		m.Warn(err)
 	}
 	// Or the first session would take all work for unlanded, and be shown what it has replaced.

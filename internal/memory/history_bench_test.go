@@ -135,7 +135,7 @@ func longHistory(b *testing.B, lessons int, misdated map[int]int) *Memory {
 	}
 	git(m.Store.Dir(), stream, "fast-import", "--quiet")
 	git(m.Store.Dir(), nil, "-c", "core.hooksPath="+os.DevNull, "reset", "-q", "--hard")
-	if _, err := m.Writer().Refresh(b.Context()); err != nil {
+	if _, err := m.Refresh(b.Context()); err != nil {
 		b.Fatal(err)
 	}
 	return m

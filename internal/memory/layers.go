@@ -8,7 +8,7 @@ import (
 )
 
 // Session returns the id of the agent session that is using the memory, or "".
-func (ws *Workspace) Session() string { return ws.opts.Session }
+func (lib *Library) Session() string { return lib.opts.Session }
 
 // Moment returns the time that a date or revision stands for; "" means now.
 func (lib *Library) Moment(ctx context.Context, asOf string) (time.Time, error) {

@@ -1,6 +1,9 @@
 package memory
 
 import (
+	"slices"
+	"strings"
+
 	"gitmem/internal/config"
 	"gitmem/internal/index/survey"
 	"gitmem/internal/local"
@@ -8,10 +11,20 @@ import (
 	"gitmem/rules"
 )
 
-// A Library is the lessons that can be looked up in a workspace: the project's,
-// if it has any yet, and the user's personal ones. It changes none.
+// A Library is the rules and lessons that can be looked up in a checkout: the project's,
+// if it has any yet, and the user's personal ones. It changes no lesson.
 type Library struct {
-	*Workspace
+	Project *project.Project // nil for the personal store
+
+	opts  Options
+	local local.Dir
+	// memoryRules reads the rule files that travel with the lessons.
+	memoryRules func() ([]rules.File, error)
+
+	// These are read on first use.
+	rules  *rules.Set
+	names  []string
+	pooled *bool
 
 	own      *shelf
 	personal *shelf             // nil until looked for
@@ -32,8 +45,10 @@ func OpenBeforeInit(dir string, opts Options) (*Library, error) {
 		return nil, err
 	}
 	noRules := func() ([]rules.File, error) { return nil, nil }
-	ws := &Workspace{Project: p, opts: opts, local: local.BeforeInit(p.CommonDir), memoryRules: noRules}
-	return &Library{Workspace: ws, own: &shelf{hurryBy: opts.hurryBy()}}, nil
+	return &Library{
+		Project: p, opts: opts, local: local.BeforeInit(p.CommonDir), memoryRules: noRules,
+		own: &shelf{hurryBy: opts.hurryBy()},
+	}, nil
 }
 
 // Close releases files and processes.
@@ -66,4 +81,54 @@ func (lib *Library) StorePath(file string) (string, bool) {
 		return path, true
 	}
 	return project.Within(dir, project.RealPath(file))
+}
+
+// Warn reports a fault that does not stop the operation at hand.
+func (lib *Library) Warn(err error) {
+	if lib.opts.Warn != nil {
+		lib.opts.Warn(err)
+	}
+}
+
+// Root returns the top of the checkout, or "" for the personal store.
+func (lib *Library) Root() string {
+	if lib.Project == nil {
+		return ""
+	}
+	return lib.Project.Root
+}
+
+// Local returns this machine's state about the memory.
+func (lib *Library) Local() local.Dir { return lib.local }
+
+// ProjectNames lists the values of a lesson's project key that mean this
+// project, the preferred one first.
+func (lib *Library) ProjectNames() []string {
+	if lib.Project == nil {
+		return nil
+	}
+	if name := lib.Rules().Settings.Project.Name; name != "" {
+		return []string{name}
+	}
+	if lib.names == nil {
+		lib.names = lib.Project.Names()
+	}
+	return lib.names
+}
+
+// appliesHere honours the project key only where projects share lessons. In a
+// project's own store it is a mere label, as other tools use it.
+func (lib *Library) appliesHere(name string, global bool) bool {
+	if name == "" || lib.Project == nil || slices.ContainsFunc(lib.ProjectNames(), func(n string) bool { return strings.EqualFold(n, name) }) {
+		return true
+	}
+	return !global && !lib.Pooled()
+}
+
+// Pooled reports whether other projects may share this store's lessons.
+func (lib *Library) Pooled() bool {
+	if lib.pooled == nil {
+		lib.pooled = new(lib.link().Pool)
+	}
+	return *lib.pooled
 }

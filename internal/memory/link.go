@@ -26,7 +26,7 @@ type link struct {
 
 func readLink(s *store.Store) link { return local.Load[link](local.Dir(s.Local()), local.Link) }
 
-func (ws *Workspace) link() link { return local.Load[link](ws.local, local.Link) }
+func (lib *Library) link() link { return local.Load[link](lib.local, local.Link) }
 
 func (m *Memory) changeLink(change func(*link)) error {
 	old := readLink(m.Store)
@@ -53,7 +53,7 @@ func (m *Memory) NoteProject() error {
 }
 
 // Created returns when init was first run here, or the zero time.
-func (ws *Workspace) Created() time.Time { return ws.link().Created }
+func (lib *Library) Created() time.Time { return lib.link().Created }
 
 // owner returns the project that a store serves, or nil.
 func owner(s *store.Store) *project.Project {

@@ -67,7 +67,7 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 }
 
 // linted names the version that a write left, with advice on it.
-func (w *Writer) linted(ctx context.Context, id string) (Written, error) {
+func (w *Memory) linted(ctx context.Context, id string) (Written, error) {
 	written, err := w.written(id)
 	if err != nil {
 		return written, err

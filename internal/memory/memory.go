@@ -1,15 +1,10 @@
 // Package memory is the one implementation of each operation on lessons. The
 // command line, the hooks, the MCP server and the web page all go through it.
 //
-// Each of four types holds the one before it, and a function takes the first
-// that is enough for it:
+// It has two types. A [Library] is the rules and lessons that can be looked up in a
+// checkout, even before init. A [Memory] adds the open store: its history and every write.
 //
-//	Workspace  the project and its rules, which exist before init
-//	Library    the lessons that can be looked up there
-//	Memory     an open store, with its history and status
-//	Writer     every change to that store
-//
-// Call [Open], and [Writer.Refresh] if edits made directly to the folder should
+// Call [Open], and [Memory.Refresh] if edits made directly to the folder should
 // count. A Memory is for one goroutine and one request: a long-running server
 // opens one each time, which is cheap, and so always sees the latest commit.
 package memory
@@ -67,7 +62,7 @@ type Memory struct {
 }
 
 func newMemory(p *project.Project, opts Options) *Memory {
-	return &Memory{Library: &Library{Workspace: &Workspace{Project: p, opts: opts}}}
+	return &Memory{Library: &Library{Project: p, opts: opts}}
 }
 
 func (m *Memory) attach(s *store.Store) {

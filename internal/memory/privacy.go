@@ -17,7 +17,7 @@ import (
 // Share makes private lessons shared, in one commit, and returns their ids.
 // Earlier versions stay private. A lesson leaves a private folder, and so
 // changes its id. For a file that is shared already, it lifts a keep-back.
-func (w *Writer) Share(ctx context.Context, refs ...string) (ids []string, err error) {
+func (w *Memory) Share(ctx context.Context, refs ...string) (ids []string, err error) {
 	var others []string
 	err = w.Update(ctx, "Share", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionShare)
@@ -58,7 +58,7 @@ func (w *Writer) Share(ctx context.Context, refs ...string) (ids []string, err e
 
 // hidePrivateLinks moves a supersession between a lesson just shared and a
 // private one to the private side, since an id tells what a lesson is about.
-func (w *Writer) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) error {
+func (w *Memory) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) error {
 	var failed error
 	hide := func(key string, refs []string, mirror func(*lesson.Lesson) []lesson.Change) []lesson.Change {
 		kept := slices.DeleteFunc(slices.Clone(refs), func(ref string) bool {
@@ -88,7 +88,7 @@ func (w *Writer) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) 
 
 // hideLocalSources takes out of a lesson just shared the names of the rule files
 // that it was imported from, unless the team has those files too.
-func (w *Writer) hideLocalSources(ctx context.Context, tx *store.Tx, id string) error {
+func (w *Memory) hideLocalSources(ctx context.Context, tx *store.Tx, id string) error {
 	return change(tx, id, func(l *lesson.Lesson) []lesson.Change {
 		if len(l.ImportedFrom) == 0 || w.Project == nil {
 			return nil
@@ -136,17 +136,17 @@ type Withdrawn struct {
 
 // Unshare makes a lesson, present or removed, private and takes it out of the
 // unpushed shared history.
-func (w *Writer) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
+func (w *Memory) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
 	return w.withdraw(ctx, ref, false, nil)
 }
 
 // Purge deletes a lesson, present or removed, with every unpushed version of it.
 // It empties the caches too, except those that can drop just that lesson.
-func (w *Writer) Purge(ctx context.Context, ref string, trimmers Trimmers) (Withdrawn, error) {
+func (w *Memory) Purge(ctx context.Context, ref string, trimmers Trimmers) (Withdrawn, error) {
 	return w.withdraw(ctx, ref, true, trimmers)
 }
 
-func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, trimmers Trimmers) (out Withdrawn, err error) {
+func (w *Memory) withdraw(ctx context.Context, ref string, purge bool, trimmers Trimmers) (out Withdrawn, err error) {
 	if _, err := w.Store.Capture(ctx, false); err != nil {
 		return out, err
 	}
@@ -184,14 +184,14 @@ func (w *Writer) withdraw(ctx context.Context, ref string, purge bool, trimmers 
 	return out, err
 }
 
-func (w *Writer) afterPrune(ctx context.Context) {
+func (w *Memory) afterPrune(ctx context.Context) {
 	w.own.closeIndex()
 	w.afterWrite(ctx)
 }
 
 // Promote copies a lesson to the personal store, so that every project has it.
 // The project keeps its own, which the team may rely on.
-func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
+func (w *Memory) Promote(ctx context.Context, ref string) (Written, error) {
 	if w.Project == nil {
 		return Written{}, errors.New("promote copies a project's lesson to the personal store; run it in the project")
 	}
@@ -220,7 +220,7 @@ func (w *Writer) Promote(ctx context.Context, ref string) (Written, error) {
 	}
 	defer personal.Close()
 	id, existing := d.ID, false
-	err = personal.Writer().Update(ctx, "Promote", func(tx *store.Tx) error {
+	err = personal.Update(ctx, "Promote", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionPromote)
 		for n := 2; ; id, n = textutil.Numbered(d.ID, n), n+1 {
 			there, err := tx.Read(store.LessonPath(id))

@@ -88,7 +88,7 @@ func (m *Memory) removals(ctx context.Context, filter store.LogFilter) ([]Remova
 
 // RestoreRemoved commits the last version of a removed lesson again, to the
 // history that it was removed from. rev must be that version.
-func (w *Writer) RestoreRemoved(ctx context.Context, id, rev string) (Written, error) {
+func (w *Memory) RestoreRemoved(ctx context.Context, id, rev string) (Written, error) {
 	err := w.Update(ctx, "Restore", func(tx *store.Tx) error {
 		removed, err := w.FindRemoved(ctx, id)
 		if err != nil {

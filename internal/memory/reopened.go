@@ -11,7 +11,7 @@ import (
 
 // warnOfReopened names the lessons that hold again because the one that
 // superseded them has been deleted since a revision.
-func (w *Writer) warnOfReopened(ctx context.Context, since store.Revision) {
+func (w *Memory) warnOfReopened(ctx context.Context, since store.Revision) {
 	head, err := w.Store.Head()
 	if err != nil || head == since || since == (store.Revision{}) {
 		return

@@ -9,7 +9,7 @@ import (
 
 // checkRestated keeps an add from being lost when its body is stored already.
 // A new description is a conflict; other new keys are named in a warning.
-func (w *Writer) checkRestated(ctx context.Context, id string, d Draft) error {
+func (w *Memory) checkRestated(ctx context.Context, id string, d Draft) error {
 	stored, err := w.Get(ctx, id, View{})
 	if err != nil {
 		return err

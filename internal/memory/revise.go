@@ -18,9 +18,9 @@ type Revision struct {
 	Body func(old string) (string, error)
 }
 
-// Revise is [Writer.Edit] for callers that know fields and not files: it
+// Revise is [Memory.Edit] for callers that know fields and not files: it
 // applies r to the version that base names, and merges that with the present.
-func (w *Writer) Revise(ctx context.Context, ref, base string, r Revision) (Written, error) {
+func (w *Memory) Revise(ctx context.Context, ref, base string, r Revision) (Written, error) {
 	r.Paths = w.patternsFrom(ctx, "", r.Paths)
 	keys, err := r.keys()
 	if err != nil {

@@ -21,44 +21,44 @@ const RulesFile = "gitmem.rules"
 
 // Rules returns the rules and team settings of this worktree. They are cached
 // by content, so a hook parses none.
-func (ws *Workspace) Rules() *rules.Set {
-	if ws.rules != nil {
-		return ws.rules
+func (lib *Library) Rules() *rules.Set {
+	if lib.rules != nil {
+		return lib.rules
 	}
-	files, err := ws.RuleFiles()
+	files, err := lib.RuleFiles()
 	if err != nil {
-		ws.Warn(err)
+		lib.Warn(err)
 	}
 	var content strings.Builder
 	for _, f := range files {
 		fmt.Fprintf(&content, "%s\x00%d\x00%s", f.Name, len(f.Data), f.Data)
 	}
-	cache, key := local.Rules.At(local.Digest(ws.Root())), local.Digest(content.String())
+	cache, key := local.Rules.At(local.Digest(lib.Root())), local.Digest(content.String())
 	set := new(rules.Set)
-	if savedKey, data := ws.local.ReadCache(cache); savedKey != key || set.UnmarshalBinary(data) != nil {
+	if savedKey, data := lib.local.ReadCache(cache); savedKey != key || set.UnmarshalBinary(data) != nil {
 		set = rules.Compile(files...)
 		if data, err := set.MarshalBinary(); err == nil {
-			ws.local.WriteCache(cache, key, data)
+			lib.local.WriteCache(cache, key, data)
 		}
 	}
-	ws.UseRules(set)
+	lib.UseRules(set)
 	return set
 }
 
 // UseRules makes set the rules of this workspace, in place of those on disk.
-func (ws *Workspace) UseRules(set *rules.Set) {
-	if ws.Project != nil {
-		set.Case = ws.Project.Case()
+func (lib *Library) UseRules(set *rules.Set) {
+	if lib.Project != nil {
+		set.Case = lib.Project.Case()
 	}
-	ws.rules = set
+	lib.rules = set
 }
 
 // RuleFiles reads the rules that travel with the store, then the project's. With
 // an error it still returns the files that could be read.
-func (ws *Workspace) RuleFiles() (files []rules.File, failed error) {
-	files, failed = ws.memoryRules()
-	if ws.Project != nil {
-		if data, err := readProjectRules(ws.Project); err == nil {
+func (lib *Library) RuleFiles() (files []rules.File, failed error) {
+	files, failed = lib.memoryRules()
+	if lib.Project != nil {
+		if data, err := readProjectRules(lib.Project); err == nil {
 			files = append(files, rules.File{Name: RulesFile, Data: data})
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			failed = errors.Join(failed, err)

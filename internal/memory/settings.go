@@ -31,7 +31,7 @@ func (m *Memory) RemoteSetting(name string) (string, error) {
 }
 
 // SetRemoteSetting changes what [Memory.RemoteSetting] returns; "" unsets it.
-func (w *Writer) SetRemoteSetting(ctx context.Context, name, value string) (err error) {
+func (w *Memory) SetRemoteSetting(ctx context.Context, name, value string) (err error) {
 	if name == "remote" || name == "privateRemote" {
 		value, err = absRemote(value)
 		if err != nil {
@@ -65,7 +65,7 @@ func (w *Writer) SetRemoteSetting(ctx context.Context, name, value string) (err 
 	return w.noteChoice(ctx)
 }
 
-func (w *Writer) setSharedRemote(ctx context.Context, url string) error {
+func (w *Memory) setSharedRemote(ctx context.Context, url string) error {
 	old, err := w.Store.Config(ctx, remoteKey)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func (m *Memory) exchanges() *exchanges { return new(local.Load[exchanges](m.loc
 func (m *Memory) LastSync(private bool) SyncState { return *m.exchanges().sync(private) }
 
 // Sync fetches, merges and pushes one history, within the syncTimeout setting.
-func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncResult, error) {
+func (w *Memory) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncResult, error) {
 	result, err := w.exchange(ctx, opts)
 	if errors.Is(err, store.ErrNoRemote) {
 		return result, err
@@ -70,7 +70,7 @@ func (w *Writer) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncRe
 	return result, err
 }
 
-func (w *Writer) exchange(ctx context.Context, opts store.SyncOptions) (result store.SyncResult, err error) {
+func (w *Memory) exchange(ctx context.Context, opts store.SyncOptions) (result store.SyncResult, err error) {
 	if err := w.followRemote(ctx, "", false); err != nil {
 		return result, err
 	}
@@ -109,7 +109,7 @@ func (m *Memory) syncTimeout(ctx context.Context) (time.Duration, error) {
 
 // AutoSync syncs every history that has a remote, if the autoSync setting is on. It pushes
 // only where the user has said yes before. Failures are kept for status and the next session start.
-func (w *Writer) AutoSync(ctx context.Context) error {
+func (w *Memory) AutoSync(ctx context.Context) error {
 	if machine := w.Machine(ctx); !machine.AutoSync {
 		return machine.Err("autoSync")
 	}
@@ -122,12 +122,12 @@ func (w *Writer) AutoSync(ctx context.Context) error {
 		return err
 	}
 	defer personal.Close()
-	personal.Writer().syncUnasked(ctx)
+	personal.syncUnasked(ctx)
 	return nil
 }
 
 // syncUnasked syncs both histories. Where lessons go out by review, it only receives.
-func (w *Writer) syncUnasked(ctx context.Context) {
+func (w *Memory) syncUnasked(ctx context.Context) {
 	_, _ = w.Sync(ctx, store.SyncOptions{PullOnly: w.Store.Approval() == store.ApprovedForReview})
 	_, _ = w.Sync(ctx, store.SyncOptions{Private: true})
 }
@@ -187,7 +187,7 @@ func (m *Memory) wantedRemote(ctx context.Context) (r store.Remote, dedicated bo
 }
 
 // GitHook serves plain git in the store; see [store.Store.GitHook].
-func (w *Writer) GitHook(ctx context.Context, name string, args []string, stdin string) error {
+func (w *Memory) GitHook(ctx context.Context, name string, args []string, stdin string) error {
 	if err := w.Store.GitHook(ctx, name, args, stdin); err != nil || name != "post-merge" {
 		return err
 	}

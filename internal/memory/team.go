@@ -95,7 +95,7 @@ func (m *Memory) sharesRemote(ctx context.Context) (bool, error) {
 	return store.Remote{URL: remote.URL}.SameRepository(store.Remote{URL: url}), err
 }
 
-// TeamWorkIsDue reports whether [Writer.KeepUpWithTeam] may have something to do.
+// TeamWorkIsDue reports whether [Memory.KeepUpWithTeam] may have something to do.
 // It reads a few small files.
 func (m *Memory) TeamWorkIsDue(ctx context.Context) bool {
 	state := m.teamState()
@@ -109,14 +109,14 @@ func (m *Memory) TeamWorkIsDue(ctx context.Context) bool {
 }
 
 // KeepUpWithTeam receives, and looks for what the user should be reminded of. It uses no network.
-func (w *Writer) KeepUpWithTeam(ctx context.Context) error {
+func (w *Memory) KeepUpWithTeam(ctx context.Context) error {
 	return errors.Join(w.Receive(ctx), w.checkRefspec(ctx), w.remindOfWaiting(ctx))
 }
 
 // Receive merges the memory branch as the project last fetched it, and leaves
 // news of what came or of why nothing could. A merge that failed is tried again at
 // the next call. With nothing new it starts no process.
-func (w *Writer) Receive(ctx context.Context) error {
+func (w *Memory) Receive(ctx context.Context) error {
 	branch := w.branchInCode()
 	if branch == "" {
 		return nil
@@ -175,7 +175,7 @@ func (n *news) add(d store.Delivery) {
 
 // noteSynced makes the project's present copy of the branch count as received. The
 // remote itself has just spoken, and may have dropped what that copy holds.
-func (w *Writer) noteSynced(ctx context.Context) error {
+func (w *Memory) noteSynced(ctx context.Context) error {
 	fetched := ""
 	if branch := w.branchInCode(); branch != "" {
 		_, fetched = w.Project.Fetched(ctx, branch)
@@ -203,7 +203,7 @@ func (m *Memory) refspecIsDue(state teamState) bool {
 	return state.Config != m.Project.ConfigStamp() || state.Remedy != "" && time.Since(state.RemedyAt) > remindEvery
 }
 
-func (w *Writer) checkRefspec(ctx context.Context) error {
+func (w *Memory) checkRefspec(ctx context.Context) error {
 	if w.branchInCode() == "" || !w.refspecIsDue(w.teamState()) {
 		return nil
 	}
@@ -234,7 +234,7 @@ func (m *Memory) reminderIsDue(ctx context.Context, state teamState) bool {
 	return err == nil && (head.Shared != state.Tip || time.Since(state.LookedAt) > day) && !m.Machine(ctx).AutoSync
 }
 
-func (w *Writer) remindOfWaiting(ctx context.Context) error {
+func (w *Memory) remindOfWaiting(ctx context.Context) error {
 	if !w.reminderIsDue(ctx, w.teamState()) {
 		return nil
 	}

@@ -88,7 +88,7 @@ const pauseLasts = time.Hour
 
 // pauseRewrite refuses once to rewrite a teammate's lesson. It is for tools that no
 // hook is called before, so it claims the retry for the session itself.
-func (w *Writer) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
+func (w *Memory) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
 	settings := &w.Rules().Settings
 	id, err := w.ownID(ctx, ref)
 	if err != nil || !settings.Guard.Teammates || !Rewrites(old, current) {

@@ -24,7 +24,7 @@ type Undone struct {
 
 // Undo reverts one write in a new commit: the given revision, the last change
 // of the given lesson, or with an empty target the last change made here.
-func (w *Writer) Undo(ctx context.Context, target string) (Undone, error) {
+func (w *Memory) Undo(ctx context.Context, target string) (Undone, error) {
 	return w.undo(ctx, undoWhole, func() ([]store.Commit, error) {
 		commits, err := w.writeToUndo(ctx, target)
 		if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Action == store.ActionUnshare }) {
@@ -34,7 +34,7 @@ func (w *Writer) Undo(ctx context.Context, target string) (Undone, error) {
 	})
 }
 
-func (w *Writer) writeToUndo(ctx context.Context, target string) ([]store.Commit, error) {
+func (w *Memory) writeToUndo(ctx context.Context, target string) ([]store.Commit, error) {
 	if target == "" {
 		return w.Store.LastOwnWrite(ctx)
 	}
@@ -42,19 +42,19 @@ func (w *Writer) writeToUndo(ctx context.Context, target string) ([]store.Commit
 }
 
 // UndoSession reverts all that one agent session taught, in one new commit.
-func (w *Writer) UndoSession(ctx context.Context, session string) (Undone, error) {
+func (w *Memory) UndoSession(ctx context.Context, session string) (Undone, error) {
 	return w.undo(ctx, undoWhatCanBe, func() ([]store.Commit, error) {
 		return w.commits(ctx, LogQuery{Session: session})
 	})
 }
 
-// Writes returns the ids of the writes made through m so far, for [Writer.TakeBack].
+// Writes returns the ids of the writes made through m so far, for [Memory.TakeBack].
 func (m *Memory) Writes() []string { return m.writes }
 
-// TakeBack is [Writer.Undo] for the writes that this client has just made for a
+// TakeBack is [Memory.Undo] for the writes that this client has just made for a
 // person, who wants things as they were. A pushed lesson that they made private is
 // shared again, with none of the text that they wrote.
-func (w *Writer) TakeBack(ctx context.Context, writes []string) (Undone, error) {
+func (w *Memory) TakeBack(ctx context.Context, writes []string) (Undone, error) {
 	return w.undo(ctx, undoAndShare, func() (all []store.Commit, _ error) {
 		for _, write := range slices.Backward(writes) {
 			if write == "" {
@@ -86,7 +86,7 @@ const (
 	undoAndShare           // undoWhole, and back into the shared history
 )
 
-func (w *Writer) undo(ctx context.Context, mode undoMode, find func() ([]store.Commit, error)) (u Undone, err error) {
+func (w *Memory) undo(ctx context.Context, mode undoMode, find func() ([]store.Commit, error)) (u Undone, err error) {
 	var before store.Revision
 	err = w.Update(ctx, "Undo changes to", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionUndo)
@@ -143,7 +143,7 @@ func leavesShared(changes []store.Change) bool {
 
 // shareAgain gives a file the version that it had before these commits made it
 // private. Only its log has that version, since the move took the unpushed ones along.
-func (w *Writer) shareAgain(ctx context.Context, tx *store.Tx, path string, moves []store.Commit) error {
+func (w *Memory) shareAgain(ctx context.Context, tx *store.Tx, path string, moves []store.Commit) error {
 	log, err := w.Store.Log(ctx, store.LogFilter{Path: path})
 	if err != nil {
 		return err
@@ -185,7 +185,7 @@ func changesByPath(commits []store.Commit) map[string][]store.Change {
 	return byPath
 }
 
-func (w *Writer) revert(tx *store.Tx, path string, changes []store.Change) error {
+func (w *Memory) revert(tx *store.Tx, path string, changes []store.Change) error {
 	current, err := tx.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -240,7 +240,7 @@ func (w *Writer) revert(tx *store.Tx, path string, changes []store.Change) error
 
 // dropLosingSide removes the conflict file that holds a change's result, if a
 // merge put it there.
-func (w *Writer) dropLosingSide(tx *store.Tx, c store.Change) (bool, error) {
+func (w *Memory) dropLosingSide(tx *store.Tx, c store.Change) (bool, error) {
 	files, err := w.Store.ConflictFiles(tx.Head())
 	for _, f := range files {
 		if subject, _ := store.ConflictOf(f.Path); subject == c.Path && f.Blob == c.New {

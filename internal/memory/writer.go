@@ -8,27 +8,20 @@ import (
 	"gitmem/store"
 )
 
-// A Writer changes a memory. Every write goes through [Writer.Update], or
-// commits files that were changed in the folder.
-type Writer struct{ *Memory }
-
-// Writer returns the means to change m.
-func (m *Memory) Writer() *Writer { return &Writer{m} }
-
 // Refresh commits whatever was changed directly in the folder, and returns what
 // could not be committed. It is for readers, so it leaves that to another writer
 // who is at work.
-func (w *Writer) Refresh(ctx context.Context) (store.Pending, error) {
+func (w *Memory) Refresh(ctx context.Context) (store.Pending, error) {
 	return w.refresh(store.WithoutWaiting(ctx), false)
 }
 
 // RefreshAsSession is Refresh after a command of the agent's own, so that the
 // commit names its session.
-func (w *Writer) RefreshAsSession(ctx context.Context) (store.Pending, error) {
+func (w *Memory) RefreshAsSession(ctx context.Context) (store.Pending, error) {
 	return w.refresh(ctx, true)
 }
 
-func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, error) {
+func (w *Memory) refresh(ctx context.Context, bySession bool) (store.Pending, error) {
 	if personal := w.personalShelf(); personal.store != nil {
 		if _, err := personal.store.Capture(ctx, false); err != nil && !errors.Is(err, store.ErrBusy) {
 			w.Warn(fmt.Errorf("personal store: %w", err))
@@ -52,14 +45,14 @@ func (w *Writer) refresh(ctx context.Context, bySession bool) (store.Pending, er
 
 // Update runs change as one commit; see [store.Store.Update]. Searches and
 // look-ups made inside change see the revision that it starts from.
-func (w *Writer) Update(ctx context.Context, verb string, change func(*store.Tx) error) error {
+func (w *Memory) Update(ctx context.Context, verb string, change func(*store.Tx) error) error {
 	return w.commit(ctx, w.Store.Update, verb, change)
 }
 
 // A committer is [store.Store.Update] or [store.Store.Insert].
 type committer func(ctx context.Context, verb string, change func(*store.Tx) error) error
 
-func (w *Writer) commit(ctx context.Context, update committer, verb string, change func(*store.Tx) error) error {
+func (w *Memory) commit(ctx context.Context, update committer, verb string, change func(*store.Tx) error) error {
 	var before store.Revision
 	err := update(ctx, verb, func(tx *store.Tx) error {
 		before, w.writes = tx.Head(), append(w.writes, tx.ID())
@@ -73,7 +66,7 @@ func (w *Writer) commit(ctx context.Context, update committer, verb string, chan
 }
 
 // afterWrite brings derived files up to date, so that the next hook need not.
-func (w *Writer) afterWrite(ctx context.Context) {
+func (w *Memory) afterWrite(ctx context.Context) {
 	if ix, err := w.own.open(ctx); err != nil {
 		w.Warn(fmt.Errorf("update the index: %w", err))
 	} else if err := w.updateCatalog(ix); err != nil {

@@ -33,7 +33,7 @@ func TestRealModelFindsParaphrasesAndStaysQuiet(t *testing.T) {
 		"thumbnails":  "Uploaded photos are resized to thumbnails by a background worker",
 		"despliegues": "Para desplegar hay que esperar a que pase la integración",
 	} {
-		if _, err := m.Writer().Add(ctx, memory.Draft{ID: id, Description: description}); err != nil {
+		if _, err := m.Add(ctx, memory.Draft{ID: id, Description: description}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -20,7 +20,7 @@ func markArchived(data []byte) ([]byte, error) {
 
 // each changes lessons in one commit, and returns their ids afterwards.
 func each(ctx context.Context, m *memory.Memory, verb string, refs []string, change func(*store.Tx, memory.Item, []byte) (string, error)) (ids []string, err error) {
-	err = m.Writer().Update(ctx, verb, func(tx *store.Tx) error {
+	err = m.Update(ctx, verb, func(tx *store.Tx) error {
 		done := map[string]bool{}
 		for _, ref := range refs {
 			item, err := m.Find(ctx, ref, memory.View{})
@@ -124,7 +124,7 @@ func Expired(ctx context.Context, m *memory.Memory) ([]Proposal, error) {
 // retention. They stay in history.
 func Prune(ctx context.Context, m *memory.Memory, listed []Proposal) (pruned []Proposal, err error) {
 	pruned = []Proposal{}
-	err = m.Writer().Update(ctx, "Prune", func(tx *store.Tx) error {
+	err = m.Update(ctx, "Prune", func(tx *store.Tx) error {
 		going := map[string]bool{}
 		for _, p := range listed {
 			d, err := m.Get(ctx, p.ID, memory.View{})

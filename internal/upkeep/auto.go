@@ -17,7 +17,7 @@ import (
 // markers, and leaves what the next session start should say.
 func AfterSession(ctx context.Context, m *memory.Memory) error {
 	_, archiveErr := archiveDated(ctx, m, func() ([]*memory.Detail, error) { return ownLessons(ctx, m) }, true)
-	landingErr := m.Writer().UpdateWorks(ctx)
+	landingErr := m.UpdateWorks(ctx)
 	_, staleErr := Stale(ctx, m)
 	var dreamErr error
 	if mentionDue(m) {
@@ -63,7 +63,7 @@ func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.
 	// Usually there is nothing to do, and then no writer should have to wait.
 	d, err := plan()
 	if err == nil && len(d.changed()) > 0 {
-		err = m.Writer().Update(ctx, "Auto-archive old text of", func(tx *store.Tx) error {
+		err = m.Update(ctx, "Auto-archive old text of", func(tx *store.Tx) error {
 			tx.SetAction(store.ActionArchive)
 			d, err := plan()
 			if err != nil {

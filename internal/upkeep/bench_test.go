@@ -90,7 +90,7 @@ func BenchmarkGrowth(b *testing.B) {
 			added := 0
 			measure("add", func(m *memory.Memory) error { // with the upkeep of CATALOG.md
 				added++
-				_, err := m.Writer().Add(b.Context(), memory.Draft{Description: fmt.Sprint("Added lesson ", added)})
+				_, err := m.Add(b.Context(), memory.Draft{Description: fmt.Sprint("Added lesson ", added)})
 				return err
 			})
 		})

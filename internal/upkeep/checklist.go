@@ -42,7 +42,7 @@ func Checklist(ctx context.Context, m *memory.Memory, work session.Journal, revi
 	add("close.overdue", overdue)
 	add("close.debt", debts)
 	if picksModels && settings.Guard.Models {
-		if request := ModelCheckRequest(m.Workspace); request != "" {
+		if request := ModelCheckRequest(m.Library); request != "" {
 			lines = append(lines, "- "+request)
 		} else {
 			lines = append(lines, say.Text("close.models_fine"))
@@ -53,9 +53,9 @@ func Checklist(ctx context.Context, m *memory.Memory, work session.Journal, revi
 }
 
 // ModelCheckRequest asks the agent to check the model line-up, or is "" if that is not due.
-func ModelCheckRequest(ws *memory.Workspace) string {
-	settings, models := &ws.Rules().Settings, session.LastReminders(ws.Local()).Models
-	if !session.CheckDue(settings.Models.CheckHours, models.Checked, ws.Created()) {
+func ModelCheckRequest(lib *memory.Library) string {
+	settings, models := &lib.Rules().Settings, session.LastReminders(lib.Local()).Models
+	if !session.CheckDue(settings.Models.CheckHours, models.Checked, lib.Created()) {
 		return ""
 	}
 	return templates.MessagesFor(settings).Text("models.check", "known", strings.Join(models.Known(settings.Models.Known), ", "))

@@ -71,7 +71,7 @@ func Dream(ctx context.Context, m *memory.Memory) (*Plan, error) {
 // do it writes nothing, and a second run never has anything to do.
 func Apply(ctx context.Context, m *memory.Memory) (p *Plan, err error) {
 	var lessons []*memory.Detail
-	err = m.Writer().Update(ctx, "Tidy", func(tx *store.Tx) (err error) {
+	err = m.Update(ctx, "Tidy", func(tx *store.Tx) (err error) {
 		lessons, err = ownLessons(ctx, m)
 		if err != nil {
 			return err

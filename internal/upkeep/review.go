@@ -167,7 +167,7 @@ func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
 	}
 	unstamped := slices.ContainsFunc(d.Anchors, func(a lesson.Anchor) bool { return !anchor.Stamped(a) })
 	if d.Current() && (d.CodeChanged != nil || unstamped || overdue(d, memory.Today())) && !losesAnchor(ctx, m, d) {
-		if _, err := m.Writer().Confirm(ctx, d.ID, "kept in review"); err != nil {
+		if _, err := m.Confirm(ctx, d.ID, "kept in review"); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,7 @@ func (f fixture) teach(idsAndTexts ...string) {
 	for pair := range slices.Chunk(idsAndTexts, 2) {
 		f.put(filepath.Join(f.LessonsDir(), pair[0]+".md"), pair[1])
 	}
-	_, err := f.Writer().Refresh(f.Context())
+	_, err := f.Refresh(f.Context())
 	f.check(err)
 }
 
@@ -145,7 +145,7 @@ func TestConfidenceDecaysOnceAndIsNeverStored(t *testing.T) {
 	if f.text("MEMORY") != want || f.text("old") != written {
 		t.Errorf("got\n%s%s", f.text("MEMORY"), f.text("old"))
 	}
-	_, err := f.Writer().Retire(t.Context(), "new", time.Time{})
+	_, err := f.Retire(t.Context(), "new", time.Time{})
 	f.check(err)
 	f.check(AfterSession(t.Context(), f.Memory))
 	if strings.Contains(f.text("MEMORY"), "New") {

@@ -31,7 +31,7 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	if err := c.decode(&v); err != nil {
 		return written, err
 	}
-	if candidate, err := learn.Get(c.memory.Workspace, v.ID); err == nil {
+	if candidate, err := learn.Get(c.memory.Library, v.ID); err == nil {
 		c.done.Candidate = &candidate
 	}
 	switch v.Action {
@@ -42,7 +42,7 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 		}
 	case "reject":
 		written.ID = v.ID
-		err = learn.Reject(c.memory.Workspace, v.ID)
+		err = learn.Reject(c.memory.Library, v.ID)
 	default:
 		err = badRequest("action: %q is not accept or reject", v.Action)
 	}

@@ -12,7 +12,7 @@ import (
 func (r *rig) propose(prompts ...string) (ids []string) {
 	for _, prompt := range prompts {
 		c := learn.Correction(prompt, "", learn.Evidence{Session: "s"})
-		r.check(learn.Propose(r.open(r.dir).Workspace, c))
+		r.check(learn.Propose(r.open(r.dir).Library, c))
 		ids = append(ids, c.ID)
 	}
 	return ids

@@ -42,7 +42,7 @@ func (s *Server) write(change func(*call) (memory.Written, error)) http.Handler 
 		defer s.writing.Unlock()
 		c.ctx = context.WithoutCancel(c.ctx)
 		// An edit in the folder is a version that the page has not seen.
-		if _, err := c.memory.Writer().Refresh(c.ctx); err != nil {
+		if _, err := c.memory.Refresh(c.ctx); err != nil {
 			return out, err
 		}
 		before, err := c.memory.Store.Head()
@@ -103,7 +103,7 @@ func undo(c *call) (written memory.Written, err error) {
 		err = errors.Join(err, c.memory.RestoreUse(*u.Use))
 	}
 	if u.Candidate != nil {
-		err = errors.Join(err, learn.Reopen(c.memory.Workspace, *u.Candidate))
+		err = errors.Join(err, learn.Reopen(c.memory.Library, *u.Candidate))
 	}
 	if u.Unmarked {
 		_, staleErr := upkeep.Stale(c.ctx, c.memory)
@@ -118,7 +118,7 @@ func (c *call) takeBack(id string, writes []string) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	undone, err := c.memory.Writer().TakeBack(c.ctx, writes)
+	undone, err := c.memory.TakeBack(c.ctx, writes)
 	if err == nil && len(undone.Kept) > 0 {
 		return changedSince(id)
 	}

@@ -107,10 +107,10 @@ func resolve(c *call) (written memory.Written, err error) {
 	case r.Text != nil && strings.TrimSpace(*r.Text) == "":
 		return written, badRequest("the text is empty")
 	case r.Text != nil:
-		return c.memory.Writer().Resolve(c.ctx, r.ID, "", []byte(*r.Text))
+		return c.memory.Resolve(c.ctx, r.ID, "", []byte(*r.Text))
 	case !slices.Contains(revs, r.Keep):
 		return written, badRequest("give text, or as keep one of the revs in seen")
 	}
 	// A current version that is a deletion has no rev.
-	return c.memory.Writer().Resolve(c.ctx, r.ID, cmp.Or(r.Keep, memory.KeepCurrent), nil)
+	return c.memory.Resolve(c.ctx, r.ID, cmp.Or(r.Keep, memory.KeepCurrent), nil)
 }

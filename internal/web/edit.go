@@ -40,7 +40,7 @@ func edit(c *call) (written memory.Written, err error) {
 		return written, changedSince(item.ID)
 	}
 	source.Base = r.Rev
-	return c.memory.Writer().EditSource(c.ctx, source, withLineEndsOf(base, r.Text))
+	return c.memory.EditSource(c.ctx, source, withLineEndsOf(base, r.Text))
 }
 
 // version returns a file as it was at a rev.
@@ -75,7 +75,7 @@ func restore(c *call) (written memory.Written, err error) {
 	switch {
 	// A removed lesson's id may be the stem of another's.
 	case errors.Is(err, memory.ErrNotFound), err == nil && item.ID != r.ID && item.Rev != r.Rev:
-		return c.memory.Writer().RestoreRemoved(c.ctx, r.ID, r.Rev)
+		return c.memory.RestoreRemoved(c.ctx, r.ID, r.Rev)
 	case err != nil:
 		return written, err
 	case item.Rev != r.Rev:

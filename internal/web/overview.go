@@ -25,7 +25,7 @@ func overview(c *call) (overviewReply, error) {
 	if m.Project != nil {
 		out.Name = filepath.Base(m.Project.MainRoot())
 	}
-	pending, err := m.Writer().Refresh(c.ctx)
+	pending, err := m.Refresh(c.ctx)
 	if err != nil { // what is committed can still be read
 		out.Problems = append(out.Problems, "Changes in the lessons folder were not committed: "+err.Error())
 	}

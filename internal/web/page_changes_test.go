@@ -38,7 +38,7 @@ func TestPageEdit(t *testing.T) {
 
 func TestPageRestore(t *testing.T) {
 	r := withShop(t)
-	_, err := r.open(r.dir).Writer().Remove(t.Context(), "migrations")
+	_, err := r.open(r.dir).Remove(t.Context(), "migrations")
 	r.check(err)
 	p := r.visit("#/lessons?id=deploy-main")
 	p.click(".lesson button", "Restore")
@@ -124,7 +124,7 @@ func TestPageKeepsADraft(t *testing.T) {
 	p.sees("dialog", "has changed since you began", "A third opinion")
 	typed()
 
-	_, err := r.open(r.dir).Writer().Resolve(t.Context(), "a", "", []byte("Settled elsewhere.\n"))
+	_, err := r.open(r.dir).Resolve(t.Context(), "a", "", []byte("Settled elsewhere.\n"))
 	r.check(err)
 	p.click("dialog button", "Save and resolve")
 	p.sees("dialog .beside", "Settled elsewhere")

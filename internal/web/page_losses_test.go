@@ -59,7 +59,7 @@ func (t *tab) undo() {
 
 func (r *rig) sync() store.SyncResult {
 	r.Helper()
-	result, err := r.open(r.dir).Writer().Sync(r.Context(), store.SyncOptions{Yes: true})
+	result, err := r.open(r.dir).Sync(r.Context(), store.SyncOptions{Yes: true})
 	r.check(err)
 	return result
 }

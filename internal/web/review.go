@@ -93,7 +93,7 @@ func (c *call) confirm(entry upkeep.Entry, evidence string) error {
 		return badRequest("%s is %s, so it cannot be confirmed", entry.ID, entry.Status)
 	}
 	c.done.Use, c.done.Unmarked = new(c.memory.UseOf(entry.Item)), entry.CodeChanged != nil
-	if _, err := c.memory.Writer().Confirm(c.ctx, entry.ID, evidence); err != nil {
+	if _, err := c.memory.Confirm(c.ctx, entry.ID, evidence); err != nil {
 		return err
 	}
 	return c.takeOffQueue(entry)
@@ -104,7 +104,7 @@ func (c *call) retire(item memory.Item, date string) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.memory.Writer().Retire(c.ctx, item.ID, invalidAt)
+	_, err = c.memory.Retire(c.ctx, item.ID, invalidAt)
 	if errors.Is(err, memory.ErrEndsBeforeStart) {
 		return requestError{err}
 	}

@@ -105,7 +105,7 @@ func (r *rig) record(dir, date string, lessons ...string) {
 		r.Setenv("GIT_AUTHOR_DATE", date)
 		defer os.Unsetenv("GIT_AUTHOR_DATE")
 	}
-	r.check(r.open(dir).Writer().Update(r.Context(), "Write", func(tx *store.Tx) error {
+	r.check(r.open(dir).Update(r.Context(), "Write", func(tx *store.Tx) error {
 		for pair := range slices.Chunk(lessons, 2) {
 			r.check(tx.Write(store.LessonPath(pair[0]), []byte(pair[1])))
 		}
@@ -156,7 +156,7 @@ func (r *rig) conflict(ids ...string) {
 			lessons = append(lessons, id, "---\ndescription: The timeout of "+id+"\n---\nThe value is "+word+" here.\n")
 		}
 		r.record(dir, date, lessons...)
-		_, err := r.open(dir).Writer().Sync(r.Context(), store.SyncOptions{Yes: true})
+		_, err := r.open(dir).Sync(r.Context(), store.SyncOptions{Yes: true})
 		r.check(err)
 	}
 	writeAndSync(other, "theirs", "Ann", "2024-03-01")

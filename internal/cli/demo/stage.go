@@ -78,7 +78,7 @@ func newStage(ctx context.Context, folder string) (*stage, error) {
 	if err := unpack("lessons", s.lessons); err != nil {
 		return nil, err
 	}
-	if _, err := m.Writer().Refresh(ctx); err != nil {
+	if _, err := m.Refresh(ctx); err != nil {
 		return nil, err
 	}
 	s.seeded, err = m.Count(ctx)

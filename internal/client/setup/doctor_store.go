@@ -38,7 +38,7 @@ func (e *exam) checkStore() bool {
 		e.add(Failed, "store", "run `gitmem init`, which finds the branch again in the reflog", "%v", err)
 		return false
 	}
-	if _, err := e.m.Writer().Refresh(e.ctx); err != nil {
+	if _, err := e.m.Refresh(e.ctx); err != nil {
 		e.add(Failed, "store", "check that you can write to "+e.m.Store.Dir(),
 			"changes to lessons cannot be committed: %v", err)
 	}

@@ -145,7 +145,7 @@ func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(st
 	}
 	suggestion := fmt.Sprintf("%s suggests keeping the team's lessons in %q", memory.RulesFile, secret.Mask(url))
 	if confirm(suggestion + ". Sync with it?") {
-		return m.Writer().SetRemoteSetting(ctx, "remote", project.AbsURL(m.Project.MainRoot(), url))
+		return m.SetRemoteSetting(ctx, "remote", project.AbsURL(m.Project.MainRoot(), url))
 	}
 	report.note("%s. If you trust that address, pass it to `gitmem init --repo`; "+
 		"until then nothing is synced", suggestion)
@@ -154,7 +154,7 @@ func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(st
 
 // join does not fail, since a memory works without its remote.
 func join(ctx context.Context, m *memory.Memory, report *Report) {
-	result, err := m.Writer().Join(ctx)
+	result, err := m.Join(ctx)
 	for _, change := range result.Pulled {
 		if _, isLesson := store.LessonID(change.Path); isLesson && change.New != "" {
 			report.Joined++

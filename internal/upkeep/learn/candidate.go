@@ -91,12 +91,12 @@ type candidateFolder struct {
 	top local.File
 }
 
-func candidatesOf(ws *memory.Workspace) candidateFolder {
+func candidatesOf(lib *memory.Library) candidateFolder {
 	// Several projects may share one store.
-	if ws.Pooled() {
-		return candidateFolder{ws.Local(), local.Candidates.At(digest(ws.ProjectNames()[0]))}
+	if lib.Pooled() {
+		return candidateFolder{lib.Local(), local.Candidates.At(digest(lib.ProjectNames()[0]))}
 	}
-	return candidateFolder{ws.Local(), local.Candidates}
+	return candidateFolder{lib.Local(), local.Candidates}
 }
 
 func (s candidateFolder) found() local.File             { return s.top.At("found.json") }
@@ -137,8 +137,8 @@ func (s candidateFolder) decide(id string) error {
 
 // Propose keeps a candidate for later, unless it has been decided on before.
 // It starts no process.
-func Propose(ws *memory.Workspace, c Candidate) error {
-	s := candidatesOf(ws)
+func Propose(lib *memory.Library, c Candidate) error {
+	s := candidatesOf(lib)
 	if s.Has(s.decided(c.ID)) {
 		return nil
 	}
@@ -148,7 +148,7 @@ func Propose(ws *memory.Workspace, c Candidate) error {
 // List returns the candidates that wait for a decision, the best first. It
 // leaves out those that a lesson covers. Never nil.
 func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
-	all, err := dropForgotten(ctx, candidatesOf(m.Workspace))
+	all, err := dropForgotten(ctx, candidatesOf(m.Library))
 	if err != nil || len(all) == 0 {
 		return all, err
 	}
@@ -160,8 +160,8 @@ func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
 }
 
 // Get returns the waiting candidate with this id.
-func Get(ws *memory.Workspace, id string) (Candidate, error) {
-	for _, c := range candidatesOf(ws).read() {
+func Get(lib *memory.Library, id string) (Candidate, error) {
+	for _, c := range candidatesOf(lib).read() {
 		if c.ID == id {
 			return c, nil
 		}
@@ -172,7 +172,7 @@ func Get(ws *memory.Workspace, id string) (Candidate, error) {
 // Accept makes a lesson of a candidate. The parts of edited that are not empty
 // replace the candidate's own.
 func Accept(ctx context.Context, m *memory.Memory, id string, edited Draft) (memory.Written, error) {
-	c, err := Get(m.Workspace, id)
+	c, err := Get(m.Library, id)
 	if err != nil {
 		return memory.Written{}, err
 	}
@@ -195,34 +195,34 @@ func Accept(ctx context.Context, m *memory.Memory, id string, edited Draft) (mem
 	if c.Kind == KindCorrection {
 		draft.Type = "feedback"
 	}
-	written, err := m.Writer().Add(ctx, draft)
+	written, err := m.Add(ctx, draft)
 	if err != nil {
 		return written, err
 	}
-	return written, candidatesOf(m.Workspace).decide(id)
+	return written, candidatesOf(m.Library).decide(id)
 }
 
 // Reject drops a candidate for good.
-func Reject(ws *memory.Workspace, id string) error {
-	if _, err := Get(ws, id); err != nil {
+func Reject(lib *memory.Library, id string) error {
+	if _, err := Get(lib, id); err != nil {
 		return err
 	}
-	return candidatesOf(ws).decide(id)
+	return candidatesOf(lib).decide(id)
 }
 
 // Reopen takes back the decision on a candidate, which [Get] returned before it.
-func Reopen(ws *memory.Workspace, c Candidate) error {
-	s := candidatesOf(ws)
+func Reopen(lib *memory.Library, c Candidate) error {
+	s := candidatesOf(lib)
 	if c.ID != filepath.Base(c.ID) || !filepath.IsLocal(c.ID) || !s.Has(s.decided(c.ID)) {
 		return fmt.Errorf("%w: %s", ErrNotFound, c.ID)
 	}
 	if err := s.Remove(s.decided(c.ID)); err != nil {
 		return err
 	}
-	if _, err := Get(ws, c.ID); err == nil {
+	if _, err := Get(lib, c.ID); err == nil {
 		return nil // the last run's list still has it
 	}
-	return Propose(ws, c)
+	return Propose(lib, c)
 }
 
 func short(hash string) string { return hash[:min(len(hash), 10)] }

@@ -37,7 +37,7 @@ func Run(ctx context.Context, m *memory.Memory, opts Options) ([]Candidate, erro
 	if err != nil {
 		return nil, err
 	}
-	s := candidatesOf(m.Workspace)
+	s := candidatesOf(m.Library)
 	found := []Candidate{}
 	for _, c := range s.waiting(append(all, spoken...)) {
 		if len(found) == maxFound {
