@@ -5,9 +5,9 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
+
+	"gitmem/internal/git"
 )
 
 // FilesAsOf lists the files as they had been recorded by t: for each, the
@@ -49,246 +49,161 @@ func (s *Store) filesBy(blobsOf func(*history) (map[string]string, error)) ([]Fi
 	return files, nil
 }
 
-func (h *history) blobs(commit string) (map[string]string, error) {
-	changes, err := h.diff("", commit)
-	blobs := make(map[string]string, len(changes))
-	for _, c := range changes {
-		blobs[c.Path] = c.New
-	}
-	return blobs, err
+// A graph is a whole history without its changes, children before their parents.
+// A commit is known by its position.
+type graph struct {
+	commits []Commit
+	parents [][]int
 }
 
-// A node is a commit in a graph that lists children before their parents.
-type node struct {
-	hash    string
-	date    int64
-	parents []int
-	inTime  bool
-}
-
-type commitGraph []node
-
-// graph marks the commits made by t. lastWrite, if set, settles those made
-// within that very second.
-func (h *history) graph(ctx context.Context, t time.Time, lastWrite string) (commitGraph, error) {
-	format := "--format=%at %H %P"
-	if lastWrite != "" {
-		format += "%x09%(trailers:key=" + changeTrailer + ",valueonly,separator=)"
-	}
-	out, err := h.git.Text(ctx, "log", "--date-order", format, branchRef, "--")
-	if err != nil {
-		return nil, err
-	}
-	lines, now := strings.Split(out, "\n"), time.Now().Unix()
-	g, position := make(commitGraph, len(lines)), make(map[string]int, len(lines))
-	for i, line := range slices.Backward(lines) {
-		line, write, _ := strings.Cut(line, "\t")
-		seconds, hashes, _ := strings.Cut(line, " ")
-		n := &g[i]
-		n.date, _ = strconv.ParseInt(seconds, 10, 64)
-		// A commit that is here has been made by now, whatever its date.
-		n.inTime = cmp.Or(cmp.Compare(min(n.date, now), t.Unix()), cmp.Compare(write, lastWrite)) <= 0
-		for hash := range strings.FieldsSeq(hashes) {
-			if n.hash == "" {
-				n.hash, position[hash] = hash, i
-			} else if parent, known := position[hash]; known {
-				n.parents = append(n.parents, parent)
+func (h *history) graph(ctx context.Context) (graph, error) {
+	commits, err := h.readLog(ctx, git.LogQuery{Revisions: []string{branchRef}, Options: []string{"--date-order"}})
+	g, position := graph{commits, make([][]int, len(commits))}, make(map[string]int, len(commits))
+	for at, c := range slices.Backward(commits) {
+		position[c.Hash] = at
+		for _, parent := range c.Parents {
+			if listed, ok := position[parent]; ok {
+				g.parents[at] = append(g.parents[at], listed)
 			}
 		}
 	}
-	return g, nil
+	return g, err
 }
 
-// where lists commits in graph order.
-func (g commitGraph) where(keep func(at int) bool) (commits []int) {
-	for at := range g {
-		if keep(at) {
-			commits = append(commits, at)
+// ancestors marks some commits, which are in order, and all that they descend from.
+// tips are those of them that no other descends from.
+func (g graph) ancestors(commits ...int) (marks []bool, tips []int) {
+	marks = make([]bool, len(g.commits))
+	for _, start := range commits {
+		if !marks[start] {
+			tips = append(tips, start)
+		}
+		for stack := []int{start}; len(stack) > 0; {
+			at := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			if !marks[at] {
+				marks[at], stack = true, append(stack, g.parents[at]...)
+			}
 		}
 	}
-	return commits
+	return marks, tips
 }
 
-// bestStart returns the commit in time that has the fewest late commits listed
-// after it and commits in time before it, or -1. That passes over a recent
-// commit which a slow clock dated far back.
-func (g commitGraph) bestStart() int {
-	best, bestCost, cost := -1, 0, 0
-	for at, n := range g {
-		if !n.inTime {
-			cost--
-			continue
-		}
-		if best < 0 || cost < bestCost {
-			best, bestCost = at, cost
-		}
-		cost++
-	}
-	return best
+// A past is the part of a history that had been made by some time.
+type past struct {
+	graph
+	inTime  []int
+	late    []int // the commits that were not, although one in time descends from them
+	tips    []int
+	reached [][]bool // the ancestors of each tip
+	history *history
 }
 
-// ancestors marks a commit and everything before it.
-func (g commitGraph) ancestors(of int) []bool {
-	marks := make([]bool, len(g))
-	g.mark(marks, of)
-	return marks
-}
-
-func (g commitGraph) mark(marks []bool, from int) {
-	for stack := []int{from}; len(stack) > 0; {
-		at := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if !marks[at] {
-			marks[at] = true
-			stack = append(stack, g[at].parents...)
-		}
-	}
-}
-
-// newest drops from commits, which are in graph order, those that another descends from.
-func (g commitGraph) newest(commits []int) (tips []int) {
-	covered := make([]bool, len(g))
-	for _, at := range commits {
-		if !covered[at] {
-			tips = append(tips, at)
-			g.mark(covered, at)
-		}
-	}
-	return tips
-}
-
-// asOf starts from the tree of one commit in time, which is usually the
-// whole answer. Only files that parallel or misdated commits touched need their
-// versions compared.
+// asOf returns the files as of t. lastWrite, if set, settles the commits of that very second.
 func (h *history) asOf(ctx context.Context, t time.Time, lastWrite string) (map[string]string, error) {
-	g, err := h.graph(ctx, t, lastWrite)
+	g, err := h.graph(ctx)
 	if err != nil {
 		return nil, err
 	}
-	start := g.bestStart()
-	if start < 0 {
-		return nil, nil
-	}
-	blobs, err := h.blobs(g[start].hash)
-	if err != nil {
-		return nil, err
-	}
-	inTime, beforeStart := g.where(func(at int) bool { return g[at].inTime }), g.ancestors(start)
-	doubtful := g.where(func(at int) bool { return g[at].inTime != beforeStart[at] })
-	if len(doubtful) == 0 {
-		return blobs, nil
-	}
-	touched, err := h.versions(ctx, g, doubtful, nil)
-	if err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(touched, func(path string, _ map[int]string) bool { return !h.owns(path) })
-	tips := g.newest(inTime)
-	since, baseHash := inTime, ""
-	if base := g.soundBase(start, doubtful); base >= 0 {
-		old := g.ancestors(base)
-		since, baseHash = slices.DeleteFunc(since, func(at int) bool { return old[at] }), g[base].hash
-	}
-	if len(touched) == 0 {
-		return blobs, nil
-	}
-	versions, err := h.versions(ctx, g, since, sortedKeys(touched))
-	if err != nil {
-		return nil, err
-	}
-	for path := range touched {
-		if len(versions[path]) == 0 {
-			blobs[path], err = h.blobAt(baseHash, path)
+	p, now := past{graph: g, history: h}, time.Now().Unix()
+	for at, c := range g.commits {
+		// A commit that is here has been made by now, whatever its date.
+		order := cmp.Compare(min(c.Time.Unix(), now), t.Unix())
+		if order < 0 || order == 0 && (lastWrite == "" || c.Write <= lastWrite) {
+			p.inTime = append(p.inTime, at)
 		} else {
-			blobs[path], err = h.newestVersion(g, tips, path, versions[path])
-		}
-		if err != nil {
-			return nil, err
+			p.late = append(p.late, at)
 		}
 	}
-	return blobs, nil
+	var reached []bool
+	reached, p.tips = g.ancestors(p.inTime...)
+	p.late = slices.DeleteFunc(p.late, func(at int) bool { return !reached[at] })
+	for _, tip := range p.tips {
+		before, _ := g.ancestors(tip)
+		p.reached = append(p.reached, before)
+	}
+	return p.files(ctx)
 }
 
-// soundBase returns a commit whose tree can be trusted and that start and every
-// doubtful commit descends from, or -1.
-func (g commitGraph) soundBase(start int, doubtful []int) int {
-	// Walking back, a commit at which only one line of history is open is an
-	// ancestor of everything walked so far.
-	open := map[int]bool{start: true}
-	for _, at := range doubtful {
-		open[at] = true
+// files starts from the tree of the base, and compares the versions that were made after it.
+func (p past) files(ctx context.Context) (map[string]string, error) {
+	base, baseHash := p.base(), ""
+	if base < len(p.commits) {
+		baseHash = p.commits[base].Hash
 	}
-	for at := range g {
-		if !open[at] {
-			continue
-		}
-		if len(open) == 1 && at >= start && at > doubtful[len(doubtful)-1] {
-			return at
-		}
-		delete(open, at)
-		for _, parent := range g[at].parents {
-			open[parent] = true
+	files, err := p.history.blobs(baseHash)
+	if err != nil {
+		return nil, err
+	}
+	var since []Commit
+	for _, at := range p.inTime {
+		if at < base {
+			since = append(since, p.commits[at])
 		}
 	}
-	return -1
-}
-
-// maxPathspecs is where matching paths costs git more than it saves.
-const maxPathspecs = 100
-
-// versions maps each path to what the given commits made of it.
-func (h *history) versions(ctx context.Context, g commitGraph, commits []int, paths []string) (map[string]map[int]string, error) {
-	if len(paths) == 1 && len(commits) > commitsPerProcess && !h.hasPathFilters() {
-		var err error
-		commits, err = h.touching(ctx, g, commits, paths[0])
-		if err != nil {
-			return nil, err
-		}
+	if since, err = p.history.withChanges(ctx, since); err != nil {
+		return nil, err
 	}
-	if len(paths) > maxPathspecs {
-		paths = nil
-	}
-	versions, position := map[string]map[int]string{}, map[string]int{}
-	for _, at := range commits {
-		position[g[at].hash] = at
-	}
-	log, err := h.logOf(ctx, g, commits, nil, paths)
-	for _, commit := range log {
+	versions := map[string]map[int]string{} // by path and commit
+	for i, commit := range since {
 		for _, c := range commit.Changes {
 			if versions[c.Path] == nil {
 				versions[c.Path] = map[int]string{}
 			}
-			versions[c.Path][position[commit.Hash]] = c.New
+			versions[c.Path][p.inTime[i]] = c.New
 		}
 	}
-	return versions, err
+	for path := range versions {
+		if files[path], err = p.newest(path, versions[path]); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
-// newestVersion picks by ancestry. Between parallel versions a merge made in
+// base returns the newest commit whose tree is a right answer for its own time: no ancestor of
+// it is late, and every commit in time is its ancestor or its descendant. With one line of
+// history and right clocks that is the last commit in time. If there is none, it is past the end.
+func (p past) base() int {
+	open := map[int]bool{} // the next commit of each line of history, walking back from the tips
+	for _, tip := range p.tips {
+		open[tip] = true
+	}
+	for at := range p.commits {
+		if !open[at] {
+			continue
+		}
+		if len(open) == 1 && (len(p.late) == 0 || at > p.late[len(p.late)-1]) {
+			return at
+		}
+		if len(p.parents[at]) == 0 {
+			break
+		}
+		delete(open, at)
+		for _, parent := range p.parents[at] {
+			open[parent] = true
+		}
+	}
+	return len(p.commits)
+}
+
+// newest picks a file's version by ancestry. Between parallel versions a merge made in
 // time decides, and failing that the later date.
-func (h *history) newestVersion(g commitGraph, tips []int, path string, versions map[int]string) (string, error) {
-	commits := make([]int, 0, len(versions))
-	for at := range versions {
-		commits = append(commits, at)
-	}
-	slices.Sort(commits)
-	rivals := commits
-	if len(commits) > 1 {
-		rivals = g.newest(commits)
-	}
-	if len(rivals) > 1 {
-		for _, tip := range tips {
-			before := g.ancestors(tip)
-			if slices.ContainsFunc(rivals, func(at int) bool { return !before[at] }) {
-				continue
-			}
-			merged, err := h.blobAt(g[tip].hash, path)
-			if err != nil || slices.ContainsFunc(rivals, func(at int) bool { return versions[at] == merged }) {
-				return merged, err
-			}
+func (p past) newest(path string, versions map[int]string) (string, error) {
+	_, rivals := p.ancestors(slices.Sorted(maps.Keys(versions))...)
+	for i, tip := range p.tips {
+		before := p.reached[i]
+		if slices.ContainsFunc(rivals, func(at int) bool { return !before[at] }) {
+			continue
+		}
+		// The tip's own version may be from a late commit.
+		merged, err := p.history.blobAt(p.commits[tip].Hash, path)
+		if err != nil || !slices.ContainsFunc(p.late, func(at int) bool { return before[at] }) ||
+			slices.ContainsFunc(rivals, func(at int) bool { return versions[at] == merged }) {
+			return merged, err
 		}
 	}
 	return versions[slices.MaxFunc(rivals, func(a, b int) int {
-		return cmp.Or(cmp.Compare(g[a].date, g[b].date), cmp.Compare(g[a].hash, g[b].hash))
+		return cmp.Or(p.commits[a].Time.Compare(p.commits[b].Time), cmp.Compare(p.commits[a].Hash, p.commits[b].Hash))
 	})], nil
 }

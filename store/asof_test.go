@@ -174,12 +174,12 @@ func TestAsOfAndLogAgreeWithTheirDefinitions(t *testing.T) {
 	})
 }
 
-// A long history takes other paths: several processes, and then path filters.
+// A long history gives the same answers before and after git has its path filters.
 func TestLongHistory(t *testing.T) {
 	t.Parallel()
 	s := create(t, "sha1")
 	var im importer
-	const last = commitsPerProcess + 100
+	const last = 2100
 	for at := 1; at <= last; at++ {
 		id, date := "often", int64(modelStart+at)
 		if at == 3 || at%1000 == 5 {
@@ -192,10 +192,7 @@ func TestLongHistory(t *testing.T) {
 	}
 	runGit(t, s.dir, im.String(), "fast-import", "--quiet")
 	runGit(t, s.dir, "", "reset", "-q", "--hard", "imported")
-	for _, filters := range []bool{false, true} {
-		if s.shared.hasPathFilters() != filters {
-			t.Fatalf("want path filters = %v", filters)
-		}
+	for range 2 {
 		log, err := s.Log(t.Context(), LogFilter{Path: LessonPath("with space"), Limit: 3})
 		if err != nil || len(log) != 3 || log[0].Subject != "Edit 2005" || log[2].Subject != "Edit 5" {
 			t.Errorf("the log is %v, %v", log, err)
@@ -204,9 +201,7 @@ func TestLongHistory(t *testing.T) {
 		if err != nil || !slices.Contains(files, File{Path: LessonPath("with space"), Blob: s.Hash([]byte("text 1005"))}) {
 			t.Errorf("the files are %v, %v", files, err)
 		}
-		if s.NeedsMaintenance() {
-			check(t, s.Maintain(t.Context()))
-		}
+		check(t, s.Maintain(t.Context()))
 	}
 	check(t, s.Purge(t.Context(), LessonPath("with space"), nil))
 	if count := runGit(t, s.dir, "", "rev-list", "--count", "--min-parents=1", "HEAD"); count != fmt.Sprint(last-4) {

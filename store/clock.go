@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,61 +15,52 @@ const day = 24 * time.Hour
 // a commit has yet to come, or it was pushed with a date over a day before that of an ancestor.
 type Misdates struct {
 	store   *Store
-	head    Revision
 	commits []Commit
 	latest  map[string]time.Time // by hash, the time by which each had certainly been made
 }
 
 // Misdates reads the dates of both histories.
 func (s *Store) Misdates(ctx context.Context) (Misdates, error) {
-	head, err := s.Head()
-	found := Misdates{store: s, head: head, latest: map[string]time.Time{}}
-	if err != nil {
-		return found, err
-	}
+	found := Misdates{store: s, latest: map[string]time.Time{}}
 	for _, h := range s.histories() {
-		g, err := h.graph(ctx, time.Time{}, "")
+		g, err := h.graph(ctx)
 		if err != nil {
 			return found, err
 		}
-		latest := g.misdated(h.pushedTip(), time.Now().Unix())
-		commits, err := h.logOf(ctx, g, g.where(func(at int) bool { return latest[g[at].hash] != 0 }), nil, nil)
-		if err != nil {
+		maps.Copy(found.latest, g.misdated(h.pushedTip(), time.Now()))
+		wrong := slices.DeleteFunc(g.commits, func(c Commit) bool { return found.latest[c.Hash].IsZero() })
+		if wrong, err = h.withChanges(ctx, wrong); err != nil {
 			return found, err
 		}
-		for _, c := range commits {
-			found.latest[c.Hash] = time.Unix(latest[c.Hash], 0)
-			found.commits = append(found.commits, c)
-		}
+		found.commits = append(found.commits, wrong...)
 	}
 	return found, nil
 }
 
 // misdated returns, for each such commit, the date of its first well-dated descendant, or else now.
-func (g commitGraph) misdated(pushedTip string, now int64) map[string]int64 {
+func (g graph) misdated(pushedTip string, now time.Time) map[string]time.Time {
 	// An unpushed commit is this machine's own, and an early date there was asked for.
-	pushed := make([]bool, len(g))
-	if at := slices.IndexFunc(g, func(n node) bool { return n.hash == pushedTip }); at >= 0 {
-		g.mark(pushed, at)
+	pushed := make([]bool, len(g.commits))
+	if at := slices.IndexFunc(g.commits, func(c Commit) bool { return c.Hash == pushedTip }); at >= 0 {
+		pushed, _ = g.ancestors(at)
 	}
-	earliest, wrong := make([]int64, len(g)), make([]bool, len(g))
-	for at, n := range slices.Backward(g) {
-		for _, parent := range n.parents {
+	earliest, wrong := make([]int64, len(g.commits)), make([]bool, len(g.commits))
+	for at, c := range slices.Backward(g.commits) {
+		for _, parent := range g.parents[at] {
 			earliest[at] = max(earliest[at], earliest[parent])
 		}
-		wrong[at] = n.date > now || pushed[at] && n.date < earliest[at]-int64(day/time.Second)
-		if !wrong[at] {
-			earliest[at] = max(earliest[at], n.date)
+		if wrong[at] = c.Time.After(now) || pushed[at] && c.Time.Add(day).Unix() < earliest[at]; !wrong[at] {
+			earliest[at] = max(earliest[at], c.Time.Unix())
 		}
 	}
-	latest, found := slices.Repeat([]int64{now}, len(g)), map[string]int64{}
-	for at, n := range g {
+	latest, found := slices.Repeat([]int64{now.Unix()}, len(g.commits)), map[string]time.Time{}
+	for at, c := range g.commits {
 		if wrong[at] {
-			found[n.hash] = latest[at]
+			found[c.Hash] = time.Unix(latest[at], 0)
 		} else {
-			latest[at] = max(n.date, earliest[at])
+			latest[at] = earliest[at]
 		}
-		for _, parent := range n.parents {
+		for _, parent := range g.parents[at] {
 			latest[parent] = min(latest[parent], latest[at])
 		}
 	}
@@ -94,7 +86,9 @@ func (m Misdates) Correct(l *lesson.Lesson, key func(*lesson.Lesson) time.Time) 
 			continue
 		}
 		for _, c := range wrong.Changes {
-			if c.Path != LessonPath(l.ID) && m.exists(c.Path) {
+			// A file that is gone may be this lesson, renamed since.
+			isOwn := c.Path == LessonPath(l.ID)
+			if !isOwn && m.store.exists(c.Path) {
 				continue
 			}
 			versions, err := m.store.Blobs(c.Old, c.New)
@@ -102,16 +96,10 @@ func (m Misdates) Correct(l *lesson.Lesson, key func(*lesson.Lesson) time.Time) 
 				continue
 			}
 			before, after := parseOrEmpty(versions[0]), parseOrEmpty(versions[1])
-			sameLesson := c.Path == LessonPath(l.ID) || after.Fingerprint() == text // under a former name
-			if sameLesson && key(after).Equal(date) && !key(before).Equal(date) {
+			if (isOwn || after.Fingerprint() == text) && key(after).Equal(date) && !key(before).Equal(date) {
 				return m.TimeOf(wrong).UTC().Truncate(day)
 			}
 		}
 	}
 	return date
-}
-
-func (m Misdates) exists(path string) bool {
-	file, _ := m.store.Lookup(m.head, path)
-	return file.Blob != ""
 }

@@ -1,14 +1,8 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
@@ -18,7 +12,7 @@ import (
 // own repository overrides it. An unset key gives "".
 func (s *Store) Config(ctx context.Context, key string) (string, error) {
 	settings, err := s.settings(ctx)
-	return lastValue(settings, key), err
+	return settings.Get(key), err
 }
 
 // SetConfig sets a key in the store's own repository; "" unsets it.
@@ -34,7 +28,7 @@ func (s *Store) SetConfig(ctx context.Context, key, value string) error {
 	return s.shared.configure(ctx, git.Setting{Key: key, Value: value})
 }
 
-func (s *Store) settings(ctx context.Context) ([]git.Setting, error) {
+func (s *Store) settings(ctx context.Context) (git.Config, error) {
 	s.configMu.Lock()
 	defer s.configMu.Unlock()
 	if s.config != nil {
@@ -57,62 +51,22 @@ func (s *Store) settings(ctx context.Context) ([]git.Setting, error) {
 	return s.config, nil
 }
 
-func lastValue(settings []git.Setting, key string) string {
-	for _, setting := range slices.Backward(settings) {
-		if strings.EqualFold(setting.Key, key) {
-			return setting.Value
-		}
-	}
-	return ""
-}
-
 // ownSettings reads the repository's config file without starting a process.
-func (h *history) ownSettings() ([]git.Setting, error) {
-	file := filepath.Join(h.gitDir, "config")
-	data, err := fsutil.ReadTracked(file)
-	if err != nil {
-		return nil, err
-	}
-	config := gitconfig.New()
-	if err := gitconfig.NewDecoder(bytes.NewReader(data)).Decode(config); err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	var settings []git.Setting
-	add := func(prefix string, options gitconfig.Options) {
-		for _, o := range options {
-			settings = append(settings, git.Setting{Key: prefix + "." + strings.ToLower(o.Key), Value: o.Value})
-		}
-	}
-	for _, section := range config.Sections {
-		add(strings.ToLower(section.Name), section.Options)
-		for _, sub := range section.Subsections {
-			add(strings.ToLower(section.Name)+"."+sub.Name, sub.Options)
-		}
-	}
-	return settings, nil
+func (h *history) ownSettings() (git.Config, error) {
+	return git.ReadConfig(filepath.Join(h.gitDir, "config"))
 }
 
 // configure brings keys to the wanted values, where "" means unset.
 func (h *history) configure(ctx context.Context, wanted ...git.Setting) error {
 	current, err := h.ownSettings()
-	if err != nil {
-		return err
-	}
 	for _, w := range wanted {
-		if lastValue(current, w.Key) == w.Value {
-			continue
-		}
-		args := []string{"config", "--local", "--replace-all", "--", w.Key, w.Value}
-		if w.Value == "" {
-			args = []string{"config", "--local", "--unset-all", "--", w.Key}
-		}
-		if _, err := h.git.Run(ctx, nil, args...); err != nil {
-			return err
+		switch {
+		case err != nil || current.Get(w.Key) == w.Value:
+		case w.Value == "":
+			err = h.run(ctx, "config", "--local", "--unset-all", "--", w.Key)
+		default:
+			err = h.run(ctx, "config", "--local", "--replace-all", "--", w.Key, w.Value)
 		}
 	}
-	return nil
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+	return err
 }

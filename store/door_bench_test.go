@@ -35,7 +35,7 @@ func BenchmarkUnpushedHistory(b *testing.B) {
 		})
 		measure("reduce", func(s *Store) error {
 			check(b, s.Update(b.Context(), "Remove", func(tx *Tx) error { return tx.Remove(LessonPath("lesson-0")) }))
-			_, err := s.reduce(b.Context(), headOf(b, s))
+			_, err := s.reduce(b.Context(), headOf(b, s), forPush)
 			return err
 		})
 		measure("purge", func(s *Store) error { return s.Purge(b.Context(), LessonPath("lesson-0"), nil) })

@@ -67,6 +67,11 @@ func TestUnpushedHistoryOfTheFirstRelease(t *testing.T) {
 	commit("Share idea")
 
 	syncAll(t, s)
+	if kept, err := s.KeptBack(t.Context()); err != nil || len(kept) != 1 || !kept[0].Passable {
+		t.Fatalf("%v, %v are kept back; want the shared lesson, until it is passed again", kept, err)
+	}
+	check(t, s.Update(t.Context(), "Share", func(tx *Tx) error { return tx.Pass(LessonPath("idea")) }))
+	syncAll(t, s)
 	if log := runGit(t, s.dir, "", "log", "-p", s.shared.pushedTip()); strings.Contains(log, "hush") || !strings.Contains(log, "lock file") {
 		t.Errorf("the remote has:\n%s", log)
 	}

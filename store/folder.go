@@ -3,16 +3,76 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 )
+
+// This file reads the store's folder, as opposed to what is committed.
+
+func (s *Store) onDisk(path string) string { return filepath.Join(s.dir, path) }
+
+func (s *Store) exists(path string) bool { return fsutil.Exists(s.onDisk(path)) }
+
+var errSymlink = errors.New("is a symbolic link, which a store never follows")
+
+// diskPath returns where a file lives, unless the way there leaves the store.
+func (s *Store) diskPath(name string) (string, error) {
+	if !safePath(name) || !filepath.IsLocal(filepath.FromSlash(name)) {
+		return "", fmt.Errorf("%q is not a path inside the store", name)
+	}
+	at := s.dir
+	for part := range strings.SplitSeq(name, "/") {
+		at = filepath.Join(at, part)
+		if info, err := os.Lstat(at); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return "", errSymlink
+		}
+	}
+	return at, nil
+}
+
+// ReadFile returns a file as it is in the folder, committed or not.
+func (s *Store) ReadFile(path string) ([]byte, error) { return s.readFile(path, lesson.MaxSize) }
+
+func (s *Store) readFile(path string, limit int64) ([]byte, error) {
+	file, err := s.diskPath(path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Lstat(file)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("is not a regular file")
+	}
+	if info.Size() > limit {
+		return nil, checkSize(info.Size())
+	}
+	return os.ReadFile(file)
+}
+
+// diskBlob returns the hash of a file in the folder, or "" if there is none. It reads past
+// the size limit, since such a file may have come from a remote and be unchanged.
+func (s *Store) diskBlob(path string) (string, error) {
+	data, err := s.readFile(path, maxObjectSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return s.Hash(data), nil
+}
 
 // A listed file is one in the folder that the store would commit.
 type listed struct {
@@ -22,7 +82,8 @@ type listed struct {
 	settled bool
 }
 
-const usualLine = 64 // bytes
+// usualLine is the length of a line, for reserving memory.
+const usualLine = 64
 
 func (s *Store) list() (files []listed, err error) {
 	started := time.Now()
@@ -101,7 +162,8 @@ func listEntry(folder *os.Root, dir, name string, started time.Time) (listed, er
 		line = append(strconv.AppendInt(line, info.ModTime().UnixNano(), 16), '.')
 		line = append(strconv.AppendInt(line, changeTime(info).UnixNano(), 16), ' ')
 		line = append(append(line, path...), '\n')
-		return listed{path, string(line), info.Mode().IsRegular() && !mayChangeUnseen(changeTime(info), started)}, nil
+		settled := info.Mode().IsRegular() && !mayChangeUnseen(changeTime(info), started)
+		return listed{path, string(line), settled}, nil
 	case strings.HasPrefix(name, fsutil.TempPrefix) && time.Since(info.ModTime()) > time.Minute:
 		_ = folder.Remove(name) // left by a killed writer
 	}

@@ -127,11 +127,15 @@ func committed(t failer, s *Store, id string) (text string, private bool) {
 	return string(versions[0]), file.Private
 }
 
-// expect requires a lesson's text, both in git and in the folder.
+// expect requires a lesson's text, both in git and in the folder. A private one without a header has the mark too.
 func expect(t failer, s *Store, id, want string) {
 	t.Helper()
 	onDisk, _ := os.ReadFile(fileOf(s, id))
-	if got, _ := committed(t, s, id); got != want || string(onDisk) != want {
+	got, private := committed(t, s, id)
+	if private && !strings.HasPrefix(want, "---") {
+		want = "---\nprivate: true\n---\n" + want
+	}
+	if got != want || string(onDisk) != want {
 		t.Fatalf("%s is committed as %q and on disk as %q, want %q", id, got, onDisk, want)
 	}
 }

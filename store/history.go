@@ -2,18 +2,20 @@ package store
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"hash"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
+	"time"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
 )
+
+// branchRef is the one branch of each history.
+const branchRef = "refs/heads/gitmem"
 
 // A history is one of the store's two repositories.
 type history struct {
@@ -21,9 +23,6 @@ type history struct {
 	private bool
 	git     git.Runner
 	objects *objectPool
-
-	// wantsFilters is set once a question has been slow for lack of path filters.
-	wantsFilters atomic.Bool
 
 	treesMu sync.Mutex
 	trees   map[string]tree
@@ -38,12 +37,18 @@ func newHistory(dir, gitDir string, private, unattended bool) *history {
 		{Key: "gc.reflogExpire", Value: "never"},
 		// The store's hooks are for plain git, and the user's are for code.
 		{Key: "core.hooksPath", Value: os.DevNull},
-		{Key: "log.showSignature", Value: "false"},
 	}}
 	if !private {
 		runner = runner.With("GIT_WORK_TREE=" + dir)
 	}
-	return &history{gitDir: gitDir, private: private, git: runner, objects: &objectPool{gitDir: gitDir, git: runner}}
+	objects := &objectPool{gitDir: gitDir, git: runner.Objects(context.Background())}
+	return &history{gitDir: gitDir, private: private, git: runner, objects: objects}
+}
+
+// run runs a git command whose output does not matter.
+func (h *history) run(ctx context.Context, args ...string) error {
+	_, err := h.git.Run(ctx, nil, args...)
+	return err
 }
 
 func (h *history) tip() string { return git.ReadRef(h.gitDir, branchRef) }
@@ -65,15 +70,6 @@ func (h *history) forget() {
 	h.trees = nil
 }
 
-// mergeBase returns "" for commits that share no history.
-func (h *history) mergeBase(ctx context.Context, a, b string) (string, error) {
-	base, err := h.git.Text(ctx, "merge-base", a, b)
-	if git.Exited(err, 1) {
-		return "", nil
-	}
-	return base, err
-}
-
 // root returns the first commit that tip descends from.
 func (h *history) root(ctx context.Context, tip string) (string, error) {
 	roots, err := h.git.Text(ctx, "rev-list", "--max-parents=0", "--first-parent", tip)
@@ -81,36 +77,43 @@ func (h *history) root(ctx context.Context, tip string) (string, error) {
 	return root, err
 }
 
-// resolve returns the full name of an object of the given kind, or "".
-func (h *history) resolve(ctx context.Context, name, kind string) string {
-	full, _ := h.git.Text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", name+"^{"+kind+"}")
-	return full
-}
+// zeroLike returns the hash that stands for no object, in the repository that has this one.
+func zeroLike(hash string) string { return strings.Repeat("0", len(hash)) }
 
-// An objectFormat is a repository's hash function, told by the length of its names.
-type objectFormat int
+func (h *history) reflogFile() string { return filepath.Join(h.gitDir, "logs", branchRef) }
 
-const (
-	sha1Format   objectFormat = sha1.Size
-	sha256Format objectFormat = sha256.Size
-)
-
-func formatOf(objectName string) objectFormat { return objectFormat(len(objectName) / 2) }
-
-func (f objectFormat) newHash() hash.Hash {
-	if f == sha256Format {
-		return sha256.New()
+// recoverTip puts a lost or damaged branch back where its reflog last saw it,
+// so that a lost ref does not become an empty memory.
+func (h *history) recoverTip(ctx context.Context) error {
+	if h.tip() != "" {
+		return nil
 	}
-	return sha1.New()
+	for _, entry := range slices.Backward(git.ReadReflog(h.gitDir, branchRef)) {
+		if h.has(entry.New) {
+			return h.setTip(ctx, entry.New)
+		}
+	}
+	return nil
 }
 
-func (f objectFormat) name(kind string, data []byte) string {
-	sum := f.newHash()
-	fmt.Fprintf(sum, "%s %d\x00", kind, len(data))
-	sum.Write(data)
-	return hex.EncodeToString(sum.Sum(nil))
+// setTip makes the branch, where there is none that can be read.
+func (h *history) setTip(ctx context.Context, commit string) error {
+	if !h.private {
+		if err := h.run(ctx, "read-tree", commit); err != nil {
+			return err
+		}
+	}
+	// git refuses to update a ref that it cannot read.
+	if err := fsutil.Remove(filepath.Join(h.gitDir, branchRef)); err != nil {
+		return err
+	}
+	return h.run(ctx, "update-ref", branchRef, commit)
 }
 
-func (f objectFormat) blob(data []byte) string { return f.name("blob", data) }
-
-func (f objectFormat) zero() string { return strings.Repeat("00", int(f)) }
+// restartReflog leaves one entry, for the tip. git's own expiry would drop that
+// entry after a rewrite, because it also names the commit before.
+func (h *history) restartReflog() error {
+	tip := h.tip()
+	entry := fmt.Appendf(nil, "%s %s gitmem <gitmem@localhost> %d +0000\tgitmem\n", zeroLike(tip), tip, time.Now().Unix())
+	return fsutil.ReplaceDurably(h.reflogFile(), entry, 0o644)
+}

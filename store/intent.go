@@ -2,20 +2,15 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
-// intentFile holds an intent as JSON. While it exists the checked-out files may
-// be behind the branches, and must not be mistaken for someone's edits.
-const intentFile = "intent"
-
-// An intent is a move from one revision to another.
+// An intent is a move from one revision to another. While it is recorded the checked-out
+// files may be behind the branches, and must not be mistaken for someone's edits.
 type intent struct {
 	From, To Revision
 	// Seen gives the content of files that differ from From with the writer's
@@ -36,17 +31,13 @@ func (s *Store) advance(ctx context.Context, from, to Revision, seen map[string]
 		}
 	}
 	move := intent{from, to, seen}
-	record, err := json.Marshal(move)
-	if err != nil {
+	if err := s.local.Save(local.Intent, move); err != nil {
 		return err
 	}
-	if err := fsutil.ReplaceDurably(s.Local(intentFile), record, 0o600); err != nil {
-		return err
-	}
-	err = s.fulfil(ctx, move)
+	err := s.fulfil(ctx, move)
 	if head, _ := s.Head(); err != nil && head == from && ctx.Err() == nil {
 		// The caller is told that the write failed, so the next writer must not complete it.
-		return errors.Join(err, fsutil.Remove(s.Local(intentFile)))
+		return errors.Join(err, s.local.Remove(local.Intent))
 	}
 	return err
 }
@@ -86,7 +77,7 @@ func (s *Store) moveBranches(ctx context.Context, move intent) error {
 		if h.tip() == to {
 			continue
 		}
-		if _, err := h.git.Run(ctx, nil, "update-ref", "-m", "gitmem", branchRef, to, from); err != nil && h.tip() != to {
+		if err := h.run(ctx, "update-ref", "-m", "gitmem", branchRef, to, from); err != nil && h.tip() != to {
 			// git does not say why it could not write a ref.
 			return fmt.Errorf("%w; check whether the disk is full", err)
 		}
@@ -97,7 +88,7 @@ func (s *Store) moveBranches(ctx context.Context, move intent) error {
 // follow brings everything outside the histories up to head.
 func (s *Store) follow(ctx context.Context, from, head Revision, seen map[string]string) error {
 	if from.Private != head.Private {
-		if err := errors.Join(s.notePrivate(from, head), s.writeExclude(head)); err != nil {
+		if err := s.writeExclude(head); err != nil {
 			return err
 		}
 	}
@@ -110,19 +101,20 @@ func (s *Store) follow(ctx context.Context, from, head Revision, seen map[string
 			return err
 		}
 	}
-	return fsutil.Remove(s.Local(intentFile))
+	return s.local.Remove(local.Intent)
 }
 
 // unsettled reports whether a write or a plain git merge was cut short.
 func (s *Store) unsettled() bool {
-	return fsutil.Exists(s.Local(intentFile)) || fsutil.Exists(filepath.Join(s.shared.gitDir, "MERGE_HEAD")) || s.parked()
+	return s.local.Has(local.Intent) || s.inPlainMerge() || s.parked()
 }
 
 // settle completes whatever was cut short, and returns the head. It goes
 // forward, never back, because the dead writer's git may still be running.
 func (s *Store) settle(ctx context.Context) (Revision, error) {
 	if git.HeadRef(s.shared.gitDir) != branchRef && !s.parked() {
-		return Revision{}, fmt.Errorf("%s is not on branch gitmem; finish what git is doing there, or run `git switch gitmem` in it", s.dir)
+		return Revision{}, fmt.Errorf(
+			"%s is not on branch gitmem; finish what git is doing there, or run `git switch gitmem` in it", s.dir)
 	}
 	for _, h := range s.histories() {
 		if err := h.recoverTip(ctx); err != nil {
@@ -141,35 +133,33 @@ func (s *Store) settle(ctx context.Context) (Revision, error) {
 		}
 	}
 	head, err := s.Head()
-	if err == nil && !fsutil.Exists(filepath.Join(s.dir, formatFile)) {
-		err = s.checkoutFiles(head, []string{formatFile})
+	if err == nil && !s.exists(formatFile) {
+		err = s.checkout(head, head, map[string]string{formatFile: ""})
 	}
 	return head, err
 }
 
+// resume completes a recorded intent.
 func (s *Store) resume(ctx context.Context) error {
-	record, err := fsutil.ReadUpTo(s.Local(intentFile), fsutil.MaxState)
-	if err != nil {
+	if !s.local.Has(local.Intent) {
 		return nil
 	}
-	var move intent
-	if json.Unmarshal(record, &move) != nil {
-		return fsutil.Remove(s.Local(intentFile))
-	}
+	move := local.Load[intent](s.local, local.Intent)
 	for _, h := range s.histories() {
 		// Give up an intent whose commits cannot be read, or it would stop every later write.
 		if !h.has(move.From.of(h)) || !h.has(move.To.of(h)) {
-			return fsutil.Remove(s.Local(intentFile))
+			return s.local.Remove(local.Intent)
 		}
 	}
 	// If the shared branch had moved and plain git has committed on top of it
 	// since, the private branch must still follow.
-	if tip := s.shared.tip(); move.From.Shared != move.To.Shared && tip != move.To.Shared && tip != move.From.Shared {
-		base, err := s.shared.mergeBase(ctx, tip, move.To.Shared)
+	from, to, tip := move.From.Shared, move.To.Shared, s.shared.tip()
+	if from != to && tip != to && tip != from {
+		base, err := s.shared.git.MergeBase(ctx, tip, to)
 		if err != nil {
 			return err
 		}
-		if base == move.To.Shared {
+		if base == to {
 			move.To.Shared = tip
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 )
 
@@ -14,13 +15,12 @@ import (
 // leaving a history. An id is made from a description, so it must leave too,
 // and a lesson that was closed only in its favour is open again.
 type links struct {
-	store *Store
-	h     *history
-	tip   string
-	names map[string]bool // the ways to spell the leaving lessons
-	heirs []string        // their own successors, which take their place
-	// unlinked maps a file to its last version that did not name them, or nil.
-	unlinked map[string][]byte
+	store    *Store
+	h        *history
+	tip      string
+	names    map[string]bool   // the ways to spell the leaving lessons
+	heirs    []string          // their own successors, which take their place
+	unlinked map[string][]byte // see lastUnlinked
 }
 
 func (s *Store) linksTo(h *history, head Revision, paths map[string]bool) *links {
@@ -42,27 +42,22 @@ func (s *Store) linksTo(h *history, head Revision, paths map[string]bool) *links
 	return l
 }
 
+// lastUnlinked returns the last version of a file that did not name the lessons, or nil.
 func (l *links) lastUnlinked(ctx context.Context, name string) ([]byte, error) {
 	if data, known := l.unlinked[name]; known {
 		return data, nil
 	}
-	versions, err := l.h.log(ctx, "--full-history", "--topo-order", l.tip, "--", name)
+	versions, err := l.h.log(ctx, git.LogQuery{
+		Revisions: []string{l.tip}, Options: []string{"--full-history", "--topo-order"}, Paths: []string{name},
+	})
 	l.unlinked[name] = nil
-	for _, version := range slices.DeleteFunc(versions, changesNothing) {
+	for _, version := range slices.DeleteFunc(versions, Commit.isBookkeeping) {
 		if data, err := l.store.Blob(version.Changes[0].New); err == nil && !l.in(data) {
 			l.unlinked[name] = data
 			break
 		}
 	}
 	return l.unlinked[name], err
-}
-
-// parseOrEmpty gives an empty lesson for a version that is missing or cannot be read.
-func parseOrEmpty(data []byte) *lesson.Lesson {
-	if parsed, err := lesson.Parse("file", data); err == nil {
-		return parsed
-	}
-	return &lesson.Lesson{}
 }
 
 func (l *links) named(ref string) bool { return l.names[strings.TrimSuffix(ref, ".md")] }
@@ -101,6 +96,7 @@ func (l *links) cut(ctx context.Context, name string, data []byte) ([]byte, erro
 	return data, err
 }
 
+// validityOf returns the changes that give a lesson the status and end that l has.
 func validityOf(l *lesson.Lesson) []lesson.Change {
 	status, invalidAt := lesson.Delete("status"), lesson.Delete("invalid_at")
 	if l.Status != "" && l.Status != lesson.Active {
@@ -114,8 +110,9 @@ func validityOf(l *lesson.Lesson) []lesson.Change {
 
 // warnIfOpened tells the user of a lesson that a cut has left without a successor.
 func (s *Store) warnIfOpened(name string, data, cut []byte) {
-	if id, isLesson := LessonID(name); isLesson && len(parseOrEmpty(data).SupersededBy) > 0 && len(parseOrEmpty(cut).SupersededBy) == 0 {
-		s.warn(fmt.Errorf("%s has lost its successor and is open again in its history; if it is not true, run `gitmem retire %[1]s`", id))
+	if isLesson(name) && len(parseOrEmpty(data).SupersededBy) > 0 && len(parseOrEmpty(cut).SupersededBy) == 0 {
+		s.warn(fmt.Errorf("%s has lost its successor and is open again in its history; "+
+			"if it is not true, run `gitmem retire %[1]s`", nameOf(name)))
 	}
 }
 
@@ -137,11 +134,11 @@ func (tx *Tx) moveLinks(ctx context.Context, files map[string]string, paths map[
 			return err
 		}
 		tx.store.warnIfOpened(name, e.data, cut)
-		tx.edits[name] = edit{data: cut}
-		if id, isLesson := LessonID(name); isLesson && slices.ContainsFunc(parseOrEmpty(e.data).SupersededBy, l.named) {
-			supersedes = append(supersedes, id)
-		} else if isLesson {
-			supersededBy = append(supersededBy, id)
+		tx.set(name, cut, false)
+		if isLesson(name) && slices.ContainsFunc(parseOrEmpty(e.data).SupersededBy, l.named) {
+			supersedes = append(supersedes, nameOf(name))
+		} else if isLesson(name) {
+			supersededBy = append(supersededBy, nameOf(name))
 		}
 	}
 	// With several lessons leaving at once, each has only its own keys to go by.
@@ -151,11 +148,12 @@ func (tx *Tx) moveLinks(ctx context.Context, files map[string]string, paths map[
 	}
 	data := tx.edits[leaving[0]].data
 	own := parseOrEmpty(data)
-	changes := slices.Concat(lesson.Extend("supersedes", own.Supersedes, supersedes...), lesson.Extend("superseded_by", own.SupersededBy, supersededBy...))
+	changes := slices.Concat(lesson.Extend("supersedes", own.Supersedes, supersedes...),
+		lesson.Extend("superseded_by", own.SupersededBy, supersededBy...))
 	if len(changes) == 0 {
 		return nil
 	}
 	data, err := lesson.Update(data, changes...)
-	tx.edits[leaving[0]] = edit{data, true}
+	tx.set(leaving[0], data, true)
 	return err
 }

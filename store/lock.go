@@ -5,25 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
 const (
-	// syncLock is held across the network, and is taken before the write lock.
-	syncLock = "sync.lock"
-
-	lockPoll        = 5 * time.Millisecond
-	longestLockPoll = 250 * time.Millisecond
-	lockWait        = 2 * time.Minute
+	// lockWait is how long a writer waits for its turn: the time that a sync may take.
+	lockWait = 2 * time.Minute
+	// readerWait is how long a reader does: enough for one ordinary write to finish.
+	readerWait = 150 * time.Millisecond
 	// staleLockAge is far longer than git holds the lock on a ref or the index.
 	staleLockAge = 2 * time.Second
 )
@@ -31,88 +27,97 @@ const (
 // ErrBusy means that another writer is at work; see [WithoutWaiting].
 var ErrBusy = errors.New("another process is writing to the store")
 
-type impatience struct{}
-
-// glance is long enough for one ordinary write to finish.
-const glance = 150 * time.Millisecond
+type noWaitKey struct{}
 
 // WithoutWaiting returns a context in which a write gives [ErrBusy] instead of
 // waiting for its turn. It is for a reader, which can do with what is committed.
 func WithoutWaiting(ctx context.Context) context.Context {
-	return context.WithValue(ctx, impatience{}, true)
+	return context.WithValue(ctx, noWaitKey{}, true)
 }
 
-// lock makes this process the only writer. The system releases the lock if
-// the process dies.
-func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
-	waiting := ctx
-	if ctx.Value(impatience{}) != nil {
-		var cancel context.CancelFunc
-		waiting, cancel = context.WithTimeout(ctx, glance)
-		defer cancel()
+// Busy reports whether another process is writing, and still is when ctx ends.
+func (s *Store) Busy(ctx context.Context) bool {
+	unlock, err := s.waitFor(ctx, local.StoreLock, lockWait)
+	if err == nil {
+		unlock()
 	}
-	unlock, err = s.flock(waiting, "write.lock")
-	if waiting != ctx && (err != nil && waiting.Err() != nil || err == nil && s.commitIsOpen()) {
-		if err == nil {
-			unlock()
-		}
+	return errors.Is(err, context.DeadlineExceeded)
+}
+
+func (s *Store) waitFor(ctx context.Context, l local.Lock, limit time.Duration) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return s.local.Lock(ctx, l)
+}
+
+// lock makes this process the only writer.
+func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
+	isReader, limit := ctx.Value(noWaitKey{}) != nil, lockWait
+	if isReader {
+		limit = readerWait
+	}
+	unlock, err = s.waitFor(ctx, local.StoreLock, limit)
+	switch {
+	case isReader && errors.Is(err, context.DeadlineExceeded):
 		return nil, ErrBusy
+	case err != nil:
+		return nil, err
+	case isReader && s.commitIsOpen():
+		err = ErrBusy
+	default:
+		err = s.clearStaleLocks(ctx)
 	}
 	if err != nil {
-		return nil, err
-	}
-	if err := s.clearStaleLocks(ctx); err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
 }
 
-func (s *Store) flock(ctx context.Context, name string) (unlock func(), err error) {
-	if err := os.MkdirAll(s.Local(), 0o700); err != nil {
-		return nil, err
+// locked runs work as the only writer, on a store whose branches and files agree.
+func (s *Store) locked(ctx context.Context, work func(head Revision) error) error {
+	unlock, err := s.lock(ctx)
+	if err != nil {
+		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	if err := ctx.Err(); err != nil {
-		return nil, fmt.Errorf("wait for another gitmem to finish with %s: %w", s.dir, err)
+	defer unlock()
+	head, err := s.settle(ctx)
+	if err != nil {
+		return err
 	}
-	lock := flock.New(s.Local(name))
-	// The pause grows, or a crowd of waiters would starve the writer that they wait for.
-	for pause := lockPoll; ; pause = min(pause+pause/4, longestLockPoll) {
-		taken, err := lock.TryLock()
-		if taken {
-			return func() { _ = lock.Unlock() }, nil
-		}
-		if err == nil {
-			select {
-			case <-time.After(pause/2 + rand.N(pause)):
-			case <-ctx.Done():
-				err = ctx.Err()
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("wait for another gitmem to finish with %s: %w", s.dir, err)
-		}
-	}
+	return work(head)
+}
+
+// lockSync keeps out syncs and rewrites, since a push in flight may be carrying the commits
+// that a rewrite replaces. It is held across the network, and taken before the write lock.
+func (s *Store) lockSync(ctx context.Context) (unlock func(), err error) {
+	return s.waitFor(ctx, local.SyncLock, lockWait)
 }
 
 // clearStaleLocks removes the lock files that a killed git leaves behind.
 func (s *Store) clearStaleLocks(ctx context.Context) error {
 	for _, h := range s.histories() {
-		for _, name := range []string{"index", "HEAD", "config", "packed-refs", branchRef, "logs/HEAD", "logs/" + branchRef} {
-			if name == "index" && s.commitIsOpen() {
-				continue
-			}
-			if err := clearStaleLock(ctx, filepath.Join(h.gitDir, name)); err != nil {
-				return err
-			}
+		files := []string{"HEAD", "config", "packed-refs", branchRef, "logs/HEAD", "logs/" + branchRef}
+		if !s.commitIsOpen() {
+			files = append(files, "index")
+		}
+		if err := h.clearStaleLocks(ctx, files...); err != nil {
+			return err
 		}
 		// git writes packed-refs.new only while it holds packed-refs.lock, and fails
 		// if a killed git has left one behind.
 		packed := filepath.Join(h.gitDir, "packed-refs")
 		if fsutil.Exists(packed+".new") && !fsutil.Exists(packed+".lock") {
 			_ = os.Remove(packed + ".new")
+		}
+	}
+	return nil
+}
+
+func (h *history) clearStaleLocks(ctx context.Context, files ...string) error {
+	for _, file := range files {
+		if err := clearStaleLock(ctx, filepath.Join(h.gitDir, file)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -140,7 +145,7 @@ func (r Remote) clearStaleLocks(ctx context.Context) error {
 // removes its lock.
 func clearStaleLock(ctx context.Context, file string) error {
 	var start, written time.Time
-	for ; ; time.Sleep(lockPoll) {
+	for ; ; time.Sleep(5 * time.Millisecond) {
 		info, err := os.Lstat(file + ".lock")
 		if err != nil {
 			return nil
@@ -156,27 +161,4 @@ func clearStaleLock(ctx context.Context, file string) error {
 			return fmt.Errorf("wait for %s.lock: %w", file, ctx.Err())
 		}
 	}
-}
-
-// locked runs work as the only writer, on a store whose branches and files agree.
-func (s *Store) locked(ctx context.Context, work func(head Revision) error) error {
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	head, err := s.settle(ctx)
-	if err != nil {
-		return err
-	}
-	return work(head)
-}
-
-// Busy reports whether another process is writing, and still is when ctx ends.
-func (s *Store) Busy(ctx context.Context) bool {
-	unlock, err := s.flock(ctx, "write.lock")
-	if err == nil {
-		unlock()
-	}
-	return errors.Is(err, context.DeadlineExceeded)
 }

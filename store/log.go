@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"gitmem/internal/git"
@@ -27,9 +26,9 @@ type Commit struct {
 	// Write is the same in both commits of a write that touched both histories.
 	Write   string
 	Private bool
-	// Draft marks a private commit that was made as a shared one, and moved when
-	// a push left its versions behind.
-	Draft bool
+	// WasShared marks a private commit that was made as a shared one, and moved when
+	// a push left its versions behind. Their text was never private.
+	WasShared bool
 	// Changes of a merge are the files that differ from every parent.
 	Changes []Change
 
@@ -44,6 +43,15 @@ func (c Commit) madeAt() time.Time {
 	return c.Time
 }
 
+func (c Commit) trailers() trailers {
+	return trailers{c.Session, c.Client, c.Write, c.Action, c.WasShared}
+}
+
+// isFirst reports whether c is the commit that a store starts with.
+func (c Commit) isFirst() bool {
+	return len(c.Parents) == 0 && len(c.Changes) == 1 && c.Changes[0].Path == formatFile
+}
+
 // A LogFilter narrows a log. Zero fields do not.
 type LogFilter struct {
 	Path string
@@ -54,21 +62,13 @@ type LogFilter struct {
 	Limit     int
 }
 
-// Log lists the commits of both histories, newest first.
+// Log lists the commits of both histories that change the memory, newest first.
 func (s *Store) Log(ctx context.Context, filter LogFilter) ([]Commit, error) {
-	// Leave out the first commit, which holds only FORMAT.
-	args := []string{"--min-parents=1"}
-	if filter.Session != "" {
-		args = append(args, "--fixed-strings", "--grep="+sessionTrailer+": "+oneLine(filter.Session))
-	}
-	if filter.Write != "" {
-		args = append(args, "--fixed-strings", "--all-match", "--grep="+changeTrailer+": "+oneLine(filter.Write))
-	}
-	shared, err := s.shared.changingCommits(ctx, filter, args)
+	shared, err := s.shared.filteredLog(ctx, filter)
 	if err != nil {
 		return nil, err
 	}
-	private, err := s.private.changingCommits(ctx, filter, args)
+	private, err := s.private.filteredLog(ctx, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -79,61 +79,49 @@ func (s *Store) Log(ctx context.Context, filter LogFilter) ([]Commit, error) {
 	return commits, nil
 }
 
-// changingCommits returns at least filter.Limit commits that change something, if
-// there are so many. git's own limit counts the merges that do not.
-func (h *history) changingCommits(ctx context.Context, filter LogFilter, args []string) ([]Commit, error) {
-	paths := []string{filter.Path}
-	if filter.Conflicts {
-		paths = append(paths, path.Dir(conflictPath(filter.Path, deletedSide)))
+// filteredLog returns at least filter.Limit commits, if there are so many.
+func (h *history) filteredLog(ctx context.Context, filter LogFilter) ([]Commit, error) {
+	// Without --full-history git hides the side of a merge that lost a conflict.
+	q := git.LogQuery{
+		Revisions: []string{branchRef},
+		Options:   []string{"--date-order", "--full-history", "--min-parents=1", "--fixed-strings", "--all-match"},
 	}
-	relevant := func(commits []Commit) []Commit {
+	if filter.Session != "" {
+		q.Options = append(q.Options, "--grep="+sessionTrailer+": "+oneLine(filter.Session))
+	}
+	if filter.Write != "" {
+		q.Options = append(q.Options, "--grep="+changeTrailer+": "+oneLine(filter.Write))
+	}
+	if filter.Path != "" {
+		q.Paths = []string{filter.Path}
+	}
+	if filter.Conflicts {
+		q.Paths = append(q.Paths, path.Dir(conflictPath(filter.Path, deletedSide)))
+	}
+	// git's own limit counts the commits that are left out here, so it may have to be raised.
+	for q.Limit = 2 * max(0, filter.Limit); ; q.Limit *= 8 {
+		commits, err := h.log(ctx, q)
+		exhausted := q.Limit == 0 || len(commits) < q.Limit
 		// The folder of a lesson's conflicts also holds those of the lessons below its name.
 		for i := 0; i < len(commits) && filter.Conflicts; i++ {
-			commits[i].Changes = slices.DeleteFunc(commits[i].Changes, func(c Change) bool { return !about(map[string]bool{filter.Path: true}, c.Path) })
+			isOthers := func(c Change) bool { return subjectOf(c.Path) != filter.Path }
+			commits[i].Changes = slices.DeleteFunc(commits[i].Changes, isOthers)
 		}
-		return slices.DeleteFunc(commits, changesNothing)
-	}
-	if safePath(filter.Path) && !h.hasPathFilters() {
-		g, err := h.graph(ctx, time.Time{}, "")
-		if err != nil {
-			return nil, err
-		}
-		var touching []int
-		for _, name := range paths {
-			more, err := h.touching(ctx, g, g.where(func(int) bool { return true }), name)
-			if err != nil {
-				return nil, err
-			}
-			touching = append(touching, more...)
-		}
-		slices.Sort(touching)
-		commits, err := h.logOf(ctx, g, slices.Compact(touching), args, paths)
-		return relevant(commits), err
-	}
-	limit := filter.Limit
-	// Without --full-history git hides the side of a merge that lost a conflict.
-	args = slices.Concat(args, []string{"--date-order", "--full-history", branchRef, "--"})
-	if filter.Path != "" {
-		args = append(args, paths...)
-	}
-	for count := 2*limit + 50; ; count *= 8 {
-		if limit <= 0 {
-			count = -1
-		}
-		commits, err := h.log(ctx, append([]string{"--max-count=" + strconv.Itoa(count)}, args...)...)
-		exhausted := len(commits) != count
-		commits = relevant(commits)
-		if err != nil || exhausted || len(commits) >= limit {
+		commits = slices.DeleteFunc(commits, Commit.isBookkeeping)
+		if err != nil || exhausted || len(commits) >= filter.Limit {
 			return commits, err
 		}
 	}
 }
 
-// changesNothing also holds for the commits that only prepare a side branch for
-// the drafts that are replayed there.
-func changesNothing(c Commit) bool { return onlyHostFiles(c) || c.Draft && c.Action == ActionTidy }
+// isBookkeeping reports whether a commit changes nothing in the memory: a plain merge, a
+// commit of files for hosts, or one that prepares a side branch; see [batch.keepDropped].
+func (c Commit) isBookkeeping() bool {
+	changesMemory := slices.ContainsFunc(c.Changes, func(change Change) bool { return !isHostFile(change.Path) })
+	return !changesMemory || c.WasShared && c.Action == ActionTidy
+}
 
-// interleave keeps each history's own order, which ancestry decides.
+// interleave merges two logs by date. It keeps each history's own order, which ancestry decides.
 func interleave(a, b []Commit) []Commit {
 	all := make([]Commit, 0, len(a)+len(b))
 	aTimes, bTimes := orderlyTimes(a), orderlyTimes(b)
@@ -162,23 +150,23 @@ func orderlyTimes(commits []Commit) []time.Time {
 	return times
 }
 
-// Commit returns the commit that a revision such as a short hash or HEAD~2
-// names, looking in the shared history first.
+// Commit returns the commit that a revision such as a short hash or HEAD~2 names, looking
+// in the shared history first. A lesson's rev stands for the commit that recorded it.
 func (s *Store) Commit(ctx context.Context, revision string) (Commit, error) {
-	for _, h := range s.histories() {
-		if hash := h.resolve(ctx, revision, "commit"); hash != "" {
-			commits, err := h.log(ctx, "--max-count=1", hash, "--")
-			if err != nil || len(commits) > 0 {
-				return slices.Concat(commits, []Commit{{}})[0], err
+	for _, kind := range []string{"commit", "blob"} {
+		for _, h := range s.histories() {
+			hash := h.git.Resolve(ctx, revision, kind)
+			if hash == "" {
+				continue
 			}
-		}
-	}
-	// A lesson's rev is a blob; it stands for the commit that recorded it.
-	for _, h := range s.histories() {
-		if blob := h.resolve(ctx, revision, "blob"); blob != "" {
-			commits, err := h.log(ctx, "--reverse", "--find-object="+blob, branchRef, "--")
-			if err != nil || len(commits) > 0 {
-				return slices.Concat(commits, []Commit{{}})[0], err
+			q := git.LogQuery{Revisions: []string{hash}, Limit: 1}
+			if kind == "blob" {
+				q = git.LogQuery{Revisions: []string{branchRef}, Options: []string{"--reverse", "--find-object=" + hash}}
+			}
+			if commits, err := h.log(ctx, q); err != nil {
+				return Commit{}, err
+			} else if len(commits) > 0 {
+				return commits[0], nil
 			}
 		}
 	}
@@ -193,29 +181,65 @@ func (s *Store) VersionAt(c Commit, path string) (string, error) {
 // ResolveBlob returns the full hash of a file version given by a short one.
 func (s *Store) ResolveBlob(ctx context.Context, short string) (string, error) {
 	for _, h := range s.histories() {
-		if blob := h.resolve(ctx, short, "blob"); blob != "" {
+		if blob := h.git.Resolve(ctx, short, "blob"); blob != "" {
 			return blob, nil
 		}
 	}
 	return "", fmt.Errorf("%q is not a version of a lesson; `gitmem show ID --json` gives the rev", short)
 }
 
-// The fields of a commit, each ended by a NUL, which none of them can hold.
-const (
-	logFormat = "--format=%x00commit%x00%H%x00%P%x00%aI%x00%an%x00%ae%x00%B"
-	logFields = 6
-)
+// log lists commits with their changes.
+func (h *history) log(ctx context.Context, q git.LogQuery) ([]Commit, error) {
+	q.Changes, q.Options = true, append([]string{"-c"}, q.Options...)
+	return h.readLog(ctx, q)
+}
 
-func (h *history) log(ctx context.Context, args ...string) ([]Commit, error) {
-	return h.logWithInput(ctx, nil, args...)
+func (h *history) readLog(ctx context.Context, q git.LogQuery) ([]Commit, error) {
+	entries, err := h.git.Log(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	commits := make([]Commit, len(entries))
+	for i, entry := range entries {
+		commits[i] = commitOf(entry, h.private)
+	}
+	return commits, nil
+}
+
+func commitOf(entry git.Commit, private bool) Commit {
+	c := Commit{
+		Hash: entry.Hash, Parents: entry.Parents, Time: entry.AuthorTime, Author: entry.Author, Email: entry.Email,
+		Subject: entry.Subject(), Private: private, Changes: changesOf(entry.Changes, private), message: entry.Message,
+		Session:   entry.Trailer(sessionTrailer),
+		Client:    entry.Trailer(clientTrailer),
+		Write:     entry.Trailer(changeTrailer),
+		Action:    Action(entry.Trailer(actionTrailer)),
+		WasShared: entry.Trailer(wasSharedTrailer) != "",
+	}
+	if c.Session == noSession {
+		c.Session = ""
+	}
+	if c.Action == "" && c.Write != "" {
+		c.Action = actionOfSubject(c.Subject)
+	}
+	return c
+}
+
+func changesOf(raw []git.Change, private bool) (changes []Change) {
+	for _, c := range raw {
+		changes = append(changes, Change{c.Path, c.Old, c.New, private})
+	}
+	return changes
 }
 
 // logSince lists the commits that tip has and known lacks, children first. known may be "".
 func (h *history) logSince(ctx context.Context, tip, known string) ([]Commit, error) {
+	q := git.LogQuery{Revisions: []string{tip}, Options: []string{"--topo-order"}}
 	if known == "" {
-		return h.log(ctx, "--topo-order", tip, "--")
+		return h.log(ctx, q)
 	}
-	commits, err := h.log(ctx, "--topo-order", tip, "^"+known, "--")
+	q.Revisions = append(q.Revisions, "^"+known)
+	commits, err := h.log(ctx, q)
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
@@ -224,83 +248,16 @@ func (h *history) logSince(ctx context.Context, tip, known string) ([]Commit, er
 		return commits, nil
 	}
 	// git ends its walk by dates. After a few commits from a slow clock it lists some that known has.
-	ancestors, err := h.git.Text(ctx, "rev-list", known, "--")
-	has := map[string]bool{}
-	for hash := range strings.FieldsSeq(ancestors) {
-		has[hash] = true
-	}
-	return slices.DeleteFunc(commits, func(c Commit) bool { return has[c.Hash] }), err
+	ancestors, err := h.git.RevList(ctx, known)
+	slices.Sort(ancestors)
+	return slices.DeleteFunc(commits, func(c Commit) bool { return inSorted(ancestors, c.Hash) }), err
 }
 
-func (h *history) logWithInput(ctx context.Context, stdin []byte, args ...string) ([]Commit, error) {
-	out, err := h.git.Run(ctx, stdin, append([]string{"log", "-z", "--raw", "-c", "--root", "--no-abbrev", "--no-renames",
-		"--no-color", "--no-follow", "--no-notes", "--encoding=UTF-8", logFormat}, args...)...)
-	if err != nil {
-		return nil, err
+// withChanges reads the changes of some commits, in the same order.
+func (h *history) withChanges(ctx context.Context, commits []Commit) ([]Commit, error) {
+	q := git.LogQuery{Options: []string{"--no-walk=unsorted"}}
+	for _, c := range commits {
+		q.Revisions = append(q.Revisions, c.Hash)
 	}
-	return parseLog(string(out), h.private), nil
-}
-
-func parseLog(out string, private bool) []Commit {
-	var commits []Commit
-	for fields := strings.Split(out, "\x00"); len(fields) > 0; {
-		switch first := strings.TrimLeft(fields[0], "\n"); {
-		case first == "commit" && len(fields) > logFields:
-			commits = append(commits, parseCommit(fields[1:1+logFields], private))
-			fields = fields[1+logFields:]
-		case strings.HasPrefix(first, ":") && len(fields) > 1 && len(commits) > 0:
-			last := &commits[len(commits)-1]
-			last.Changes = append(last.Changes, parseRawChanges([]string{first, fields[1]}, private)...)
-			fields = fields[2:]
-		default:
-			fields = fields[1:]
-		}
-	}
-	return commits
-}
-
-func parseCommit(fields []string, private bool) Commit {
-	c := Commit{Hash: fields[0], Parents: strings.Fields(fields[1]), Author: fields[3], Email: fields[4], Private: private, message: fields[5]}
-	c.Time, _ = time.Parse(time.RFC3339, fields[2])
-	c.Subject, _, _ = strings.Cut(c.message, "\n")
-	for line := range strings.Lines(c.message) {
-		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ": "); {
-		case key == sessionTrailer && value != noSession:
-			c.Session = value
-		case key == clientTrailer:
-			c.Client = value
-		case key == changeTrailer:
-			c.Write = value
-		case key == draftTrailer:
-			c.Draft = true
-		case key == actionTrailer:
-			c.Action = Action(value)
-		}
-	}
-	if c.Action == "" && c.Write != "" {
-		c.Action = actionOfSubject(c.Subject)
-	}
-	return c
-}
-
-// parseRawChanges reads pairs of ":MODE MODE OLD NEW STATUS" and a path. A merge
-// has a colon, a mode and an old hash for each parent.
-func parseRawChanges(fields []string, private bool) []Change {
-	var changes []Change
-	for ; len(fields) > 1; fields = fields[2:] {
-		parts := strings.Fields(fields[0])
-		if len(parts) < 5 {
-			continue
-		}
-		hashes := parts[len(parts)/2 : len(parts)-1]
-		changes = append(changes, Change{fields[1], nonZero(hashes[0]), nonZero(hashes[len(hashes)-1]), private})
-	}
-	return changes
-}
-
-func nonZero(hash string) string {
-	if !git.IsHash(hash) || strings.Trim(hash, "0") == "" {
-		return ""
-	}
-	return hash
+	return h.log(ctx, q)
 }

@@ -1,32 +1,28 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"io"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
-// looseObjects is when git packs: some three hundred commits' worth.
-const looseObjects = 1024
-
-// maintainedFile is dated by the start of the last maintenance.
-const maintainedFile = "maintained"
+const (
+	// looseObjects is when git packs: some three hundred commits' worth.
+	looseObjects = 1024
+	// maintenancePause lies between runs, since git may leave objects loose and maintenance always due.
+	maintenancePause = 10 * time.Second
+)
 
 // NeedsMaintenance reports whether [Store.Maintain] is due. It starts no process.
 func (s *Store) NeedsMaintenance() bool {
-	// Wait between runs: git may leave objects loose, and maintenance would then always be due.
-	if last, err := os.Stat(s.Local(maintainedFile)); err == nil && time.Since(last.ModTime()).Abs() < 10*time.Second {
+	if time.Since(s.local.LastRequested(local.MaintainJob)).Abs() < maintenancePause {
 		return false
-	}
-	if fsutil.Exists(s.Local(pruneFile)) || s.shared.wantsFilters.Load() || s.private.wantsFilters.Load() {
-		return true
 	}
 	for _, h := range s.histories() {
 		// Like git, take one of the 256 folders for a sample.
@@ -34,54 +30,84 @@ func (s *Store) NeedsMaintenance() bool {
 			return true
 		}
 	}
-	return false
+	return s.local.Has(local.PruneDue)
 }
 
-// Maintain packs the repositories when git thinks it due, and refreshes the
-// commit graph, whose path filters make one lesson's log several times faster.
+// Maintain finishes a purge that was cut short, packs the repositories when git thinks it due,
+// and refreshes the commit graph, whose path filters make one lesson's log several times faster.
 func (s *Store) Maintain(ctx context.Context) error {
-	if err := fsutil.Replace(s.Local(maintainedFile), nil, 0o600); err != nil {
-		return err
-	}
-	unlock, err := s.flock(ctx, syncLock)
+	unlock, err := s.lockSync(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if fsutil.Exists(s.Local(pruneFile)) {
-		if err := s.locked(ctx, func(Revision) error { return s.prune(ctx, nil) }); err != nil {
+	if s.local.Has(local.PruneDue) {
+		if err := s.locked(ctx, func(Revision) error { return s.pruneAll(ctx, nil) }); err != nil {
 			return err
 		}
 	}
 	for _, h := range s.histories() {
-		runner := h.git
-		runner.Config = append([]git.Setting{{Key: "gc.autoDetach", Value: "false"}, {Key: "gc.auto", Value: strconv.Itoa(looseObjects)}}, runner.Config...)
-		if err := clearStaleLock(ctx, h.commitGraphFile()); err != nil {
+		if err := h.clearStaleLocks(ctx, commitGraph); err != nil {
 			return err
 		}
+		runner := h.git.WithConfig("gc.autoDetach", "false").WithConfig("gc.auto", strconv.Itoa(looseObjects))
 		if _, err := runner.Run(ctx, nil, "gc", "--auto", "--quiet"); err != nil {
 			return err
 		}
-		if _, err := runner.Run(ctx, nil, "commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"); err != nil {
+		if err := h.run(ctx, "commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (h *history) commitGraphFile() string {
-	return filepath.Join(h.gitDir, "objects", "info", "commit-graph")
+const commitGraph = "objects/info/commit-graph"
+
+// owePrune must come before a rewrite whose old objects are to be deleted, so that
+// maintenance completes a prune that is cut short.
+func (s *Store) owePrune() error { return s.local.Write(local.PruneDue, nil) }
+
+// pruneAll prunes both histories and clears the caches; see [Store.Purge].
+func (s *Store) pruneAll(ctx context.Context, clearCaches func() error) error {
+	if err := s.prune(ctx, s.histories()...); err != nil {
+		return err
+	}
+	if clearCaches == nil || clearCaches() != nil {
+		if err := s.local.PurgeCaches(nil); err != nil {
+			return err
+		}
+	}
+	return s.local.Remove(local.PruneDue)
 }
 
-// hasPathFilters looks for their chunk in the commit graph's table of contents.
-// A graph that is little more than its fixed tables covers too few commits to help.
-func (h *history) hasPathFilters() bool {
-	file, err := os.Open(h.commitGraphFile())
-	if err != nil {
-		return false
+// prune deletes from the disk whatever no branch of some histories reaches any more.
+func (s *Store) prune(ctx context.Context, histories ...*history) error {
+	// If this process is killed, git prunes on without the lock. It may only take
+	// objects from a second that is over, which no later writer's can be.
+	cutoff := time.Now().Truncate(time.Second)
+	time.Sleep(time.Until(cutoff.Add(time.Second + 20*time.Millisecond)))
+	for _, h := range histories {
+		h.forget()
+		h.removeCrashReports()
+		// The stashes are kept in a reflog too, and are the user's.
+		for _, stale := range []string{
+			"ORIG_HEAD", "COMMIT_EDITMSG", commitGraph, commitGraph + ".lock", commitGraph + "s",
+			"logs/HEAD", "logs/refs/remotes", "logs/refs/gitmem",
+		} {
+			if err := os.RemoveAll(filepath.Join(h.gitDir, stale)); err != nil {
+				return err
+			}
+		}
+		if err := h.restartReflog(); err != nil {
+			return err
+		}
+		if err := h.run(ctx, "gc", "--quiet", "--force", "--prune="+cutoff.Format(time.RFC3339)); err != nil {
+			return err
+		}
 	}
-	defer file.Close()
-	const fewCommits = 16 << 10
-	start, _ := io.ReadAll(io.LimitReader(file, fewCommits))
-	return len(start) == fewCommits && bytes.Contains(start[:128], []byte("BIDX"))
+	if git.ReadRef(s.shared.gitDir, "refs/stash") != "" {
+		s.warn(errors.New("the store's stashes still hold the history that they were made on; " +
+			"sync never pushes them, and `git stash drop` lets it go"))
+	}
+	return nil
 }

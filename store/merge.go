@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func Merge(path string, base, ours, theirs []byte) ([]byte, bool) {
 	return []byte(merged), ok
 }
 
-// mergeFit is Merge that also fails if the result could not be pushed, as when
+// mergeFit is [Merge] that also fails if the result could not be pushed, as when
 // the other side holds a secret. A conflict, unlike that, does not stall sync.
 func mergeFit(path string, base, ours, theirs []byte, private bool) ([]byte, bool) {
 	merged, ok := Merge(path, base, ours, theirs)
@@ -43,9 +44,10 @@ func mergeFit(path string, base, ours, theirs []byte, private bool) ([]byte, boo
 }
 
 // integrate brings a fetched commit into one history, and returns the new head.
+// Histories that share no commit merge as if their base were empty.
 func (s *Store) integrate(ctx context.Context, h *history, head Revision, theirs string) (Revision, error) {
 	ours := head.of(h)
-	base, err := h.mergeBase(ctx, ours, theirs)
+	base, err := h.git.MergeBase(ctx, ours, theirs)
 	if err != nil || base == theirs {
 		return head, err
 	}
@@ -59,44 +61,26 @@ func (s *Store) integrate(ctx context.Context, h *history, head Revision, theirs
 	return s.moveTo(ctx, head, head.with(h, result))
 }
 
-func (s *Store) mergeCommit(ctx context.Context, h *history, base, ours, theirs string) (commit string, err error) {
-	var landed map[string]string
-	if !h.private {
-		landed, err = s.landedVersions(ctx, base, ours, theirs)
-		if err != nil {
-			return "", err
-		}
-	}
-	d, err := s.merge(h, base, ours, theirs, landed)
+// mergeCommit returns a commit that has both sides, which is theirs if that lacks nothing.
+func (s *Store) mergeCommit(ctx context.Context, h *history, base, ours, theirs string) (string, error) {
+	landed, err := s.landedVersions(ctx, h, base, ours, theirs)
 	if err != nil {
 		return "", err
 	}
+	m, err := s.merge(h, base, ours, theirs, landed)
 	// After a squash merge of all that we had, our commits would only be twins.
-	if (base == ours || len(landed) > 0) && len(d.blobs) == 0 {
-		return theirs, nil
-	}
-	var conflicts []Change
-	for path, blob := range d.blobs {
-		if _, isConflict := ConflictOf(path); isConflict && blob != "" {
-			conflicts = append(conflicts, Change{Path: path})
-		}
+	if err != nil || (base == ours || len(landed) > 0) && len(m.files) == 0 {
+		return theirs, err
 	}
 	subject := mergeSubject
+	conflicts := slices.DeleteFunc(m.changes(), func(c Change) bool { return subjectOf(c.Path) == c.Path || c.New == "" })
 	if len(conflicts) > 0 {
 		subject += ", with a conflict in " + listOf(conflicts)
 	}
-	d.parents, d.message = []string{ours, theirs}, s.signMerge().message(subject)
-	return s.write(ctx, h, d)
+	return m.commit(ctx, subject, ours, theirs)
 }
 
-// signMerge leaves the session out: a merge teaches nothing, so undoing the
-// session must leave it alone.
-func (s *Store) signMerge() signature {
-	sign := s.sign()
-	sign.session = ""
-	return sign
-}
-
+// moveTo makes a merged revision the head.
 func (s *Store) moveTo(ctx context.Context, from, to Revision) (Revision, error) {
 	if err := s.advance(ctx, from, to, nil); err != nil {
 		return from, err
@@ -104,7 +88,7 @@ func (s *Store) moveTo(ctx context.Context, from, to Revision) (Revision, error)
 	if err := s.checkoutHostFiles(from, to); err != nil {
 		s.warn(err)
 	}
-	return s.separate(ctx, to)
+	return s.tidy(ctx, to)
 }
 
 func (h *history) checkRemoteFormat(commit string) error {
@@ -113,7 +97,8 @@ func (h *history) checkRemoteFormat(commit string) error {
 		return err
 	}
 	if blob == "" {
-		return errors.New("the remote branch is not a gitmem memory: it has no FORMAT file; choose another with `gitmem init --branch`")
+		return errors.New("the remote branch is not a gitmem memory: it has no FORMAT file; " +
+			"choose another with `gitmem init --branch`")
 	}
 	version, err := h.objects.read(blob)
 	if err == nil {
@@ -125,63 +110,86 @@ func (h *history) checkRemoteFormat(commit string) error {
 	return nil
 }
 
-// merge drafts our changes since base on top of theirs. It always succeeds: in
-// a conflict the published version stays the lesson, so that the team keeps
-// seeing what it saw, and ours is kept under conflicts/.
-// landed overrides base for some files; see landedVersions.
-func (s *Store) merge(h *history, base, ours, theirs string, landed map[string]string) (draft, error) {
-	d := draft{base: theirs}
+// A merger holds our changes since a base, as they are to be made on top of theirs.
+type merger struct {
+	*batch
+	base, theirs string
+	files        map[string]string
+}
+
+// merge always succeeds: in a conflict the published version stays the lesson, so that the
+// team keeps seeing what it saw, and ours is kept under conflicts/. landed overrides the base
+// for some files; see [Store.landedVersions].
+func (s *Store) merge(h *history, base, ours, theirs string, landed map[string]string) (*merger, error) {
+	m := &merger{s.newBatch(h), base, theirs, map[string]string{}}
 	changes, err := h.diff(base, ours)
 	if err != nil {
-		return d, err
+		return nil, err
 	}
-	for path, blob := range landed {
-		// A file that we have put back as it was at base has changed since it landed.
-		if own, err := h.blobAt(ours, path); err != nil {
-			return d, err
-		} else if !slices.ContainsFunc(changes, func(c Change) bool { return c.Path == path }) {
-			changes = append(changes, Change{Path: path, Old: blob, New: own})
+	changes = slices.DeleteFunc(changes, func(c Change) bool { _, found := landed[c.Path]; return found })
+	for _, path := range sortedKeys(landed) {
+		own, err := h.blobAt(ours, path)
+		if err != nil {
+			return nil, err
 		}
+		changes = append(changes, Change{Path: path, Old: landed[path], New: own})
 	}
 	for _, c := range changes {
-		if blob, found := landed[c.Path]; found {
-			c.Old = blob
-		}
-		their, err := h.blobAt(theirs, c.Path)
-		if err != nil {
-			return d, err
-		}
-		switch {
-		case their == c.New, c.Old == c.New:
-		case their == "" && c.Old == "":
-			path, err := h.unblocked(base, theirs, c.Path)
-			if err != nil {
-				return d, err
-			}
-			d.link(path, c.New)
-			if path != c.Path {
-				s.warn(fmt.Errorf("%s is now %s, since a file and a folder cannot have one name", c.Path, path))
-			}
-		case their == c.Old:
-			d.link(c.Path, c.New)
-		case !isContent(c.Path):
-		case c.New == "" || their == "":
-			if err := s.mergeDeletion(&d, c, their); err != nil {
-				return d, err
-			}
-		default:
-			versions, err := s.Blobs(c.Old, c.New, their)
-			if err != nil {
-				return d, err
-			}
-			if merged, ok := mergeFit(c.Path, versions[0], versions[1], versions[2], h.private); ok {
-				d.set(c.Path, merged)
-			} else {
-				d.link(conflictPath(c.Path, c.New), c.New)
-			}
+		if err := m.apply(c); err != nil {
+			return nil, err
 		}
 	}
-	return d, nil
+	return m, nil
+}
+
+// apply merges one of our changes.
+func (m *merger) apply(c Change) error {
+	their, err := m.h.blobAt(m.theirs, c.Path)
+	switch {
+	case err != nil || their == c.New || c.Old == c.New:
+		return err
+	case their == "" && c.Old == "":
+		path, err := m.h.unblocked(m.base, m.theirs, c.Path)
+		if m.files[path] = c.New; err == nil && path != c.Path {
+			m.store.warn(fmt.Errorf("%s is now %s, since a file and a folder cannot have one name", c.Path, path))
+		}
+		return err
+	case their == c.Old:
+		m.files[c.Path] = c.New
+		return nil
+	case !isContent(c.Path):
+		return nil
+	}
+	versions, err := m.store.Blobs(c.Old, c.New, their)
+	if err != nil {
+		return err
+	}
+	if c.New != "" && their != "" {
+		if merged, ok := mergeFit(c.Path, versions[0], versions[1], versions[2], m.h.private); ok {
+			m.files[c.Path] = m.blob(merged)
+		} else {
+			m.files[conflictPath(c.Path, c.New)] = c.New
+		}
+		return nil
+	}
+	// One side deleted the file. It stays if the other changed what it says.
+	m.files[c.Path] = ""
+	if !lesson.Equivalent(versions[0], slices.Concat(versions[1], versions[2])) {
+		m.files[c.Path], m.files[conflictPath(c.Path, deletedSide)] = cmp.Or(c.New, their), m.blob(nil)
+	}
+	return nil
+}
+
+func (m *merger) changes() (changes []Change) {
+	for path, blob := range m.files {
+		changes = append(changes, Change{Path: path, New: blob})
+	}
+	return changes
+}
+
+func (m *merger) commit(ctx context.Context, subject string, parents ...string) (string, error) {
+	message := m.store.ownTrailers(ActionWrite).message(subject)
+	return m.write(ctx, pendingCommit{parents: parents, base: m.theirs, files: m.files, message: message})
 }
 
 // unblocked returns where a new file of ours can go if, since base, theirs has
@@ -204,20 +212,4 @@ func (h *history) unblocked(base, theirs, path string) (string, error) {
 			return free, err
 		}
 	}
-}
-
-// mergeDeletion keeps a file that one side deleted and the other changed.
-func (s *Store) mergeDeletion(d *draft, c Change, their string) error {
-	changed := c.New + their // one of them is empty
-	versions, err := s.Blobs(c.Old, changed)
-	if err != nil {
-		return err
-	}
-	if lesson.Equivalent(versions[0], versions[1]) {
-		d.link(c.Path, "")
-		return nil
-	}
-	d.link(c.Path, changed)
-	d.set(conflictPath(c.Path, deletedSide), []byte{})
-	return nil
 }

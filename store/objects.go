@@ -1,14 +1,9 @@
 package store
 
 import (
-	"bufio"
-	"context"
-	"errors"
+	"crypto/sha1"
 	"fmt"
 	"io"
-	"os/exec"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -27,22 +22,14 @@ const maxObjectSize = 128 << 20
 // has one, and with small objects it takes twice the memory that it counts.
 const deltaCache = 256 * cache.KiByte
 
-var (
-	errNoObject = errors.New("no such object in the store")
-	errTooLarge = errors.New("is too large to read")
-)
-
 // An objectPool reads a repository's objects with go-git, and with
 // `git cat-file` where go-git cannot: SHA-256, or a pack made after it looked.
 type objectPool struct {
 	gitDir string
-	git    git.Runner
+	git    *git.ObjectReader
 
 	mu   sync.Mutex
 	idle []*filesystem.Storage // not safe for concurrent use, so one a reader
-
-	batchMu sync.Mutex
-	batch   *catFile
 }
 
 func (p *objectPool) read(hash string) ([]byte, error) {
@@ -53,8 +40,8 @@ func (p *objectPool) read(hash string) ([]byte, error) {
 }
 
 func (p *objectPool) readInProcess(hash string) ([]byte, error) {
-	if formatOf(hash) != sha1Format {
-		return nil, errNoObject
+	if len(hash) != 2*sha1.Size {
+		return nil, git.ErrNoObject
 	}
 	storage := p.take()
 	defer p.put(storage)
@@ -62,20 +49,16 @@ func (p *objectPool) readInProcess(hash string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if object.Size() < 0 || object.Size() > maxObjectSize {
+		return nil, git.ErrTooLarge
+	}
 	reader, err := object.Reader()
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
-	return readObject(reader, object.Size())
-}
-
-func readObject(r io.Reader, size int64) ([]byte, error) {
-	if size < 0 || size > maxObjectSize {
-		return nil, fmt.Errorf("an object of %d bytes %w", size, errTooLarge)
-	}
-	data := make([]byte, size)
-	_, err := io.ReadFull(r, data)
+	data := make([]byte, object.Size())
+	_, err = io.ReadFull(reader, data)
 	return data, err
 }
 
@@ -98,20 +81,7 @@ func (p *objectPool) put(storage *filesystem.Storage) {
 }
 
 func (p *objectPool) readWithGit(hash string) ([]byte, error) {
-	p.batchMu.Lock()
-	defer p.batchMu.Unlock()
-	if p.batch == nil {
-		batch, err := startCatFile(p.git)
-		if err != nil {
-			return nil, err
-		}
-		p.batch = batch
-	}
-	data, err := p.batch.read(hash)
-	if err != nil && !errors.Is(err, errNoObject) {
-		p.batch.stop() // its output is no longer at the start of an answer
-		p.batch = nil
-	}
+	_, data, err := p.git.Read(hash, maxObjectSize)
 	if err != nil {
 		return nil, fmt.Errorf("read %.12s: %w", hash, err)
 	}
@@ -120,62 +90,11 @@ func (p *objectPool) readWithGit(hash string) ([]byte, error) {
 
 // close may be followed by more reads, which see packs made since.
 func (p *objectPool) close() {
+	p.git.Close()
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	for _, storage := range p.idle {
 		_ = storage.Close()
 	}
 	p.idle = nil
-	p.mu.Unlock()
-
-	p.batchMu.Lock()
-	defer p.batchMu.Unlock()
-	if p.batch != nil {
-		p.batch.stop()
-		p.batch = nil
-	}
-}
-
-type catFile struct {
-	in   io.Writer
-	out  *bufio.Reader
-	stop func()
-}
-
-func startCatFile(runner git.Runner) (*catFile, error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	cmd := runner.Command(ctx, "cat-file", "--batch")
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		cancel()
-		if errors.Is(err, exec.ErrNotFound) {
-			return nil, git.ErrMissing
-		}
-		return nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	return &catFile{in, bufio.NewReader(out), func() { cancel(); _ = cmd.Wait() }}, nil
-}
-
-func (c *catFile) read(hash string) ([]byte, error) {
-	if _, err := io.WriteString(c.in, hash+"\n"); err != nil {
-		return nil, err
-	}
-	header, err := c.out.ReadString('\n')
-	if err != nil {
-		return nil, err
-	}
-	fields := strings.Fields(header) // "HASH KIND SIZE", or "HASH missing"
-	if len(fields) != 3 {
-		return nil, errNoObject
-	}
-	size, err := strconv.ParseInt(fields[2], 10, 64)
-	if err != nil {
-		return nil, err
-	}
-	data, err := readObject(c.out, size)
-	if err != nil {
-		return nil, err
-	}
-	_, err = c.out.Discard(1)
-	return data, err
 }

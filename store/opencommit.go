@@ -6,7 +6,6 @@ import (
 	"os"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
 	"gitmem/internal/local"
 )
@@ -17,21 +16,21 @@ import (
 // git commits there, and the next writer merges that branch back.
 
 const (
-	openCommitFile = "open-commit.json"
-	parkedRef      = "refs/heads/gitmem-editing"
+	parkedRef = "refs/heads/gitmem-editing"
 	// openCommitTime limits the harm if another process is given git's id.
 	openCommitTime = 12 * time.Hour
 )
 
+// An openCommit is a plain commit that may be waiting for its editor.
 type openCommit struct {
 	Git     int       `json:"git"`    // its process id
 	Parent  string    `json:"parent"` // where HEAD was, and stays until it is done
 	Started time.Time `json:"started"`
 }
 
-// noteOpenCommit is called from a hook, whose parent is git.
+// noteOpenCommit records a commit that has begun. It is called from a hook, whose parent is git.
 func (s *Store) noteOpenCommit() error {
-	return fsutil.WriteJSON(s.Local(openCommitFile), openCommit{os.Getppid(), s.gitHead(), time.Now()})
+	return s.local.Save(local.OpenCommit, openCommit{os.Getppid(), s.gitHead(), time.Now()})
 }
 
 func (s *Store) gitHead() string {
@@ -39,7 +38,7 @@ func (s *Store) gitHead() string {
 }
 
 func (s *Store) commitIsOpen() bool {
-	open := fsutil.ReadState[openCommit](s.Local(openCommitFile))
+	open := local.Load[openCommit](s.local, local.OpenCommit)
 	if open.Git == 0 {
 		return false
 	}
@@ -47,25 +46,24 @@ func (s *Store) commitIsOpen() bool {
 		return true
 	}
 	// No hook runs when a commit is given up. If this fails, the next call tries again.
-	_ = fsutil.Remove(s.Local(openCommitFile))
+	_ = s.local.Remove(local.OpenCommit)
 	return false
 }
 
 func (s *Store) parked() bool { return git.HeadRef(s.shared.gitDir) == parkedRef }
 
-// park must come before the shared branch moves under an open commit.
+// park moves HEAD off the shared branch, if a commit is open. It must come before that branch moves.
 func (s *Store) park(ctx context.Context) error {
 	if s.parked() || !s.commitIsOpen() {
 		return nil
 	}
-	if _, err := s.shared.git.Run(ctx, nil, "update-ref", parkedRef, s.shared.tip()); err != nil {
+	if err := s.shared.run(ctx, "update-ref", parkedRef, s.shared.tip()); err != nil {
 		return err
 	}
-	_, err := s.shared.git.Run(ctx, nil, "symbolic-ref", "HEAD", parkedRef)
-	return err
+	return s.shared.run(ctx, "symbolic-ref", "HEAD", parkedRef)
 }
 
-// unpark can be repeated if it is cut short.
+// unpark merges what was committed while HEAD was parked. It can be repeated if it is cut short.
 func (s *Store) unpark(ctx context.Context) error {
 	if !s.parked() {
 		return nil
@@ -80,8 +78,10 @@ func (s *Store) unpark(ctx context.Context) error {
 			return fmt.Errorf("merge what plain git has committed: %w", err)
 		}
 	}
-	for _, args := range [][]string{{"read-tree", "--reset", head.Shared}, {"symbolic-ref", "HEAD", branchRef}, {"update-ref", "-d", parkedRef}} {
-		if _, err := s.shared.git.Run(ctx, nil, args...); err != nil {
+	for _, args := range [][]string{
+		{"read-tree", "--reset", head.Shared}, {"symbolic-ref", "HEAD", branchRef}, {"update-ref", "-d", parkedRef},
+	} {
+		if err := s.shared.run(ctx, args...); err != nil {
 			return err
 		}
 	}

@@ -5,64 +5,49 @@ import (
 	"slices"
 	"time"
 
-	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
-// ownWritesFile lists the change ids of the last writes that were made in this
-// store, oldest first. Neither dates nor names can tell those from a teammate's:
-// clocks are wrong, and one person has several machines.
-const ownWritesFile = "own-writes.json"
-
-// ownWrites is how many are remembered. Only a purge makes any but the last matter.
-const ownWrites = 20
+// A store lists the change ids of its last writes, oldest first. Neither dates nor names
+// can tell those from a teammate's: clocks are wrong, and one person has several machines.
+const (
+	// listedWrites is how many. Only a purge makes any but the last matter.
+	listedWrites = 20
+	// recentCommits is how far back a commit that was made with plain git is looked for.
+	recentCommits = 200
+)
 
 func (s *Store) noteOwnWrite(change string) error {
-	known := fsutil.ReadState[[]string](s.Local(ownWritesFile))
-	return fsutil.WriteJSON(s.Local(ownWritesFile), append(known[max(0, len(known)-ownWrites):], change))
+	known := local.Load[[]string](s.local, local.OwnWrites)
+	return s.local.Save(local.OwnWrites, append(known[max(0, len(known)-listedWrites):], change))
 }
 
 // LastOwnWrite returns the commits of the last change that was made in this
 // store and did not arrive by sync, or nil. gitmem's own tidying does not count.
-func (s *Store) LastOwnWrite(ctx context.Context) ([]Commit, error) {
-	var last []Commit
+func (s *Store) LastOwnWrite(ctx context.Context) (last []Commit, err error) {
 	var made time.Time
-	for _, change := range slices.Backward(fsutil.ReadState[[]string](s.Local(ownWritesFile))) {
-		commits, err := s.Log(ctx, LogFilter{Write: change})
-		if err != nil {
+	for _, change := range slices.Backward(local.Load[[]string](s.local, local.OwnWrites)) {
+		if last, err = s.Log(ctx, LogFilter{Write: change}); err != nil {
 			return nil, err
 		}
-		if len(commits) > 0 {
-			last, made = commits, commits[0].madeAt().Truncate(time.Second)
+		if len(last) > 0 {
+			made = last[0].madeAt().Truncate(time.Second)
 			break
 		}
 	}
-	unlisted, err := s.lastUnlistedWrite(ctx, last, made)
-	switch {
-	case err != nil || unlisted == nil:
-		return last, err
-	case unlisted.Write == "":
-		return []Commit{*unlisted}, nil
-	}
-	return s.Log(ctx, LogFilter{Write: unlisted.Write})
-}
-
-// lastUnlistedWrite finds a later commit by the user's own address that the list
-// cannot know: one made with plain git, or before there was a list.
-func (s *Store) lastUnlistedWrite(ctx context.Context, listed []Commit, since time.Time) (*Commit, error) {
+	// The list cannot know of a later commit that the user made with plain git.
 	email, err := s.AuthorEmail(ctx)
 	if err != nil {
 		return nil, err
 	}
-	recent, err := s.Log(ctx, LogFilter{Limit: 200})
-	hasList := fsutil.Exists(s.Local(ownWritesFile))
+	recent, err := s.Log(ctx, LogFilter{Limit: recentCommits})
 	for _, c := range recent {
-		if slices.ContainsFunc(listed, func(own Commit) bool { return own.Hash == c.Hash }) {
+		if len(last) > 0 && c.Write == last[0].Write {
 			break
 		}
-		isOwn := c.Email == email && len(c.Parents) == 1 && c.Action != ActionTidy
-		if isOwn && (c.Write == "" || !hasList) && !c.Time.Before(since) {
-			return &c, nil
+		if c.Write == "" && c.Email == email && len(c.Parents) == 1 && !c.Time.Before(made) {
+			return []Commit{c}, nil
 		}
 	}
-	return nil, err
+	return last, err
 }

@@ -10,16 +10,19 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
 // This file keeps plain git commands in the store both working and safe.
 
-// attributes outranks any .gitattributes that a remote might send, and keeps
-// every file byte for byte.
-const attributes = "* -text -filter -ident -working-tree-encoding merge=gitmem\n"
-
-func plainGitSettings() []git.Setting {
-	return []git.Setting{
+// preparePlainGit sets what plain git needs, whatever the user's own settings are.
+func (s *Store) preparePlainGit(ctx context.Context) error {
+	// This outranks any .gitattributes that a remote might send, and keeps every file byte for byte.
+	attributes := []byte("* -text -filter -ident -working-tree-encoding merge=gitmem\n")
+	if err := fsutil.Replace(filepath.Join(s.shared.gitDir, "info", "attributes"), attributes, 0o644); err != nil {
+		return err
+	}
+	return s.shared.configure(ctx, []git.Setting{
 		{Key: "core.hooksPath", Value: ".git/hooks"},
 		{Key: "core.autocrlf", Value: "false"},
 		{Key: "core.symlinks", Value: "false"},
@@ -31,7 +34,7 @@ func plainGitSettings() []git.Setting {
 		// Two similar lessons are not one renamed lesson.
 		{Key: "merge.renames", Value: "false"},
 		{Key: "push.default", Value: "upstream"},
-	}
+	}...)
 }
 
 // InstallGitHooks makes plain git call program, the gitmem binary, as
@@ -39,14 +42,19 @@ func plainGitSettings() []git.Setting {
 // pass those calls on to [Store.GitHook].
 func (s *Store) InstallGitHooks(ctx context.Context, program string) error {
 	quoted := "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'"
-	for _, name := range []string{"pre-commit", "prepare-commit-msg", "post-commit", "pre-push", "post-merge", "merge-driver", "reference-transaction"} {
+	for _, name := range []string{
+		"pre-commit", "prepare-commit-msg", "post-commit", "pre-push", "post-merge", "merge-driver",
+		"reference-transaction",
+	} {
 		// git has no hook before a pull overwrites files, but it sets ORIG_HEAD then.
 		filter := ""
 		if name == "reference-transaction" {
 			filter = "[ \"$1\" = prepared ] && grep -q ' ORIG_HEAD$' || exit 0\n"
 		}
 		// Without gitmem the hook fails, and nothing unchecked is published.
-		script := fmt.Sprintf("#!/bin/sh\n%sgitmem=%s\n[ -x \"$gitmem\" ] || gitmem=gitmem\nexec \"$gitmem\" git-hook %s \"$@\"\n", filter, quoted, name)
+		script := "#!/bin/sh\n" + filter + "gitmem=" + quoted + "\n" +
+			"[ -x \"$gitmem\" ] || gitmem=gitmem\n" +
+			"exec \"$gitmem\" git-hook " + name + " \"$@\"\n"
 		if err := fsutil.Replace(filepath.Join(s.shared.gitDir, "hooks", name), []byte(script), 0o755); err != nil {
 			return err
 		}
@@ -63,7 +71,7 @@ func (s *Store) GitHook(ctx context.Context, name string, args []string, stdin s
 	case name == "prepare-commit-msg": // runs even with --no-verify, but too late to unstage
 		return errors.Join(s.screenStaged(ctx, false), s.noteOpenCommit())
 	case name == "post-commit":
-		if err := fsutil.Remove(s.Local(openCommitFile)); err != nil || !s.parked() {
+		if err := s.local.Remove(local.OpenCommit); err != nil || !s.parked() {
 			return err
 		}
 		_, err := s.Capture(ctx, false)
@@ -74,7 +82,7 @@ func (s *Store) GitHook(ctx context.Context, name string, args []string, stdin s
 		return s.guardPull(ctx)
 	case name == "post-merge":
 		// git has made the merge commit, but not yet cleared its own state.
-		if err := errors.Join(s.forgetPlainMerge(), fsutil.Remove(s.Local(openCommitFile))); err != nil {
+		if err := errors.Join(s.forgetPlainMerge(), s.local.Remove(local.OpenCommit)); err != nil {
 			return err
 		}
 		_, err := s.Capture(ctx, false)
@@ -89,8 +97,10 @@ func (s *Store) GitHook(ctx context.Context, name string, args []string, stdin s
 func (s *Store) writeExclude(head Revision) error {
 	var exclude strings.Builder
 	exclude.WriteString("# Written by gitmem: private, held and generated files.\n" +
-		"/lessons/**\n!/lessons/**/\n!/lessons/**/*.md\n/lessons/**/.*\n" + // an editor's backup is as private as its file
-		"/lessons/**/MEMORY.md\n/" + catalogFile + "\n/lessons/**/user/\n/lessons/**/private/\n" + fsutil.TempPrefix + "*\n")
+		// An editor's backup is as private as its file.
+		"/lessons/**\n!/lessons/**/\n!/lessons/**/*.md\n/lessons/**/.*\n" +
+		"/lessons/**/MEMORY.md\n/" + catalogFile + "\n/lessons/**/user/\n/lessons/**/private/\n" +
+		fsutil.TempPrefix + "*\n")
 	files, err := s.private.diff("", head.Private)
 	if err != nil {
 		return err
@@ -107,89 +117,44 @@ func (s *Store) writeExclude(head Revision) error {
 	return fsutil.Replace(filepath.Join(s.shared.gitDir, "info", "exclude"), []byte(exclude.String()), 0o644)
 }
 
-// screenStaged catches private files that were staged before gitmem saw them.
+// screenStaged catches what was staged before gitmem saw it, and must not be in the shared
+// history. It takes such files out of the commit or, without unstage, refuses the commit.
 func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
 	runner := s.shared.git
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" { // `git commit -a` uses one of its own
 		runner = runner.With("GIT_INDEX_FILE=" + index)
 	}
-	out, err := runner.Run(ctx, nil, "diff-index", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "HEAD")
+	staged, err := runner.Diff(ctx, "HEAD", git.Index, git.DiffOptions{})
 	if err != nil {
 		return err
 	}
-	head, err := s.Head()
+	wasPrivate, err := s.privatePaths(ctx, s.private.tip())
 	if err != nil {
 		return err
 	}
-	staged := parseRawChanges(git.Fields(out), false)
-	var gone []found
+	var reverts []Change
 	for _, c := range staged {
-		if c.New == "" {
-			gone = append(gone, found{File: File{Path: c.Path, Blob: c.Old}})
+		if c.New == "" || c.Path == formatFile || c.New == s.shared.pushedBlob(c.Path) {
+			continue
 		}
-	}
-	privateFiles, err := s.private.diff("", head.Private)
-	if err != nil {
-		return err
-	}
-	for _, c := range privateFiles {
-		if s.private.owns(c.Path) && !fsutil.Exists(filepath.Join(s.dir, c.Path)) {
-			gone = append(gone, found{File: File{c.Path, c.New, true}})
-		}
-	}
-	origins, err := s.origins(head, gone)
-	if err != nil {
-		return err
-	}
-	reset := map[string]string{}
-	pushed := s.shared.pushedTip()
-	for _, c := range staged {
-		refusal, err := s.unpublishable(head, pushed, c, origins)
+		data, err := s.Blob(c.New)
 		if err != nil {
 			return err
 		}
+		private, err := s.private.blobAt(s.private.tip(), subjectOf(c.Path))
+		if err != nil {
+			return err
+		}
+		refusal := unpublishable(c.Path, data, private != "" || c.Old == "" && wasPrivate[c.Path])
 		if refusal != nil && !unstage {
 			return fmt.Errorf("%w; unstage it with `git restore --staged`", refusal)
 		}
 		if refusal != nil {
 			s.warn(fmt.Errorf("left out of the commit: %w", refusal))
-			reset[c.Path] = c.Old
+			reverts = append(reverts, Change{Path: c.Path, Old: c.New, New: c.Old})
 		}
 	}
-	return stage(ctx, runner, formatOf(head.Shared), reset)
-}
-
-// unpublishable says why a version must not reach the shared remote, whose newest
-// known commit is pushed, or nil.
-func (s *Store) unpublishable(head Revision, pushed string, c Change, origins *origins) (*Refusal, error) {
-	if c.New == "" || c.Path == formatFile {
-		return nil, nil
-	}
-	if published, err := s.shared.blobAt(pushed, c.Path); err != nil || published == c.New {
-		return nil, err
-	}
-	current, err := s.Lookup(head, c.Path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := s.Blob(c.New)
-	if err != nil {
-		return nil, err
-	}
-	private, refusal := screen(c.Path, data)
-	if !hasAnyPrefix(c.Path, lessonsDir, conflictsDir, rulesDir) { // such as a README for the repository
-		private, refusal = screenText(c.Path, data)
-	}
-	if subject, isConflict := ConflictOf(c.Path); isConflict && current.Blob == "" {
-		current, err = s.Lookup(head, subject)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if private || current.Private || privateByPath(c.Path) || origins != nil && origins.of(found{current, data}) != "" {
-		return &Refusal{Path: c.Path, Cause: "is private"}, nil
-	}
-	return refusal, nil
+	return stage(ctx, runner, reverts)
 }
 
 // screenPush reads git's lines of "LOCAL-REF LOCAL-HASH REMOTE-REF REMOTE-HASH".
@@ -198,21 +163,18 @@ func (s *Store) screenPush(ctx context.Context, toOrigin bool, refs string) erro
 	if _, err := s.Capture(ctx, false); err != nil {
 		return err
 	}
-	head, err := s.Head()
-	if err != nil {
-		return err
-	}
 	for line := range strings.Lines(refs) {
-		if fields := strings.Fields(line); len(fields) == 4 && strings.Trim(fields[1], "0") != "" {
-			// git takes a remote that was wound back for one that is merely behind.
-			if known := s.shared.pushedTip(); toOrigin && known != "" && fields[3] != known && s.shared.has(fields[3]) {
-				if base, _ := s.shared.mergeBase(ctx, known, fields[3]); base == fields[3] {
-					return fmt.Errorf("%w; see `gitmem sync`", ErrRewritten)
-				}
-			}
-			if err := s.refusePlainPush(ctx, head, fields[1]); err != nil {
-				return err
-			}
+		fields := strings.Fields(line)
+		if len(fields) != 4 || fields[1] == zeroLike(fields[1]) {
+			continue
+		}
+		// git takes a remote that was wound back for one that is merely behind.
+		theirs, known := fields[3], s.shared.pushedTip()
+		if toOrigin && known != "" && theirs != known && s.shared.git.IsAncestor(ctx, theirs, known) {
+			return fmt.Errorf("%w; see `gitmem sync`", ErrRewritten)
+		}
+		if err := s.refusePlainPush(ctx, fields[1]); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -226,7 +188,7 @@ func (s *Store) guardPull(ctx context.Context) error {
 	if err != nil || theirs == "" || git.HeadRef(s.shared.gitDir) != branchRef {
 		return nil
 	}
-	base, err := s.shared.mergeBase(ctx, head.Shared, theirs)
+	base, err := s.shared.git.MergeBase(ctx, head.Shared, theirs)
 	if err != nil || base == theirs {
 		return err
 	}
@@ -242,7 +204,7 @@ func (s *Store) guardPull(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		onDisk, err := s.diskBlob(c.Path, formatOf(theirs))
+		onDisk, err := s.diskBlob(c.Path)
 		uncommitted := err != nil || onDisk != "" && onDisk != committed.Blob && onDisk != c.New
 		if c.New != "" && privateByPath(c.Path) || c.Old == "" && isContent(c.Path) && uncommitted {
 			return fmt.Errorf("the remote's %s would overwrite yours; run `gitmem sync`, which keeps both", c.Path)
@@ -292,14 +254,18 @@ func (s *Store) finishPlainMerge(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("finish the merge that git began: %w", err)
 	}
-	if _, err := s.shared.git.Run(ctx, nil, "read-tree", "--reset", head.Shared); err != nil {
+	if err := s.shared.run(ctx, "read-tree", "--reset", head.Shared); err != nil {
 		return err
 	}
 	return s.forgetPlainMerge()
 }
 
+func (s *Store) inPlainMerge() bool {
+	return fsutil.Exists(filepath.Join(s.shared.gitDir, "MERGE_HEAD"))
+}
+
 func (s *Store) forgetPlainMerge() error {
-	if !fsutil.Exists(filepath.Join(s.shared.gitDir, "MERGE_HEAD")) {
+	if !s.inPlainMerge() {
 		return nil
 	}
 	var errs []error

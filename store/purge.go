@@ -1,280 +1,310 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/privacy"
 	"gitmem/internal/secret"
 )
 
 // ErrNeverStored means that no commit ever held a file.
 var ErrNeverStored = errors.New("is in neither history")
 
-// Purge deletes a file and removes every unpushed version of it, under its
-// former names too, from both histories and from the disk. clearCaches must then
-// take its text out of Local("cache"). If it is nil or fails, all of that folder goes.
+// Purge deletes a file and removes every unpushed version of it from both histories and
+// from the disk, also those in removed files with its text. clearCaches must then take
+// that text out of the caches. If it is nil or fails, all that may hold a lesson go.
 func (s *Store) Purge(ctx context.Context, path string, clearCaches func() error) error {
-	unlock, err := s.flock(ctx, syncLock)
+	unlock, err := s.lockSync(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := s.keepCopiesBack(ctx, path); err != nil {
+	// This takes the other stores' locks, so it must come before this one's is taken.
+	if err := s.eachOther(func(other *Store) error { return other.keepBackCopiesFrom(ctx, s, path) }); err != nil {
 		s.warn(fmt.Errorf("another of your stores may now push what repeats this lesson: %w", err))
 	}
-	return s.locked(ctx, func(head Revision) error {
-		head, pending, err := s.captureAll(ctx, head, false)
-		if err != nil {
+	return s.captured(ctx, func(head Revision) error {
+		if err := s.erase(ctx, head, path); err != nil {
 			return err
 		}
-		if versions, err := s.Log(ctx, LogFilter{Path: path, Limit: 1}); err != nil {
-			return err
-		} else if len(versions) == 0 {
-			return ErrNeverStored
-		}
-		// The door must see this text while it is still known to be private.
-		reduced, err := s.reduce(ctx, head)
-		if err != nil {
-			return err
-		}
-		head = reduced.head
-		to, names, err := s.purged(ctx, head, path)
-		if err != nil {
-			return err
-		}
-		copies, err := reduced.verdict.copiesOf(ctx, names, to)
-		if err != nil {
-			return err
-		}
-		to.Private, err = s.stillKeepBack(ctx, to.Private, copies)
-		if err != nil {
-			return err
-		}
-		if err := s.owePrune(); err != nil {
-			return err
-		}
-		onDisk, _ := s.diskBlob(path, formatOf(head.Shared))
-		if err := s.advance(ctx, head, to, map[string]string{path: onDisk}); err != nil {
-			return err
-		}
-		return errors.Join(s.savePending(pending.without([]string{path})), s.strikeFromLedger(names),
-			s.prune(ctx, clearCaches))
+		return s.pruneAll(ctx, clearCaches)
 	})
 }
 
-// purged returns head without a file, and the names that the file has had.
-func (s *Store) purged(ctx context.Context, head Revision, path string) (to Revision, names map[string]bool, err error) {
-	unpushed, names, err := s.unpushedNames(ctx, head, path)
+// erase moves the store to a revision that never had a file.
+func (s *Store) erase(ctx context.Context, head Revision, path string) error {
+	if versions, err := s.Log(ctx, LogFilter{Path: path, Limit: 1}); err != nil || len(versions) == 0 {
+		return cmp.Or(err, ErrNeverStored)
+	}
+	// The judge must see this text while it is still known to be private.
+	reduced, err := s.reduce(ctx, head, forWithdrawal)
 	if err != nil {
-		return head, nil, err
+		return err
 	}
-	to = head
+	head = reduced.head
+	paths, unpushed, err := s.filesHolding(ctx, head, path)
+	if err != nil {
+		return err
+	}
+	to := head
 	for _, h := range s.histories() {
-		r, err := s.rewriter(ctx, h)
+		e := &eraser{s.newBatch(h), paths, s.linksTo(h, head, paths), map[File]string{}}
+		tip, err := e.run(ctx, head.of(h), unpushed[h])
 		if err != nil {
-			return head, nil, err
+			return err
 		}
-		e := &eraser{r, names, s.linksTo(h, head, names), map[File]string{}}
-		commit, err := e.erase(ctx, head.of(h), unpushed[h])
-		if err != nil {
-			return head, nil, err
-		}
-		to = to.with(h, commit)
+		to = to.with(h, tip)
 	}
-	return to, names, nil
+	copies := reduced.verdict.keptFor(func(t privateText) bool { return t.store == "" && paths[t.path] })
+	for name := range copies {
+		if paths[subjectOf(name)] {
+			delete(copies, name)
+		} else if blob, _ := s.shared.blobAt(to.Shared, name); reduced.verdict.Held[name] == nil {
+			copies[name], _ = s.Blob(blob) // without the keys that named the lesson
+		}
+	}
+	if to.Private, err = s.keepBackCopies(ctx, to.Private, copies); err != nil {
+		return err
+	}
+	if err := s.owePrune(); err != nil {
+		return err
+	}
+	onDisk, _ := s.diskBlob(path)
+	if err := s.advance(ctx, head, to, map[string]string{path: onDisk}); err != nil {
+		return err
+	}
+	return s.savePending(s.Pending().without([]string{path}))
 }
 
-// unpushedNames returns the unpushed commits of each history, and the names that a file has had in them.
-func (s *Store) unpushedNames(ctx context.Context, head Revision, path string) (
-	unpushed map[*history][]Commit, names map[string]bool, err error,
+// keepBackCopies returns the private tip after a purge. Copies of the purged text must not
+// go out now that nothing knows that text, so their own is recorded as private.
+func (s *Store) keepBackCopies(ctx context.Context, tip string, copies map[string][]byte) (string, error) {
+	for _, name := range sortedKeys(copies) {
+		copies[name] = []byte(secret.Mask(textOf(copies[name])))
+		s.warn(fmt.Errorf("%s still repeats or names the purged lesson, and stays kept back", nameOf(name)))
+	}
+	return s.recordAsPrivate(ctx, tip, "Keep back what repeats a purged lesson", copies)
+}
+
+// keepBackCopiesFrom does the same before a file is purged from another store.
+func (s *Store) keepBackCopiesFrom(ctx context.Context, other *Store, path string) error {
+	return s.captured(ctx, func(head Revision) error {
+		v, err := s.judge(ctx, head, head.Shared)
+		if err != nil || len(v.kept)+len(v.Held) == 0 {
+			return err
+		}
+		paths, _, err := other.filesHolding(ctx, Revision{other.shared.tip(), other.private.tip()}, path)
+		if err != nil {
+			return err
+		}
+		copies := v.keptFor(func(t privateText) bool { return paths[t.path] && fsutil.SameFile(t.store, other.dir) })
+		tip, err := s.keepBackCopies(ctx, head.Private, copies)
+		if err != nil {
+			return err
+		}
+		return s.advance(ctx, head, head.with(s.private, tip), nil)
+	})
+}
+
+// sameText is the share of a version in itself.
+const sameText = 2
+
+// shareOfText returns a function that tells how much of one version's text another has.
+// Templates make different lessons alike, so a version with few phrases is only like itself.
+func shareOfText(read func(blob string) ([]byte, error)) func(part, whole string) float64 {
+	known := map[string]privacy.Phrases{}
+	phrases := func(blob string) privacy.Phrases {
+		if known[blob] == nil {
+			data, _ := read(blob) // a version that cannot be read is like no other
+			known[blob] = phrasesOf(data)
+		}
+		return known[blob]
+	}
+	return func(part, whole string) float64 {
+		if part == whole {
+			return sameText
+		} else if !phrases(part).Telling() {
+			return 0
+		}
+		return phrases(part).ShareIn(phrases(whole))
+	}
+}
+
+// filesHolding returns path together with the removed files that hold its text, as after a
+// rename, and the unpushed commits of each history. Purge erases those files too, so one
+// counts only if no lesson that lives on is more like it.
+func (s *Store) filesHolding(ctx context.Context, head Revision, path string) (
+	paths map[string]bool, unpushed map[*history][]Commit, err error,
 ) {
 	unpushed = map[*history][]Commit{}
 	for _, h := range s.histories() {
-		unpushed[h], err = h.unpushed(ctx, head.of(h))
-		if err != nil {
+		if unpushed[h], err = h.unpushed(ctx, head.of(h)); err != nil {
 			return nil, nil, err
 		}
 	}
-	names, err = s.formerNames(head, interleave(unpushed[s.shared], unpushed[s.private]), path)
-	return unpushed, names, err
-}
-
-// copiesOf returns the texts of the files that are kept back or held on account
-// of a purged lesson, whatever else they are kept back for. after is the store
-// without that lesson, and names are those that it has had.
-func (d *door) copiesOf(ctx context.Context, names map[string]bool, after Revision) (map[string][]byte, error) {
-	s, held := d.store, d.store.Pending().Held
-	if len(d.kept)+len(held) == 0 {
-		return nil, nil
+	files, err := s.Files(head)
+	versions := versionsIn(interleave(unpushed[s.shared], unpushed[s.private]))
+	removed := maps.Clone(versions)
+	for _, f := range files {
+		delete(removed, f.Path)
 	}
-	purged, err := d.privateTextOf(ctx, names)
-	if err != nil {
-		return nil, err
-	}
-	later, err := s.judge(ctx, after, after.Shared)
-	if err != nil {
-		return nil, err
-	}
-	copies := map[string][]byte{}
-	for _, name := range later.outgoing() {
-		if d.kept[name].Cause == "" {
-			continue
-		}
-		data, err := s.Blob(later.present[name])
-		if err != nil {
-			return nil, err
-		}
-		cause, err := purged.repeatedIn(data)
-		if err != nil {
-			return nil, err
-		}
-		if cause != "" || later.kept[name].Cause == "" {
-			copies[name] = data
-		}
-	}
-	for _, file := range held {
-		current, err := s.Lookup(after, file.Path)
-		if err != nil {
-			return nil, err
-		}
-		if names[file.Path] || !isContent(file.Path) || current.Private || privateByPath(file.Path) {
-			continue
-		}
-		data, err := s.ReadFile(file.Path)
-		if err != nil {
-			continue // too large, or no file: it has no text to compare
-		}
-		if cause, err := purged.repeatedIn(data); err != nil {
-			return nil, err
-		} else if cause != "" {
-			copies[file.Path] = data
-		}
-	}
-	return copies, nil
-}
-
-// stillKeepBack returns the private tip after a purge. The copies must not go out
-// now that nothing knows the purged text, so their own is recorded as private.
-func (s *Store) stillKeepBack(ctx context.Context, tip string, copies map[string][]byte) (string, error) {
-	if len(copies) == 0 {
-		return tip, nil
-	}
-	root, err := s.private.root(ctx, tip)
-	if err != nil {
-		return "", err
-	}
-	sign := s.signMerge()
-	sign.action = ActionTidy
-	side := draft{base: root, message: sign.message("Keep back what repeats a purged lesson")}
-	for _, name := range sortedKeys(copies) {
-		side.set(name, []byte(secret.Mask(textOf(copies[name]))))
-		s.warn(fmt.Errorf("%s still repeats or names the purged lesson, and stays kept back", nameOf(name)))
-	}
-	commit, err := s.write(ctx, s.private, side)
-	if err != nil {
-		return "", err
-	}
-	return s.joinPrivately(ctx, tip, commit)
-}
-
-// pruneFile exists until a prune has finished, so that maintenance completes
-// one that was cut short.
-const pruneFile = "prune-due"
-
-func (s *Store) owePrune() error { return fsutil.ReplaceDurably(s.Local(pruneFile), nil, 0o600) }
-
-// prune deletes from the disk whatever no branch reaches any more. See [Store.Purge] for clearCaches.
-func (s *Store) prune(ctx context.Context, clearCaches func() error) error {
-	// If this process is killed, git prunes on without the lock. It may only take
-	// objects from a second that is over, which no later writer's can be.
-	cutoff := time.Now().Truncate(time.Second)
-	time.Sleep(time.Until(cutoff.Add(time.Second + 20*time.Millisecond)))
-	for _, h := range s.histories() {
-		h.forget()
-		// The stashes are kept in a reflog too, and are the user's.
-		for _, stale := range []string{"ORIG_HEAD", "COMMIT_EDITMSG", "objects/info/commit-graph", "objects/info/commit-graph.lock",
-			"objects/info/commit-graphs", "logs/HEAD", "logs/refs/remotes", "logs/refs/gitmem"} {
-			if err := os.RemoveAll(filepath.Join(h.gitDir, stale)); err != nil {
-				return err
+	paths, shareIn := map[string]bool{path: true}, shareOfText(s.Blob)
+	for queue := []string{path}; len(queue) > 0; queue = queue[1:] {
+		for _, name := range sortedKeys(removed) {
+			if paths[name] || !isLesson(name) || isArchive(name) {
+				continue
+			}
+			last, best := removed[name][len(removed[name])-1], 0.0
+			for _, version := range versions[queue[0]] {
+				best = max(best, shareIn(last, version))
+			}
+			asAlike := func(f File) bool { return !paths[f.Path] && shareIn(last, f.Blob) >= best }
+			if best == sameText || best >= privacy.Most && !slices.ContainsFunc(files, asAlike) {
+				paths[name], queue = true, append(queue, name)
 			}
 		}
-		if err := h.restartReflog(); err != nil {
-			return err
-		}
-		if _, err := h.git.Run(ctx, nil, "gc", "--quiet", "--force", "--prune="+cutoff.Format(time.RFC3339)); err != nil {
-			return err
-		}
 	}
-	if git.ReadRef(s.shared.gitDir, "refs/stash") != "" {
-		s.warn(errors.New("the store's stashes still hold the history that they were made on; sync never pushes them, and `git stash drop` lets it go"))
-	}
-	if clearCaches == nil || clearCaches() != nil {
-		if err := os.RemoveAll(s.Local("cache")); err != nil {
-			return err
-		}
-	}
-	return fsutil.Remove(s.Local(pruneFile))
+	return paths, unpushed, err
 }
 
-// PushedTo returns the remotes that hold some version of a file, under a former name
-// too, or may after a push that was cut short, and nil for one that holds none.
+// PushedTo returns the remotes that hold some version of a file, in a removed file too,
+// or may after a push that was cut short, and nil for one that holds none.
 func (s *Store) PushedTo(ctx context.Context, path string) (shared, private *Remote, err error) {
-	isVersion, err := s.versionTest(ctx, path)
+	own, err := s.Log(ctx, LogFilter{Path: path})
 	if err != nil {
 		return nil, nil, err
 	}
-	var remotes [2]*Remote
-	for i, h := range s.histories() {
-		inFlight, _ := fsutil.ReadUpTo(s.pushingFile(h), fsutil.MaxState)
-		tips := slices.DeleteFunc([]string{h.pushedTip(), string(inFlight)}, func(commit string) bool { return !h.has(commit) })
-		if len(tips) == 0 {
-			continue
+	versions, shareIn := versionsIn(own)[path], shareOfText(s.Blob)
+	holds := func(name, blob string) bool {
+		if name == path || blob == "" || s.exists(name) {
+			return name == path
 		}
-		commits, err := h.log(ctx, append(tips, "--")...)
+		return slices.ContainsFunc(versions, func(version string) bool { return shareIn(blob, version) >= privacy.Most })
+	}
+	remotes := map[*history]*Remote{}
+	for _, h := range s.histories() {
+		tips := []string{h.pushedTip(), string(s.local.Read(h.pushing()))}
+		tips = slices.DeleteFunc(tips, func(commit string) bool { return !h.has(commit) })
+		commits, err := h.log(ctx, git.LogQuery{Revisions: tips})
 		if err != nil {
 			return nil, nil, err
 		}
-		holds := func(commit Commit) bool {
-			return slices.ContainsFunc(commit.Changes, func(c Change) bool { return isVersion(c.Path, c.New) })
-		}
-		if r, _ := h.remote(); slices.ContainsFunc(commits, holds) {
-			remotes[i] = &r
-		}
-	}
-	for name, blob := range s.review().Sent {
-		if remotes[0] == nil && isVersion(name, blob) {
-			r, _ := s.shared.remote()
-			r.Branch += "-review/*"
-			remotes[0] = &r
+		remote, _ := h.remote()
+		for _, commit := range commits {
+			if slices.ContainsFunc(commit.Changes, func(c Change) bool { return holds(c.Path, c.New) }) {
+				remotes[h] = &remote
+			}
 		}
 	}
-	return remotes[0], remotes[1], nil
+	for name, blob := range s.sideBranches().Sent {
+		if remotes[s.shared] == nil && holds(name, blob) {
+			remote, _ := s.shared.remote()
+			remote.Branch += "-review/*"
+			remotes[s.shared] = &remote
+		}
+	}
+	return remotes[s.shared], remotes[s.private], nil
 }
 
-// versionTest returns a test for the versions of a file, and those of a removed file that became it.
-func (s *Store) versionTest(ctx context.Context, path string) (func(name, blob string) bool, error) {
-	head, err := s.Head()
+// An eraser takes some lessons out of one history: their files, their archived
+// text, their entries in MEMORY.md and the keys that name them.
+type eraser struct {
+	*batch
+	paths   map[string]bool
+	links   *links
+	cleaned map[File]string // a version, to the same without those lessons
+}
+
+// run rewrites the unpushed commits, and returns the new tip. One more commit
+// takes out what the pushed ones have left in the present files.
+func (e *eraser) run(ctx context.Context, oldTip string, commits []Commit) (string, error) {
+	tip, err := e.filter(ctx, oldTip, commits, func(c Commit) (Commit, error) { return e.erased(ctx, c) })
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	commits, err := s.Log(ctx, LogFilter{Path: path})
-	likeness := s.likenessOfVersions()
-	return func(name, blob string) bool {
-		if name == path || blob == "" {
-			return name == path
+	files, err := e.h.blobs(oldTip)
+	if err != nil {
+		return "", err
+	}
+	wanted := unchanged(oldTip)
+	for name, blob := range files {
+		cleaned, err := e.clean(ctx, name, blob)
+		if err != nil {
+			return "", err
 		}
-		if file, _ := s.Lookup(head, name); file.Blob != "" {
-			return false
+		if cleaned == blob {
+			continue
 		}
-		return slices.ContainsFunc(commits, func(c Commit) bool {
-			return c.Changes[0].New != "" && likeness(blob, c.Changes[0].New) >= probablyEdited
-		})
-	}, err
+		wanted.differs[name] = cleaned
+		if data, err := e.store.Blob(blob); err == nil && cleaned != "" {
+			e.store.warnIfOpened(name, data, e.blobs[cleaned])
+		}
+	}
+	if err := e.finish(&tip, wanted, e.store.newTrailers()); err != nil {
+		return "", err
+	}
+	err = e.batch.run(ctx)
+	return e.hashOf(tip.name), err
+}
+
+// erased is the predicate of a purge.
+func (e *eraser) erased(ctx context.Context, commit Commit) (Commit, error) {
+	var changes []Change
+	for _, c := range commit.Changes {
+		if c.New != "" && e.paths[subjectOf(c.Path)] {
+			continue
+		}
+		cleaned, err := e.clean(ctx, c.Path, c.New)
+		if err != nil {
+			return commit, err
+		}
+		changes = append(changes, Change{c.Path, c.Old, cleaned, c.Private})
+	}
+	commit.Changes = changes
+	for name := range e.paths {
+		if commit.mentions(func(stem string) bool { return stem == privacy.Stem(name) }) {
+			commit.message = ""
+		}
+	}
+	return commit, nil
+}
+
+// clean returns a version without any trace of the lessons, which is "" for one of theirs.
+func (e *eraser) clean(ctx context.Context, name, blob string) (string, error) {
+	if blob == "" || e.paths[subjectOf(name)] {
+		return "", nil
+	}
+	if cleaned, done := e.cleaned[File{Path: name, Blob: blob}]; done || !isContent(name) {
+		return cmp.Or(cleaned, blob), nil
+	}
+	original, err := e.store.Blob(blob)
+	if err != nil {
+		return "", err
+	}
+	data, err := e.links.cut(ctx, name, original)
+	if err != nil {
+		return "", err
+	}
+	if rest, _ := withoutCards(name, data, nil, func(id string) bool { return e.paths[LessonPath(id)] }); rest != nil {
+		data = rest
+	}
+	if name == CorePath {
+		isErased := func(ref string) bool { return e.links.named(strings.TrimPrefix(ref, "./")) }
+		data = []byte(privacy.WithoutIndexLines(string(data), isErased))
+	}
+	cleaned := blob
+	if !bytes.Equal(data, original) {
+		cleaned = e.blob(data)
+	}
+	e.cleaned[File{Path: name, Blob: blob}] = cleaned
+	return cleaned, nil
 }

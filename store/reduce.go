@@ -2,204 +2,220 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+
+	"gitmem/internal/local"
 )
 
-// A reduction is a shared history that has passed the door:
+// A reduction is a shared history that has been rewritten as a verdict demands:
 //
-//	published ── clean commits ── kept-back commits
-//	                           ↑ pushable           ↑ head.Shared
+//	published ── commits that may go ── commits that are kept back
+//	                                  ↑ pushable                   ↑ head.Shared
 //
 // Its files are as they were. The versions that it has lost are on a side branch
 // of the private history, so that log and as-of views still show them.
 type reduction struct {
 	head     Revision
 	pushable string
-	verdict  *door // on the history as it was
+	verdict  *verdict // on the history as it was
 }
 
-// reduce rewrites the unpushed shared history as the door demands. The caller
-// holds both locks, since a push in flight may be carrying the old commits.
-func (s *Store) reduce(ctx context.Context, head Revision) (reduction, error) {
-	d, err := s.judge(ctx, head, head.Shared)
-	if err == nil && len(d.strays) > 0 {
-		head, err = d.stowStrays(ctx)
-		if err == nil {
-			d, err = s.judge(ctx, head, head.Shared)
+// A purpose says how far a history is reduced.
+type purpose int
+
+const (
+	// forWithdrawal only takes out what is dropped, and leaves nothing pushable.
+	forWithdrawal purpose = iota
+	// forPush also moves what is kept back to the end.
+	forPush
+)
+
+// shared is the predicate of an unshare.
+func (v *verdict) shared(commit Commit) (Commit, error) {
+	commit.Changes = slices.DeleteFunc(slices.Clone(commit.Changes), func(c Change) bool {
+		return v.dropped[step{commit.Hash, c.Path}]
+	})
+	if v.reworded[commit.Hash] {
+		commit.message = ""
+	}
+	return commit, nil
+}
+
+// pushable is the predicate of a sync.
+func (v *verdict) pushable(commit Commit) (Commit, error) {
+	commit, err := v.shared(commit)
+	commit.Changes = slices.DeleteFunc(commit.Changes, func(c Change) bool { return v.isKept(c.Path) })
+	return commit, err
+}
+
+// reduce judges the unpushed shared history and rewrites it. The caller holds both locks.
+func (s *Store) reduce(ctx context.Context, head Revision, why purpose) (r reduction, err error) {
+	v, err := s.judge(ctx, head, head.Shared)
+	if err == nil && len(v.strays) > 0 {
+		if head, err = s.moveStrays(ctx, v); err == nil {
+			v, err = s.judge(ctx, head, head.Shared)
 		}
 	}
-	if err != nil || d.clear() {
-		return reduction{head: head, pushable: head.Shared, verdict: d}, err
+	r = reduction{head, head.Shared, v}
+	if err != nil || v.clear() {
+		return r, err
 	}
-	result := reduction{verdict: d}
-	result.pushable, result.head.Shared, err = d.rewriteShared(ctx)
-	if err != nil {
-		return result, err
+	if r.pushable, r.head.Shared, err = s.rewriteShared(ctx, v, why); err != nil {
+		return r, err
 	}
-	result.head.Private, err = d.keepDropped(ctx)
-	if err != nil {
-		return result, err
+	if changes, err := s.shared.diff(head.Shared, r.head.Shared); err != nil || len(changes) > 0 {
+		return r, errors.Join(errors.New("rewriting the unpushed commits would change their files"), err)
 	}
-	return result, s.advance(ctx, head, result.head, nil)
+	if r.head.Private, err = s.keepDropped(ctx, v); err != nil {
+		return r, err
+	}
+	return r, s.advance(ctx, head, r.head, nil)
 }
 
-func (d *door) stowStrays(ctx context.Context) (Revision, error) {
-	tx := d.store.begin(d.head, "Tidy")
-	tx.pending = d.store.Pending()
-	tx.sign.session, tx.sign.action = "", ActionTidy
-	for _, name := range d.strays {
-		if err := tx.stow(name, d.withoutStrays); err != nil {
-			return d.head, fmt.Errorf("take private text out of the shared archive: %w", err)
+// reduceEarly spares a lesson that has just become private the wait for the
+// next push. If it cannot, that push does the same.
+func (s *Store) reduceEarly(ctx context.Context, head Revision) (Revision, error) {
+	unlock, err := s.local.TryLock(local.SyncLock)
+	if err != nil {
+		return head, nil
+	}
+	defer unlock()
+	if _, err := s.reduce(ctx, head, forWithdrawal); err != nil {
+		s.warn(fmt.Errorf("unpushed versions stay in the shared repository until the next sync: %w", err))
+	}
+	return s.Head()
+}
+
+// moveStrays commits the move of stray cards to the private archive.
+func (s *Store) moveStrays(ctx context.Context, v *verdict) (Revision, error) {
+	tx := s.begin(v.Head, "Tidy", s.ownTrailers(ActionTidy))
+	for _, path := range v.strays {
+		if err := tx.moveCards(path, v.withoutStrays); err != nil {
+			return v.Head, fmt.Errorf("take private text out of the shared archive: %w", err)
 		}
 	}
 	return tx.commit(ctx)
 }
 
-func (d *door) rewriteShared(ctx context.Context) (pushable, tip string, err error) {
-	r, err := d.store.rewriter(ctx, d.store.shared)
+func (s *Store) rewriteShared(ctx context.Context, v *verdict, why purpose) (pushable, head string, err error) {
+	b, keep, own := s.newBatch(s.shared), v.shared, s.ownTrailers(ActionWrite)
+	if why == forPush {
+		keep = v.pushable
+	}
+	tip, err := b.filter(ctx, v.Tip, v.commits, keep)
 	if err != nil {
 		return "", "", err
 	}
-	pushable, err = r.rewrite(ctx, d.tip, d.commits, filter{
-		version: func(commit Commit, c Change) (string, bool, error) {
-			_, kept := d.kept[c.Path]
-			return c.New, !kept && !d.dropped[step{commit.Hash, c.Path}], nil
-		},
-		reword: func(commit Commit) bool { return d.reworded[commit.Hash] },
-	})
-	if err != nil {
-		return "", "", err
-	}
-	pushable, err = d.matchTip(ctx, pushable, false)
-	if err != nil {
-		return "", "", err
-	}
-	tip = pushable
-	for _, commit := range slices.Backward(d.commits) {
-		part := draft{parents: []string{tip}, message: commit.message}
-		for _, c := range commit.Changes {
-			if _, kept := d.kept[c.Path]; kept && !d.dropped[step{commit.Hash, c.Path}] {
-				part.link(c.Path, c.New)
-			}
+	if why == forPush {
+		// Each finish adds a commit only after a merge that could not be repeated exactly.
+		withoutKept := unchanged(v.Tip)
+		for path := range v.kept {
+			withoutKept.differs[path] = v.published[path]
 		}
-		if len(part.blobs) > 0 {
-			tip, err = r.repeat(ctx, commit, part, false)
-			if err != nil {
+		if err := b.finish(&tip, withoutKept, own); err != nil {
+			return "", "", err
+		}
+		pushable = tip.name
+		for _, commit := range slices.Backward(v.commits) {
+			kept := slices.DeleteFunc(slices.Clone(commit.Changes), func(c Change) bool {
+				return !v.isKept(c.Path) || v.dropped[step{commit.Hash, c.Path}]
+			})
+			if err := b.extend(&tip, commit, newVersions(kept)); err != nil {
 				return "", "", err
 			}
 		}
 	}
-	if err := r.flush(ctx); err != nil {
+	if err := b.finish(&tip, unchanged(v.Tip), own); err != nil {
 		return "", "", err
 	}
-	tip, err = d.matchTip(ctx, tip, true)
-	return pushable, tip, err
+	err = b.run(ctx)
+	return b.hashOf(pushable), b.hashOf(tip.name), err
 }
 
-// matchTip makes sure that a rewritten commit has the files of the old tip. It
-// adds a commit only after merges that could not be repeated exactly.
-func (d *door) matchTip(ctx context.Context, commit string, withKept bool) (string, error) {
-	s := d.store
-	differences, err := s.shared.diff(commit, d.tip)
-	if err != nil {
-		return "", err
+// keepDropped repeats the changes that made the dropped versions on a side branch
+// of the private history, and returns that history's new tip.
+func (s *Store) keepDropped(ctx context.Context, v *verdict) (string, error) {
+	if len(v.dropped) == 0 {
+		return v.Head.Private, nil
 	}
-	rest := draft{base: commit}
-	var changes []Change
-	for _, c := range differences {
-		if _, kept := d.kept[c.Path]; kept && !withKept {
-			c.New = d.published[c.Path]
-		}
-		if c.New != c.Old {
-			rest.link(c.Path, c.New)
-			changes = append(changes, c)
-		}
-	}
-	rest.message = s.signMerge().message(describe(ActionWrite, changes))
-	return s.write(ctx, s.shared, rest)
-}
-
-// keepDropped replays the dropped versions on a side branch of the private
-// history. The merge that joins it changes no private file.
-func (d *door) keepDropped(ctx context.Context) (string, error) {
-	s, h := d.store, d.store.private
-	if len(d.dropped) == 0 {
-		return d.head.Private, nil
-	}
-	side, err := h.root(ctx, d.head.Private)
-	if err != nil {
-		return "", err
-	}
-	r, err := s.rewriter(ctx, h)
-	if err != nil {
-		return "", err
-	}
-	for _, commit := range slices.Backward(d.commits) {
-		for _, asDraft := range []bool{true, false} {
-			side, err = d.replay(ctx, r, side, commit, asDraft)
-			if err != nil {
-				return "", err
+	return s.addSideBranch(ctx, v.Head.Private, func(b *batch, side *rewritten) error {
+		for _, commit := range slices.Backward(v.commits) {
+			// The earlier versions of a file that is private now count as private text, and the others do not.
+			for _, commit.WasShared = range []bool{true, false} {
+				if err := b.keepDropped(side, v, commit); err != nil {
+					return err
+				}
 			}
 		}
-	}
-	if err := r.flush(ctx); err != nil {
-		return "", err
-	}
-	return s.joinPrivately(ctx, d.head.Private, side)
+		return nil
+	})
 }
 
-func (s *Store) joinPrivately(ctx context.Context, tip, side string) (string, error) {
-	if base, err := s.private.mergeBase(ctx, tip, side); err != nil || base == side {
+// keepDropped repeats on side what a commit did to the dropped versions of one kind of file.
+// So that the change reads as it did, a commit before it gives side the version that it started
+// from, and one after it takes off a version that is still shared. Logs leave those two out.
+func (b *batch) keepDropped(side *rewritten, v *verdict, commit Commit) error {
+	before, change, after := map[string]string{}, map[string]string{}, map[string]string{}
+	for _, c := range commit.Changes {
+		if v.wasPrivate(c.Path) == commit.WasShared || !isContent(c.Path) {
+			continue
+		}
+		// A change that stays ends the line of dropped ones, unless the private history carries it on.
+		dropped := v.dropped[step{commit.Hash, c.Path}]
+		if !dropped && (side.differs[c.Path] == "" || v.private[c.Path] != "") {
+			continue
+		}
+		versions, err := b.store.Blobs(c.Old, c.New)
+		if err != nil {
+			return err
+		}
+		for _, data := range versions {
+			if data != nil {
+				b.blob(data)
+			}
+		}
+		before[c.Path], change[c.Path] = c.Old, c.New
+		if !dropped {
+			after[c.Path] = ""
+		}
+	}
+	setup := Commit{
+		Time: commit.Time, Author: commit.Author, Email: commit.Email,
+		Client: "gitmem", Write: "0", Action: ActionTidy, WasShared: true,
+	}
+	commit.Hash, commit.Parents, commit.message = "", nil, commit.trailers().message(commit.Subject)
+	return errors.Join(b.extend(side, setup, before), b.extend(side, commit, change), b.extend(side, setup, after))
+}
+
+// recordAsPrivate puts files into the private history without checking them out, so that
+// their names and text count as private. It returns that history's new tip.
+func (s *Store) recordAsPrivate(ctx context.Context, tip, subject string, files map[string][]byte) (string, error) {
+	if len(files) == 0 {
+		return tip, nil
+	}
+	return s.addSideBranch(ctx, tip, func(b *batch, side *rewritten) error {
+		for path, data := range files {
+			side.differs[path] = b.blob(data)
+		}
+		message := s.ownTrailers(ActionTidy).message(subject)
+		side.name = b.add(pendingCommit{parents: []string{side.name}, files: side.differs, message: message})
+		return nil
+	})
+}
+
+// addSideBranch has build make commits on the first one of the private history, and
+// returns a merge of them that changes none of tip's files.
+func (s *Store) addSideBranch(ctx context.Context, tip string, build func(*batch, *rewritten) error) (string, error) {
+	root, err := s.private.root(ctx, tip)
+	if err != nil {
+		return "", err
+	}
+	b, side := s.newBatch(s.private), unchanged(root)
+	if err := build(b, &side); err != nil || side.name == root {
 		return tip, err
 	}
-	return s.write(ctx, s.private, draft{base: tip, parents: []string{tip, side}, message: s.signMerge().message("Keep the versions that were never pushed")})
-}
-
-// replay repeats on side what a commit did to the dropped versions of private
-// files or, with asDraft, to those of the others.
-func (d *door) replay(ctx context.Context, r *rewriter, side string, commit Commit, asDraft bool) (string, error) {
-	// So that the change reads as it did, side is first given the version that it
-	// started from. A version that is still shared is then taken off again.
-	var before, change, after draft
-	for _, c := range commit.Changes {
-		if isPrivate := d.private.paths[c.Path] && d.present[c.Path] == ""; isPrivate == asDraft || !isContent(c.Path) {
-			continue
-		}
-		onSide, err := blobIn(r.pack.treesOver(r.h), side, c.Path)
-		if err != nil {
-			return "", err
-		}
-		dropped := d.dropped[step{commit.Hash, c.Path}]
-		// Where the private history takes the file over, it has not ended.
-		if lives, _ := r.h.blobAt(d.head.Private, c.Path); !dropped && (onSide == "" || lives != "") {
-			continue
-		}
-		for _, blob := range []string{c.Old, c.New} {
-			if data, err := d.store.Blob(blob); err == nil {
-				r.pack.add(blobObject, data)
-			} else if blob != "" {
-				return "", err
-			}
-		}
-		before.link(c.Path, c.Old)
-		change.link(c.Path, c.New)
-		if !dropped {
-			after.link(c.Path, "")
-		}
-	}
-	commit.Draft, commit.Parents = asDraft, nil // it is in another repository now
-	scaffold := Commit{Time: commit.Time, Author: commit.Author, Email: commit.Email, Client: "gitmem", Write: "0", Action: ActionTidy, Draft: true}
-	for _, part := range []struct {
-		draft
-		as Commit
-	}{{before, scaffold}, {change, commit}, {after, scaffold}} {
-		part.parents, part.message = []string{side}, part.as.signature().message(part.as.Subject)
-		var err error
-		side, err = r.repeat(ctx, part.as, part.draft, false)
-		if err != nil {
-			return "", err
-		}
-	}
-	return side, nil
+	message := s.ownTrailers(ActionWrite).message("Keep the versions that were never pushed")
+	return b.write(ctx, pendingCommit{parents: []string{tip, side.name}, message: message})
 }

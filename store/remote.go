@@ -25,7 +25,8 @@ type Remote struct {
 // String names where pushes go, without any password in the URL.
 func (r Remote) String() string {
 	target := cmp.Or(r.PushURL, r.URL)
-	if parsed, err := url.Parse(target); err == nil && parsed.User != nil && strings.HasPrefix(parsed.Scheme, "http") {
+	parsed, err := url.Parse(target)
+	if err == nil && parsed.User != nil && strings.HasPrefix(parsed.Scheme, "http") {
 		parsed.User = nil
 		target = parsed.String()
 	}
@@ -38,19 +39,16 @@ func (r Remote) trackingRef() string { return "refs/remotes/origin/" + r.Branch 
 func (s *Store) Remote(private bool) (Remote, error) { return s.history(private).remote() }
 
 func (h *history) remote() (Remote, error) {
+	branch := "gitmem"
+	if h.private {
+		branch = "gitmem-private"
+	}
 	settings, err := h.ownSettings()
 	return Remote{
-		URL:     lastValue(settings, "remote.origin.url"),
-		PushURL: lastValue(settings, "remote.origin.pushurl"),
-		Branch:  cmp.Or(strings.TrimPrefix(lastValue(settings, "branch.gitmem.merge"), "refs/heads/"), h.defaultBranch()),
+		URL:     settings.Get("remote.origin.url"),
+		PushURL: settings.Get("remote.origin.pushurl"),
+		Branch:  cmp.Or(strings.TrimPrefix(settings.Get("branch.gitmem.merge"), "refs/heads/"), branch),
 	}, err
-}
-
-func (h *history) defaultBranch() string {
-	if h.private {
-		return "gitmem-private"
-	}
-	return "gitmem"
 }
 
 // SetRemote sets the remote of the shared or the private history. An empty
@@ -62,7 +60,7 @@ func (s *Store) SetRemote(ctx context.Context, private bool, r Remote) error {
 		return err
 	}
 	r.Branch = cmp.Or(r.Branch, old.Branch)
-	if _, err := h.git.Run(ctx, nil, "check-ref-format", "refs/heads/"+r.Branch); git.Exited(err, 1) {
+	if err := h.run(ctx, "check-ref-format", "refs/heads/"+r.Branch); git.Exited(err, 1) {
 		return fmt.Errorf("%q is not a valid branch name", r.Branch)
 	} else if err != nil {
 		return err
@@ -80,7 +78,7 @@ func (s *Store) SetRemote(ctx context.Context, private bool, r Remote) error {
 	defer unlock()
 	if r.URL != old.URL && h.pushedTip() != "" {
 		// What the old remote has says nothing about the new one.
-		if _, err := h.git.Run(ctx, nil, "update-ref", "-d", old.trackingRef()); err != nil {
+		if err := h.run(ctx, "update-ref", "-d", old.trackingRef()); err != nil {
 			return err
 		}
 	}
@@ -107,9 +105,12 @@ func (s *Store) checkRemotesApart(h *history, r Remote) error {
 // URLs are spelled.
 func (r Remote) SameRepository(other Remote) bool {
 	others := []string{repositoryOf(other.URL), repositoryOf(other.PushURL)}
-	return r.URL != "" && slices.Contains(others, repositoryOf(r.URL)) || r.PushURL != "" && slices.Contains(others, repositoryOf(r.PushURL))
+	return slices.ContainsFunc([]string{r.URL, r.PushURL}, func(own string) bool {
+		return own != "" && slices.Contains(others, repositoryOf(own))
+	})
 }
 
+// repositoryOf returns what all the URLs of one repository have in common.
 func repositoryOf(address string) string {
 	if parsed, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
 		address = parsed.Hostname() + parsed.Path
@@ -120,40 +121,6 @@ func repositoryOf(address string) string {
 		address = resolved
 	}
 	return strings.TrimRight(strings.TrimSuffix(strings.TrimRight(strings.ToLower(address), "/"), ".git"), "/")
-}
-
-// pushedTip returns the newest commit known to be on the remote, or "".
-func (h *history) pushedTip() string {
-	r, _ := h.remote()
-	return git.ReadRef(h.gitDir, r.trackingRef())
-}
-
-// unpushed lists the commits up to tip that the remote lacks, newest first.
-func (h *history) unpushed(ctx context.Context, tip string) ([]Commit, error) {
-	return h.logSince(ctx, tip, h.pushedTip())
-}
-
-// Unpushed lists the files of one history whose changes the remote lacks.
-func (s *Store) Unpushed(ctx context.Context, private bool) ([]Change, error) {
-	h := s.history(private)
-	return h.unpushedChanges(ctx, h.tip())
-}
-
-// pushedBase returns the newest commit that tip shares with the remote, or "".
-func (h *history) pushedBase(ctx context.Context, tip string) (string, error) {
-	if pushed := h.pushedTip(); pushed != "" {
-		return h.mergeBase(ctx, tip, pushed)
-	}
-	return "", nil
-}
-
-func (h *history) unpushedChanges(ctx context.Context, tip string) ([]Change, error) {
-	base, err := h.pushedBase(ctx, tip)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := h.diff(base, tip)
-	return slices.DeleteFunc(changes, func(c Change) bool { return !isContent(c.Path) }), err
 }
 
 // transport returns a git that reaches remotes the way the project's does:
@@ -168,22 +135,22 @@ func (s *Store) transport(ctx context.Context, h *history) (git.Runner, error) {
 	if err != nil {
 		return runner, err
 	}
-	runner.Config = slices.Clone(runner.Config)
 	for _, setting := range inProject {
 		// Helpers are a list that an empty entry resets, so they keep their order.
 		isHelper := strings.HasPrefix(setting.Key, "credential.")
-		if isHelper || !slices.Contains(inStore, setting) &&
-			hasAnyPrefix(setting.Key, "http.", "url.", "ssh.", "protocol.", "core.sshcommand", "core.gitproxy", "core.askpass") {
-			runner.Config = append(runner.Config, setting)
+		isForRemotes := hasAnyPrefix(setting.Key,
+			"http.", "url.", "ssh.", "protocol.", "core.sshcommand", "core.gitproxy", "core.askpass")
+		if isHelper || isForRemotes && !slices.Contains(inStore, setting) {
+			runner = runner.WithConfig(setting.Key, setting.Value)
 		}
 	}
 	// A helper that outlives a killed sync must not wait for a silent server for ever.
-	if deadline, timed := ctx.Deadline(); timed && lastValue(inProject, "http.lowSpeedTime") == "" {
-		runner.Config = append(runner.Config, git.Setting{Key: "http.lowSpeedLimit", Value: "1"},
-			git.Setting{Key: "http.lowSpeedTime", Value: strconv.Itoa(int(time.Until(deadline).Seconds()) + 2)})
+	if deadline, timed := ctx.Deadline(); timed && inProject.Get("http.lowSpeedTime") == "" {
+		seconds := int(time.Until(deadline).Seconds()) + 2
+		runner = runner.WithConfig("http.lowSpeedLimit", "1").WithConfig("http.lowSpeedTime", strconv.Itoa(seconds))
 	}
 	if s.opts.Unattended {
-		runner.Config = append(runner.Config, git.Setting{Key: "credential.interactive", Value: "false"}, git.Setting{Key: "core.askPass"})
+		runner = runner.WithConfig("credential.interactive", "false").WithConfig("core.askPass", "")
 	}
 	return runner, nil
 }

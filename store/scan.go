@@ -1,73 +1,34 @@
 package store
 
 import (
-	"bytes"
-	"hash/crc32"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/local"
 )
 
-// statFile spares a scan from reading unchanged files. Its first line is a revision.
-// Then comes the [listed] line of each file that was as that revision has it, and
-// "- PATH" for the revision's other files. The last line is the CRC-32 of the rest.
-// A cache that fails that check is made anew.
-const statFile = "cache/stamps"
-
-// unverified is the stamp of a file that the next scan must look at.
-const unverified = "-"
-
-// unreadable stands for the content of a file that cannot be hashed.
-const unreadable = "?"
-
-// A scan is the content of statFile.
+// A scan is what spares the next one from reading unchanged files. It has the [listed]
+// line of each file that was as the revision has it, and "- PATH" for the revision's other files.
 type scan struct {
 	revision Revision
 	lines    string
 }
 
-func (s *Store) lastScan() scan {
-	data, _ := fsutil.ReadUpTo(s.Local(statFile), fsutil.MaxState)
-	end := bytes.LastIndexByte(data, '\n') + 1
-	if !bytes.Equal(data[end:], checksum(data[:end])) {
-		return scan{}
-	}
-	revision, lines, _ := strings.Cut(string(data[:end]), "\n")
-	return scan{parseRevision(revision), lines}
-}
+const (
+	// unverified is the stamp of a file that the next scan must look at.
+	unverified = "-"
+	// unreadable stands for the content of a file that cannot be hashed.
+	unreadable = "?"
+)
 
-func (s *Store) saveScan(next scan) {
-	data := append([]byte(next.revision.text()+"\n"), next.lines...)
-	_ = fsutil.Replace(s.Local(statFile), append(data, checksum(data)...), 0o600) // only a cache
-}
-
-func checksum(data []byte) []byte {
-	return strconv.AppendUint(nil, uint64(crc32.ChecksumIEEE(data)), 16)
-}
-
-// carryScan moves the last scan on to a new revision while both trees are at hand.
-// In a large store, reading the old one again would cost as much as the next scan.
-func (s *Store) carryScan(from, to Revision, changes []Change) {
-	if last := s.lastScan(); last.revision == from {
-		var lines strings.Builder
-		for _, c := range changes {
-			lines.WriteString(unverified + " " + c.Path + "\n")
-		}
-		s.saveScan(scan{to, last.lines + lines.String()})
-	}
-}
-
-// differing lists the paths whose files may not be what head holds.
+// differing lists, in order, the paths whose files may not be what head holds.
 func (s *Store) differing(head Revision) ([]string, error) {
 	folder, err := s.list()
 	if err != nil {
 		return nil, err
 	}
-	last := s.lastScan()
+	key, lines := s.local.ReadCache(local.Stamps)
+	last := scan{revisionOf(key), string(lines)}
 	suspects, err := s.suspects(last, head, folder)
 	if err != nil || len(suspects) == 0 && last.revision == head {
 		return nil, err
@@ -82,9 +43,10 @@ func (s *Store) differing(head Revision) ([]string, error) {
 			committed = append(committed, file)
 		}
 	}
-	onDisk := s.hashAll(folder, suspects, formatOf(head.Shared))
+	onDisk := s.hashAll(folder, suspects)
 	s.respell(onDisk, committed)
-	if onDisk[CorePath] == s.Hash(nil) && !slices.ContainsFunc(committed, func(f File) bool { return f.Path == CorePath }) {
+	isCore := func(f File) bool { return f.Path == CorePath }
+	if onDisk[CorePath] == s.Hash(nil) && !slices.ContainsFunc(committed, isCore) {
 		delete(onDisk, CorePath) // see EnsureCore
 		delete(suspects, CorePath)
 	}
@@ -98,7 +60,7 @@ func (s *Store) differing(head Revision) ([]string, error) {
 		}
 	}
 	if next := (scan{head, scanLines(folder, suspects, agreed, committed)}); next != last {
-		s.saveScan(next)
+		s.local.WriteCache(local.Stamps, head.key(), []byte(next.lines))
 	}
 	return sortedKeys(onDisk), nil
 }
@@ -132,7 +94,7 @@ func (s *Store) suspects(last scan, head Revision, folder []listed) (map[string]
 }
 
 // hashAll returns the blob hash of each file in the folder that is a suspect.
-func (s *Store) hashAll(folder []listed, suspects map[string]bool, format objectFormat) map[string]string {
+func (s *Store) hashAll(folder []listed, suspects map[string]bool) map[string]string {
 	var paths []string
 	for _, f := range folder {
 		if suspects[f.path] {
@@ -144,7 +106,7 @@ func (s *Store) hashAll(folder []listed, suspects map[string]bool, format object
 	local.InParts(len(paths), func(from, to int) {
 		for i := from; i < to; i++ {
 			var err error
-			hashes[i], err = s.diskBlob(paths[i], format)
+			hashes[i], err = s.diskBlob(paths[i])
 			if err != nil {
 				hashes[i] = unreadable
 			}
@@ -180,5 +142,3 @@ func scanLines(folder []listed, suspects, agreed map[string]bool, committed []Fi
 	}
 	return lines.String()
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

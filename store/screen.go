@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/secret"
@@ -56,8 +55,8 @@ func screenText(path string, data []byte) (private bool, refusal *Refusal) {
 		return false, refuse(path, err)
 	}
 	if found := secret.Find(textutil.Readable(data)); len(found) > 0 {
-		return private, &Refusal{path, found[0].Line, fmt.Sprintf(
-			"looks like a secret (%s); remove it, or add %q to that line if it is none", found[0].Kind, secret.AllowMarker)}
+		const cause = "looks like a secret (%s); remove it, or add %q to that line if it is none"
+		return private, &Refusal{path, found[0].Line, fmt.Sprintf(cause, found[0].Kind, secret.AllowMarker)}
 	}
 	return private, nil
 }
@@ -70,39 +69,37 @@ func refuse(path string, err error) *Refusal {
 	return &Refusal{Path: path, Cause: err.Error()}
 }
 
-// deletedSide names the conflict file that stands for a deletion.
-const deletedSide = "deleted"
-
-func conflictPath(path, side string) string {
-	name, inLessons := strings.CutPrefix(path, lessonsDir)
-	if inLessons {
-		name = strings.TrimSuffix(name, ".md")
+func checkSize(size int64) error {
+	if size > lesson.MaxSize {
+		return fmt.Errorf("is %d bytes; the limit is 1 MiB", size)
 	}
-	return conflictsDir + name + "/" + side + ".md"
+	return nil
 }
 
-// ConflictOf returns the file that the conflict file at path is another
-// version of, or false if path is not a conflict file.
-func ConflictOf(path string) (string, bool) {
-	name, inConflicts := strings.CutPrefix(path, conflictsDir)
-	slash := strings.LastIndexByte(name, '/')
-	if !inConflicts || slash < 0 {
-		return "", false
+// unpublishable says why a version must not be in the shared history, or returns nil.
+// Unlike screen it allows a file that only plain git commits, such as a README.
+func unpublishable(path string, data []byte, isPrivate bool) *Refusal {
+	check := screenText
+	if hasAnyPrefix(path, lessonsDir, conflictsDir, rulesDir) {
+		check = screen
 	}
-	name = name[:slash]
-	if strings.HasPrefix(name, rulesDir) && isContent(name) {
-		return name, true
+	saysPrivate, refusal := check(path, data)
+	if isPrivate || saysPrivate || privateByPath(path) {
+		return &Refusal{Path: path, Cause: "is private"}
 	}
-	return LessonPath(name), true
+	return refusal
 }
 
-// misnamedLesson reports whether a file was surely meant as a lesson but has
-// a name that cannot be one, so that it is named and not passed over in silence.
-func misnamedLesson(path string) bool {
-	if isCatalog(path) {
-		return path != catalogFile
+// parseOrEmpty gives an empty lesson for a version that is missing or cannot be read.
+func parseOrEmpty(data []byte) *lesson.Lesson {
+	if parsed, err := lesson.Parse("file", data); err == nil {
+		return parsed
 	}
-	lower := strings.ToLower(path)
-	return strings.HasPrefix(path, lessonsDir) && safePath(path) && !strings.HasSuffix(path, ".md") &&
-		(strings.HasSuffix(lower, ".md") || strings.HasSuffix(lower, ".markdown") || strings.HasSuffix(lower, ".md.txt"))
+	return &lesson.Lesson{}
+}
+
+// textOf returns any version as text, even one that was converted since; see [lesson.Converted].
+func textOf(data []byte) string {
+	data, _ = lesson.Converted(data)
+	return textutil.Readable(data)
 }

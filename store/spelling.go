@@ -3,10 +3,8 @@ package store
 import (
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 )
 
@@ -36,7 +34,7 @@ func (s *Store) sameNamed(rev Revision, paths []string) (map[string][]File, erro
 			case err != nil || !wanted[string(name)]:
 			case e.isFolder():
 				err = search(h, dir+e.name+"/", e.hash())
-			case e.isFile() && isContent(dir+e.name) && h.owns(dir+e.name):
+			case e.blob() != "" && isContent(dir+e.name) && h.owns(dir+e.name):
 				groups[string(name)] = append(groups[string(name)], File{dir + e.name, e.hash(), h.private})
 			}
 		}
@@ -54,7 +52,7 @@ func (s *Store) sameNamed(rev Revision, paths []string) (map[string][]File, erro
 func (s *Store) respell(onDisk map[string]string, files []File) {
 	unlisted := map[string]string{}
 	for _, f := range files {
-		if _, listed := onDisk[f.Path]; !listed && isContent(f.Path) && fsutil.Exists(filepath.Join(s.dir, f.Path)) {
+		if _, listed := onDisk[f.Path]; !listed && isContent(f.Path) && s.exists(f.Path) {
 			unlisted[lesson.FoldName(f.Path)] = f.Path
 		}
 	}
@@ -83,32 +81,34 @@ func (s *Store) spellings(head Revision, name string) ([]string, error) {
 	return slices.DeleteFunc(paths, func(other string) bool { return lesson.FoldName(other) != folded }), err
 }
 
-// holdTwins takes the new files that are twins of others out of written.
-func (s *Store) holdTwins(head Revision, written, deleted []found) (rest []found, held []Refusal, err error) {
+// holdTwins takes the new files that are twins of others out of changed.
+func (s *Store) holdTwins(head Revision, changed *folderChanges) (held []Refusal, err error) {
 	var added []string
-	for _, f := range written {
+	for _, f := range changed.written {
 		if f.Blob == "" {
 			added = append(added, f.Path)
 		}
 	}
 	groups, err := s.sameNamed(head, added)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	taken := map[string]string{}
 	for folded, group := range groups {
 		taken[folded] = group[0].Path
 	}
-	for _, f := range deleted {
+	for _, f := range changed.deleted {
 		delete(taken, lesson.FoldName(f.Path))
 	}
-	for _, f := range written {
-		folded := lesson.FoldName(f.Path)
-		if twin, ok := taken[folded]; ok && f.Blob == "" {
-			held = append(held, Refusal{Path: f.Path, Cause: "would be one file with " + twin + " on macOS and Windows; rename it"})
-			continue
+	changed.written = slices.DeleteFunc(changed.written, func(f changedFile) bool {
+		twin, isTaken := taken[lesson.FoldName(f.Path)]
+		if !isTaken || f.Blob != "" {
+			taken[lesson.FoldName(f.Path)] = f.Path
+			return false
 		}
-		taken[folded], rest = f.Path, append(rest, f)
-	}
-	return rest, held, nil
+		cause := "would be one file with " + twin + " on macOS and Windows; rename it"
+		held = append(held, Refusal{Path: f.Path, Cause: cause})
+		return true
+	})
+	return held, nil
 }

@@ -72,11 +72,12 @@ func expectUnpublished(t *testing.T, s *Store, text string) {
 func pushUnchecked(t *testing.T, s *Store, files map[string]string) {
 	t.Helper()
 	syncAll(t, s)
-	d := draft{base: headOf(t, s).Shared, message: "Add"}
+	b, c := s.newBatch(s.shared), pendingCommit{parents: []string{headOf(t, s).Shared}, message: "Add"}
+	c.files = map[string]string{}
 	for path, text := range files {
-		d.set(path, []byte(text))
+		c.files[path] = b.blob([]byte(text))
 	}
-	commit, err := s.write(t.Context(), s.shared, d)
+	commit, err := b.write(t.Context(), c)
 	check(t, err)
 	runGit(t, s.dir, "", "push", "-q", "origin", commit+":"+branchRef)
 }

@@ -13,7 +13,7 @@
 //	conflicts/ID/REV.md    the other side of an unresolved conflict
 //	rules/*.rules          rules that travel with the store
 //	.git/private/          a second, bare repository for private files
-//	.git/local/            caches, locks and per-session state; never synced
+//	.git/local/            this machine's state; see package local
 //
 // Paths in this package are relative to that folder, with slashes.
 //
@@ -21,11 +21,15 @@
 //
 // Shared and private files sit side by side, but each is committed to one
 // repository only, so no push of the shared one can carry a private file. A
-// [Revision] names a commit in both. A file that has become private stays so
-// until [Tx.Share].
+// [Revision] names a commit in both.
 //
-// Unpushed shared history is a draft. [Store.Sync] reduces it to the files that are
-// shared now, and keeps back those that repeat private text; see [Store.KeptBack].
+// # The door
+//
+// Three parts keep private text on this machine:
+//
+//	the mark    mark.go     a private lesson says so, and stays private until [Tx.Share]
+//	the judge   judge.go    decides by content which unpushed versions may go
+//	the filter  filter.go   rewrites unpushed commits for a sync, an unshare or a purge
 //
 // # Durability
 //
@@ -39,8 +43,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -49,23 +55,12 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 )
 
 // format is the newest store format that this release reads, and the one it writes.
 const format = 1
-
-const (
-	formatFile   = "FORMAT"
-	lessonsDir   = "lessons/"
-	conflictsDir = "conflicts/"
-	rulesDir     = "rules/"
-	catalogFile  = lessonsDir + "CATALOG.md"
-	branchRef    = "refs/heads/gitmem"
-)
-
-// CorePath is the hot core that the agent always loads. It is private.
-const CorePath = lessonsDir + "MEMORY.md"
 
 // ErrNotStore means that a folder holds no store.
 var ErrNotStore = errors.New("no gitmem store here")
@@ -86,9 +81,9 @@ type Options struct {
 	// Amend may mend a lesson that was written directly to the folder, before
 	// it is committed. old is the committed version, or nil.
 	Amend func(path string, old, written []byte) []byte
-	// Objection may say why a version of a lesson must not be pushed, for a cause
-	// that only the project can know. published is the remote's version, or nil.
-	Objection func(version, published []byte) string
+	// UnpushedBranch returns the branch of the project that a lesson's file names, if
+	// the project's remote does not have it. A push must not be the first to name it.
+	UnpushedBranch func(file []byte) string
 	// Warn receives faults that did not stop an operation.
 	Warn func(error)
 }
@@ -97,16 +92,16 @@ type Options struct {
 type Store struct {
 	dir             string
 	opts            Options
+	local           local.Dir
 	shared, private *history
 
 	configMu sync.Mutex
-	config   []git.Setting // nil until first needed
-	// cannotSign spares a long rewrite from waiting for each signature in vain.
+	config   git.Config // nil until first needed
+	// anyCommit tells the hash function, and is nil until first needed.
+	anyCommit atomic.Pointer[string]
+	// cannotSign spares later commits from waiting for a signature in vain.
 	cannotSign atomic.Bool
 }
-
-// A Revision is the state of a store: one commit of each history.
-type Revision struct{ Shared, Private string }
 
 // Open opens the store in dir. It starts no process and takes no lock.
 func Open(dir string, opts Options) (*Store, error) {
@@ -132,6 +127,7 @@ func newStore(dir string, opts Options) *Store {
 	return &Store{
 		dir:     dir,
 		opts:    opts,
+		local:   local.OfStore(gitDir),
 		shared:  newHistory(dir, gitDir, false, opts.Unattended),
 		private: newHistory(dir, filepath.Join(gitDir, "private"), true, opts.Unattended),
 	}
@@ -144,7 +140,8 @@ func checkFormat(content []byte) error {
 		return fmt.Errorf("%.20q is not a store format version", text)
 	}
 	if version > format {
-		return fmt.Errorf("store format %d is newer than this gitmem, which reads format %d; upgrade gitmem", version, format)
+		return fmt.Errorf("store format %d is newer than this gitmem, which reads format %d; upgrade gitmem",
+			version, format)
 	}
 	return nil
 }
@@ -158,77 +155,27 @@ func (s *Store) Close() {
 // Dir returns the store's folder.
 func (s *Store) Dir() string { return s.dir }
 
-// Local returns a path in the folder for this machine's caches and state.
-func (s *Store) Local(elem ...string) string {
-	return filepath.Join(append([]string{s.shared.gitDir, "local"}, elem...)...)
-}
+// Local returns the folder for this machine's caches and state.
+func (s *Store) Local() local.Dir { return s.local }
+
+// A Revision is the state of a store: one commit of each history.
+type Revision struct{ Shared, Private string }
 
 // Head returns the current revision. It starts no process.
 func (s *Store) Head() (Revision, error) {
 	head := Revision{s.shared.tip(), s.private.tip()}
 	if head.Shared == "" || head.Private == "" {
-		return head, fmt.Errorf("%s: branch gitmem is missing or damaged; see `git reflog` there, or run `gitmem init`", s.dir)
+		return head, fmt.Errorf(
+			"%s: branch gitmem is missing or damaged; see `git reflog` there, or run `gitmem init`", s.dir)
 	}
 	return head, nil
 }
 
-// LastChanged returns when a branch last moved on this machine, or the zero time.
-func (s *Store) LastChanged() (last time.Time) {
-	for _, h := range s.histories() {
-		if info, err := os.Stat(h.reflogFile()); err == nil && info.ModTime().After(last) {
-			last = info.ModTime()
-		}
-	}
-	return last
-}
+// key is how caches name a revision.
+func (r Revision) key() string { return r.Shared + " " + r.Private }
 
-// Blob returns the content of a file version from either history.
-func (s *Store) Blob(hash string) ([]byte, error) {
-	if !git.IsHash(hash) {
-		return nil, fmt.Errorf("%q is not a full revision hash", hash)
-	}
-	// Trying go-git on both first spares a private blob the slow way round.
-	for _, h := range s.histories() {
-		if data, err := h.objects.readInProcess(hash); err == nil {
-			return data, nil
-		}
-	}
-	data, err := s.shared.objects.readWithGit(hash)
-	if errors.Is(err, errNoObject) {
-		return s.private.objects.readWithGit(hash)
-	}
-	return data, err
-}
-
-// Blobs is Blob for several versions at once. An empty hash, as a [Change] has
-// for a file that does not exist, gives nil.
-func (s *Store) Blobs(hashes ...string) (contents [][]byte, err error) {
-	contents = make([][]byte, len(hashes))
-	for i, hash := range hashes {
-		if hash != "" {
-			contents[i], err = s.Blob(hash)
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	return contents, nil
-}
-
-func (s *Store) histories() []*history { return []*history{s.shared, s.private} }
-
-func (s *Store) history(private bool) *history {
-	if private {
-		return s.private
-	}
-	return s.shared
-}
-
-// text is how caches name a revision.
-func (r Revision) text() string { return r.Shared + " " + r.Private }
-
-func parseRevision(text string) Revision {
-	shared, private, _ := strings.Cut(text, " ")
+func revisionOf(key string) Revision {
+	shared, private, _ := strings.Cut(key, " ")
 	return Revision{shared, private}
 }
 
@@ -248,8 +195,33 @@ func (r Revision) with(h *history, commit string) Revision {
 	return r
 }
 
+// LastChanged returns when a branch last moved on this machine, or the zero time.
+func (s *Store) LastChanged() (last time.Time) {
+	for _, h := range s.histories() {
+		if info, err := os.Stat(h.reflogFile()); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
+}
+
+func (s *Store) histories() []*history { return []*history{s.shared, s.private} }
+
+func (s *Store) history(private bool) *history {
+	if private {
+		return s.private
+	}
+	return s.shared
+}
+
 func (s *Store) warn(err error) {
 	if s.opts.Warn != nil {
 		s.opts.Warn(err)
 	}
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

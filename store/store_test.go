@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
 func TestLostBranchIsRecovered(t *testing.T) {
@@ -62,7 +62,7 @@ func TestDamagedStatCacheIsNotTrusted(t *testing.T) {
 	time.Sleep(30 * time.Millisecond)
 	_, err := s.differing(headOf(t, s))
 	check(t, err)
-	cache, err := os.ReadFile(s.Local(statFile))
+	cache, err := os.ReadFile(s.local.Path(local.Stamps))
 	check(t, err)
 	folder, err := s.list()
 	check(t, err)
@@ -71,7 +71,7 @@ func TestDamagedStatCacheIsNotTrusted(t *testing.T) {
 	if bytes.Equal(lying, cache) {
 		t.Fatal("the file was not cached")
 	}
-	check(t, os.WriteFile(s.Local(statFile), lying, 0o600))
+	check(t, os.WriteFile(s.local.Path(local.Stamps), lying, 0o600))
 	capture(t, s)
 	expect(t, s, "a", "Two.\n")
 }
@@ -90,28 +90,6 @@ func TestScanSeesTheBranchMoveUnderUnchangedFiles(t *testing.T) {
 	if want := []string{LessonPath("a"), LessonPath("b")}; !slices.Equal(paths, want) {
 		t.Errorf("%v differ, want %v", paths, want)
 	}
-}
-
-func TestInsertLeavesWhatIsNotCommittedAlone(t *testing.T) {
-	t.Parallel()
-	s := create(t, "sha1")
-	write(t, s, "edited", "One.\n")
-	for _, id := range []string{"edited", "new"} {
-		check(t, os.WriteFile(filepath.Join(s.dir, LessonPath(id)), []byte("By hand.\n"), 0o644))
-	}
-	check(t, s.Insert(t.Context(), "Add", func(tx *Tx) error {
-		for _, id := range []string{"edited", "new"} {
-			var held *Refusal
-			if err := tx.Write(LessonPath(id), []byte("Over it.\n")); !errors.As(err, &held) {
-				t.Errorf("a write over %s gave %v", id, err)
-			}
-		}
-		return tx.Write(LessonPath("added"), []byte("Added.\n"))
-	}))
-	expect(t, s, "added", "Added.\n")
-	capture(t, s)
-	expect(t, s, "edited", "By hand.\n")
-	expect(t, s, "new", "By hand.\n")
 }
 
 func TestWriteThatLosesToPlainGitKeepsTheFile(t *testing.T) {
@@ -163,8 +141,7 @@ func TestInterruptedShareIsFinished(t *testing.T) {
 		case "between, and git commits":
 			runGit(t, s.dir, "", "commit", "-q", "--allow-empty", "-m", "On top")
 		}
-		record, err := json.Marshal(intent{From: from, To: to})
-		check(t, errors.Join(err, os.WriteFile(s.Local(intentFile), record, 0o600)))
+		check(t, s.local.Save(local.Intent, intent{From: from, To: to}))
 
 		capture(t, s)
 		t.Log(stop)
@@ -198,9 +175,7 @@ func TestMaintenanceFinishesAPurge(t *testing.T) {
 	t.Parallel()
 	s := create(t, "sha1")
 	write(t, s, "a", "zebra\n")
-	head := headOf(t, s)
-	to, _, err := s.purged(t.Context(), head, LessonPath("a"))
-	check(t, errors.Join(err, s.owePrune(), s.advance(t.Context(), head, to, nil)))
+	check(t, s.erase(t.Context(), headOf(t, s), LessonPath("a")))
 	if !s.NeedsMaintenance() {
 		t.Error("no maintenance is due")
 	}
@@ -214,7 +189,7 @@ func TestPushWithoutAnAnswerCountsAsPushed(t *testing.T) {
 	t.Parallel()
 	s := team(t, 1)[0]
 	write(t, s, "a", "Text.\n")
-	check(t, os.WriteFile(s.pushingFile(s.shared), []byte(headOf(t, s).Shared), 0o600))
+	check(t, s.local.Write(s.shared.pushing(), []byte(headOf(t, s).Shared)))
 	for _, want := range []bool{true, false} {
 		shared, _, err := s.PushedTo(t.Context(), LessonPath("a"))
 		if err != nil || (shared != nil) != want {
@@ -289,7 +264,7 @@ func TestObjectReaders(t *testing.T) {
 		t.Run(reader.name, func(t *testing.T) {
 			s := create(t, reader.format)
 			texts := []string{"x", "No line end", "Строка\r\n", strings.Repeat("A long line.\n", 70000)}
-			for len(texts) <= looseLimit { // alike, so that a repack makes deltas
+			for len(texts) <= 100 { // enough for a pack, and alike, so that a repack makes deltas
 				texts = append(texts, fmt.Sprint(strings.Repeat("Much the same.\n", 50), len(texts)))
 			}
 			var stored []string
@@ -331,34 +306,16 @@ func TestObjectReaders(t *testing.T) {
 }
 
 func FuzzParseTree(f *testing.F) {
-	f.Add("100644 a.md\x00"+strings.Repeat("h", 20)+"40000 dir\x00"+strings.Repeat("\x00", 20), false)
-	f.Add("100644 cut\x00short", true)
-	f.Fuzz(func(t *testing.T, data string, wide bool) {
-		format := sha1Format
-		if wide {
-			format = sha256Format
+	f.Add("100644 a.md\x00"+strings.Repeat("h", 20)+"40000 dir\x00"+strings.Repeat("\x00", 20), uint8(20))
+	f.Add("100644 cut\x00short", uint8(32))
+	f.Fuzz(func(t *testing.T, data string, hashSize uint8) {
+		entries, err := parseTree(data, int(hashSize))
+		var again strings.Builder
+		for _, e := range entries {
+			again.WriteString(e.mode + " " + e.name + "\x00" + e.rawHash)
 		}
-		if parsed, err := parseTree(data, format); err == nil && string(parsed.encode()) != data {
-			t.Errorf("%q is written back as %q", data, parsed.encode())
-		}
-	})
-}
-
-func FuzzParseLog(f *testing.F) {
-	f.Add("Add a\n\nGitmem-Session: s\n", "commit", ":100644")
-	f.Add("commit", ":000000 100644 a b A", "\x00commit\x00")
-	f.Fuzz(func(t *testing.T, message, path, noise string) {
-		parseLog(noise, false)
-		if strings.Contains(message+path, "\x00") {
-			return
-		}
-		// No message or file name may be taken for part of the format.
-		hash := strings.Repeat("a", 40)
-		record := strings.Join([]string{"", "commit", hash, hash, "2026-03-01T10:00:00+01:00", "Dev", "dev@example.com", message,
-			"\n:000000 100644 " + sha1Format.zero() + " " + hash + " A", path, ""}, "\x00")
-		commits := parseLog(record+record, false)
-		if len(commits) != 2 || commits[1].message != message || len(commits[0].Changes) != 1 || commits[0].Changes[0] != (Change{Path: path, New: hash}) {
-			t.Errorf("%q is read as %+v", record, commits)
+		if err == nil && again.String() != data {
+			t.Errorf("%q is read as %q", data, again.String())
 		}
 	})
 }

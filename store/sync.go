@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 )
 
 // The ways in which a sync stops to let the user decide.
@@ -34,8 +33,8 @@ type SyncOptions struct {
 	Rejoin bool
 	// ForReview pushes to a side branch, and leaves the memory's own as it is.
 	ForReview bool
-	// Hosts says what the branch needs so that hosts leave it alone. It may be nil.
-	Hosts *Hosts
+	// VercelFolders each get a vercel.json that turns deployments of the branch off. "." is the top.
+	VercelFolders []string
 }
 
 // A SyncResult says what a sync did, also when it ended in an error.
@@ -78,7 +77,7 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 	if opts.ForReview && opts.Private {
 		return result, errors.New("private lessons are not reviewed")
 	}
-	unlock, err := s.flock(ctx, syncLock)
+	unlock, err := s.lockSync(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -89,6 +88,15 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 	}
 	err = (&exchange{s, h, runner, opts, &result}).run(ctx)
 	return result, err
+}
+
+// An exchange is one sync in progress.
+type exchange struct {
+	store  *Store
+	h      *history
+	git    git.Runner
+	opts   SyncOptions
+	result *SyncResult
 }
 
 // run tries again after each lost race, until ctx ends.
@@ -139,31 +147,28 @@ func (x *exchange) run(ctx context.Context) error {
 	}
 }
 
-// An exchange is one sync in progress.
-type exchange struct {
-	store  *Store
-	h      *history
-	git    git.Runner
-	opts   SyncOptions
-	result *SyncResult
-}
-
 // incomingRef receives each fetch. The tracking ref follows only once the
 // commit is merged, so that a rewrite is noticed even across a crash.
 const incomingRef = "refs/gitmem/incoming"
 
+// fetchArgs make a fetch bring one branch and nothing else.
+func fetchArgs(more ...string) []string {
+	return append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}, more...)
+}
+
 // fetch returns the remote's tip, or "" if it has no such branch.
 func (x *exchange) fetch(ctx context.Context) (string, error) {
 	r := x.result.Remote
-	for _, ref := range []string{incomingRef, r.trackingRef()} {
-		if err := clearStaleLock(ctx, filepath.Join(x.h.gitDir, ref)); err != nil {
-			return "", err
-		}
+	if err := x.h.clearStaleLocks(ctx, incomingRef, r.trackingRef()); err != nil {
+		return "", err
 	}
 	defer x.h.objects.close()
+	args := fetchArgs("--refmap=", "origin", "+refs/heads/"+r.Branch+":"+incomingRef)
+	if x.h.isShallow() {
+		args = append(args, "--unshallow")
+	}
 	// The C locale makes a missing branch recognisable.
-	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--refmap=", "origin", "+refs/heads/" + r.Branch + ":" + incomingRef}, x.h.deepen()...)...)
+	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, args...)
 	var failure *git.Error
 	if errors.As(err, &failure) && strings.Contains(failure.Stderr, "couldn't find remote ref") {
 		return "", nil
@@ -177,16 +182,11 @@ func (x *exchange) fetch(ctx context.Context) (string, error) {
 // pull returns the remote's tip, and the local one, checked and ready to push.
 func (x *exchange) pull(ctx context.Context) (theirs, tip string, err error) {
 	s, h := x.store, x.h
-	theirs, err = x.fetch(ctx)
-	if err != nil {
+	if theirs, err = x.fetch(ctx); err != nil {
 		return "", "", err
 	}
-	err = s.locked(ctx, func(head Revision) error {
-		before, _, err := s.captureAll(ctx, head, false)
-		if err != nil {
-			return err
-		}
-		head, err = x.take(ctx, before, theirs)
+	err = s.captured(ctx, func(before Revision) error {
+		head, err := x.take(ctx, before, theirs)
 		if err != nil {
 			return err
 		}
@@ -194,93 +194,89 @@ func (x *exchange) pull(ctx context.Context) (theirs, tip string, err error) {
 			return err
 		}
 		pulled, err := s.Diff(before, head)
-		if err != nil {
-			return err
-		}
 		x.result.Pulled, tip = append(x.result.Pulled, pulled...), head.of(h)
-		if h.private || x.opts.PullOnly || tip == theirs {
-			return nil
-		}
-		reduced, err := s.reduce(ctx, head)
-		if err != nil {
+		if err != nil || h.private || x.opts.PullOnly || tip == theirs {
 			return err
 		}
-		tip, x.result.KeptBack = reduced.pushable, reduced.verdict.keptBack()
-		return nil
+		reduced, err := s.reduce(ctx, head, forPush)
+		if err == nil {
+			tip, x.result.KeptBack = reduced.pushable, reduced.verdict.keptBack()
+		}
+		return err
 	})
 	return theirs, tip, err
 }
 
+// take merges the remote's tip, unless that has lost commits which it had.
 func (x *exchange) take(ctx context.Context, head Revision, theirs string) (Revision, error) {
-	s, h := x.store, x.h
-	known := h.pushedTip()
+	known := x.h.pushedTip()
 	if theirs == "" {
 		if known != "" && !x.opts.Yes && !x.opts.Repush {
 			return head, fmt.Errorf("%w: its branch is gone", ErrRewritten)
 		}
 		return head, nil
 	}
-	if known == "" || known == theirs {
-		return s.integrate(ctx, h, head, theirs)
+	if known != "" && known != theirs {
+		switch base, err := x.h.git.MergeBase(ctx, known, theirs); {
+		case err != nil:
+			return head, err
+		case base != known && x.opts.Rejoin:
+			return x.rejoin(ctx, head, known, theirs)
+		case base != known && !x.opts.Repush:
+			return head, ErrRewritten
+		}
 	}
-	base, err := h.mergeBase(ctx, known, theirs)
-	switch {
-	case err != nil:
-		return head, err
-	case base != known && x.opts.Rejoin:
-		return x.rejoin(ctx, head, known, theirs)
-	case base != known && !x.opts.Repush:
-		return head, ErrRewritten
-	}
-	return s.integrate(ctx, h, head, theirs)
+	return x.store.integrate(ctx, x.h, head, theirs)
 }
 
+// rejoin puts the unpushed changes on top of a rewritten remote, in one commit.
 func (x *exchange) rejoin(ctx context.Context, head Revision, known, theirs string) (Revision, error) {
 	s, h := x.store, x.h
 	if err := h.checkRemoteFormat(theirs); err != nil {
 		return head, err
 	}
-	base, err := h.mergeBase(ctx, known, head.of(h))
+	base, err := h.git.MergeBase(ctx, known, head.of(h))
 	if err != nil {
 		return head, err
 	}
-	d, err := s.merge(h, base, head.of(h), theirs, nil)
+	m, err := s.merge(h, base, head.of(h), theirs, nil)
 	if err != nil {
 		return head, err
 	}
-	var carried []Change
-	for path := range d.blobs {
-		carried = append(carried, Change{Path: path})
-	}
-	d.message = s.signMerge().message("Carry over " + listOf(carried))
-	commit, err := s.write(ctx, h, d)
+	commit, err := m.commit(ctx, "Carry over "+listOf(m.changes()), theirs)
 	if err != nil {
 		return head, err
 	}
 	return s.moveTo(ctx, head, head.with(h, commit))
 }
 
+// track records the remote's tip, where "" means that it has no branch.
 func (x *exchange) track(ctx context.Context, commit string) (err error) {
 	switch ref := x.result.Remote.trackingRef(); commit {
 	case x.h.pushedTip():
 	case "":
-		_, err = x.h.git.Run(ctx, nil, "update-ref", "-d", ref)
+		err = x.h.run(ctx, "update-ref", "-d", ref)
 	default:
-		_, err = x.h.git.Run(ctx, nil, "update-ref", ref, commit)
+		err = x.h.run(ctx, "update-ref", ref, commit)
 	}
 	if err != nil {
 		return err
 	}
-	return fsutil.Remove(x.store.pushingFile(x.h))
+	return x.store.local.Remove(x.h.pushing())
 }
 
-// pushingFile names a commit that the remote may or may not have received,
-// until the answer or the next fetch tells.
-func (s *Store) pushingFile(h *history) string { return s.Local("pushing-" + h.defaultBranch()) }
+// pushing is the file that names a commit which the remote may or may not have
+// received, until the answer or the next fetch tells.
+func (h *history) pushing() local.File {
+	if h.private {
+		return local.PushingPrivate
+	}
+	return local.PushingShared
+}
 
-// push sends the very commit that was screened, whatever was committed since.
+// push sends the very commit that was judged, whatever was committed since.
 func (x *exchange) push(ctx context.Context, commit string) error {
-	if err := fsutil.Replace(x.store.pushingFile(x.h), []byte(commit), 0o600); err != nil {
+	if err := x.store.local.Write(x.h.pushing(), []byte(commit)); err != nil {
 		return err
 	}
 	if err := x.send(ctx, commit, x.result.Remote.Branch); err != nil {
@@ -292,8 +288,9 @@ func (x *exchange) push(ctx context.Context, commit string) error {
 func (x *exchange) send(ctx context.Context, commit, branch string) error {
 	r := x.result.Remote
 	r.Branch = branch
-	if _, err := x.git.Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
-		"origin", commit+":refs/heads/"+branch); err != nil {
+	_, err := x.git.Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
+		"origin", commit+":refs/heads/"+branch)
+	if err != nil {
 		return errors.Join(fmt.Errorf("push to %s: %w", r, err), r.clearStaleLocks(ctx))
 	}
 	return nil

@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gitmem/internal/git"
 )
+
+// This file reads trees without a process, since hooks need them.
 
 // A tree is one folder in git's own order. git stores each entry as
 // "MODE NAME\x00" followed by the raw hash.
@@ -24,12 +28,12 @@ const (
 func (e treeEntry) hash() string   { return hex.EncodeToString([]byte(e.rawHash)) }
 func (e treeEntry) isFolder() bool { return e.mode == folderMode }
 
-// isFile is false for symbolic links and submodules, which a store ignores.
-func (e treeEntry) isFile() bool { return strings.HasPrefix(e.mode, "100") }
-
-func newTreeEntry(mode, name, hash string) treeEntry {
-	raw, _ := hex.DecodeString(hash)
-	return treeEntry{mode, name, string(raw)}
+// blob returns "" for a folder, and for a symbolic link or a submodule, which a store ignores.
+func (e treeEntry) blob() string {
+	if !git.Mode(e.mode).IsRegular() {
+		return ""
+	}
+	return e.hash()
 }
 
 func compareEntries(a, b treeEntry) int { return strings.Compare(a.sortKey(), b.sortKey()) }
@@ -41,28 +45,18 @@ func (e treeEntry) sortKey() string {
 	return e.name
 }
 
-func parseTree(data string, f objectFormat) (tree, error) {
+func parseTree(data string, hashSize int) (tree, error) {
 	entries := make(tree, 0, len(data)/48)
 	for data != "" {
 		header, rest, _ := strings.Cut(data, "\x00")
 		mode, name, ok := strings.Cut(header, " ")
-		if !ok || len(rest) < int(f) {
+		if !ok || len(rest) < hashSize {
 			return nil, errors.New("malformed tree")
 		}
-		entries = append(entries, treeEntry{mode, name, rest[:f]})
-		data = rest[f:]
+		entries = append(entries, treeEntry{mode, name, rest[:hashSize]})
+		data = rest[hashSize:]
 	}
 	return entries, nil
-}
-
-func (t tree) encode() []byte {
-	data := make([]byte, 0, len(t)*64)
-	for _, e := range t {
-		data = append(append(data, e.mode...), ' ')
-		data = append(append(data, e.name...), 0)
-		data = append(data, e.rawHash...)
-	}
-	return data
 }
 
 func (t tree) find(mode, name string) (treeEntry, bool) {
@@ -71,24 +65,6 @@ func (t tree) find(mode, name string) (treeEntry, bool) {
 		return treeEntry{}, false
 	}
 	return t[at], true
-}
-
-// with returns t with the edits, of which those without a hash delete.
-func (t tree) with(edits tree) tree {
-	slices.SortFunc(edits, compareEntries)
-	merged := make(tree, 0, len(t)+len(edits))
-	for _, e := range edits {
-		at, replaces := slices.BinarySearchFunc(t, e, compareEntries)
-		merged = append(merged, t[:at]...)
-		if e.rawHash != "" {
-			merged = append(merged, e)
-		}
-		if replaces {
-			at++
-		}
-		t = t[at:]
-	}
-	return append(merged, t...)
 }
 
 // tree reads a tree, or the top tree of a commit. The empty name is the empty tree.
@@ -109,43 +85,41 @@ func (h *history) tree(hash string) (tree, error) {
 	if rest, isCommit := strings.CutPrefix(string(data), "tree "); isCommit && len(rest) > len(hash) {
 		t, err = h.tree(rest[:len(hash)])
 	} else {
-		t, err = parseTree(rest, formatOf(hash))
+		t, err = parseTree(rest, len(hash)/2)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read %.12s: %w", hash, err)
 	}
-	h.remember(hash, t)
-	return t, nil
-}
-
-func (h *history) remember(hash string, t tree) {
 	h.treesMu.Lock()
 	defer h.treesMu.Unlock()
 	if h.trees == nil || len(h.trees) >= maxCachedTrees {
 		h.trees = map[string]tree{}
 	}
 	h.trees[hash] = t
+	return t, nil
 }
 
 // blobAt returns the version of a file in a commit, or "" if it has none.
-func (h *history) blobAt(commit, path string) (string, error) { return blobIn(h.tree, commit, path) }
-
-func blobIn(read func(hash string) (tree, error), commit, path string) (string, error) {
+func (h *history) blobAt(commit, path string) (string, error) {
 	for at := commit; ; {
-		t, err := read(at)
+		t, err := h.tree(at)
 		if err != nil {
 			return "", err
 		}
 		name, rest, nested := strings.Cut(path, "/")
 		if !nested {
-			if e, ok := t.find(fileMode, name); ok && e.isFile() {
-				return e.hash(), nil
-			}
-			return "", nil
+			file, _ := t.find(fileMode, name)
+			return file.blob(), nil
 		}
 		folder, _ := t.find(folderMode, name)
 		at, path = folder.hash(), rest
 	}
+}
+
+// blobs maps each file of a commit to its version.
+func (h *history) blobs(commit string) (map[string]string, error) {
+	changes, err := h.diff("", commit)
+	return newVersions(changes), err
 }
 
 // obstacle returns the start of path that a commit has as a file where path
@@ -210,54 +184,4 @@ func (h *history) appendDiff(changes []Change, prefix, from, to string) ([]Chang
 		}
 	}
 	return changes, nil
-}
-
-func (e treeEntry) blob() string {
-	if !e.isFile() {
-		return ""
-	}
-	return e.hash()
-}
-
-// editTree adds to p the trees that result from setting paths to blobs in
-// base, where "" deletes. It returns the top one, or "" if that is empty.
-func (h *history) editTree(p *pack, base string, blobs map[string]string) (string, error) {
-	old, err := p.treesOver(h)(base)
-	if err != nil {
-		return "", err
-	}
-	var edited tree
-	folders := map[string]map[string]string{}
-	for path, blob := range blobs {
-		name, rest, nested := strings.Cut(path, "/")
-		if !nested {
-			edited = append(edited, newTreeEntry(fileMode, name, blob))
-			continue
-		}
-		if folders[name] == nil {
-			folders[name] = map[string]string{}
-		}
-		folders[name][rest] = blob
-	}
-	for name, inside := range folders {
-		folder, _ := old.find(folderMode, name)
-		hash, err := h.editTree(p, folder.hash(), inside)
-		if err != nil {
-			return "", err
-		}
-		edited = append(edited, newTreeEntry(folderMode, name, hash))
-	}
-	merged := old.with(edited)
-	for _, e := range edited {
-		_, isFile := merged.find(fileMode, e.name)
-		if _, isFolder := merged.find(folderMode, e.name); isFile && isFolder {
-			return "", fmt.Errorf("%q would be both a file and a folder", e.name)
-		}
-	}
-	if len(merged) == 0 {
-		return "", nil
-	}
-	hash := p.addTree(merged, base)
-	h.remember(hash, merged)
-	return hash, nil
 }

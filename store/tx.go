@@ -12,18 +12,19 @@ import (
 type Tx struct {
 	store    *Store
 	head     Revision
-	verb     string // empty lets the changes speak for themselves
-	passed   []string
-	edits    map[string]edit
-	seen     map[string]string // see intent
-	unshared string            // a path to withdraw even if it is private or removed already
-	behind   map[string]string // see behindFile; nil until needed
+	verb     string // starts the subject; without one the changes speak for themselves
+	trailers trailers
 	pending  Pending
-	// unscanned means that the folder may differ from head in ways that pending does not list.
-	unscanned bool
-	sign      signature
+	edits    map[string]edit
+	seen     map[string]string // see [intent]
+	behind   map[string]string // see [Store.behind]
+	passed   []string          // see [Tx.Pass]
+	unshared string            // a path to withdraw even if it is private or removed already
+
+	wasPrivate map[string]bool // see [Store.privatePaths]; nil until needed
 }
 
+// An edit is the new content of a file.
 type edit struct {
 	data    []byte // nil deletes
 	private bool
@@ -31,54 +32,35 @@ type edit struct {
 
 // Update commits what has changed in the folder, then runs change as the only
 // writer and commits what it wrote. verb starts the commit's subject, as in
-// "Add". Nothing that change wrote is kept if it returns an error.
+// "Retire". Nothing that change wrote is kept if it returns an error.
 func (s *Store) Update(ctx context.Context, verb string, change func(*Tx) error) error {
-	return s.locked(ctx, func(head Revision) error {
-		head, pending, err := s.captureAll(ctx, head, false)
-		if err != nil {
-			return err
-		}
-		tx := s.begin(head, verb)
-		tx.pending = pending
+	return s.captured(ctx, func(head Revision) error {
+		tx := s.begin(head, verb, s.newTrailers())
 		if err := change(tx); err != nil {
 			return err
 		}
-		_, err = tx.commit(ctx)
-		if err != nil || len(tx.seen) == 0 && len(pending.Missing) == 0 {
+		if _, err := tx.commit(ctx); err != nil {
 			return err
 		}
-		return s.savePending(pending.without(sortedKeys(tx.edits)))
+		return s.savePending(s.Pending().without(sortedKeys(tx.seen)))
 	})
 }
 
-// Insert is Update for a change that only adds files. It spares the look at every
-// file in the folder, whose edits wait for the next capture. A file there that is
-// not committed yet counts as held.
-func (s *Store) Insert(ctx context.Context, verb string, change func(*Tx) error) error {
-	return s.locked(ctx, func(head Revision) error {
-		head, err := s.separate(ctx, head)
-		if err != nil {
-			return err
-		}
-		tx := s.begin(head, verb)
-		tx.unscanned = true
-		if err := change(tx); err != nil {
-			return err
-		}
-		_, err = tx.commit(ctx)
-		return err
-	})
-}
-
-func (s *Store) begin(head Revision, verb string) *Tx {
-	return &Tx{store: s, head: head, verb: verb, edits: map[string]edit{}, seen: map[string]string{}, sign: s.sign()}
+func (s *Store) begin(head Revision, verb string, t trailers) *Tx {
+	return &Tx{
+		store: s, head: head, verb: verb, trailers: t, pending: s.Pending(),
+		edits: map[string]edit{}, seen: map[string]string{}, behind: s.behind(),
+	}
 }
 
 // ID returns the [Commit.Write] of this Tx's commits. Unlike their hashes, it outlasts a rewrite.
-func (tx *Tx) ID() string { return tx.sign.change }
+func (tx *Tx) ID() string { return tx.trailers.change }
 
 // Head returns the revision that the changes start from.
 func (tx *Tx) Head() Revision { return tx.head }
+
+// SetAction says what kind of write this is. The default is [ActionWrite].
+func (tx *Tx) SetAction(action Action) { tx.trailers.action = action }
 
 // Read returns a file with this Tx's changes applied. The error is
 // fs.ErrNotExist if there is none, and a *Refusal if the file in the folder
@@ -103,20 +85,24 @@ func (tx *Tx) Read(path string) ([]byte, error) {
 	return tx.store.Blob(file.Blob)
 }
 
+// IsPrivate reports whether a file is private with this Tx's changes applied.
+func (tx *Tx) IsPrivate(path string) (bool, error) {
+	if e := tx.edits[path]; e.data != nil {
+		return e.private, nil
+	}
+	file, err := tx.store.Lookup(tx.head, path)
+	if subject, isConflict := ConflictOf(path); isConflict && err == nil && file.Blob == "" {
+		return tx.IsPrivate(subject)
+	}
+	return file.Private, err
+}
+
+// held returns why a file's edits in the folder could not be committed, unless they are discarded.
 func (tx *Tx) held(path string) *Refusal {
 	if _, discarded := tx.seen[path]; discarded {
 		return nil
 	}
-	if at := slices.IndexFunc(tx.pending.Held, func(r Refusal) bool { return r.Path == path }); at >= 0 {
-		return &tx.pending.Held[at]
-	}
-	if tx.unscanned {
-		file, lookupErr := tx.store.Lookup(tx.head, path)
-		if onDisk, err := tx.store.diskBlob(path, formatOf(tx.head.Shared)); lookupErr != nil || err != nil || onDisk != file.Blob {
-			return &Refusal{Path: path, Cause: "has changes that are not committed yet"}
-		}
-	}
-	return nil
+	return tx.pending.refusalOf(path)
 }
 
 // Discard lets a later Write or Remove of path replace edits in the folder
@@ -125,7 +111,7 @@ func (tx *Tx) Discard(path string) error {
 	if tx.held(path) == nil {
 		return nil
 	}
-	blob, err := tx.store.diskBlob(path, formatOf(tx.head.Shared))
+	blob, err := tx.store.diskBlob(path)
 	if err != nil {
 		return refuse(path, err)
 	}
@@ -165,53 +151,6 @@ func (tx *Tx) WriteShared(path string, data []byte) error {
 	return tx.put(path, data, false)
 }
 
-func (tx *Tx) put(path string, data []byte, private bool) error {
-	if refusal := tx.held(path); refusal != nil {
-		return refusal
-	}
-	saysPrivate, refusal := screen(path, data)
-	if refusal != nil {
-		return refusal
-	}
-	if _, err := tx.store.diskPath(path); err != nil {
-		return refuse(path, err)
-	}
-	if data == nil {
-		data = []byte{}
-	}
-	_, again := tx.edits[path]
-	tx.edits[path] = edit{data, private || saysPrivate}
-	if _, fromFolder := tx.seen[path]; fromFolder && !again {
-		return tx.catchUp(path)
-	}
-	return nil
-}
-
-// catchUp merges into an edit what was committed while its file could not be
-// checked out. If the two overlap, the committed version becomes a conflict.
-func (tx *Tx) catchUp(path string) error {
-	s, e := tx.store, tx.edits[path]
-	if tx.behind == nil {
-		tx.behind = s.behind()
-	}
-	baseBlob, isBehind := tx.behind[path]
-	file, err := s.Lookup(tx.head, path)
-	if err != nil || !isBehind || file.Blob == "" {
-		return err
-	}
-	committed, err := s.Blob(file.Blob)
-	if err != nil {
-		return err
-	}
-	base, _ := s.Blob(baseBlob) // without it both versions are kept
-	if merged, ok := mergeFit(path, base, e.data, committed, e.private); ok {
-		tx.edits[path] = edit{merged, e.private}
-	} else {
-		tx.edits[conflictPath(path, file.Blob)] = edit{committed, e.private}
-	}
-	return nil
-}
-
 // Remove deletes a file. It stays in history.
 func (tx *Tx) Remove(path string) error {
 	if _, err := tx.Read(path); err != nil {
@@ -223,84 +162,125 @@ func (tx *Tx) Remove(path string) error {
 	return nil
 }
 
-// IsPrivate reports whether a file is private with this Tx's changes applied.
-func (tx *Tx) IsPrivate(path string) (bool, error) {
-	if e, edited := tx.edits[path]; edited && e.data != nil {
-		return e.private, nil
+func (tx *Tx) put(path string, data []byte, private bool) error {
+	if refusal := tx.held(path); refusal != nil {
+		return refusal
 	}
-	file, err := tx.store.Lookup(tx.head, path)
-	if subject, isConflict := ConflictOf(path); isConflict && err == nil && file.Blob == "" {
-		return tx.IsPrivate(subject)
+	saysPrivate, refusal := screen(path, data)
+	if refusal != nil {
+		return refusal
 	}
-	return file.Private, err
+	if _, err := tx.store.diskPath(path); err != nil {
+		return refuse(path, err)
+	}
+	_, again := tx.edits[path]
+	tx.set(path, data, private || saysPrivate)
+	if _, fromFolder := tx.seen[path]; fromFolder && !again {
+		return tx.catchUp(path)
+	}
+	return nil
+}
+
+// set gives a file content that needs no screening. A private lesson gets its mark here.
+func (tx *Tx) set(path string, data []byte, private bool) {
+	if private {
+		data = marked(path, data)
+	}
+	tx.edits[path] = edit{append([]byte{}, data...), private}
+}
+
+// catchUp merges into an edit what was committed while its file could not be
+// checked out. If the two overlap, the committed version becomes a conflict.
+func (tx *Tx) catchUp(path string) error {
+	s, e := tx.store, tx.edits[path]
+	baseBlob, isBehind := tx.behind[path]
+	file, err := s.Lookup(tx.head, path)
+	if err != nil || !isBehind || file.Blob == "" {
+		return err
+	}
+	committed, err := s.Blob(file.Blob)
+	if err != nil {
+		return err
+	}
+	base, _ := s.Blob(baseBlob) // without it both versions are kept
+	if merged, ok := mergeFit(path, base, e.data, committed, e.private); ok {
+		tx.set(path, merged, e.private)
+	} else {
+		tx.set(conflictPath(path, file.Blob), committed, e.private)
+	}
+	return nil
 }
 
 // commit makes at most one commit in each history, and returns the new head.
 func (tx *Tx) commit(ctx context.Context) (Revision, error) {
 	s, to := tx.store, tx.head
-	withdraws := len(tx.newlyPrivate()) > 0 && len(tx.noLongerShared()) > 0
-	if withdraws || tx.unshared != "" {
-		if err := tx.withdraw(ctx); err != nil {
-			return tx.head, err
-		}
+	arriving, leaving := tx.crossings()
+	if err := tx.withdraw(ctx, arriving, leaving); err != nil {
+		return tx.head, err
 	}
 	for _, h := range s.histories() {
-		d, err := tx.draft(h)
-		if err != nil {
-			return tx.head, err
-		}
-		commit, err := s.write(ctx, h, d)
+		commit, err := tx.write(ctx, h)
 		if err != nil {
 			return tx.head, err
 		}
 		to = to.with(h, commit)
 	}
-	if to != tx.head && tx.sign.action != ActionTidy {
-		if err := s.noteOwnWrite(tx.sign.change); err != nil {
+	if to != tx.head && tx.trailers.action != ActionTidy {
+		if err := s.noteOwnWrite(tx.ID()); err != nil {
 			return tx.head, err
 		}
+	}
+	// A kill must not leave a shared lesson without its pass.
+	if err := tx.savePasses(to); err != nil {
+		return tx.head, err
 	}
 	if err := s.advance(ctx, tx.head, to, tx.seen); err != nil {
 		return to, err
 	}
-	_, _ = s.clashes(to) // now, while both trees are at hand; the next writer deals with any
-	if err := tx.savePasses(to); err != nil || !withdraws {
-		return to, err
+	_, _ = s.disorder(to) // cached while both trees are at hand; the next writer deals with any
+	if len(arriving) > 0 && len(leaving) > 0 {
+		return s.reduceEarly(ctx, to)
 	}
-	return s.reduceEarly(ctx, to)
+	return to, nil
 }
 
-func (tx *Tx) draft(h *history) (draft, error) {
-	d := draft{base: tx.head.of(h)}
+// write makes this Tx's commit to one history.
+func (tx *Tx) write(ctx context.Context, h *history) (string, error) {
+	b, parent := tx.store.newBatch(h), tx.head.of(h)
 	var changes []Change
 	for _, path := range sortedKeys(tx.edits) {
-		e := tx.edits[path]
-		old, err := h.blobAt(d.base, path)
-		switch {
-		case err != nil:
-			return d, err
-		case e.data != nil && e.private == h.private && formatOf(d.base).blob(e.data) != old:
-			d.set(path, e.data)
-		case (e.data == nil || e.private != h.private) && old != "" && (h.private || !tx.hidesShared(path)):
-			d.link(path, "")
-		default:
-			continue
+		old, err := h.blobAt(parent, path)
+		if err != nil {
+			return "", err
 		}
-		changes = append(changes, Change{path, old, d.blobs[path], h.private})
+		switch e := tx.edits[path]; {
+		case e.data != nil && e.private == h.private:
+			changes = append(changes, Change{path, old, b.blob(e.data), h.private})
+		case h.private || !tx.hidesShared(path):
+			changes = append(changes, Change{path, old, "", h.private})
+		}
 	}
-	d.message = tx.sign.message(tx.subject(h, changes))
-	return d, nil
+	changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Old == c.New })
+	message := tx.trailers.message(tx.subject(changes))
+	return b.write(ctx, pendingCommit{parents: []string{parent}, files: newVersions(changes), message: message})
+}
+
+// newVersions maps each changed file to what it becomes.
+func newVersions(changes []Change) map[string]string {
+	files := make(map[string]string, len(changes))
+	for _, c := range changes {
+		files[c.Path] = c.New
+	}
+	return files
 }
 
 // hidesShared reports whether path was private before this Tx. A shared file
 // of the same name is then a teammate's, and not ours to delete.
 func (tx *Tx) hidesShared(path string) bool {
-	if path == tx.unshared {
-		// One that is not published was committed here, past the checks.
-		if published, _ := tx.store.shared.blobAt(tx.store.shared.pushedTip(), path); published == "" {
-			return false
-		}
+	s := tx.store
+	if path == tx.unshared && s.shared.pushedBlob(path) == "" {
+		return false // it was committed here, past the checks
 	}
-	blob, _ := tx.store.private.blobAt(tx.head.Private, path)
+	blob, _ := s.private.blobAt(tx.head.Private, path)
 	return blob != ""
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"gitmem/internal/lesson"
+	"gitmem/internal/git"
 )
 
 // A File is one version of a file.
@@ -22,14 +24,47 @@ type Change struct {
 	Private  bool
 }
 
-// LessonPath returns the path of the lesson with the given id.
-func LessonPath(id string) string { return lessonsDir + id + ".md" }
+// Blob returns the content of a file version from either history.
+func (s *Store) Blob(hash string) ([]byte, error) {
+	if !git.IsHash(hash) {
+		return nil, fmt.Errorf("%q is not a full revision hash", hash)
+	}
+	// Trying go-git on both first spares a private blob the slow way round.
+	for _, h := range s.histories() {
+		if data, err := h.objects.readInProcess(hash); err == nil {
+			return data, nil
+		}
+	}
+	data, err := s.shared.objects.readWithGit(hash)
+	if errors.Is(err, git.ErrNoObject) {
+		return s.private.objects.readWithGit(hash)
+	}
+	return data, err
+}
 
-// LessonID returns the id of the lesson at path, or false if path is not a lesson.
-func LessonID(path string) (string, bool) {
-	name, inLessons := strings.CutPrefix(path, lessonsDir)
-	id, isMarkdown := strings.CutSuffix(name, ".md")
-	return id, inLessons && isMarkdown && !lesson.IsIndexFile(name)
+// Blobs is Blob for several versions at once. An empty hash, as a [Change] has
+// for a file that does not exist, gives nil.
+func (s *Store) Blobs(hashes ...string) (contents [][]byte, err error) {
+	contents = make([][]byte, len(hashes))
+	for i, hash := range hashes {
+		if hash != "" {
+			contents[i], err = s.Blob(hash)
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return contents, nil
+}
+
+// Hash returns the blob hash that data has, or would have, in this store.
+func (s *Store) Hash(data []byte) string {
+	commit := s.anyCommit.Load()
+	if commit == nil || *commit == "" {
+		commit = new(s.shared.tip())
+		s.anyCommit.Store(commit)
+	}
+	return git.BlobHash(data, *commit)
 }
 
 // Files lists the files of a revision, both histories together, by path.
@@ -87,21 +122,17 @@ func (s *Store) Diff(from, to Revision) ([]Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		changes = slices.DeleteFunc(changes, func(c Change) bool { return !h.owns(c.Path) })
-		if all == nil {
-			all = changes
-		} else {
-			all = append(all, changes...)
-		}
+		all = append(all, slices.DeleteFunc(changes, func(c Change) bool { return !h.owns(c.Path) })...)
 	}
-	// Private changes come first, so they are the ones that Compact keeps.
+	// A private change comes first, so it is the one that Compact keeps.
 	slices.SortFunc(all, func(a, b Change) int {
-		if a.Path == b.Path && a.Private {
+		switch {
+		case a.Path != b.Path:
+			return strings.Compare(a.Path, b.Path)
+		case a.Private:
 			return -1
-		} else if a.Path == b.Path {
-			return 1
 		}
-		return strings.Compare(a.Path, b.Path)
+		return 1
 	})
 	all = slices.CompactFunc(all, func(a, b Change) bool { return a.Path == b.Path })
 	if from == (Revision{}) {
@@ -119,57 +150,15 @@ func (s *Store) Diff(from, to Revision) ([]Change, error) {
 			return nil, err
 		}
 		if before != after {
-			visible = append(visible, Change{c.Path, before.Blob, after.Blob, after.Private || after.Blob == "" && before.Private})
+			private := after.Private || after.Blob == "" && before.Private
+			visible = append(visible, Change{c.Path, before.Blob, after.Blob, private})
 		}
 	}
 	return visible, nil
 }
 
-// owns reports whether a file in this history counts. The rest stays in git
-// but is never read or checked out: a remote must not be able to write to
-// .git, plant attributes, or replace the user's private core.
-func (h *history) owns(path string) bool {
-	if h.private {
-		return isContent(path)
-	}
-	return safePath(path) && !isCatalog(path) && !privateByPath(path) && !mimicsTop(path)
-}
-
-// isCatalog takes in every name under which the generated catalog, which lists
-// private lessons, can be read on a system that ignores case.
-func isCatalog(path string) bool { return strings.EqualFold(path, catalogFile) }
-
-// mimicsTop reports whether such a system would take path for one of the
-// store's own, which it is not.
-func mimicsTop(path string) bool {
-	top, _, _ := strings.Cut(path, "/")
-	return slices.ContainsFunc([]string{lessonsDir, conflictsDir, rulesDir, formatFile}, func(own string) bool {
-		own = strings.TrimSuffix(own, "/")
-		return top != own && strings.EqualFold(top, own)
-	})
-}
-
-func safePath(path string) bool {
-	for part := range strings.SplitSeq(path, "/") {
-		if part == "" || part[0] == '.' || strings.EqualFold(part, "git~1") {
-			return false
-		}
-	}
-	return !strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '\\' })
-}
-
-// isContent reports whether path is a kind of file that the store commits.
-func isContent(path string) bool {
-	if !safePath(path) || isCatalog(path) {
-		return false
-	}
-	if name, ok := strings.CutPrefix(path, rulesDir); ok {
-		return strings.HasSuffix(name, ".rules") && !strings.Contains(name, "/")
-	}
-	return strings.HasSuffix(path, ".md") && (strings.HasPrefix(path, lessonsDir) || strings.HasPrefix(path, conflictsDir))
-}
-
-func privateByPath(path string) bool {
-	name, inLessons := strings.CutPrefix(path, lessonsDir)
-	return inLessons && lesson.PrivatePath(name)
+// conflictsOf lists the other sides of one file's conflicts.
+func (s *Store) conflictsOf(rev Revision, path string) ([]File, error) {
+	files, err := s.ConflictFiles(rev)
+	return slices.DeleteFunc(files, func(f File) bool { return subjectOf(f.Path) != path }), err
 }

@@ -213,7 +213,7 @@ func TestWritesReachTheDisk(t *testing.T) {
 	u.clone("app")
 	for gitDir, flag := range map[string]string{`\.git`: "--private=false", `\.git/private`: "--private"} {
 		trace := u.must("app", "strace", "-f", "-y", "-e", "trace=fsync,fdatasync", "-o", "/dev/stdout", "gitmem", "add", flag, "--description", "With "+flag)
-		order := `(?s)` + gitDir + `/objects/.*/local/\.gitmem-tmp-.*` + gitDir + `/refs/heads/gitmem\.lock.*/lessons/\.gitmem-tmp-`
+		order := `(?s)` + gitDir + `/objects/.*/local/\.gitmem-tmp-.*` + gitDir + `/refs/heads/gitmem\.lock.*/lessons/with-[a-z-]*\.md`
 		if !regexp.MustCompile(order).MatchString(trace) {
 			t.Errorf("want syncs of the objects, the intent, the branch and the file, in that order:\n%s", trace)
 		}
@@ -262,7 +262,7 @@ func TestFullDisk(t *testing.T) {
 			owed = append(owed, id)
 		} else if strings.HasPrefix(line, "failed: ") {
 			failures++
-			if !strings.Contains(strings.ToLower(line), "no space left on device") && !strings.Contains(line, "disk is full") {
+			if !regexp.MustCompile(`(?i)no space left on device|disk is full|out of diskspace`).MatchString(line) {
 				t.Errorf("the error does not name the cause: %s", line)
 			}
 		}

@@ -31,8 +31,8 @@ var ErrChanged = errors.New("it has changed meanwhile")
 
 // ReplaceIf replaces a file that others write without a lock. It asks unchanged
 // after the slow part, an instant before the new content takes the name.
-func ReplaceIf(path string, data []byte, perm fs.FileMode, durable bool, unchanged func() bool) error {
-	return replace(path, data, perm, durable, unchanged)
+func ReplaceIf(path string, data []byte, perm fs.FileMode, unchanged func() bool) error {
+	return replace(path, data, perm, false, unchanged)
 }
 
 func replace(path string, data []byte, perm fs.FileMode, durable bool, unchanged func() bool) error {

@@ -60,7 +60,7 @@ func Export(ctx context.Context, m *memory.Memory, dir string, opts ExportOption
 	for _, it := range items {
 		switch {
 		case !m.Owns(it):
-		case it.Private && !opts.Private:
+		case it.Privacy() == memory.Private && !opts.Private:
 			report.LeftPrivate++
 		case !it.Current() && !opts.All:
 			report.LeftClosed++
@@ -69,7 +69,7 @@ func Export(ctx context.Context, m *memory.Memory, dir string, opts ExportOption
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", it.ID, err)
 			}
-			if _, isArchive := lesson.ArchiveKind(it.ID); isArchive && !opts.Private {
+			if it.Privacy() == memory.PartlyPrivate && !opts.Private {
 				files[it.ID+".md"] = withoutPrivateCards(files[it.ID+".md"], items)
 			}
 			report.Exported++

@@ -131,7 +131,7 @@ func (h *history) replay(commits []store.Commit, stamps map[string]stamp) {
 				continue
 			}
 			// Shared versions that were never pushed are kept in the private history.
-			private, write := c.Private && !commit.Draft, cmp.Or(commit.Write, commit.Hash)
+			private, write := c.Private && !commit.WasShared, cmp.Or(commit.Write, commit.Hash)
 			if c.New == "" {
 				if l := h.byPath[c.Path]; l != nil && l.versions[len(l.versions)-1].Private == private {
 					l.deletedBy, h.byDeletedBlob[c.Old] = write, l

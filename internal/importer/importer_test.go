@@ -168,7 +168,7 @@ func TestRepeatKeepsWhatHappenedSince(t *testing.T) {
 		f.change("clash", note("clash", "Ours."))
 		f.write(files{"newer.md": note("newer", "Theirs."), "merged.md": note("merged", "Theirs."), "clash.md": note("clash", "Theirs.")})
 		if !withState { // as on another clone
-			f.must(os.Remove(local.Dir(f.st.Local()).Path(local.Imports)))
+			f.must(os.Remove(f.st.Local().Path(local.Imports)))
 		}
 		for run := range 2 {
 			report := f.run("", Options{})

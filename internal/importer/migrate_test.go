@@ -3,9 +3,11 @@ package importer
 import (
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
@@ -47,11 +49,9 @@ func (f *fixture) importAsBefore(withReceipts bool, lessons ...oldImport) {
 	f.must(f.m.Update(f.Context(), "Import", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionImport)
 		for _, l := range lessons {
-			write := tx.Write
-			if l.private {
-				write = tx.WritePrivate
+			if !l.private {
+				f.must(tx.Write(store.LessonPath(l.id), []byte(l.text)))
 			}
-			f.must(write(store.LessonPath(l.id), []byte(l.text)))
 			origin := filepath.Join(f.src, l.origin)
 			receipts[origin] = map[string]string{"id": l.id, "source": f.st.Hash([]byte(l.text))}
 			if file, _, isPart := strings.Cut(origin, "#"); isPart {
@@ -60,11 +60,26 @@ func (f *fixture) importAsBefore(withReceipts bool, lessons ...oldImport) {
 		}
 		return nil
 	}))
+	f.importUnmarked(slices.DeleteFunc(lessons, func(l oldImport) bool { return !l.private }))
 	if withReceipts {
-		f.must(local.Dir(f.st.Local()).Save(local.Imports, map[string]any{
+		f.must(f.st.Local().Save(local.Imports, map[string]any{
 			"version": 1, "lessons": receipts, "lines": map[string]bool{}, "split": split,
 		}))
 	}
+}
+
+// importUnmarked commits lessons to the private history without the mark that the store now writes.
+func (f *fixture) importUnmarked(lessons []oldImport) {
+	if len(lessons) == 0 {
+		return
+	}
+	private := []string{"-C", f.st.Dir(), "--git-dir=.git/private", "--work-tree=."}
+	f.git(append(private, "read-tree", "gitmem")...)
+	for _, l := range lessons {
+		f.must(fsutil.Replace(filepath.Join(f.st.Dir(), store.LessonPath(l.id)), []byte(l.text), 0o644))
+		f.git(append(private, "add", store.LessonPath(l.id))...)
+	}
+	f.git(append(private, "commit", "-qm", "Import\n\nGitmem-Change: 1\nGitmem-Action: import")...)
 }
 
 func note(description, body string) string {

@@ -9,7 +9,7 @@ var (
 	Intent         = file("intent", durable)         // a write in progress
 	Pending        = file("pending.json", replaced)  // held and missing files
 	Behind         = file("behind.json", durable)    // the version that a held file's edits started from
-	PrivateFiles   = file("private-ledger", durable) // the names and versions of private files, past and present
+	PrivateFiles   = file("private-ledger", durable) // left by earlier releases, and converted by the first write
 	Passed         = file("passed.json", durable)    // the unpushed versions that `share` has passed
 	OwnWrites      = file("own-writes.json", replaced)
 	PruneDue       = file("prune-due", durable)       // a purge has yet to delete its objects
@@ -70,9 +70,10 @@ var (
 var (
 	Index         = cache("index", lessonText)
 	Stamps        = cache("stamps", lessonText) // the size and time of each file in the store's folder
-	Apart         = cache("apart", noLessons)   // the last revision in which no two names clashed
-	Rules         = cache("rules", lessonText)  // by checkout: its rules, compiled
-	GitConfig     = cache("config", noLessons)  // by checkout: the gitmem.* keys of git's config
+	Tidy          = cache("tidy", noLessons)    // the last revision without a clash of names or a missing mark
+	PrivatePaths  = cache("private-paths", lessonText)
+	Rules         = cache("rules", lessonText) // by checkout: its rules, compiled
+	GitConfig     = cache("config", noLessons) // by checkout: the gitmem.* keys of git's config
 	Catalog       = cache("catalog.json", noLessons)
 	Count         = cache("count.json", noLessons)
 	Dream         = cache("dream.json", noLessons) // the size of the last plan

@@ -71,7 +71,7 @@ func (w *Memory) Add(ctx context.Context, d Draft) (Written, error) {
 	}
 	var id string
 	var existing bool
-	err := w.commit(ctx, w.wayToAdd(ctx, d), "Add", func(tx *store.Tx) error {
+	err := w.Update(ctx, "Add", func(tx *store.Tx) error {
 		replaced, err := w.replacedBy(ctx, &d)
 		if err != nil {
 			return err
@@ -111,21 +111,6 @@ func (w *Memory) Add(ctx context.Context, d Draft) (Written, error) {
 		w.Warn(fmt.Errorf("%s keeps its own paths, commands, keywords and anchors; edit it to change them", id))
 	}
 	return written, err
-}
-
-// manyLessons is where the look for edits made by hand takes longer than the write itself.
-const manyLessons = 10_000
-
-// wayToAdd leaves such edits in a huge store to the next hook or command, unless d
-// replaces or repeats a lesson, whose file may be among them.
-func (w *Memory) wayToAdd(ctx context.Context, d Draft) committer {
-	if count, err := w.Count(ctx); err != nil || count <= manyLessons || len(d.Supersedes) > 0 {
-		return w.Store.Update
-	}
-	if id, err := w.alreadyStored(ctx, d); err != nil || id != "" {
-		return w.Store.Update
-	}
-	return w.Store.Insert
 }
 
 func (m *Memory) written(id string) (Written, error) {

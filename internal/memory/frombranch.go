@@ -171,11 +171,11 @@ func branchIn(file []byte) string {
 	return ""
 }
 
-// objectToBranchName is the store's [store.Options.Objection]. The name may have been
+// unpushedBranchIn is the store's [store.Options.UnpushedBranch]. The name may have been
 // typed, or written by a release that had no aliases.
-func (m *Memory) objectToBranchName(version, published []byte) string {
-	if branch := branchIn(version); m.Project != nil && m.isUnpublished(context.Background(), branch, published) {
-		return "its from_branch names the unpushed branch " + branch + ", which a sync takes out"
+func (m *Memory) unpushedBranchIn(file []byte) string {
+	if branch := branchIn(file); m.Project != nil && m.isUnpublished(context.Background(), branch, nil) {
+		return branch
 	}
 	return ""
 }

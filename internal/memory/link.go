@@ -24,7 +24,7 @@ type link struct {
 	CopiedFrom string  `json:"copied_from,omitempty"` // see [Memory.CopiedFrom]
 }
 
-func readLink(s *store.Store) link { return local.Load[link](local.Dir(s.Local()), local.Link) }
+func readLink(s *store.Store) link { return local.Load[link](s.Local(), local.Link) }
 
 func (lib *Library) link() link { return local.Load[link](lib.local, local.Link) }
 

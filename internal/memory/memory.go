@@ -68,7 +68,7 @@ func newMemory(p *project.Project, opts Options) *Memory {
 func (m *Memory) attach(s *store.Store) {
 	m.Store, m.misdates = s, misdatesOf(s)
 	m.own = &shelf{store: s, global: m.Project == nil, hurryBy: m.opts.hurryBy(), reach: m.successorReach}
-	m.local = local.Dir(s.Local())
+	m.local = s.Local()
 	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
 }
 
@@ -116,7 +116,7 @@ func (m *Memory) storeOptions() store.Options {
 	opts := store.Options{Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Amend: m.amend, Warn: m.Warn}
 	opts.Personal, _ = local.Personal.Path() // without a data folder there is no such store
 	opts.Projects = projectStores
-	opts.Objection = m.objectToBranchName
+	opts.UnpushedBranch = m.unpushedBranchIn
 	if m.Project != nil {
 		opts.Project = m.Project.Root
 	}

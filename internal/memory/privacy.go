@@ -14,6 +14,28 @@ import (
 	"gitmem/store"
 )
 
+// A Privacy says how much of a lesson's file must stay on this machine.
+type Privacy int
+
+// A shared archive file is partly private, since it may still hold the text of a lesson that has become private.
+const (
+	Shared Privacy = iota
+	PartlyPrivate
+	Private
+)
+
+// Privacy is what everything but a push asks before it lets a lesson out. The store
+// decides: a lesson is private if its path is in the private history.
+func (it Item) Privacy() Privacy {
+	if it.Private {
+		return Private
+	}
+	if _, isArchive := lesson.ArchiveKind(it.ID); isArchive {
+		return PartlyPrivate
+	}
+	return Shared
+}
+
 // Share makes private lessons shared, in one commit, and returns their ids.
 // Earlier versions stay private. A lesson leaves a private folder, and so
 // changes its id. For a file that is shared already, it lifts a keep-back.
@@ -80,8 +102,12 @@ func (w *Memory) hidePrivateLinks(ctx context.Context, tx *store.Tx, id string) 
 	}
 	err := change(tx, id, func(l *lesson.Lesson) []lesson.Change {
 		return slices.Concat(
-			hide("supersedes", l.Supersedes, func(old *lesson.Lesson) []lesson.Change { return lesson.Extend("superseded_by", old.SupersededBy, id) }),
-			hide("superseded_by", l.SupersededBy, func(next *lesson.Lesson) []lesson.Change { return lesson.Extend("supersedes", next.Supersedes, id) }))
+			hide("supersedes", l.Supersedes, func(old *lesson.Lesson) []lesson.Change {
+				return lesson.Extend("superseded_by", old.SupersededBy, id)
+			}),
+			hide("superseded_by", l.SupersededBy, func(next *lesson.Lesson) []lesson.Change {
+				return lesson.Extend("supersedes", next.Supersedes, id)
+			}))
 	})
 	return errors.Join(err, failed)
 }
@@ -114,7 +140,9 @@ func share(tx *store.Tx, id string) (string, error) {
 		return "", err
 	}
 	parts := strings.Split(id, "/")
-	folders := slices.DeleteFunc(slices.Clone(parts[:len(parts)-1]), func(folder string) bool { return lesson.PrivatePath(folder + "/x.md") })
+	folders := slices.DeleteFunc(slices.Clone(parts[:len(parts)-1]), func(folder string) bool {
+		return lesson.PrivatePath(folder + "/x.md")
+	})
 	shared := strings.Join(append(folders, parts[len(parts)-1]), "/")
 	if shared != id {
 		if _, err := tx.Read(store.LessonPath(shared)); !errors.Is(err, fs.ErrNotExist) {

@@ -49,7 +49,7 @@ func (lib *Library) personalShelf() *shelf {
 	return lib.personal
 }
 
-func (sh *shelf) cacheDir() string { return local.Dir(sh.store.Local()).Path(local.Index) }
+func (sh *shelf) cacheDir() string { return sh.store.Local().Path(local.Index) }
 
 // A hurried caller waits for indexing until indexPatience after it began, whatever else
 // it has done since. That is half of a hook's time, and enough for a first index of

@@ -88,7 +88,7 @@ func (w *Memory) exchange(ctx context.Context, opts store.SyncOptions) (result s
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	opts.Hosts = &store.Hosts{VercelFolders: w.hostFolders(ctx, opts)}
+	opts.VercelFolders = w.hostFolders(ctx, opts)
 	result, err = w.Store.Sync(ctx, opts)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%s did not answer within %s (the syncTimeout setting); everything is still here", result.Remote, timeout)

@@ -163,21 +163,21 @@ func (w *Memory) shareAgain(ctx context.Context, tx *store.Tx, path string, move
 }
 
 // changesByPath lists each file's changes, newest first, as they were made. A
-// push may since have moved a change to the private history as a draft, and left
+// push may since have moved a change to the private history, and left
 // only the net effect of several in the shared one.
 func changesByPath(commits []store.Commit) map[string][]store.Change {
 	type write struct{ id, path string }
-	drafted := map[write]bool{}
+	moved := map[write]bool{}
 	for _, commit := range commits {
 		for _, c := range commit.Changes {
-			drafted[write{commit.Write, c.Path}] = drafted[write{commit.Write, c.Path}] || commit.Draft
+			moved[write{commit.Write, c.Path}] = moved[write{commit.Write, c.Path}] || commit.WasShared
 		}
 	}
 	byPath := map[string][]store.Change{}
 	for _, commit := range commits {
 		for _, c := range commit.Changes {
-			if commit.Draft || commit.Private || !drafted[write{commit.Write, c.Path}] {
-				c.Private = c.Private && !commit.Draft
+			if commit.WasShared || commit.Private || !moved[write{commit.Write, c.Path}] {
+				c.Private = c.Private && !commit.WasShared
 				byPath[c.Path] = append(byPath[c.Path], c)
 			}
 		}

@@ -46,15 +46,8 @@ func (w *Memory) refresh(ctx context.Context, bySession bool) (store.Pending, er
 // Update runs change as one commit; see [store.Store.Update]. Searches and
 // look-ups made inside change see the revision that it starts from.
 func (w *Memory) Update(ctx context.Context, verb string, change func(*store.Tx) error) error {
-	return w.commit(ctx, w.Store.Update, verb, change)
-}
-
-// A committer is [store.Store.Update] or [store.Store.Insert].
-type committer func(ctx context.Context, verb string, change func(*store.Tx) error) error
-
-func (w *Memory) commit(ctx context.Context, update committer, verb string, change func(*store.Tx) error) error {
 	var before store.Revision
-	err := update(ctx, verb, func(tx *store.Tx) error {
+	err := w.Store.Update(ctx, verb, func(tx *store.Tx) error {
 		before, w.writes = tx.Head(), append(w.writes, tx.ID())
 		return change(tx)
 	})

@@ -1,10 +1,10 @@
 // Package privacy recognises private text in a file that is about to be
 // published. It is pure. Fill an [Index] with what is private and call
-// [Index.Find]; [Doubt] tells whether a file says of itself that it is private.
+// [Index.Find]; [Doubt] tells whether a file says of itself that it is private,
+// and [Phrases] whether one text is an edit of another.
 package privacy
 
 import (
-	"hash/maphash"
 	"iter"
 	"strings"
 	"unicode/utf8"
@@ -25,7 +25,6 @@ const (
 
 // An Index holds private text and ids. The zero value is not usable; call [NewIndex].
 type Index struct {
-	seed    maphash.Seed
 	phrases map[uint64]string // to the source
 	ids     map[string]string // a folded id, to the source
 	skipped map[uint64]bool   // see [Index.Except]
@@ -39,15 +38,15 @@ type Hit struct {
 
 // NewIndex returns an empty Index.
 func NewIndex() *Index {
-	return &Index{maphash.MakeSeed(), map[uint64]string{}, map[string]string{}, nil}
+	return &Index{map[uint64]string{}, map[string]string{}, nil}
 }
 
 // Except returns a view of x that adds to x, but leaves out what the quoted texts hold.
 // It is for private text that repeats, in part, text which is not private.
 func (x *Index) Except(quoted ...string) *Index {
-	view := &Index{x.seed, x.phrases, x.ids, map[uint64]bool{}}
+	view := &Index{x.phrases, x.ids, map[uint64]bool{}}
 	for _, text := range quoted {
-		for key := range x.keysIn(text) {
+		for key := range keysIn(text) {
 			view.skipped[key] = true
 		}
 	}
@@ -75,7 +74,7 @@ func (x *Index) AddParagraph(source, paragraph string, fenced bool) {
 func (x *Index) AddNote(source, note string) { x.add(source, note, shortNote) }
 
 func (x *Index) add(source, paragraph string, of kind) {
-	for key := range x.keysOf(paragraph, of) {
+	for key := range keysOf(paragraph, of) {
 		if !x.skipped[key] {
 			x.phrases[key] = source
 		}
@@ -84,7 +83,7 @@ func (x *Index) add(source, paragraph string, of kind) {
 
 // Allow takes out all that a text holds, as when it has been published.
 func (x *Index) Allow(text string) {
-	for key := range x.keysIn(text) {
+	for key := range keysIn(text) {
 		delete(x.phrases, key)
 	}
 	for id := range mentions(text) {
@@ -103,7 +102,7 @@ func (x *Index) Find(text string) (Hit, bool) {
 		}
 	}
 	if len(x.phrases) > 0 {
-		for key := range x.keysIn(text) {
+		for key := range keysIn(text) {
 			if source, found := x.phrases[key]; found {
 				return Hit{Source: source}, true
 			}
@@ -117,7 +116,7 @@ func (x *Index) Find(text string) (Hit, bool) {
 func (x *Index) MostlyPrivate(text string) bool {
 	balance := 0
 	for paragraph := range Paragraphs(text) {
-		for key := range x.keysOf(paragraph, shortNote) {
+		for key := range keysOf(paragraph, shortNote) {
 			if _, private := x.phrases[key]; private {
 				balance++
 			} else {
@@ -137,9 +136,9 @@ const (
 )
 
 // keysOf yields the keys under which a private paragraph is filed.
-func (x *Index) keysOf(paragraph string, of kind) iter.Seq[uint64] {
+func keysOf(paragraph string, of kind) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		words := x.words(paragraph)
+		words := wordsOf(paragraph)
 		whole, weight := sum(words)
 		length := runWeight
 		if of == code {
@@ -163,9 +162,9 @@ func (x *Index) keysOf(paragraph string, of kind) iter.Seq[uint64] {
 }
 
 // keysIn yields every key that a text could match, however it is laid out.
-func (x *Index) keysIn(text string) iter.Seq[uint64] {
+func keysIn(text string) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		words := x.words(text)
+		words := wordsOf(text)
 		for start := range words {
 			key, weight := uint64(0), 0
 			for _, w := range words[start:] {
@@ -181,7 +180,7 @@ func (x *Index) keysIn(text string) iter.Seq[uint64] {
 			}
 		}
 		for paragraph := range Paragraphs(text) {
-			if whole, weight := sum(x.words(paragraph)); weight < paragraphWeight && !yield(asNote(whole)) {
+			if whole, weight := sum(wordsOf(paragraph)); weight < paragraphWeight && !yield(asNote(whole)) {
 				return
 			}
 		}

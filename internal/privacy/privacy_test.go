@@ -124,3 +124,19 @@ func FuzzIndex(f *testing.F) {
 		}
 	})
 }
+
+func TestPhrases(t *testing.T) {
+	const text = "Tag the commit, sign the tag, and push it before the release job starts."
+	for other, want := range map[string]bool{
+		"TAG the commit; annotate the tag and\npush it before the release job starts": true,
+		"Run the linter first. " + text:                                               true,
+		"The job starts before the release, and the tag is a sign to push it.":        false,
+	} {
+		if share := PhrasesOf(text).ShareIn(PhrasesOf(other)); share >= Most != want {
+			t.Errorf("%q has %.2f of the phrases", other, share)
+		}
+	}
+	if added := PhrasesOf(text + " Wait.").Without(PhrasesOf(text)); len(added) != 1 || added.Telling() {
+		t.Errorf("one more word adds %d phrases", len(added))
+	}
+}

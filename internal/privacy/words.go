@@ -1,7 +1,6 @@
 package privacy
 
 import (
-	"hash/maphash"
 	"iter"
 	"strings"
 	"unicode"
@@ -21,13 +20,15 @@ const (
 	characterWeight = 1
 )
 
-func (x *Index) words(text string) []word {
-	var words []word
-	var letters []byte
+// The constants of the FNV-1a hash.
+const fnvOffset, fnvPrime = 14695981039346656037, 1099511628211
+
+func wordsOf(text string) (words []word) {
+	hash := uint64(fnvOffset)
+	add := func(r rune) { hash = (hash ^ uint64(r)) * fnvPrime }
 	end := func(weight int) {
-		if len(letters) > 0 {
-			words = append(words, word{maphash.Bytes(x.seed, letters), weight})
-			letters = letters[:0]
+		if hash != fnvOffset {
+			words, hash = append(words, word{hash, weight}), fnvOffset
 		}
 	}
 	for _, r := range text {
@@ -36,10 +37,10 @@ func (x *Index) words(text string) []word {
 			end(wordWeight)
 		case r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			end(wordWeight)
-			letters = append(letters, string(r)...)
+			add(r)
 			end(characterWeight)
 		case unicode.IsLetter(r) || unicode.IsNumber(r):
-			letters = append(letters, string(unicode.ToLower(r))...)
+			add(unicode.ToLower(r))
 		}
 	}
 	end(wordWeight)

@@ -60,8 +60,7 @@ func TestKeepChangesNothing(t *testing.T) {
 
 func TestWarningsOfAReadAreInAHeader(t *testing.T) {
 	r := withShop(t)
-	r.record(r.dir, "", "user/salary", "The salary bands are reviewed by the board each spring, before the budget.\n")
-	r.writeFile(filepath.Join(r.open(r.dir).LessonsDir(), "copy.md"), string(r.lesson("user/salary").Raw))
+	r.writeFile(filepath.Join(r.open(r.dir).LessonsDir(), "salary.md"), "PRIVATE: the bands are reviewed each spring.\n")
 	if _, header, _ := r.send("/api/overview", nil, nil); !strings.Contains(header.Get("Gitmem-Warnings"), "is+private") {
 		t.Errorf("the headers are %v", header)
 	}

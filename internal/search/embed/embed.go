@@ -200,12 +200,8 @@ func TrimVectors(ctx context.Context, lib *memory.Library) error {
 	return err
 }
 
-// staysLocal also covers quarterly archives, which may hold text of a lesson
-// that has since become private.
-func staysLocal(item memory.Item) bool {
-	_, isArchive := lesson.ArchiveKind(item.ID)
-	return item.Private || item.Global || isArchive
-}
+// staysLocal reports whether a lesson must not be sent to an endpoint.
+func staysLocal(item memory.Item) bool { return item.Privacy() != memory.Shared || item.Global }
 
 // docsOf lists all lessons, and says which revision that is.
 func docsOf(ctx context.Context, lib *memory.Library) (docs []doc, revision string, err error) {

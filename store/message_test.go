@@ -1,6 +1,10 @@
 package store
 
-import "testing"
+import (
+	"testing"
+
+	"gitmem/internal/git"
+)
 
 func TestActionComesFromTheTrailer(t *testing.T) {
 	t.Parallel()
@@ -14,7 +18,7 @@ func TestActionComesFromTheTrailer(t *testing.T) {
 		"Take notes" + firstRelease + "Gitmem-Action: import\n":  ActionImport,
 		"Import my notes\n\nA person typed this in plain git.\n": "",
 	} {
-		if got := parseCommit([]string{"", "", "", "", "", message}, false).Action; got != want {
+		if got := commitOf(git.Commit{Message: message}, false).Action; got != want {
 			t.Errorf("%q has the action %q, want %q", message, got, want)
 		}
 	}

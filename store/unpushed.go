@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gitmem/internal/git"
+)
+
+// This file compares a history with its remote, as that was last seen. It uses no network.
+
+// pushedTip returns the newest commit known to be on the remote, or "".
+func (h *history) pushedTip() string {
+	r, _ := h.remote()
+	return git.ReadRef(h.gitDir, r.trackingRef())
+}
+
+// pushedBlob returns the remote's version of a file, or "".
+func (h *history) pushedBlob(path string) string {
+	blob, _ := h.blobAt(h.pushedTip(), path)
+	return blob
+}
+
+// pushedBase returns the newest commit that tip shares with the remote, or "".
+func (h *history) pushedBase(ctx context.Context, tip string) (string, error) {
+	if pushed := h.pushedTip(); pushed != "" {
+		return h.git.MergeBase(ctx, tip, pushed)
+	}
+	return "", nil
+}
+
+// unpushed lists the commits up to tip that the remote lacks, newest first.
+func (h *history) unpushed(ctx context.Context, tip string) ([]Commit, error) {
+	return h.logSince(ctx, tip, h.pushedTip())
+}
+
+func (h *history) unpushedChanges(ctx context.Context, tip string) ([]Change, error) {
+	base, err := h.pushedBase(ctx, tip)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := h.diff(base, tip)
+	return slices.DeleteFunc(changes, func(c Change) bool { return !isContent(c.Path) }), err
+}
+
+// Unpushed lists the files of one history whose changes the remote lacks.
+func (s *Store) Unpushed(ctx context.Context, private bool) ([]Change, error) {
+	h := s.history(private)
+	return h.unpushedChanges(ctx, h.tip())
+}
+
+// Ahead reports whether the shared history differs from the remote's. It starts no process.
+func (s *Store) Ahead() bool { return s.shared.tip() != s.shared.pushedTip() }
+
+// Unsent counts the lessons that wait for nothing but a sync, and says since when the
+// oldest has. Those that are kept back, or out for review, wait for something else.
+func (s *Store) Unsent(ctx context.Context) (count int, since time.Time, err error) {
+	changes, err := s.Unpushed(ctx, false)
+	if err != nil || len(changes) == 0 {
+		return 0, since, err
+	}
+	unsent, inReview := map[string]bool{}, s.sideBranches().Sent
+	for _, c := range changes {
+		if sent, wasSent := inReview[c.Path]; isLesson(c.Path) && (!wasSent || c.New != "" && c.New != sent) {
+			unsent[c.Path] = true
+		}
+	}
+	v, err := s.judgeHead(ctx)
+	if err != nil {
+		return 0, since, err
+	}
+	for _, k := range v.keptBack() {
+		delete(unsent, k.Path)
+	}
+	since = time.Now()
+	for _, commit := range v.commits {
+		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, func(c Change) bool { return unsent[c.Path] }) {
+			since = commit.Time
+		}
+	}
+	return len(unsent), since, nil
+}
