@@ -23,9 +23,9 @@ linters:
     depguard:
       rules:
         go-git-stays-in-store:
-          files: ["$all", "!**/store/*.go", "!**/internal/git/*.go"]
+          files: ["$all", "!**/store/*.go"]
           deny:
-            - {pkg: github.com/go-git, desc: only store and git read git's files}
+            - {pkg: github.com/go-git, desc: only store reads git objects}
         front-ends-are-imported-by-cmd:
           files: ["$all", "!$test", "!**/cmd/gitmem/*.go", "!**/internal/cli/demo/*.go"]
           deny:

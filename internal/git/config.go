@@ -2,11 +2,8 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-
-	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/textutil"
@@ -66,28 +63,72 @@ func (r Runner) listConfig(ctx context.Context, options ...string) (config Confi
 	return config, files, err
 }
 
-// ReadConfig reads one config file without a process, and without what it
-// includes. With an error it still returns the settings before the fault.
+// ReadConfig reads one config file without a process, and without what it includes.
 func ReadConfig(file string) (Config, error) {
 	data, err := fsutil.ReadTracked(file)
-	if err != nil {
-		return nil, err
-	}
-	parsed := gitconfig.New()
-	if err = gitconfig.NewDecoder(strings.NewReader(textutil.FromBytes(data))).Decode(parsed); err != nil {
-		err = fmt.Errorf("%s: %w", file, err)
-	}
-	var config Config
-	add := func(prefix string, options gitconfig.Options) {
-		for _, o := range options {
-			config = append(config, Setting{prefix + "." + strings.ToLower(o.Key), o.Value})
+	return parseConfig(string(data)), err
+}
+
+// parseConfig passes over what it does not understand. go-git's parser will not
+// do: it refuses files that git reads, such as one with a name in Latin-1.
+func parseConfig(text string) (config Config) {
+	section := ""
+	for text = textutil.ToLF(strings.TrimPrefix(text, textutil.BOM)); text != ""; {
+		text = strings.TrimLeft(text, " \t\n")
+		end := strings.IndexAny(text, "]=#;\n")
+		if end < 0 {
+			end = len(text)
+		}
+		word, value := strings.ToLower(strings.TrimSpace(text[:end])), ""
+		switch name, _, hasSubsection := strings.Cut(word, `"`); {
+		case strings.HasPrefix(word, "[") && hasSubsection:
+			value, text = parseValue(text[strings.Index(text, `"`):], "]")
+			section = strings.TrimSpace(name[1:]) + "." + value
+		case strings.HasPrefix(word, "["):
+			section, text = word[1:], strings.TrimPrefix(text[end:], "]")
+		case strings.HasPrefix(text[end:], "="):
+			value, text = parseValue(text[end+1:], "")
+			config = append(config, Setting{section + "." + word, value})
+		default:
+			if _, text, _ = strings.Cut(text[end:], "\n"); word != "" {
+				config = append(config, Setting{section + "." + word, "true"})
+			}
 		}
 	}
-	for _, section := range parsed.Sections {
-		add(strings.ToLower(section.Name), section.Options)
-		for _, sub := range section.Subsections {
-			add(strings.ToLower(section.Name)+"."+sub.Name, sub.Options)
+	return config
+}
+
+// parseValue reads text with quotes and escapes, up to the line's end or a closing mark.
+func parseValue(text, closing string) (value, rest string) {
+	var out []byte
+	quoted, length := false, 0 // length leaves out the spaces at the end
+	for text != "" {
+		c := text[0]
+		text = text[1:]
+		switch {
+		case c == '\n', !quoted && string(c) == closing:
+			return string(out[:length]), text
+		case !quoted && (c == '#' || c == ';'):
+			_, text, _ = strings.Cut(text, "\n")
+			return string(out[:length]), text
+		case !quoted && (c == ' ' || c == '\t'):
+			if len(out) > 0 {
+				out = append(out, c)
+			}
+			continue
+		case c == '"':
+			quoted = !quoted
+		case c == '\\' && text != "":
+			if at := strings.IndexByte("ntb", text[0]); at >= 0 {
+				out = append(out, "\n\t\b"[at])
+			} else if text[0] != '\n' { // else the value goes on in the next line
+				out = append(out, text[0])
+			}
+			text = text[1:]
+		default:
+			out = append(out, c)
 		}
+		length = len(out)
 	}
-	return config, err
+	return string(out[:length]), ""
 }

@@ -157,6 +157,7 @@ func FuzzParsers(f *testing.F) {
 	for patch := range typedPatches {
 		f.Add(patch)
 	}
+	f.Add(oddConfig)
 	hash := strings.Repeat("a", 40)
 	f.Add(hash + "\x00\x00Dev\x00dev@example.com\x00date\x001\x00Subject\x00\n:100644 100644 1 2 R100\x00a\x00b\x00")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -173,6 +174,7 @@ func FuzzParsers(f *testing.F) {
 			t.Errorf("got %+v", object)
 		}
 		parseRefs(text)
+		parseConfig(text)
 	})
 }
 
@@ -216,18 +218,17 @@ func TestRefsInFilesAgreeWithGit(t *testing.T) {
 	}
 }
 
+const oddConfig = "\ufeff# caf\xe9\n[User]\r\n\tName = J\xe9r\xf4me  B ; who\r\n[a.b] flag\n[a] c = \" x\" y\\\n z\n" +
+	"[remote \"U]p \\\"#\"]\n\tURL = C:\\\\a\\t\"#\"\n\turl =\n\t; url = no\n[a \"\"]\nlast=1"
+
 func TestAConfigFileAgreesWithGit(t *testing.T) {
-	r := repositoryAfter(t, `git remote add Up 'C:\a b#c'; git config --add remote.Up.URL second`)
-	file := filepath.Join(r.Dir, ".git", "config")
-	data, _ := os.ReadFile(file)
-	if err := os.WriteFile(file, append([]byte("\ufeff"), data...), 0o644); err != nil {
+	file := filepath.Join(t.TempDir(), "config")
+	if err := os.WriteFile(file, []byte(oddConfig), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	asked, askErr := r.Settings(t.Context())
+	asked, _, askErr := Runner{}.listConfig(t.Context(), "--file", file)
 	read, readErr := ReadConfig(file)
-	for _, config := range []Config{asked, read} {
-		if !slices.Equal(config.All("remote.Up.url"), []string{`C:\a b#c`, "second"}) || config.Get("user.Name") != "Dev" {
-			t.Errorf("got %v, %v, %v", config, askErr, readErr)
-		}
+	if !slices.Equal(asked, read) || len(read.All(`remote.U]p "#.url`)) != 2 || read.Get("A.C") != " x y z" {
+		t.Errorf("git reads %q, %v\nand we    %q, %v", asked, askErr, read, readErr)
 	}
 }

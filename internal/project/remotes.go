@@ -26,7 +26,7 @@ func (p *Project) RemoteURL(ctx context.Context) (url, pushURL string, err error
 func (p *Project) Origin() (url, pushURL string) { return p.remoteURLIn(p.ownConfig()) }
 
 func (p *Project) ownConfig() git.Config {
-	config, _ := git.ReadConfig(filepath.Join(p.CommonDir, "config")) // git names a fault in it soon enough
+	config, _ := git.ReadConfig(filepath.Join(p.CommonDir, "config")) // one that cannot be read sets nothing
 	return config
 }
 
