@@ -107,7 +107,9 @@ func (r *speedRig) measure(b *testing.B, c speedCase) {
 		if !strings.Contains(out, c.reply) {
 			b.Fatalf("the reply lacks %q: %.300s", c.reply, out)
 		}
-		r.settle()
+		if c.slow {
+			r.settle()
+		}
 		_, base := r.run(r.project, "", "git", "rev-parse", "HEAD")
 		own, git = append(own, took), append(git, base)
 	}
@@ -122,7 +124,7 @@ func (r *speedRig) measure(b *testing.B, c speedCase) {
 		r.check(err)
 		b.ReportMetric(peak/1e6, "peak-MB")
 	}
-	r.run(r.project, "", r.gitmem, "search", "warm") // waits for a background rebuild
+	r.settle()
 }
 
 // A speedRig is a project with 50 rules, in a home directory of its own. Its

@@ -65,7 +65,7 @@ type label struct {
 	base   census
 }
 
-func (c census) appendTo(b []byte) []byte {
+func appendCensus(b []byte, c census) []byte {
 	b = appendInt(appendInt(appendInt(b, c.lessons), c.bodyTerms), len(c.dead))
 	var last uint32
 	for _, doc := range c.dead {

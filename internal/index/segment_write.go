@@ -158,7 +158,8 @@ func (w *segmentWriter) finish(l label) error {
 	w.write(le.AppendUint32(le.AppendUint32(le.AppendUint64(dictionary, 0), total), 0))
 	w.write(w.docRows)
 	w.write(w.lengths)
-	tail := l.base.appendTo(binary.AppendUvarint(w.census.appendTo(appendString(nil, l.revision)), l.baseID))
+	tail := appendCensus(appendString(nil, l.revision), w.census)
+	tail = appendCensus(binary.AppendUvarint(tail, l.baseID), l.base)
 	for _, n := range [...]int{int(total), len(terms), w.docs, len(tail)} {
 		tail = le.AppendUint32(tail, uint32(n))
 	}
