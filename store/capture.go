@@ -128,7 +128,7 @@ func (s *Store) capture(ctx context.Context, head Revision, paths []string, bySe
 		fallback = author{s.opts.Session, s.opts.Client}
 	}
 	for _, part := range s.byAuthor(changed, claims, fallback) {
-		if head, err = s.captureChanges(ctx, head, part, &pending); err != nil {
+		if head, err = s.commitChanges(ctx, head, part, &pending); err != nil {
 			return head, pending, err
 		}
 	}
@@ -180,8 +180,10 @@ func (s *Store) inspect(head Revision, paths []string) (changed folderChanges, h
 	return changed, held, nil
 }
 
-// captureChanges commits one author's changes, and adds to pending what it cannot.
-func (s *Store) captureChanges(ctx context.Context, head Revision, c *folderChanges, pending *Pending) (Revision, error) {
+// commitChanges commits one author's changes, and adds to pending what it cannot.
+func (s *Store) commitChanges(ctx context.Context, head Revision, c *folderChanges, pending *Pending) (
+	Revision, error,
+) {
 	tx := s.begin(head, "", s.newTrailers())
 	tx.trailers.session, tx.trailers.client = c.author.session, c.author.client
 	deletedBlobs := map[string]bool{}

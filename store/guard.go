@@ -31,7 +31,8 @@ func (v *verdict) ownTexts() (texts []privateText) {
 			f := File{Path: c.Path, Blob: c.New}
 			if f.Blob != "" && isContent(f.Path) && !commit.WasShared && !seen[f] {
 				seen[f] = true
-				texts = append(texts, privateText{path: f.Path, data: v.data(f.Blob), isCurrent: v.private[f.Path] == f.Blob})
+				isCurrent := v.private[f.Path] == f.Blob
+				texts = append(texts, privateText{path: f.Path, data: v.data(f.Blob), isCurrent: isCurrent})
 			}
 		}
 	}

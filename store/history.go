@@ -114,6 +114,6 @@ func (h *history) setTip(ctx context.Context, commit string) error {
 // entry after a rewrite, because it also names the commit before.
 func (h *history) restartReflog() error {
 	tip := h.tip()
-	entry := fmt.Appendf(nil, "%s %s gitmem <gitmem@localhost> %d +0000\tgitmem\n", zeroLike(tip), tip, time.Now().Unix())
-	return fsutil.ReplaceDurably(h.reflogFile(), entry, 0o644)
+	entry := fmt.Sprintf("%s %s gitmem <gitmem@localhost> %d +0000\tgitmem\n", zeroLike(tip), tip, time.Now().Unix())
+	return fsutil.ReplaceDurably(h.reflogFile(), []byte(entry), 0o644)
 }

@@ -161,7 +161,7 @@ func (s *Store) Commit(ctx context.Context, revision string) (Commit, error) {
 			}
 			q := git.LogQuery{Revisions: []string{hash}, Limit: 1}
 			if kind == "blob" {
-				q = git.LogQuery{Revisions: []string{branchRef}, Options: []string{"--reverse", "--find-object=" + hash}}
+				q.Revisions, q.Options, q.Limit = []string{branchRef}, []string{"--reverse", "--find-object=" + hash}, 0
 			}
 			if commits, err := h.log(ctx, q); err != nil {
 				return Commit{}, err

@@ -73,8 +73,8 @@ func (s *Store) mergeCommit(ctx context.Context, h *history, base, ours, theirs 
 		return theirs, err
 	}
 	subject := mergeSubject
-	conflicts := slices.DeleteFunc(m.changes(), func(c Change) bool { return subjectOf(c.Path) == c.Path || c.New == "" })
-	if len(conflicts) > 0 {
+	isNoConflict := func(c Change) bool { return subjectOf(c.Path) == c.Path || c.New == "" }
+	if conflicts := slices.DeleteFunc(m.changes(), isNoConflict); len(conflicts) > 0 {
 		subject += ", with a conflict in " + listOf(conflicts)
 	}
 	return m.commit(ctx, subject, ours, theirs)

@@ -1,12 +1,12 @@
 package store
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 )
 
 // This file says what each path in a store stands for.
@@ -51,7 +51,7 @@ func nameOf(path string) string {
 // numbered returns the nth choice of name for a file.
 func numbered(name string, n int) string {
 	extension := path.Ext(name)
-	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension)
+	return textutil.Numbered(strings.TrimSuffix(name, extension), n) + extension
 }
 
 // deletedSide names the conflict file that stands for a deletion.
@@ -119,9 +119,9 @@ func misnamedLesson(path string) bool {
 	if isCatalog(path) {
 		return path != catalogFile
 	}
-	lower := strings.ToLower(path)
+	endsIn := func(extension string) bool { return strings.HasSuffix(strings.ToLower(path), extension) }
 	return strings.HasPrefix(path, lessonsDir) && safePath(path) && !strings.HasSuffix(path, ".md") &&
-		(strings.HasSuffix(lower, ".md") || strings.HasSuffix(lower, ".markdown") || strings.HasSuffix(lower, ".md.txt"))
+		(endsIn(".md") || endsIn(".markdown") || endsIn(".md.txt"))
 }
 
 func privateByPath(path string) bool {

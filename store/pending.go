@@ -29,9 +29,10 @@ func (p Pending) refusalOf(path string) *Refusal {
 }
 
 func (p Pending) without(sortedPaths []string) Pending {
+	listed := func(path string) bool { return inSorted(sortedPaths, path) }
 	return Pending{
-		Held:    slices.DeleteFunc(slices.Clone(p.Held), func(r Refusal) bool { return inSorted(sortedPaths, r.Path) }),
-		Missing: slices.DeleteFunc(slices.Clone(p.Missing), func(path string) bool { return inSorted(sortedPaths, path) }),
+		Held:    slices.DeleteFunc(slices.Clone(p.Held), func(r Refusal) bool { return listed(r.Path) }),
+		Missing: slices.DeleteFunc(slices.Clone(p.Missing), listed),
 	}
 }
 

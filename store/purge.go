@@ -188,7 +188,7 @@ func (s *Store) PushedTo(ctx context.Context, path string) (shared, private *Rem
 		if name == path || blob == "" || s.exists(name) {
 			return name == path
 		}
-		return slices.ContainsFunc(versions, func(version string) bool { return shareIn(blob, version) >= privacy.Most })
+		return slices.ContainsFunc(versions, func(own string) bool { return shareIn(blob, own) >= privacy.Most })
 	}
 	remotes := map[*history]*Remote{}
 	for _, h := range s.histories() {

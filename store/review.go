@@ -12,6 +12,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/privacy"
+	"gitmem/internal/textutil"
 )
 
 // sideBranches is what has been pushed to side branches of the shared remote.
@@ -106,8 +107,10 @@ func (x *exchange) newSideBranch(ctx context.Context, commit string) (string, er
 	}
 	first := fmt.Sprintf("%s-review/%s-%.7s", x.result.Remote.Branch, lesson.Slug(cmp.Or(user, "lessons")), commit)
 	refs, err := x.git.RemoteRefs(ctx, "origin")
-	for name, n := first, 2; ; name, n = fmt.Sprint(first, "-", n), n+1 {
-		if !slices.ContainsFunc(refs, func(r git.Ref) bool { return r.Name == "refs/heads/"+name && r.Hash != commit }) {
+	for n := 1; ; n++ {
+		name := textutil.Numbered(first, n)
+		takesIt := func(r git.Ref) bool { return r.Name == "refs/heads/"+name && r.Hash != commit }
+		if !slices.ContainsFunc(refs, takesIt) {
 			return name, err
 		}
 	}

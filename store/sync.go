@@ -153,7 +153,8 @@ const incomingRef = "refs/gitmem/incoming"
 
 // fetchArgs make a fetch bring one branch and nothing else.
 func fetchArgs(more ...string) []string {
-	return append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}, more...)
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
+	return append(args, more...)
 }
 
 // fetch returns the remote's tip, or "" if it has no such branch.

@@ -197,7 +197,8 @@ func (tx *Tx) freePath(name string, private bool) (string, error) {
 	if private {
 		name = asidePath(name)
 	}
-	for free, n := name, 2; ; free, n = numbered(name, n), n+1 {
+	for n := 1; ; n++ {
+		free := numbered(name, n)
 		file, err := tx.store.Lookup(tx.head, free)
 		if err != nil || file.Blob == "" && tx.edits[free].data == nil && !tx.store.exists(free) {
 			return free, err

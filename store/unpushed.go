@@ -74,8 +74,9 @@ func (s *Store) Unsent(ctx context.Context) (count int, since time.Time, err err
 		delete(unsent, k.Path)
 	}
 	since = time.Now()
+	isUnsent := func(c Change) bool { return unsent[c.Path] }
 	for _, commit := range v.commits {
-		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, func(c Change) bool { return unsent[c.Path] }) {
+		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, isUnsent) {
 			since = commit.Time
 		}
 	}

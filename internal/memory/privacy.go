@@ -146,7 +146,8 @@ func share(tx *store.Tx, id string) (string, error) {
 	shared := strings.Join(append(folders, parts[len(parts)-1]), "/")
 	if shared != id {
 		if _, err := tx.Read(store.LessonPath(shared)); !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("%w: %s would become %s, which exists; rename the file first", ErrConflict, id, shared)
+			return "", fmt.Errorf("%w: %s would become %s, which exists; rename the file first",
+				ErrConflict, id, shared)
 		}
 		if err := tx.Remove(store.LessonPath(id)); err != nil {
 			return "", err

@@ -24,7 +24,8 @@ func WithoutIndexLines(text string, hidden func(ref string) bool) string {
 	var kept strings.Builder
 	for n, line := range lines {
 		// An entry may be wrapped onto indented lines.
-		if _, isItem := cutBullet(strings.TrimSpace(line)); n > 0 && goes[n-1] && !isItem && strings.HasPrefix(line, "  ") && strings.TrimSpace(line) != "" {
+		content, isItem := cutBullet(strings.TrimSpace(line))
+		if n > 0 && goes[n-1] && !isItem && strings.HasPrefix(line, "  ") && content != "" {
 			goes[n] = true
 		}
 		if !goes[n] {
@@ -42,9 +43,10 @@ func entryRefs(line string) (refs []string) {
 		return nil
 	}
 	first, _, _ := strings.Cut(content, " ")
+	isTask := strings.HasPrefix(content, "[ ]") || strings.HasPrefix(content, "[x]")
 	if file := strings.TrimRight(first, "*_`:"); strings.HasSuffix(file, ".md") && !strings.ContainsAny(file, "[(") {
 		refs = append(refs, file)
-	} else if !strings.HasPrefix(content, "[") || strings.HasPrefix(content, "[ ]") || strings.HasPrefix(content, "[x]") {
+	} else if !strings.HasPrefix(content, "[") || isTask {
 		return nil
 	}
 	for _, link := range lesson.Links(strings.ReplaceAll(content, "`", "")) {

@@ -57,11 +57,13 @@ func keySaysPrivate(key, value string) bool {
 	case "shared", "share", "shareable", "public", "publish", "sync", "team":
 		return slices.Contains([]string{"false", "no", "n", "off", "0", "never", "нет"}, value)
 	case "visibility", "audience", "privacy", "sharing":
-		return isPrivateWord(value) || slices.Contains([]string{"me", "only me", "self", "user", "local", "hidden", "secret"}, value)
+		return isPrivateWord(value) ||
+			slices.Contains([]string{"me", "only me", "self", "user", "local", "hidden", "secret"}, value)
 	case "type", "scope", "category", "kind", "access", "classification", "sensitivity", "status":
 		return isPrivateWord(value) || key == "type" && value == "user"
 	case "tags", "tag", "labels", "categories":
-		return slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,;[]\"'#", r) }), isPrivateWord)
+		tags := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,;[]\"'#", r) })
+		return slices.ContainsFunc(tags, isPrivateWord)
 	case "description", "title":
 		return isNotice(value)
 	}
@@ -70,7 +72,8 @@ func keySaysPrivate(key, value string) bool {
 
 func isPrivateWord(word string) bool {
 	switch word {
-	case "private", "personal", "confidential", "sensitive", "личное", "приватное", "приватно", "конфиденциально":
+	case "private", "personal", "confidential", "sensitive",
+		"личное", "приватное", "приватно", "конфиденциально":
 		return true
 	}
 	return false
@@ -88,8 +91,10 @@ func isNotice(line string) bool {
 	if strings.HasPrefix(strings.TrimPrefix(line, opening), ": ") && strings.Count(line, " ") == 1 {
 		return false // a key with its value, such as "private: false"
 	}
-	return isPrivateWord(opening) || slices.Contains([]string{"do not share", "do not share this", "don't share", "do not publish",
-		"not for the team", "private note", "private notes", "personal note", "personal notes", "не публиковать"}, opening)
+	return isPrivateWord(opening) || slices.Contains([]string{
+		"do not share", "do not share this", "don't share", "do not publish", "not for the team",
+		"private note", "private notes", "personal note", "personal notes", "не публиковать",
+	}, opening)
 }
 
 // hasPrivateTag recognises the inline marks of Obsidian and of claude-mem.
@@ -109,7 +114,8 @@ func nameSaysPrivate(id, kind string) bool {
 	if strings.HasPrefix(name, "user_") && !slices.Contains([]string{"project", "feedback", "reference"}, kind) {
 		return true
 	}
-	return slices.ContainsFunc(strings.Split(id, "/"), func(part string) bool { return isPrivateWord(strings.Trim(part, "_")) }) ||
+	isPrivatePart := func(part string) bool { return isPrivateWord(strings.Trim(part, "_")) }
+	return slices.ContainsFunc(strings.Split(id, "/"), isPrivatePart) ||
 		strings.HasPrefix(name, "personal_") || strings.HasPrefix(name, "private_") ||
 		slices.Contains([]string{".local", ".private", ".personal"}, path.Ext(name))
 }

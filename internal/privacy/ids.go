@@ -35,10 +35,12 @@ func Mentions(text string) []string { return slices.Collect(mentions(text)) }
 func mentions(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for token := range strings.FieldsFuncSeq(text, func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) && r != '-' && r != '_' && r != '.'
+			return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) &&
+				!strings.ContainsRune("-_.", r)
 		}) {
 			token = strings.Trim(token, "-_.")
-			isName := strings.HasSuffix(token, ".md") || strings.ContainsAny(token, "-_0123456789") && strings.ContainsFunc(token, unicode.IsLetter)
+			isName := strings.HasSuffix(token, ".md") ||
+				strings.ContainsAny(token, "-_0123456789") && strings.ContainsFunc(token, unicode.IsLetter)
 			if isName && !yield(Stem(token)) {
 				return
 			}
