@@ -96,7 +96,12 @@ func (h *history) filteredLog(ctx context.Context, filter LogFilter) ([]Commit, 
 		q.Paths = []string{filter.Path}
 	}
 	if filter.Conflicts {
-		q.Paths = append(q.Paths, path.Dir(conflictPath(filter.Path, deletedSide)))
+		// git's path filters serve only a query for one path, and most files never had a conflict.
+		sides := q
+		sides.Paths, sides.Limit = []string{path.Dir(conflictPath(filter.Path, deletedSide))}, 1
+		if found, err := h.readLog(ctx, sides); err != nil || len(found) > 0 {
+			q.Paths = append(q.Paths, sides.Paths...)
+		}
 	}
 	// git's own limit counts the commits that are left out here, so it may have to be raised.
 	for q.Limit = 2 * max(0, filter.Limit); ; q.Limit *= 8 {
