@@ -27,7 +27,7 @@ linters:
           deny:
             - {pkg: github.com/go-git, desc: only store reads git objects}
         front-ends-are-imported-by-cmd:
-          files: ["$all", "!$test", "!**/cmd/gitmem/*.go", "!**/internal/cli/demo/*.go"]
+          files: ["$all", "!$test", "!**/cmd/gitmem/*.go"]
           deny:
             - {pkg: gitmem/hooks, desc: features sit below the front ends}
             - {pkg: gitmem/internal/mcp, desc: features sit below the front ends}

@@ -19,7 +19,19 @@ var (
 	english string
 	//go:embed messages/ru.txt
 	russian string
+	//go:embed messages/mcp.txt
+	mcp string
+	//go:embed messages/examples.txt
+	examples string
 )
+
+// MCP returns what the MCP server tells a client about itself, a tool ("search") or an argument
+// ("search.limit"), filled in as by [Messages.Text]. It is "" for an unknown id.
+func MCP(id string, namesAndValues ...any) string { return fill(lookup(mcp, id), namesAndValues) }
+
+// Examples returns the lines that a command's help ends with, such as those of
+// "rules check". The program's own are under "gitmem".
+func Examples(command string) string { return lookup(examples, command) }
 
 // Messages is the catalogue in one language, with a project's replacements.
 type Messages struct {
@@ -42,6 +54,10 @@ func (m Messages) Text(id string, namesAndValues ...any) string {
 	if replacement, ok := m.replaced[id]; ok && unknownPlaceholder(id, replacement.Text) == "" {
 		message = replacement.Text
 	}
+	return fill(message, namesAndValues)
+}
+
+func fill(message string, namesAndValues []any) string {
 	pairs := make([]string, len(namesAndValues))
 	for i, value := range namesAndValues {
 		pairs[i] = textutil.OneLine(fmt.Sprint(value))
@@ -66,15 +82,12 @@ func (m Messages) List(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// lookup searches the text as it is, which spares a hook from parsing it.
+// lookup returns one message. It searches the text as it is, which spares a hook from parsing it.
 func lookup(catalogue, id string) string {
 	_, rest, _ := strings.Cut(catalogue, "\n["+id+"]\n")
 	text, _, _ := strings.Cut(rest, "\n\n[")
 	return strings.TrimSpace(text)
 }
-
-// MessageIDs lists the catalogue's ids in order.
-func MessageIDs() []string { return idsOf(english) }
 
 func idsOf(catalogue string) (ids []string) {
 	for _, entry := range strings.Split(catalogue, "\n\n[")[1:] {
@@ -110,14 +123,17 @@ func unknownPlaceholder(id, text string) string {
 func CheckMessages(set *rules.Set) (problems []rules.Problem) {
 	for _, id := range slices.Sorted(maps.Keys(set.Settings.Messages)) {
 		replacement := set.Settings.Messages[id]
+		var problem, hint string
 		if lookup(english, id) == "" {
-			problems = append(problems, set.ProblemAt(replacement.Position, fmt.Sprintf("there is no message %q", id), textutil.DidYouMean(id, MessageIDs())))
+			problem, hint = fmt.Sprintf("there is no message %q", id), textutil.DidYouMean(id, idsOf(english))
 		} else if name := unknownPlaceholder(id, replacement.Text); name != "" {
-			hint := "it has none"
+			problem, hint = fmt.Sprintf("message %q has no placeholder {%s}", id, name), "it has none"
 			if known := placeholders(lookup(english, id)); len(known) > 0 {
 				hint = "it has {" + strings.Join(known, "}, {") + "}"
 			}
-			problems = append(problems, set.ProblemAt(replacement.Position, fmt.Sprintf("message %q has no placeholder {%s}", id, name), hint))
+		}
+		if problem != "" {
+			problems = append(problems, set.ProblemAt(replacement.Position, problem, hint))
 		}
 	}
 	return problems

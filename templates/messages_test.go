@@ -16,7 +16,7 @@ func TestLanguagesAgree(t *testing.T) {
 	if !slices.Equal(idsOf(english), idsOf(russian)) {
 		t.Fatalf("ids differ:\n%v\n%v", idsOf(english), idsOf(russian))
 	}
-	for _, id := range MessageIDs() {
+	for _, id := range idsOf(english) {
 		en, ru := lookup(english, id), lookup(russian, id)
 		if en == "" || en == ru || !slices.Equal(placeholders(en), placeholders(ru)) {
 			t.Errorf("%s: %q and %q", id, en, ru)
@@ -39,7 +39,7 @@ func TestCodeAndCatalogueAgree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, id := range MessageIDs() {
+	for _, id := range idsOf(english) {
 		if !strings.Contains(source.String(), `"`+id+`"`) {
 			t.Errorf("nothing says %s", id)
 		}

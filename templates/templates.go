@@ -2,9 +2,46 @@
 // catalogue of everything that it says to an agent.
 package templates
 
-import _ "embed"
+import (
+	"embed"
+	"io/fs"
+	"strings"
+)
 
 // StarterRules is the gitmem.rules that init writes.
 //
 //go:embed starter.rules
 var StarterRules string
+
+// Demo has the files of `gitmem demo`, which are about an imaginary web shop: its repository
+// in demo/project, its memory in demo/lessons, and what the agent learns in demo/new-lesson.md.
+//
+//go:embed demo
+var Demo embed.FS
+
+//go:embed completion skills
+var files embed.FS
+
+// Completion returns the completion script of bash, zsh or fish.
+func Completion(shell string) ([]byte, error) { return files.ReadFile("completion/gitmem." + shell) }
+
+// A Skill is the text of a SKILL.md and the name of its folder.
+type Skill struct{ Name, Text string }
+
+// Skills returns the skills that init installs for the agent, by name.
+func Skills() (all []Skill) {
+	entries, _ := fs.ReadDir(files, "skills") // embedded files cannot fail to be read
+	for _, entry := range entries {
+		text, _ := files.ReadFile("skills/" + entry.Name())
+		all = append(all, Skill{"gitmem-" + strings.TrimSuffix(entry.Name(), ".md"), string(text)})
+	}
+	return all
+}
+
+// FormerSkills returns, without their text, the skills that an earlier release left in
+// projects and whose jobs the present ones have taken over.
+func FormerSkills() []Skill {
+	return []Skill{
+		{Name: "gitmem-close-session"}, {Name: "gitmem-dream"}, {Name: "gitmem-recap"}, {Name: "gitmem-save-reference"},
+	}
+}

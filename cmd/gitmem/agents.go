@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/session"
+	"gitmem/internal/term"
 	"gitmem/templates"
 )
 

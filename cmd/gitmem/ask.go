@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/recall/ask"
+	"gitmem/internal/term"
 )
 
 // maxQuestion is far above any real question or topic.

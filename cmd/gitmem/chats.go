@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gitmem/internal/chats"
-	"gitmem/internal/cli/term"
 	"gitmem/internal/project"
+	"gitmem/internal/term"
 )
 
 // The chats commands need no memory, and work outside any project.

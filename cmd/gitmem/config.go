@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/config"
 	"gitmem/internal/memory"
+	"gitmem/internal/term"
 	"gitmem/internal/textutil"
 )
 

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"gitmem/internal/cli/term"
 	"gitmem/internal/client/setup"
+	"gitmem/internal/term"
 )
 
 type doctorCmd struct {

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/client"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
+	"gitmem/internal/term"
 	"gitmem/store"
 )
 

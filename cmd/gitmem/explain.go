@@ -3,9 +3,9 @@ package main
 import (
 	"os"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/internal/term"
 )
 
 func (c *searchCmd) explain(e *env, m *memory.Memory, query memory.Query) error {

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,8 +35,19 @@ func visibleCommands(node *kong.Node) []*kong.Node {
 	return nodes
 }
 
+func commandsWithExamples(t *testing.T) (commands []string) {
+	data, err := os.ReadFile(filepath.Join("..", "..", "templates", "messages", "examples.txt"))
+	for _, heading := range regexp.MustCompile(`(?m)^\[(.+)\]$`).FindAllSubmatch(data, -1) {
+		commands = append(commands, string(heading[1]))
+	}
+	if len(commands) == 0 {
+		t.Fatalf("found no examples: %v", err)
+	}
+	return commands
+}
+
 func TestEveryCommandIsExplained(t *testing.T) {
-	unclaimed := templates.ExampleCommands()
+	unclaimed := commandsWithExamples(t)
 	for _, node := range visibleCommands(testParser(t).Model.Node) {
 		name := exampleKey(node)
 		unclaimed = slices.DeleteFunc(unclaimed, func(other string) bool { return other == name })

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
+	"gitmem/internal/term"
 )
 
 type logCmd struct {

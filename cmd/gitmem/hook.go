@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gitmem/hooks"
-	"gitmem/internal/cli/term"
 	"gitmem/internal/local"
+	"gitmem/internal/term"
 )
 
 // hookCmd is for help, and for a call with flags that fastHook does not know.

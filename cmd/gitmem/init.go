@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/client"
 	"gitmem/internal/client/setup"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/term"
 )
 
 type initCmd struct {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/term"
 	"gitmem/internal/upkeep/learn"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
+	"gitmem/internal/term"
 	"gitmem/internal/textutil"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
+	"gitmem/internal/term"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/agenda"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/cli/term"
+	"gitmem/internal/term"
 )
 
 // warn says a thing once, though a command may search many times.

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"gitmem/internal/cli/term"
+	"gitmem/internal/term"
 )
 
 // progress returns a function that shows how far work has got, if standard error

@@ -9,8 +9,8 @@ import (
 
 	xterm "golang.org/x/term"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
+	"gitmem/internal/term"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/agenda"
 )

@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
+	"gitmem/internal/term"
 	"gitmem/internal/upkeep"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/memory"
+	"gitmem/internal/term"
 )
 
 type pathCmd struct{ jsonFlag }

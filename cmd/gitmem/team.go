@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gitmem/internal/cli/term"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/search/embed"
+	"gitmem/internal/term"
 	"gitmem/internal/upkeep"
 	"gitmem/store"
 )

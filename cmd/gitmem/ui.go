@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"gitmem/internal/cli/term"
+	"gitmem/internal/term"
 	"gitmem/internal/web"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"gitmem/internal/cli/term"
+	"gitmem/internal/term"
 	"gitmem/internal/upkeep"
 )
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // TempPrefix starts the name of every temporary file, so that folder scans
@@ -119,4 +120,14 @@ func SameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, err := os.Stat(b)
 	return firstErr == nil && err == nil && os.SameFile(first, second)
+}
+
+// ExpandHome puts the user's home folder in place of a leading "~", as a shell would.
+// Without a home folder the path stays as it is.
+func ExpandHome(path string) string {
+	first, rest, _ := strings.Cut(filepath.ToSlash(path), "/")
+	if home, err := os.UserHomeDir(); first == "~" && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return path
 }

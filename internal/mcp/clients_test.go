@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,13 +87,15 @@ func TestABatchGetsOneListOfAnswers(t *testing.T) {
 	server := r.command("gitmem", "mcp")
 	server.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}
 [{"jsonrpc":"2.0","method":"notifications/initialized"}]
-[{"jsonrpc":"2.0","id":2,"method":"ping"},7,{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"search","arguments":{}}}]
+[{"jsonrpc":"2.0","id":2,"method":"ping"},7,{"jsonrpc":"2.0","method":"notifications/roots/list_changed"},{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"search","arguments":{}}}]
 `)
 	out, err := server.Output()
 	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
+	slices.Sort(lines) // the list comes first
 	var answers []json.RawMessage
-	if err != nil || len(lines) != 2 || json.Unmarshal([]byte(lines[1]), &answers) != nil || len(answers) != 3 {
+	if err != nil || len(lines) != 3 || json.Unmarshal([]byte(lines[0]), &answers) != nil || len(answers) != 2 {
 		t.Fatalf("%v: %s", err, out)
 	}
-	r.want(lines[1], `"id":2`, `"id":3`, "-32600", "lessons")
+	r.want(lines[0], `"id":2`, `"id":3`, "lessons")
+	r.want(lines[2], `"id":null`, "-32600")
 }

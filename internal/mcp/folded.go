@@ -48,8 +48,7 @@ func checkFolded(call json.RawMessage, names []string) error {
 		}
 		for _, text := range texts {
 			if markup := foldedMarkup(text, name, names); markup != "" {
-				reason := strings.NewReplacer("{argument}", name, "{markup}", markup)
-				return errors.New(reason.Replace(templates.MCP("folded")))
+				return errors.New(templates.MCP("folded", "argument", name, "markup", markup))
 			}
 		}
 	}

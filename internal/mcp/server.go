@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -65,7 +64,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 	if err != nil {
 		return err
 	}
-	return s.sdk.Run(ctx, newLines(in, out))
+	return s.sdk.Run(ctx, &transport{in: in, out: &lockedWriter{Writer: out}})
 }
 
 type server struct {
@@ -180,7 +179,7 @@ func (s *server) open(ctx context.Context, opts memory.Options) (*memory.Memory,
 	m, err := memory.Open(s.opts.Dir, opts)
 	if errors.Is(err, memory.ErrNotInitialized) || errors.Is(err, project.ErrNotFound) {
 		dir, _ := filepath.Abs(s.opts.Dir)
-		return nil, errors.New(strings.NewReplacer("{cause}", err.Error(), "{dir}", dir).Replace(templates.MCP("not_initialized")))
+		return nil, errors.New(templates.MCP("not_initialized", "cause", err, "dir", dir))
 	}
 	return m, err
 }

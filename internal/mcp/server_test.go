@@ -3,7 +3,6 @@ package mcp
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -157,22 +156,25 @@ func TestDiscoverComesFirst(t *testing.T) {
 	r.want(answers["2"], `"name":"remember"`)
 }
 
-func FuzzLines(f *testing.F) {
-	f.Add(initialize + "\n[]\n\ufeff" + initialized + "\r\n{")
+// Whatever comes before it, a request is answered, and every line of output is JSON.
+func FuzzTransport(f *testing.F) {
+	f.Add("[]\n\ufeff" + initialized + "\r\n{\nnull\n[7]\n{} {}")
+	f.Add("[" + initialized + "," + initialized + "," + initialize + "," + initialize + "]")
 	f.Fuzz(func(t *testing.T, input string) {
+		if strings.Contains(input, "last") {
+			t.Skip()
+		}
 		var out strings.Builder
-		l := newLines(strings.NewReader(input), &out)
-		for {
-			if _, err := l.Read(t.Context()); err == io.EOF { //nolint:errorlint // the SDK needs it unwrapped
-				break
-			} else if err != nil {
-				t.Fatal(err)
-			}
-			clear(l.unanswered)
+		input += "\n" + `{"jsonrpc":"2.0","id":"last","method":"ping"}`
+		if err := Serve(t.Context(), strings.NewReader(input), &out, Options{Dir: t.TempDir()}); err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(out.String(), `"id":"last"`) {
+			t.Errorf("the last request got no answer: %s", &out)
 		}
 		for line := range strings.Lines(out.String()) {
 			if !json.Valid([]byte(line)) {
-				t.Fatalf("answered %q", line)
+				t.Errorf("answered %q", line)
 			}
 		}
 	})

@@ -1,6 +1,9 @@
 package textutil
 
 import (
+	"bufio"
+	"bytes"
+	"errors"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -24,3 +27,20 @@ func ToLF(text string) string {
 
 // Readable returns any file's content as valid UTF-8 with "\n" line ends, to be shown or searched.
 func Readable(data []byte) string { return strings.ToValidUTF8(ToLF(FromBytes(data)), "\uFFFD") }
+
+// ReadLine returns the next line of a stream, without a byte order mark or white space at its ends, and
+// the number of bytes that it took up. A line over limit comes back empty, and is never held in memory.
+// The error is io.EOF if the line has no end, and then size may be zero.
+func ReadLine(in *bufio.Reader, limit int64) (line []byte, size int64, err error) {
+	for {
+		part, err := in.ReadSlice('\n')
+		size += int64(len(part))
+		line = append(line, part...)
+		if size > limit {
+			line = line[:0]
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimSpace(bytes.TrimPrefix(line, []byte(BOM))), size, err
+		}
+	}
+}

@@ -12,7 +12,6 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/templates"
-	"gitmem/templates/skills"
 )
 
 // A registration is what the clients' settings should say.
@@ -53,12 +52,12 @@ func (p *plan) register(r registration) error {
 		if err := p.registerClient(c, r); err != nil {
 			return err
 		}
-		for _, skill := range skills.All() {
+		for _, skill := range templates.Skills() {
 			if err := p.ship(skillFile(c, skill), skill.Text); err != nil {
 				return err
 			}
 		}
-		for _, skill := range skills.Replaced() {
+		for _, skill := range templates.FormerSkills() {
 			p.withdraw(skillFile(c, skill), skill.Text)
 		}
 	}
@@ -163,7 +162,7 @@ func (p *plan) unregister(lessons string, shared bool) error {
 		}
 	}
 	for _, c := range hostsOf(client.All()) {
-		for _, skill := range append(skills.All(), skills.Replaced()...) {
+		for _, skill := range append(templates.Skills(), templates.FormerSkills()...) {
 			p.withdraw(skillFile(c, skill), skill.Text)
 		}
 	}
@@ -195,7 +194,7 @@ func hostsOf(clients []*client.Client) (hosts []*client.Client) {
 	return hosts
 }
 
-func skillFile(c *client.Client, skill skills.Skill) string {
+func skillFile(c *client.Client, skill templates.Skill) string {
 	return path.Join(c.Setup.SkillsDir, skill.Name, "SKILL.md")
 }
 
