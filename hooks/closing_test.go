@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
 
@@ -32,7 +33,7 @@ func TestRecordReminderComesOncePerCommit(t *testing.T) {
 	a.stop().silent()
 
 	a.doShell(commit("And again"))
-	_, err := w.memory("").Add(t.Context(), memory.Draft{Description: "Added by a command"})
+	_, err := w.memory("").Add(t.Context(), lesson.Lesson{Description: "Added by a command"}, memory.AddOptions{})
 	w.check(err)
 	a.stop().silent()
 

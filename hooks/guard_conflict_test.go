@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
 
@@ -34,7 +35,7 @@ func TestStaleWriteIsRefusedWithTheDifference(t *testing.T) {
 func TestOwnChangesNeverCount(t *testing.T) {
 	w := newWorld(t)
 	a, file := w.session("a"), w.lessonFile("mine")
-	_, err := w.memory("a").Add(t.Context(), memory.Draft{ID: "mine", Description: "Added by a command"})
+	_, err := w.memory("a").Add(t.Context(), lesson.Lesson{ID: "mine", Description: "Added by a command"}, memory.AddOptions{})
 	w.check(err)
 	a.doWrite(file, migrations)
 	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{})
@@ -96,7 +97,7 @@ func TestAnotherSessionsChangeIsNotTakenForOwn(t *testing.T) {
 	b.read(file)
 	b.doWrite(file, migrations+"From B.\n")
 	b.doWrite(w.lessonFile("bare"), "No description.\n")
-	_, err := w.memory("a").Add(t.Context(), memory.Draft{ID: "mine", Description: "Through the server"})
+	_, err := w.memory("a").Add(t.Context(), lesson.Lesson{ID: "mine", Description: "Through the server"}, memory.AddOptions{})
 	w.check(err)
 	a.after("mcp__gitmem__remember", fields{}).silent()
 	a.tryWrite(file, migrations).refuses("+From B.")

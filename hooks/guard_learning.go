@@ -11,7 +11,6 @@ import (
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep/learn"
-	"gitmem/internal/upkeep/learn/moment"
 )
 
 // This part of the record guard asks for a lesson at the moment when something was
@@ -32,7 +31,7 @@ const (
 // or if the agent goes on to concede it.
 func notePrompt(e *event) error {
 	e.state.Learning.Exchange = session.Exchange{}
-	if recall.FromClient(e.Prompt) || !moment.Instructs(e.Prompt) {
+	if recall.FromClient(e.Prompt) || !learn.Instructs(e.Prompt) {
 		return nil
 	}
 	e.state.Learning.Exchange = session.Exchange{
@@ -53,7 +52,7 @@ func noteOpening(e *event) error {
 	}
 	reply := firstWords(e.client.Transcripts, e.Transcript, exchange.Transcript)
 	exchange.Transcript = -1
-	if !moment.Concedes(reply) {
+	if !learn.Concedes(reply) {
 		return nil
 	}
 	return e.askAboutCorrection("record.corrected", reply, e.mayAskInPassing())
@@ -79,7 +78,7 @@ func firstWords(format client.Transcripts, path string, offset int64) string {
 
 // askAboutConcession blocks for a concession, unless the last such block yielded nothing.
 func askAboutConcession(e *event) error {
-	if e.state.Learning.Exchange.Prompt == "" || !moment.Concedes(e.Answer) {
+	if e.state.Learning.Exchange.Prompt == "" || !learn.Concedes(e.Answer) {
 		e.state.Learning.Exchange = session.Exchange{}
 		return nil
 	}
@@ -174,14 +173,14 @@ func noteCommand(e *event) error {
 	for _, f := range e.state.Learning.Failed {
 		f.Since++
 		switch {
-		case !e.Failed && f.Agent == e.Agent && moment.Mends(f.Command, command, f.Cause != ""):
+		case !e.Failed && f.Agent == e.Agent && learn.Mends(f.Command, command, f.Cause != ""):
 			mended = f
 		case f.Since < learn.RetryWindow && f.Command != command:
 			waiting = append(waiting, f)
 		}
 	}
 	if e.Failed {
-		cause := session.Excerpt(moment.Misuse(e.Output), quoteExcerpt)
+		cause := session.Excerpt(learn.Misuse(e.Output), quoteExcerpt)
 		waiting = append(waiting, session.FailedCommand{Agent: e.Agent, Command: command, Cause: cause})
 	}
 	e.state.Learning.Failed = waiting

@@ -22,7 +22,7 @@ func checkModelAtStart(e *event) error {
 		return nil
 	}
 	asked := session.LastReminders(e.local).Models.Asked
-	if !session.CheckDue(e.settings.Models.CheckHours, asked, e.library.Created()) {
+	if !session.CheckDue(e.settings.Models.CheckHours, asked, e.library.Link().Created) {
 		return nil
 	}
 	e.notices = append(e.notices, request)

@@ -12,7 +12,7 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/glob"
-	"gitmem/internal/memory/catalog"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
@@ -29,12 +29,10 @@ func checkStoreSize(e *event) error {
 		e.checkCoreSize(core)
 	}
 	limit := e.settings.Lesson.MaxCount
-	total, err := e.memory.Count(e.ctx)
-	if err != nil || !over(total, limit) || e.Source == "compact" {
-		return err
+	if limit <= 0 || e.Source == "compact" {
+		return nil
 	}
-	// Closed lessons do not count, but telling them apart takes a look at each.
-	count, err := e.memory.CountCurrent(e.ctx)
+	count, err := e.memory.Count(e.ctx)
 	if over(count, limit) {
 		e.notify("size.count", "size", count, "limit", limit)
 	}
@@ -52,8 +50,8 @@ func (e *event) checkCoreSize(data []byte) {
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; over(lines, core.MaxLines) {
 		e.notify("size.core_lines", "size", lines, "limit", core.MaxLines)
 	}
-	if core.Budget > 0 && len(text) > catalog.CoreMaxBytes {
-		e.notify("size.core_bytes", "size", len(text), "limit", catalog.CoreMaxBytes)
+	if core.Budget > 0 && len(text) > memory.CoreMaxBytes {
+		e.notify("size.core_bytes", "size", len(text), "limit", memory.CoreMaxBytes)
 	}
 }
 

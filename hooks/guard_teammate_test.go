@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
 
@@ -72,7 +73,7 @@ func TestTeammatesLessonIsPausedOnceWithoutAHook(t *testing.T) {
 	revise := func(id, body string) error {
 		item, err := m.Find(t.Context(), id, memory.View{})
 		if err == nil {
-			_, err = m.Revise(t.Context(), id, item.Rev, memory.Revision{Body: func(string) (string, error) { return body, nil }})
+			_, err = m.Revise(t.Context(), id, item.Rev, func(old []byte) ([]byte, error) { return lesson.SetBody(old, body) })
 		}
 		return err
 	}

@@ -35,7 +35,7 @@ func startDueJobs(e *event) error {
 	if m.TeamWorkIsDue(e.ctx) || m.JudgingIsDue(e.ctx) {
 		e.startJobs(local.RefreshJob) // at once, so that its news are told now if it runs in the foreground
 	}
-	if last := cmp.Or(upkeep.LastChecked(m), m.Created()); !last.IsZero() && time.Since(last) > upkeepEvery {
+	if last := cmp.Or(upkeep.LastChecked(m), m.Link().Created); !last.IsZero() && time.Since(last) > upkeepEvery {
 		e.jobs = append(e.jobs, local.RefreshJob, local.UpkeepJob, local.AnalyzeJob, local.MaintainJob)
 	} else if m.NeedsSurvey(e.ctx) || embed.Behind(e.ctx, m.Library) {
 		e.jobs = append(e.jobs, local.AnalyzeJob)

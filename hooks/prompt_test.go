@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"gitmem/internal/memory"
 )
 
 const (
@@ -67,15 +69,14 @@ func TestDismissalRaisesTheBarButSparesRules(t *testing.T) {
 	w.write("gitmem.rules", "rule \"r\" {\n on prompt \"refund\"\n show lesson \"a\"\n}\n")
 	w.session("first").prompt(aboutWebhooks).shows("- a (")
 	m := w.memory("person")
-	item, found := m.LastHinted(t.Context())
-	if !found {
+	hinted := m.Uses(t.Context(), func(u memory.Use) bool { return u.Hints > 0 })
+	if len(hinted) != 1 {
 		t.Fatal("no hint was counted")
 	}
-	_, err := m.Dismiss(item)
-	w.check(err)
+	w.check(m.SaveUse(hinted[0].Use.Dismissed()))
 	w.session("second").prompt(aboutWebhooks).silent()
 	w.session("rule").prompt("refund it").shows("- a (")
-	_, err = m.Confirm(t.Context(), "a", "")
+	_, err := m.Confirm(t.Context(), "a", "")
 	w.check(err)
 	w.session("third").prompt(aboutWebhooks).shows("- a (")
 }
@@ -97,14 +98,15 @@ func TestIgnoredLessonNeedsAStrongerMatch(t *testing.T) {
 func TestAHintThatIsNeverOpenedComesUpForReview(t *testing.T) {
 	w := newWorld(t)
 	w.teach("ignored", webhooks)
-	for i := 0; len(w.memory("").Unhelpful(t.Context())) == 0; i++ {
+	raised := func(u memory.Use) bool { return u.Bar() > 1 }
+	for i := 0; len(w.memory("").Uses(t.Context(), raised)) == 0; i++ {
 		if i == 20 {
 			t.Fatal("twenty hints did not raise its bar")
 		}
 		w.session(fmt.Sprint(i)).prompt(aboutWebhooks).shows("ignored")
 	}
 	w.session("reader").read(w.lessonFile("ignored"))
-	if left := w.memory("").Unhelpful(t.Context()); len(left) > 0 {
+	if left := w.memory("").Uses(t.Context(), raised); len(left) > 0 {
 		t.Errorf("after it was opened: %+v", left)
 	}
 }

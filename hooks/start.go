@@ -46,7 +46,7 @@ func instruct(e *event) error {
 	case e.memory == nil:
 		e.notify("start.not_initialized")
 		e.toUser = append(e.toUser, e.say.Text("start.not_initialized"))
-	case e.memory.IsGuest():
+	case e.memory.Link().Guest:
 		e.notify("start.instructions_guest")
 		e.toUser = append(e.toUser, e.say.Text("start.guest"))
 	case e.client.OwnsMemory:

@@ -39,9 +39,10 @@ func TestArchivedTextFollowsALessonMadePrivate(t *testing.T) {
 func TestDreamIsMentionedOnceAWeek(t *testing.T) {
 	w := newWorld(t)
 	w.session("empty").start("startup").lacks("clean-up")
-	w.teach("a", migrations, "b", migrations)
+	w.teach("a", webhooks, "b", webhooks)
 	for i, day := range []string{"01 yes", "07 no", "08 yes"} {
 		t.Setenv("GIT_AUTHOR_DATE", "2040-01-"+day[:2]+"T12:00:00Z")
+		w.check(upkeep.AfterSession(t.Context(), w.memory("")))
 		if r := w.session(day[:2]).start("startup"); strings.Contains(r.context, "clean-up") != (day[3:] == "yes") {
 			t.Errorf("start %d, on day %s: %s", i, day, r.context)
 		}

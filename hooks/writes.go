@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/setup"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
 	"gitmem/internal/shell"
@@ -26,7 +27,7 @@ import (
 // the copied settings of its client lead to. It mends those at once, since the call may use them. A running
 // client keeps the memory folder that it started with, so writes there are refused.
 func guardFirstStore(e *event) (err error) {
-	first := e.memory.CopiedFrom()
+	first := e.memory.Link().CopiedFrom
 	if first == "" {
 		return nil
 	}
@@ -83,10 +84,6 @@ const maxChecked = 3
 
 func commitWrites(e *event) (err error) {
 	edited := e.call.StoreEdited
-	// A call that writes several files moves or copies lessons, and has learned nothing.
-	if len(edited) == 1 {
-		e.memory.LearnedIn(edited[0], e.state.JustEdited())
-	}
 	switch {
 	case e.Tool == client.EditTool && len(edited) > 0:
 		for _, path := range edited {
@@ -116,12 +113,22 @@ func commitWrites(e *event) (err error) {
 	return e.release(edited)
 }
 
-func (e *event) commitFile(path string) error {
-	sent := ""
-	if e.Whole {
-		sent = e.Text
+// agentWrite says where a lesson that the call has written was learned. A call
+// that writes several files moves or copies lessons, and has learned nothing.
+func (e *event) agentWrite() memory.AgentWrite {
+	if len(e.call.StoreEdited) != 1 {
+		return memory.AgentWrite{}
 	}
-	err := e.memory.CommitWrite(e.ctx, path, sent)
+	return memory.AgentWrite{Path: e.call.StoreEdited[0], Edited: e.state.JustEdited()}
+}
+
+func (e *event) commitFile(path string) error {
+	write := e.agentWrite()
+	write.Path = path
+	if e.Whole {
+		write.Text = e.Text
+	}
+	err := e.memory.CommitFile(e.ctx, write)
 	if !e.Failed {
 		e.rememberVersion(path)
 	}
@@ -140,7 +147,7 @@ func (e *event) commitFile(path string) error {
 
 func (e *event) commitFolder() error {
 	known := e.memory.Store.Pending()
-	pending, err := e.memory.RefreshAsSession(e.ctx)
+	pending, err := e.memory.CommitFolder(e.ctx, e.agentWrite())
 	for _, held := range pending.Held {
 		if !slices.Contains(known.Held, held) {
 			e.notify("write.held", "problem", &held)

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/shell"
+	"gitmem/internal/textutil"
 )
 
 // A patternKind is how a pattern is matched.
@@ -140,7 +141,7 @@ func (p *pattern) phraseEnd(t *text, start int) int {
 }
 
 func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
-	if len(p.needles) > 0 && !containsAny(t.folded(), p.needles...) {
+	if len(p.needles) > 0 && !textutil.ContainsAny(t.folded(), p.needles...) {
 		return
 	}
 	subject, c := t.normal(), p.compiled
@@ -148,7 +149,7 @@ func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
 	if p.byLine {
 		source = "(?m)" + source
 	}
-	if !t.ascii && containsAny(p.source, `\b`, `\B`, `\w`, `\W`) {
+	if !t.ascii && textutil.ContainsAny(p.source, `\b`, `\B`, `\w`, `\W`) {
 		c.unicodeOnce.Do(func() { c.unicode = compileProgram(source) })
 		if c.unicode != nil {
 			newMachine(c.unicode).findAll(subject, yield)

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,10 +36,6 @@ func (t *text) folded() string {
 // normalText returns the text of a string that is in the normal form already.
 func normalText(s string) text {
 	return text{original: s, normalForm: s, ascii: isASCII(s), prepared: true}
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 func isASCII(s string) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/textutil"
 )
 
 // A Kind is a kind of thing that an agent does or meets.
@@ -248,7 +249,7 @@ func (c *compiler) regexp(token lexer.Token) pattern {
 	p, err := newRegexp(source)
 	if err != nil {
 		hint := ""
-		if containsAny(source, "(?=", "(?!", "(?<=", "(?<!") {
+		if textutil.ContainsAny(source, "(?=", "(?!", "(?<=", "(?<!") {
 			hint = `there is no look-ahead or look-behind; use \b or "except"`
 		}
 		c.fail(token, "bad pattern: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), hint)

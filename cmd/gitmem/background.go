@@ -105,7 +105,7 @@ func indexPersonal(ctx context.Context) error {
 		return err
 	}
 	defer lib.Close()
-	if _, err = lib.Pinned(ctx); err != nil { // any question opens every index
+	if _, err = lib.Revision(ctx); err != nil { // it brings the index up to date
 		session.RecordFailure(lib.Local(), "", "background "+string(local.RefreshJob), err)
 	}
 	return err
@@ -123,7 +123,7 @@ func syncJob(ctx context.Context, m *memory.Memory, waiting []local.Request) err
 
 func refreshJob(ctx context.Context, m *memory.Memory, _ []local.Request) error {
 	_, setupErr := setup.Restore(ctx, m)
-	_, indexErr := m.Pinned(ctx) // any question opens every index
+	_, indexErr := m.Revision(ctx) // it brings both indexes up to date
 	_, captureErr := m.Refresh(ctx)
 	err := errors.Join(setupErr, indexErr, captureErr, m.KeepUpWithTeam(ctx))
 	if m.JudgingIsDue(ctx) {

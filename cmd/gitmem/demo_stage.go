@@ -101,7 +101,8 @@ func newStage(ctx context.Context, folder string) (*stage, error) {
 	if _, err := m.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	s.Lessons, err = m.Count(ctx)
+	all, err := m.List(ctx, memory.Filter{All: true})
+	s.Lessons = len(all)
 	return s, err
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"gitmem/internal/memory"
 )
@@ -21,12 +22,13 @@ func (c *dismissCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	record, done := m.Dismiss, "Dismissed %s: on this machine it now needs a stronger match, and is up for review. Rules and its own paths still show it.\n"
+	use := m.UseOf(item).Dismissed()
+	done := "Dismissed %s: on this machine it now needs a stronger match, and is up for review. " +
+		"Rules and its own paths still show it.\n"
 	if c.Undo {
-		record, done = m.Vouch, "%s is hinted as before.\n"
+		use, done = m.UseOf(item).Vouched(), "%s is hinted as before.\n"
 	}
-	use, err := record(item)
-	if err != nil {
+	if err := m.SaveUse(use); err != nil {
 		return err
 	}
 	return e.print(c.jsonFlag, memory.Used{Item: item, Use: use}, func() { e.printf(done, item.Key()) })
@@ -36,9 +38,9 @@ func (c *dismissCmd) lesson(e *env, m *memory.Memory) (memory.Item, error) {
 	if c.ID != "" {
 		return m.Find(e.ctx, c.ID, memory.View{})
 	}
-	item, found := m.LastHinted(e.ctx)
-	if !found {
-		return item, errors.New("no lesson has been hinted on this machine yet; name one")
+	hinted := m.Uses(e.ctx, func(u memory.Use) bool { return u.Hints > 0 })
+	if len(hinted) == 0 {
+		return memory.Item{}, errors.New("no lesson has been hinted on this machine yet; name one")
 	}
-	return item, nil
+	return slices.MaxFunc(hinted, func(a, b memory.Used) int { return a.Use.LastHint.Compare(b.Use.LastHint) }).Item, nil
 }

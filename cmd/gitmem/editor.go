@@ -35,7 +35,7 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	var written memory.Written
 	if err == nil {
 		source.Base = cmp.Or(base, source.Base)
-		written, err = m.EditSource(e.ctx, source, edited)
+		written, err = m.Edit(e.ctx, source, edited)
 	}
 	if err != nil && !errors.Is(err, memory.ErrConflict) {
 		err = fmt.Errorf("%w; your text is kept in %s", err, m.KeepRefused(source.ID, edited))

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"gitmem/internal/recall/eval"
+	"gitmem/internal/recall"
 	"gitmem/internal/textutil"
 )
 
@@ -21,7 +21,7 @@ func (c *evalCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	cases, err := eval.Parse(c.Queries, data)
+	cases, err := recall.ParseCases(c.Queries, data)
 	if err != nil {
 		return err
 	}
@@ -33,11 +33,7 @@ func (c *evalCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	subject, err := eval.OnMemory(e.ctx, m, dir)
-	if err != nil {
-		return err
-	}
-	report, err := eval.Run(cases, subject)
+	report, err := recall.Evaluate(e.ctx, m.Library, dir, cases)
 	if err != nil {
 		return err
 	}
@@ -57,7 +53,7 @@ func (c *evalCmd) Run(e *env) error {
 	})
 }
 
-func (e *env) printMiss(miss eval.Miss) {
+func (e *env) printMiss(miss recall.Miss) {
 	list := func(ids []string) string { return cmp.Or(strings.Join(ids, ", "), "nothing") }
 	e.printf("line %d: %s\n  wanted %s%s\n  shown  %s\n", miss.Line, textutil.Shorten(miss.Prompt, 100),
 		list(miss.Relevant), when(miss.Rank > 0, fmt.Sprintf(" (result %d of search)", miss.Rank)), list(miss.Shown))

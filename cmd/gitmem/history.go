@@ -104,12 +104,7 @@ func (c *undoCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	var undone memory.Undone
-	if c.Session != "" {
-		undone, err = m.UndoSession(e.ctx, c.Session)
-	} else {
-		undone, err = m.Undo(e.ctx, c.Target)
-	}
+	undone, err := m.Undo(e.ctx, memory.UndoQuery{Target: c.Target, Session: c.Session})
 	if err != nil {
 		return err
 	}

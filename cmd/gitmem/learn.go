@@ -49,7 +49,7 @@ func (c *learnFindCmd) Run(e *env) error {
 	}
 	shown := all[:min(len(all), limit)]
 	err = printList(e, c.jsonFlag, shown, "Nothing to propose: no revert, explained fix or correction that a lesson does not cover.", func(c learn.Candidate) {
-		e.printLine(c.ID, c.Draft.Description)
+		e.printLine(c.ID, c.Proposal.Description)
 		e.printEvidence(c.Evidence[0])
 	})
 	if len(all) > 0 && !c.JSON {
@@ -65,12 +65,12 @@ func (e *env) printEvidence(ev learn.Evidence) {
 }
 
 func (e *env) printCandidate(c learn.Candidate) {
-	e.printLine(c.ID, c.Draft.Description, when(c.Private, "private"))
+	e.printLine(c.ID, c.Proposal.Description, when(c.Private, "private"))
 	e.printf("\n")
-	e.printIndented("    ", c.Draft.Body)
+	e.printIndented("    ", c.Proposal.Body)
 	e.printf("\n")
 	for _, ev := range c.Evidence {
-		if strings.Contains(c.Draft.Body, ev.Quote) {
+		if strings.Contains(c.Proposal.Body, ev.Quote) {
 			ev.Quote = "as quoted above"
 		}
 		e.printEvidence(ev)
@@ -117,7 +117,7 @@ func (c *learnAcceptCmd) Run(e *env) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	written, err := learn.Accept(e.ctx, m, c.ID, learn.Draft{Description: c.Description, Body: text})
+	written, err := learn.Accept(e.ctx, m, c.ID, learn.Proposal{Description: c.Description, Body: text})
 	if err != nil {
 		return err
 	}

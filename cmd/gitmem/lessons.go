@@ -38,30 +38,31 @@ type addCmd struct {
 }
 
 func (c *addCmd) Run(e *env) (err error) {
-	draft := memory.Draft{
+	l := lesson.Lesson{
 		ID: c.ID, Description: c.Description, Type: c.Type, Topic: c.Topic, Project: c.Project, Scope: c.Scope, Keywords: c.Keyword,
 		Paths: c.Path, Commands: c.Command, Supersedes: c.Supersedes, Private: c.Private, Sensitive: c.Sensitive, Pinned: c.Pinned,
 	}
-	draft.Dir, err = os.Getwd()
+	var opts memory.AddOptions
+	opts.Dir, err = os.Getwd()
 	if err != nil {
 		return err
 	}
-	draft.ValidAt, err = dateFlag("--valid-at", c.ValidAt)
+	l.ValidAt, err = dateFlag("--valid-at", c.ValidAt)
 	if err != nil {
 		return err
 	}
-	draft.Anchors, err = anchorFlags(c.Anchor)
+	l.Anchors, err = anchorFlags(c.Anchor)
 	if err != nil {
 		return err
 	}
-	draft.Body, err = e.words(c.Body, lesson.MaxSize)
+	l.Body, err = e.words(c.Body, lesson.MaxSize)
 	if err != nil {
 		return err
 	}
-	if draft.Description == "" {
-		draft.Description, draft.Body = strings.TrimSpace(draft.Body), ""
+	if l.Description == "" {
+		l.Description, l.Body = strings.TrimSpace(l.Body), ""
 		// Bare words may be file names, typed as for git add.
-		if len(c.Body) != 1 || !strings.Contains(draft.Description, " ") || strings.Contains(draft.Description, "\n") {
+		if len(c.Body) != 1 || !strings.Contains(l.Description, " ") || strings.Contains(l.Description, "\n") {
 			return usagef("give the lesson as one sentence in quotes, or sum it up with --description")
 		}
 	}
@@ -69,8 +70,8 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	draft.Edited = session.JustEdited(m.Local(), cmp.Or(session.CommandCall(os.Args).Take(m.Local()), m.Session()))
-	written, err := m.Add(e.ctx, draft)
+	opts.Edited = session.JustEdited(m.Local(), cmp.Or(session.CommandCall(os.Args).Take(m.Local()), m.Session()))
+	written, err := m.Add(e.ctx, l, opts)
 	if err != nil {
 		return err
 	}
@@ -188,7 +189,7 @@ func (c *editCmd) Run(e *env) error {
 	} else if data, readErr := e.readInput(c.File, lesson.MaxSize); readErr != nil {
 		return readErr
 	} else {
-		written, err = m.Edit(e.ctx, c.ID, c.Base, data)
+		written, err = m.Edit(e.ctx, memory.Source{ID: c.ID, Base: c.Base}, data)
 	}
 	if err != nil {
 		return err
@@ -228,24 +229,24 @@ func (c *rmCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := m.Remove(e.ctx, c.IDs...)
+	written, err := m.Remove(e.ctx, c.IDs...)
 	if err != nil {
 		return err
 	}
-	return e.printIDs(c.jsonFlag, "Removed", ids)
+	return e.printIDs(c.jsonFlag, "Removed", written)
 }
 
-func (e *env) printIDs(f jsonFlag, verb string, ids []string) error {
+func (e *env) printIDs(f jsonFlag, verb string, written []memory.Written) error {
 	type record struct {
 		ID string `json:"id"`
 	}
-	records := make([]record, len(ids))
-	for i, id := range ids {
-		records[i].ID = id
+	records := make([]record, len(written))
+	for i, w := range written {
+		records[i].ID = w.ID
 	}
 	return e.print(f, records, func() {
-		for _, id := range ids {
-			e.printf("%s %s\n", verb, id)
+		for _, w := range written {
+			e.printf("%s %s\n", verb, w.ID)
 		}
 	})
 }

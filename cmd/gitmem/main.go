@@ -24,6 +24,7 @@ import (
 
 	_ "gitmem/cmd/gitmem/warmup" // a faster start
 	"gitmem/internal/memory"
+	"gitmem/internal/textutil"
 )
 
 // The exit codes are part of the interface.
@@ -70,12 +71,28 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		e.warn(err)
 		return exitConflict
 	case errors.As(err, &notFound) && e.opened != nil:
-		if id := e.opened.Nearest(e.ctx, notFound.Ref); id != "" {
+		if id := e.nearestID(notFound.Ref); id != "" {
 			err = fmt.Errorf("%w; did you mean %s?", err, id)
 		}
 	}
 	e.warn(err)
 	return exitFailed
+}
+
+// nearestID returns the lesson that a mistyped or cut-off reference most likely means, or "".
+func (e *env) nearestID(ref string) string {
+	items, _ := e.opened.List(e.ctx, memory.Filter{All: true}) // a hint is not worth a second error
+	var ids []string
+	for _, item := range items {
+		if item.ID == ref {
+			continue
+		}
+		if len(ref) > 2 && strings.Contains(item.ID, ref) {
+			return item.ID
+		}
+		ids = append(ids, item.ID)
+	}
+	return textutil.Closest(ref, ids)
 }
 
 func commandOf(parse *kong.ParseError, command string) string {

@@ -17,7 +17,7 @@ func (c *mcpCmd) Run(e *env, root *cli) error {
 	}
 	// A client without hooks has nothing else that would mend the link and settings of a copy.
 	if m, err := memory.Open(dir, memory.Options{Unattended: true}); err == nil {
-		if m.CopiedFrom() != "" {
+		if m.Link().CopiedFrom != "" {
 			e.restoreSetup(m)
 		}
 		m.Close()

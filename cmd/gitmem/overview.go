@@ -16,7 +16,6 @@ import (
 	"gitmem/internal/term"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
-	"gitmem/internal/upkeep/agenda"
 )
 
 const (
@@ -48,7 +47,7 @@ func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	queue, err := agenda.List(e.ctx, m)
+	queue, err := upkeep.Queue(e.ctx, m)
 	if err != nil {
 		return err
 	}
@@ -101,8 +100,8 @@ func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool) string 
 	switch {
 	case len(status.Held)+len(status.Problems) > 0 || status.LastSync.Failure != "":
 		return "`gitmem status`, which names a file or a sync that needs attention."
-	case len(queue) > 0 && agenda.Urgent(queue[0]):
-		return "`gitmem review`: " + agenda.SumUp(queue) + "."
+	case len(queue) > 0 && queue[0].Urgent():
+		return "`gitmem review`: " + upkeep.SumUp(queue) + "."
 	case status.Lessons == 0:
 		return "`gitmem init --import` takes the notes that the project already has, and `gitmem learn` proposes lessons from its history."
 	case !hooksRan:
@@ -110,7 +109,7 @@ func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool) string 
 	case status.Remote != "" && len(status.Unpushed) > 0:
 		return "`gitmem sync` shares what is new with the team."
 	case len(queue) > 0:
-		return "`gitmem review`, when it suits: " + agenda.SumUp(queue) + "."
+		return "`gitmem review`, when it suits: " + upkeep.SumUp(queue) + "."
 	}
 	return "nothing. The agent records and recalls lessons by itself."
 }

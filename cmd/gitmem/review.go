@@ -12,7 +12,6 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
 	"gitmem/internal/upkeep"
-	"gitmem/internal/upkeep/agenda"
 )
 
 type reviewCmd struct {
@@ -25,7 +24,7 @@ func (c *reviewCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	queue, err := agenda.List(e.ctx, m)
+	queue, err := upkeep.Queue(e.ctx, m)
 	if err != nil {
 		return err
 	}
@@ -124,13 +123,13 @@ func (e *env) review(m *memory.Memory, queue []upkeep.Entry) error {
 
 func (e *env) reviewEntry(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
 	switch entry.Kind {
-	case agenda.Conflict:
+	case upkeep.ReviewConflict:
 		return e.reviewConflict(m, entry.ID)
-	case agenda.KeptBack:
+	case upkeep.ReviewKeptBack:
 		return e.reviewKeptBack(m, entry)
-	case agenda.Candidate:
+	case upkeep.ReviewCandidate:
 		return e.reviewCandidate(m, entry.ID)
-	case agenda.Dream:
+	case upkeep.ReviewDream:
 		return e.reviewDream(m)
 	}
 	return e.reviewLesson(m, entry)

@@ -55,7 +55,7 @@ func (e *env) reviewCandidate(m *memory.Memory, id string) (settled bool, err er
 }
 
 func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {
-	written, err := learn.Accept(e.ctx, m, id, learn.Draft{})
+	written, err := learn.Accept(e.ctx, m, id, learn.Proposal{})
 	if err != nil {
 		return err
 	}

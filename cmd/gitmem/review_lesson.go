@@ -128,9 +128,9 @@ func (r *lessonReview) share() error {
 	if r.env.key("Share "+r.entry.ID+" with the team? [y/N]") != 'y' {
 		return errAskAgain
 	}
-	ids, err := r.memory.Share(r.env.ctx, r.entry.ID)
+	written, err := r.memory.Share(r.env.ctx, r.entry.ID)
 	if err == nil {
-		r.entry.ID = ids[0]
+		r.entry.ID = written[0].ID
 	}
 	return err
 }

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/upkeep/agenda"
+	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/learn"
 	"gitmem/store"
 )
@@ -49,9 +50,9 @@ func (r *reviewer) clone() *memory.Memory {
 	return m
 }
 
-func (r *reviewer) add(d memory.Draft) {
+func (r *reviewer) add(d lesson.Lesson) {
 	d.Description = "About " + d.ID
-	_, err := r.memory.Add(r.Context(), d)
+	_, err := r.memory.Add(r.Context(), d, memory.AddOptions{})
 	r.check(err)
 }
 
@@ -74,7 +75,7 @@ func (r *reviewer) sync(m *memory.Memory) {
 // press goes through the queue with these keys, and requires the parts in what is printed.
 func (r *reviewer) press(keys string, parts ...string) {
 	r.Helper()
-	queue, err := agenda.List(r.Context(), r.memory)
+	queue, err := upkeep.Queue(r.Context(), r.memory)
 	r.check(err)
 	var out strings.Builder
 	r.check(newEnv(r.Context(), strings.NewReader(keys), &out, &out).review(r.memory, queue))
@@ -101,7 +102,7 @@ func (r *reviewer) hasLessons(want string) {
 
 func (r *reviewer) hasQueue(want string) {
 	r.Helper()
-	queue, err := agenda.List(r.Context(), r.memory)
+	queue, err := upkeep.Queue(r.Context(), r.memory)
 	r.check(err)
 	var got []string
 	for _, entry := range queue {
@@ -115,7 +116,7 @@ func (r *reviewer) hasQueue(want string) {
 func TestReviewLessons(t *testing.T) {
 	r := newReviewer(t)
 	for _, id := range []string{"1keep", "2edit", "3retire", "4delete", "5share", "6hide", "7next", "8quit"} {
-		r.add(memory.Draft{ID: id, Private: id == "5share"})
+		r.add(lesson.Lesson{ID: id, Private: id == "5share"})
 	}
 	// The first "d" is declined, and "?" means nothing.
 	r.press("dn?vker"+"dy"+"sy"+"pnq", "description: About 1keep", "Settled 6 of 8.")
@@ -161,11 +162,11 @@ func TestReviewKeptBack(t *testing.T) {
 	r := newReviewer(t)
 	const rent, raise = "my landlord is raising the rent again in early spring", "she has asked for a raise and will leave without one"
 	const trip = "the whole family flies to the coast for three weeks"
-	r.add(memory.Draft{ID: "me", Private: true, Body: rent + ".\n\nAlso " + raise + ".\n\nLastly " + trip})
-	r.add(memory.Draft{ID: "1edit", Body: "Plan for this:\n" + rent})
-	r.add(memory.Draft{ID: "2hide", Body: "Away since " + trip})
-	r.add(memory.Draft{ID: "3share", Body: "Budget, as " + raise})
-	r.add(memory.Draft{ID: "4same", Body: "Hire, because " + raise})
+	r.add(lesson.Lesson{ID: "me", Private: true, Body: rent + ".\n\nAlso " + raise + ".\n\nLastly " + trip})
+	r.add(lesson.Lesson{ID: "1edit", Body: "Plan for this:\n" + rent})
+	r.add(lesson.Lesson{ID: "2hide", Body: "Away since " + trip})
+	r.add(lesson.Lesson{ID: "3share", Body: "Budget, as " + raise})
+	r.add(lesson.Lesson{ID: "4same", Body: "Hire, because " + raise})
 
 	r.press("eq", "    "+rent, "it is still kept back", "Settled 0 of")
 	t.Setenv("VISUAL", "printf Free. >")
@@ -183,7 +184,7 @@ func TestReviewCandidates(t *testing.T) {
 	r := newReviewer(t)
 	for i, text := range []string{"Use pnpm", "Spare lockfiles", "Indent widely"} {
 		r.check(learn.Propose(r.memory.Library, learn.Candidate{
-			ID: "fix-" + text[:3], Score: float64(-i), Draft: learn.Draft{Description: text, Body: "Why."}, Evidence: []learn.Evidence{{Quote: text}, {Quote: "Why."}},
+			ID: "fix-" + text[:3], Score: float64(-i), Proposal: learn.Proposal{Description: text, Body: "Why."}, Evidence: []learn.Evidence{{Quote: text}, {Quote: "Why."}},
 		}))
 	}
 	r.press("aer", ": as quoted above", "Added use-pnpm", "Settled 3 of 3.")

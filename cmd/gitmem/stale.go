@@ -63,7 +63,7 @@ func (c *confirmCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	written, err := m.ConfirmAt(e.ctx, c.ID, c.Evidence+" "+words, anchors)
+	written, err := m.Confirm(e.ctx, c.ID, c.Evidence+" "+words, anchors...)
 	if err != nil {
 		return err
 	}

@@ -219,11 +219,11 @@ func (c *shareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := m.Share(e.ctx, c.IDs...)
+	written, err := m.Share(e.ctx, c.IDs...)
 	if err != nil {
 		return err
 	}
-	return e.printIDs(c.jsonFlag, "Shared", ids)
+	return e.printIDs(c.jsonFlag, "Shared", written)
 }
 
 type unshareCmd struct {

@@ -121,11 +121,11 @@ func (c *archiveLessonsCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := upkeep.Archive(e.ctx, m, c.IDs...)
+	written, err := upkeep.Archive(e.ctx, m, c.IDs...)
 	if err != nil {
 		return err
 	}
-	return e.printIDs(c.jsonFlag, "Archived", ids)
+	return e.printIDs(c.jsonFlag, "Archived", written)
 }
 
 type archivePruneCmd struct {
@@ -172,11 +172,11 @@ func (c *restoreCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ids, err := upkeep.Restore(e.ctx, m, c.IDs...)
+	written, err := upkeep.Restore(e.ctx, m, c.IDs...)
 	if err != nil {
 		return err
 	}
-	return e.printIDs(c.jsonFlag, "Restored", ids)
+	return e.printIDs(c.jsonFlag, "Restored", written)
 }
 
 type statsCmd struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/memory/catalog"
+	"gitmem/internal/memory"
 	"gitmem/store"
 )
 
@@ -31,8 +31,8 @@ func (w *writer) mergeCore(f *file) error {
 	}
 	text := strings.NewReplacer(moves...).Replace(source)
 	// That block is generated, and a core has room for one.
-	if catalog.HasInstincts(core) {
-		text = catalog.WithoutInstincts(text)
+	if memory.HasInstincts(core) {
+		text = memory.WithoutInstincts(text)
 	}
 	inCore := map[string]bool{}
 	for line := range strings.SplitSeq(core, "\n") {

@@ -13,7 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/memory/catalog"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
 )
@@ -138,7 +138,7 @@ func (in *folder) generatedByEngine(rel string) (Reason, string) {
 		return Hidden, ""
 	case rel == "CATALOG.md" || in.engine != nil && rel == in.engine.catalogFile:
 		data, _ := readLimited(filepath.Join(in.dir, rel), lesson.MaxSize)
-		if catalog.HasOwnText(textutil.Readable(data)) {
+		if memory.HasOwnText(textutil.Readable(data)) {
 			return NoEquivalent, "the text around its generated list; copy what you need to MEMORY.md"
 		}
 		return IndexFile, ""

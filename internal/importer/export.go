@@ -15,7 +15,6 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
 	"gitmem/store"
@@ -148,7 +147,7 @@ func indexFiles(core string, lessons []memory.Item) map[string][]byte {
 		const room = 100 // for the line that points to the rest
 		switch line := indexLine(e); {
 		case linked[e.ID+".md"]:
-		case rest == nil && lines+1 < maxIndexLines && len(index)+len(line)+room <= catalog.CoreMaxBytes:
+		case rest == nil && lines+1 < maxIndexLines && len(index)+len(line)+room <= memory.CoreMaxBytes:
 			index, lines = index+line, lines+1
 		default:
 			rest = append(rest, line)

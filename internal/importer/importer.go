@@ -107,7 +107,7 @@ func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*
 	if opts.DryRun {
 		err = im.intoStore(nil)
 	} else {
-		err = m.Update(ctx, "Import", im.intoStore)
+		_, err = m.Update(ctx, "Import", func(tx *memory.Tx) error { return im.intoStore(tx.Tx) })
 	}
 	if err != nil {
 		return nil, err

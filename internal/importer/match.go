@@ -116,7 +116,7 @@ func (m *matcher) matchRenamed(f *file, fresh []*item) {
 		for _, r := range f.left {
 			if was, isSection := before[r]; isSection && was.fingerprint == now.fingerprint {
 				pairs = append(pairs, pair{fresh[i], r, 2})
-			} else if likeness := was.words.Overlap(now.words); isSection && likeness >= words.NearlySame {
+			} else if likeness := was.words.Overlap(now.words).OfBoth(); isSection && likeness >= words.NearlySame {
 				pairs = append(pairs, pair{fresh[i], r, likeness})
 			}
 		}

@@ -46,7 +46,7 @@ type oldImport struct {
 
 func (f *fixture) importAsBefore(withReceipts bool, lessons ...oldImport) {
 	receipts, split := map[string]map[string]string{}, map[string]bool{}
-	f.must(f.m.Update(f.Context(), "Import", func(tx *store.Tx) error {
+	f.must(f.m.Store.Update(f.Context(), "Import", func(tx *store.Tx) error {
 		tx.SetAction(store.ActionImport)
 		for _, l := range lessons {
 			if !l.private {

@@ -21,7 +21,7 @@ func TestEntryKeepsWhatTheLessonSays(t *testing.T) {
 	want := Entry{
 		ID: "a", Rev: got.Rev, Name: "nick", Description: "Short", Type: "feedback", Topic: "t", Subtopic: "s", Status: "active",
 		Project: "p", Paths: []string{"src/**"}, ValidAt: day(1), InvalidAt: day(9),
-		Private: true, Sensitive: true, Pinned: true, Size: len(text), Body: "Body.\n", Plain: true,
+		Private: true, Sensitive: true, Pinned: true, Size: len(text), Body: "Body.\n",
 	}
 	if !reflect.DeepEqual(got, want) || got.Rev == "" {
 		t.Errorf("got  %+v\nwant %+v", got, want)

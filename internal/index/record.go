@@ -29,9 +29,6 @@ type Entry struct {
 
 	Size int    // of the whole file, in bytes
 	Body string // empty when longer than 2,000 characters
-	// Plain means that Body is whole, and that the lesson has none of these, which an
-	// Entry lacks: an anchor, a date of upkeep, a predecessor, a title besides its description.
-	Plain bool
 }
 
 // CurrentAt reports whether the lesson should be offered at now: it is not
@@ -77,14 +74,8 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 	}
 	if !isLong(l.Body) {
 		r.Body = l.Body
-		r.Plain = isPlain(l)
 	}
 	return r
-}
-
-func isPlain(l *lesson.Lesson) bool {
-	dated := !l.ReverifyAfter.IsZero() || !l.ArchivedOn.IsZero() || !l.LastConfirmed.IsZero()
-	return !dated && len(l.Anchors)+len(l.Supersedes) == 0 && (l.Title == "" || l.Title == l.Description)
 }
 
 func (r *record) texts() [12]*string {
@@ -92,8 +83,8 @@ func (r *record) texts() [12]*string {
 		&r.FromBranch, &r.Scope, &r.Body}
 }
 
-func (r *record) flags() [5]*bool {
-	return [...]*bool{&r.Private, &r.Sensitive, &r.Pinned, &r.filePrivate, &r.Plain}
+func (r *record) flags() [4]*bool {
+	return [...]*bool{&r.Private, &r.Sensitive, &r.Pinned, &r.filePrivate}
 }
 
 func (r *record) encode() []byte {

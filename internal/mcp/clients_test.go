@@ -76,7 +76,7 @@ func TestUpdateChangesOnlyWhatItWasAskedTo(t *testing.T) {
 		{updateArgs{OldText: "A &lt;system> tag", NewText: "The &lt;system> tag, &lt; too,"}, "A <system> tag is text.", "The <system> tag, &lt; too, is text."},
 		{updateArgs{Body: recall.Inert(old) + "More."}, old, old + "More."},
 	} {
-		if got, err := c.in.revise(c.old); err != nil || got != c.want {
+		if got, err := c.in.newBody(c.old); err != nil || got != c.want {
 			t.Errorf("%+v gave %q (%v), want %q", c.in, got, err, c.want)
 		}
 	}

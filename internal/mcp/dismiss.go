@@ -15,9 +15,9 @@ func dismiss(ctx context.Context, m *memory.Memory, in dismissArgs) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	use, err := m.Dismiss(item)
+	use := m.UseOf(item).Dismissed()
 	return struct {
 		ID         string `json:"id"`
 		Dismissals int    `json:"dismissals"`
-	}{item.Key(), use.Dismissals}, err
+	}{item.Key(), use.Dismissals}, m.SaveUse(use)
 }

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 )
 
 type rememberArgs struct {
@@ -30,12 +31,11 @@ type rememberArgs struct {
 }
 
 func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, err error) {
-	draft := memory.Draft{
+	l := lesson.Lesson{
 		ID: in.ID, Description: in.Description, Body: in.Body, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords,
 		Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes, Scope: in.Scope, Private: in.Private, Sensitive: in.Sensitive,
 	}
-	draft.Edited = session.JustEdited(m.Local(), m.Session())
-	draft.ValidAt, err = date("valid_at", in.ValidAt)
+	l.ValidAt, err = date("valid_at", in.ValidAt)
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +44,9 @@ func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, er
 		if err != nil {
 			return nil, fmt.Errorf("anchors: %w", err)
 		}
-		draft.Anchors = append(draft.Anchors, anchor)
+		l.Anchors = append(l.Anchors, anchor)
 	}
-	return m.Add(ctx, draft)
+	return m.Add(ctx, l, memory.AddOptions{Edited: session.JustEdited(m.Local(), m.Session())})
 }
 
 type updateArgs struct {
@@ -64,14 +64,61 @@ type updateArgs struct {
 }
 
 func update(ctx context.Context, m *memory.Memory, in updateArgs) (any, error) {
-	revision := memory.Revision{Description: in.Description, Type: in.Type, Topic: in.Topic, Keywords: in.Keywords, Paths: in.Paths, Commands: in.Commands}
-	if in.Body+in.OldText+in.NewText != "" {
-		revision.Body = in.revise
+	keys, err := in.keys()
+	if err != nil {
+		return nil, err
 	}
-	return m.Revise(ctx, in.ID, in.Base, revision)
+	changesBody := in.Body+in.OldText+in.NewText != ""
+	if len(keys) == 0 && !changesBody {
+		return nil, errors.New("no field was given, so there is nothing to change")
+	}
+	return m.Revise(ctx, in.ID, in.Base, func(old []byte) ([]byte, error) {
+		data, err := lesson.Update(old, keys...)
+		if err != nil || !changesBody {
+			return data, err
+		}
+		l, err := lesson.Parse(in.ID, data)
+		if err != nil {
+			return nil, err
+		}
+		body, err := in.newBody(l.Body)
+		if err != nil {
+			return nil, err
+		}
+		return lesson.SetBody(data, body)
+	})
 }
 
-func (in updateArgs) revise(old string) (string, error) {
+// keys returns the changes to the header. An empty text or list deletes its key.
+func (in updateArgs) keys() (keys []lesson.Change, err error) {
+	if in.Description != nil {
+		line := textutil.Squeeze(*in.Description)
+		if line == "" {
+			return nil, memory.ErrNoDescription
+		}
+		keys = append(keys, lesson.Set("description", line))
+	}
+	text := func(key string, value *string) {
+		if value != nil && *value == "" {
+			keys = append(keys, lesson.Delete(key))
+		} else if value != nil {
+			keys = append(keys, lesson.Set(key, *value))
+		}
+	}
+	list := func(key string, values []string) {
+		if values != nil {
+			keys = append(keys, lesson.SetList(key, values))
+		}
+	}
+	text("type", in.Type)
+	text("topic", in.Topic)
+	list("keywords", in.Keywords)
+	list("paths", in.Paths)
+	list("commands", in.Commands)
+	return keys, nil
+}
+
+func (in updateArgs) newBody(old string) (string, error) {
 	switch {
 	case in.Body != "" && in.OldText+in.NewText != "":
 		return "", errors.New("give either body, or old_text and new_text")

@@ -6,186 +6,160 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
-	"gitmem/internal/glob"
 	"gitmem/internal/index"
-	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
-// A Draft is a lesson to add. Only Description is required.
-type Draft struct {
-	ID          string // made from the description if empty
-	Description string
-	Body        string
-	Type        string
-	Topic       string
-	Project     string
-	Scope       string
-	Keywords    []string
-	Paths       []string
-	Commands    []string
-	Anchors     []lesson.Anchor
-	Supersedes  []string
-	ValidAt     time.Time
-	Private     bool
-	Sensitive   bool
-	Pinned      bool
-	// Dir is the folder that relative Paths were given in. Empty means the project's top.
+// AddOptions say where a new lesson was learned.
+type AddOptions struct {
+	// Dir is the folder that its relative paths were given in. Empty means the project's top.
 	Dir string
 	// Edited are the files that the session which adds it has just edited, latest last.
 	Edited []string
-
-	origin []string
 }
 
-// Written names the version that a write left.
-type Written struct {
-	ID      string `json:"id"`
-	Rev     string `json:"rev"`
-	Private bool   `json:"private"`
-	// Existing means that the text was stored already, and nothing was added.
-	Existing bool `json:"existing,omitempty"`
-	// Merged means that the lesson also holds changes made since the base.
-	Merged bool `json:"merged,omitempty"`
-	// Advice is what [Library.Lint] has to say of a text that was added or edited.
-	Advice []string `json:"advice,omitempty"`
-}
-
-// Add commits a new lesson, and closes those that it supersedes in the same commit.
-func (w *Memory) Add(ctx context.Context, d Draft) (Written, error) {
-	d.Paths = w.patternsFrom(ctx, d.Dir, d.Paths)
-	d.origin = w.originOf(ctx, d)
-	if err := d.check(); err != nil {
+// Add commits a new lesson, and closes those that it supersedes in the same commit. Only
+// its description is required; the id is made from that if it is empty. Of the other fields,
+// those count that [newKeys] lists.
+func (m *Memory) Add(ctx context.Context, l lesson.Lesson, opts AddOptions) (Written, error) {
+	if err := m.prepare(ctx, &l, opts); err != nil {
 		return Written{}, err
 	}
-	if err := w.stampDraft(ctx, &d); err != nil {
-		return Written{}, err
-	}
-	var id string
-	var existing bool
-	err := w.Update(ctx, "Add", func(tx *store.Tx) error {
-		replaced, err := w.replacedBy(ctx, &d)
+	var unused []string // of a lesson that is stored already, the keys that l would have changed
+	w, err := only(m.Update(ctx, "Add", func(tx *Tx) error {
+		replaced, err := m.replacedBy(ctx, &l)
 		if err != nil {
 			return err
 		}
-		id, err = w.alreadyStored(ctx, d)
+		stored, err := m.alreadyStored(ctx, &l)
 		if err != nil {
 			return err
 		}
-		existing = id != ""
-		if existing {
-			if err := w.checkRestated(ctx, id, d); err != nil {
-				return err
-			}
-		} else {
-			id, err = w.freeID(ctx, tx, d)
-			if err != nil {
-				return err
-			}
-			if err := tx.Write(store.LessonPath(id), w.withWork(id, d.render(id))); err != nil {
-				return err
-			}
+		if stored != nil {
+			unused = unusedKeys(&l, stored)
+			tx.Report(stored.ID).Existing = true
+			return closeReplaced(tx, replaced, stored.ID, l.ValidAt)
 		}
-		return closeReplaced(tx, replaced, id, existing, d)
-	})
-	if err != nil {
-		return Written{}, err
+		l.ID, err = m.freeID(ctx, tx, &l)
+		if err != nil {
+			return err
+		}
+		tx.Report(l.ID)
+		if err := tx.Put(l.ID, lesson.New(l.Body, append(newKeys(&l), m.branchKeys(&l)...)...), false); err != nil {
+			return err
+		}
+		return closeReplaced(tx, replaced, l.ID, l.ValidAt)
+	}))
+	if err == nil && len(unused) > 0 {
+		m.Warn(fmt.Errorf("%s says the same, so it keeps its own %s; edit it to change that",
+			w.ID, strings.Join(unused, ", ")))
 	}
-	if !existing {
-		return w.linted(ctx, id)
+	if w.Existing && (l.Private || l.Sensitive) && !w.Private {
+		m.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", w.ID))
 	}
-	written, err := w.written(id)
-	written.Existing = true
-	if (d.Private || d.Sensitive) && !written.Private {
-		w.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", id))
-	}
-	if len(d.Paths)+len(d.Commands)+len(d.Keywords)+len(d.Anchors) > 0 {
-		w.Warn(fmt.Errorf("%s keeps its own paths, commands, keywords and anchors; edit it to change them", id))
-	}
-	return written, err
+	return w, err
 }
 
-func (m *Memory) written(id string) (Written, error) {
-	head, err := m.Store.Head()
-	if err != nil {
-		return Written{}, err
-	}
-	file, err := m.Store.Lookup(head, store.LessonPath(id))
-	return Written{ID: id, Rev: file.Blob, Private: file.Private}, err
-}
-
-func (d *Draft) check() error {
-	d.Description, d.ID = textutil.Squeeze(d.Description), strings.TrimSuffix(d.ID, ".md")
-	if d.Description == "" {
-		return errors.New("a lesson needs a description")
+// prepare checks a new lesson, and ties it to the project's files.
+func (m *Memory) prepare(ctx context.Context, l *lesson.Lesson, opts AddOptions) (err error) {
+	l.ID, l.Description = strings.TrimSuffix(l.ID, ".md"), textutil.Squeeze(l.Description)
+	l.Scope, l.Paths = strings.ToLower(l.Scope), m.patternsFrom(ctx, opts.Dir, l.Paths)
+	if l.Description == "" {
+		return ErrNoDescription
 	}
 	// An id made from the description would carry the secret into messages.
-	if found := secret.Find(d.Description + "\n" + d.ID); len(found) > 0 {
+	if found := secret.Find(l.Description + "\n" + l.ID); len(found) > 0 {
 		return fmt.Errorf("the description or id looks like it holds a secret (%s); remove it", found[0].Kind)
 	}
-	if len(d.Body) > lesson.MaxSize {
+	if len(l.Body) > lesson.MaxSize {
 		return errors.New("the body is over the limit of 1 MiB")
 	}
-	var err error
-	d.Body, err = lesson.Decode([]byte(d.Body))
+	l.Body, err = lesson.Decode([]byte(l.Body))
 	if err != nil {
 		return fmt.Errorf("the body: %w", err)
 	}
-	for _, pattern := range d.Paths {
-		if err := glob.CheckListed(pattern); err != nil {
-			return fmt.Errorf("path %q: %w", pattern, err)
-		}
-	}
-	if err := checkCommands(d.Commands); err != nil {
+	if err := cmp.Or(checkPaths(l.Paths), checkCommands(l.Commands)); err != nil {
 		return err
 	}
-	if d.ID != "" {
-		return lesson.Portable(d.ID)
-	}
-	return nil
-}
-
-func checkCommands(phrases []string) error {
-	for _, phrase := range phrases {
-		if cue.CommandKey(phrase) == "" {
-			return fmt.Errorf("command %q can match nothing: give one command, such as \"npm install\", or one pipeline", phrase)
+	if l.ID != "" {
+		if err := lesson.Portable(l.ID); err != nil {
+			return err
 		}
 	}
-	return nil
+	l.OriginFiles = m.learnedIn(ctx, l, opts.Edited)
+	l.Anchors, err = m.stampAnchors(ctx, l.Anchors)
+	if len(l.Anchors) > 0 && l.Project == "" && m.Pooled() {
+		l.Project = m.ProjectNames()[0] // or the pool's other projects would find the code gone
+	}
+	return err
 }
 
-// replacedBy finds the lessons that d supersedes, and fits d to them.
-func (w *Memory) replacedBy(ctx context.Context, d *Draft) ([]Item, error) {
-	var replaced []Item
-	d.Supersedes = slices.Clone(d.Supersedes)
-	for i, ref := range d.Supersedes {
-		id, err := w.ownID(ctx, ref)
+// ErrNoDescription refuses a lesson whose description is blank.
+var ErrNoDescription = errors.New("a lesson needs a description")
+
+// newKeys returns the header of a new lesson.
+func newKeys(l *lesson.Lesson) (keys []lesson.Change) {
+	add := func(isSet bool, key lesson.Change) {
+		if isSet {
+			keys = append(keys, key)
+		}
+	}
+	text := func(key, value string) { add(value != "", lesson.Set(key, value)) }
+	list := func(key string, values []string) { add(len(values) > 0, lesson.SetList(key, values)) }
+	flag := func(key string, on bool) { add(on, lesson.SetRaw(key, "true")) }
+
+	text("name", path.Base(l.ID))
+	text("description", l.Description)
+	text("type", l.Type)
+	text("topic", l.Topic)
+	text("project", l.Project)
+	text("scope", l.Scope)
+	list("keywords", l.Keywords)
+	list("paths", l.Paths)
+	list("commands", l.Commands)
+	list(originFilesKey, l.OriginFiles)
+	list("anchors", anchorStrings(l.Anchors))
+	add(!l.ValidAt.IsZero(), lesson.SetRaw("valid_at", lesson.FormatDate(l.ValidAt)))
+	list("supersedes", l.Supersedes)
+	flag("pinned", l.Pinned)
+	flag("private", l.Private && !l.Sensitive)
+	flag("sensitive", l.Sensitive)
+	return keys
+}
+
+// replacedBy finds the lessons that l supersedes, and fits l to them.
+func (m *Memory) replacedBy(ctx context.Context, l *lesson.Lesson) (replaced []Item, err error) {
+	l.Supersedes = slices.Clone(l.Supersedes)
+	for i, ref := range l.Supersedes {
+		l.Supersedes[i], err = m.ownID(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
-		old, err := w.Find(ctx, id, View{})
+		old, err := m.Find(ctx, l.Supersedes[i], View{})
 		if err != nil {
 			return nil, err
 		}
-		replaced, d.Supersedes[i] = append(replaced, old), id
+		replaced = append(replaced, old)
 		// A correction of something private is about the same private thing.
-		d.Private, d.Sensitive = d.Private || old.Private, d.Sensitive || old.Sensitive
+		l.Private, l.Sensitive = l.Private || old.Private, l.Sensitive || old.Sensitive
 	}
-	if len(replaced) > 0 && d.ValidAt.IsZero() {
-		d.ValidAt = Today()
+	if len(replaced) > 0 && l.ValidAt.IsZero() {
+		l.ValidAt = Today()
 	}
 	return replaced, nil
 }
 
-func closeReplaced(tx *store.Tx, replaced []Item, id string, existing bool, d Draft) error {
+// closeReplaced records that the lesson with this id has taken the place of others at a date.
+func closeReplaced(tx *Tx, replaced []Item, id string, at time.Time) error {
 	if len(replaced) == 0 {
 		return nil
 	}
@@ -193,136 +167,114 @@ func closeReplaced(tx *store.Tx, replaced []Item, id string, existing bool, d Dr
 	if err != nil {
 		return err
 	}
-	data, err := tx.Read(store.LessonPath(id))
-	if err != nil {
-		return err
-	}
-	successor, err := lesson.Parse(id, data)
-	if err != nil {
-		return err
-	}
+	successor, _, err := tx.Lesson(id)
 	for _, old := range replaced {
+		switch {
+		case err != nil:
 		// The old file stays open if the new lesson counts only on this machine, or
 		// only with its branch's work. There the new one's supersedes closes it.
-		if private && !old.Private || successor.FromBranch != "" {
-			if existing {
-				err = change(tx, id, func(l *lesson.Lesson) []lesson.Change {
-					return lesson.Extend("supersedes", l.Supersedes, old.ID)
-				})
-			}
-		} else {
-			err = change(tx, old.ID, func(l *lesson.Lesson) []lesson.Change {
-				return append(closing(l, lesson.Superseded, d.ValidAt), lesson.Extend("superseded_by", l.SupersededBy, id)...)
+		case private && !old.Private || successor.FromBranch != "":
+			err = tx.SetKeys(id, func(l *lesson.Lesson) []lesson.Change {
+				return lesson.Extend("supersedes", l.Supersedes, old.ID)
+			})
+		default:
+			err = tx.SetKeys(old.ID, func(l *lesson.Lesson) []lesson.Change {
+				link := lesson.Extend("superseded_by", l.SupersededBy, id)
+				return append(closingKeys(l, lesson.Superseded, at), link...)
 			})
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
 }
 
 // distinctiveBody is the number of words from which two equal bodies are one
 // lesson, however it is described.
 const distinctiveBody = 8
 
-// alreadyStored returns the id of a current lesson that says what d says, or "".
-func (w *Memory) alreadyStored(ctx context.Context, d Draft) (id string, err error) {
-	l, err := lesson.Parse("new", d.render("new"))
-	if err != nil {
-		return "", nil // writing it reports the fault
-	}
-	description, body := wordsOf(d.Description), wordsOf(d.Body)
-	err = w.read(ctx, View{}, func(all shelves, now time.Time) error {
-		id = ""
-		sameText := all[0].index.WithFingerprint(l.Fingerprint())
-		candidates := slices.Clone(sameText)
-		for _, hit := range index.Search(index.Query{Text: d.Description, Limit: 3}, all[0].index) {
-			candidates = append(candidates, hit.Entry)
-		}
-		for at, e := range candidates {
-			if !w.keeps(Filter{View: View{ValidAt: d.ValidAt}}, all, 0, e, now) || slices.Contains(d.Supersedes, e.ID) {
-				continue
-			}
-			sameDescription := slices.Equal(description, wordsOf(e.Description))
-			if at < len(sameText) && (sameDescription || d.ID == "" && len(body) >= distinctiveBody) ||
-				// What a hook showed, saved again.
-				sameDescription && (slices.Equal(body, description) || slices.Equal(body, wordsOf(e.Description+" "+e.Body))) {
-				id = e.ID
-				break
-			}
-		}
-		return nil
+// alreadyStored returns the current lesson that says just what l says, or nil. It asks for the
+// same words, since taking a similar lesson for the same would lose the new one. For the same
+// reason, a stored body under another description is a conflict.
+func (m *Memory) alreadyStored(ctx context.Context, l *lesson.Lesson) (*Item, error) {
+	fingerprint := l.Fingerprint()
+	filter := Filter{View: View{ValidAt: l.ValidAt}, Own: true}
+	sameBody, err := m.Select(ctx, filter, func(ix *index.Index) []index.Entry {
+		return ix.WithFingerprint(fingerprint)
 	})
-	return id, err
-}
-
-func wordsOf(text string) []string {
-	words := strings.Fields(strings.ToLower(text))
-	for i, word := range words {
-		words[i] = strings.TrimRightFunc(word, func(r rune) bool { return r == '.' || r == ':' || unicode.Is(unicode.Pd, r) })
+	if err != nil {
+		return nil, err
 	}
-	return words
+	similar, err := m.Search(ctx, Query{Filter: filter, Text: l.Description, Limit: 3})
+	description, body := plainWords(l.Description), plainWords(l.Body)
+	for at, item := range slices.Concat(sameBody, similar) {
+		sameDescription := slices.Equal(description, plainWords(item.Description))
+		// What a hook showed, saved again, has the description at the start of its body.
+		repeatsHint := slices.Equal(body, description) ||
+			slices.Equal(body, plainWords(item.Description+" "+item.ShortBody))
+		switch {
+		case slices.Contains(l.Supersedes, item.ID):
+		case sameDescription && (at < len(sameBody) || repeatsHint):
+			return &item, nil
+		case at < len(sameBody) && l.ID == "" && len(body) >= distinctiveBody:
+			return nil, fmt.Errorf("%w: %s has this body already, described as %q; "+
+				"edit it, or add this one with --supersedes %[2]s or an id of its own",
+				ErrConflict, item.ID, item.Description)
+		}
+	}
+	return nil, err
 }
 
-func (w *Memory) freeID(ctx context.Context, tx *store.Tx, d Draft) (string, error) {
-	ix, err := w.own.open(ctx)
+// plainWords returns the words of a text in lower case, without the punctuation that may end one.
+func plainWords(text string) []string {
+	isEnding := func(r rune) bool { return r == '.' || r == ':' || unicode.Is(unicode.Pd, r) }
+	list := strings.Fields(strings.ToLower(text))
+	for i, word := range list {
+		list[i] = strings.TrimRightFunc(word, isEnding)
+	}
+	return list
+}
+
+// unusedKeys names what a new lesson asks for that the stored one, which stands in for it, may lack.
+func unusedKeys(l *lesson.Lesson, stored *Item) (names []string) {
+	dated := len(l.Supersedes) == 0 && !l.ValidAt.IsZero()
+	for _, key := range []struct {
+		name    string
+		differs bool
+	}{
+		{"type", l.Type != "" && !strings.EqualFold(l.Type, stored.Type)},
+		{"topic", l.Topic != "" && l.Topic != stored.Topic},
+		{"project", l.Project != "" && l.Project != stored.Project},
+		{"valid_at", dated && Date(l.ValidAt).String() != stored.ValidAt.String()},
+		{"pinned", l.Pinned && !stored.Pinned},
+		{"sensitive", l.Sensitive && !stored.Sensitive},
+		{"paths, commands, keywords and anchors", len(l.Paths)+len(l.Commands)+len(l.Keywords)+len(l.Anchors) > 0},
+	} {
+		if key.differs {
+			names = append(names, key.name)
+		}
+	}
+	return names
+}
+
+// freeID returns the id for a new lesson: the one that it asks for, or else its
+// description's, with a number if that is taken.
+func (m *Memory) freeID(ctx context.Context, tx *Tx, l *lesson.Lesson) (string, error) {
+	ix, err := m.own.open(ctx)
 	if err != nil {
 		return "", err
 	}
-	base := cmp.Or(d.ID, lesson.Slug(d.Description))
+	base := cmp.Or(l.ID, lesson.Slug(l.Description))
 	for id, n := base, 2; ; id, n = textutil.Numbered(base, n), n+1 {
-		_, err := tx.Read(store.LessonPath(id))
 		// Ids that differ only in case are one file on macOS and Windows.
-		if errors.Is(err, fs.ErrNotExist) && !slices.ContainsFunc(ix.Resolve(id), func(other string) bool { return lesson.FoldName(other) == lesson.FoldName(id) }) {
+		sameFile := func(other string) bool { return lesson.FoldName(other) == lesson.FoldName(id) }
+		_, err := tx.Read(store.LessonPath(id))
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && !slices.ContainsFunc(ix.Resolve(id), sameFile):
 			return id, nil
-		}
-		var held *store.Refusal
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.As(err, &held) {
+		case err != nil && !errors.Is(err, fs.ErrNotExist) && !isHeld(err):
 			return "", err
-		}
-		if d.ID != "" {
-			return "", fmt.Errorf("%w: lesson %s exists; change it with `gitmem edit`, or replace it with --supersedes under a new id", ErrConflict, id)
-		}
-	}
-}
-
-func (d Draft) render(id string) []byte {
-	keys := []lesson.Change{lesson.Set("name", id[strings.LastIndexByte(id, '/')+1:]), lesson.Set("description", d.Description)}
-	for _, text := range [][2]string{{"type", d.Type}, {"topic", d.Topic}, {"project", d.Project}, {"scope", d.Scope}} {
-		if text[1] != "" {
-			keys = append(keys, lesson.Set(text[0], text[1]))
+		case l.ID != "":
+			return "", fmt.Errorf("%w: lesson %s exists; change it with `gitmem edit`, "+
+				"or replace it with --supersedes under a new id", ErrConflict, id)
 		}
 	}
-	list := func(key string, values []string) {
-		if len(values) > 0 {
-			keys = append(keys, lesson.SetList(key, values))
-		}
-	}
-	list("keywords", d.Keywords)
-	list("paths", d.Paths)
-	list("commands", d.Commands)
-	list(originKey, d.origin)
-	list("anchors", anchorStrings(d.Anchors))
-	if !d.ValidAt.IsZero() {
-		keys = append(keys, lesson.SetRaw("valid_at", lesson.FormatDate(d.ValidAt)))
-	}
-	list("supersedes", d.Supersedes)
-	flag := func(key string, on bool) {
-		if on {
-			keys = append(keys, lesson.SetRaw(key, "true"))
-		}
-	}
-	flag("pinned", d.Pinned)
-	flag("private", d.Private && !d.Sensitive)
-	flag("sensitive", d.Sensitive)
-	return lesson.New(d.Body, keys...)
-}
-
-func anchorStrings(anchors []lesson.Anchor) []string {
-	texts := make([]string, len(anchors))
-	for i, a := range anchors {
-		texts[i] = a.String()
-	}
-	return texts
 }

@@ -4,67 +4,52 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory/anchor"
+	"gitmem/internal/textutil"
 )
 
-// HasCodeOf reports whether this checkout holds the code that a lesson with this
-// project key speaks of. In a pool it may be another project's.
-func (lib *Library) HasCodeOf(project string) bool {
-	return lib.Project != nil && !lib.Project.Bare && lib.appliesHere(project, false)
-}
-
-func (w *Memory) stampAll(ctx context.Context, anchors []lesson.Anchor) (stamped []lesson.Anchor, err error) {
-	if len(anchors) > 0 && (w.Project == nil || w.Project.Bare) {
+// stampAnchors adds to anchors the commit and the hash of their code as it stands.
+func (m *Memory) stampAnchors(ctx context.Context, anchors []lesson.Anchor) (stamped []lesson.Anchor, err error) {
+	if len(anchors) > 0 && (m.Project == nil || m.Project.Bare) {
 		return nil, errors.New("an anchor needs a project's checkout, so a personal lesson cannot have one")
 	}
-	checkout := anchor.NewCheckout(w.Project)
+	checkout := anchor.NewCheckout(m.Project)
 	for _, a := range anchors {
 		a, err = checkout.Stamp(ctx, a)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(stamped, a) {
-			stamped = append(stamped, a)
-		}
+		stamped = append(stamped, a)
 	}
-	return stamped, nil
+	return textutil.Unique(stamped), nil
 }
 
-func (w *Memory) stampDraft(ctx context.Context, d *Draft) (err error) {
-	d.Anchors, err = w.stampAll(ctx, d.Anchors)
-	if len(d.Anchors) > 0 && d.Project == "" && w.Pooled() {
-		d.Project = w.ProjectNames()[0] // or the pool's other projects would find the code gone
-	}
-	return err
-}
-
-// stampWritten stamps the anchors that were typed into a lesson. One that
-// cannot be stamped stays as it is, for `stale` to report.
-func (m *Memory) stampWritten(l *lesson.Lesson, old []byte) []lesson.Change {
-	if len(l.Anchors) == 0 || !m.HasCodeOf(l.Project) {
-		return nil
-	}
+// typedAnchorKeys stamps the anchors that were typed into a lesson, whose earlier version
+// may be nil. One that cannot be stamped stays as it is, for `stale` to report.
+func (m *Memory) typedAnchorKeys(l, before *lesson.Lesson) []lesson.Change {
 	// Setting the key would drop an anchor that could not be read.
-	if slices.ContainsFunc(l.Warnings, isAnchorWarning) {
+	unread := slices.ContainsFunc(l.Warnings, func(p lesson.Problem) bool {
+		return strings.Contains(p.Cause, "anchor")
+	})
+	if len(l.Anchors) == 0 || !m.HasCodeOf(l.Project) || unread {
 		return nil
 	}
-	before, err := lesson.Parse(l.ID, old)
-	if err != nil {
-		before = &lesson.Lesson{}
-	}
+	before = cmp.Or(before, &lesson.Lesson{})
 	checkout, anchors := anchor.NewCheckout(m.Project), slices.Clone(l.Anchors)
 	for i, a := range anchors {
 		samePlace := slices.IndexFunc(before.Anchors, func(b lesson.Anchor) bool {
 			return anchor.Stamped(b) && b.File == a.File && b.From == a.From && b.To == a.To
 		})
-		repointed := samePlace < 0 && slices.ContainsFunc(before.Anchors, func(b lesson.Anchor) bool { return b.Hash == a.Hash })
-		if anchor.Stamped(a) && !repointed {
+		sameHash := slices.ContainsFunc(before.Anchors, func(b lesson.Anchor) bool { return b.Hash == a.Hash })
+		if repointed := samePlace < 0 && sameHash; anchor.Stamped(a) && !repointed {
 			continue
 		}
 		if samePlace >= 0 && l.Fingerprint() == before.Fingerprint() {
@@ -76,14 +61,47 @@ func (m *Memory) stampWritten(l *lesson.Lesson, old []byte) []lesson.Change {
 	if slices.Equal(anchors, l.Anchors) {
 		return nil
 	}
-	changes := []lesson.Change{lesson.SetList("anchors", anchorStrings(anchors))}
-	if l.Project == "" && m.Pooled() {
-		changes = append(changes, lesson.Set("project", m.ProjectNames()[0]))
-	}
-	return changes
+	return append(m.projectKeys(l), lesson.SetList("anchors", anchorStrings(anchors)))
 }
 
-func isAnchorWarning(p lesson.Problem) bool { return strings.Contains(p.Cause, "anchor") }
+// projectKeys limits a lesson in a pool to this project, since no other has its code or its branch.
+func (m *Memory) projectKeys(l *lesson.Lesson) []lesson.Change {
+	if l.Project != "" || !m.Pooled() {
+		return nil
+	}
+	return []lesson.Change{lesson.Set("project", m.ProjectNames()[0])}
+}
+
+// renewAnchors ties a lesson's anchors to their code as it is now, wherever that has moved.
+func (m *Memory) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Change {
+	if len(l.Anchors) == 0 || !m.HasCodeOf(l.Project) {
+		return nil
+	}
+	checkout := anchor.NewCheckout(m.Project)
+	var renewed []lesson.Anchor
+	for _, a := range l.Anchors {
+		now, exists := checkout.Renew(ctx, a)
+		if !exists {
+			m.Warn(fmt.Errorf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another",
+				l.ID, anchor.Place(a)))
+			continue
+		}
+		// The code may have moved to a file that the team has not seen. The old name still leads there.
+		if now.File != path.Clean(a.File) && len(m.Project.Published(ctx, []string{now.File})) == 0 {
+			now.File = a.File
+		}
+		renewed = append(renewed, now)
+	}
+	return []lesson.Change{lesson.SetList("anchors", anchorStrings(renewed))}
+}
+
+func anchorStrings(anchors []lesson.Anchor) []string {
+	texts := make([]string, len(anchors))
+	for i, a := range anchors {
+		texts[i] = a.String()
+	}
+	return texts
+}
 
 // A CodeChange marks a lesson whose anchored code is no longer as it was.
 type CodeChange struct {
@@ -98,66 +116,64 @@ func (c *CodeChange) Note() string {
 	return "the code changed since " + cmp.Or(c.Since, "it was anchored")
 }
 
-// flagged is a lesson's entry in [local.CodeChanges], which lets a hook mark
+// A codeMark is a lesson's entry in [local.CodeChanges], which lets a hook mark
 // lessons without looking at code. Worktrees differ, so each has its own.
-type flagged struct {
+type codeMark struct {
 	Rev string `json:"rev"`
 	CodeChange
 }
 
-// trimFlags drops the marks of lessons that are gone, in every checkout.
-func (lib *Library) trimFlags() error {
-	lib.flagged = nil
-	return local.Trim(lib.local, local.CodeChanges, func(flags *map[string]flagged) {
-		maps.DeleteFunc(*flags, func(id string, _ flagged) bool { return lib.RevOf(id) == "" })
-	})
+// codeChange returns a lesson's mark, if it still has the anchor that was found changed.
+func (lib *Library) codeChange(item Item) *CodeChange {
+	mark, found := lib.readCodeMarks()[item.ID]
+	if found && mark.Rev != item.Rev {
+		d, err := lib.Load(item)
+		found = err == nil && slices.Contains(anchorStrings(d.Anchors), mark.Anchor)
+	}
+	if !found {
+		return nil
+	}
+	return new(mark.CodeChange)
+}
+
+func (lib *Library) readCodeMarks() map[string]codeMark {
+	if lib.codeMarks == nil {
+		lib.codeMarks, _ = local.Last[map[string]codeMark](lib.local, local.CodeChanges.For(lib.Project.Root))
+	}
+	if main := lib.Project.MainRoot(); lib.codeMarks == nil && main != lib.Project.Root {
+		lib.codeMarks, _ = local.Last[map[string]codeMark](lib.local, local.CodeChanges.For(main)) // a new worktree
+	}
+	if lib.codeMarks == nil {
+		lib.codeMarks = map[string]codeMark{}
+	}
+	return lib.codeMarks
 }
 
 // SaveCodeChanges makes these the lessons that are marked in this checkout.
 func (m *Memory) SaveCodeChanges(items []Item) {
-	m.flagged = map[string]flagged{}
+	m.codeMarks = map[string]codeMark{}
 	for _, item := range items {
-		m.flagged[item.ID] = flagged{item.Rev, *item.CodeChanged}
+		m.codeMarks[item.ID] = codeMark{item.Rev, *item.CodeChanged}
 	}
-	m.saveFlags()
+	m.saveCodeMarks()
 }
 
-// saveFlags gives no key: the marks hold until the next check replaces them.
-func (m *Memory) saveFlags() { m.local.Keep(local.CodeChanges.For(m.Project.Root), "", m.flagged) }
-
-func (lib *Library) flags() map[string]flagged {
-	if lib.flagged == nil {
-		lib.flagged, _ = local.Last[map[string]flagged](lib.local, local.CodeChanges.For(lib.Project.Root))
-	}
-	if main := lib.Project.MainRoot(); lib.flagged == nil && main != lib.Project.Root {
-		lib.flagged, _ = local.Last[map[string]flagged](lib.local, local.CodeChanges.For(main)) // a new worktree
-	}
-	if lib.flagged == nil {
-		lib.flagged = map[string]flagged{}
-	}
-	return lib.flagged
+// saveCodeMarks gives no key: the marks hold until the next check replaces them.
+func (m *Memory) saveCodeMarks() {
+	m.local.Keep(local.CodeChanges.For(m.Project.Root), "", m.codeMarks)
 }
 
-// flag marks a lesson whose work is lacking here, and one that still has the anchor
-// that was found changed.
-func (lib *Library) flag(item *Item, view View) {
-	if item.ID == "" || item.Global || view.AsOf != "" || lib.Project == nil {
-		return
-	}
-	item.Unlanded = lib.unlanded(item.entry)
-	f, found := lib.flags()[item.ID]
-	if found && f.Rev != item.Rev {
-		d, err := lib.Load(*item)
-		found = err == nil && slices.Contains(anchorStrings(d.Anchors), f.Anchor)
-	}
-	if found {
-		item.CodeChanged = &f.CodeChange
+func (m *Memory) dropCodeMark(id string) {
+	if m.Project != nil && m.readCodeMarks()[id].Rev != "" {
+		delete(m.codeMarks, id)
+		m.saveCodeMarks()
 	}
 }
 
-func (m *Memory) unflag(id string) {
-	if m.Project != nil && m.flags()[id].Rev != "" {
-		delete(m.flagged, id)
-		m.saveFlags()
-	}
+// trimCodeMarks drops the marks of lessons that are gone, in every checkout.
+func (lib *Library) trimCodeMarks() error {
+	lib.codeMarks = nil
+	return local.Trim(lib.local, local.CodeChanges, func(flags *map[string]codeMark) {
+		maps.DeleteFunc(*flags, func(id string, _ codeMark) bool { return lib.RevOf(id) == "" })
+	})
 }

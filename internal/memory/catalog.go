@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,132 +15,161 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/index"
 	"gitmem/internal/local"
-	"gitmem/internal/memory/catalog"
+	"gitmem/internal/markdown"
 	"gitmem/internal/textutil"
-	"gitmem/store"
+	"gitmem/rules"
 )
 
-// catalogState is what CATALOG.md was last made from. Its key in [local.Catalog] names the settings.
-type catalogState struct {
-	Head store.Revision `json:"head"`
-	Size int64          `json:"size"` // tells a file that someone else has replaced since
-	// Listed is the day of the last whole listing. Lessons expire without changing, so one is made each day that any changes.
-	Listed string `json:"listed"`
+// CATALOG.md lists the lessons by topic. The list stands between these two comments, and text
+// outside them is kept. It holds no date, so the same lessons always give the same bytes.
+const (
+	listStart = "<!-- AUTO-INDEX:START"
+	listEnd   = "<!-- AUTO-INDEX:END -->"
+)
+
+// maxCatalog is more than the lines of a hundred thousand lessons.
+const maxCatalog = 64 << 20
+
+// A CatalogEntry is one line of the catalog.
+type CatalogEntry struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+	Topic       string `json:"topic,omitempty"`
+	Subtopic    string `json:"subtopic,omitempty"`
 }
 
-// CatalogFile returns the path of CATALOG.md.
-func (m *Memory) CatalogFile() string { return filepath.Join(m.LessonsDir(), "CATALOG.md") }
-
 // Catalog brings CATALOG.md up to date, and returns its lessons in order and its text.
-func (m *Memory) Catalog(ctx context.Context) (entries []catalog.Entry, text string, err error) {
-	err = m.read(ctx, View{}, func(shelves, time.Time) error {
-		entries = m.catalogEntries(m.own.index)
-		return nil
+func (m *Memory) Catalog(ctx context.Context) (entries []CatalogEntry, text string, err error) {
+	err = m.look(ctx, View{}, func(lookup) error {
+		entries, text, err = m.writeCatalog(m.own.index)
+		return err
 	})
-	if err == nil {
-		text, err = m.writeCatalog(func(old string) (string, error) { return catalog.Render(old, entries, &m.Rules().Settings), nil })
-	}
 	return entries, text, err
 }
 
-func (m *Memory) catalogEntries(ix *index.Index) []catalog.Entry {
-	entries, now := make([]catalog.Entry, 0, ix.Len()), time.Now()
-	for _, e := range ix.Entries() {
-		if entry := m.catalogEntry(e, now); entry != nil {
-			entries = append(entries, *entry)
-		}
-	}
-	return entries
-}
-
-func (m *Memory) catalogEntry(e index.Entry, now time.Time) *catalog.Entry {
-	if !e.CurrentAt(now) && !e.HoldsOnTrunk || e.Sensitive || !m.appliesHere(e.Project, false) {
-		return nil
-	}
-	return &catalog.Entry{ID: e.ID, Description: e.Description, Topic: e.Topic, Subtopic: e.Subtopic}
-}
-
-// updateCatalog runs on every command, so it looks only at what has changed.
-func (w *Memory) updateCatalog(ix *index.Index) error {
+// updateCatalog runs on every command, so it first looks whether anything has changed.
+func (m *Memory) updateCatalog(ix *index.Index) error {
 	// Work on a copy, since the command may yet change the settings that this would cache.
-	library := *w.Library
+	library := *m.Library
 	library.opts.Warn = nil
-	view := &Memory{Library: &library, Store: w.Store}
-	settings := &view.Rules().Settings
-	trunk, _ := local.Last[standings](w.local, trunkStandings) // landed work closes lessons too
-	key := local.Digest(fmt.Sprintf("1 %q %v %q %s", settings.Catalog, view.Pooled(), settings.Project, trunk.Has))
-	last, lastKey := local.Last[catalogState](w.local, local.Catalog)
-	state := catalogState{Head: w.own.head, Listed: time.Now().Format(time.DateOnly)}
-	info, err := os.Stat(w.CatalogFile())
-	known := err == nil && info.Size() == last.Size && lastKey == key
-	if ix.Behind() || known && last.Head == state.Head {
+	m = &Memory{Library: &library, Store: m.Store}
+
+	settings := &m.Rules().Settings
+	trunk, _ := local.Last[reaches](m.local, trunkReaches) // landed work closes lessons too
+	key := local.Digest(fmt.Sprintf("%v %q %v %q %s", m.own.head, settings.Catalog, m.Pooled(), settings.Project,
+		trunk.Has))
+	// The size tells a file that someone else has replaced since.
+	size, lastKey := local.Last[int64](m.local, local.Catalog)
+	if info, err := os.Stat(m.catalogFile()); ix.Behind() || err == nil && info.Size() == size && lastKey == key {
 		return nil
 	}
-	text, err := view.writeCatalog(func(old string) (text string, _ error) {
-		amended := false
-		if known && last.Listed == state.Listed {
-			text, amended = view.amendCatalog(old, ix, last.Head)
-		}
-		if !amended {
-			text = catalog.Render(old, view.catalogEntries(ix), settings)
-		}
-		return text, ix.Err()
-	})
-	state.Size = int64(len(text))
+	_, text, err := m.writeCatalog(ix)
 	if err == nil {
-		w.local.Keep(local.Catalog, key, state)
+		m.local.Keep(local.Catalog, key, len(text))
 	}
-	// A read-only store can still be read, and the next read mends a damaged index.
+	// A read-only store can still be read, and the next look-up mends a damaged index.
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, index.ErrDamaged) {
 		return nil
 	}
 	return err
 }
 
-// maxAmended is about where listing every lesson becomes the cheaper way.
-const maxAmended = 16
+func (m *Memory) catalogFile() string { return filepath.Join(m.LessonsDir(), "CATALOG.md") }
 
-func (w *Memory) amendCatalog(text string, ix *index.Index, since store.Revision) (_ string, ok bool) {
-	changes, err := w.Store.Diff(since, w.own.head)
-	if err != nil || len(changes) > maxAmended {
-		return "", false
+func (m *Memory) writeCatalog(ix *index.Index) (entries []CatalogEntry, text string, err error) {
+	entries, now := make([]CatalogEntry, 0, ix.Len()), time.Now()
+	ix.Where(func(e index.Entry) bool {
+		if (e.CurrentAt(now) || e.HoldsOnTrunk) && !e.Sensitive && m.appliesHere(e.Project, false) {
+			entries = append(entries, CatalogEntry{e.ID, e.Description, e.Topic, e.Subtopic})
+		}
+		return false
+	})
+	var old []byte
+	if info, statErr := os.Lstat(m.catalogFile()); statErr == nil && info.Mode().IsRegular() {
+		old, err = fsutil.ReadUpTo(m.catalogFile(), maxCatalog)
 	}
-	for _, c := range changes {
-		id, isLesson := store.LessonID(c.Path)
-		if !isLesson {
-			continue
-		}
-		// Supersession closes and reopens lessons whose files have not changed.
-		versions, err := w.Store.Blobs(c.Old, c.New)
-		if err != nil || slices.ContainsFunc(versions, func(data []byte) bool { return strings.Contains(strings.ToLower(textutil.Readable(data)), "supersede") }) {
-			return "", false
-		}
-		var entry *catalog.Entry
-		if e, exists := ix.Get(id); exists {
-			entry = w.catalogEntry(e, time.Now())
-		}
-		text, ok = catalog.Amend(text, id, entry, &w.Rules().Settings)
-		if !ok {
-			return "", false
-		}
+	if err := cmp.Or(ix.Err(), err); err != nil {
+		return nil, "", err
 	}
-	return text, true
+	settings := &m.Rules().Settings
+	sortCatalog(entries, settings.Topics())
+	text = WithList(cmp.Or(textutil.Readable(old), "# Catalog\n"), catalogList(entries, settings))
+	if text == string(old) || ix.Behind() {
+		return entries, text, nil
+	}
+	return entries, text, fsutil.Replace(m.catalogFile(), []byte(text), 0o600)
 }
 
-// maxCatalog is more than the lines of a hundred thousand lessons.
-const maxCatalog = 64 << 20
-
-func (m *Memory) writeCatalog(change func(old string) (string, error)) (string, error) {
-	var old []byte
-	if info, err := os.Lstat(m.CatalogFile()); err == nil && info.Mode().IsRegular() {
-		old, err = fsutil.ReadUpTo(m.CatalogFile(), maxCatalog)
-		if err != nil {
-			return "", err
+// sortCatalog puts entries in order: the given topics, the others by name, then lessons without one.
+func sortCatalog(entries []CatalogEntry, topics []rules.Topic) {
+	ranks := map[string]int{"": len(topics) + 2}
+	for i, topic := range slices.Backward(topics) {
+		ranks[strings.ToLower(topic.Slug)] = i + 1
+	}
+	slices.SortFunc(entries, func(a, b CatalogEntry) int {
+		if a.Topic == b.Topic && a.Subtopic == b.Subtopic {
+			return strings.Compare(a.ID, b.ID)
 		}
+		aTopic, bTopic := strings.ToLower(a.Topic), strings.ToLower(b.Topic)
+		return cmp.Or(
+			cmp.Or(ranks[aTopic], len(topics)+1)-cmp.Or(ranks[bTopic], len(topics)+1),
+			strings.Compare(aTopic, bTopic),
+			strings.Compare(strings.ToLower(a.Subtopic), strings.ToLower(b.Subtopic)),
+			strings.Compare(a.ID, b.ID))
+	})
+}
+
+// catalogList lays out sorted entries under the headings of their topics.
+func catalogList(entries []CatalogEntry, settings *rules.Settings) string {
+	var list strings.Builder
+	if settings.Catalog.Preamble != "" {
+		list.WriteString("\n" + strings.ReplaceAll(settings.Catalog.Preamble, "<!--", "&lt;!--") + "\n")
 	}
-	text, err := change(textutil.Readable(old))
-	if err != nil || text == string(old) || m.own.index.Behind() {
-		return text, err
+	topics := settings.Topics()
+	for i, e := range entries {
+		newTopic := i == 0 || !strings.EqualFold(e.Topic, entries[i-1].Topic)
+		if newTopic {
+			title, isTopic := e.Topic, func(t rules.Topic) bool { return strings.EqualFold(t.Slug, e.Topic) }
+			if at := slices.IndexFunc(topics, isTopic); at >= 0 {
+				title = topics[at].Title
+			}
+			list.WriteString("\n### " + markdown.Inline(cmp.Or(title, "No topic")) + "\n\n")
+		}
+		if e.Subtopic != "" {
+			if newTopic || !strings.EqualFold(e.Subtopic, entries[i-1].Subtopic) {
+				list.WriteString("- **" + markdown.Inline(e.Subtopic) + ":**\n")
+			}
+			list.WriteString("  ")
+		}
+		list.WriteString("- " + markdown.Link(cmp.Or(e.Description, e.ID), e.ID+".md") + "\n")
 	}
-	return text, fsutil.Replace(m.CatalogFile(), []byte(text), 0o600)
+	return list.String()
+}
+
+// WithList puts a generated list in place of the one in a text, or else after that text.
+func WithList(text, list string) string {
+	before, after, found := cutList(text)
+	if !found {
+		before, after = strings.TrimRight(text, "\n")+"\n\n", "\n"
+	}
+	const remark = " generated by gitmem; edits between these comments are lost -->\n"
+	return before + listStart + remark + list + "\n" + listEnd + after
+}
+
+// HasOwnText reports whether a catalog holds more than headings and its generated list.
+func HasOwnText(catalog string) bool {
+	before, after, _ := cutList(catalog)
+	return slices.ContainsFunc(strings.Split(before+after, "\n"), func(line string) bool {
+		return strings.TrimSpace(line) != "" && line[0] != '#'
+	})
+}
+
+// cutList returns the text around a generated list and its comments. An unclosed one is ordinary text.
+func cutList(text string) (before, after string, found bool) {
+	to := strings.LastIndex(text, listEnd)
+	from := strings.LastIndex(text[:max(to, 0)], listStart)
+	if from < 0 {
+		return text, "", false
+	}
+	return text[:from], text[to+len(listEnd):], true
 }

@@ -3,28 +3,28 @@ package memory
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"time"
 
 	"gitmem/internal/lesson"
-	"gitmem/internal/memory/anchor"
 	"gitmem/internal/textutil"
-	"gitmem/store"
 )
 
 const (
-	week = 7 * 24 * time.Hour
+	day  = 24 * time.Hour
+	week = 7 * day
+)
 
+// The rules of confidence and of reverify_after, as docs/upkeep.md states them.
+const (
 	weeklyDecay       = 0.02
 	leastConfidence   = 0.05
 	confirmationGain  = 0.05
 	mostConfidence    = 0.98
-	defaultReverifyIn = 90 * 24 * time.Hour
+	defaultReverifyIn = 90 * day
 )
 
 // Confidence returns a lesson's confidence on a day: as written, less the decay
@@ -41,49 +41,45 @@ func Confidence(l *lesson.Lesson, today time.Time) float64 {
 
 func hundredths(x float64) float64 { return math.Round(x*100) / 100 }
 
-// Confirm records that a lesson still holds: it adds evidence, restarts the
-// decay of its confidence, moves a due reverify_after on, and anchors it to the
-// code as that stands. evidence may be empty.
-func (w *Memory) Confirm(ctx context.Context, ref, evidence string) (Written, error) {
-	return w.ConfirmAt(ctx, ref, evidence, nil)
-}
-
-// ConfirmAt is Confirm with anchors, if any, that replace the lesson's own.
-func (w *Memory) ConfirmAt(ctx context.Context, ref, evidence string, anchors []lesson.Anchor) (Written, error) {
-	anchors, err := w.stampAll(ctx, anchors)
+// Confirm records that a lesson still holds: it adds evidence, restarts the decay of its
+// confidence, moves a due reverify_after on, and anchors it to the code as that stands.
+// evidence may be empty. Any anchors that are given replace the lesson's own.
+func (m *Memory) Confirm(ctx context.Context, ref, evidence string, anchors ...lesson.Anchor) (Written, error) {
+	anchors, err := m.stampAnchors(ctx, anchors)
 	if err != nil {
 		return Written{}, err
 	}
-	var id string
-	err = w.Update(ctx, "Confirm", func(tx *store.Tx) (err error) {
-		id, err = w.ownID(ctx, ref)
-		if err != nil {
-			return err
+	w, err := only(m.Change(ctx, "Confirm", []string{ref}, func(tx *Tx, w *Written) error {
+		item, _ := m.Find(ctx, w.ID, View{}) // SetKeys reports a lesson that cannot be read
+		if !item.Current() && lesson.Closed(item.Status) {
+			return fmt.Errorf("%s is %s; if it holds after all, run `gitmem restore %[1]s`", w.ID, item.Status)
 		}
-		if item, err := w.Find(ctx, id, View{}); err == nil && !item.Current() && lesson.Closed(item.Status) {
-			return fmt.Errorf("%s is %s; if it holds after all, run `gitmem restore %[1]s`", id, item.Status)
-		}
-		return change(tx, id, func(l *lesson.Lesson) []lesson.Change {
-			changes := append(confirmation(l, evidence), w.cutFromWork(ctx, l)...)
+		return tx.SetKeys(w.ID, func(l *lesson.Lesson) []lesson.Change {
+			changes := confirmationKeys(l, evidence)
+			if item.Unlanded != "" { // it holds here all the same
+				m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks",
+					w.ID, item.Unlanded))
+				changes = append(changes, lesson.Delete(fromBranchKey))
+			}
 			if len(anchors) > 0 {
 				return append(changes, lesson.SetList("anchors", anchorStrings(anchors)))
 			}
-			return append(changes, w.renewAnchors(ctx, l)...)
+			return append(changes, m.renewAnchors(ctx, l)...)
 		})
-	})
+	}))
 	if err != nil {
-		return Written{}, err
+		return w, err
 	}
-	w.unflag(id)
-	if err := w.vouchFor(ctx, id); err != nil {
-		w.Warn(err)
+	m.dropCodeMark(w.ID)
+	if err := m.SaveUse(m.UseOf(Item{ID: w.ID, Rev: w.Rev, Global: m.own.global}).Vouched()); err != nil {
+		m.Warn(err)
 	}
-	return w.written(id)
+	return w, nil
 }
 
-func confirmation(l *lesson.Lesson, evidence string) []lesson.Change {
+func confirmationKeys(l *lesson.Lesson, evidence string) []lesson.Change {
 	today := Today()
-	again := l.LastConfirmed.Truncate(24 * time.Hour).Equal(today)
+	again := l.LastConfirmed.Truncate(day).Equal(today)
 	changes := []lesson.Change{lesson.SetRaw("last_confirmed", lesson.FormatDate(today))}
 	entry := lesson.FormatDate(today) + ": " + cmp.Or(textutil.Squeeze(evidence), "confirmed")
 	if !slices.Contains(l.Evidence, entry) {
@@ -102,39 +98,8 @@ func confirmation(l *lesson.Lesson, evidence string) []lesson.Change {
 		if since := cmp.Or(l.LastConfirmed, l.ValidAt); !since.IsZero() && l.ReverifyAfter.Sub(since) >= week {
 			interval = l.ReverifyAfter.Sub(since)
 		}
-		changes = append(changes, lesson.SetRaw("reverify_after", lesson.FormatDate(today.Add(interval).Truncate(24*time.Hour))))
+		next := today.Add(interval).Truncate(day)
+		changes = append(changes, lesson.SetRaw("reverify_after", lesson.FormatDate(next)))
 	}
 	return changes
-}
-
-func (w *Memory) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Change {
-	if len(l.Anchors) == 0 || !w.HasCodeOf(l.Project) {
-		return nil
-	}
-	checkout := anchor.NewCheckout(w.Project)
-	var renewed []lesson.Anchor
-	for _, a := range l.Anchors {
-		switch now, exists := checkout.Renew(ctx, a); {
-		case !exists:
-			w.Warn(fmt.Errorf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another", l.ID, anchor.Place(a)))
-		case now.File != path.Clean(a.File) && len(w.Project.Published(ctx, []string{now.File})) == 0:
-			// The code has moved to a file that the team has not seen. The old name still leads there.
-			now.File = a.File
-			renewed = append(renewed, now)
-		default:
-			renewed = append(renewed, now)
-		}
-	}
-	return []lesson.Change{lesson.SetList("anchors", anchorStrings(renewed))}
-}
-
-// ErrEndsBeforeStart refuses a date by which a lesson would never have held.
-var ErrEndsBeforeStart = errors.New("a lesson cannot end before it starts")
-
-func (m *Memory) checkEnd(ctx context.Context, ref string, end time.Time) error {
-	item, _ := m.Find(ctx, ref, View{}) // the write itself reports a missing lesson
-	if start := time.Time(item.ValidAt).Truncate(24 * time.Hour); !end.IsZero() && end.Before(start) {
-		return fmt.Errorf("%w: %s holds from %s, which is after %s", ErrEndsBeforeStart, item.ID, item.ValidAt, lesson.FormatDate(end))
-	}
-	return nil
 }

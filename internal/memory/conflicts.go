@@ -57,7 +57,10 @@ func (m *Memory) Conflicts() ([]Conflict, error) {
 		at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.path == subject })
 		if at < 0 {
 			at = len(conflicts)
-			conflicts = append(conflicts, Conflict{ID: nameOf(subject), Rev: current.Blob, Current: textutil.Readable(versions[0]), Private: f.Private, path: subject})
+			conflicts = append(conflicts, Conflict{
+				ID: nameOf(subject), Rev: current.Blob, Current: textutil.Readable(versions[0]),
+				Private: f.Private, path: subject,
+			})
 		}
 		conflicts[at].Others = append(conflicts[at].Others, Side{
 			Rev: f.Blob, File: filepath.Join(m.Store.Dir(), filepath.FromSlash(f.Path)), Deleted: len(versions[1]) == 0,
@@ -71,65 +74,64 @@ func (m *Memory) Conflicts() ([]Conflict, error) {
 // The choices of [Memory.Resolve], besides the rev of one side.
 const (
 	KeepCurrent = "current"
-	KeepOther   = "other"
+	keepOther   = "other"
 )
 
 // Resolve ends a lesson's conflict with the chosen version, or with text if that
 // is not nil. The versions that lose stay in history.
-func (w *Memory) Resolve(ctx context.Context, ref, keep string, text []byte) (Written, error) {
-	var conflict Conflict
-	err := w.Update(ctx, "Resolve", func(tx *store.Tx) error {
-		conflicts, err := w.Conflicts()
+func (m *Memory) Resolve(ctx context.Context, ref, keep string, text []byte) (Written, error) {
+	return only(m.Update(ctx, "Resolve", func(tx *Tx) error {
+		conflicts, err := m.Conflicts()
 		if err != nil {
 			return err
 		}
-		id, _ := w.ownID(ctx, ref)
-		at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.ID == id || c.ID == ref || id == "" && path.Base(c.ID) == ref })
+		id, _ := m.ownID(ctx, ref) // the lesson may have been removed, or be another kind of file
+		at := slices.IndexFunc(conflicts, func(c Conflict) bool {
+			return c.ID == id || c.ID == ref || id == "" && path.Base(c.ID) == ref
+		})
 		if at < 0 {
 			return fmt.Errorf("%s has no conflict; `gitmem conflicts` lists those that do", ref)
 		}
-		conflict = conflicts[at]
-		if err := w.choose(tx, conflict, keep, text); err != nil {
+		tx.Report(conflicts[at].ID)
+		if err := m.choose(tx, conflicts[at], keep, text); err != nil {
 			return err
 		}
-		return w.dropConflicts(tx, conflict.path)
-	})
-	if err != nil {
-		return Written{}, err
-	}
-	return w.written(conflict.ID)
+		return m.dropConflicts(tx, conflicts[at].path)
+	}))
 }
 
-func (w *Memory) choose(tx *store.Tx, c Conflict, keep string, text []byte) error {
-	write := tx.Write
-	if c.Private {
-		write = tx.WritePrivate
-	}
+// choose writes the version that ends a conflict.
+func (m *Memory) choose(tx *Tx, c Conflict, keep string, text []byte) error {
 	if text != nil {
-		return write(c.path, text)
+		if id, isLesson := store.LessonID(c.path); isLesson {
+			return tx.Put(id, text, c.Private)
+		}
+		return tx.WriteAs(c.path, text, c.Private)
 	}
 	if keep == KeepCurrent || keep == c.Rev {
 		return nil
 	}
-	chosen := slices.DeleteFunc(slices.Clone(c.Others), func(s Side) bool { return keep != KeepOther && !strings.HasPrefix(s.Rev, keep) })
-	if len(chosen) != 1 {
-		return fmt.Errorf("%q does not pick one of the %d other versions of %s; give its rev from `gitmem conflicts`", keep, len(c.Others), c.ID)
-	}
-	if chosen[0].Deleted {
-		if c.Rev == "" {
-			return nil
-		}
+	chosen := slices.DeleteFunc(slices.Clone(c.Others), func(s Side) bool {
+		return keep != keepOther && !strings.HasPrefix(s.Rev, keep)
+	})
+	switch {
+	case len(chosen) != 1:
+		return fmt.Errorf("%q does not pick one of the %d other versions of %s; give its rev from `gitmem conflicts`",
+			keep, len(c.Others), c.ID)
+	case chosen[0].Deleted && c.Rev == "":
+		return nil
+	case chosen[0].Deleted:
 		return tx.Remove(c.path)
 	}
-	data, err := w.Store.Blob(chosen[0].Rev)
+	data, err := m.Store.Blob(chosen[0].Rev)
 	if err != nil {
 		return err
 	}
-	return write(c.path, data)
+	return tx.WriteAs(c.path, data, c.Private)
 }
 
-func (w *Memory) dropConflicts(tx *store.Tx, path string) error {
-	files, err := w.Store.ConflictFiles(tx.Head())
+func (m *Memory) dropConflicts(tx *Tx, path string) error {
+	files, err := m.Store.ConflictFiles(tx.Head())
 	for _, f := range files {
 		if subject, _ := store.ConflictOf(f.Path); subject == path {
 			err = errors.Join(err, tx.Remove(f.Path))

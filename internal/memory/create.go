@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gitmem/internal/fsutil"
@@ -18,9 +17,6 @@ import (
 	"gitmem/internal/project"
 	"gitmem/store"
 )
-
-// NoRemote as the remote setting keeps a memory on this machine.
-const NoRemote = "none"
 
 // A Placement says where a project's memory lives. Empty fields keep what an
 // earlier Create chose, or else the default.
@@ -31,8 +27,8 @@ type Placement struct {
 }
 
 // Create gives a project its store, or mends and opens the one it has, or that a
-// deleted clone of it has left. It does not use the network; follow it with [Memory.Join].
-func Create(ctx context.Context, p *project.Project, place Placement, opts Options) (m *Memory, created bool, err error) {
+// deleted clone of it has left. It does not use the network; follow it with a sync that only pulls.
+func Create(ctx context.Context, p *project.Project, place Placement, opts Options) (m *Memory, created bool, _ error) {
 	if _, err := store.Open(p.Root, store.Options{}); err == nil {
 		return nil, false, fmt.Errorf("%s is a gitmem store; run init in the project", p.Root)
 	}
@@ -53,7 +49,7 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	created = errors.Is(openErr, store.ErrNotStore)
 	if created && place.Repo == "" {
 		// A copy holds the first project's choice, and must not join that project's repository.
-		if earlier := earlierChoice(p); borrowed == "" || earlier.Repo == NoRemote {
+		if earlier := savedRemoteChoice(p); borrowed == "" || earlier.Repo == NoRemote {
 			place.Repo, place.Branch = earlier.Repo, cmp.Or(place.Branch, earlier.Branch)
 		}
 	}
@@ -75,47 +71,14 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	switch old := p.StoreDir(); {
 	case err != nil || old == dir:
 	case old == borrowed && old != "":
-		err = m.partFrom(ctx, old)
+		err = m.leaveBorrowedStore(ctx, old)
 	case fsutil.Exists(old):
 		m.Warn(fmt.Errorf("the lessons in %s stay there; `gitmem import` can bring them over", old))
 	}
 	if err == nil {
-		err = errors.Join(m.noteChoice(ctx), m.enrol(place.Dir != ""), p.SetStoreDir(dir), m.NoteProject())
+		err = errors.Join(m.saveRemoteChoice(ctx), m.addClone(place.Dir != ""), p.SetStoreDir(dir), m.NoteProject())
 	}
 	return m, created, err
-}
-
-// enrol makes the store serve the project. It comes before the project names the store,
-// or another process could take the project for a copy.
-func (m *Memory) enrol(chosen bool) error {
-	p, dir := m.Project, m.Store.Dir()
-	return m.changeLink(func(l *link) {
-		l.Guest = false
-		if p.StoreDir() == dir && !chosen {
-			return
-		}
-		clones := slices.Clone(l.Clones)
-		if senior := l.senior(p, dir); senior != nil && len(clones) == 0 {
-			clones = []clone{cloneOf(senior)}
-		} else if !chosen {
-			clones = nil // the store is new, or its clones are gone
-		}
-		l.Clones = clones
-		at := l.place(p, dir)
-		if at == len(clones) {
-			l.Clones = append(clones, cloneOf(p))
-		}
-		l.Clones[at].Chosen = chosen
-	})
-}
-
-// absRemote takes a relative path as the user typed it: from the working directory.
-func absRemote(url string) (string, error) {
-	if url == NoRemote {
-		return url, nil
-	}
-	dir, err := os.Getwd()
-	return project.AbsURL(dir, url), err
 }
 
 func chooseDir(p *project.Project, asked, borrowed string) (string, error) {
@@ -137,7 +100,8 @@ func chooseDir(p *project.Project, asked, borrowed string) (string, error) {
 	}
 	dir = project.RealPath(dir)
 	if _, inside := p.Rel(dir); inside {
-		return "", fmt.Errorf("%s is inside the project, where `git clean` would delete it and `git add` publish it; choose a folder outside", dir)
+		return "", fmt.Errorf("%s is inside the project, where `git clean` would delete it and `git add` publish it; "+
+			"choose a folder outside", dir)
 	}
 	return dir, nil
 }
@@ -164,11 +128,43 @@ func program() string {
 	return self
 }
 
-// Join brings in the memory that the remote already has, if any. It never pushes.
-func (w *Memory) Join(ctx context.Context) (store.SyncResult, error) {
-	result, err := w.Sync(ctx, store.SyncOptions{PullOnly: true})
-	if errors.Is(err, store.ErrNoRemote) {
-		err = nil
+// defaultBranch is the only one that a clone can be expected to have without being told.
+const defaultBranch = "gitmem"
+
+// OpenAsGuest gives a clone in which init has not been run a store, filled from the
+// memory branch that it has fetched. It uses no network, and changes nothing in the
+// working tree. Like any new store, this one pushes nothing without a yes.
+//
+// It returns nil if there is no such branch, or the memory is meant to live elsewhere.
+func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
+	p := lib.Project
+	_, commit := p.Fetched(ctx, defaultBranch)
+	if commit == "" || lib.Rules().Settings.Store.URL != "" || savedRemoteChoice(p).Repo != "" {
+		return nil, nil
 	}
-	return result, err
+	unlock, err := lockCreation(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if p.StoreDir() != "" {
+		return open(p, p.StoreDir(), lib.opts)
+	}
+	m, _, err := Create(ctx, p, Placement{}, lib.opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(m.changeLink(func(l *Link) { l.Guest = true }), m.Receive(ctx)); err != nil {
+		m.Warn(err)
+	}
+	// Or the first session would take all work for unlanded, and be shown what it has replaced.
+	judging, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
+	_, _ = m.JudgeWorks(judging) // the detached process tries again
+	return m, nil
+}
+
+// lockCreation keeps sessions that start together from each making a store.
+func lockCreation(ctx context.Context, p *project.Project) (unlock func(), err error) {
+	return local.BeforeInit(p.CommonDir).Lock(ctx, local.StoreLock)
 }

@@ -21,23 +21,15 @@ type Cued struct {
 
 // ForEdit returns the best few lessons whose cues fit an edit, and that a hook may show.
 func (lib *Library) ForEdit(ctx context.Context, edit cue.Edit) (cued []Cued, err error) {
-	err = lib.read(ctx, View{}, func(all shelves, now time.Time) error {
-		keep := func(at int, e index.Entry) bool { return lib.keeps(Filter{Unasked: true}, all, at, e, now) }
+	err = lib.look(ctx, View{}, func(l lookup) error {
+		keep := func(at int, e index.Entry) bool { return l.keeps(Filter{Unasked: true}, at, e) }
 		cued = nil
-		for _, hit := range index.ForEdit(index.EditQuery{Edit: edit, Code: lib.code(), Keep: keep}, all.indexes()...) {
-			item := all[hit.Index].item(hit.Entry)
-			lib.flag(&item, View{})
-			cued = append(cued, Cued{item, hit.Verdict})
+		for _, hit := range index.ForEdit(index.EditQuery{Edit: edit, Code: lib.code(), Keep: keep}, l.indexes()...) {
+			cued = append(cued, Cued{l.item(hit.Index, hit.Entry), hit.Verdict})
 		}
 		return nil
 	})
 	return cued, err
-}
-
-// ForCommandKeys returns the lessons that a hook may show and that have a
-// command, given or quoted, with one of these keys; see cue.CommandKey.
-func (lib *Library) ForCommandKeys(ctx context.Context, keys []string) ([]Item, error) {
-	return lib.collect(ctx, Filter{Unasked: true}, func(ix *index.Index) []index.Entry { return ix.ForCommandKeys(keys) })
 }
 
 // Quoted returns the commands among the lesson's cues.
@@ -54,10 +46,10 @@ func (lib *Library) code() *survey.Survey {
 
 // surveyState changes with each commit of the code, and when the number of
 // lessons has changed by about two fifths.
-func (lib *Library) surveyState(ctx context.Context, all shelves) string {
+func (lib *Library) surveyState(ctx context.Context, l lookup) string {
 	lessons := uint64(0)
-	for _, sh := range all {
-		lessons += uint64(sh.index.Len())
+	for _, s := range l.stores {
+		lessons += uint64(s.index.Len())
 	}
 	return fmt.Sprintf("%s %d", lib.Project.Head(ctx), bits.Len64(lessons*lessons))
 }
@@ -68,8 +60,8 @@ func (lib *Library) NeedsSurvey(ctx context.Context) (due bool) {
 		return false
 	}
 	// Whoever needs the lessons reports that they cannot be read.
-	_ = lib.read(ctx, View{}, func(all shelves, _ time.Time) error {
-		due = lib.code().Due(lib.surveyState(ctx, all))
+	_ = lib.look(ctx, View{}, func(l lookup) error {
+		due = lib.code().Due(lib.surveyState(ctx, l))
 		return nil
 	})
 	return due
@@ -86,10 +78,10 @@ func (lib *Library) Survey(ctx context.Context) error {
 		return fmt.Errorf("survey the code: %w", err)
 	}
 	lib.survey = nil
-	return lib.read(ctx, View{}, func(all shelves, _ time.Time) error {
+	return lib.look(ctx, View{}, func(l lookup) error {
 		return survey.Take(ctx, lib.surveyDir(), survey.Subject{
-			State: lib.surveyState(ctx, all), Root: lib.Project.Root, Files: files,
-			Lead:    func(passage string) float64 { return index.Lead(passage, all.indexes()...) },
+			State: lib.surveyState(ctx, l), Root: lib.Project.Root, Files: files,
+			Lead:    func(passage string) float64 { return index.Lead(passage, l.indexes()...) },
 			Renames: func() []survey.Rename { return lib.renames(ctx) },
 		})
 	})

@@ -14,38 +14,46 @@ import (
 	"gitmem/store"
 )
 
+// fromBranchKey holds the work that a lesson came from; see package landing.
 const fromBranchKey = "from_branch"
 
-// stampingPatience keeps a huge checkout from holding up the agent's write.
-const stampingPatience = 3 * time.Second
+// gitTimeout keeps a huge checkout from holding up the agent's write.
+const gitTimeout = 3 * time.Second
 
-// withWork notes in a lesson that is being added the work that it comes from.
-func (m *Memory) withWork(id string, data []byte) []byte {
-	l, err := lesson.Parse(id, data)
-	if err != nil {
-		return data
-	}
-	if changes := m.noteWork(l); len(changes) > 0 {
-		if noted, err := lesson.Update(data, changes...); err == nil {
-			return noted
-		}
-	}
-	return data
-}
-
-// stampWork is withWork for a file written whole. A file that a person puts in
-// the folder may come from anywhere, so it is left alone unless its scope asks.
-func (m *Memory) stampWork(l *lesson.Lesson, old []byte) []lesson.Change {
-	if l.FromBranch != "" {
+// branchKeys notes in a new lesson the work of the branch that is checked out.
+func (m *Memory) branchKeys(l *lesson.Lesson) []lesson.Change {
+	// What is true of the user is true on every branch.
+	if !m.HasCodeOf(l.Project) || strings.EqualFold(l.Type, "user") && l.Scope != scopeBranch {
 		return nil
 	}
-	before, err := lesson.Parse(l.ID, old)
-	isNew := len(old) == 0 || err != nil
+	if m.currentWork == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+		defer cancel()
+		work, err := landing.Current(ctx, m.Project)
+		if err != nil {
+			m.Warn(fmt.Errorf("%s does not say which branch it came from: %w", l.ID, err))
+			work = landing.Work{}
+		}
+		m.currentWork = &work
+	}
+	work := *m.currentWork
+	if work.Branch == "" || work.Empty() && l.Scope != scopeBranch {
+		return nil
+	}
+	return append([]lesson.Change{lesson.Set(fromBranchKey, work.String())}, m.projectKeys(l)...)
+}
+
+// typedBranchKeys is branchKeys for a file written whole, whose earlier version may be nil. A file
+// that a person puts in the folder may come from anywhere, so it is left alone unless its scope asks.
+func (m *Memory) typedBranchKeys(l, before *lesson.Lesson) []lesson.Change {
+	byAgent := m.agentWrite != nil
 	switch {
-	case !isNew && before.FromBranch != "" && m.byAgent:
+	case l.FromBranch != "":
+	case before != nil && before.FromBranch != "" && byAgent:
 		return []lesson.Change{lesson.Set(fromBranchKey, before.FromBranch)} // it has written the file anew
-	case l.Scope == ScopeBranch && (isNew || before.Scope != ScopeBranch), isNew && m.byAgent && !m.isCopy(l):
-		return m.noteWork(l)
+	case l.Scope == scopeBranch && (before == nil || before.Scope != scopeBranch),
+		before == nil && byAgent && !m.isCopy(l):
+		return m.branchKeys(l)
 	}
 	return nil
 }
@@ -56,72 +64,35 @@ func (m *Memory) isCopy(l *lesson.Lesson) bool {
 	return err == nil && len(ix.WithFingerprint(l.Fingerprint())) > 0
 }
 
-func (m *Memory) noteWork(l *lesson.Lesson) []lesson.Change {
-	// What is true of the user is true on every branch.
-	if !m.HasCodeOf(l.Project) || l.Type == "user" && l.Scope != ScopeBranch {
-		return nil
-	}
-	if m.currentWork == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), stampingPatience)
-		defer cancel()
-		work, err := landing.Current(ctx, m.Project)
-		if err != nil {
-			m.Warn(fmt.Errorf("%s does not say which branch it came from: %w", l.ID, err))
-			work = landing.Work{}
-		}
-		m.currentWork = &work
-	}
-	work := *m.currentWork
-	if work.Branch == "" || work.Empty() && l.Scope != ScopeBranch {
-		return nil
-	}
-	changes := []lesson.Change{lesson.Set(fromBranchKey, work.String())}
-	if l.Project == "" && m.Pooled() {
-		changes = append(changes, lesson.Set("project", m.ProjectNames()[0])) // no other project would ever have the work
-	}
-	return changes
-}
-
-// cutFromWork frees a lesson that is confirmed where its work is lacking: it
-// holds there all the same.
-func (m *Memory) cutFromWork(ctx context.Context, l *lesson.Lesson) []lesson.Change {
-	item, err := m.Find(ctx, l.ID, View{})
-	if err != nil || item.Unlanded == "" {
-		return nil
-	}
-	m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks", l.ID, item.Unlanded))
-	return []lesson.Change{lesson.Delete(fromBranchKey)}
-}
-
 // UpdateWorks brings the from_branch keys up to date for other clones: see
 // [landing.Verdict.Update]. It also takes out the names that must not be published.
-func (w *Memory) UpdateWorks(ctx context.Context) error {
-	verdicts, judgeErr := w.JudgeWorks(ctx)
-	if w.Project == nil || w.own.index == nil {
+func (m *Memory) UpdateWorks(ctx context.Context) error {
+	verdicts, judgeErr := m.JudgeWorks(ctx)
+	if m.Project == nil || m.own.index == nil {
 		return judgeErr
 	}
-	updates, err := w.workUpdates(ctx, verdicts)
+	updates, err := m.workUpdates(ctx, verdicts)
 	if err != nil || len(updates) == 0 {
 		return errors.Join(judgeErr, err)
 	}
-	err = w.Update(ctx, "Note the branch of", func(tx *store.Tx) error {
+	_, err = m.Update(ctx, "Note the branch of", func(tx *Tx) error {
 		tx.SetAction(store.ActionTidy)
 		for id, u := range updates {
-			err := change(tx, id, func(l *lesson.Lesson) []lesson.Change {
+			err := tx.SetKeys(id, func(l *lesson.Lesson) []lesson.Change {
 				if l.FromBranch != u.from {
 					return nil
 				}
 				return []lesson.Change{lesson.Set(fromBranchKey, u.to)}
 			})
 			// A file that is held or gone has its turn another time.
-			if held := new(*store.Refusal); err != nil && !errors.As(err, held) && !errors.Is(err, fs.ErrNotExist) {
+			if err != nil && !isHeld(err) && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
 		return nil
 	})
 	if err == nil {
-		_, err = w.JudgeWorks(ctx)
+		_, err = m.JudgeWorks(ctx)
 	}
 	return err
 }
@@ -129,12 +100,12 @@ func (w *Memory) UpdateWorks(ctx context.Context) error {
 type workUpdate struct{ from, to string }
 
 // workUpdates returns the changes to from_branch, by lesson.
-func (w *Memory) workUpdates(ctx context.Context, verdicts map[string]landing.Verdict) (map[string]workUpdate, error) {
-	entries, updates := w.own.index.FromBranches(), map[string]workUpdate{}
+func (m *Memory) workUpdates(ctx context.Context, verdicts map[string]landing.Verdict) (map[string]workUpdate, error) {
+	entries, updates := m.own.index.FromBranches(), map[string]workUpdate{}
 	if len(entries) == 0 {
 		return nil, nil
 	}
-	unpushed, err := w.Store.Unpushed(ctx, false)
+	unpushed, err := m.Store.Unpushed(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +116,8 @@ func (w *Memory) workUpdates(ctx context.Context, verdicts map[string]landing.Ve
 	for _, e := range entries {
 		work := cmp.Or(verdicts[e.FromBranch].Update, e.FromBranch)
 		if c, goes := outgoing[store.LessonPath(e.ID)]; goes {
-			published, _ := w.Store.Blob(c.Old) // a new lesson has none
-			if branch := landing.BranchOf(work); w.isUnpublished(ctx, branch, published) {
+			published, _ := m.Store.Blob(c.Old) // a new lesson has none
+			if branch := landing.BranchOf(work); m.isUnpublished(ctx, branch, published) {
 				work = strings.Replace(work, branch, landing.Alias(branch), 1)
 			}
 		}
@@ -164,12 +135,7 @@ func (m *Memory) isUnpublished(ctx context.Context, branch string, published []b
 		!m.Project.IsPushedBranch(ctx, branch)
 }
 
-func branchIn(file []byte) string {
-	if l, err := lesson.Parse("lesson", file); err == nil {
-		return landing.BranchOf(l.FromBranch)
-	}
-	return ""
-}
+func branchIn(file []byte) string { return landing.BranchOf(parseOrEmpty(file).FromBranch) }
 
 // unpushedBranchIn is the store's [store.Options.UnpushedBranch]. The name may have been
 // typed, or written by a release that had no aliases.

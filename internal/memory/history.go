@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -34,8 +35,8 @@ type FileChange struct {
 	Diff    string `json:"diff,omitempty"` // see [Memory.WithDiffs]
 }
 
-// FileChanges describes changes for people and programs. Never nil.
-func FileChanges(changes []store.Change) []FileChange {
+// fileChanges describes changes for people and programs. Never nil.
+func fileChanges(changes []store.Change) []FileChange {
 	described := make([]FileChange, len(changes))
 	for i, c := range changes {
 		described[i] = FileChange{ID: nameOf(c.Path), Action: "changed", Rev: c.New, OldRev: c.Old, Private: c.Private}
@@ -48,7 +49,7 @@ func FileChanges(changes []store.Change) []FileChange {
 	return described
 }
 
-// SyncChanges is FileChanges for what a sync carries: each lesson once, and a
+// SyncChanges is fileChanges for what a sync carries: each lesson once, and a
 // conflict file as a change to its lesson. Never nil.
 func SyncChanges(changes []store.Change) []FileChange {
 	var lessons, conflicts []store.Change
@@ -61,7 +62,7 @@ func SyncChanges(changes []store.Change) []FileChange {
 		}
 	}
 	all, listed := []FileChange{}, map[string]bool{}
-	for at, c := range FileChanges(slices.Concat(lessons, conflicts)) {
+	for at, c := range fileChanges(slices.Concat(lessons, conflicts)) {
 		if at >= len(lessons) {
 			c.Action = "conflict"
 			if c.Rev == "" {
@@ -94,7 +95,10 @@ func (m *Memory) Log(ctx context.Context, q LogQuery) ([]LogEntry, error) {
 	commits, err := m.commits(ctx, q)
 	entries := make([]LogEntry, len(commits))
 	for i, c := range commits {
-		entries[i] = LogEntry{c.Hash, c.Time, c.Author, c.Email, c.Session, c.Client, c.Subject, c.Private, FileChanges(c.Changes)}
+		entries[i] = LogEntry{
+			Commit: c.Hash, Date: c.Time, Author: c.Author, Email: c.Email, Session: c.Session, Client: c.Client,
+			Subject: c.Subject, Private: c.Private, Changes: fileChanges(c.Changes),
+		}
 		if q.Lesson != "" && err == nil {
 			entries[i].Changes, err = m.lessonChanges(c)
 		}
@@ -110,7 +114,7 @@ func (m *Memory) lessonChanges(commit store.Commit) ([]FileChange, error) {
 		return isConflict
 	})
 	if len(own) > 0 {
-		return FileChanges(own), nil
+		return fileChanges(own), nil
 	}
 	changes := SyncChanges(commit.Changes)
 	subject, _ := store.ConflictOf(commit.Changes[0].Path)
@@ -172,6 +176,33 @@ func (m *Memory) lastWrite(ctx context.Context, target string) ([]store.Commit, 
 	return m.Store.Log(ctx, store.LogFilter{Write: commit.Write})
 }
 
+// A Span is the times of a lesson's first and last commits.
+type Span struct{ First, Last time.Time }
+
+// Spans returns the span of each lesson that the store has ever had, by id.
+// Unless until is zero, later commits are left out.
+func (m *Memory) Spans(ctx context.Context, until time.Time) (map[string]Span, error) {
+	commits, err := m.Store.Log(ctx, store.LogFilter{})
+	spans := map[string]Span{}
+	for _, commit := range commits {
+		at := m.Misdates().TimeOf(commit)
+		for _, c := range commit.Changes {
+			id, isLesson := store.LessonID(c.Path)
+			if !isLesson || !until.IsZero() && at.After(until) {
+				continue
+			}
+			span := cmp.Or(spans[id], Span{at, at})
+			if at.Before(span.First) {
+				span.First = at
+			} else if at.After(span.Last) {
+				span.Last = at
+			}
+			spans[id] = span
+		}
+	}
+	return spans, err
+}
+
 // A DiffQuery chooses what to compare. With From, the memory as it was then is
 // compared with To, by default the present. Without it, the changes are those
 // of the last write, or of Target's.
@@ -208,7 +239,7 @@ func (m *Memory) Diff(ctx context.Context, q DiffQuery) ([]FileChange, error) {
 			return nil, err
 		}
 	}
-	return m.WithDiffs(FileChanges(changes))
+	return m.WithDiffs(fileChanges(changes))
 }
 
 // WithDiffs fills in the Diff of each change.
@@ -221,6 +252,11 @@ func (m *Memory) WithDiffs(changes []FileChange) ([]FileChange, error) {
 		changes[i].Diff = Difference("a/"+c.ID, "b/"+c.ID, versions[0], versions[1])
 	}
 	return changes, nil
+}
+
+// Difference returns a unified diff of two versions of a file.
+func Difference(oldName, newName string, old, current []byte) string {
+	return textutil.Diff(oldName, newName, textutil.Readable(old), textutil.Readable(current))
 }
 
 func (m *Memory) between(ctx context.Context, from, to string) ([]store.Change, error) {
@@ -249,20 +285,15 @@ func (m *Memory) between(ctx context.Context, from, to string) ([]store.Change, 
 	return changes, nil
 }
 
+// filesAt returns the store's files at a date or revision; "" means now.
 func (m *Memory) filesAt(ctx context.Context, when string) ([]store.File, error) {
-	if when == "" {
-		head, err := m.Store.Head()
-		if err != nil {
-			return nil, err
-		}
-		return m.Store.Files(head)
+	if when != "" {
+		files, _, err := m.filesAsOf(ctx, m.own, when)
+		return files, err
 	}
-	then, commit, err := m.moment(ctx, when)
+	head, err := m.Store.Head()
 	if err != nil {
 		return nil, err
 	}
-	if commit != nil {
-		return m.Store.FilesAt(ctx, *commit)
-	}
-	return m.Store.FilesAsOf(ctx, then)
+	return m.Store.Files(head)
 }

@@ -1,14 +1,19 @@
 package memory
 
 import (
+	"context"
+	"path"
 	"slices"
 	"strings"
 
 	"gitmem/internal/config"
+	"gitmem/internal/index"
 	"gitmem/internal/index/survey"
+	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/rules"
+	"gitmem/store"
 )
 
 // A Library is the rules and lessons that can be looked up in a checkout: the project's,
@@ -18,22 +23,19 @@ type Library struct {
 
 	opts  Options
 	local local.Dir
+	own   *indexedStore
 	// memoryRules reads the rule files that travel with the lessons.
 	memoryRules func() ([]rules.File, error)
 
 	// These are read on first use.
-	rules  *rules.Set
-	names  []string
-	pooled *bool
-
-	own      *shelf
-	personal *shelf             // nil until looked for
-	derived  shelves            // past views that have mapped a cache
-	flagged  map[string]flagged // nil until read
-	machine  *config.Machine    // nil until read
-	work     *checkoutWork      // nil until needed
-	survey   *survey.Survey     // nil until needed
-
+	personal   *indexedStore
+	rules      *rules.Set
+	names      []string
+	pooled     *bool
+	machine    *config.Machine
+	codeMarks  map[string]codeMark
+	work       *checkoutWork
+	survey     *survey.Survey
 	neighbours map[string]*Library // by their top; nil for one without rules or lessons
 }
 
@@ -47,15 +49,74 @@ func OpenBeforeInit(dir string, opts Options) (*Library, error) {
 	noRules := func() ([]rules.File, error) { return nil, nil }
 	return &Library{
 		Project: p, opts: opts, local: local.BeforeInit(p.CommonDir), memoryRules: noRules,
-		own: &shelf{hurryBy: opts.hurryBy()},
+		own: &indexedStore{deadline: opts.indexDeadline()},
 	}, nil
+}
+
+// UseFetched gives a library from [OpenBeforeInit] the lessons and rules of a
+// memory branch that the project has fetched, such as origin/gitmem, for finding
+// and listing only. It reports whether there is such a branch.
+func (lib *Library) UseFetched(ctx context.Context, branch string) (bool, error) {
+	blobs, err := lib.Project.Blobs(ctx, branch, lesson.MaxSize)
+	if err != nil || blobs == nil {
+		return false, err
+	}
+	var lessons []index.File
+	content := map[string][]byte{} // by hash
+	var ruleFiles []rules.File
+	for _, b := range blobs {
+		if id, isLesson := store.LessonID(b.Path); isLesson {
+			lessons = append(lessons, index.File{ID: id, Rev: b.Hash})
+			content[b.Hash] = b.Data
+		} else if path.Dir(b.Path) == "rules" && path.Ext(b.Path) == ".rules" {
+			ruleFiles = append(ruleFiles, rules.File{Name: ".gitmem/" + b.Path, Data: b.Data, Untrusted: true})
+		}
+	}
+	read := func(hash string) ([]byte, error) { return content[hash], nil }
+	ix, err := index.Build(index.Source{Changes: index.Listed(lessons), Read: read})
+	if err != nil {
+		return false, err
+	}
+	ix.SetReach(lib.successorReach)
+	lib.own = &indexedStore{index: ix, fixed: true}
+	lib.memoryRules = func() ([]rules.File, error) { return slices.Clone(ruleFiles), nil }
+	return true, nil
+}
+
+// Neighbour returns the rules and lessons of another checkout that a call reaches
+// into, or nil if it has neither. It is closed with lib.
+func (lib *Library) Neighbour(p *project.Project) *Library {
+	other, known := lib.neighbours[p.Root]
+	if !known {
+		other = openNeighbour(p, lib.opts)
+		if lib.neighbours == nil {
+			lib.neighbours = map[string]*Library{}
+		}
+		lib.neighbours[p.Root] = other
+	}
+	return other
+}
+
+// openNeighbour keeps to p itself, where [Open] would go on to its superproject.
+func openNeighbour(p *project.Project, opts Options) *Library {
+	if p.StoreDir() != "" {
+		if m, err := Open(p.Root, opts); err == nil {
+			return m.Library
+		}
+	}
+	// Rules hold before init, and when the store cannot be opened.
+	lib, err := OpenBeforeInit(p.Root, opts)
+	if err != nil {
+		return nil
+	}
+	if files, err := lib.RuleFiles(); len(files) == 0 && err == nil {
+		return nil
+	}
+	return lib
 }
 
 // Close releases files and processes.
 func (lib *Library) Close() {
-	for _, sh := range lib.derived {
-		sh.close()
-	}
 	for _, other := range lib.neighbours {
 		if other != nil {
 			other.Close()
@@ -69,19 +130,6 @@ func (lib *Library) Close() {
 
 // Initialized reports whether the lessons come from a store on this machine.
 func (lib *Library) Initialized() bool { return lib.own.store != nil }
-
-// StorePath turns an absolute path inside the store, reached by any route, into
-// the store's own name for it.
-func (lib *Library) StorePath(file string) (string, bool) {
-	if !lib.Initialized() {
-		return "", false
-	}
-	dir := lib.own.store.Dir()
-	if path, ok := project.Within(dir, file); ok {
-		return path, true
-	}
-	return project.Within(dir, project.RealPath(file))
-}
 
 // Warn reports a fault that does not stop the operation at hand.
 func (lib *Library) Warn(err error) {
@@ -101,6 +149,34 @@ func (lib *Library) Root() string {
 // Local returns this machine's state about the memory.
 func (lib *Library) Local() local.Dir { return lib.local }
 
+// Session returns the id of the agent session that is using the memory, or "".
+func (lib *Library) Session() string { return lib.opts.Session }
+
+// Machine returns this machine's settings, which are read once. It starts no
+// process unless a git config file has changed.
+func (lib *Library) Machine(ctx context.Context) *config.Machine {
+	if !lib.Initialized() {
+		return config.Defaults()
+	}
+	if lib.machine == nil {
+		lib.machine = config.Read(ctx, lib.Project, lib.own.store.Dir(), lib.local)
+	}
+	return lib.machine
+}
+
+// StorePath turns an absolute path inside the store, reached by any route, into
+// the store's own name for it.
+func (lib *Library) StorePath(file string) (string, bool) {
+	if !lib.Initialized() {
+		return "", false
+	}
+	dir := lib.own.store.Dir()
+	if path, ok := project.Within(dir, file); ok {
+		return path, true
+	}
+	return project.Within(dir, project.RealPath(file))
+}
+
 // ProjectNames lists the values of a lesson's project key that mean this
 // project, the preferred one first.
 func (lib *Library) ProjectNames() []string {
@@ -116,19 +192,24 @@ func (lib *Library) ProjectNames() []string {
 	return lib.names
 }
 
-// appliesHere honours the project key only where projects share lessons. In a
-// project's own store it is a mere label, as other tools use it.
-func (lib *Library) appliesHere(name string, global bool) bool {
-	if name == "" || lib.Project == nil || slices.ContainsFunc(lib.ProjectNames(), func(n string) bool { return strings.EqualFold(n, name) }) {
-		return true
-	}
-	return !global && !lib.Pooled()
-}
-
 // Pooled reports whether other projects may share this store's lessons.
 func (lib *Library) Pooled() bool {
 	if lib.pooled == nil {
-		lib.pooled = new(lib.link().Pool)
+		lib.pooled = new(lib.Link().Pool)
 	}
 	return *lib.pooled
+}
+
+// appliesHere reports whether a lesson with this project key counts in the checkout. The key
+// matters only where projects share lessons. In a project's own store it is a mere label.
+func (lib *Library) appliesHere(name string, global bool) bool {
+	isName := func(other string) bool { return strings.EqualFold(other, name) }
+	return name == "" || lib.Project == nil || slices.ContainsFunc(lib.ProjectNames(), isName) ||
+		!global && !lib.Pooled()
+}
+
+// HasCodeOf reports whether this checkout holds the code that a lesson with this
+// project key speaks of. In a pool it may be another project's.
+func (lib *Library) HasCodeOf(project string) bool {
+	return lib.Project != nil && !lib.Project.Bare && lib.appliesHere(project, false)
 }

@@ -22,15 +22,17 @@ type Advice struct {
 	Twin string
 }
 
-// Lint checks a lesson that has just been written, by whatever means.
+// Lint checks a lesson that has just been given a new text. It is the one place for advice to a
+// writer: [Memory.Update] calls it, and so does the hook after an agent has written a file.
 func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []Advice, err error) {
 	settings := &lib.Rules().Settings
-	messages := templates.MessagesFor(settings)
+	messages, limits := templates.MessagesFor(settings), settings.Lesson
 	advise := func(message string, namesAndValues ...any) {
 		advice = append(advice, Advice{Text: messages.Text(message, append(namesAndValues, "id", id)...)})
 	}
-	limits := settings.Lesson
-	exempt := slices.ContainsFunc(limits.SizeExempt, func(pattern string) bool { return glob.Match(pattern, id) || glob.Match(pattern, id+".md") })
+	exempt := slices.ContainsFunc(limits.SizeExempt, func(pattern string) bool {
+		return glob.Match(pattern, id) || glob.Match(pattern, id+".md")
+	})
 	if settings.Guard.Sizes && limits.MaxSize > 0 && len(data) > limits.MaxSize && !exempt {
 		advise("size.lesson", "size", len(data), "limit", limits.MaxSize)
 	}
@@ -66,51 +68,36 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 	return advice, err
 }
 
-// linted names the version that a write left, with advice on it.
-func (w *Memory) linted(ctx context.Context, id string) (Written, error) {
-	written, err := w.written(id)
-	if err != nil {
-		return written, err
-	}
-	var advice []Advice
-	data, err := w.Store.Blob(written.Rev)
-	if err == nil {
-		advice, err = w.Lint(ctx, id, data)
-	}
-	if err != nil {
-		w.Warn(err) // the write itself has succeeded
-	}
-	for _, a := range advice {
-		written.Advice = append(written.Advice, a.Text)
-	}
-	return written, nil
-}
-
 // hasOwnDescription is false if the description had to be taken from the body.
 func hasOwnDescription(l *lesson.Lesson, data []byte) bool {
-	header := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(textutil.Readable(data)), strings.TrimSpace(l.Body)))
-	for line := range strings.Lines(header) {
+	header := strings.TrimSuffix(strings.TrimSpace(textutil.Readable(data)), strings.TrimSpace(l.Body))
+	for line := range strings.Lines(strings.ToLower(header)) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-		if (key == "description" || key == "title") && (strings.Trim(value, ` "'`) != "" || !strings.Contains(l.Body, l.Description)) {
+		hasValue := strings.Trim(value, ` "'`) != "" || !strings.Contains(l.Body, l.Description)
+		if (key == "description" || key == "title") && hasValue {
 			return true
 		}
 	}
 	return false
 }
 
+// nearDuplicate returns the key of a current lesson that has nearly the same words, or "".
 func (lib *Library) nearDuplicate(ctx context.Context, l *lesson.Lesson) (string, error) {
 	if lesson.Closed(l.Status) {
 		return "", nil
 	}
+	const maxQuery = 2000 // bytes; a longer query is slow, and finds the same
 	text := l.Description + "\n" + l.Body
-	items, err := lib.Search(ctx, Query{Filter: Filter{Unasked: true}, Text: text[:min(len(text), 2000)], Limit: 4})
+	query := Query{Filter: Filter{Unasked: true}, Text: text[:min(len(text), maxQuery)], Limit: 4}
+	items, err := lib.Search(ctx, query)
+	own := words.SetOf(text)
 	for _, item := range items {
 		// The lesson itself, in either store, or the personal one that it hides.
 		if item.ID == l.ID {
 			continue
 		}
 		d, err := lib.Load(item)
-		if err == nil && words.SetOf(text).Overlap(words.SetOf(d.Description+"\n"+d.Body)) >= words.NearlySame {
+		if err == nil && own.Overlap(words.SetOf(d.Description+"\n"+d.Body)).OfBoth() >= words.NearlySame {
 			return item.Key(), nil
 		}
 	}

@@ -7,6 +7,13 @@
 // Call [Open], and [Memory.Refresh] if edits made directly to the folder should
 // count. A Memory is for one goroutine and one request: a long-running server
 // opens one each time, which is cheap, and so always sees the latest commit.
+//
+// # Look-ups and writes
+//
+// Every look-up asks the indexes of a list of stores, the project's and then the personal
+// one, and returns each lesson as an [Item]; see lookup.go. Every write is one
+// [Memory.Update], which commits a change and checks its result; see write.go. A file that
+// is changed directly in the folder is committed as it is found; see capture.go.
 package memory
 
 import (
@@ -16,8 +23,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory/landing"
 	"gitmem/internal/project"
@@ -40,7 +50,7 @@ type Options struct {
 	// Hurried is for hooks, which would rather answer from the old index of a large
 	// store than wait for the new one; see [Library.Behind].
 	Hurried bool
-	// Warn receives faults that did not stop an operation.
+	// Warn receives faults that did not stop an operation, and effects that it had besides its own.
 	Warn func(error)
 }
 
@@ -50,26 +60,9 @@ type Memory struct {
 	*Library
 	Store *store.Store
 
-	misdates func() store.Misdates
-	// sentName is the name in the text that the agent last asked its client to write.
-	sentName string
-	// byAgent is set while files that the agent wrote are being committed.
-	byAgent     bool
+	agentWrite  *AgentWrite   // set while files that an agent wrote are being committed
 	currentWork *landing.Work // nil until needed
 	writes      []string      // see [Memory.Writes]
-	// learnedIn holds, for a new file in the folder, what its session had edited.
-	learnedIn map[string][]string
-}
-
-func newMemory(p *project.Project, opts Options) *Memory {
-	return &Memory{Library: &Library{Project: p, opts: opts}}
-}
-
-func (m *Memory) attach(s *store.Store) {
-	m.Store, m.misdates = s, misdatesOf(s)
-	m.own = &shelf{store: s, global: m.Project == nil, hurryBy: m.opts.hurryBy(), reach: m.successorReach}
-	m.local = s.Local()
-	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
 }
 
 // Open returns the memory of the project that holds dir. It starts no process,
@@ -81,7 +74,7 @@ func Open(dir string, opts Options) (*Memory, error) {
 	}
 	if s, err := store.Open(p.Root, store.Options{}); err == nil {
 		// Inside the store itself, as after `cd .gitmem`.
-		p = cmp.Or(copyAround(dir, s.Dir()), owner(s))
+		p = cmp.Or(copyAround(dir, s.Dir()), projectOf(s))
 		if p == nil {
 			return open(nil, s.Dir(), opts)
 		}
@@ -89,7 +82,7 @@ func Open(dir string, opts Options) (*Memory, error) {
 	for at := p; at != nil; at = at.Superproject() {
 		if storeDir := at.StoreDir(); storeDir != "" {
 			m, err := open(at, storeDir, opts)
-			if err == nil && !m.link().serves(at, m.Store) {
+			if err == nil && !m.Link().serves(at, m.Store) {
 				m.Close()
 				return openCopy(at, opts)
 			}
@@ -100,27 +93,6 @@ func Open(dir string, opts Options) (*Memory, error) {
 		}
 	}
 	return nil, ErrNotInitialized
-}
-
-func open(p *project.Project, storeDir string, opts Options) (*Memory, error) {
-	m := newMemory(p, opts)
-	s, err := store.Open(storeDir, m.storeOptions())
-	if err != nil {
-		return nil, err
-	}
-	m.attach(s)
-	return m, nil
-}
-
-func (m *Memory) storeOptions() store.Options {
-	opts := store.Options{Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Amend: m.amend, Warn: m.Warn}
-	opts.Personal, _ = local.Personal.Path() // without a data folder there is no such store
-	opts.Projects = projectStores
-	opts.UnpushedBranch = m.unpushedBranchIn
-	if m.Project != nil {
-		opts.Project = m.Project.Root
-	}
-	return opts
 }
 
 // OpenPersonal returns the personal store, which it creates on first use.
@@ -140,8 +112,41 @@ func OpenPersonal(ctx context.Context, opts Options) (*Memory, error) {
 	return m, m.create(ctx, dir, "sha1")
 }
 
+func open(p *project.Project, storeDir string, opts Options) (*Memory, error) {
+	m := newMemory(p, opts)
+	s, err := store.Open(storeDir, m.storeOptions())
+	if err != nil {
+		return nil, err
+	}
+	m.attach(s)
+	return m, nil
+}
+
+func newMemory(p *project.Project, opts Options) *Memory {
+	return &Memory{Library: &Library{Project: p, opts: opts}}
+}
+
+func (m *Memory) storeOptions() store.Options {
+	opts := store.Options{
+		Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Warn: m.Warn,
+		Project: m.Root(), Projects: projectStores, Amend: m.amend, UnpushedBranch: m.unpushedBranchIn,
+	}
+	opts.Personal, _ = local.Personal.Path() // without a data folder there is no such store
+	return opts
+}
+
+func (m *Memory) attach(s *store.Store) {
+	m.Store, m.local = s, s.Local()
+	m.own = newIndexedStore(s, m.Project == nil, m.opts.indexDeadline())
+	m.own.reach = m.successorReach
+	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
+}
+
 // LessonsDir returns the folder in which the agent writes lessons.
 func (m *Memory) LessonsDir() string { return filepath.Join(m.Store.Dir(), "lessons") }
+
+// Misdates returns the commits of the store that a wrong clock has dated. The first call runs git.
+func (m *Memory) Misdates() store.Misdates { return m.own.misdates() }
 
 // Now is the time at which a change is recorded. Like git, it honours
 // GIT_AUTHOR_DATE, so that the dates in a lesson agree with its commit.
@@ -154,3 +159,18 @@ func Now() time.Time {
 
 // Today is the date of [Now], as lessons hold dates.
 func Today() time.Time { return Now().UTC().Truncate(24 * time.Hour) }
+
+// parseGitDate reads the forms that git documents for GIT_AUTHOR_DATE.
+func parseGitDate(s string) (time.Time, error) {
+	seconds, _, _ := strings.Cut(strings.TrimPrefix(s, "@"), " ")
+	if unix, err := strconv.ParseInt(seconds, 10, 64); err == nil && len(seconds) > len("20060102") {
+		return time.Unix(unix, 0), nil
+	}
+	if t, err := time.Parse("2006-01-02 15:04:05 -0700", strings.Replace(s, "T", " ", 1)); err == nil {
+		return t, nil
+	}
+	if t, err := time.Parse("Mon, 2 Jan 2006 15:04:05 -0700", s); err == nil {
+		return t, nil
+	}
+	return lesson.ParseDate(s)
+}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,7 +10,27 @@ import (
 	"sync"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/index/cue"
 )
+
+func checkPaths(patterns []string) error {
+	for _, pattern := range patterns {
+		if err := glob.CheckListed(pattern); err != nil {
+			return fmt.Errorf("path %q: %w", pattern, err)
+		}
+	}
+	return nil
+}
+
+func checkCommands(phrases []string) error {
+	for _, phrase := range phrases {
+		if cue.CommandKey(phrase) == "" {
+			return fmt.Errorf(`command %q can match nothing: give one command, such as "npm install", or one pipeline`,
+				phrase)
+		}
+	}
+	return nil
+}
 
 // patternsFrom rewrites path patterns that were given in dir, so that they hold
 // from the project's top. As in git, a relative one means dir's own files, unless

@@ -1,114 +1,70 @@
 package memory
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/store"
 )
 
-// StatusRemoved is the status of a [Removal]'s item.
+// StatusRemoved is the status of a lesson that only history still holds.
 const StatusRemoved = "removed"
 
-// A Removal is the last version of a lesson that only history still holds.
-type Removal struct {
-	Item
-	Body string
-	At   time.Time
-	By   string
-}
-
-// Removed lists the removed lessons, the last removed first. It reads the whole log.
-func (m *Memory) Removed(ctx context.Context) ([]Removal, error) {
-	return m.removals(ctx, store.LogFilter{})
-}
-
-// FindRemoved returns the removed lesson that had exactly this id.
-func (m *Memory) FindRemoved(ctx context.Context, id string) (Removal, error) {
-	if lesson.CheckID(id) != nil {
-		return Removal{}, &NotFound{id}
+// Removed returns the last version of each removed lesson, the last removed first. With an
+// id it returns just the one that had exactly that id, or else a [NotFound].
+func (m *Memory) Removed(ctx context.Context, id string) (found []*Detail, err error) {
+	var filter store.LogFilter
+	if id != "" {
+		if lesson.CheckID(id) != nil {
+			return nil, &NotFound{id}
+		}
+		filter.Path = store.LessonPath(id)
 	}
-	found, err := m.removals(ctx, store.LogFilter{Path: store.LessonPath(id)})
-	if err != nil {
-		return Removal{}, err
-	}
-	if len(found) == 0 {
-		return Removal{}, &NotFound{id}
-	}
-	return found[0], nil
-}
-
-func (m *Memory) removals(ctx context.Context, filter store.LogFilter) ([]Removal, error) {
-	head, err := m.Store.Head()
-	if err != nil {
-		return nil, err
-	}
-	files, err := m.Store.Files(head)
+	files, err := m.filesAt(ctx, "")
 	if err != nil {
 		return nil, err
 	}
 	settled, inUse := map[string]bool{}, map[string]bool{} // paths; blobs
 	for _, f := range files {
-		settled[f.Path] = true
-		inUse[f.Blob] = true
+		settled[f.Path], inUse[f.Blob] = true, true
 	}
 	commits, err := m.Store.Log(ctx, filter)
-	if err != nil {
-		return nil, err
-	}
-	var found []Removal
-	for _, commit := range commits {
+	for i, commit := range commits {
 		for _, c := range commit.Changes {
 			id, isLesson := store.LessonID(c.Path)
 			if !isLesson || settled[c.Path] || c.New != "" || c.Old == "" {
 				continue
 			}
 			settled[c.Path] = true
-			if inUse[c.Old] {
-				continue // it was renamed
+			// One whose text is still in use was renamed, and the store would not take back one that cannot be read.
+			d, err := m.Load(Item{ID: id, Rev: c.Old, Status: StatusRemoved, Private: c.Private})
+			if err == nil && !inUse[c.Old] {
+				d.Description, d.Type, d.Topic = d.Lesson.Description, d.Lesson.Type, d.Lesson.Topic
+				d.Sensitive, d.RemovedIn = d.Lesson.Sensitive, &commits[i]
+				found = append(found, d)
 			}
-			data, err := m.Store.Blob(c.Old)
-			if err != nil {
-				return nil, err
-			}
-			l, err := lesson.Parse(id, data)
-			if err != nil {
-				continue // the store would not take it back
-			}
-			item := Item{ID: id, Description: l.Description, Rev: c.Old, Status: StatusRemoved, Type: l.Type, Topic: l.Topic, Private: c.Private, Sensitive: l.Sensitive}
-			found = append(found, Removal{item, l.Body, commit.Time, commit.Author})
 		}
 	}
-	return found, nil
+	if err == nil && id != "" && len(found) == 0 {
+		err = &NotFound{id}
+	}
+	return found, err
 }
 
 // RestoreRemoved commits the last version of a removed lesson again, to the
 // history that it was removed from. rev must be that version.
-func (w *Memory) RestoreRemoved(ctx context.Context, id, rev string) (Written, error) {
-	err := w.Update(ctx, "Restore", func(tx *store.Tx) error {
-		removed, err := w.FindRemoved(ctx, id)
-		if err != nil {
-			return err
+func (m *Memory) RestoreRemoved(ctx context.Context, id, rev string) (Written, error) {
+	return only(m.Update(ctx, "Restore", func(tx *Tx) error {
+		found, err := m.Removed(ctx, id)
+		if err != nil || id == "" {
+			return cmp.Or[error](err, &NotFound{id})
 		}
-		path := store.LessonPath(id)
-		if _, err := tx.Read(path); !errors.Is(err, fs.ErrNotExist) || removed.Rev != rev {
+		if !tx.isFree(id) || found[0].Rev != rev {
 			return fmt.Errorf("%w: %s has been written again since that version", ErrConflict, id)
 		}
-		data, err := w.Store.Blob(removed.Rev)
-		if err != nil {
-			return err
-		}
-		if removed.Private {
-			return tx.WritePrivate(path, data)
-		}
-		return tx.Write(path, data)
-	})
-	if err != nil {
-		return Written{}, err
-	}
-	return w.linted(ctx, id)
+		tx.Report(id)
+		return tx.Put(id, found[0].Raw, found[0].Private)
+	}))
 }

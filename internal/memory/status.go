@@ -38,7 +38,10 @@ type HistoryStatus struct {
 // Status uses no network.
 func (m *Memory) Status(ctx context.Context) (Status, error) {
 	pending := m.Store.Pending()
-	s := Status{Store: m.Store.Dir(), Conflicts: []string{}, Held: append([]store.Refusal{}, pending.Held...), Missing: append([]string{}, pending.Missing...)}
+	s := Status{
+		Store: m.Store.Dir(), Conflicts: []string{},
+		Held: append([]store.Refusal{}, pending.Held...), Missing: append([]string{}, pending.Missing...),
+	}
 	items, err := m.List(ctx, Filter{All: true})
 	if err != nil {
 		return s, err
@@ -69,7 +72,7 @@ func (m *Memory) Status(ctx context.Context) (Status, error) {
 	} else if private.Remote != "" {
 		s.PrivateSync = &private
 	}
-	s.FetchRemedy, err = m.FetchRemedy(ctx)
+	s.FetchRemedy, err = m.fetchRemedy(ctx)
 	if err != nil {
 		return s, err
 	}

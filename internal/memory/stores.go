@@ -2,6 +2,9 @@ package memory
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +12,7 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
 	"gitmem/store"
@@ -89,7 +93,7 @@ func (s LeftStore) rank() (rank int) {
 }
 
 // hadRemote reports whether the store's project was last seen with this remote.
-func (l link) hadRemote(url string) bool {
+func (l Link) hadRemote(url string) bool {
 	if l.Origin != "" || len(l.Clones) > 0 {
 		return sameURL(l.Origin, url)
 	}
@@ -99,7 +103,7 @@ func (l link) hadRemote(url string) bool {
 
 // inUse reports whether some clone names the store. One that has been renamed or copied
 // may not have used it since, so the folders beside the last known one are looked at too.
-func (l link) inUse(storeDir string) bool {
+func (l Link) inUse(storeDir string) bool {
 	places := []string{l.Root}
 	for _, c := range l.Clones {
 		places = append(places, c.GitDir)
@@ -113,7 +117,67 @@ func (l link) inUse(storeDir string) bool {
 		}
 	}
 	return slices.ContainsFunc(places, func(dir string) bool {
-		p := userAt(dir, storeDir)
+		p := projectUsing(dir, storeDir)
 		return p != nil && borrowedStore(p) == ""
 	})
+}
+
+// borrowedStore returns the store that p names only because it is a copy of another project, or "".
+func borrowedStore(p *project.Project) string {
+	dir := p.StoreDir()
+	if dir == "" {
+		return ""
+	}
+	s, err := store.Open(dir, store.Options{})
+	if err != nil {
+		return ""
+	}
+	defer s.Close()
+	if readLink(s).serves(p, s) {
+		return ""
+	}
+	return dir
+}
+
+// openCopy gives a copied project a store of its own. It uses no network.
+func openCopy(p *project.Project, opts Options) (*Memory, error) {
+	ctx, cancel := context.WithTimeout(git.Offline(context.Background()), time.Minute)
+	defer cancel()
+	unlock, err := lockCreation(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if borrowedStore(p) == "" {
+		return open(p, p.StoreDir(), opts) // another process has seen to it
+	}
+	m, _, err := Create(ctx, p, Placement{}, opts)
+	if err != nil {
+		return nil, fmt.Errorf("give %s, a copy of another project, a store of its own: %w", p.Root, err)
+	}
+	return m, nil
+}
+
+// leaveBorrowedStore readies the store of a copy, which has named the store in first until now.
+func (m *Memory) leaveBorrowedStore(ctx context.Context, first string) error {
+	// The memory branch that the copy holds was fetched from the first project's remote.
+	_, fetched := m.Project.Fetched(ctx, defaultBranch)
+	return errors.Join(
+		m.changeLink(func(l *Link) { l.CopiedFrom = first }),
+		m.changeTeamState(ctx, func(state *teamState, untold *news) {
+			state.Fetched, untold.CopiedFrom = fetched, first
+		}))
+}
+
+// copyAround returns the copied project through whose link dir leads into a store, or nil.
+func copyAround(dir, storeDir string) *project.Project {
+	abs, _ := filepath.Abs(dir) // keeps the links that the shell has followed
+	for at := abs; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if filepath.Base(at) == project.StoreLink && fsutil.SameFile(at, storeDir) {
+			if p := projectUsing(filepath.Dir(at), storeDir); p != nil && borrowedStore(p) != "" {
+				return p
+			}
+		}
+	}
+	return nil
 }

@@ -19,7 +19,6 @@ import (
 // notice lessons that wait to be sent, and leave the user news of both.
 
 const (
-	day = 24 * time.Hour
 	// A lesson that has not been sent for this long is worth a reminder.
 	waitingFor = 3 * day
 	// No reminder is repeated sooner.
@@ -79,7 +78,7 @@ func (m *Memory) branchInCode() string {
 		return ""
 	}
 	remote, err := m.Store.Remote(false)
-	if l := m.link(); err != nil || remote.URL == "" || l.Apart || l.Pool {
+	if l := m.Link(); err != nil || remote.URL == "" || l.Apart || l.Pool {
 		return ""
 	}
 	return remote.Branch
@@ -109,31 +108,31 @@ func (m *Memory) TeamWorkIsDue(ctx context.Context) bool {
 }
 
 // KeepUpWithTeam receives, and looks for what the user should be reminded of. It uses no network.
-func (w *Memory) KeepUpWithTeam(ctx context.Context) error {
-	return errors.Join(w.Receive(ctx), w.checkRefspec(ctx), w.remindOfWaiting(ctx))
+func (m *Memory) KeepUpWithTeam(ctx context.Context) error {
+	return errors.Join(m.Receive(ctx), m.checkRefspec(ctx), m.remindOfWaiting(ctx))
 }
 
 // Receive merges the memory branch as the project last fetched it, and leaves
 // news of what came or of why nothing could. A merge that failed is tried again at
 // the next call. With nothing new it starts no process.
-func (w *Memory) Receive(ctx context.Context) error {
-	branch := w.branchInCode()
+func (m *Memory) Receive(ctx context.Context) error {
+	branch := m.branchInCode()
 	if branch == "" {
 		return nil
 	}
-	ref, commit := w.Project.Fetched(ctx, branch)
-	if commit == "" || commit == w.teamState().Fetched {
+	ref, commit := m.Project.Fetched(ctx, branch)
+	if commit == "" || commit == m.teamState().Fetched {
 		return nil
 	}
 	var delivery store.Delivery
-	same, failure := w.sharesRemote(ctx)
+	same, failure := m.sharesRemote(ctx)
 	if same {
-		delivery, failure = w.Store.Receive(ctx, w.Project.CommonDir, ref)
+		delivery, failure = m.Store.Receive(ctx, m.Project.CommonDir, ref)
 	}
 	if errors.Is(failure, context.DeadlineExceeded) || ctx.Err() != nil {
 		return nil // the store is busy, and the next start or command tries again
 	}
-	err := w.changeTeamState(ctx, func(state *teamState, untold *news) {
+	err := m.changeTeamState(ctx, func(state *teamState, untold *news) {
 		// Only a sync can settle a rewrite, so another try would not help.
 		rewritten := errors.Is(failure, store.ErrRewritten)
 		if failure == nil || rewritten {
@@ -149,7 +148,7 @@ func (w *Memory) Receive(ctx context.Context) error {
 		}
 	})
 	if len(delivery.Changes) > 0 {
-		w.afterWrite(ctx)
+		m.updateDerived(ctx)
 	}
 	return err
 }
@@ -175,20 +174,20 @@ func (n *news) add(d store.Delivery) {
 
 // noteSynced makes the project's present copy of the branch count as received. The
 // remote itself has just spoken, and may have dropped what that copy holds.
-func (w *Memory) noteSynced(ctx context.Context) error {
+func (m *Memory) noteSynced(ctx context.Context) error {
 	fetched := ""
-	if branch := w.branchInCode(); branch != "" {
-		_, fetched = w.Project.Fetched(ctx, branch)
+	if branch := m.branchInCode(); branch != "" {
+		_, fetched = m.Project.Fetched(ctx, branch)
 	}
-	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
+	return m.changeTeamState(ctx, func(state *teamState, untold *news) {
 		state.Fetched, state.Failure = fetched, ""
 		untold.Failure, untold.Waiting = "", 0
 	})
 }
 
-// FetchRemedy returns "" unless the memory lives in the code's remote and the
+// fetchRemedy returns "" unless the memory lives in the code's remote and the
 // project's fetch leaves its branch out. Then it is the command that mends that.
-func (m *Memory) FetchRemedy(ctx context.Context) (string, error) {
+func (m *Memory) fetchRemedy(ctx context.Context) (string, error) {
 	branch := m.branchInCode()
 	if branch == "" {
 		return "", nil
@@ -203,19 +202,19 @@ func (m *Memory) refspecIsDue(state teamState) bool {
 	return state.Config != m.Project.ConfigStamp() || state.Remedy != "" && time.Since(state.RemedyAt) > remindEvery
 }
 
-func (w *Memory) checkRefspec(ctx context.Context) error {
-	if w.branchInCode() == "" || !w.refspecIsDue(w.teamState()) {
+func (m *Memory) checkRefspec(ctx context.Context) error {
+	if m.branchInCode() == "" || !m.refspecIsDue(m.teamState()) {
 		return nil
 	}
-	stamp := w.Project.ConfigStamp()
-	remedy, err := w.FetchRemedy(ctx)
+	stamp := m.Project.ConfigStamp()
+	remedy, err := m.fetchRemedy(ctx)
 	if err != nil {
 		return err
 	}
-	if w.Machine(ctx).AutoSync {
+	if m.Machine(ctx).AutoSync {
 		remedy = "" // it fetches for itself
 	}
-	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
+	return m.changeTeamState(ctx, func(state *teamState, untold *news) {
 		if remedy == "" || time.Since(state.RemedyAt) > remindEvery {
 			untold.Remedy = remedy
 		}
@@ -227,26 +226,27 @@ func (w *Memory) checkRefspec(ctx context.Context) error {
 }
 
 func (m *Memory) reminderIsDue(ctx context.Context, state teamState) bool {
-	if remote, err := m.Store.Remote(false); err != nil || remote.URL == "" || time.Since(state.RemindedAt) < remindEvery || !m.Store.Ahead() {
+	remote, err := m.Store.Remote(false)
+	if err != nil || remote.URL == "" || time.Since(state.RemindedAt) < remindEvery || !m.Store.Ahead() {
 		return false
 	}
 	head, err := m.Store.Head()
 	return err == nil && (head.Shared != state.Tip || time.Since(state.LookedAt) > day) && !m.Machine(ctx).AutoSync
 }
 
-func (w *Memory) remindOfWaiting(ctx context.Context) error {
-	if !w.reminderIsDue(ctx, w.teamState()) {
+func (m *Memory) remindOfWaiting(ctx context.Context) error {
+	if !m.reminderIsDue(ctx, m.teamState()) {
 		return nil
 	}
-	head, err := w.Store.Head()
+	head, err := m.Store.Head()
 	if err != nil {
 		return err
 	}
-	count, since, err := w.Store.Unsent(ctx)
+	count, since, err := m.Store.Unsent(ctx)
 	if err != nil {
 		return err
 	}
-	return w.changeTeamState(ctx, func(state *teamState, untold *news) {
+	return m.changeTeamState(ctx, func(state *teamState, untold *news) {
 		state.Tip, state.LookedAt = head.Shared, time.Now()
 		if count > 0 && time.Since(since) > waitingFor {
 			untold.Waiting, untold.Days = count, int(time.Since(since)/day)
@@ -284,7 +284,8 @@ func (n news) lines(say templates.Messages) (lines []string) {
 		}
 	}
 	if len(counts) > 0 {
-		lines = append(lines, say.Text("team.received", "counts", strings.Join(counts, ", "), "authors", cmp.Or(say.List(n.Authors), "?")))
+		authors := cmp.Or(say.List(n.Authors), "?")
+		lines = append(lines, say.Text("team.received", "counts", strings.Join(counts, ", "), "authors", authors))
 	}
 	if n.CopiedFrom != "" {
 		lines = append(lines, say.Text("copy.own_store", "first", n.CopiedFrom))
@@ -299,16 +300,4 @@ func (n news) lines(say templates.Messages) (lines []string) {
 		lines = append(lines, say.Text("team.waiting", "count", n.Waiting, "days", n.Days))
 	}
 	return lines
-}
-
-// hostFolders lists where the memory branch should tell Vercel not to deploy it:
-// nowhere, unless it goes to the code's remote.
-func (m *Memory) hostFolders(ctx context.Context, opts store.SyncOptions) []string {
-	if opts.Private || opts.PullOnly {
-		return nil
-	}
-	if same, _ := m.sharesRemote(ctx); !same {
-		return nil
-	}
-	return m.Project.VercelFolders(ctx)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/textutil"
@@ -62,25 +63,17 @@ func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]stri
 // Rewrites reports whether a new version of a lesson drops more than a third of the
 // words of its description or of its body. Adding to it, or mending a word, does not.
 func Rewrites(old, current []byte) bool {
-	before, err := lesson.Parse("old", old)
-	if err != nil {
-		return false // mending it is welcome
-	}
 	after, err := lesson.Parse("new", current)
 	if err != nil {
 		return false // it will not be committed
 	}
-	return losesMuch(before.Description, after.Description) || losesMuch(before.Body, after.Description+"\n"+after.Body)
-}
-
-func losesMuch(old, current string) bool {
-	kept := map[string]bool{}
-	for _, word := range wordsOf(current) {
-		kept[word] = true
+	// Search terms would not do here: they leave out "not" and "never".
+	losesMuch := func(old, current string) bool {
+		o := words.NewSet(plainWords(old)).Overlap(words.NewSet(plainWords(current)))
+		return o.First > 0 && o.OfFirst() < 2.0/3
 	}
-	words := slices.Compact(slices.Sorted(slices.Values(wordsOf(old))))
-	all := len(words)
-	return 3*len(slices.DeleteFunc(words, func(word string) bool { return kept[word] })) > all
+	before := parseOrEmpty(old) // mending an unreadable lesson is welcome
+	return losesMuch(before.Description, after.Description) || losesMuch(before.Body, after.Description+"\n"+after.Body)
 }
 
 // pauseLasts is how long the retry of a paused revision passes.
@@ -88,27 +81,28 @@ const pauseLasts = time.Hour
 
 // pauseRewrite refuses once to rewrite a teammate's lesson. It is for tools that no
 // hook is called before, so it claims the retry for the session itself.
-func (w *Memory) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
-	settings := &w.Rules().Settings
-	id, err := w.ownID(ctx, ref)
+func (m *Memory) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
+	settings := &m.Rules().Settings
+	id, err := m.ownID(ctx, ref)
 	if err != nil || !settings.Guard.Teammates || !Rewrites(old, current) {
 		return nil // the write itself reports a missing lesson
 	}
-	paused := local.Claim{On: "rewrite:" + local.Digest(id), Session: w.opts.Session}
+	paused := local.Claim{On: "rewrite:" + local.Digest(id), Session: m.opts.Session}
 	ours := func(c local.Claim) bool { return c.Session == paused.Session }
-	if slices.ContainsFunc(w.local.Claims().On(paused.On, pauseLasts), ours) {
+	if slices.ContainsFunc(m.local.Claims().On(paused.On, pauseLasts), ours) {
 		return nil
 	}
-	authors, err := w.TeammatesOf(ctx, []string{id})
+	authors, err := m.TeammatesOf(ctx, []string{id})
 	if err == nil && authors[id] != "" {
-		err = w.local.Claim(paused)
+		err = m.local.Claim(paused)
 		if err == nil {
 			say := templates.MessagesFor(settings)
-			return errors.New(say.Text("team.paused", "lessons", say.Text("team.whose", "id", id, "author", authors[id])))
+			whose := say.Text("team.whose", "id", id, "author", authors[id])
+			return errors.New(say.Text("team.paused", "lessons", whose))
 		}
 	}
 	if err != nil {
-		w.Warn(err) // a guard's own failure stops nothing
+		m.Warn(err) // a guard's own failure stops nothing
 	}
 	return nil
 }

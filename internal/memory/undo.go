@@ -13,6 +13,18 @@ import (
 	"gitmem/store"
 )
 
+// An UndoQuery chooses what to revert. At most one field is set; with none, it is the last change made here.
+type UndoQuery struct {
+	// Target is a revision, or a lesson for its last change. Either is reverted whole or not at
+	// all, since half of a rename would lose the lesson.
+	Target string
+	// Session is an agent's session. As much as can be of all that it taught is reverted.
+	Session string
+	// Writes are those that this client has just made for a person, who wants things as they were;
+	// see [Memory.Writes]. A pushed lesson that they made private is shared again, without their text.
+	Writes []string
+}
+
 // Undone says what an undo did.
 type Undone struct {
 	Commits []string     `json:"commits"` // those that were reverted
@@ -22,76 +34,16 @@ type Undone struct {
 	Kept []string `json:"kept,omitempty"`
 }
 
-// Undo reverts one write in a new commit: the given revision, the last change
-// of the given lesson, or with an empty target the last change made here.
-func (w *Memory) Undo(ctx context.Context, target string) (Undone, error) {
-	return w.undo(ctx, undoWhole, func() ([]store.Commit, error) {
-		commits, err := w.writeToUndo(ctx, target)
-		if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Action == store.ActionUnshare }) {
-			return nil, errors.New("undo never publishes a private lesson; `gitmem share ID` shares it again")
-		}
-		return commits, err
-	})
-}
-
-func (w *Memory) writeToUndo(ctx context.Context, target string) ([]store.Commit, error) {
-	if target == "" {
-		return w.Store.LastOwnWrite(ctx)
-	}
-	return w.lastWrite(ctx, target)
-}
-
-// UndoSession reverts all that one agent session taught, in one new commit.
-func (w *Memory) UndoSession(ctx context.Context, session string) (Undone, error) {
-	return w.undo(ctx, undoWhatCanBe, func() ([]store.Commit, error) {
-		return w.commits(ctx, LogQuery{Session: session})
-	})
-}
-
-// Writes returns the ids of the writes made through m so far, for [Memory.TakeBack].
-func (m *Memory) Writes() []string { return m.writes }
-
-// TakeBack is [Memory.Undo] for the writes that this client has just made for a
-// person, who wants things as they were. A pushed lesson that they made private is
-// shared again, with none of the text that they wrote.
-func (w *Memory) TakeBack(ctx context.Context, writes []string) (Undone, error) {
-	return w.undo(ctx, undoAndShare, func() (all []store.Commit, _ error) {
-		for _, write := range slices.Backward(writes) {
-			if write == "" {
-				return nil, ErrNotOwnWrite
-			}
-			commits, err := w.Store.Log(ctx, store.LogFilter{Write: write})
-			if err != nil {
-				return nil, err
-			}
-			isOthers := func(c store.Commit) bool { return c.Write != write || c.Client != w.opts.Client }
-			if slices.ContainsFunc(commits, isOthers) {
-				return nil, ErrNotOwnWrite
-			}
-			all = append(all, commits...)
-		}
-		return all, nil
-	})
-}
-
 // ErrNotOwnWrite refuses to take back a change that may hold more than the person has seen.
 var ErrNotOwnWrite = errors.New("that change was not made here; see `gitmem undo`")
 
-// An undoMode says how far an undo goes.
-type undoMode int
-
-const (
-	undoWhatCanBe undoMode = iota
-	undoWhole              // all or nothing: half of a rename would lose the lesson
-	undoAndShare           // undoWhole, and back into the shared history
-)
-
-func (w *Memory) undo(ctx context.Context, mode undoMode, find func() ([]store.Commit, error)) (u Undone, err error) {
+// Undo reverts changes in one new commit.
+func (m *Memory) Undo(ctx context.Context, q UndoQuery) (u Undone, err error) {
 	var before store.Revision
-	err = w.Update(ctx, "Undo changes to", func(tx *store.Tx) error {
+	_, err = m.Update(ctx, "Undo changes to", func(tx *Tx) error {
 		tx.SetAction(store.ActionUndo)
 		before = tx.Head()
-		commits, err := find()
+		commits, err := m.commitsToUndo(ctx, q)
 		if err != nil {
 			return err
 		}
@@ -102,15 +54,15 @@ func (w *Memory) undo(ctx context.Context, mode undoMode, find func() ([]store.C
 			u.Commits = append(u.Commits, commit.Hash)
 		}
 		if len(commits) == 0 {
-			return errors.New("there is nothing to undo; `gitmem log` lists all changes, and `gitmem undo COMMIT` reverts any")
+			return errors.New("there is nothing to undo; " +
+				"`gitmem log` lists all changes, and `gitmem undo COMMIT` reverts any")
 		}
 		byPath := changesByPath(commits)
 		for _, path := range slices.Sorted(maps.Keys(byPath)) {
-			var err error
-			if mode == undoAndShare && leavesShared(byPath[path]) {
-				err = w.shareAgain(ctx, tx, path, commits)
+			if len(q.Writes) > 0 && leavesShared(byPath[path]) {
+				err = m.shareAgain(ctx, tx, path, commits)
 			} else {
-				err = w.revert(tx, path, byPath[path])
+				err = m.revert(tx, path, byPath[path])
 			}
 			if errors.Is(err, ErrConflict) {
 				u.Kept = append(u.Kept, nameOf(path))
@@ -118,7 +70,7 @@ func (w *Memory) undo(ctx context.Context, mode undoMode, find func() ([]store.C
 				return err
 			}
 		}
-		if mode != undoWhatCanBe && len(u.Kept) > 0 {
+		if q.Session == "" && len(u.Kept) > 0 {
 			return ErrConflict
 		}
 		return nil
@@ -126,13 +78,49 @@ func (w *Memory) undo(ctx context.Context, mode undoMode, find func() ([]store.C
 	if err != nil && (len(u.Kept) == 0 || !errors.Is(err, ErrConflict)) {
 		return u, err
 	}
-	after, err := w.Store.Head()
+	after, err := m.Store.Head()
 	if err != nil {
 		return u, err
 	}
-	changes, err := w.Store.Diff(before, after)
-	u.Changes = FileChanges(changes)
+	changes, err := m.Store.Diff(before, after)
+	u.Changes = fileChanges(changes)
 	return u, err
+}
+
+// commitsToUndo returns the commits that a query means, newest first.
+func (m *Memory) commitsToUndo(ctx context.Context, q UndoQuery) (commits []store.Commit, err error) {
+	switch {
+	case q.Session != "":
+		return m.commits(ctx, LogQuery{Session: q.Session})
+	case len(q.Writes) > 0:
+		return m.commitsOfWrites(ctx, q.Writes)
+	case q.Target != "":
+		commits, err = m.lastWrite(ctx, q.Target)
+	default:
+		commits, err = m.Store.LastOwnWrite(ctx)
+	}
+	if slices.ContainsFunc(commits, func(c store.Commit) bool { return c.Action == store.ActionUnshare }) {
+		return nil, errors.New("undo never publishes a private lesson; `gitmem share ID` shares it again")
+	}
+	return commits, err
+}
+
+func (m *Memory) commitsOfWrites(ctx context.Context, writes []string) (all []store.Commit, _ error) {
+	for _, write := range slices.Backward(writes) {
+		if write == "" {
+			return nil, ErrNotOwnWrite
+		}
+		commits, err := m.Store.Log(ctx, store.LogFilter{Write: write})
+		if err != nil {
+			return nil, err
+		}
+		isOthers := func(c store.Commit) bool { return c.Write != write || c.Client != m.opts.Client }
+		if slices.ContainsFunc(commits, isOthers) {
+			return nil, ErrNotOwnWrite
+		}
+		all = append(all, commits...)
+	}
+	return all, nil
 }
 
 // leavesShared reports whether a file's changes moved it from the shared history to the private one.
@@ -143,8 +131,8 @@ func leavesShared(changes []store.Change) bool {
 
 // shareAgain gives a file the version that it had before these commits made it
 // private. Only its log has that version, since the move took the unpushed ones along.
-func (w *Memory) shareAgain(ctx context.Context, tx *store.Tx, path string, moves []store.Commit) error {
-	log, err := w.Store.Log(ctx, store.LogFilter{Path: path})
+func (m *Memory) shareAgain(ctx context.Context, tx *Tx, path string, moves []store.Commit) error {
+	log, err := m.Store.Log(ctx, store.LogFilter{Path: path})
 	if err != nil {
 		return err
 	}
@@ -155,7 +143,7 @@ func (w *Memory) shareAgain(ctx context.Context, tx *store.Tx, path string, move
 	if earlier <= 0 || !isMove(log[0]) {
 		return ErrConflict // it has changed since
 	}
-	data, err := w.Store.Blob(log[earlier].Changes[0].New)
+	data, err := m.Store.Blob(log[earlier].Changes[0].New)
 	if err != nil {
 		return err
 	}
@@ -185,7 +173,7 @@ func changesByPath(commits []store.Commit) map[string][]store.Change {
 	return byPath
 }
 
-func (w *Memory) revert(tx *store.Tx, path string, changes []store.Change) error {
+func (m *Memory) revert(tx *Tx, path string, changes []store.Change) error {
 	current, err := tx.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -194,16 +182,17 @@ func (w *Memory) revert(tx *store.Tx, path string, changes []store.Change) error
 	for i, c := range changes {
 		// A move between the histories is two changes, in either order, and
 		// only together are they one edit.
-		if i+1 < len(changes) && c.New == "" && changes[i+1].Old == "" && c.Private != changes[i+1].Private && data != nil {
+		isMove := i+1 < len(changes) && c.New == "" && changes[i+1].Old == "" && c.Private != changes[i+1].Private
+		if isMove && data != nil {
 			changes[i], changes[i+1] = changes[i+1], c
 			c = changes[i]
 		}
-		versions, err := w.Store.Blobs(c.Old, c.New)
+		versions, err := m.Store.Blobs(c.Old, c.New)
 		if err != nil {
 			return err
 		}
 		before, after := versions[0], versions[1]
-		if dropped, err := w.dropLosingSide(tx, c); err != nil {
+		if dropped, err := m.dropLosingSide(tx, c); err != nil {
 			return err
 		} else if dropped {
 			break // the lesson never took this change, nor those that led to it
@@ -232,16 +221,14 @@ func (w *Memory) revert(tx *store.Tx, path string, changes []store.Change) error
 		return nil
 	case data == nil:
 		return tx.Remove(path)
-	case private:
-		return tx.WritePrivate(path, data)
 	}
-	return tx.Write(path, data)
+	return tx.WriteAs(path, data, private)
 }
 
 // dropLosingSide removes the conflict file that holds a change's result, if a
 // merge put it there.
-func (w *Memory) dropLosingSide(tx *store.Tx, c store.Change) (bool, error) {
-	files, err := w.Store.ConflictFiles(tx.Head())
+func (m *Memory) dropLosingSide(tx *Tx, c store.Change) (bool, error) {
+	files, err := m.Store.ConflictFiles(tx.Head())
 	for _, f := range files {
 		if subject, _ := store.ConflictOf(f.Path); subject == c.Path && f.Blob == c.New {
 			return true, tx.Remove(f.Path)

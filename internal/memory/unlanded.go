@@ -14,17 +14,17 @@ import (
 	"gitmem/internal/memory/landing"
 )
 
-// ScopeBranch as a lesson's scope holds it back where its work is lacking.
-const ScopeBranch = "branch"
+// scopeBranch as a lesson's scope holds it back where its work is lacking.
+const scopeBranch = "branch"
 
 // unknownBranch stands for the name of a branch that this clone has never seen.
 const unknownBranch = "(unpushed)"
 
-// standings are the last verdicts on the work that lessons came from, for one
-// checkout, so that a hook need not run git. Each work's [landing.Key] is in one of
-// the lists, which are single strings because those are quick to read.
-// Their key in [local.Landed] is the store's revision, since any write may bring a lesson from a branch.
-type standings struct {
+// reaches is the cache of how far each lesson's work has come in one checkout, so that a hook
+// need not run git. Each work's [landing.Key] is in one of the lists, which are single strings
+// because those are quick to read. The cache's key in [local.Landed] is the store's revision,
+// since any write may bring a lesson from a branch.
+type reaches struct {
 	Head   string `json:"head"`
 	Branch string `json:"branch"`
 	Refs   string `json:"refs"` // see [project.Project.BranchesStamp]
@@ -37,7 +37,7 @@ type standings struct {
 	Names map[string]string `json:"names,omitempty"`
 }
 
-func (s *standings) add(work string, v landing.Verdict) {
+func (s *reaches) add(work string, v landing.Verdict) {
 	list, key := &s.Lacks, landing.Key(work)
 	switch {
 	case v.Here.Present() && v.OnTrunk.Present():
@@ -53,8 +53,8 @@ func (s *standings) add(work string, v landing.Verdict) {
 	}
 }
 
-// reach returns how far a work has come, and whether it has been judged at all.
-func (s *standings) reach(key string) (_ index.Reach, judged bool) {
+// of returns how far a work has come, and whether it has been judged at all.
+func (s *reaches) of(key string) (_ index.Reach, judged bool) {
 	switch {
 	case strings.Contains(s.Has, key):
 		return index.OnTrunk, true
@@ -66,20 +66,20 @@ func (s *standings) reach(key string) (_ index.Reach, judged bool) {
 
 // checkoutWork is what a library has found out about the work in its checkout.
 type checkoutWork struct {
-	branch    string
-	former    func() []string // the branch's names before it was renamed
-	standings standings
-	upToDate  bool // the standings are of this HEAD and these branches
-	judged    bool // git has been asked, so asking again would not help
+	branch   string
+	former   func() []string // the branch's names before it was renamed
+	reaches  reaches
+	upToDate bool // the reaches are of this HEAD and these branches
+	judged   bool // git has been asked, so asking again would not help
 }
 
-// trunkStandings serve a checkout that has none of its own.
-var trunkStandings = local.Landed.At("trunk.json")
+// trunkReaches serves a checkout that has none of its own.
+var trunkReaches = local.Landed.At("trunk.json")
 
-func (lib *Library) standingsCache() local.Cache { return local.Landed.For(lib.Project.Root) }
+func (lib *Library) reachesCache() local.Cache { return local.Landed.For(lib.Project.Root) }
 
-// judgingPatience bounds what a command waits for; the detached process takes its time.
-const judgingPatience = 5 * time.Second
+// judgingTimeout bounds what a command waits for; the detached process takes its time.
+const judgingTimeout = 5 * time.Second
 
 // reach says how far the work that a lesson came from has come. A hurried caller
 // gets the last known answer, and starts no process.
@@ -88,23 +88,23 @@ func (lib *Library) reach(e *index.Entry) index.Reach {
 		return index.OnTrunk
 	}
 	w, key := lib.checkoutWork(), landing.Key(e.FromBranch)
-	reach, known := w.standings.reach(key)
+	reach, known := w.reaches.of(key)
 	if known && w.upToDate {
 		return reach
 	}
 	// A branch has its own work, unless it was found to be a namesake.
 	isOwn := func(branch string) bool { return landing.IsFrom(e.FromBranch, branch) }
-	namesake := known && w.standings.Branch == w.branch
+	namesake := known && w.reaches.Branch == w.branch
 	if reach == index.NotHere && !namesake && (isOwn(w.branch) || slices.ContainsFunc(w.former(), isOwn)) {
 		return index.OnlyHere
 	}
 	if !w.judged && !lib.opts.Hurried {
-		ctx, cancel := context.WithTimeout(context.Background(), judgingPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), judgingTimeout)
 		defer cancel()
 		if _, err := lib.judgeWorks(ctx); err != nil {
 			lib.Warn(fmt.Errorf("lessons may be marked unlanded wrongly until `gitmem stale` has run: %w", err))
 		}
-		reach, _ = w.standings.reach(key)
+		reach, _ = w.reaches.of(key)
 	}
 	return reach
 }
@@ -130,13 +130,13 @@ func (lib *Library) unlanded(e index.Entry) string {
 
 // BranchName returns what to call the branch of a from_branch whose work is not on the trunk.
 func (lib *Library) BranchName(work string) string {
-	if name := lib.checkoutWork().standings.Names[landing.Key(work)]; name != "" {
+	if name := lib.checkoutWork().reaches.Names[landing.Key(work)]; name != "" {
 		return name
 	}
 	if written := landing.BranchOf(work); !landing.IsAlias(written) {
 		return written
 	}
-	if _, judged := lib.work.standings.reach(landing.Key(work)); !judged {
+	if _, judged := lib.work.reaches.of(landing.Key(work)); !judged {
 		for _, name := range lib.Project.RecentBranches() {
 			if landing.IsFrom(work, name) {
 				return name
@@ -151,7 +151,7 @@ func (lib *Library) checkoutWork() *checkoutWork {
 		return lib.work
 	}
 	p := lib.Project
-	s, _ := local.Last[standings](lib.local, lib.standingsCache())
+	s, _ := local.Last[reaches](lib.local, lib.reachesCache())
 	w := &checkoutWork{branch: p.Branch()}
 	w.former = sync.OnceValue(func() []string { return landing.FormerNames(p, w.branch) })
 	sameHead, sameBranch := s.Head != "" && s.Head == p.HeadInFiles(), s.Head != "" && s.Branch == w.branch
@@ -160,9 +160,9 @@ func (lib *Library) checkoutWork() *checkoutWork {
 	if !sameBranch && sameHead {
 		s.Own, s.Lacks = "", s.Lacks+s.Own
 	} else if !sameBranch {
-		s, _ = local.Last[standings](lib.local, trunkStandings)
+		s, _ = local.Last[reaches](lib.local, trunkReaches)
 	}
-	w.standings, lib.work = s, w
+	w.reaches, lib.work = s, w
 	return w
 }
 
@@ -173,7 +173,7 @@ func (lib *Library) JudgingIsDue(ctx context.Context) bool {
 	if p == nil || p.Bare || !lib.Initialized() {
 		return false
 	}
-	s, key := local.Last[standings](lib.local, lib.standingsCache())
+	s, key := local.Last[reaches](lib.local, lib.reachesCache())
 	if key == "" {
 		ix, err := lib.own.open(ctx)
 		return err == nil && len(lib.worksIn(ix)) > 0
@@ -195,7 +195,7 @@ func (lib *Library) worksIn(ix *index.Index) (works []string) {
 // JudgeWorks finds what has become of the work of each lesson, by its
 // from_branch, and keeps the answers for the hooks.
 func (lib *Library) JudgeWorks(ctx context.Context) (verdicts map[string]landing.Verdict, err error) {
-	err = lib.read(ctx, View{}, func(shelves, time.Time) error {
+	err = lib.look(ctx, View{}, func(lookup) error {
 		verdicts, err = lib.judgeWorks(ctx)
 		return err
 	})
@@ -211,7 +211,7 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	w.judged = true
 	works := lib.worksIn(lib.own.index)
 	if len(works) == 0 {
-		return nil, errors.Join(lib.local.Remove(lib.standingsCache()), lib.local.Remove(trunkStandings))
+		return nil, errors.Join(lib.local.Remove(lib.reachesCache()), lib.local.Remove(trunkReaches))
 	}
 	refs := lib.Project.BranchesStamp()
 	head := lib.Project.Head(ctx)
@@ -223,26 +223,15 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 	if err != nil {
 		return nil, fmt.Errorf("read the project's history: %w", err)
 	}
-	here := standings{Head: head, Branch: w.branch, Refs: refs, Names: map[string]string{}}
-	trunk := standings{Names: here.Names}
+	here := reaches{Head: head, Branch: w.branch, Refs: refs, Names: map[string]string{}}
+	trunk := reaches{Names: here.Names}
 	for _, work := range works {
 		v := verdicts[work]
 		here.add(work, v)
 		trunk.add(work, landing.Verdict{Here: v.OnTrunk, OnTrunk: v.OnTrunk})
 	}
-	w.standings, w.upToDate = here, true
-	lib.local.Keep(lib.standingsCache(), fmt.Sprint(lib.own.head), here)
-	lib.local.Keep(trunkStandings, fmt.Sprint(lib.own.head), trunk)
+	w.reaches, w.upToDate = here, true
+	lib.local.Keep(lib.reachesCache(), fmt.Sprint(lib.own.head), here)
+	lib.local.Keep(trunkReaches, fmt.Sprint(lib.own.head), trunk)
 	return verdicts, lib.local.Save(local.LandedWork, progress)
-}
-
-// Doubts says in a few words each why the lesson may not hold in this checkout.
-func (it Item) Doubts() (doubts []string) {
-	if it.Unlanded != "" {
-		doubts = append(doubts, "unlanded: "+it.Unlanded)
-	}
-	if it.CodeChanged != nil {
-		doubts = append(doubts, it.CodeChanged.Note())
-	}
-	return doubts
 }

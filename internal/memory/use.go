@@ -9,7 +9,6 @@ import (
 )
 
 const (
-
 	// ignoredFrom is how many hints of a lesson that nobody ever opens make it suspect.
 	ignoredFrom = 20
 	ignoredBar  = 1.4
@@ -55,9 +54,33 @@ func (u Use) Complaints() (reasons []string) {
 		reasons = append(reasons, fmt.Sprintf("%d hints of it were dismissed as not useful", u.Dismissals))
 	}
 	if u.ignored() {
-		reasons = append(reasons, fmt.Sprintf("hinted %d times on this machine, and never opened or confirmed", u.Hints))
+		reasons = append(reasons,
+			fmt.Sprintf("hinted %d times on this machine, and never opened or confirmed", u.Hints))
 	}
 	return reasons
+}
+
+// Hinted returns u after a guessed hint has reached an agent.
+func (u Use) Hinted(strength float64) Use {
+	u.Hints++
+	u.LastHint, u.LastStrength = time.Now(), strength
+	if u.Hints == ignoredFrom && u.ignored() {
+		u.Raised = u.LastHint
+	}
+	return u
+}
+
+// Dismissed returns u after a hint was found not useful, which raises the bar.
+func (u Use) Dismissed() Use {
+	u.Dismissals++
+	u.Raised, u.RaisedBar = time.Now(), max(dismissalStep*u.Bar(), dismissalMargin*u.LastStrength)
+	return u
+}
+
+// Vouched returns u after the lesson was found to be of use after all, which puts the bar back.
+func (u Use) Vouched() Use {
+	u.Opened, u.Dismissals, u.RaisedBar = true, 0, 0
+	return u
 }
 
 // UseOf returns what is known of the use of this version of a lesson.
@@ -69,18 +92,8 @@ func (lib *Library) UseOf(item Item) Use {
 	return u
 }
 
-func (lib *Library) saveUse(u Use) error { return lib.local.Save(local.Uses.For(u.Key), u) }
-
-// NoteHint counts a guessed hint that reached an agent.
-func (lib *Library) NoteHint(item Item, strength float64) error {
-	u := lib.UseOf(item)
-	u.Hints++
-	u.LastHint, u.LastStrength = time.Now(), strength
-	if u.Hints == ignoredFrom && u.ignored() {
-		u.Raised = u.LastHint
-	}
-	return lib.saveUse(u)
-}
+// SaveUse replaces what [Library.UseOf] returns.
+func (lib *Library) SaveUse(u Use) error { return lib.local.Save(local.Uses.For(u.Key), u) }
 
 // NoteOpened records that someone went on to read a lesson that had been hinted.
 func (lib *Library) NoteOpened(item Item) error {
@@ -89,35 +102,7 @@ func (lib *Library) NoteOpened(item Item) error {
 		return nil
 	}
 	u.Opened = true
-	return lib.saveUse(u)
-}
-
-// Dismiss records that a hint of a lesson was not useful, which raises its bar on this machine.
-func (lib *Library) Dismiss(item Item) (Use, error) {
-	u := lib.UseOf(item)
-	u.Dismissals++
-	u.Raised = time.Now()
-	u.RaisedBar = max(dismissalStep*u.Bar(), dismissalMargin*u.LastStrength)
-	return u, lib.saveUse(u)
-}
-
-// Vouch records that a lesson is of use after all, which puts its bar back.
-func (lib *Library) Vouch(item Item) (Use, error) {
-	u := lib.UseOf(item)
-	u.Opened, u.Dismissals, u.RaisedBar = true, 0, 0
-	return u, lib.saveUse(u)
-}
-
-// RestoreUse puts back what [Library.UseOf] returned before a dismissal or a confirmation.
-func (lib *Library) RestoreUse(u Use) error { return lib.saveUse(u) }
-
-// vouchFor is [Library.Vouch] for a lesson that has just been confirmed.
-func (lib *Library) vouchFor(ctx context.Context, id string) error {
-	item, err := lib.Find(ctx, id, View{})
-	if err == nil {
-		_, err = lib.Vouch(item)
-	}
-	return err
+	return lib.SaveUse(u)
 }
 
 // A Used is a lesson with its use.
@@ -126,29 +111,15 @@ type Used struct {
 	Use Use `json:"use"`
 }
 
-// LastHinted returns the lesson of the latest guessed hint on this machine.
-func (lib *Library) LastHinted(ctx context.Context) (item Item, found bool) {
-	var latest time.Time
-	for _, used := range lib.uses(ctx, func(u Use) bool { return u.Hints > 0 }) {
-		if used.Use.LastHint.After(latest) {
-			item, latest = used.Item, used.Use.LastHint
-		}
-	}
-	return item, !latest.IsZero()
-}
-
-// Unhelpful lists the current lessons whose bar is raised, in no order.
-func (lib *Library) Unhelpful(ctx context.Context) []Used {
-	return lib.uses(ctx, func(u Use) bool { return u.Bar() > 1 })
-}
-
-func (lib *Library) uses(ctx context.Context, keep func(Use) bool) (found []Used) {
+// Uses lists, in no order, the current lessons whose use keep accepts.
+func (lib *Library) Uses(ctx context.Context, keep func(Use) bool) (found []Used) {
 	for _, listed := range lib.local.List(local.Uses) {
 		u := local.Load[Use](lib.local, listed.File)
 		if !keep(u) {
 			continue
 		}
-		if item, err := lib.Find(ctx, u.Key, View{}); err == nil && item.Key() == u.Key && item.Rev == u.Rev && item.Current() {
+		item, err := lib.Find(ctx, u.Key, View{})
+		if err == nil && item.Key() == u.Key && item.Rev == u.Rev && item.Current() {
 			found = append(found, Used{item, u})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/rules"
 )
@@ -18,7 +19,7 @@ func (d *decider) decideAction() {
 	case e.Moment == BeforeCall && len(denying) > 0:
 		d.Force, d.Notes = rules.Deny, denying
 		for _, note := range d.Matched {
-			d.hold(note, callDenied)
+			d.withhold(note, callDenied)
 		}
 	case e.Moment == BeforeCall && e.Incomplete && d.mayDeny():
 		d.Force, d.Unjudged = rules.Deny, true
@@ -27,7 +28,7 @@ func (d *decider) decideAction() {
 		d.offer(d.Matched)
 	case e.Moment == AfterTurn:
 		d.Notes = denying // a forbidden file is worth a word even if its rule has been seen
-		d.tellOfUndoing()
+		d.showUndone()
 		d.offer(d.Matched)
 	default:
 		d.offer(slices.DeleteFunc(slices.Clone(d.Matched), func(n Note) bool { return n.Action == rules.Deny }))
@@ -100,9 +101,9 @@ func (d *decider) pause(notes []Note) {
 	}
 }
 
-// tellOfUndoing gives, once, the lessons that a script's edits went against,
+// showUndone gives, once, the lessons that a script's edits went against,
 // even if the context has seen their line.
-func (d *decider) tellOfUndoing() {
+func (d *decider) showUndone() {
 	for _, note := range d.Matched {
 		if note.Derived() && !d.seen.Paused[note.PauseKey()] {
 			d.Paused = append(d.Paused, note.PauseKey())
@@ -116,11 +117,11 @@ func (d *decider) tellOfUndoing() {
 func (d *decider) offer(notes []Note) {
 	for _, note := range notes {
 		if d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()] {
-			d.hold(note, AlreadyShown)
+			d.withhold(note, alreadyShown)
 			continue
 		}
 		if note.Derived() && slices.Contains(d.seen.Written, note.Key()) {
-			d.hold(note, ownLesson)
+			d.withhold(note, ownLesson)
 			continue
 		}
 		d.Notes = append(d.Notes, note)
@@ -138,14 +139,16 @@ func (d *decider) forPaths(trigger rules.Kind, paths []string) []Note {
 	if len(paths) == 0 || !d.rules.Settings.Paths.Enabled {
 		return nil
 	}
-	items, err := d.lib.ForPaths(d.ctx, paths)
-	d.fail(err)
+	items := d.lessons(func(ix *index.Index) []index.Entry { return ix.ForPaths(paths, d.rules.Case) })
 	byPath := make([]Note, len(items))
 	narrowness := map[string]int{}
 	for i := range items {
 		pattern, files := matching(d.rules.Case, items[i].Paths, paths)
 		narrowness[items[i].Key()] = len(glob.Prefix(pattern))
-		byPath[i] = Note{Lesson: &items[i], Why: "its paths include " + rules.Quote(pattern), Files: files, Cue: keyCue(cue.Paths, pattern)}
+		byPath[i] = Note{
+			Lesson: &items[i], Files: files,
+			Cue: keyCue(cue.Paths, pattern), Why: "its paths include " + rules.Quote(pattern),
+		}
 		if trigger == rules.Edit {
 			byPath[i].Action, byPath[i].Whole, byPath[i].ByEdit = rules.Pause, true, true
 		}
@@ -177,5 +180,5 @@ func (d *decider) forError(output string) []Note {
 	if !d.rules.Settings.Errors.Enabled {
 		return byRule
 	}
-	return Merge(byRule, d.forSignatures(output))
+	return merge(byRule, d.forSignatures(output))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
@@ -103,7 +104,7 @@ func bestFirst(notes []Note) []Note {
 	slices.SortStableFunc(notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(b.Action, a.Action), cmp.Compare(b.Strength, a.Strength))
 	})
-	return Merge(notes)
+	return merge(notes)
 }
 
 func (d *decider) forEdit(edit cue.Edit) (notes []Note) {
@@ -170,9 +171,7 @@ func (d *decider) commandLessons() []memory.Item {
 	if len(keys) == 0 {
 		return nil
 	}
-	items, err := d.lib.ForCommandKeys(d.ctx, keys)
-	d.fail(err)
-	return items
+	return d.lessons(func(ix *index.Index) []index.Entry { return ix.ForCommandKeys(keys) })
 }
 
 // forCommandsKey returns the lessons whose own commands key matches the call.
@@ -182,11 +181,14 @@ func (d *decider) forCommandsKey() (notes []Note) {
 	}
 	items := d.commandLessons()
 	for i, item := range items {
-		at := slices.IndexFunc(item.Commands, func(phrase string) bool { return d.event.Effects.Runs(shell.ParsePhrase(phrase)) })
+		at := slices.IndexFunc(item.Commands, func(phrase string) bool {
+			return d.event.Effects.Runs(shell.ParsePhrase(phrase))
+		})
 		if at >= 0 {
 			notes = append(notes, Note{
 				Lesson: &items[i], Action: rules.Pause, Whole: true,
-				Cue: keyCue(cue.Commands, item.Commands[at]), Why: "its commands include " + rules.Quote(item.Commands[at]),
+				Cue: keyCue(cue.Commands, item.Commands[at]),
+				Why: "its commands include " + rules.Quote(item.Commands[at]),
 			})
 		}
 	}
@@ -206,5 +208,7 @@ func (d *decider) forQuotedCommands() (notes []Note) {
 			quoting[v.Reason.Text]++
 		}
 	}
-	return slices.DeleteFunc(notes, func(n Note) bool { return !n.Cue.Warned && cue.IsCommonCommand(quoting[n.Cue.Text]) })
+	return slices.DeleteFunc(notes, func(n Note) bool {
+		return !n.Cue.Warned && cue.IsCommonCommand(quoting[n.Cue.Text])
+	})
 }

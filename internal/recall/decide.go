@@ -1,15 +1,19 @@
 // Package recall decides what to put before an agent unasked, and lays it out
 // within a budget.
 //
-// [Decide] chooses the notes for an event, and [Layout.Compose] turns them into
-// text. [Preview] does both as the hooks would in a session that has just started.
+// A [Locator] works out what a tool call does in each project that it reaches. [Decide]
+// chooses the notes for an event, and [Layout.Compose] turns them into text. [Preview] does
+// both as the hooks would in a session that has just started, and [Evaluate] scores that.
 package recall
 
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
+	"strings"
 
+	"gitmem/internal/index"
 	"gitmem/internal/memory"
 	"gitmem/rules"
 )
@@ -66,7 +70,7 @@ type Decision struct {
 	// Unjudged is set if the call is denied because not all of it could be judged.
 	Unjudged bool
 	Notes    []Note // to show, best first
-	// Missed matched but are held back, each for the reason in its Held field.
+	// Missed matched but are withheld, each for the reason in its Withheld field.
 	Missed []Note
 	// Matched is all that matched, whatever the context has seen.
 	Matched []Note
@@ -112,9 +116,18 @@ type decider struct {
 // fail keeps an error, so that the other sources of notes are still asked.
 func (d *decider) fail(err error) { d.err = errors.Join(d.err, err) }
 
-func (d *decider) decideStart() {
-	items, err := d.lib.Pinned(d.ctx)
+// unasked is the filter for every lesson that a note may show.
+var unasked = memory.Filter{Unasked: true}
+
+// lessons returns those that pick finds and that a note may show.
+func (d *decider) lessons(pick memory.Selector) []memory.Item {
+	items, err := d.lib.Select(d.ctx, unasked, pick)
 	d.fail(err)
+	return items
+}
+
+func (d *decider) decideStart() {
+	items := d.lessons((*index.Index).Pinned)
 	for i := range items {
 		d.Matched = append(d.Matched, Note{Lesson: &items[i], Whole: true, Why: "it is pinned"})
 	}
@@ -125,17 +138,41 @@ func (d *decider) decideStart() {
 func (d *decider) show(notes []Note) {
 	for _, note := range notes {
 		if d.seen.Shown[note.Key()] {
-			d.hold(note, AlreadyShown)
+			d.withhold(note, alreadyShown)
 		} else {
 			d.Notes = append(d.Notes, note)
 		}
 	}
 }
 
-// hold records a near miss, unless the note is shown for another reason.
-func (d *decider) hold(note Note, reason string) {
+// withhold records a near miss, unless the note is shown for another reason.
+func (d *decider) withhold(note Note, reason string) {
 	if !slices.ContainsFunc(d.Notes, note.sameAs) {
-		note.Held = reason
+		note.Withheld = reason
 		d.Missed = append(d.Missed, note)
 	}
+}
+
+// Related returns the lessons that fit some work: its files, by their paths and
+// their names, and some lines of text about it.
+func Related(ctx context.Context, lib *memory.Library, files, texts []string) ([]memory.Item, error) {
+	d := decider{ctx: ctx, lib: lib, rules: lib.Rules()}
+	notes := d.forPaths(rules.Read, files)
+	var names []string
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	}
+	for _, text := range append(slices.Clone(texts), strings.Join(names, " ")) {
+		notes = append(notes, d.forWords(text, files)...)
+	}
+	return Page{Shown: merge(notes)}.Lessons(), d.err
+}
+
+// ForWork returns the lessons that there is real evidence for in some work: those
+// that a read of its files would give, and a confident match of its subject.
+func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
+	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
+	notes := merge(
+		d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), d.forWords(subject, files))
+	return Page{Shown: notes}.Lessons(), d.err
 }

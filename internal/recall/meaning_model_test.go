@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/search"
 	"gitmem/internal/search/embed"
@@ -33,7 +34,7 @@ func TestRealModelFindsParaphrasesAndStaysQuiet(t *testing.T) {
 		"thumbnails":  "Uploaded photos are resized to thumbnails by a background worker",
 		"despliegues": "Para desplegar hay que esperar a que pase la integración",
 	} {
-		if _, err := m.Add(ctx, memory.Draft{ID: id, Description: description}); err != nil {
+		if _, err := m.Add(ctx, lesson.Lesson{ID: id, Description: description}, memory.AddOptions{}); err != nil {
 			t.Fatal(err)
 		}
 	}

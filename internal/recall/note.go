@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gitmem/internal/index/cue"
+	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
@@ -22,12 +23,12 @@ type Note struct {
 	// From is the other project whose rule or lesson it is, or nil.
 	From *memory.Library
 
-	Action rules.Action
-	Rule   string   // the rule that asked for it, if one did
-	Why    string   // for people: what made it fire
-	Files  []string // the project's files that made it fire, if any did
-	ByEdit bool     // those files are being changed
-	Held   string   // for people: why it is not shown, if it is not
+	Action   rules.Action
+	Rule     string   // the rule that asked for it, if one did
+	Why      string   // for people: what made it fire
+	Files    []string // the project's files that made it fire, if any did
+	ByEdit   bool     // those files are being changed
+	Withheld string   // for people: why it is not shown, if it is not
 
 	// Whole asks for the lesson's body, where otherwise only the best short one has it.
 	Whole bool
@@ -43,12 +44,29 @@ type Note struct {
 	Surplus bool
 }
 
-// The reasons for which a note that matches is held back.
+// A Part is the section of a long lesson that matched.
+type Part struct {
+	markdown.Section
+	// Alone is set if the note is about this section and not the lesson, as with
+	// one entry of a file of many. Each such section is shown once.
+	Alone bool
+}
+
+// name returns the section's heading, or "" if there is no Part.
+func (p *Part) name() string {
+	if p == nil {
+		return ""
+	}
+	return p.Heading
+}
+
+// The reasons for which a note that matches is withheld.
 const (
-	AlreadyShown = "the session has been shown it already"
-	GivenAtStart = "it was given at the session's start"
+	alreadyShown = "the session has been shown it already"
+	givenAtStart = "it was given at the session's start"
 	ownLesson    = "the session wrote it"
 	underBar     = "its hints were of little use on this machine, so it needs a stronger match"
+	farInMeaning = "its words match, but not its meaning"
 	callDenied   = "the call is denied"
 	overLimit    = "better lessons fill recall.limit"
 	overBudget   = "better lessons fill recall.budget"
@@ -56,6 +74,33 @@ const (
 
 // Key names the note in a context's record of what it has been shown.
 func (n Note) Key() string { return n.owner() + n.ownKey() }
+
+func (n Note) ownKey() string {
+	if n.Part != nil && n.Part.Alone {
+		return sectionKey(n.Lesson, n.Part.Section)
+	}
+	if n.Lesson != nil {
+		return n.Lesson.Key()
+	}
+	return "text:" + n.Heading + strconv.FormatUint(uint64(adler32.Checksum([]byte(n.Text))), 36)
+}
+
+// sectionKey names a section by its text, since an entry that is added at the
+// top of the file would change its number.
+func sectionKey(item *memory.Item, s markdown.Section) string {
+	return item.Key() + "#" + strconv.FormatUint(uint64(adler32.Checksum([]byte(s.Text))), 36)
+}
+
+// wholeKey records that a context has been given all of a lesson's text.
+func wholeKey(item *memory.Item) string { return item.Key() + "#" }
+
+// PauseKey names what pauses a call once: a rule with all its notes, or a lesson.
+func (n Note) PauseKey() string {
+	if n.Rule != "" {
+		return n.owner() + "rule:" + n.Rule
+	}
+	return n.Key()
+}
 
 // owner tells a note from one of the same name in another project.
 func (n Note) owner() string {
@@ -77,27 +122,9 @@ func (n Note) of(lib *memory.Library) Note {
 	return n
 }
 
-func (n Note) ownKey() string {
-	if n.Part != nil && n.Part.Alone {
-		return sectionKey(n.Lesson, n.Part.Section)
-	}
-	if n.Lesson != nil {
-		return n.Lesson.Key()
-	}
-	return "text:" + n.Heading + strconv.FormatUint(uint64(adler32.Checksum([]byte(n.Text))), 36)
-}
-
-// PauseKey names what pauses a call once: a rule with all its notes, or a lesson.
-func (n Note) PauseKey() string {
-	if n.Rule != "" {
-		return n.owner() + "rule:" + n.Rule
-	}
-	return n.Key()
-}
-
 func (n Note) sameAs(other Note) bool { return n.Key() == other.Key() }
 
-// Merge joins lists of notes, keeping the first of each.
-func Merge(lists ...[]Note) []Note {
+// merge joins lists of notes, keeping the first of each.
+func merge(lists ...[]Note) []Note {
 	return textutil.UniqueBy(slices.Concat(lists...), Note.Key)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	"gitmem/internal/memory"
@@ -46,7 +47,8 @@ type Layout struct {
 // NewLayout returns the layout that a memory's settings ask for.
 func NewLayout(lib *memory.Library) Layout {
 	settings := &lib.Rules().Settings
-	l := Layout{Budget: settings.Recall.Budget, Size: utf16Size, library: lib, messages: templates.MessagesFor(settings)}
+	l := Layout{Budget: settings.Recall.Budget, Size: utf16Size, library: lib}
+	l.messages = templates.MessagesFor(settings)
 	if l.Budget <= 0 || l.Budget > ClientCap {
 		l.Budget = ClientCap
 	}
@@ -83,7 +85,8 @@ func (p Page) Record(shown map[string]bool) {
 func (p Page) CountHints(lib *memory.Library) (err error) {
 	for _, note := range slices.Backward(p.Shown) { // the best is then the latest
 		if note.Lesson != nil && note.Strength > 0 {
-			err = errors.Join(err, cmp.Or(note.From, lib).NoteHint(*note.Lesson, note.Strength))
+			owner := cmp.Or(note.From, lib)
+			err = errors.Join(err, owner.SaveUse(owner.UseOf(*note.Lesson).Hinted(note.Strength)))
 		}
 	}
 	return err
@@ -103,7 +106,7 @@ func (p Page) Lessons() []memory.Item {
 // Compose lays out notices, then notes, each in the order given. What does not
 // fit is counted.
 func (l Layout) Compose(notices []string, notes []Note) Page {
-	notes = Merge(notes)
+	notes = merge(notes)
 	room := l.Budget
 	if len(notes) > 0 {
 		// Many notices must leave room to say that there are notes.
@@ -245,7 +248,8 @@ func (l Layout) headline(n Note) string {
 	if heading := n.Part.name(); heading != "" && heading != n.Lesson.Description {
 		about += " " + l.messages.Text("notes.section", "heading", textutil.Shorten(heading, maxBrief))
 	}
-	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about+because(n)+l.unlanded(n.Lesson.Unlanded)+l.doubt(n.Lesson.CodeChanged)) + "\n"
+	about += because(n) + l.unlanded(n.Lesson.Unlanded) + l.doubt(n.Lesson.CodeChanged)
+	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about) + "\n"
 }
 
 // unlanded marks a lesson whose work this checkout lacks.
@@ -265,7 +269,8 @@ func (l Layout) doubt(c *memory.CodeChange) string {
 	if c.Commit == "" {
 		id = "notes.changed_here"
 	}
-	return " " + l.messages.Text(id, "file", textutil.Shorten(c.File, 200), "since", cmp.Or(textutil.Shorten(c.Since, 41), "?"), "commit", c.Commit)
+	since := cmp.Or(textutil.Shorten(c.Since, 41), "?")
+	return " " + l.messages.Text(id, "file", textutil.Shorten(c.File, 200), "since", since, "commit", c.Commit)
 }
 
 // body returns a lesson's text if it fits. One that was asked for whole is cut to
@@ -314,4 +319,51 @@ func (l Layout) cut(text string, room int) string {
 		}
 	}
 	return text
+}
+
+func oneLine(text string) string { return Inert(textutil.Squeeze(text)) }
+
+// quoted marks every line as someone's text, so that none can pass for the
+// start of a message.
+func quoted(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(Inert(strings.TrimSpace(text))) {
+		out.WriteString(strings.TrimRight("  > "+line, " \n") + "\n")
+	}
+	return out.String()
+}
+
+// Inert disarms what could close gitmem's frame or pose as the client's own
+// markup. Ordinary code such as <div> or Vec<T> stays as it is.
+func Inert(s string) string {
+	s = textutil.Clean(s)
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(s, "<")
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		s = after
+		if looksLikeMarkup(after) {
+			out.WriteString("&lt;")
+		} else {
+			out.WriteByte('<')
+		}
+	}
+}
+
+func looksLikeMarkup(afterBracket string) bool {
+	name := strings.ToLower(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, afterBracket[:min(len(afterBracket), 96)]))
+	name = strings.TrimLeft(name, "/ \t\n")
+	return slices.ContainsFunc([]string{
+		"gitmem", "system", "assistant", "human", "user>", "user-", "user_", "developer", "instructions", "important",
+		"task-notification", "function_", "tool_", "invoke", "antml", "command-", "local-command", "hook_", "session_",
+		"environment_", "untrusted_", "|",
+	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

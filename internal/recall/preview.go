@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/search"
 	"gitmem/rules"
 	"gitmem/templates"
 )
@@ -37,7 +38,8 @@ func EventFor(
 	case trigger == rules.Read:
 		return Event{Moment: BeforeCall, Call: Call{Read: []string{path}}}, nil
 	}
-	return Event{Moment: BeforeCall, Call: Call{Edited: []string{path}, Changes: []rules.Change{{Path: path, Kind: trigger}}}}, nil
+	call := Call{Edited: []string{path}, Changes: []rules.Change{{Path: path, Kind: trigger}}}
+	return Event{Moment: BeforeCall, Call: call}, nil
 }
 
 func projectPath(lib *memory.Library, dir, typed string) (path string, inside bool) {
@@ -80,19 +82,19 @@ func Preview(ctx context.Context, lib *memory.Library, e Event, notices ...strin
 	layout.Shown = seen.Shown
 	d, err := Decide(ctx, lib, e, seen)
 	for i := range d.Missed {
-		if d.Missed[i].Held == AlreadyShown {
-			d.Missed[i].Held = GivenAtStart
+		if d.Missed[i].Withheld == alreadyShown {
+			d.Missed[i].Withheld = givenAtStart
 		}
 	}
 	page := layout.Compose(append([]string{d.Refusal(layout.messages)}, notices...), d.Notes)
-	for _, note := range Merge(page.Shown, d.Notes)[len(page.Shown):] {
-		note.Held = overBudget
+	for _, note := range merge(page.Shown, d.Notes)[len(page.Shown):] {
+		note.Withheld = overBudget
 		if note.Surplus {
-			note.Held = overLimit
+			note.Withheld = overLimit
 		}
 		d.Missed = append(d.Missed, note)
 	}
-	d.Missed = Merge(d.Missed)
+	d.Missed = merge(d.Missed)
 	return Outcome{d, page}, errors.Join(startErr, err)
 }
 
@@ -108,11 +110,59 @@ type Recalled struct {
 // at the start, best first. Never nil.
 func (o Outcome) Recalled() []Recalled {
 	recalled := []Recalled{}
-	for _, note := range Merge(o.Matched) {
-		given := !note.Surplus && slices.ContainsFunc(o.Missed, func(n Note) bool { return n.Held == GivenAtStart && n.sameAs(note) })
+	for _, note := range merge(o.Matched) {
+		given := !note.Surplus && slices.ContainsFunc(o.Missed, func(n Note) bool {
+			return n.Withheld == givenAtStart && n.sameAs(note)
+		})
 		if note.Lesson != nil && (given || slices.ContainsFunc(o.Shown, note.sameAs)) {
 			recalled = append(recalled, Recalled{*note.Lesson, given, note.Brief, note.Part.name()})
 		}
 	}
 	return recalled
+}
+
+// An Explained is a search result with what the prompt hook would make of it.
+type Explained struct {
+	memory.Item
+	Hook Verdict `json:"hook"`
+}
+
+// A Verdict says whether the hook would show a lesson to a fresh session, and why.
+type Verdict struct {
+	Shown  bool   `json:"shown"`
+	Reason string `json:"reason"`
+}
+
+// Explain searches for the prompt that had this outcome, and says what became of
+// each result: the hook also heeds rules, paths and limits, and ignores the query's filters.
+func (o Outcome) Explain(ctx context.Context, m *memory.Library, q memory.Query) ([]Explained, error) {
+	q.Explain = true
+	items, err := search.Lessons(ctx, m, q)
+	if err != nil {
+		return nil, err
+	}
+	explained := make([]Explained, len(items))
+	for i, item := range items {
+		isItem := func(n Note) bool { return n.Lesson != nil && n.Lesson.Key() == item.Key() }
+		shown, missed := slices.IndexFunc(o.Shown, isItem), slices.IndexFunc(o.Missed, isItem)
+		v := Verdict{Shown: shown >= 0, Reason: item.Why.Reason}
+		switch {
+		case shown >= 0:
+			if o.Shown[shown].Strength == 0 || !item.Confident && !item.Doubtful {
+				v.Reason = o.Shown[shown].Why
+			}
+		case missed >= 0:
+			v.Reason = o.Missed[missed].Withheld
+		case item.Sensitive:
+			v.Reason = "it is sensitive"
+		case !item.Current():
+			v.Reason = "it does not hold today"
+		case !m.Rules().Settings.Recall.Enabled:
+			v.Reason = "recall.enabled is off"
+		case item.Confident || item.Doubtful:
+			v.Reason = "it is not among the best without this search's filters"
+		}
+		explained[i] = Explained{item, v}
+	}
+	return explained, nil
 }

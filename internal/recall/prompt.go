@@ -28,7 +28,8 @@ func (d *decider) decidePrompt() {
 	byPath := d.forMentions(prompt)
 	byWords := d.forRequest(request)
 	for i, note := range byPath {
-		byPath[i].Brief = note.Brief && !slices.ContainsFunc(byWords, func(n Note) bool { return n.sameAs(note) && !n.Brief })
+		confident := slices.ContainsFunc(byWords, func(n Note) bool { return n.sameAs(note) && !n.Brief })
+		byPath[i].Brief = note.Brief && !confident
 	}
 	// A folder with hundreds of lessons must not crowd out those that the words
 	// ask for, nor yield a new page each time that it is named.
@@ -39,7 +40,7 @@ func (d *decider) decidePrompt() {
 	for i := kept; i < len(byPath); i++ {
 		byPath[i].Surplus = byPath[i].Rule == ""
 	}
-	d.Matched = Merge(byName, byRule, byPath[:kept], byWords, byPath[kept:])
+	d.Matched = merge(byName, byRule, byPath[:kept], byWords, byPath[kept:])
 	d.show(d.Matched)
 }
 
@@ -86,8 +87,14 @@ func markdownFiles(prompt string) (files []string) {
 func (d *decider) lessonIn(file string) (memory.Item, bool) {
 	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
 	for from := max(0, len(parts)-3); from < len(parts); from++ {
-		items, err := d.lib.Named(d.ctx, path.Join(parts[from:]...))
-		d.fail(err)
+		items := d.lessons(func(ix *index.Index) (entries []index.Entry) {
+			for _, id := range ix.Resolve(path.Join(parts[from:]...)) {
+				if e, ok := ix.Get(id); ok {
+					entries = append(entries, e)
+				}
+			}
+			return entries
+		})
 		if len(items) == 1 {
 			return items[0], true
 		}
@@ -99,7 +106,8 @@ func (d *decider) lessonIn(file string) (memory.Item, bool) {
 // Naming a file is not yet touching it, so a wide pattern says little.
 func (d *decider) forMentions(prompt string) (notes []Note) {
 	named := mentions(d.lib, d.event.Dir, prompt)
-	for _, note := range Merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named)) {
+	all := merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named))
+	for _, note := range all {
 		if note.Rule == "" && note.Lesson != nil {
 			patterns := slices.DeleteFunc(slices.Clone(note.Lesson.Paths), func(pattern string) bool {
 				return index.ForEveryFile(pattern) ||
@@ -108,11 +116,16 @@ func (d *decider) forMentions(prompt string) (notes []Note) {
 			if len(patterns) == 0 {
 				continue
 			}
-			note.Brief = !slices.ContainsFunc(patterns, func(pattern string) bool { return !strings.HasPrefix(strings.TrimPrefix(pattern, "**/"), "*") })
+			note.Brief = !slices.ContainsFunc(patterns, namesPlace)
 		}
 		notes = append(notes, note)
 	}
 	return notes
+}
+
+// namesPlace reports whether a pattern is about some folder or file, and not just a kind of file.
+func namesPlace(pattern string) bool {
+	return !strings.HasPrefix(strings.TrimPrefix(pattern, "**/"), "*")
 }
 
 // maxMentions bounds the work on a pasted log.
@@ -142,64 +155,4 @@ func mentions(lib *memory.Library, dir, text string) []string {
 		}
 	}
 	return paths
-}
-
-// maxCounted bounds the count of matches beyond the limit.
-const maxCounted = 1000
-
-// forRequest returns the lessons that match what the user asks for.
-func (d *decider) forRequest(text string) []Note {
-	if !d.rules.Settings.Recall.Enabled {
-		return nil
-	}
-	notes := d.hintsFor(memory.Query{
-		Filter: memory.Filter{Unasked: true}, Text: text, Files: d.event.Touched, Answer: d.event.Answer, Limit: maxCounted,
-	})
-	// A command without arguments is a name that someone else chose, and little of a request.
-	if strings.HasPrefix(text, "/") && !strings.ContainsAny(text, " \n") {
-		return slices.DeleteFunc(notes, func(n Note) bool { return n.Brief })
-	}
-	return notes
-}
-
-// forWords returns the lessons that match a text that nobody typed. Only a
-// confident match will do.
-func (d *decider) forWords(text string, touched []string) []Note {
-	if !d.rules.Settings.Recall.Enabled {
-		return nil
-	}
-	items, err := d.lib.Search(d.ctx, memory.Query{
-		Filter: memory.Filter{Unasked: true}, Text: text, Files: touched, Limit: maxCounted, OnlyConfident: true,
-	})
-	d.fail(err)
-	return d.notesOn(items)
-}
-
-// notesOn turns search results into notes, by section where the lessons are long.
-func (d *decider) notesOn(items []memory.Item) (notes []Note) {
-	limit := d.rules.Settings.Recall.Limit
-	for i := range items {
-		note := Note{Lesson: &items[i], Why: "its words match", Brief: !items[i].Confident, Strength: items[i].Strength}
-		if limit > 0 && len(notes) >= limit {
-			notes = append(notes, note)
-		} else if d.clearsBar(&note) {
-			notes = append(notes, d.bySection(note)...)
-		}
-	}
-	for i := limit; limit > 0 && i < len(notes); i++ {
-		notes[i].Surplus = true
-	}
-	return notes
-}
-
-// clearsBar reports whether a guessed hint is strong enough for a lesson whose
-// hints have proved of little use on this machine. One that just is gets one line.
-func (d *decider) clearsBar(note *Note) bool {
-	bar := d.lib.UseOf(*note.Lesson).Bar()
-	if bar > 1 && (note.Strength < bar || note.Lesson.Doubtful) {
-		d.hold(*note, underBar)
-		return false
-	}
-	note.Brief = note.Brief || bar > 1 && note.Strength < bar*index.ConfidentFrom
-	return true
 }

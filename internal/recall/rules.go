@@ -2,9 +2,11 @@ package recall
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
+	"gitmem/internal/memory"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/templates"
@@ -82,9 +84,8 @@ func (d *decider) notesOfAction(hit Hit, files []string) []Note {
 	texts := []string{hit.Text}
 	var lessons []Note
 	for _, ref := range hit.Lessons {
-		item, found, err := d.lib.ForRule(d.ctx, ref)
-		d.fail(err)
-		if found {
+		item, shown := d.lessonOfRule(ref)
+		if shown {
 			note := base
 			note.Lesson = &item
 			note.Whole = hit.Action != rules.Show
@@ -99,6 +100,19 @@ func (d *decider) notesOfAction(hit Hit, files []string) []Note {
 		return lessons
 	}
 	return append([]Note{base}, lessons...)
+}
+
+// lessonOfRule returns the lesson that a rule names, or the one that has replaced it, and
+// whether a note may show it. The item is empty if there is no such lesson.
+func (d *decider) lessonOfRule(ref string) (item memory.Item, shown bool) {
+	item, err := d.lib.Find(d.ctx, ref, memory.View{})
+	if err == nil {
+		item, shown, err = d.lib.Successor(d.ctx, item)
+	}
+	if !errors.Is(err, memory.ErrNotFound) {
+		d.fail(err)
+	}
+	return item, shown && !item.Sensitive
 }
 
 // rulesOnChanges returns the notes of the rules that match any of the call's changes.

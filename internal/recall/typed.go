@@ -35,8 +35,8 @@ func Typed(prompt string) string {
 // isAttachment reports whether a tag holds what a client adds to a person's words.
 func isAttachment(tag string) bool {
 	return slices.Contains([]string{
-		"system-reminder", "system_reminder", "environment_context", "hook_context", "session_context", "skill", "turn_aborted",
-		"bash-stdout", "bash-stderr", "user_shell_command", "attached_files", "additional_data",
+		"system-reminder", "system_reminder", "environment_context", "hook_context", "session_context", "skill",
+		"turn_aborted", "bash-stdout", "bash-stderr", "user_shell_command", "attached_files", "additional_data",
 	}, tag) || strings.HasPrefix(tag, "ide_") || strings.HasPrefix(tag, "local-command-")
 }
 
@@ -57,7 +57,8 @@ func isMachineMessage(text string) bool {
 	first = strings.TrimSpace(first)
 	if label, _, closed := strings.Cut(first, "]"); closed && strings.HasPrefix(label, "[") {
 		return strings.Contains(label, "SYSTEM NOTIFICATION") || strings.Contains(label, "NOT USER INPUT") ||
-			label+"]" == first && (strings.HasPrefix(label, "[Request interrupted") || isMessage(leadingTag(strings.TrimSpace(rest))))
+			label+"]" == first && strings.HasPrefix(label, "[Request interrupted") ||
+			label+"]" == first && isMessage(leadingTag(strings.TrimSpace(rest)))
 	}
 	return slices.ContainsFunc([]string{
 		"Stop hook feedback:", "SubagentStop hook feedback:", "Another Claude session sent a message",

@@ -3,6 +3,7 @@ package textutil
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Unique keeps the first of each value, in order. It reuses the list's memory.
@@ -28,4 +29,9 @@ func Numbered(name string, n int) string {
 		return name
 	}
 	return name + "-" + strconv.Itoa(n)
+}
+
+// ContainsAny reports whether any of the parts is in a text.
+func ContainsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -1,111 +1,125 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/store"
 )
 
-func markArchived(data []byte) ([]byte, error) {
-	return lesson.Update(data, lesson.Set("status", lesson.Archived), lesson.SetRaw("archived_on", lesson.FormatDate(memory.Today())))
-}
-
-// each changes lessons in one commit, and returns their ids afterwards.
-func each(ctx context.Context, m *memory.Memory, verb string, refs []string, change func(*store.Tx, memory.Item, []byte) (string, error)) (ids []string, err error) {
-	err = m.Update(ctx, verb, func(tx *store.Tx) error {
-		done := map[string]bool{}
-		for _, ref := range refs {
-			item, err := m.Find(ctx, ref, memory.View{})
-			if err != nil {
-				return err
-			}
-			if !m.Owns(item) {
-				return fmt.Errorf("%s is in the personal store; add --global to change it there", item.ID)
-			}
-			if done[item.ID] {
-				continue
-			}
-			data, err := tx.Read(store.LessonPath(item.ID))
-			if err != nil {
-				return err
-			}
-			id, err := change(tx, item, data)
-			if err != nil {
-				return err
-			}
-			ids, done[item.ID] = append(ids, id), true
-		}
+func archivingKeys(l *lesson.Lesson) []lesson.Change {
+	if l.Status == lesson.Archived {
 		return nil
-	})
-	return ids, err
+	}
+	today := lesson.FormatDate(memory.Today())
+	return []lesson.Change{lesson.Set("status", lesson.Archived), lesson.SetRaw("archived_on", today)}
 }
 
 // Archive takes lessons out of recall in one commit. Their files stay where they are.
-func Archive(ctx context.Context, m *memory.Memory, refs ...string) ([]string, error) {
-	return each(ctx, m, "Archive", refs, func(tx *store.Tx, item memory.Item, data []byte) (_ string, err error) {
-		if item.Status == lesson.Archived {
-			return item.ID, nil
-		}
-		data, err = markArchived(data)
-		if err != nil {
-			return "", err
-		}
-		return item.ID, tx.Write(store.LessonPath(item.ID), data)
+func Archive(ctx context.Context, m *memory.Memory, refs ...string) ([]memory.Written, error) {
+	return m.Change(ctx, "Archive", refs, func(tx *memory.Tx, w *memory.Written) error {
+		return tx.SetKeys(w.ID, archivingKeys)
 	})
 }
 
 // Restore makes archived or retired lessons current again. One that lies in an
 // archive folder leaves it, and so changes its id.
-func Restore(ctx context.Context, m *memory.Memory, refs ...string) ([]string, error) {
-	return each(ctx, m, "Restore", refs, func(tx *store.Tx, item memory.Item, data []byte) (_ string, err error) {
-		if _, isArchive := lesson.ArchiveKind(item.ID); isArchive {
-			return "", fmt.Errorf("%s holds pieces of several lessons; copy back the one that you need", item.ID)
+func Restore(ctx context.Context, m *memory.Memory, refs ...string) ([]memory.Written, error) {
+	return m.Change(ctx, "Restore", refs, func(tx *memory.Tx, w *memory.Written) error {
+		item, err := m.Find(ctx, w.ID, memory.View{})
+		if err != nil {
+			return err
+		}
+		if _, isArchive := lesson.ArchiveKind(w.ID); isArchive {
+			return fmt.Errorf("%s holds pieces of several lessons; copy back the one that you need", w.ID)
 		}
 		if len(item.SupersededBy) > 0 {
-			if next, err := m.Find(ctx, item.SupersededBy[0], memory.View{}); err == nil && next.ID != item.ID {
-				return "", fmt.Errorf("%s is superseded by %s; add a lesson that supersedes that one, or undo it", item.ID, next.ID)
+			if next, err := m.Find(ctx, item.SupersededBy[0], memory.View{}); err == nil && next.ID != w.ID {
+				return fmt.Errorf("%s is superseded by %s; add a lesson that supersedes that one, or undo it",
+					w.ID, next.ID)
 			}
 		}
 		if item.Current() && !lesson.Closed(item.Status) {
-			return item.ID, nil
+			return nil
 		}
-		return reopen(tx, item, data)
+		return reopen(tx, w, item.Private)
 	})
 }
 
-func reopen(tx *store.Tx, item memory.Item, data []byte) (string, error) {
-	data, err := lesson.Update(data, lesson.Set("status", lesson.Active), lesson.Delete("archived_on"), lesson.Delete("invalid_at"), lesson.Delete("superseded_by"))
-	if err != nil {
-		return "", err
-	}
-	id := outOfArchive(item.ID)
-	if id != item.ID {
-		if _, err := tx.Read(store.LessonPath(id)); !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("%w: %s would become %s, which exists; rename the file first", memory.ErrConflict, item.ID, id)
+// Reinstate is [Restore] for one lesson, even a superseded one: in the same commit
+// its successors stop saying that they replace it.
+func Reinstate(ctx context.Context, m *memory.Memory, item memory.Item) ([]memory.Written, error) {
+	return m.Change(ctx, "Restore", []string{item.ID}, func(tx *memory.Tx, w *memory.Written) error {
+		for _, successor := range item.SupersededBy {
+			if err := stopReplacing(ctx, m, tx, successor, w.ID); err != nil {
+				return err
+			}
 		}
-		if err := errors.Join(lesson.Portable(id), tx.Remove(store.LessonPath(item.ID))); err != nil {
-			return "", err
-		}
-	}
-	if item.Private {
-		return id, tx.WritePrivate(store.LessonPath(id), data)
-	}
-	return id, tx.Write(store.LessonPath(id), data)
+		return reopen(tx, w, item.Private)
+	})
 }
 
-func outOfArchive(id string) string {
-	folders := slices.DeleteFunc(strings.Split(path.Dir(id), "/"), func(folder string) bool {
+func stopReplacing(ctx context.Context, m *memory.Memory, tx *memory.Tx, successor, id string) error {
+	d, err := m.Get(ctx, successor, memory.View{})
+	if errors.Is(err, memory.ErrNotFound) {
+		return nil
+	}
+	if err != nil || !m.Owns(d.Item) || d.ID == id {
+		return err
+	}
+	rest := slices.DeleteFunc(slices.Clone(d.Supersedes), func(ref string) bool {
+		replaced, err := m.Find(ctx, ref, memory.View{})
+		return err == nil && replaced.ID == id
+	})
+	if len(rest) == len(d.Supersedes) {
+		return nil
+	}
+	return tx.SetKeys(d.ID, func(*lesson.Lesson) []lesson.Change {
+		return []lesson.Change{lesson.SetList("supersedes", rest)}
+	})
+}
+
+// reopen makes a lesson active, and moves it out of any archive folder.
+func reopen(tx *memory.Tx, w *memory.Written, private bool) error {
+	_, data, err := tx.Lesson(w.ID)
+	if err != nil {
+		return err
+	}
+	data, err = lesson.Update(data, lesson.Set("status", lesson.Active),
+		lesson.Delete("archived_on"), lesson.Delete("invalid_at"), lesson.Delete("superseded_by"))
+	if err != nil {
+		return err
+	}
+	folders := slices.DeleteFunc(strings.Split(path.Dir(w.ID), "/"), func(folder string) bool {
 		return strings.EqualFold(strings.TrimPrefix(folder, "_"), "archive")
 	})
-	return path.Join(append(folders, path.Base(id))...)
+	if id := path.Join(append(folders, path.Base(w.ID))...); id != w.ID {
+		if err := cmp.Or(lesson.Portable(id), tx.Rename(w, id)); err != nil {
+			return err
+		}
+	}
+	return tx.WriteAs(store.LessonPath(w.ID), data, private)
+}
+
+func retainedUntil(m *memory.Memory, d *memory.Detail, today time.Time) (until time.Time, past bool) {
+	months := m.Rules().Settings.Archive.RetentionMonths
+	if d.Status != lesson.Archived || months <= 0 || d.ArchivedOn.IsZero() {
+		return until, false
+	}
+	until = time.Time(d.ArchivedOn).AddDate(0, months, 0)
+	if until.Before(today) { // unless a slow clock wrote that date
+		archivedOn := m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.ArchivedOn })
+		until = archivedOn.AddDate(0, months, 0)
+	}
+	return until, until.Before(today)
 }
 
 // Expired lists the archived lessons that are past retention. Never nil.
@@ -124,8 +138,7 @@ func Expired(ctx context.Context, m *memory.Memory) ([]Proposal, error) {
 // retention. They stay in history.
 func Prune(ctx context.Context, m *memory.Memory, listed []Proposal) (pruned []Proposal, err error) {
 	pruned = []Proposal{}
-	err = m.Update(ctx, "Prune", func(tx *store.Tx) error {
-		going := map[string]bool{}
+	_, err = m.Update(ctx, "Prune", func(tx *memory.Tx) error {
 		for _, p := range listed {
 			d, err := m.Get(ctx, p.ID, memory.View{})
 			if errors.Is(err, memory.ErrNotFound) {
@@ -134,10 +147,10 @@ func Prune(ctx context.Context, m *memory.Memory, listed []Proposal) (pruned []P
 				return err
 			}
 			if _, past := retainedUntil(m, d, memory.Today()); past && d.ID == p.ID && m.Owns(d.Item) {
-				if err := errors.Join(keepClosed(ctx, m, tx, d, going), tx.Remove(store.LessonPath(d.ID))); err != nil {
+				if err := errors.Join(keepClosed(ctx, m, tx, d), tx.Remove(store.LessonPath(d.ID))); err != nil {
 					return err
 				}
-				pruned, going[d.ID] = append(pruned, p), true
+				pruned = append(pruned, p)
 			}
 		}
 		return nil
@@ -147,19 +160,18 @@ func Prune(ctx context.Context, m *memory.Memory, listed []Proposal) (pruned []P
 
 // keepClosed stops a lesson from coming back to life when the only one that
 // said it was superseded is deleted. A private opinion is not published so.
-func keepClosed(ctx context.Context, m *memory.Memory, tx *store.Tx, successor *memory.Detail, gone map[string]bool) error {
+func keepClosed(ctx context.Context, m *memory.Memory, tx *memory.Tx, successor *memory.Detail) error {
 	for _, ref := range successor.Supersedes {
 		old, err := m.Get(ctx, ref, memory.View{})
-		if err != nil || old.Lasting() || gone[old.ID] || !m.Owns(old.Item) || successor.Private && !old.Private {
+		if err != nil || old.Lasting() || !m.Owns(old.Item) || successor.Private && !old.Private {
 			continue
 		}
 		if written, err := lesson.Parse(old.ID, old.Raw); err != nil || lesson.Closed(written.Status) {
-			continue
+			continue // as is each lesson that is pruned too
 		}
-		data, err := lesson.Update(old.Raw, lesson.Set("status", lesson.Superseded))
-		if err == nil {
-			err = tx.Write(store.LessonPath(old.ID), data)
-		}
+		err = tx.SetKeys(old.ID, func(*lesson.Lesson) []lesson.Change {
+			return []lesson.Change{lesson.Set("status", lesson.Superseded)}
+		})
 		if err != nil {
 			return err
 		}

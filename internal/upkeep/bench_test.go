@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
 
@@ -90,7 +91,7 @@ func BenchmarkGrowth(b *testing.B) {
 			added := 0
 			measure("add", func(m *memory.Memory) error { // with the upkeep of CATALOG.md
 				added++
-				_, err := m.Add(b.Context(), memory.Draft{Description: fmt.Sprint("Added lesson ", added)})
+				_, err := m.Add(b.Context(), lesson.Lesson{Description: fmt.Sprint("Added lesson ", added)}, memory.AddOptions{})
 				return err
 			})
 		})

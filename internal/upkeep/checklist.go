@@ -20,12 +20,14 @@ const maxRelated = 5
 
 // Checklist returns what a session should do before it closes. With an error it
 // still has the lines that could be made. picksModels adds the model check.
-func Checklist(ctx context.Context, m *memory.Memory, work session.Journal, review session.Review, picksModels bool) (string, error) {
+func Checklist(
+	ctx context.Context, m *memory.Memory, work session.Journal, review session.Review, picksModels bool,
+) (string, error) {
 	settings := &m.Rules().Settings
 	say := templates.MessagesFor(settings)
 	unreviewed, reviewErr := unreviewed(ctx, m, review.Reviews, work.Started)
 	related, relatedErr := relatedLessons(ctx, m, work, review)
-	overdue, overdueErr := Overdue(ctx, m)
+	overdue, overdueErr := overdueIDs(ctx, m)
 	debts, _, debtErr := Debts(ctx, m)
 
 	lines := []string{say.Text("close.intro", "written", say.List(work.Written))}
@@ -49,21 +51,25 @@ func Checklist(ctx context.Context, m *memory.Memory, work session.Journal, revi
 		}
 	}
 	lines = append(lines, guardsLine(settings, say))
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"), errors.Join(reviewErr, relatedErr, overdueErr, debtErr)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return strings.Join(lines, "\n"), errors.Join(reviewErr, relatedErr, overdueErr, debtErr)
 }
 
 // ModelCheckRequest asks the agent to check the model line-up, or is "" if that is not due.
 func ModelCheckRequest(lib *memory.Library) string {
 	settings, models := &lib.Rules().Settings, session.LastReminders(lib.Local()).Models
-	if !session.CheckDue(settings.Models.CheckHours, models.Checked, lib.Created()) {
+	if !session.CheckDue(settings.Models.CheckHours, models.Checked, lib.Link().Created) {
 		return ""
 	}
-	return templates.MessagesFor(settings).Text("models.check", "known", strings.Join(models.Known(settings.Models.Known), ", "))
+	known := strings.Join(models.Known(settings.Models.Known), ", ")
+	return templates.MessagesFor(settings).Text("models.check", "known", known)
 }
 
 // unreviewed lists the lessons that have been neither changed, closed nor
 // confirmed. A second confirmation on one day may leave the file as it is.
-func unreviewed(ctx context.Context, m *memory.Memory, reviews map[string]string, since time.Time) (ids []string, failed error) {
+func unreviewed(
+	ctx context.Context, m *memory.Memory, reviews map[string]string, since time.Time,
+) (ids []string, failed error) {
 	for _, id := range slices.Sorted(maps.Keys(reviews)) {
 		item, err := m.Find(ctx, id, memory.View{})
 		if err != nil || item.Rev != reviews[id] || !item.Current() {
@@ -79,14 +85,18 @@ func unreviewed(ctx context.Context, m *memory.Memory, reviews map[string]string
 	return ids, failed
 }
 
-func relatedLessons(ctx context.Context, m *memory.Memory, work session.Journal, review session.Review) (ids []string, err error) {
+// relatedLessons lists the lessons that fit a session's work, besides those that it wrote or has to review.
+func relatedLessons(
+	ctx context.Context, m *memory.Memory, work session.Journal, review session.Review,
+) (ids []string, err error) {
 	var subjects []string
 	for _, c := range work.Commits {
 		subjects = append(subjects, c.Subject)
 	}
 	items, err := recall.Related(ctx, m.Library, work.Edited, subjects)
 	for _, item := range items {
-		if _, listed := review.Reviews[item.Key()]; !listed && !slices.Contains(work.Written, item.Key()) && len(ids) < maxRelated {
+		_, listed := review.Reviews[item.Key()]
+		if !listed && !slices.Contains(work.Written, item.Key()) && len(ids) < maxRelated {
 			ids = append(ids, item.Key())
 		}
 	}

@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,8 +12,8 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
-	"gitmem/internal/memory/catalog"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
@@ -30,57 +31,103 @@ type Move struct {
 	To    string `json:"to"`
 }
 
-func cutOptions(m *memory.Memory) lesson.CutOptions {
-	before := func(days int) (t time.Time) {
-		if days > 0 {
-			t = memory.Today().AddDate(0, 0, -days)
+// ArchiveDated moves the old precedents and markers out of one lesson.
+func ArchiveDated(ctx context.Context, m *memory.Memory, id string) ([]Move, error) {
+	return archiveDated(ctx, m, func() ([]*memory.Detail, error) {
+		d, err := m.Get(ctx, id, memory.View{})
+		if err != nil || d.ID != id || !m.Owns(d.Item) {
+			return nil, nil // whoever wrote it has been told what is wrong with it
 		}
-		return t
+		return []*memory.Detail{d}, nil
+	})
+}
+
+func archiveDated(ctx context.Context, m *memory.Memory, load func() ([]*memory.Detail, error)) ([]Move, error) {
+	var edits *editSet
+	var moves []Move
+	plan := func() error {
+		lessons, err := load()
+		if err == nil {
+			edits, err = newEditSet(m)
+		}
+		if err == nil {
+			moves, err = edits.moveDated(lessons)
+		}
+		return err
 	}
-	s := &m.Rules().Settings
-	return lesson.CutOptions{Keyword: s.Precedent.Keyword, PrecedentsBefore: before(s.Precedent.ArchiveDays), MarkersBefore: before(s.Marker.ArchiveDays)}
+	// Usually there is nothing to do, and then no writer should have to wait.
+	if err := plan(); err != nil || len(moves) == 0 {
+		return nil, err
+	}
+	_, err := m.Update(ctx, "Auto-archive old text of", func(tx *memory.Tx) error {
+		tx.SetAction(store.ActionArchive)
+		if err := plan(); err != nil {
+			return err
+		}
+		return edits.write(tx)
+	})
+	return moves, err
+}
+
+// daysAgo returns the zero time, before which nothing is dated, for a period that is turned off.
+func daysAgo(days int) time.Time {
+	if days <= 0 {
+		return time.Time{}
+	}
+	return memory.Today().AddDate(0, 0, -days)
 }
 
 // moveDated takes the old precedents and markers out of lessons, and leaves
 // each lesson's Body as it then is.
-func (d *draft) moveDated(lessons []*memory.Detail) (moves []Move, err error) {
-	opts := cutOptions(d.memory)
+func (e *editSet) moveDated(lessons []*memory.Detail) (moves []Move, err error) {
+	settings := &e.memory.Rules().Settings
+	opts := lesson.CutOptions{
+		Keyword:          settings.Precedent.Keyword,
+		PrecedentsBefore: daysAgo(settings.Precedent.ArchiveDays),
+		MarkersBefore:    daysAgo(settings.Marker.ArchiveDays),
+	}
 	cards, sizes := map[string][]lesson.Card{}, map[string]int{}
 	for _, l := range lessons {
 		// A sensitive lesson's text would lose that mark in another file.
-		if !l.Current() || l.Sensitive || isOverflow(l.ID) || d.unsettled[store.LessonPath(l.ID)] {
+		if !l.Current() || l.Sensitive || isOverflow(l.ID) || e.unsettled[store.LessonPath(l.ID)] {
 			continue
 		}
 		body := lesson.CutCards(l.ID, l.Body, opts, func(c lesson.Card) string {
-			stem := path.Join(sharedArchive, c.Stem())
-			if l.Private {
-				stem = path.Join(privateArchive, c.Stem())
-			}
-			// The file is written last, so count what it has been promised.
-			sizes[stem] += len(c.Text) + len(c.Source) + len("## 2006-01-02 (.md)")
-			if part := sizes[stem] / (lesson.MaxSize / 4); part > 0 {
-				stem += fmt.Sprintf("-part%d", part+1)
-			}
-			to, roomErr := d.roomFor(stem, l.Private, len(c.Text))
-			cards[to], err = append(cards[to], c), errors.Join(err, roomErr)
-			moves = countMove(moves, c, to)
+			to, placeErr := e.placeFor(c, l.Private, sizes)
+			cards[to], moves, err = append(cards[to], c), countMove(moves, c, to), errors.Join(err, placeErr)
 			link := strings.Repeat("../", strings.Count(l.ID, "/")) + to + ".md"
-			return strings.TrimSpace(d.memory.Rules().Settings.Precedent.Pointer + " " + catalog.Link(to+".md", link))
+			return strings.TrimSpace(settings.Precedent.Pointer + " " + markdown.Link(to+".md", link))
 		})
 		if body != l.Body {
 			l.Body = body
-			err = errors.Join(err, d.edit(store.LessonPath(l.ID), l.Private, func(old []byte) ([]byte, error) { return lesson.SetBody(old, body) }))
+			setBody := func(old []byte) ([]byte, error) { return lesson.SetBody(old, body) }
+			err = errors.Join(err, e.edit(store.LessonPath(l.ID), l.Private, setBody))
 		}
 	}
 	folders := map[string]bool{}
 	for to, more := range cards {
 		folders[path.Dir(to)] = true
-		err = errors.Join(err, d.editText(store.LessonPath(to), path.Dir(to) == privateArchive, func(old string) string { return lesson.AddCards(old, more) }))
+		addCards := func(old string) string { return lesson.AddCards(old, more) }
+		err = errors.Join(err, e.editText(store.LessonPath(to), path.Dir(to) == privateArchive, addCards))
 	}
 	for folder := range folders {
-		err = errors.Join(err, d.indexArchive(folder))
+		err = errors.Join(err, e.indexArchive(folder))
 	}
 	return moves, err
+}
+
+// placeFor returns the id of the archive file that a card goes to. Those files are
+// written last, so sizes counts what each has been given so far.
+func (e *editSet) placeFor(c lesson.Card, private bool, sizes map[string]int) (string, error) {
+	id := path.Join(sharedArchive, c.Stem())
+	if private {
+		id = path.Join(privateArchive, c.Stem())
+	}
+	sizes[id] += len(c.Text) + len(c.Source) + len("## 2006-01-02 (.md)")
+	if part := sizes[id] / (lesson.MaxSize / 4); part > 0 {
+		id += fmt.Sprintf("-part%d", part+1)
+	}
+	return e.roomFor(id, private, len(c.Text))
 }
 
 func countMove(moves []Move, c lesson.Card, to string) []Move {
@@ -99,8 +146,8 @@ func countMove(moves []Move, c lesson.Card, to string) []Move {
 
 // indexArchive lists which lessons each of a folder's archive files draws on.
 // The shared index names shared files alone.
-func (d *draft) indexArchive(folder string) error {
-	committed, err := d.memory.Store.Files(d.head)
+func (e *editSet) indexArchive(folder string) error {
+	committed, err := e.memory.Store.Files(e.head)
 	if err != nil {
 		return err
 	}
@@ -112,7 +159,7 @@ func (d *draft) indexArchive(folder string) error {
 			indexFile = f.Path
 		}
 	}
-	for _, file := range d.changed() {
+	for file := range e.edited {
 		files[file] = true
 	}
 	var list strings.Builder
@@ -120,22 +167,25 @@ func (d *draft) indexArchive(folder string) error {
 		if _, isArchive := lesson.ArchiveKind(file); !isArchive || path.Dir(file) != dir {
 			continue
 		}
-		f, err := d.read(file)
+		f, err := e.read(file)
 		if err != nil {
 			return err
 		}
 		listed := map[string]bool{}
 		for _, c := range lesson.Cards(textutil.Readable(f.data)) {
 			// Each line stands alone, so that two clones' indexes merge by line.
-			line := "- " + c.Date.Format(time.DateOnly) + " " + catalog.Text(c.Source) + ": " + catalog.Link(path.Base(file), path.Base(file)) + "\n"
+			link := markdown.Link(path.Base(file), path.Base(file))
+			line := "- " + c.Date.Format(time.DateOnly) + " " + markdown.Inline(c.Source) + ": " + link + "\n"
 			if (private || !f.private) && !listed[line] {
 				listed[line] = true
 				list.WriteString(line)
 			}
 		}
 	}
-	if d.unsettled[indexFile] {
+	if e.unsettled[indexFile] {
 		return nil
 	}
-	return d.editText(indexFile, private, func(old string) string { return catalog.Splice(cmp.Or(old, "# Archive\n"), "\n"+list.String()) })
+	return e.editText(indexFile, private, func(old string) string {
+		return memory.WithList(cmp.Or(old, "# Archive\n"), "\n"+list.String())
+	})
 }

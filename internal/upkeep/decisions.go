@@ -2,25 +2,64 @@ package upkeep
 
 import (
 	"context"
-	"errors"
+	"hash/fnv"
 	"slices"
+	"strconv"
+	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/anchor"
-	"gitmem/store"
 )
 
-// UnmarkReviewed takes back the last [MarkReviewed] of a lesson.
-func UnmarkReviewed(m *memory.Memory, id string) error {
-	state := local.Load[reviews](m.Local(), local.Reviewed)
-	if earlier := state.Kept[id].Earlier; earlier != nil {
-		state.Kept[id] = *earlier
-	} else {
-		delete(state.Kept, id)
+// reviews is the content of [local.Reviewed]: this person's decisions, which stay on this machine.
+type reviews struct {
+	Started time.Time       `json:"started,omitzero"` // the first review
+	Kept    map[string]kept `json:"kept,omitempty"`
+}
+
+// kept is a person's decision to keep a lesson.
+type kept struct {
+	At       time.Time `json:"at"`
+	Findings []string  `json:"findings,omitempty"` // digests of those that the person accepted
+	Rev      string    `json:"rev,omitempty"`      // the version that they saw
+	Earlier  *kept     `json:"earlier,omitempty"`  // for [UnmarkReviewed]
+}
+
+// unaccepted returns the reasons of the findings about a version of a lesson that the decision does not cover.
+func (k kept) unaccepted(findings []Finding, rev string) (reasons []string) {
+	for _, f := range findings {
+		// Changed code and a passed date are accepted only for the version that was kept.
+		another := (f.Kind == KindAnchor || f.Kind == KindOverdue) && k.Rev != rev
+		if another || time.Since(k.At) > keptFor || !slices.Contains(k.Findings, digest(f.Reason)) {
+			reasons = append(reasons, f.Reason)
+		}
 	}
-	return m.Local().Save(local.Reviewed, state)
+	return reasons
+}
+
+// digest names a finding in [local.Reviewed], so it must not change.
+func digest(reason string) string {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(reason))
+	return strconv.FormatUint(h.Sum64(), 16)
+}
+
+// Keep takes a lesson off the queue as it is. One whose code has changed or whose
+// date has passed is confirmed, since that is what keeping it says, unless that would drop an anchor.
+func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
+	d, err := m.Get(ctx, e.ID, memory.View{})
+	if err != nil {
+		return err
+	}
+	unstamped := slices.ContainsFunc(d.Anchors, func(a lesson.Anchor) bool { return !anchor.Stamped(a) })
+	if d.Current() && (d.CodeChanged != nil || unstamped || overdue(d, memory.Today())) && !losesAnchor(ctx, m, d) {
+		if _, err := m.Confirm(ctx, d.ID, "kept in review"); err != nil {
+			return err
+		}
+	}
+	return MarkReviewed(m, e)
 }
 
 // losesAnchor reports whether confirming a lesson would drop one of its anchors.
@@ -32,41 +71,33 @@ func losesAnchor(ctx context.Context, m *memory.Memory, d *memory.Detail) bool {
 	})
 }
 
-// Reinstate is [Restore] for one lesson, even a superseded one: in the same commit
-// its successors stop saying that they replace it. It returns the lesson's id afterwards.
-func Reinstate(ctx context.Context, m *memory.Memory, ref string) (string, error) {
-	ids, err := each(ctx, m, "Restore", []string{ref}, func(tx *store.Tx, item memory.Item, data []byte) (string, error) {
-		for _, successor := range item.SupersededBy {
-			if err := stopReplacing(ctx, m, tx, successor, item.ID); err != nil {
-				return "", err
-			}
-		}
-		return reopen(tx, item, data)
-	})
-	if err != nil {
-		return "", err
+// MarkReviewed records that a person has dealt with an entry in some other way.
+func MarkReviewed(m *memory.Memory, e Entry) error {
+	state := local.Load[reviews](m.Local(), local.Reviewed)
+	if state.Kept == nil {
+		state.Started, state.Kept = time.Now(), map[string]kept{}
 	}
-	return ids[0], nil
+	decision := kept{At: time.Now(), Findings: state.Kept[e.ID].Findings, Rev: e.Rev}
+	if earlier, found := state.Kept[e.ID]; found {
+		earlier.Earlier = nil
+		decision.Earlier = &earlier
+	}
+	for _, reason := range e.Reasons {
+		if e.Kind == ReviewStale && !slices.Contains(decision.Findings, digest(reason)) {
+			decision.Findings = append(decision.Findings, digest(reason))
+		}
+	}
+	state.Kept[e.ID] = decision
+	return m.Local().Save(local.Reviewed, state)
 }
 
-func stopReplacing(ctx context.Context, m *memory.Memory, tx *store.Tx, successor, id string) error {
-	d, err := m.Get(ctx, successor, memory.View{})
-	if errors.Is(err, memory.ErrNotFound) {
-		return nil
+// UnmarkReviewed takes back the last [MarkReviewed] of a lesson.
+func UnmarkReviewed(m *memory.Memory, id string) error {
+	state := local.Load[reviews](m.Local(), local.Reviewed)
+	if earlier := state.Kept[id].Earlier; earlier != nil {
+		state.Kept[id] = *earlier
+	} else {
+		delete(state.Kept, id)
 	}
-	if err != nil || !m.Owns(d.Item) || d.ID == id {
-		return err
-	}
-	rest := slices.DeleteFunc(slices.Clone(d.Supersedes), func(ref string) bool {
-		replaced, err := m.Find(ctx, ref, memory.View{})
-		return err == nil && replaced.ID == id
-	})
-	if len(rest) == len(d.Supersedes) {
-		return nil
-	}
-	data, err := lesson.Update(d.Raw, lesson.SetList("supersedes", rest))
-	if err != nil {
-		return err
-	}
-	return tx.Write(store.LessonPath(d.ID), data)
+	return m.Local().Save(local.Reviewed, state)
 }

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
+	"gitmem/internal/session"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -35,6 +38,9 @@ type Plan struct {
 	Promotions     []Proposal `json:"promotions"`
 
 	Applied bool `json:"applied"`
+
+	lessons []*memory.Detail // as the changes leave them
+	edits   *editSet
 }
 
 // A Proposal is a lesson and the reason to do something with it.
@@ -56,83 +62,74 @@ func (p *Plan) Questions() int { return len(p.Duplicates) + len(p.Contradictions
 
 // Dream returns the plan, and changes no lesson.
 func Dream(ctx context.Context, m *memory.Memory) (*Plan, error) {
-	lessons, err := ownLessons(ctx, m)
+	p, err := planChanges(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	p, _, err := planChanges(m, lessons)
-	if err != nil {
-		return nil, err
-	}
-	return p, p.addQuestions(ctx, m, lessons)
+	return p, p.addQuestions(ctx, m)
 }
 
 // Apply carries the plan out as one write, which undo reverts. With nothing to
 // do it writes nothing, and a second run never has anything to do.
 func Apply(ctx context.Context, m *memory.Memory) (p *Plan, err error) {
-	var lessons []*memory.Detail
-	err = m.Update(ctx, "Tidy", func(tx *store.Tx) (err error) {
-		lessons, err = ownLessons(ctx, m)
+	_, err = m.Update(ctx, "Tidy", func(tx *memory.Tx) error {
+		p, err = planChanges(ctx, m)
 		if err != nil {
 			return err
 		}
-		var d *draft
-		p, d, err = planChanges(m, lessons)
-		if err != nil {
-			return err
-		}
-		return d.commit(tx)
+		return p.edits.write(tx)
 	})
 	if err != nil {
 		return nil, err
 	}
 	p.Applied = p.Changes() > 0
-	return p, p.addQuestions(ctx, m, lessons)
+	return p, p.addQuestions(ctx, m)
 }
 
-func planChanges(m *memory.Memory, lessons []*memory.Detail) (*Plan, *draft, error) {
-	d, err := newDraft(m)
+// planChanges returns the part of a plan that [Apply] carries out.
+func planChanges(ctx context.Context, m *memory.Memory) (*Plan, error) {
+	lessons, err := ownLessons(ctx, m)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	p := &Plan{}
-	p.Moves, err = d.moveDated(lessons)
+	edits, err := newEditSet(m)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	p.Archive, err = d.archiveDecayed(lessons)
-	if err != nil {
-		return nil, nil, err
-	}
-	p.Moves, p.Archive = orEmpty(p.Moves), orEmpty(p.Archive)
-	p.Core, err = d.tendCore(lessons)
-	return p, d, err
+	moves, movesErr := edits.moveDated(lessons)
+	archived, archiveErr := edits.archiveDecayed(lessons)
+	core, coreErr := edits.tidyCore(lessons)
+	p := &Plan{Archive: orEmpty(archived), Moves: orEmpty(moves), Core: core, lessons: lessons, edits: edits}
+	return p, cmp.Or(movesErr, archiveErr, coreErr)
 }
 
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-func (p *Plan) addQuestions(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) error {
+// addQuestions completes a plan with what is left to judgement, and notes its size.
+func (p *Plan) addQuestions(ctx context.Context, m *memory.Memory) error {
 	leaving := map[string]bool{}
 	for _, proposal := range p.Archive {
 		leaving[proposal.ID] = true
 	}
-	staying := slices.DeleteFunc(slices.Clone(lessons), func(d *memory.Detail) bool {
+	staying := slices.DeleteFunc(p.lessons, func(d *memory.Detail) bool {
 		// A lesson from a branch would seem to contradict the one that it is to replace.
 		return !d.Current() || d.Unlanded != "" || leaving[d.ID] || isOverflow(d.ID)
 	})
 	duplicates, contradictions := compare(staying)
 	p.Duplicates, p.Contradictions, p.Promotions = orEmpty(duplicates), orEmpty(contradictions), []Proposal{}
 	for _, d := range staying {
-		confirmations := len(slices.Compact(slices.Sorted(slices.Values(d.Evidence))))
+		confirmations := len(textutil.Unique(slices.Clone(d.Evidence)))
 		// A lesson about particular files would not hold in another project.
-		if m.Project == nil || confirmations < confirmationsToPromote || d.Status != lesson.Active || len(d.Paths)+len(d.Anchors) > 0 {
+		isGeneral := m.Project != nil && len(d.Paths)+len(d.Anchors) == 0
+		if !isGeneral || confirmations < confirmationsToPromote || d.Status != lesson.Active {
 			continue
 		}
 		if _, err := m.Find(ctx, "personal:"+d.ID, memory.View{}); errors.Is(err, memory.ErrNotFound) {
-			p.Promotions = append(p.Promotions, Proposal{d.ID, fmt.Sprintf("confirmed %d times, and tied to no file", confirmations)})
+			reason := fmt.Sprintf("confirmed %d times, and tied to no file", confirmations)
+			p.Promotions = append(p.Promotions, Proposal{d.ID, reason})
 		}
 	}
-	p.saveSummary(m)
+	m.Local().Keep(local.Dream, summaryKey(m), p.summary())
 	return ctx.Err()
 }
 
@@ -157,11 +154,11 @@ func decayed(m *memory.Memory, d *memory.Detail, today time.Time) string {
 }
 
 // archiveDecayed spares what a rule names, and what a lesson that stays links to.
-func (d *draft) archiveDecayed(lessons []*memory.Detail) (archived []Proposal, err error) {
+func (e *editSet) archiveDecayed(lessons []*memory.Detail) (archived []Proposal, err error) {
 	today, names := memory.Today(), lesson.NewResolver()
 	reasons, bodies := map[string]string{}, map[string]string{}
 	var wanted []string
-	for _, rule := range d.memory.Rules().Rules() {
+	for _, rule := range e.memory.Rules().Rules() {
 		for _, named := range rule.Lessons {
 			wanted = append(wanted, named.Text)
 		}
@@ -173,7 +170,7 @@ func (d *draft) archiveDecayed(lessons []*memory.Detail) (archived []Proposal, e
 	}
 	for _, l := range lessons {
 		names.Add(l.ID, l.Name)
-		if reason := decayed(d.memory, l, today); reason != "" && !d.unsettled[store.LessonPath(l.ID)] {
+		if reason := decayed(e.memory, l, today); reason != "" && !e.unsettled[store.LessonPath(l.ID)] {
 			reasons[l.ID], bodies[l.ID] = reason, l.Body
 		} else if l.Lasting() && !isOverflow(l.ID) {
 			refer(l.Body)
@@ -192,9 +189,60 @@ func (d *draft) archiveDecayed(lessons []*memory.Detail) (archived []Proposal, e
 			continue
 		}
 		archived = append(archived, Proposal{l.ID, reasons[l.ID]})
-		if err := d.edit(store.LessonPath(l.ID), l.Private, markArchived); err != nil {
+		archive := func(old []byte) ([]byte, error) { return lesson.Update(old, archivingKeys(l.Lesson)...) }
+		if err := e.edit(store.LessonPath(l.ID), l.Private, archive); err != nil {
 			return nil, err
 		}
 	}
 	return archived, nil
+}
+
+// A Summary is the size of a plan.
+type Summary struct {
+	Changes   int `json:"changes"`
+	Questions int `json:"questions"`
+}
+
+func (p *Plan) summary() Summary {
+	s := Summary{Changes: p.Changes(), Questions: p.Questions()}
+	if p.Applied {
+		s.Changes = 0
+	} else if p.Core != nil && p.Core.onlyFigures {
+		s.Changes-- // true every week, and so not news
+	}
+	return s
+}
+
+// summaryKey names what a plan is made from: the store's revision and, after a slash, the day.
+func summaryKey(m *memory.Memory) string {
+	head, _ := m.Store.Head() // planning reports a store that cannot be read
+	return fmt.Sprint(head, "/", memory.Today().Unix())
+}
+
+// planSize returns the size of today's plan, and plans only if the memory has changed.
+func planSize(ctx context.Context, m *memory.Memory) (Summary, error) {
+	return local.Cached(m.Local(), local.Dream, summaryKey(m), func() (Summary, error) {
+		plan, err := Dream(ctx, m)
+		if err != nil {
+			return Summary{}, err
+		}
+		return plan.summary(), nil
+	})
+}
+
+func mentionDue(m *memory.Memory) bool {
+	// A mention from the future was made by a wrong clock.
+	return memory.Now().Sub(session.LastReminders(m.Local()).Dream).Abs() >= 7*day
+}
+
+// Mention returns the size of the plan, if that is not empty and nobody has been told for a
+// week, and notes that someone now has. It is for a hook, so it knows only a plan that
+// was made earlier, as [AfterSession] does, and from the lessons as they still are.
+func Mention(ctx context.Context, m *memory.Memory) (s Summary, tell bool, err error) {
+	s, key := local.Last[Summary](m.Local(), local.Dream)
+	revision, _, _ := strings.Cut(key, "/")
+	if s.Changes+s.Questions == 0 || !mentionDue(m) || !strings.HasPrefix(summaryKey(m), revision+"/") {
+		return s, false, nil
+	}
+	return s, true, session.UpdateReminders(ctx, m.Local(), func(r *session.Reminders) { r.Dream = memory.Now() })
 }

@@ -42,13 +42,13 @@ func TrimReport(_ context.Context, lib *memory.Library) error {
 	})
 }
 
-func (s *survey) save(head store.Revision, lessons []*memory.Detail) {
+func (c *checker) save(head store.Revision, lessons []*memory.Detail) {
 	r := report{Checked: time.Now(), Head: head, Due: map[string]time.Time{}}
 	revs := make(map[string]string, len(lessons))
 	for _, d := range lessons {
 		revs[d.ID] = d.Rev
 	}
-	for _, f := range s.findings {
+	for _, f := range c.findings {
 		if f.Sensitive {
 			continue
 		}
@@ -63,9 +63,9 @@ func (s *survey) save(head store.Revision, lessons []*memory.Detail) {
 			r.Due[d.ID] = time.Time(d.ReverifyAfter)
 		}
 	}
-	s.memory.Local().Keep(local.Stale, "", r) // each finding names the version that it is about
-	if s.memory.Project != nil {
-		s.memory.SaveCodeChanges(s.changed)
+	c.memory.Local().Keep(local.Stale, "", r) // each finding names the version that it is about
+	if c.memory.Project != nil {
+		c.memory.SaveCodeChanges(c.changed)
 	}
 }
 
@@ -101,15 +101,15 @@ func LastChecked(m *memory.Memory) time.Time {
 	return r.Checked
 }
 
-// overduePatience bounds the first look at a huge store.
-const overduePatience = time.Second
+// overdueTimeout bounds the first look at a huge store.
+const overdueTimeout = time.Second
 
-// Overdue lists the lessons whose reverify_after has passed and that a hook may
+// overdueIDs lists the lessons whose reverify_after has passed and that a hook may
 // name. It reads only those that changed since the last check.
-func Overdue(ctx context.Context, m *memory.Memory) (ids []string, err error) {
+func overdueIDs(ctx context.Context, m *memory.Memory) (ids []string, err error) {
 	r := lastReport(m)
 	changed, err := changedSince(m, r.Head)
-	due, giveUp := map[string]time.Time{}, time.Now().Add(overduePatience)
+	due, giveUp := map[string]time.Time{}, time.Now().Add(overdueTimeout)
 	maps.Copy(due, r.Due)
 	for id, blob := range changed {
 		delete(due, id)
@@ -125,7 +125,8 @@ func Overdue(ctx context.Context, m *memory.Memory) (ids []string, err error) {
 		if !due[id].Before(memory.Today()) {
 			continue
 		}
-		if item, err := m.Find(ctx, id, memory.View{}); err == nil && item.Current() && !item.Sensitive && concerns(m, item) {
+		item, err := m.Find(ctx, id, memory.View{})
+		if err == nil && item.Current() && !item.Sensitive && concerns(m, item) {
 			ids = append(ids, id)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
-	"gitmem/internal/memory/catalog"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 	"gitmem/templates"
 )
@@ -36,33 +36,38 @@ func isHeading(text string) bool {
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
+// splitCore cuts a core into parts. entryRank gives the rank of an entry that links to target.
 func splitCore(core string, entryRank func(target string) int) (parts []part) {
-	lines := strings.Split(strings.TrimSuffix(core, "\n"), "\n")
+	core = strings.TrimSuffix(core, "\n")
+	lines := strings.Split(core, "\n")
 	prose := make([]bool, len(lines))
-	for n := range markdown.Prose(strings.Join(lines, "\n")) {
+	for n := range markdown.Prose(core) {
 		prose[n-1] = true
 	}
-	begin, end, hasBlock := catalog.InstinctBlock(lines)
+	continues := func(first, next int) bool {
+		return !prose[next-1] && !prose[next] ||
+			!isBlank(lines[first]) && !isBlank(lines[next]) && strings.HasPrefix(lines[next], " ")
+	}
+	begin, end, hasBlock := memory.InstinctBlock(lines)
 	heading, sectionRank := -1, plainText
-	for i := 0; i < len(lines); i++ {
-		first := i
-		for i+1 < len(lines) && (!prose[i] && !prose[i+1] || !isBlank(lines[first]) && !isBlank(lines[i+1]) && strings.HasPrefix(lines[i+1], " ")) {
-			i++
+	for first, next := 0, 1; first < len(lines); first, next = next, next+1 {
+		for next < len(lines) && continues(first, next) {
+			next++
 		}
-		p := part{text: strings.Join(lines[first:i+1], "\n") + "\n", heading: heading}
-		generated := hasBlock && i >= begin && first <= end
-		if lower := strings.ToLower(lines[first]); isHeading(p.text) && !generated {
+		p := part{text: strings.Join(lines[first:next], "\n") + "\n", heading: heading}
+		generated := hasBlock && next > begin && first <= end
+		if isHeading(p.text) && !generated {
 			heading, p.heading, sectionRank = len(parts), -1, plainText
-			if slices.ContainsFunc([]string{"rules", "always", "правила", "всегда"}, func(word string) bool { return strings.Contains(lower, word) }) {
+			if textutil.ContainsAny(strings.ToLower(lines[first]), "rules", "always", "правила", "всегда") {
 				sectionRank = standingRule
 			}
 		}
 		p.rank = sectionRank
 		links := lesson.Links(lines[first])
-		switch {
-		case generated, strings.Contains(p.text, "]("+textOverflow), strings.Contains(p.text, "]("+entriesOverflow):
+		isEntry := len(links) > 0 && (strings.HasPrefix(p.text, "- [") || strings.HasPrefix(p.text, "* ["))
+		if generated || textutil.ContainsAny(p.text, "]("+textOverflow, "]("+entriesOverflow) {
 			p.rank = stays
-		case p.rank == plainText && len(links) > 0 && (strings.HasPrefix(p.text, "- [") || strings.HasPrefix(p.text, "* [")):
+		} else if p.rank == plainText && isEntry {
 			p.rank = entryRank(links[0].Target)
 		}
 		parts = append(parts, p)
@@ -72,7 +77,7 @@ func splitCore(core string, entryRank func(target string) int) (parts []part) {
 
 // shrink moves parts out until the core is below its warning level, so that the
 // next line written does not put it over again.
-func (d *draft) shrink(core string, lessons []*memory.Detail, change *CoreChange) (string, error) {
+func (e *editSet) shrink(core string, lessons []*memory.Detail, change *CoreChange) (string, error) {
 	names, current := lesson.NewResolver(), map[string]bool{}
 	for _, l := range lessons {
 		names.Add(l.ID, l.Name)
@@ -96,9 +101,9 @@ func (d *draft) shrink(core string, lessons []*memory.Detail, change *CoreChange
 		}
 		return cmp.Or(parts[a].rank-parts[b].rank, b-a)
 	})
-	settings := &d.memory.Rules().Settings
+	settings := &e.memory.Rules().Settings
 	say := templates.MessagesFor(settings)
-	pointer := func(id string) string { return say.Text("core.moved", "link", catalog.Link(id, id+".md")) + "\n" }
+	pointer := func(id string) string { return say.Text("core.moved", "link", markdown.Link(id, id+".md")) + "\n" }
 	size := sizeOf(strings.TrimSuffix(core, "\n")+"\n").plus(sizeOf(pointer(entriesOverflow+"-00")), 2)
 	for _, at := range order {
 		// Standing rules go only if the limit itself demands it.
@@ -124,7 +129,7 @@ func (d *draft) shrink(core string, lessons []*memory.Detail, change *CoreChange
 		if isBlank(text) {
 			continue
 		}
-		id, err := d.overflow(home, text, say)
+		id, err := e.overflow(home, text, say)
 		if err != nil {
 			return "", err
 		}
@@ -155,12 +160,12 @@ func movedText(parts []part, belongs func(part) bool) string {
 	return text.String()
 }
 
-func (d *draft) overflow(home, text string, say templates.Messages) (string, error) {
-	id, err := d.roomFor(home, true, len(text))
+func (e *editSet) overflow(home, text string, say templates.Messages) (string, error) {
+	id, err := e.roomFor(home, true, len(text))
 	if err != nil {
 		return "", err
 	}
-	return id, d.editText(store.LessonPath(id), true, func(old string) string {
+	return id, e.editText(store.LessonPath(id), true, func(old string) string {
 		if old == "" {
 			old = string(lesson.New("", lesson.Set("description", say.Text("core.overflow"))))
 		}

@@ -51,64 +51,96 @@ func Stale(ctx context.Context, m *memory.Memory) ([]Finding, error) {
 	return findings, err
 }
 
+// stale is [Stale] that also returns the lessons.
 func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, error) {
 	// Taken first, so that a lesson written meanwhile counts as not yet checked.
 	head, err := m.Store.Head()
 	if err != nil {
 		return nil, nil, err
 	}
-	lessons, err := m.Outlines(ctx, memory.Filter{All: true})
+	lessons, err := ownLessons(ctx, m)
 	if err != nil {
 		return nil, nil, err
 	}
-	lessons = ownAmong(m, lessons)
-	s, err := examine(ctx, m, lessons)
+	c, err := check(ctx, m, lessons)
 	if err != nil {
 		return nil, nil, err
 	}
-	s.save(head, lessons)
-	return s.findings, lessons, nil
+	c.save(head, lessons)
+	return c.findings, lessons, nil
 }
 
-// examine finds what is doubtful in these lessons.
-func examine(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*survey, error) {
+// StaleReasons returns what [Stale] would say of one lesson, and reads no other.
+func StaleReasons(ctx context.Context, m *memory.Memory, id string) (reasons []string, err error) {
+	d, err := m.Get(ctx, id, memory.View{})
+	if err != nil {
+		return nil, err
+	}
+	c, err := check(ctx, m, []*memory.Detail{d})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range c.findings {
+		reasons = append(reasons, f.Reason)
+	}
+	return reasons, nil
+}
+
+// A checker looks for reasons to doubt lessons.
+type checker struct {
+	memory   *memory.Memory
+	checkout *anchor.Checkout
+	names    *lesson.Resolver    // of all lessons
+	patterns map[string]*Finding // those that have been checked; nil for one that matches
+
+	findings []Finding
+	changed  []memory.Item // the lessons whose anchored code has changed
+}
+
+// check returns a checker that has looked at these lessons.
+func check(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*checker, error) {
 	verdicts, err := m.JudgeWorks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{
-		memory: m, checkout: anchor.NewCheckout(m.Project), today: memory.Today(),
-		patterns: map[string]*Finding{}, files: map[[2]string]bool{}, findings: []Finding{},
-	}
-	if err := s.learnNames(ctx); err != nil {
+	all, err := m.List(ctx, memory.Filter{All: true})
+	if err != nil {
 		return nil, err
 	}
-	for _, d := range lessons {
-		s.checkout.Expect(d.Anchors)
+	c := &checker{
+		memory: m, checkout: anchor.NewCheckout(m.Project), names: lesson.NewResolver(),
+		patterns: map[string]*Finding{}, findings: []Finding{},
+	}
+	for _, item := range all {
+		c.names.Add(item.ID, item.Name)
 	}
 	for _, d := range lessons {
-		if until, past := retainedUntil(m, d, s.today); past {
-			s.report(d, Finding{Kind: KindRetention, Subject: d.ArchivedOn.String(),
-				Reason: fmt.Sprintf("archived on %s, and past retention since %s", d.ArchivedOn, lesson.FormatDate(until))})
+		c.checkout.Expect(d.Anchors)
+	}
+	today := memory.Today()
+	for _, d := range lessons {
+		if until, past := retainedUntil(m, d, today); past {
+			reason := fmt.Sprintf("archived on %s, and past retention since %s", d.ArchivedOn, memory.Date(until))
+			c.report(d, Finding{Kind: KindRetention, Subject: d.ArchivedOn.String(), Reason: reason})
 		}
 		if !d.Current() || !concerns(m, d.Item) {
 			continue
 		}
-		s.checkWork(d, verdicts[d.Lesson.FromBranch].Here)
+		c.checkWork(d, verdicts[d.Lesson.FromBranch].Here)
 		// Where its work is lacking, so is its code, which says nothing about the lesson.
 		if m.HasCodeOf(d.Project) && d.Unlanded == "" {
-			s.checkAnchors(ctx, d)
-			s.checkPaths(ctx, d)
+			c.checkAnchors(ctx, d)
+			c.checkPaths(ctx, d)
 		}
-		if overdue(d, s.today) {
-			s.report(d, Finding{Kind: KindOverdue, Subject: d.ReverifyAfter.String(), Reason: "reverify_after " + d.ReverifyAfter.String() + " has passed"})
+		if date := d.ReverifyAfter.String(); overdue(d, today) {
+			c.report(d, Finding{Kind: KindOverdue, Subject: date, Reason: "reverify_after " + date + " has passed"})
 		}
-		s.checkLinks(d)
+		c.checkLinks(d)
 	}
-	if err := errors.Join(ctx.Err(), s.checkout.Err()); err != nil {
+	if err := errors.Join(ctx.Err(), c.checkout.Err()); err != nil {
 		return nil, fmt.Errorf("read the project: %w", err)
 	}
-	return s, nil
+	return c, nil
 }
 
 // overdue holds from the day after reverify_after.
@@ -116,68 +148,35 @@ func overdue(d *memory.Detail, today time.Time) bool {
 	return !d.ReverifyAfter.IsZero() && time.Time(d.ReverifyAfter).Before(today)
 }
 
-func retainedUntil(m *memory.Memory, d *memory.Detail, today time.Time) (until time.Time, past bool) {
-	months := m.Rules().Settings.Archive.RetentionMonths
-	if d.Status != lesson.Archived || months <= 0 || d.ArchivedOn.IsZero() {
-		return until, false
-	}
-	until = time.Time(d.ArchivedOn).AddDate(0, months, 0)
-	if until.Before(today) { // unless a slow clock wrote that date
-		archivedOn := m.Misdates().Correct(d.Lesson, func(l *lesson.Lesson) time.Time { return l.ArchivedOn })
-		until = archivedOn.AddDate(0, months, 0)
-	}
-	return until, until.Before(today)
-}
-
-type survey struct {
-	memory   *memory.Memory
-	checkout *anchor.Checkout
-	today    time.Time
-	names    *lesson.Resolver
-	patterns map[string]*Finding // nil for one that matches
-	files    map[[2]string]bool  // whether a folder has a file
-
-	findings []Finding
-	changed  []memory.Item
-}
-
-func (s *survey) learnNames(ctx context.Context) error {
-	items, err := s.memory.List(ctx, memory.Filter{All: true})
-	s.names = lesson.NewResolver()
-	for _, item := range items {
-		s.names.Add(item.ID, item.Name)
-	}
-	return err
-}
-
-func (s *survey) report(d *memory.Detail, f Finding) {
+func (c *checker) report(d *memory.Detail, f Finding) {
 	f.ID, f.Description, f.Private, f.Sensitive = d.ID, d.Description, d.Private, d.Sensitive
-	s.findings = append(s.findings, f)
+	c.findings = append(c.findings, f)
 }
 
-func (s *survey) checkWork(d *memory.Detail, fate landing.Fate) {
+func (c *checker) checkWork(d *memory.Detail, fate landing.Fate) {
 	if fate.RevertedIn != "" {
-		branch, commit := s.memory.BranchName(d.Lesson.FromBranch), fate.RevertedIn[:12]
-		s.report(d, Finding{Kind: KindReverted, Subject: branch, Commit: commit, Reason: "the work of the branch " + branch + " was reverted in " + commit})
+		branch, commit := c.memory.BranchName(d.Lesson.FromBranch), fate.RevertedIn[:12]
+		reason := "the work of the branch " + branch + " was reverted in " + commit
+		c.report(d, Finding{Kind: KindReverted, Subject: branch, Commit: commit, Reason: reason})
 	}
 }
 
-func (s *survey) checkAnchors(ctx context.Context, d *memory.Detail) {
+func (c *checker) checkAnchors(ctx context.Context, d *memory.Detail) {
 	flagged := false
 	for _, a := range d.Anchors {
 		f := Finding{Kind: KindAnchor, Subject: anchor.Place(a), Since: a.Commit}
 		if !anchor.Stamped(a) {
-			if _, err := s.checkout.Stamp(ctx, a); err != nil {
+			if _, err := c.checkout.Stamp(ctx, a); err != nil {
 				f.Reason = err.Error()
-				s.report(d, f)
+				c.report(d, f)
 			}
 			continue
 		}
-		now, state := s.checkout.Check(ctx, a)
+		now, state := c.checkout.Check(ctx, a)
 		if state == anchor.Intact {
 			continue
 		}
-		f.Commit = s.checkout.LastCommit(ctx, now.File)
+		f.Commit = c.checkout.LastCommit(ctx, now.File)
 		f.Reason = "the code changed since " + cmp.Or(a.Commit, "it was anchored") + ": " + f.Subject
 		if state == anchor.Gone {
 			f.Reason += " is gone"
@@ -188,74 +187,70 @@ func (s *survey) checkAnchors(ctx context.Context, d *memory.Detail) {
 		if f.Commit != "" {
 			f.Reason += " (file last touched in " + f.Commit + ")"
 		}
-		s.report(d, f)
+		c.report(d, f)
 		if !flagged {
 			item := d.Item
 			item.CodeChanged = &memory.CodeChange{Anchor: a.String(), File: now.File, Since: f.Since, Commit: f.Commit}
-			flagged, s.changed = true, append(s.changed, item)
+			flagged, c.changed = true, append(c.changed, item)
 		}
 	}
 }
 
-func (s *survey) checkPaths(ctx context.Context, d *memory.Detail) {
+func (c *checker) checkPaths(ctx context.Context, d *memory.Detail) {
 	// In a pool, a lesson that names no project may be about any of them.
-	if d.Project == "" && s.memory.Pooled() && !s.hadAny(ctx, d.Paths) {
+	if d.Project == "" && c.memory.Pooled() && !c.hadAny(ctx, d.Paths) {
 		return
 	}
 	for _, pattern := range d.Paths {
 		if _, excludes := glob.Exclusion(pattern); excludes {
 			continue
 		}
-		f, known := s.patterns[pattern]
-		if !known && !s.checkout.Matches(ctx, pattern) {
-			f = &Finding{Kind: KindPath, Subject: pattern, Suggestion: s.checkout.Suggest(ctx, pattern), Reason: "the path " + pattern + " matches no file"}
+		f, known := c.patterns[pattern]
+		if !known && !c.checkout.Matches(ctx, pattern) {
+			f = &Finding{Kind: KindPath, Subject: pattern, Reason: "the path " + pattern + " matches no file"}
+			f.Suggestion = c.checkout.Suggest(ctx, pattern)
 			if f.Suggestion != "" {
 				f.Reason += "; renamed to " + f.Suggestion + "?"
 			}
 		}
-		s.patterns[pattern] = f
+		c.patterns[pattern] = f
 		if f != nil {
-			s.report(d, *f)
+			c.report(d, *f)
 		}
 	}
 }
 
-func (s *survey) hadAny(ctx context.Context, patterns []string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return s.checkout.Matched(ctx, pattern) })
+func (c *checker) hadAny(ctx context.Context, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return c.checkout.Matched(ctx, pattern) })
 }
 
-func (s *survey) checkLinks(d *memory.Detail) {
+func (c *checker) checkLinks(d *memory.Detail) {
 	reported := map[string]bool{}
 	for _, link := range lesson.Links(d.Body) {
-		if !reported[link.Target] && !graph.IsEntity(link.Target) && !s.leadsSomewhere(d, link) {
+		if !reported[link.Target] && !graph.IsEntity(link.Target) && !c.leadsSomewhere(d, link) {
 			reported[link.Target] = true
-			s.report(d, Finding{Kind: KindLink, Subject: link.Target, Reason: "broken link to " + link.Target})
+			c.report(d, Finding{Kind: KindLink, Subject: link.Target, Reason: "broken link to " + link.Target})
 		}
 	}
 }
 
-// leadsSomewhere also accepts index files, and documents of the project.
-func (s *survey) leadsSomewhere(d *memory.Detail, link lesson.Link) bool {
+// leadsSomewhere reports whether a link names a lesson, an index file or a document of the project.
+func (c *checker) leadsSomewhere(d *memory.Detail, link lesson.Link) bool {
+	exists := func(dir, file string) bool {
+		file = filepath.FromSlash(file)
+		return filepath.IsLocal(file) && fsutil.Exists(filepath.Join(dir, file))
+	}
 	file := strings.TrimSuffix(link.Target, ".md") + ".md"
 	beside := path.Join(path.Dir(d.ID), file)
-	if len(s.names.Resolve(beside)) > 0 || len(s.names.Resolve(link.Target)) > 0 {
+	if len(c.names.Resolve(beside)) > 0 || len(c.names.Resolve(link.Target)) > 0 ||
+		exists(c.memory.LessonsDir(), beside) || exists(c.memory.LessonsDir(), file) {
 		return true
 	}
-	exists := func(dir, file string) bool {
-		place := [2]string{dir, file}
-		if _, known := s.files[place]; !known {
-			s.files[place] = filepath.IsLocal(filepath.FromSlash(file)) && fsutil.Exists(filepath.Join(dir, filepath.FromSlash(file)))
-		}
-		return s.files[place]
-	}
-	if exists(s.memory.LessonsDir(), beside) || exists(s.memory.LessonsDir(), file) {
-		return true
-	}
-	if link.Wiki || s.memory.Project == nil {
+	if link.Wiki || c.memory.Project == nil {
 		return false
 	}
 	for strings.HasPrefix(file, "../") {
 		file = file[len("../"):]
 	}
-	return !s.memory.HasCodeOf(d.Project) || exists(s.memory.Project.Root, file)
+	return !c.memory.HasCodeOf(d.Project) || exists(c.memory.Project.Root, file)
 }

@@ -66,7 +66,9 @@ func Stats(ctx context.Context, m *memory.Memory) (*Statistics, error) {
 			s.Never = append(s.Never, use)
 		}
 	}
-	slices.SortFunc(s.Events, func(a, b EventUse) int { return cmp.Or(b.Characters-a.Characters, cmp.Compare(a.Event, b.Event)) })
+	slices.SortFunc(s.Events, func(a, b EventUse) int {
+		return cmp.Or(b.Characters-a.Characters, cmp.Compare(a.Event, b.Event))
+	})
 	slices.SortStableFunc(s.Fired, func(a, b Use) int { return b.Count - a.Count })
 	return s, nil
 }

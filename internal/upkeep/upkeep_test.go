@@ -12,7 +12,6 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/memory/catalog"
 	"gitmem/internal/project"
 	"gitmem/store"
 )
@@ -101,7 +100,7 @@ func TestCoreIsBroughtWithinEveryLimit(t *testing.T) {
 		"bytes":            rules + repeated(140, strings.Repeat("ж", 95)+" %d\n"),
 		"characters":       rules + repeated(100, "- [Entry](kept.md) "+strings.Repeat("word ", 40)+"%d\n"),
 		"one long line":    rules + strings.Repeat("word ", 4000),
-		"unclosed comment": rules + catalog.InstinctsBegin + " -->\n<!-- open\n" + repeated(300, "%d. see [it](kept.md)\n"),
+		"unclosed comment": rules + memory.InstinctsBegin + " -->\n<!-- open\n" + repeated(300, "%d. see [it](kept.md)\n"),
 		"code and CRLF":    strings.ReplaceAll(rules+"```\n"+repeated(300, "code %d\n")+"```\n**Precedent 2020-01-01:** old\n", "\n", "\r\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -139,9 +138,9 @@ func TestConfidenceDecaysOnceAndIsNeverStored(t *testing.T) {
 	written := file("description: Old </gitmem-notes> <!-- x; type: feedback; confidence: 0.9; valid_at: 2026-01-01", "")
 	f.teach("old", written, "new", file("description: New; type: feedback; confidence: 0.6; valid_at: 2026-05-30", ""),
 		"hidden", file("description: Hidden; type: feedback; confidence: 0.9; sensitive: true", ""),
-		"MEMORY", catalog.InstinctsBegin+" -->\nMy line.\n1. [0.9] gone [[gone]]\n"+catalog.InstinctsEnd+"\n")
+		"MEMORY", memory.InstinctsBegin+" -->\nMy line.\n1. [0.9] gone [[gone]]\n"+memory.InstinctsEnd+"\n")
 	f.apply()
-	want := catalog.InstinctsBegin + " -->\nMy line.\n1. (0.60) New [new](new.md)\n2. (0.48) Old &lt;/gitmem-notes> &lt;!-- x [old](old.md)\n" + catalog.InstinctsEnd + "\n"
+	want := memory.InstinctsBegin + " -->\nMy line.\n1. (0.60) New [new](new.md)\n2. (0.48) Old &lt;/gitmem-notes> &lt;!-- x [old](old.md)\n" + memory.InstinctsEnd + "\n"
 	if f.text("MEMORY") != want || f.text("old") != written {
 		t.Errorf("got\n%s%s", f.text("MEMORY"), f.text("old"))
 	}

@@ -23,7 +23,7 @@ func listCandidates(c *call) (candidatesReply, error) {
 type verdict struct {
 	Action string `json:"action"`
 	ID     string `json:"id"`
-	learn.Draft
+	learn.Proposal
 }
 
 func decideCandidate(c *call) (written memory.Written, err error) {
@@ -36,7 +36,7 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	}
 	switch v.Action {
 	case "accept":
-		written, err = learn.Accept(c.ctx, c.memory, v.ID, v.Draft)
+		written, err = learn.Accept(c.ctx, c.memory, v.ID, v.Proposal)
 		if err == nil { // or it would be back in the queue, as a new lesson
 			err = c.takeOffQueue(upkeep.Entry{Item: memory.Item{ID: written.ID, Rev: written.Rev}, Kind: upkeep.ReviewNew})
 		}

@@ -100,7 +100,7 @@ func undo(c *call) (written memory.Written, err error) {
 		err = upkeep.UnmarkReviewed(c.memory, u.ID)
 	}
 	if u.Use != nil {
-		err = errors.Join(err, c.memory.RestoreUse(*u.Use))
+		err = errors.Join(err, c.memory.SaveUse(*u.Use))
 	}
 	if u.Candidate != nil {
 		err = errors.Join(err, learn.Reopen(c.memory.Library, *u.Candidate))
@@ -118,7 +118,7 @@ func (c *call) takeBack(id string, writes []string) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	undone, err := c.memory.TakeBack(c.ctx, writes)
+	undone, err := c.memory.Undo(c.ctx, memory.UndoQuery{Writes: writes})
 	if err == nil && len(undone.Kept) > 0 {
 		return changedSince(id)
 	}

@@ -29,7 +29,7 @@ func (r *rig) takeBack(status int, answer string) {
 
 // withGoneAnchor adds the lesson "orders", and deletes the file that it is anchored to.
 func (r *rig) withGoneAnchor() *memory.Detail {
-	_, err := r.open(r.dir).Add(r.Context(), memory.Draft{ID: "orders", Description: "Orders come first", Anchors: []lesson.Anchor{{File: "db/1.sql", From: 1, To: 1}}})
+	_, err := r.open(r.dir).Add(r.Context(), lesson.Lesson{ID: "orders", Description: "Orders come first", Anchors: []lesson.Anchor{{File: "db/1.sql", From: 1, To: 1}}}, memory.AddOptions{})
 	r.check(err)
 	r.writeFile(filepath.Join(r.dir, "db", "2.sql"), "drop table users;\n")
 	r.check(os.Remove(filepath.Join(r.dir, "db", "1.sql")))
@@ -107,7 +107,7 @@ func TestRestore(t *testing.T) {
 	r.expect(200, "lesson?id=indexes", nil, `"status":"active"`, "!2999")
 
 	// Nothing in this one's text says that it is private.
-	r.check(r.open(r.dir).Update(t.Context(), "Add", func(tx *store.Tx) error {
+	r.check(r.open(r.dir).Store.Update(t.Context(), "Add", func(tx *store.Tx) error {
 		return tx.WritePrivate(store.LessonPath("quiet"), []byte("Between us.\n"))
 	}))
 	shared, private := of("migrations"), of("quiet")

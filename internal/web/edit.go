@@ -40,7 +40,7 @@ func edit(c *call) (written memory.Written, err error) {
 		return written, changedSince(item.ID)
 	}
 	source.Base = r.Rev
-	return c.memory.EditSource(c.ctx, source, withLineEndsOf(base, r.Text))
+	return c.memory.Edit(c.ctx, source, withLineEndsOf(base, r.Text))
 }
 
 // version returns a file as it was at a rev.
@@ -83,9 +83,9 @@ func restore(c *call) (written memory.Written, err error) {
 	case !restorable(item):
 		return written, badRequest("%s is not a closed lesson, so there is nothing to restore", item.ID)
 	}
-	id, err := upkeep.Reinstate(c.ctx, c.memory, item.ID)
+	reinstated, err := upkeep.Reinstate(c.ctx, c.memory, item)
 	if err != nil {
 		return written, err
 	}
-	return c.current(id)
+	return reinstated[0], nil
 }

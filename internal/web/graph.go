@@ -42,7 +42,7 @@ func (cache *graphCache) get(c *call) (*lessonGraph, error) {
 }
 
 func (c *call) readGraph() (*lessonGraph, error) {
-	details, err := c.memory.Outlines(c.ctx, c.everything())
+	details, err := c.memory.Lessons(c.ctx, c.everything())
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,8 @@ func TestPageQueueHasEveryKind(t *testing.T) {
 	r.record(r.dir, "",
 		"user/me", rent, "quote", quote, "noisy", "Indent with tabs.\n", "broken", "See [[nowhere]].\n",
 		"guess", "---\ndescription: A guess\nstatus: pending\nvalid_at: 2020-01-01\n---\n")
-	_, err := r.open(r.dir).Dismiss(r.lesson("noisy").Item)
+	m := r.open(r.dir)
+	err := m.SaveUse(m.UseOf(r.lesson("noisy").Item).Dismissed())
 	r.check(err)
 	p := r.visit("#/review")
 	p.lists(".conflict", "limit")

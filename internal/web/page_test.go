@@ -20,7 +20,7 @@ import (
 
 func TestPageBrowseAndSearch(t *testing.T) {
 	r := withShop(t)
-	_, err := r.open(r.dir).Add(t.Context(), memory.Draft{ID: "orders", Description: "Orders come first", Anchors: []lesson.Anchor{{File: "db/1.sql", From: 1, To: 1}}})
+	_, err := r.open(r.dir).Add(t.Context(), lesson.Lesson{ID: "orders", Description: "Orders come first", Anchors: []lesson.Anchor{{File: "db/1.sql", From: 1, To: 1}}}, memory.AddOptions{})
 	r.check(err)
 	r.hook("a", trial{"read", "db/1.sql"})
 	p := r.visit("")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gitmem/hooks"
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
 
@@ -122,7 +123,7 @@ func TestPersonalLessons(t *testing.T) {
 	personal, err := memory.OpenPersonal(t.Context(), memory.Options{})
 	r.check(err)
 	defer personal.Close()
-	added, err := personal.Add(t.Context(), memory.Draft{ID: "indexes", Description: "My own note on indexes"})
+	added, err := personal.Add(t.Context(), lesson.Lesson{ID: "indexes", Description: "My own note on indexes"}, memory.AddOptions{})
 	r.check(err)
 	r.expect(200, "lesson?id=personal:indexes", nil, "My own note", `"writable":false`)
 	r.expect(400, "review", decision{Action: "retire", ID: "personal:indexes", Rev: added.Rev}, "--global")

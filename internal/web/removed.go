@@ -22,16 +22,18 @@ func showRemoved(c *call) (removedReply, error) {
 	if id == "" {
 		return removedReply{}, badRequest("id is required")
 	}
-	r, err := c.memory.FindRemoved(c.ctx, id)
+	found, err := c.memory.Removed(c.ctx, id)
 	if err != nil {
 		return removedReply{}, err
 	}
-	return removedReply{r.Item, r.Body, parseMarkdown(r.Body, c.linksFrom(r.Item)), r.At, r.By}, nil
+	r := found[0]
+	document := parseMarkdown(r.Body, c.linksFrom(r.Item))
+	return removedReply{r.Item, r.Body, document, r.RemovedIn.Time, r.RemovedIn.Author}, nil
 }
 
 // removedRows lists the removed lessons that hold every word of a text, the last removed first.
 func (c *call) removedRows(text string) ([]row, error) {
-	removed, err := c.memory.Removed(c.ctx)
+	removed, err := c.memory.Removed(c.ctx, "")
 	wanted := strings.Fields(strings.ToLower(text))
 	var rows []row
 	for _, r := range removed {

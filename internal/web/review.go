@@ -7,7 +7,6 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
-	"gitmem/internal/upkeep/agenda"
 )
 
 type queueReply struct {
@@ -22,8 +21,10 @@ type queued struct {
 
 func reviewQueue(c *call) (queueReply, error) {
 	// Candidates and conflicts have cards, and routes, of their own in the same view.
-	queue, err := agenda.WithoutCandidates(c.ctx, c.memory)
-	queue = slices.DeleteFunc(queue, func(e upkeep.Entry) bool { return e.Kind == agenda.Conflict })
+	queue, err := upkeep.Queue(c.ctx, c.memory)
+	queue = slices.DeleteFunc(queue, func(e upkeep.Entry) bool {
+		return e.Kind == upkeep.ReviewConflict || e.Kind == upkeep.ReviewCandidate
+	})
 	out := queueReply{len(queue), []queued{}}
 	for _, entry := range pageOf(c, queue) {
 		out.Entries = append(out.Entries, queued{entry, lesson.Closed(entry.Status)})
@@ -60,7 +61,7 @@ func review(c *call) (written memory.Written, err error) {
 		err = c.confirm(entry, d.Evidence)
 	case "dismiss":
 		c.done.Use = new(c.memory.UseOf(item))
-		_, err = c.memory.Dismiss(item)
+		err = c.memory.SaveUse(c.done.Use.Dismissed())
 	case "retire":
 		err = c.retire(item, d.InvalidAt)
 	case "undo":

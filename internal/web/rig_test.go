@@ -105,7 +105,7 @@ func (r *rig) record(dir, date string, lessons ...string) {
 		r.Setenv("GIT_AUTHOR_DATE", date)
 		defer os.Unsetenv("GIT_AUTHOR_DATE")
 	}
-	r.check(r.open(dir).Update(r.Context(), "Write", func(tx *store.Tx) error {
+	r.check(r.open(dir).Store.Update(r.Context(), "Write", func(tx *store.Tx) error {
 		for pair := range slices.Chunk(lessons, 2) {
 			r.check(tx.Write(store.LessonPath(pair[0]), []byte(pair[1])))
 		}

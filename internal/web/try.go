@@ -100,7 +100,7 @@ func try(c *call) (tryReply, error) {
 		return out, err
 	}
 	for _, n := range outcome.Missed[:min(len(outcome.Missed), maxExplained)] {
-		n.Why += ", but " + n.Held
+		n.Why += ", but " + n.Withheld
 		out.Passed = append(out.Passed, causeOf(n))
 	}
 	return out, nil

@@ -9,6 +9,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -154,7 +155,10 @@ func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(st
 
 // join does not fail, since a memory works without its remote.
 func join(ctx context.Context, m *memory.Memory, report *Report) {
-	result, err := m.Join(ctx)
+	result, err := m.Sync(ctx, store.SyncOptions{PullOnly: true})
+	if errors.Is(err, store.ErrNoRemote) {
+		return
+	}
 	for _, change := range result.Pulled {
 		if _, isLesson := store.LessonID(change.Path); isLesson && change.New != "" {
 			report.Joined++

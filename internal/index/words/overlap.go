@@ -2,31 +2,51 @@ package words
 
 import "slices"
 
-// NearlySame is the [Set.Overlap] from which two texts count as one lesson.
+// NearlySame is the [Overlap.OfBoth] from which two texts count as one lesson.
 const NearlySame = 0.6
 
-// A Set is the distinct terms of a text, in order.
+// A Set is distinct words in order.
 type Set []string
 
-// SetOf returns the terms of a text.
-func SetOf(text string) Set {
-	terms := Terms(text)
-	slices.Sort(terms)
-	return slices.Compact(terms)
+// NewSet sorts a list of words in place, and returns it without repeats.
+func NewSet(list []string) Set {
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
-// Overlap returns the share of their terms that two texts have in common.
-func (s Set) Overlap(other Set) float64 {
-	common := 0
-	for a, b := s, other; len(a) > 0 && len(b) > 0; {
+// SetOf returns the terms of a text.
+func SetOf(text string) Set { return NewSet(Terms(text)) }
+
+// An Overlap is what two sets have in common. It is gitmem's one measure of whether two texts say the same.
+type Overlap struct {
+	Common        int // the number of words that are in both
+	First, Second int // the sizes of the sets
+}
+
+// Overlap compares s, as the first set, with another.
+func (s Set) Overlap(other Set) Overlap {
+	o := Overlap{First: len(s), Second: len(other)}
+	for len(s) > 0 && len(other) > 0 {
 		switch {
-		case a[0] < b[0]:
-			a = a[1:]
-		case a[0] > b[0]:
-			b = b[1:]
+		case s[0] == other[0]:
+			s, other = s[1:], other[1:]
+			o.Common++
+		case s[0] < other[0]:
+			s = s[1:]
 		default:
-			a, b, common = a[1:], b[1:], common+1
+			other = other[1:]
 		}
 	}
-	return float64(common) / float64(max(len(s)+len(other)-common, 1))
+	return o
 }
+
+// OfBoth returns the common words as a share of all the words of both sets.
+func (o Overlap) OfBoth() float64 { return share(o.Common, o.First+o.Second-o.Common) }
+
+// OfFirst returns the share of the first set that the second has too.
+func (o Overlap) OfFirst() float64 { return share(o.Common, o.First) }
+
+// OfSecond returns the share of the second set that the first has too.
+func (o Overlap) OfSecond() float64 { return share(o.Common, o.Second) }
+
+func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

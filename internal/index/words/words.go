@@ -19,14 +19,20 @@ const Version = 4
 // Terms returns the search terms of text in order: normalised and stemmed,
 // without stop words. An identifier gives its parts and then itself whole;
 // scripts written without spaces give overlapping pairs of characters.
-func Terms(text string) []string {
+func Terms(text string) []string { return Cache{}.Terms(text) }
+
+// A Cache holds the terms of each token that it has met. Stemming is most of the work
+// of [Terms], so a caller with many texts keeps one Cache for them all.
+type Cache map[string][]Term
+
+// Terms is the function [Terms].
+func (c Cache) Terms(text string) []string {
 	var terms []string
-	seen := map[string][]Term{}
 	for token := range Split(text) {
-		found, ok := seen[token]
+		found, ok := c[token]
 		if !ok {
 			found = Analyze(token)
-			seen[token] = found
+			c[token] = found
 		}
 		for _, t := range found {
 			terms = append(terms, t.Text)

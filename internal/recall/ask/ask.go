@@ -107,7 +107,8 @@ func (a asker) from(ctx context.Context, source Source) ([]Result, error) {
 	case FromGraph:
 		return a.graph(ctx)
 	case FromConversations:
-		messages, err := searchChats(ctx, chats.Query{Text: a.subject, Roots: Roots(a.memory), Limit: a.limit, Loose: true})
+		query := chats.Query{Text: a.subject, Roots: Roots(a.memory), Limit: a.limit, Loose: true}
+		messages, err := searchChats(ctx, query)
 		return fromMessages(messages), err
 	case FromJournal:
 		return a.journal(), nil
@@ -147,7 +148,9 @@ func (a asker) graph(ctx context.Context) (results []Result, err error) {
 	if a.history {
 		versions, err := g.Timeline(nodes[0].ID)
 		for _, v := range versions {
-			result := Result{ID: v.ID, Source: FromGraph, Text: v.Description, Status: unusual(v.Status), Time: v.ValidAt}
+			result := Result{
+				ID: v.ID, Source: FromGraph, Text: v.Description, Status: unusual(v.Status), Time: v.ValidAt,
+			}
 			if len(v.SupersededBy) > 0 {
 				result.Note = "superseded by " + strings.Join(v.SupersededBy, ", ")
 			}
@@ -174,7 +177,8 @@ func (a asker) nodes(ctx context.Context, g *graph.Graph) ([]graph.Node, error) 
 	if named := g.NamedIn(a.question); len(named) > 0 || a.subject == "" || !slices.Contains(a.sources, FromGraph) {
 		return named, nil
 	}
-	items, err := search.Lessons(ctx, a.memory.Library, memory.Query{Filter: memory.Filter{All: a.history}, Text: a.subject, Limit: a.limit})
+	query := memory.Query{Filter: memory.Filter{All: a.history}, Text: a.subject, Limit: a.limit}
+	items, err := search.Lessons(ctx, a.memory.Library, query)
 	for _, item := range items {
 		if node, err := g.Find(item.ID); err == nil {
 			return []graph.Node{node}, nil
@@ -187,24 +191,22 @@ func (a asker) nodes(ctx context.Context, g *graph.Graph) ([]graph.Node, error) 
 // about the journal that fits none gets the latest.
 func (a asker) journal() (results []Result) {
 	messages := templates.MessagesFor(&a.memory.Rules().Settings)
-	dir, terms := a.memory.Local(), words.Terms(a.subject)
+	dir, terms := a.memory.Local(), words.SetOf(a.subject)
 	const all, few = 1000, 8
 	other := func(j session.Journal) bool { return j.ID != a.memory.Session() }
 	journals := session.Journals(dir, a.limit, func(j session.Journal) bool {
-		has, found := words.Terms(j.Recap(all, func(_ string, text ...any) string { return fmt.Sprint(text[1:]...) })), 0
-		for _, term := range terms {
-			if slices.Contains(has, term) {
-				found++
-			}
-		}
-		return other(j) && 2*found > len(terms)
+		recap := j.Recap(all, func(_ string, text ...any) string { return fmt.Sprint(text[1:]...) })
+		return other(j) && terms.Overlap(words.SetOf(recap)).OfFirst() > 0.5
 	})
 	note := ""
 	if len(journals) == 0 && (slices.Contains(a.sources, FromJournal) || a.subject == "" && len(a.sources) > 0) {
 		journals, note = session.Journals(dir, 1, other), "the latest session"
 	}
 	for _, j := range journals {
-		results = append(results, Result{ID: j.ID, Source: FromJournal, Text: j.Recap(few, messages.Text), Note: note, Session: j.ID, Time: j.Updated})
+		results = append(results, Result{
+			ID: j.ID, Source: FromJournal, Text: j.Recap(few, messages.Text), Note: note,
+			Session: j.ID, Time: j.Updated,
+		})
 	}
 	return results
 }
@@ -215,7 +217,9 @@ func fromStep(source Source, s graph.Step) Result {
 
 func fromMessages(messages []chats.Message) (results []Result) {
 	for _, m := range messages {
-		results = append(results, Result{ID: m.ID, Source: FromConversations, Text: m.Snippet, Note: m.Role, Session: m.Session, Time: m.Time})
+		results = append(results, Result{
+			ID: m.ID, Source: FromConversations, Text: m.Snippet, Note: m.Role, Session: m.Session, Time: m.Time,
+		})
 	}
 	return results
 }

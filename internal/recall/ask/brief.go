@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gitmem/internal/index"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/search"
@@ -68,11 +69,14 @@ func gotchas(ctx context.Context, m *memory.Memory, topic string) ([]memory.Item
 		}
 		paths = append(paths, path.Clean(mentioned))
 	}
-	byPath, err := m.ForPaths(ctx, paths)
+	unasked := memory.Filter{Unasked: true}
+	byPath, err := m.Select(ctx, unasked, func(ix *index.Index) []index.Entry {
+		return ix.ForPaths(paths, m.Rules().Case)
+	})
 	if err != nil {
 		return nil, err
 	}
-	items, err := relevant(ctx, m, memory.Query{Filter: memory.Filter{Unasked: true}, Text: topic, Limit: maxGotchas})
+	items, err := relevant(ctx, m, memory.Query{Filter: unasked, Text: topic, Limit: maxGotchas})
 	return textutil.UniqueBy(slices.Concat(byPath[:min(len(byPath), maxGotchas/2)], items), memory.Item.Key), err
 }
 
@@ -104,7 +108,8 @@ func gist(d *memory.Detail) string {
 		if body.Len() > 8*detailChars {
 			break
 		}
-		if !strings.HasPrefix(line, "# ") && !strings.HasPrefix(line, "##") && strings.TrimSpace(line) != d.Description {
+		isHeading := strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "##")
+		if !isHeading && strings.TrimSpace(line) != d.Description {
 			body.WriteString(line)
 		}
 	}

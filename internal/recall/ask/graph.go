@@ -3,6 +3,7 @@ package ask
 import (
 	"context"
 	"errors"
+	"time"
 
 	"gitmem/internal/chats"
 	"gitmem/internal/graph"
@@ -24,7 +25,9 @@ func SharedGraph(ctx context.Context, m *memory.Memory, asOf string) (g *graph.G
 
 // GraphWithout is Graph without the lessons that hidden picks, as they were then
 // or as they are today. It also returns how many those are.
-func GraphWithout(ctx context.Context, m *memory.Memory, asOf string, hidden func(memory.Item) bool) (g *graph.Graph, left int, err error) {
+func GraphWithout(
+	ctx context.Context, m *memory.Memory, asOf string, hidden func(memory.Item) bool,
+) (g *graph.Graph, left int, err error) {
 	today, err := m.List(ctx, memory.Filter{All: true})
 	if err != nil {
 		return nil, 0, err
@@ -44,13 +47,13 @@ func GraphWithout(ctx context.Context, m *memory.Memory, asOf string, hidden fun
 }
 
 func graphOf(ctx context.Context, m *memory.Memory, asOf string, keep func(*memory.Detail) bool) (*graph.Graph, error) {
-	details, err := m.Lessons(ctx, memory.Filter{View: memory.View{AsOf: asOf}, All: true})
+	details, err := m.Lessons(ctx, memory.Filter{View: memory.View{AsOf: asOf}, All: true, Own: true})
 	if err != nil {
 		return nil, err
 	}
 	var lessons []*lesson.Lesson
 	for _, d := range details {
-		if m.Owns(d.Item) && keep(d) {
+		if keep(d) {
 			lessons = append(lessons, d.Lesson)
 		}
 	}
@@ -72,7 +75,15 @@ func Gaps(ctx context.Context, m *memory.Memory, asOf string, days int) ([]graph
 	if err != nil {
 		return nil, err
 	}
-	changed, now, err := m.ChangeTimes(ctx, asOf)
+	now, err := m.Moment(ctx, asOf)
+	if err != nil {
+		return nil, err
+	}
+	spans, err := m.Spans(ctx, now)
+	changed := map[string]time.Time{}
+	for id, span := range spans {
+		changed[id] = span.Last
+	}
 	return g.Gaps(changed, now, days), err
 }
 

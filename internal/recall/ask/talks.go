@@ -101,7 +101,9 @@ func talkOf(c *chats.Conversation) graph.Talk {
 
 // isTool leaves out what every session runs.
 func isTool(program string) bool {
-	const everyday = " cd ls cat echo printf head tail grep rg find sed awk cut tr sort uniq wc tee cp mv rm mkdir touch chmod pwd " +
-		"break continue exit open which test true false export set source read sleep kill ps diff date sh bash git "
-	return len(program) > 1 && program[0] != '-' && !strings.ContainsAny(program, "$*'\"[]…") && !strings.Contains(everyday, " "+program+" ")
+	const everyday = " cd ls cat echo printf head tail grep rg find sed awk cut tr sort uniq wc tee cp mv rm mkdir " +
+		"touch chmod pwd break continue exit open which test true false export set source read sleep kill ps diff " +
+		"date sh bash git "
+	return len(program) > 1 && program[0] != '-' && !strings.ContainsAny(program, "$*'\"[]…") &&
+		!strings.Contains(everyday, " "+program+" ")
 }

@@ -1,9 +1,3 @@
-// Package learn proposes lessons from a project's history and from past
-// conversations, without a model.
-//
-// [Run] looks for candidates, and a hook adds one with [Propose]. They stay on
-// this machine, outside the store's histories and its index, until someone goes
-// through them with [List], [Accept] and [Reject].
 package learn
 
 import (
@@ -12,12 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"gitmem/internal/chats"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/secret"
@@ -40,7 +33,7 @@ type Candidate struct {
 	ID       string     `json:"id"` // the same on every run
 	Kind     string     `json:"kind"`
 	Evidence []Evidence `json:"evidence"`
-	Draft    Draft      `json:"draft"`
+	Proposal Proposal   `json:"draft"`
 	Files    []string   `json:"files"`
 	Score    float64    `json:"score"`
 	// Private is set for what was said in a conversation, which the team has not seen.
@@ -56,8 +49,8 @@ type Evidence struct {
 	Quote   string    `json:"quote"`
 }
 
-// A Draft is the text that is proposed.
-type Draft struct {
+// A Proposal is the text that a candidate would have as a lesson.
+type Proposal struct {
 	Description string `json:"description"`
 	Body        string `json:"body"`
 }
@@ -69,9 +62,20 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:4])
 }
 
+func short(hash string) string { return hash[:min(len(hash), 10)] }
+
+func (c Candidate) commits() (hashes []string) {
+	for _, e := range c.Evidence {
+		if e.Commit != "" {
+			hashes = append(hashes, e.Commit)
+		}
+	}
+	return hashes
+}
+
 // masked returns the candidate without secrets, and with lists that are never nil.
 func (c Candidate) masked() Candidate {
-	c.Draft = Draft{secret.Mask(c.Draft.Description), secret.Mask(c.Draft.Body)}
+	c.Proposal = Proposal{secret.Mask(c.Proposal.Description), secret.Mask(c.Proposal.Body)}
 	c.Files = append([]string{}, c.Files...)
 	c.Evidence = slices.Clone(c.Evidence)
 	for i := range c.Evidence {
@@ -99,9 +103,11 @@ func candidatesOf(lib *memory.Library) candidateFolder {
 	return candidateFolder{lib.Local(), local.Candidates}
 }
 
-func (s candidateFolder) found() local.File             { return s.top.At("found.json") }
+func (s candidateFolder) found() local.File { return s.top.At("found.json") }
+
 func (s candidateFolder) proposed(id string) local.File { return s.top.At("proposed", id+".json") }
-func (s candidateFolder) decided(id string) local.File  { return s.top.At("decided", id).Durable() }
+
+func (s candidateFolder) decided(id string) local.File { return s.top.At("decided", id).Durable() }
 
 func (s candidateFolder) read() []Candidate {
 	all := local.Load[[]Candidate](s.Dir, s.found())
@@ -135,94 +141,25 @@ func (s candidateFolder) decide(id string) error {
 	return s.Remove(s.proposed(id))
 }
 
-// Propose keeps a candidate for later, unless it has been decided on before.
-// It starts no process.
-func Propose(lib *memory.Library, c Candidate) error {
-	s := candidatesOf(lib)
-	if s.Has(s.decided(c.ID)) {
+// dropForgotten erases the candidates that quote a message which `chats forget` has erased since.
+func (s candidateFolder) dropForgotten(ctx context.Context) error {
+	found := local.Load[[]Candidate](s.Dir, s.found())
+	if !slices.ContainsFunc(found, func(c Candidate) bool { return c.Private }) {
 		return nil
 	}
-	return s.Save(s.proposed(c.ID), c.masked())
-}
-
-// List returns the candidates that wait for a decision, the best first. It
-// leaves out those that a lesson covers. Never nil.
-func List(ctx context.Context, m *memory.Memory) ([]Candidate, error) {
-	all, err := dropForgotten(ctx, candidatesOf(m.Library))
-	if err != nil || len(all) == 0 {
-		return all, err
-	}
-	known, err := readKnownAbout(ctx, m, all)
+	db, err := chats.ReadUser(ctx)
 	if err != nil {
-		return nil, err
-	}
-	return known.uncovered(all), nil
-}
-
-// Get returns the waiting candidate with this id.
-func Get(lib *memory.Library, id string) (Candidate, error) {
-	for _, c := range candidatesOf(lib).read() {
-		if c.ID == id {
-			return c, nil
-		}
-	}
-	return Candidate{}, fmt.Errorf("%w: %s; `gitmem learn` lists them", ErrNotFound, id)
-}
-
-// Accept makes a lesson of a candidate. The parts of edited that are not empty
-// replace the candidate's own.
-func Accept(ctx context.Context, m *memory.Memory, id string, edited Draft) (memory.Written, error) {
-	c, err := Get(m.Library, id)
-	if err != nil {
-		return memory.Written{}, err
-	}
-	body := strings.TrimSpace(cmp.Or(edited.Body, c.Draft.Body))
-	// The commits are named so that a teammate's run finds them covered.
-	var commits []string
-	for _, e := range c.Evidence {
-		if e.Commit != "" && !strings.Contains(body, short(e.Commit)) {
-			commits = append(commits, short(e.Commit))
-		}
-	}
-	if commits != nil {
-		body += "\n\nCommits: " + strings.Join(commits, ", ")
-	}
-	draft := memory.Draft{Description: cmp.Or(edited.Description, c.Draft.Description), Body: body + "\n", Type: "project", Private: c.Private}
-	// Nor has the team seen a commit that is not pushed.
-	for _, e := range c.Evidence {
-		draft.Private = draft.Private || e.Commit != "" && !m.Project.IsPushed(ctx, e.Commit)
-	}
-	if c.Kind == KindCorrection {
-		draft.Type = "feedback"
-	}
-	written, err := m.Add(ctx, draft)
-	if err != nil {
-		return written, err
-	}
-	return written, candidatesOf(m.Library).decide(id)
-}
-
-// Reject drops a candidate for good.
-func Reject(lib *memory.Library, id string) error {
-	if _, err := Get(lib, id); err != nil {
 		return err
 	}
-	return candidatesOf(lib).decide(id)
+	defer db.Close()
+	kept := slices.DeleteFunc(slices.Clone(found), func(c Candidate) bool {
+		return c.Private && slices.ContainsFunc(c.Evidence, func(e Evidence) bool {
+			_, err := db.Get(e.Message)
+			return errors.Is(err, chats.ErrNotFound)
+		})
+	})
+	if len(kept) == len(found) {
+		return nil
+	}
+	return s.Save(s.found(), kept)
 }
-
-// Reopen takes back the decision on a candidate, which [Get] returned before it.
-func Reopen(lib *memory.Library, c Candidate) error {
-	s := candidatesOf(lib)
-	if c.ID != filepath.Base(c.ID) || !filepath.IsLocal(c.ID) || !s.Has(s.decided(c.ID)) {
-		return fmt.Errorf("%w: %s", ErrNotFound, c.ID)
-	}
-	if err := s.Remove(s.decided(c.ID)); err != nil {
-		return err
-	}
-	if _, err := Get(lib, c.ID); err == nil {
-		return nil // the last run's list still has it
-	}
-	return Propose(lib, c)
-}
-
-func short(hash string) string { return hash[:min(len(hash), 10)] }

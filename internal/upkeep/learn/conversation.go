@@ -8,12 +8,10 @@ import (
 	"strings"
 
 	"gitmem/internal/chats"
-	"gitmem/internal/git"
-	"gitmem/internal/local"
+	"gitmem/internal/index/words"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
-	"gitmem/internal/upkeep/learn/moment"
 )
 
 const (
@@ -27,14 +25,17 @@ func Correction(prompt, reply string, where Evidence) Candidate {
 	prompt = textutil.Shorten(prompt, 400)
 	where.Quote = prompt
 	body, score := "The user said: "+prompt, 1.0
-	if moment.Concedes(reply) {
+	if Concedes(reply) {
 		first, _, _ := strings.Cut(strings.TrimSpace(reply), "\n\n")
 		body += "\n\nThe agent answered: " + textutil.Shorten(first, 400)
 		score = 1.6
 	}
 	files := shell.MentionedPaths(prompt)
-	return Candidate{ID: idOf(KindCorrection, textutil.Shorten(prompt, 100)), Kind: KindCorrection, Score: score, Private: true,
-		Evidence: []Evidence{where}, Files: files[:min(len(files), maxFiles)], Draft: Draft{textutil.Shorten(prompt, maxDescription), body}}
+	return Candidate{
+		ID: idOf(KindCorrection, textutil.Shorten(prompt, 100)), Kind: KindCorrection, Score: score, Private: true,
+		Evidence: []Evidence{where}, Files: files[:min(len(files), maxFiles)],
+		Proposal: Proposal{textutil.Shorten(prompt, maxDescription), body},
+	}
 }
 
 // Repair is the candidate for a command that failed, and a changed one that worked.
@@ -42,6 +43,7 @@ func Repair(failed, cause, worked string, where Evidence) Candidate {
 	failed, worked, cause = textutil.Shorten(failed, 300), textutil.Shorten(worked, 300), textutil.Shorten(cause, 200)
 	where.Quote = "`" + failed + "` failed, and `" + worked + "` worked"
 	body := "`" + failed + "` fails" + strings.TrimSuffix(": "+cause, ": ") + "\n\n`" + worked + "` works."
+	description := "Run `" + textutil.Shorten(worked, 80) + "`, not `" + textutil.Shorten(failed, 80) + "`"
 	// One tool's one complaint is one lesson, whatever the arguments were.
 	program, _, _ := strings.Cut(failed, " ")
 	id := idOf(KindCommand, program, cause)
@@ -49,22 +51,7 @@ func Repair(failed, cause, worked string, where Evidence) Candidate {
 		id = idOf(KindCommand, failed)
 	}
 	return Candidate{ID: id, Kind: KindCommand, Score: 1.4, Private: true, Evidence: []Evidence{where},
-		Draft: Draft{"Run `" + textutil.Shorten(worked, 80) + "`, not `" + textutil.Shorten(failed, 80) + "`", body}}
-}
-
-// Unrecorded is the candidate for work that ended without a lesson, where nobody could be asked for one.
-func Unrecorded(c git.Commit) (Candidate, bool) {
-	reverts, fixes := sortOut([]git.Commit{c})
-	for _, c := range slices.Concat(reverts, fixes) {
-		c.live = slices.DeleteFunc(c.Paths(), isIncidental)
-	}
-	switch {
-	case reverts != nil:
-		return revertCandidate(reverts[0]), true
-	case fixes != nil:
-		return fixCandidate(fixes[0])
-	}
-	return Candidate{}, false
+		Proposal: Proposal{description, body}}
 }
 
 func fromConversations(ctx context.Context, p *project.Project) (all []Candidate, err error) {
@@ -96,17 +83,18 @@ func placeOf(m chats.Message) Evidence {
 // followed an interruption.
 func corrections(messages []chats.Message) (found []Candidate) {
 	for i, m := range messages {
-		if m.Role != chats.RoleUser || m.Agent != "" || i == 0 || !moment.Instructs(m.Text) {
+		if m.Role != chats.RoleUser || m.Agent != "" || i == 0 || !Instructs(m.Text) {
 			continue
 		}
 		reply := ""
-		if next := slices.IndexFunc(messages[i+1:], func(m chats.Message) bool { return m.Role != chats.RoleTool }); next >= 0 && messages[i+1+next].Role == chats.RoleAssistant {
+		next := slices.IndexFunc(messages[i+1:], func(m chats.Message) bool { return m.Role != chats.RoleTool })
+		if next >= 0 && messages[i+1+next].Role == chats.RoleAssistant {
 			reply = messages[i+1+next].Text
 		}
 		interrupted := messages[i-1].Interrupts()
-		if interrupted || moment.Concedes(reply) {
+		if interrupted || Concedes(reply) {
 			c := Correction(m.Text, reply, placeOf(m))
-			if interrupted && moment.Concedes(reply) {
+			if interrupted && Concedes(reply) {
 				c.Score += 0.3
 			}
 			found = append(found, c)
@@ -131,7 +119,7 @@ func repairs(messages []chats.Message) (found []Candidate) {
 		}
 		c := call{Message: m, command: command}
 		if i+1 < len(messages) && messages[i+1].IsOutput() {
-			c.cause = moment.Misuse(messages[i+1].Text)
+			c.cause = Misuse(messages[i+1].Text)
 			c.failed = c.cause != "" || strings.HasPrefix(messages[i+1].Text, "Exit code ")
 		}
 		if _, parallel := messages[max(0, i-1)].Command(); parallel && i > 0 && c.failed {
@@ -141,7 +129,7 @@ func repairs(messages []chats.Message) (found []Candidate) {
 	}
 	for i, c := range calls {
 		for _, next := range calls[i+1 : min(len(calls), i+1+RetryWindow)] {
-			if c.cause != "" && !next.failed && next.Agent == c.Agent && moment.Mends(c.command, next.command, true) {
+			if c.cause != "" && !next.failed && next.Agent == c.Agent && Mends(c.command, next.command, true) {
 				found = append(found, Repair(c.command, c.cause, next.command, placeOf(c.Message)))
 				break
 			}
@@ -151,50 +139,25 @@ func repairs(messages []chats.Message) (found []Candidate) {
 }
 
 // mergeRepeats makes one candidate of what was said in several sessions, and ranks it higher.
-func mergeRepeats(all []Candidate) []Candidate {
+func mergeRepeats(all []Candidate) (merged []Candidate) {
 	// The oldest gives the id, so that a rejected candidate stays rejected as it repeats.
 	slices.SortStableFunc(all, func(a, b Candidate) int { return a.Evidence[0].Time.Compare(b.Evidence[0].Time) })
-	var merged []Candidate
-	var terms [][]string
-next:
+	subjects := map[string]words.Set{} // of the merged, by id
 	for _, c := range all {
-		own := termsOf(c.Draft.Description)
-		for i := range merged {
-			first := &merged[i]
-			if first.ID != c.ID && (first.Kind != c.Kind || !alike(terms[i], own)) {
-				continue
-			}
-			if len(first.Evidence) < maxRepeated && !slices.ContainsFunc(first.Evidence, func(e Evidence) bool { return e.Session == c.Evidence[0].Session }) {
-				first.Evidence = append(first.Evidence, c.Evidence[0])
-				first.Score += 1 / math.Sqrt(float64(len(first.Evidence)))
-			}
-			continue next
+		subject := subjectOf(c.Proposal.Description)
+		at := slices.IndexFunc(merged, func(first Candidate) bool {
+			o := subjects[first.ID].Overlap(subject)
+			return first.ID == c.ID || first.Kind == c.Kind && o.Common >= 2 && min(o.OfFirst(), o.OfSecond()) >= 2.0/3
+		})
+		if at < 0 {
+			merged, subjects[c.ID] = append(merged, c), subject
+			continue
 		}
-		merged, terms = append(merged, c), append(terms, own)
+		first, sameSession := &merged[at], func(e Evidence) bool { return e.Session == c.Evidence[0].Session }
+		if len(first.Evidence) < maxRepeated && !slices.ContainsFunc(first.Evidence, sameSession) {
+			first.Evidence = append(first.Evidence, c.Evidence[0])
+			first.Score += 1 / math.Sqrt(float64(len(first.Evidence)))
+		}
 	}
 	return merged
-}
-
-// dropForgotten reads the candidates, and erases those that quote a message that
-// `chats forget` has erased since.
-func dropForgotten(ctx context.Context, s candidateFolder) ([]Candidate, error) {
-	found := local.Load[[]Candidate](s.Dir, s.found())
-	if !slices.ContainsFunc(found, func(c Candidate) bool { return c.Private }) {
-		return s.read(), nil
-	}
-	db, err := chats.ReadUser(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	kept := slices.DeleteFunc(slices.Clone(found), func(c Candidate) bool {
-		return c.Private && slices.ContainsFunc(c.Evidence, func(e Evidence) bool {
-			_, err := db.Get(e.Message)
-			return errors.Is(err, chats.ErrNotFound)
-		})
-	})
-	if len(kept) < len(found) {
-		err = s.Save(s.found(), kept)
-	}
-	return s.read(), err
 }

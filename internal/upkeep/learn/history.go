@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/git"
+	"gitmem/internal/index/words"
 	"gitmem/internal/project"
 	"gitmem/internal/textutil"
 )
@@ -29,7 +30,8 @@ type change struct {
 	message
 	age float64 // from 0 for the newest commit to 1 for the oldest
 	// live are its files that still exist, apart from tests and documents.
-	live []string
+	live  []string
+	terms words.Set // of its subject; set by hotspots
 }
 
 func fromHistory(ctx context.Context, p *project.Project, opts Options) ([]Candidate, error) {
@@ -77,6 +79,7 @@ func sortOut(commits []git.Commit) (reverts, fixes []*change) {
 			}
 			undone[target.subject] = target.subject != ""
 		}
+		namesCause := c.kind == "" && textutil.ContainsAny(body, "Root cause", "root cause")
 		_, undoesRevert := target.reverted()
 		switch {
 		case isRevert && !undoesRevert && !later[target.subject] && !target.isChore() && target.subject != "":
@@ -89,7 +92,7 @@ func sortOut(commits []git.Commit) (reverts, fixes []*change) {
 			c.readBody(withoutRevertLine(body))
 			reverts = append(reverts, c)
 			continue
-		case !isRevert && (c.isFix() || c.kind == "" && hasAny(body, "Root cause", "root cause")) && !c.isChore() && len(fixes) < maxFixes:
+		case !isRevert && (c.isFix() || namesCause) && !c.isChore() && len(fixes) < maxFixes:
 			c.readBody(body)
 			fixes = append(fixes, c)
 		}
@@ -101,7 +104,8 @@ func sortOut(commits []git.Commit) (reverts, fixes []*change) {
 // reverted returns the subject of what a message undoes.
 func (m message) reverted() (message, bool) {
 	rest, ok := m.subject, m.kind == "revert"
-	for _, verb := range [...]string{"Revert ", "revert ", "Reverted ", "Reverts ", "Roll back ", "Rollback ", "Back out ", "Откат "} {
+	verbs := []string{"Revert ", "revert ", "Reverted ", "Reverts ", "Roll back ", "Rollback ", "Back out ", "Откат "}
+	for _, verb := range verbs {
 		if after, found := strings.CutPrefix(m.subject, verb); found {
 			rest, ok = after, true
 		}
@@ -162,8 +166,10 @@ func addFiles(ctx context.Context, p *project.Project, changes []*change, progre
 // isIncidental reports whether a file changes along with a fix without being its place.
 func isIncidental(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	return hasAny("/"+file, "/test/", "/tests/", "/__tests__/", "/testdata/", "/.changeset/", "/e2e/", "/dist/") ||
-		hasAny(name, "_test.", ".test.", ".spec.", ".snap", "-lock.", ".lock", "go.sum", "changelog") || strings.HasPrefix(name, "test_") || path.Ext(name) == ".md"
+	return strings.HasPrefix(name, "test_") || path.Ext(name) == ".md" ||
+		textutil.ContainsAny("/"+file, "/test/", "/tests/", "/__tests__/", "/testdata/", "/.changeset/", "/e2e/",
+			"/dist/") ||
+		textutil.ContainsAny(name, "_test.", ".test.", ".spec.", ".snap", "-lock.", ".lock", "go.sum", "changelog")
 }
 
 func (c *change) evidence(quote string) Evidence {
@@ -188,7 +194,6 @@ func (c *change) weight() float64 {
 }
 
 func revertCandidate(c *change) Candidate {
-	draft := Draft{Description: textutil.Shorten(capital(c.subject), maxDescription)}
 	quote, score := c.Subject(), 0.5
 	reason := "The commit gives no reason."
 	if len(c.paragraphs) > 0 {
@@ -197,8 +202,7 @@ func revertCandidate(c *change) Candidate {
 		// A few words are a note, such as "for now", and not yet a reason.
 		score = min(3, 0.5*float64(len(strings.Fields(reason)))) + explains(reason)/2
 	}
-	draft.Body = reason + "\n\n" + c.footer("Reverted")
-	return Candidate{ID: idOf(KindRevert, c.subject), Kind: KindRevert, Draft: draft, Files: c.files(), Score: score * c.weight(), Evidence: []Evidence{c.evidence(quote)}}
+	return c.candidate(KindRevert, idOf(KindRevert, c.subject), reason+"\n\n"+c.footer("Reverted"), quote, score)
 }
 
 func fixCandidate(c *change) (Candidate, bool) {
@@ -217,9 +221,16 @@ func fixCandidate(c *change) (Candidate, bool) {
 	if at >= 0 {
 		quote, told = c.paragraphs[at], c.paragraphs[max(0, at-1):min(len(c.paragraphs), at+2)]
 	}
-	draft := Draft{textutil.Shorten(capital(c.subject), maxDescription), strings.TrimSpace(joinParagraphs(told) + "\n\n" + c.footer("Fixed"))}
+	body := strings.TrimSpace(joinParagraphs(told) + "\n\n" + c.footer("Fixed"))
 	// The id comes from the text, so that it outlives a rebase.
-	return Candidate{ID: idOf(KindFix, c.subject, quote), Kind: KindFix, Draft: draft, Files: c.files(), Score: best * c.weight(), Evidence: []Evidence{c.evidence(quote)}}, true
+	return c.candidate(KindFix, idOf(KindFix, c.subject, quote), body, quote, best), true
+}
+
+func (c *change) candidate(kind, id, body, quote string, score float64) Candidate {
+	return Candidate{
+		ID: id, Kind: kind, Files: c.files(), Score: score * c.weight(), Evidence: []Evidence{c.evidence(quote)},
+		Proposal: Proposal{textutil.Shorten(capital(c.subject), maxDescription), body},
+	}
 }
 
 // footer names the files, which is how the lesson comes up when they are edited.
@@ -241,7 +252,8 @@ func joinParagraphs(paragraphs []string) string {
 
 func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
-	if word, _, _ := strings.Cut(text, " "); strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+	word, _, _ := strings.Cut(text, " ")
+	if strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
 		return text // an identifier
 	}
 	return string(unicode.ToUpper(first)) + text[size:]
@@ -258,4 +270,19 @@ func vary(all []Candidate) []Candidate {
 		}
 	}
 	return all
+}
+
+// Unrecorded is the candidate for work that ended without a lesson, where nobody could be asked for one.
+func Unrecorded(c git.Commit) (Candidate, bool) {
+	reverts, fixes := sortOut([]git.Commit{c})
+	for _, c := range slices.Concat(reverts, fixes) {
+		c.live = slices.DeleteFunc(c.Paths(), isIncidental)
+	}
+	switch {
+	case reverts != nil:
+		return revertCandidate(reverts[0]), true
+	case fixes != nil:
+		return fixCandidate(fixes[0])
+	}
+	return Candidate{}, false
 }

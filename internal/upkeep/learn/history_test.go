@@ -30,11 +30,11 @@ func TestWhatHistoryProposes(t *testing.T) {
 	var got []string
 	for _, c := range reverts {
 		candidate := revertCandidate(c)
-		got = append(got, candidate.Draft.Description+" / "+candidate.Evidence[0].Quote)
+		got = append(got, candidate.Proposal.Description+" / "+candidate.Evidence[0].Quote)
 	}
 	for _, c := range fixes {
 		if candidate, ok := fixCandidate(c); ok {
-			got = append(got, candidate.Draft.Description+" / "+candidate.Evidence[0].Quote)
+			got = append(got, candidate.Proposal.Description+" / "+candidate.Evidence[0].Quote)
 		}
 	}
 	want := []string{
@@ -51,7 +51,7 @@ func FuzzCommitMessage(f *testing.F) {
 	f.Add("Revert \"fix: a\"\n\nThis reverts commit abc.\n## Cause\n\nbecause\n```\nKey-Name: x")
 	f.Add("fix: (#1)\n\nbecause")
 	f.Fuzz(func(t *testing.T, message string) {
-		if c, ok := Unrecorded(git.Commit{Hash: "abc", Message: message}); ok && (len(c.Evidence) != 1 || strings.Contains(c.Draft.Description, "\n")) {
+		if c, ok := Unrecorded(git.Commit{Hash: "abc", Message: message}); ok && (len(c.Evidence) != 1 || strings.Contains(c.Proposal.Description, "\n")) {
 			t.Errorf("%q gives %+v", message, c)
 		}
 	})

@@ -24,10 +24,9 @@ const (
 // collects fixes of all sorts, so those rank high whose fixes share a subject.
 func hotspots(fixes []*change) []Candidate {
 	byFile, uses := map[string][]*change{}, map[string]int{}
-	terms := map[*change][]string{}
 	for _, c := range fixes {
-		terms[c] = termsOf(c.subject)
-		for _, term := range terms[c] {
+		c.terms = subjectOf(c.subject)
+		for _, term := range c.terms {
 			uses[term]++
 		}
 		for _, file := range c.live {
@@ -44,7 +43,7 @@ func hotspots(fixes []*change) []Candidate {
 			continue
 		}
 		score := 0.3 + 0.1*math.Log2(float64(len(repeats)))
-		if same, share := sameSubject(file, repeats, terms, uses); same != nil {
+		if same, share := sameSubject(file, repeats, uses); same != nil {
 			repeats = same
 			score += share * math.Log2(float64(1+days(same))) / 2
 		}
@@ -58,16 +57,19 @@ func hotspots(fixes []*change) []Candidate {
 
 // isManifest reports whether a file lists dependencies, whose fixes have nothing in common.
 func isManifest(file string) bool {
-	return slices.Contains([]string{"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "Gemfile", "pom.xml"}, path.Base(file))
+	manifests := []string{
+		"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "Gemfile", "pom.xml",
+	}
+	return slices.Contains(manifests, path.Base(file))
 }
 
 // sameSubject returns the fixes of a file that share the word most peculiar to
 // it, and the share of that word's uses that are here.
-func sameSubject(file string, fixes []*change, terms map[*change][]string, uses map[string]int) (same []*change, share float64) {
+func sameSubject(file string, fixes []*change, uses map[string]int) (same []*change, share float64) {
 	byTerm, ownName := map[string][]*change{}, words.Terms(file)
 	for _, c := range fixes {
-		for _, term := range terms[c] {
-			if words.Commonness(term) < 0.4 && !words.IsChatter(term) && !slices.Contains(ownName, term) {
+		for _, term := range c.terms {
+			if words.Commonness(term) < 0.4 && !slices.Contains(ownName, term) {
 				byTerm[term] = append(byTerm[term], c)
 			}
 		}
@@ -98,8 +100,10 @@ func hotspotCandidate(file string, fixes []*change, score float64) Candidate {
 		c.Evidence = append(c.Evidence, fix.evidence(fix.subject))
 		lines = append(lines, fmt.Sprintf("- %s (%s)", textutil.Shorten(fix.subject, maxDescription), short(fix.Hash)))
 	}
-	telling := max(0, slices.IndexFunc(fixes, func(fix *change) bool { return strings.Contains(fix.subject, " ") })) // not a bare "fix"
-	c.Draft.Description = textutil.Shorten(fmt.Sprintf("%s needed %d fixes, such as: %s", file, len(fixes), fixes[telling].subject), maxDescription)
-	c.Draft.Body = strings.Join(lines, "\n")
+	// A subject of one word, such as "fix", tells nothing.
+	example := fixes[max(0, slices.IndexFunc(fixes, func(c *change) bool { return strings.Contains(c.subject, " ") }))]
+	description := fmt.Sprintf("%s needed %d fixes, such as: %s", file, len(fixes), example.subject)
+	c.Proposal.Description = textutil.Shorten(description, maxDescription)
+	c.Proposal.Body = strings.Join(lines, "\n")
 	return c
 }

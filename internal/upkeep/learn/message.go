@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 )
 
 // A message is a commit's message without its ceremony.
@@ -18,8 +19,12 @@ type message struct {
 }
 
 var (
-	conventional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\([^)]*\))?!?: +`) })
-	ticket       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[?[A-Z]+-\d+\]?:? +|(?: *\(#\d+\))+$`) })
+	conventional = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\([^)]*\))?!?: +`)
+	})
+	ticket = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\[?[A-Z]+-\d+\]?:? +|(?: *\(#\d+\))+$`)
+	})
 )
 
 func parseSubject(line string) message {
@@ -32,7 +37,9 @@ func parseSubject(line string) message {
 }
 
 func isCommitKind(word string) bool {
-	return strings.Contains(" fix bugfix hotfix bug revert feat feature chore docs doc test tests style refactor perf build ci release wip ", " "+word+" ")
+	const kinds = " fix bugfix hotfix bug revert feat feature chore docs doc test tests style refactor perf build ci " +
+		"release wip "
+	return strings.Contains(kinds, " "+word+" ")
 }
 
 const (
@@ -62,8 +69,9 @@ func (m *message) readBody(body string) {
 			end()
 		case strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "##"):
 			end()
-			skipping = hasAny(lower, "test", "verif", "validation", "checklist", "summary by", "screenshot")
-			if hasAny(lower, "cause", "причин") {
+			skipping = textutil.ContainsAny(lower, "test", "verif", "validation", "checklist", "summary by",
+				"screenshot")
+			if textutil.ContainsAny(lower, "cause", "причин") {
 				paragraph = []string{"Cause:"}
 			}
 		case line == "" && len(paragraph) == 1 && strings.HasSuffix(paragraph[0], ":"):
@@ -87,12 +95,15 @@ func (m *message) readBody(body string) {
 func isCeremony(line, lower string) bool {
 	key, value, _ := strings.Cut(line, ": ")
 	trailer := value != "" && strings.Contains(key, "-") && !strings.Contains(key, " ") && unicode.IsUpper(rune(key[0]))
-	for _, start := range [...]string{"|", "<", "- [ ]", "- [x]", "http", "co-authored-by", "(cherry picked", "reverts ", "* revert "} {
+	for _, start := range [...]string{
+		"|", "<", "- [ ]", "- [x]", "http", "co-authored-by", "(cherry picked", "reverts ", "* revert ",
+	} {
 		if strings.HasPrefix(lower, start) {
 			return true
 		}
 	}
-	if len(strings.Fields(line)) <= 4 && hasAny(lower, "closes #", "fixes #", "resolves #", "refs ", "refs:") {
+	namesIssue := textutil.ContainsAny(lower, "closes #", "fixes #", "resolves #", "refs ", "refs:")
+	if namesIssue && len(strings.Fields(line)) <= 4 {
 		return true
 	}
 	return trailer || strings.Trim(line, "-=_*") == "" || strings.Contains(lower, "generated with")
@@ -103,27 +114,32 @@ func (m message) isFix() bool {
 		return strings.Contains(m.kind, "fix") || m.kind == "bug"
 	}
 	subject := " " + strings.ToLower(m.subject)
-	return hasAny(subject, " fix", " hotfix", " bugfix", " prevent", " avoid", " stop ", " don't ", " do not ", " never ", " work around", " workaround",
-		" correct ", " repair", " resolve", " guard ", " исправ", " почин", " фикс")
+	return textutil.ContainsAny(subject, " fix", " hotfix", " bugfix", " prevent", " avoid", " stop ", " don't ",
+		" do not ", " never ", " work around", " workaround", " correct ", " repair", " resolve", " guard ", " исправ",
+		" почин", " фикс")
 }
 
 // isChore reports whether a fix is tidying, from which nothing follows.
 func (m message) isChore() bool {
-	return hasAny(" "+strings.ToLower(m.subject), " typo", " lint", "eslint", " formatting", " prettier", "review", " feedback", " comments", " findings",
-		" merge conflict", " changelog", "readme", " bump", " nit", " опечат", "version packages", "[release]")
+	return textutil.ContainsAny(" "+strings.ToLower(m.subject), " typo", " lint", "eslint", " formatting", " prettier",
+		"review", " feedback", " comments", " findings", " merge conflict", " changelog", "readme", " bump", " nit",
+		" опечат", "version packages", "[release]")
 }
 
 // explains scores how far a paragraph gives a cause, and one that would surprise the next person.
 func explains(paragraph string) float64 {
 	text := " " + strings.ToLower(paragraph)
 	cause := 0.0
-	if hasAny(text, "root cause", " cause:", "the cause", "turns out", "turned out", "the problem was", "the problem is", "the issue was", "the bug was", "the culprit", "причина") {
+	if textutil.ContainsAny(text, "root cause", " cause:", "the cause", "turns out", "turned out", "the problem was",
+		"the problem is", "the issue was", "the bug was", "the culprit", "причина") {
 		cause += 1.5
 	}
-	if hasAny(text, " because ", " caused", " causes ", " causing ", " due to ", " led to ", " leads to ", " resulted in ", " resulting in ", "потому что", "из-за", "так как", "приводил") {
+	if textutil.ContainsAny(text, " because ", " caused", " causes ", " causing ", " due to ", " led to ", " leads to ",
+		" resulted in ", " resulting in ", "потому что", "из-за", "так как", "приводил") {
 		cause++
 	}
-	if hasAny(text, ", so ", "; so ", "— so ", " since ", " otherwise ", " which made ", " which meant ", " which broke ", " meaning ", " therefore ", "поэтому", "иначе") {
+	if textutil.ContainsAny(text, ", so ", "; so ", "— so ", " since ", " otherwise ", " which made ", " which meant ",
+		" which broke ", " meaning ", " therefore ", "поэтому", "иначе") {
 		cause += 0.7
 	}
 	if cause == 0 {
@@ -132,23 +148,16 @@ func explains(paragraph string) float64 {
 	surprise := 0.0
 	for _, phrases := range [...][]string{
 		{" silently", " unexpected", " surprising", " undocumented", " quirk", " молча"},
-		{" does not support", " doesn't support", " ignores ", " rejects ", " requires ", " treats ", " strips ", " defaults to", " by default", " only accepts", " only supports", " не поддерживает"},
+		{" does not support", " doesn't support", " ignores ", " rejects ", " requires ", " treats ", " strips ",
+			" defaults to", " by default", " only accepts", " only supports", " не поддерживает"},
 		{" must ", " cannot ", " can't ", " нельзя"},
-		{" on windows", " on macos", " on linux", " in production", " in ci", " safari", " firefox", " upstream", " docker"},
+		{" on windows", " on macos", " on linux", " in production", " in ci", " safari", " firefox", " upstream",
+			" docker"},
 		{" race ", " deadlock", " leak", " corrupt", " data loss", " hang", " crash", " гонк"},
 	} {
-		if hasAny(text, phrases...) {
+		if textutil.ContainsAny(text, phrases...) {
 			surprise += 0.5
 		}
 	}
 	return min(cause, 2) + surprise
-}
-
-func hasAny(text string, phrases ...string) bool {
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
 }

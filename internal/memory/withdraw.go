@@ -1,0 +1,106 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gitmem/internal/local"
+	"gitmem/store"
+)
+
+// Withdrawn says what became of a lesson that was to leave a history.
+type Withdrawn struct {
+	ID string `json:"id"`
+	// PushedTo names the remotes that already hold some version of it.
+	PushedTo []string `json:"pushed_to,omitempty"`
+}
+
+// Unshare makes a lesson, present or removed, private and takes it out of the
+// unpushed shared history.
+func (m *Memory) Unshare(ctx context.Context, ref string) (Withdrawn, error) {
+	return m.withdraw(ctx, ref, false, nil)
+}
+
+// Purge deletes a lesson, present or removed, with every unpushed version of it.
+// It empties the caches too, except those that can drop just that lesson.
+func (m *Memory) Purge(ctx context.Context, ref string, trimmers Trimmers) (Withdrawn, error) {
+	return m.withdraw(ctx, ref, true, trimmers)
+}
+
+func (m *Memory) withdraw(ctx context.Context, ref string, purge bool, trimmers Trimmers) (out Withdrawn, err error) {
+	if _, err := m.Store.Capture(ctx, false); err != nil {
+		return out, err
+	}
+	out.ID, err = m.anyID(ctx, ref)
+	if err != nil {
+		return out, err
+	}
+	path := store.LessonPath(out.ID)
+	// Asked before, for a push that was cut short, and after, for one in flight.
+	notePushes := func() error {
+		shared, private, err := m.Store.PushedTo(ctx, path)
+		for _, r := range []*store.Remote{shared, private} {
+			if r != nil && (purge || r == shared) && !slices.Contains(out.PushedTo, r.String()) {
+				out.PushedTo = append(out.PushedTo, r.String())
+			}
+		}
+		return err
+	}
+	if err := notePushes(); err != nil {
+		return out, err
+	}
+	if !purge {
+		err = m.Store.Unshare(ctx, path)
+	} else if err = m.Store.Purge(ctx, path, func() error { return m.clearCaches(ctx, trimmers) }); err == nil {
+		err = errors.Join(m.local.Remove(local.Refused.At(local.Digest(out.ID))), m.trimProjectCaches(ctx, trimmers))
+	}
+	if err != nil {
+		return out, fmt.Errorf("%s: %w", out.ID, err)
+	}
+	m.own.closeIndex()
+	m.updateDerived(ctx)
+	if copied, _ := m.Find(ctx, personalPrefix+out.ID, View{}); m.Project != nil && copied.ID == out.ID {
+		m.Warn(fmt.Errorf("the personal store has a lesson %s too, which stays; add --global for that one", out.ID))
+	}
+	err = notePushes()
+	return out, err
+}
+
+// Trimmers hold a function for each cache that is kept by lesson and should outlive a
+// purge. It drops all that the cache holds of lessons which no longer exist.
+type Trimmers map[local.Cache]func(context.Context, *Library) error
+
+// clearCaches deletes the caches that may hold a purged lesson's text, and trims those that it can.
+func (m *Memory) clearCaches(ctx context.Context, trimmers Trimmers) error {
+	m.own.closeIndex()
+	return m.local.PurgeCaches(func(c local.Cache) error {
+		if c == local.CodeChanges {
+			return m.trimCodeMarks()
+		} else if trim := trimmers[c]; trim != nil {
+			return trim(ctx, m.Library)
+		}
+		return errors.ErrUnsupported
+	})
+}
+
+// trimProjectCaches follows a purge in the personal store, whose lessons every project may have cached.
+func (m *Memory) trimProjectCaches(ctx context.Context, trimmers Trimmers) (err error) {
+	if m.Project != nil {
+		return nil
+	}
+	for _, dir := range projectStores() {
+		m, openErr := Open(dir, m.opts)
+		if openErr != nil {
+			continue
+		}
+		for c, trim := range trimmers {
+			if trim(ctx, m.Library) != nil {
+				err = errors.Join(err, m.local.Remove(c))
+			}
+		}
+		m.Close()
+	}
+	return err
+}

@@ -1,0 +1,183 @@
+package upkeep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gitmem/internal/local"
+	"gitmem/internal/memory"
+	"gitmem/internal/session"
+	"gitmem/internal/textutil"
+	"gitmem/internal/upkeep/learn"
+)
+
+// The kinds of entry in the queue.
+const (
+	ReviewConflict  = "conflict"
+	ReviewKeptBack  = "kept-back"
+	ReviewStale     = "stale"
+	ReviewUnhelpful = "unhelpful"
+	ReviewCandidate = "candidate"
+	ReviewDream     = "dream"
+	ReviewNew       = "new"
+	ReviewUnused    = "never-recalled"
+)
+
+// byUrgency lists every kind. Those up to the stale ones can mislead an agent or a team today.
+var byUrgency = [...]string{
+	ReviewConflict, ReviewKeptBack, ReviewStale, ReviewUnhelpful, ReviewCandidate, ReviewDream, ReviewNew, ReviewUnused,
+}
+
+func rank(kind string) int { return slices.Index(byUrgency[:], kind) }
+
+const (
+	// The first review goes back this far. From then on, a lesson is new until it is reviewed.
+	newFor = 7 * day
+	// Before this age, never having been recalled says little.
+	unusedAfter = 30 * day
+	// A lesson that was kept is not asked about again for this long, unless something changes.
+	keptFor = 90 * day
+)
+
+// An Entry is something that waits for a person's decision. A candidate and the dream
+// plan are no lessons: they have only an id and a description.
+type Entry struct {
+	memory.Item
+	Kind    string   `json:"kind"`
+	Reasons []string `json:"reasons"`
+}
+
+// Urgent reports whether an entry should not wait.
+func (e Entry) Urgent() bool { return rank(e.Kind) <= rank(ReviewStale) }
+
+// Queue returns all that waits for a decision, most urgent first, with each lesson once. Never nil.
+func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
+	all := []Entry{}
+	for _, source := range []func(context.Context, *memory.Memory) ([]Entry, error){
+		conflictEntries, keptBackEntries, lessonEntries, candidateEntries, dreamEntries,
+	} {
+		entries, err := source(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, entries...)
+	}
+	all = textutil.UniqueBy(all, func(e Entry) string { return cmp.Or(e.File, e.Kind+" "+e.ID) })
+	slices.SortStableFunc(all, func(a, b Entry) int { return rank(a.Kind) - rank(b.Kind) })
+	return all, nil
+}
+
+// SumUp counts a queue by kind, as in "1 conflict, 3 stale".
+func SumUp(queue []Entry) string {
+	counts := map[string]int{}
+	for _, e := range queue {
+		counts[e.Kind]++
+	}
+	var parts []string
+	for _, kind := range byUrgency {
+		switch n := counts[kind]; {
+		case n == 0:
+		case kind == ReviewDream:
+			parts = append(parts, "a clean-up plan")
+		case n > 1 && (kind == ReviewConflict || kind == ReviewCandidate):
+			parts = append(parts, fmt.Sprintf("%d %ss", n, kind))
+		default:
+			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ReplaceAll(kind, "-", " ")))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// fileEntry returns the entry of a lesson, or of another file of the store.
+func fileEntry(ctx context.Context, m *memory.Memory, id, kind, reason string) Entry {
+	item, err := m.Find(ctx, id, memory.View{})
+	if err != nil || item.ID != id || !m.Owns(item) {
+		item = memory.Item{ID: id, Description: id}
+	}
+	return Entry{item, kind, []string{reason}}
+}
+
+func conflictEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err error) {
+	const reason = "two changes could not be merged; `gitmem conflicts` shows both"
+	found, err := m.Conflicts()
+	for _, c := range found {
+		entries = append(entries, fileEntry(ctx, m, c.ID, ReviewConflict, reason))
+	}
+	return entries, err
+}
+
+func keptBackEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err error) {
+	found, err := m.KeptBack(ctx)
+	for _, k := range found {
+		reason := "sync leaves it on this machine: " + k.Reason
+		if k.Command != "" {
+			reason += "; `" + k.Command + "` frees it"
+		}
+		entries = append(entries, fileEntry(ctx, m, k.ID, ReviewKeptBack, reason))
+	}
+	return entries, err
+}
+
+// lessonEntries lists the stale, unhelpful, new and never-recalled lessons.
+func lessonEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err error) {
+	findings, lessons, err := stale(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	spans, err := m.Spans(ctx, time.Time{})
+	if err != nil {
+		return nil, err
+	}
+	findingsOf, unhelpful := map[string][]Finding{}, map[string]memory.Use{}
+	for _, f := range findings {
+		findingsOf[f.ID] = append(findingsOf[f.ID], f)
+	}
+	for _, used := range m.Uses(ctx, func(u memory.Use) bool { return u.Bar() > 1 }) {
+		unhelpful[used.Key()] = used.Use
+	}
+	state, shown := local.Load[reviews](m.Local(), local.Reviewed), session.TotalUsage(m.Local()).Lessons
+	newSince := cmp.Or(state.Started, time.Now()).Add(-newFor)
+	for _, d := range lessons {
+		added, decision, use := spans[d.ID].First, state.Kept[d.ID], unhelpful[d.Key()]
+		addedOn := "added on " + added.Format(time.DateOnly)
+		isOld := time.Since(added) > unusedAfter && time.Since(time.Time(d.LastConfirmed)) > unusedAfter
+		switch doubts := decision.unaccepted(findingsOf[d.ID], d.Rev); {
+		case len(doubts) > 0:
+			entries = append(entries, Entry{d.Item, ReviewStale, doubts})
+		case !d.Current() || !concerns(m, d.Item):
+		case use.Raised.After(decision.At):
+			entries = append(entries, Entry{d.Item, ReviewUnhelpful, use.Complaints()})
+		case decision.At.IsZero() && added.After(newSince):
+			entries = append(entries, Entry{d.Item, ReviewNew, []string{addedOn}})
+		case shown[d.Key()].Count == 0 && !d.Sensitive && isOld && time.Since(decision.At) > keptFor:
+			reason := "never recalled on this machine; " + addedOn
+			entries = append(entries, Entry{d.Item, ReviewUnused, []string{reason}})
+		}
+	}
+	return entries, nil
+}
+
+func candidateEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err error) {
+	found, err := learn.List(ctx, m)
+	for _, c := range found {
+		item := memory.Item{ID: c.ID, Description: c.Proposal.Description, Private: c.Private}
+		reason := "proposed as a lesson (" + c.Kind + "); `gitmem learn` has the evidence"
+		entries = append(entries, Entry{item, ReviewCandidate, []string{reason}})
+	}
+	return entries, err
+}
+
+func dreamEntries(ctx context.Context, m *memory.Memory) ([]Entry, error) {
+	plan, err := planSize(ctx, m)
+	if err != nil || plan.Changes+plan.Questions == 0 {
+		return nil, err
+	}
+	item := memory.Item{ID: "dream-plan", Description: "A clean-up is planned"}
+	reason := fmt.Sprintf("changes ready: %d; points to judge: %d; `gitmem dream` prints them",
+		plan.Changes, plan.Questions)
+	return []Entry{{item, ReviewDream, []string{reason}}}, nil
+}
