@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -86,7 +87,7 @@ func asCall(message jsonrpc.Message) *jsonrpc.Request {
 
 func (t *transport) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := t.Connection.Read(ctx)
-	for err != nil && err != io.EOF && ctx.Err() == nil {
+	for err != nil && !errors.Is(err, io.EOF) && ctx.Err() == nil {
 		t.refuse(jsonrpc.CodeInvalidRequest, "each message must be JSON-RPC 2.0, and each call have an id of its own")
 		message, err = t.Connection.Read(ctx)
 	}
