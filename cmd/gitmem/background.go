@@ -140,11 +140,8 @@ func upkeepJob(ctx context.Context, m *memory.Memory, waiting []local.Request) (
 		transcripts = append(transcripts, ended.Transcript)
 	}
 	err = errors.Join(err, session.Prune(ctx, m.Local()), upkeep.AfterSession(ctx, m))
-	for _, transcript := range slices.Compact(slices.Sorted(slices.Values(transcripts))) {
-		_, indexErr := chats.AfterSession(ctx, transcript)
-		err = errors.Join(err, indexErr)
-	}
-	return err
+	_, indexErr := chats.AfterSession(ctx, transcripts...)
+	return errors.Join(err, indexErr)
 }
 
 func analyzeJob(ctx context.Context, m *memory.Memory, _ []local.Request) error {

@@ -26,7 +26,7 @@ const noChats = "No conversations are indexed; run `gitmem chats index`."
 
 // readChats runs use on the user's conversations.
 func (e *env) readChats(use func(*chats.DB) error) error {
-	db, err := chats.ReadUser(e.ctx)
+	db, err := chats.OpenToRead(e.ctx)
 	if err != nil {
 		return err
 	}
@@ -47,14 +47,11 @@ type chatsIndexCmd struct {
 }
 
 func (c *chatsIndexCmd) Run(e *env) error {
-	db, err := chats.OpenUser(e.ctx)
+	db, err := chats.Open(e.ctx)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	if len(c.Paths) == 0 {
-		c.Paths = nil
-	}
 	r, err := e.indexChats(db, c.Paths)
 	if err != nil {
 		return err
@@ -243,7 +240,7 @@ func (c *chatsForgetCmd) Run(e *env) (err error) {
 	if many && !c.Yes && !e.confirm("This may be the only copy of those conversations. Erase them for good?") {
 		return errors.New("nothing was erased; add --yes to go ahead")
 	}
-	db, err := chats.OpenUser(e.ctx)
+	db, err := chats.Open(e.ctx)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func BenchmarkChats(b *testing.B) {
 	step := func(name string, do func(*DB) int) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				db := must(Open(r.path, nil))
+				db := must(open(r.path, nil))
 				b.ReportMetric(float64(do(db)), "found")
 				must(0, db.Close())
 			}

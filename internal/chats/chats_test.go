@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/git"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 )
 
@@ -35,7 +37,8 @@ func newRig(t testing.TB) *rig {
 }
 
 func (r *rig) reopen(path string, exclude ...string) {
-	db := must(Open(path, exclude))
+	must(0, createPrivate(path))
+	db := must(open(path, exclude))
 	r.t.Cleanup(func() { _ = db.Close() })
 	r.DB = db
 }
@@ -194,7 +197,10 @@ func TestSearchTakesPlainWords(t *testing.T) {
 func TestScope(t *testing.T) {
 	r := newRig(t)
 	main, tree := t.TempDir(), t.TempDir()
-	must(0, os.WriteFile(filepath.Join(tree, ".git"), []byte("gitdir: "+filepath.Join(main, ".git", "worktrees", "x")+"\n"), 0o644))
+	repo := git.Runner{Dir: main}.WithConfig("user.name", "Dev").WithConfig("user.email", "dev@example.com")
+	for _, args := range [][]string{{"init"}, {"commit", "--allow-empty", "-m", "Start"}, {"worktree", "add", tree}} {
+		must(repo.Text(t.Context(), args...))
+	}
 	r.append("a.jsonl", record("a", "1", "heron old", "timestamp", noon.AddDate(-1, 0, 0)), record("a", "2", "heron below", "cwd", projectDir+"/sub"))
 	r.append("b.jsonl", record("b", "3", "heron beside", "cwd", projectDir+"-two"))
 	r.append("c.jsonl", record("c", "4", "heron worktree", "cwd", tree))
@@ -321,7 +327,7 @@ func TestForgetErasesAndLasts(t *testing.T) {
 func TestOneIndexerAndPrivateFiles(t *testing.T) {
 	r := newRig(t)
 	r.append("s.jsonl", record("s", "1", "hello"))
-	other := must(Open(r.path, nil))
+	other := must(open(r.path, nil))
 	defer other.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -367,12 +373,12 @@ func TestVersions(t *testing.T) {
 	r.want(Query{Text: "word", Roots: []string{projectDir}}, "stemmed words")
 
 	must(r.sql.Exec(`PRAGMA user_version = 99`))
-	if _, err := Open(r.path, nil); !errors.Is(err, ErrNewer) {
+	if _, err := open(r.path, nil); !errors.Is(err, ErrNewer) {
 		t.Errorf("newer schema: %v", err)
 	}
 	damaged := filepath.Join(r.dir, "damaged.db")
 	must(0, os.WriteFile(damaged, []byte(strings.Repeat("junk", 100)), 0o600))
-	if _, err := Open(damaged, nil); err == nil || !strings.Contains(err.Error(), damaged) || must(os.Stat(damaged)).Size() != 400 {
+	if _, err := open(damaged, nil); err == nil || !strings.Contains(err.Error(), damaged) || must(os.Stat(damaged)).Size() != 400 {
 		t.Errorf("damaged file: %v", err)
 	}
 }
@@ -384,8 +390,8 @@ func TestAfterSession(t *testing.T) {
 	}
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(r.dir, "gitconfig"))
 	t.Chdir(r.dir)
-	path := must(DefaultPath())
-	none := must(OpenToRead(path, nil))
+	path := must(local.Chats.Path("chats.db"))
+	none := must(OpenToRead(t.Context()))
 	defer none.Close()
 	must(AfterSession(t.Context(), ""))
 	if _, err := os.Stat(path); err == nil || !must(none.Empty()) {

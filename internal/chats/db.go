@@ -1,9 +1,9 @@
 // Package chats keeps a searchable copy of past conversations with coding
 // agents, in one SQLite file in the user's data directory and never in git.
 //
-// Call OpenUser, then Index to read transcripts. Reading takes three steps, each
-// dearer in tokens than the last: Search, Timeline, Get. AfterSession is the
-// whole job that follows a session.
+// Call [Open], then [DB.Index] to read transcripts. Reading takes [OpenToRead] and three
+// steps, each dearer in tokens than the last: [DB.Search], [DB.Timeline], [DB.Get].
+// [AfterSession] is the whole job that follows a session.
 //
 // The database is no cache: clients delete their transcripts, and then it is
 // the only copy. It is migrated, never rebuilt, and a damaged one is reported
@@ -13,6 +13,7 @@ package chats
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,6 +24,7 @@ import (
 
 	_ "modernc.org/sqlite" // the database/sql driver
 
+	"gitmem/internal/config"
 	"gitmem/internal/local"
 )
 
@@ -65,30 +67,35 @@ var migrations = [...]string{schema}
 
 const timeShift = 24
 
-// A DB is an open conversation database, safe for concurrent use.
+// A DB is an open conversation database. Conversations held in or under a folder that the
+// setting chats.exclude names are neither indexed nor found.
 type DB struct {
 	sql     *sql.DB
-	path    string // empty for the stand-in that OpenToRead makes
+	path    string // empty for one in memory
 	exclude []string
 }
 
-// Open opens the database at path, creating it if need be. Conversations held
-// in or under an excluded folder are neither indexed nor found; an entry may
-// start with "~/" and may be a glob.
-func Open(path string, exclude []string) (*DB, error) {
-	if err := createPrivate(path); err != nil {
-		return nil, fmt.Errorf("open conversations: %w", err)
-	}
-	return open(path, exclude)
-}
+// Open opens the user's database, creating it if need be.
+func Open(ctx context.Context) (*DB, error) { return openForUser(ctx, true) }
 
-// OpenToRead is Open without leaving a file behind: where nothing has been
+// OpenToRead is [Open] without leaving a file behind: where nothing has been
 // indexed yet, it gives an empty database.
-func OpenToRead(path string, exclude []string) (*DB, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+func OpenToRead(ctx context.Context) (*DB, error) { return openForUser(ctx, false) }
+
+func openForUser(ctx context.Context, create bool) (*DB, error) {
+	path, err := local.Chats.Path("chats.db")
+	machine := config.ReadForUser(ctx)
+	if err := errors.Join(err, machine.Err("chats.exclude")); err != nil {
+		return nil, err
+	}
+	if create {
+		if err := createPrivate(path); err != nil {
+			return nil, fmt.Errorf("open conversations: %w", err)
+		}
+	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		path = ""
 	}
-	return open(path, exclude)
+	return open(path, machine.Chats.Exclude)
 }
 
 // createPrivate makes the file before SQLite does, because SQLite gives its
@@ -112,11 +119,7 @@ func createPrivate(path string) error {
 func open(path string, exclude []string) (*DB, error) {
 	name := ":memory:"
 	if path != "" {
-		abs, err := filepath.Abs(path)
-		if err != nil {
-			return nil, err
-		}
-		name = fileURL(abs)
+		name = fileURL(path)
 	}
 	// The rollback journal, unlike a write-ahead log, can be read from a
 	// read-only sandbox and keeps no old text once a change is done.
@@ -133,63 +136,36 @@ func open(path string, exclude []string) (*DB, error) {
 	return db, nil
 }
 
-// fileURL names an absolute path as SQLite takes it with options.
+// fileURL names a file as SQLite takes it with options.
 func fileURL(path string) string {
+	path, _ = filepath.Abs(path) // without a working folder, opening it fails
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
-// querier is a database or a transaction.
-type querier interface {
-	QueryRow(query string, args ...any) *sql.Row
-	Query(query string, args ...any) (*sql.Rows, error)
-}
-
-func schemaVersion(q querier) (int, error) {
-	var v int
-	if err := q.QueryRow(`PRAGMA user_version`).Scan(&v); err != nil {
-		return 0, err
-	}
-	if v < 0 || v > len(migrations) {
-		return 0, fmt.Errorf("%w (schema %d, this one reads up to %d); upgrade gitmem", ErrNewer, v, len(migrations))
-	}
-	return v, nil
-}
-
+// migrate brings the schema up to this release's.
 func (db *DB) migrate() error {
-	if v, err := schemaVersion(db.sql); err != nil || v == len(migrations) {
+	var version int
+	if err := db.sql.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version == len(migrations) {
 		return err
 	}
-	return db.transact(func(tx *sql.Tx) error {
-		v, err := schemaVersion(tx) // another process may have been first
-		if err != nil {
-			return err
+	if version < 0 || version > len(migrations) {
+		return fmt.Errorf("%w (schema %d, this one reads up to %d); upgrade gitmem", ErrNewer, version, len(migrations))
+	}
+	t := db.begin()
+	for ; version < len(migrations); version++ {
+		if t.number(`PRAGMA user_version`) == int64(version) { // another process may have been first
+			t.exec(migrations[version] + fmt.Sprintf("PRAGMA user_version = %d", version+1))
 		}
-		_, err = tx.Exec(strings.Join(migrations[v:], "") + fmt.Sprintf("PRAGMA user_version = %d", len(migrations)))
-		return err
-	})
+	}
+	return t.commit()
 }
 
 // Close releases the database.
 func (db *DB) Close() error { return db.sql.Close() }
 
-func (db *DB) transact(change func(*sql.Tx) error) error {
-	tx, err := db.sql.Begin()
-	if err != nil {
-		return err
-	}
-	if err := change(tx); err != nil {
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
-}
-
 // lock waits until this is the only writer. It calls waiting, if that is not
 // nil, when another is at work.
 func (db *DB) lock(ctx context.Context, waiting func()) (unlock func(), err error) {
-	if db.path == "" {
-		return nil, errors.New("no conversations are indexed")
-	}
 	unlock, err = local.TryLockFile(db.path + ".lock")
 	if errors.Is(err, local.ErrLocked) {
 		if waiting != nil {
@@ -203,18 +179,10 @@ func (db *DB) lock(ctx context.Context, waiting func()) (unlock func(), err erro
 	return unlock, nil
 }
 
-const setMeta = `INSERT OR REPLACE INTO meta VALUES (?, ?)`
-
-func (db *DB) meta(key string) (string, error) {
-	var value string
-	err := db.sql.QueryRow(`SELECT coalesce((SELECT value FROM meta WHERE key = ?), '')`, key).Scan(&value)
-	return value, err
-}
-
 // collect runs a query and scans each row into a T through the pointers that
 // fields gives. The result is never nil.
-func collect[T any](q querier, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := q.Query(query, args...)
+func collect[T any](db *DB, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := db.sql.Query(query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read conversations: %w", err)
 	}
@@ -232,3 +200,69 @@ func collect[T any](q querier, fields func(*T) []any, query string, args ...any)
 
 // column is the fields argument of collect for a query with one column.
 func column[T any](v *T) []any { return []any{v} }
+
+// inList is the right side of an IN whose argument was made by list.
+const inList = `(SELECT value FROM json_each(?))`
+
+func list(numbers []int64) string {
+	data, _ := json.Marshal(append([]int64{}, numbers...)) // numbers always encode
+	return string(data)
+}
+
+// A transaction runs statements until one fails. It keeps that error for commit,
+// so that a caller need not check each.
+type transaction struct {
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+	err      error
+}
+
+// begin takes the database's only connection until commit or rollback.
+func (db *DB) begin() *transaction {
+	tx, err := db.sql.Begin()
+	return &transaction{tx, map[string]*sql.Stmt{}, err}
+}
+
+// prepare reports whether the statement can run.
+func (t *transaction) prepare(query string) bool {
+	if t.err == nil && t.prepared[query] == nil {
+		t.prepared[query], t.err = t.tx.Prepare(query)
+	}
+	return t.err == nil
+}
+
+// exec runs a statement, and returns how many rows it changed.
+func (t *transaction) exec(query string, args ...any) (changed int64) {
+	if t.prepare(query) {
+		var result sql.Result
+		if result, t.err = t.prepared[query].Exec(args...); t.err == nil {
+			changed, t.err = result.RowsAffected()
+		}
+	}
+	return changed
+}
+
+// number returns the one value that a query gives, or zero if it gives no row.
+func (t *transaction) number(query string, args ...any) (n int64) {
+	if t.prepare(query) {
+		if err := t.prepared[query].QueryRow(args...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
+			t.err = err
+		}
+	}
+	return n
+}
+
+func (t *transaction) commit() error {
+	if t.err != nil {
+		t.rollback()
+		return t.err
+	}
+	return t.tx.Commit()
+}
+
+// rollback does nothing after commit.
+func (t *transaction) rollback() {
+	if t.tx != nil {
+		_ = t.tx.Rollback()
+	}
+}

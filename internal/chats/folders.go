@@ -3,7 +3,6 @@ package chats
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/project"
 )
 
 // A folder is a working directory of some conversation. Its checkout is the
@@ -21,20 +21,17 @@ type folder struct {
 	path, checkout string
 }
 
-func loadFolders(q querier) ([]folder, error) {
-	return collect(q, func(f *folder) []any { return []any{&f.n, &f.path, &f.checkout} },
-		`SELECT n, path, checkout FROM folders`)
-}
-
-// foldersIn returns the numbers of the folders that lie in one of roots.
-func foldersIn(all []folder, roots []string) []int64 {
-	numbers := []int64{}
+// foldersIn returns the numbers of the known folders that lie in one of roots.
+func (db *DB) foldersIn(roots []string) (numbers []int64, err error) {
+	fields := func(f *folder) []any { return []any{&f.n, &f.path, &f.checkout} }
+	all, err := collect(db, fields, `SELECT n, path, checkout FROM folders`)
+	roots = spellings(roots)
 	for _, f := range all {
 		if f.in(roots) {
 			numbers = append(numbers, f.n)
 		}
 	}
-	return numbers
+	return numbers, err
 }
 
 func (f folder) in(roots []string) bool {
@@ -66,46 +63,24 @@ func under(dir, root string) bool {
 
 // spellings returns each root as given and with links resolved, since clients
 // record either.
-func spellings(roots []string) []string {
-	var all []string
+func spellings(roots []string) (all []string) {
 	for _, root := range roots {
-		if root == "" {
-			continue
-		}
-		if home, err := os.UserHomeDir(); err == nil && (root == "~" || strings.HasPrefix(root, "~/")) {
-			root = home + root[1:]
-		}
-		all = append(all, filepath.Clean(root))
-		if resolved, err := filepath.EvalSymlinks(root); err == nil {
-			all = append(all, resolved)
+		if root != "" {
+			root = filepath.Clean(fsutil.ExpandHome(root))
+			all = append(all, root, project.RealPath(root))
 		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
+// checkoutOf returns the checkout of a [folder], or "" if the folder is gone.
 func checkoutOf(path string) string {
-	if !filepath.IsAbs(path) {
+	if !filepath.IsAbs(path) || !fsutil.Exists(path) {
 		return ""
 	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return ""
+	if p, err := project.Find(path); err == nil && p.MainRoot() != p.Root {
+		return p.MainRoot()
 	}
-	for dir := resolved; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		dotGit := filepath.Join(dir, ".git")
-		if _, err := os.Stat(dotGit); err != nil {
-			continue
-		}
-		data, _ := fsutil.ReadTracked(dotGit) // a folder in a main checkout
-		gitDir := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
-		if main, _, ok := strings.Cut(filepath.ToSlash(gitDir), "/.git/worktrees/"); ok {
-			if !filepath.IsAbs(main) {
-				main = filepath.Join(dir, main)
-			}
-			return filepath.Clean(main)
-		}
-		break
-	}
-	return resolved
+	return project.RealPath(path)
 }

@@ -2,7 +2,6 @@ package chats
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -27,8 +26,7 @@ type Forgotten struct {
 // Forget erases conversations from the database file and keeps them from being
 // indexed again, even if a session is resumed or was forked. It leaves the
 // clients' own transcripts alone. An unknown id is an error and erases nothing.
-func (db *DB) Forget(ctx context.Context, sel Selection) (Forgotten, error) {
-	var gone Forgotten
+func (db *DB) Forget(ctx context.Context, sel Selection) (gone Forgotten, err error) {
 	unlock, err := db.lock(ctx, nil)
 	if err != nil {
 		return gone, err
@@ -38,59 +36,48 @@ func (db *DB) Forget(ctx context.Context, sel Selection) (Forgotten, error) {
 	if err != nil || len(sessions)+len(messages) == 0 {
 		return gone, err
 	}
-	err = db.transact(func(tx *sql.Tx) error {
-		ids, err := collect(tx, column[string], `SELECT id FROM sessions WHERE n IN `+inList, list(sessions))
-		exec := func(query string, args ...any) (rows int64) {
-			var result sql.Result
-			if err == nil {
-				result, err = tx.Exec(query, args...)
-			}
-			if err == nil {
-				rows, err = result.RowsAffected()
-			}
-			return rows
-		}
-		const bar = `INSERT OR IGNORE INTO forgotten `
-		const barred = ` FROM messages WHERE origin IN (SELECT hash FROM forgotten)`
-		for _, id := range ids {
-			exec(bar+`VALUES (?)`, hash(id))
-		}
-		exec(bar+`SELECT origin FROM messages WHERE session IN `+inList+` OR n IN `+inList, list(sessions), list(messages))
-		exec(bar+`SELECT id FROM messages WHERE n IN `+inList, list(messages))
-		// A title sums up messages, so it may repeat a forgotten one.
-		exec(`UPDATE sessions SET title = '' WHERE n IN (SELECT session` + barred + `)`)
-		exec(`DELETE FROM terms WHERE rowid IN (SELECT n` + barred + `)`)
-		gone.Messages = exec(`DELETE` + barred)
-		gone.Sessions = exec(`DELETE FROM sessions WHERE NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.n)`)
-		exec(setMeta, "scrub", "due")
-		return err
-	})
-	if err == nil {
-		err = db.scrub()
-	}
+	ids, err := collect(db, column[string], `SELECT id FROM sessions WHERE n IN `+inList, list(sessions))
 	if err != nil {
+		return gone, err
+	}
+	const markForgotten = `INSERT OR IGNORE INTO forgotten `
+	const fromForgotten = ` FROM messages WHERE origin IN (SELECT hash FROM forgotten)`
+	t := db.begin()
+	for _, id := range ids {
+		t.exec(markForgotten+`VALUES (?)`, hash(id))
+	}
+	t.exec(markForgotten+`SELECT origin FROM messages WHERE session IN `+inList, list(sessions))
+	t.exec(markForgotten+`SELECT origin FROM messages WHERE n IN `+inList, list(messages))
+	t.exec(markForgotten+`SELECT id FROM messages WHERE n IN `+inList, list(messages))
+	// A title sums up messages, so it may repeat a forgotten one.
+	t.exec(`UPDATE sessions SET title = '' WHERE n IN (SELECT session` + fromForgotten + `)`)
+	t.exec(`DELETE FROM terms WHERE rowid IN (SELECT n` + fromForgotten + `)`)
+	gone.Messages = t.exec(`DELETE` + fromForgotten)
+	gone.Sessions = t.exec(`DELETE FROM sessions WHERE NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.n)`)
+	t.exec(`INSERT OR REPLACE INTO meta VALUES ('scrub', 'due')`)
+	if err := errors.Join(t.commit(), db.scrub()); err != nil {
 		return gone, fmt.Errorf("forget conversations: %w", err)
 	}
 	return gone, nil
 }
 
+// selected returns the numbers of the sessions and the single messages in a selection.
 func (db *DB) selected(sel Selection) (sessions, messages []int64, err error) {
-	sessions, messages = []int64{}, []int64{}
 	if sel.All || len(sel.Roots) > 0 || !sel.Before.IsZero() {
-		all, err := loadFolders(db.sql)
+		folders, err := db.foldersIn(sel.Roots)
 		if err != nil {
 			return nil, nil, err
 		}
-		sessions, err = collect(db.sql, column[int64], `SELECT n FROM sessions s WHERE (? OR folder IN `+inList+`)
+		sessions, err = collect(db, column[int64], `SELECT n FROM sessions s WHERE (? OR folder IN `+inList+`)
 			AND (? OR (SELECT max(n) FROM messages WHERE session = s.n) < ?)`,
-			len(sel.Roots) == 0, list(foldersIn(all, spellings(sel.Roots))), sel.Before.IsZero(), firstNumber(sel.Before))
+			len(sel.Roots) == 0, list(folders), sel.Before.IsZero(), firstNumber(sel.Before))
 		if err != nil {
 			return nil, nil, err
 		}
 	}
 	for _, id := range sel.IDs {
-		session, sessionErr := db.resolve("sessions", id)
-		message, messageErr := db.resolve("messages", id)
+		session, sessionErr := db.resolve("session", id)
+		message, messageErr := db.resolve("message", id)
 		noSession, noMessage := errors.Is(sessionErr, ErrNotFound), errors.Is(messageErr, ErrNotFound)
 		switch {
 		case noSession && noMessage:
@@ -110,13 +97,9 @@ func (db *DB) selected(sel Selection) (sessions, messages []int64, err error) {
 // words in the full-text index until it is merged, and text in free pages until
 // the file is rewritten. Should a run die here, the next Index finishes it.
 func (db *DB) scrub() error {
-	if due, err := db.meta("scrub"); err != nil || due == "" {
-		return err
+	due, err := collect(db, column[string], `SELECT value FROM meta WHERE key = 'scrub'`)
+	if len(due) > 0 {
+		_, err = db.sql.Exec(`INSERT INTO terms (terms) VALUES ('optimize'); VACUUM; DELETE FROM meta WHERE key = 'scrub'`)
 	}
-	for _, step := range []string{`INSERT INTO terms (terms) VALUES ('optimize')`, `VACUUM`, `DELETE FROM meta WHERE key = 'scrub'`} {
-		if _, err := db.sql.Exec(step); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }

@@ -6,16 +6,77 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"gitmem/internal/index/words"
+	"gitmem/internal/textutil"
 )
 
-type ranker struct {
-	stemmer
-	terms []string
+// A stemmer remembers the terms of the words it has seen. Conversations
+// repeat a few thousand words, and stemming is most of the cost of reading.
+type stemmer map[string][]string
+
+// maxRemembered bounds a stemmer's memory, and so does maxWordLength: a longer word is seldom repeated.
+const maxRemembered, maxWordLength = 100_000, 40
+
+// of returns the terms of one space-free word, each a single FTS5 token.
+func (s stemmer) of(word string) []string {
+	terms, ok := s[word]
+	if ok {
+		return terms
+	}
+	word = strings.Clone(word) // or the map would hold on to whole messages
+	terms = words.Terms(word)
+	for i, term := range terms {
+		terms[i] = token(term)
+	}
+	if len(word) <= maxWordLength {
+		if len(s) >= maxRemembered {
+			clear(s)
+		}
+		s[word] = terms
+	}
+	return terms
 }
 
-// matches returns the query terms in word, one bit each.
-func (r *ranker) matches(word string) (set uint64) {
+// token spells a term without ASCII punctuation, which FTS5 would split at or
+// read as syntax.
+func token(term string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return '_'
+		}
+		return r
+	}, term)
+}
+
+// distinct returns the terms of text in order of first use.
+func (s stemmer) distinct(text string) []string {
+	var terms []string
+	for word := range strings.FieldsSeq(text) {
+		terms = append(terms, s.of(word)...)
+	}
+	return textutil.Unique(terms)
+}
+
+// A ranker orders the messages that match a query, and picks their snippets.
+type ranker struct {
+	stemmer
+	terms []string // of the query
+}
+
+func newRanker(query string) *ranker {
+	s := stemmer{}
+	terms := s.distinct(query)
+	return &ranker{s, terms[:min(len(terms), maxTerms)]}
+}
+
+// A termSet has one bit for each of a query's terms, in their order.
+type termSet = uint64
+
+// matches returns the query's terms in a word.
+func (r *ranker) matches(word string) (set termSet) {
 	for _, term := range r.of(word) {
 		if i := slices.Index(r.terms, term); i >= 0 {
 			set |= 1 << i
@@ -34,7 +95,7 @@ func (r *ranker) sort(found []Message) {
 	for _, m := range found {
 		clear(counts)
 		var length, adjacent float64
-		var before uint64
+		var before termSet
 		for word := range strings.FieldsSeq(m.Text) {
 			length++
 			set := r.matches(word)
@@ -59,10 +120,10 @@ func (r *ranker) sort(found []Message) {
 
 // snippet returns the first stretch of text that has the most query terms.
 func (r *ranker) snippet(text string) string {
-	const lead = snippetBytes / 4
+	const lead = snippetLength / 4
 	type match struct {
 		at  int
-		set uint64
+		set termSet
 	}
 	var window []match
 	best, most, end := 0, 0, 0
@@ -76,7 +137,7 @@ func (r *ranker) snippet(text string) string {
 		if len(word) > lead { // a path, or a script written without spaces
 			at += max(0, strings.Index(word, r.terms[bits.TrailingZeros64(set)]))
 		}
-		for window = append(window, match{at, set}); at-window[0].at > snippetBytes/2; {
+		for window = append(window, match{at, set}); at-window[0].at > snippetLength/2; {
 			window = window[1:]
 		}
 		for _, m := range window {
@@ -89,13 +150,13 @@ func (r *ranker) snippet(text string) string {
 			break
 		}
 	}
-	if best <= lead || len(text) <= snippetBytes {
-		return oneLine(text, snippetBytes)
+	if best <= lead || len(text) <= snippetLength {
+		return textutil.Shorten(text, snippetLength)
 	}
 	start := best - lead
 	start += strings.IndexAny(text[start:best], " \n") + 1
 	for !utf8.RuneStart(text[start]) {
 		start++
 	}
-	return "…" + oneLine(text[start:], snippetBytes)
+	return "…" + textutil.Shorten(text[start:], snippetLength)
 }

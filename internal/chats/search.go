@@ -1,6 +1,7 @@
 package chats
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,13 +18,11 @@ const (
 	// DefaultLimit is the number of hits for a Query without a Limit.
 	DefaultLimit = 10
 
-	// Only the newest matches are ranked, by the start of their text. That
-	// keeps a search for a common word as quick as one for a rare word.
-	maxRanked    = 400
-	rankedChars  = 3000
-	snippetBytes = 200
-	maxTerms     = 64 // the bits of a uint64
-	maxLoose     = 8
+	// Only the newest matches are ranked, which keeps a search for a common word quick.
+	maxRanked     = 400
+	snippetLength = 200
+	maxTerms      = 64 // the bits of a termSet
+	maxLoose      = 8  // words; the expression for most of them grows as two to that power
 )
 
 // A Query is a search. Its zero fields narrow nothing.
@@ -51,65 +50,70 @@ func DaysAgo(days int) time.Time {
 
 // Search returns snippets of the best matching messages.
 func (db *DB) Search(q Query) ([]Message, error) {
-	if q.Limit <= 0 {
-		q.Limit = DefaultLimit
+	q.Limit = cmp.Or(q.Limit, DefaultLimit)
+	found, err := db.matches(q)
+	r := newRanker(q.Text)
+	r.sort(found)
+	fold := func(text string) string { return strings.ToLower(textutil.Squeeze(text)) }
+	if q.Phrase {
+		found = slices.DeleteFunc(found, func(m Message) bool { return !strings.Contains(fold(m.Text), fold(q.Text)) })
 	}
-	r := ranker{stemmer: stemmer{}}
-	r.terms = r.distinct(q.Text)
-	r.terms = r.terms[:min(len(r.terms), maxTerms)]
+	found = textutil.UniqueBy(found, func(m Message) string {
+		if q.PerSession {
+			return m.Session
+		}
+		return m.fingerprint // a forked session repeats its parent's messages
+	})
+	found = found[:min(len(found), q.Limit)]
+	for i, m := range found {
+		found[i].Snippet, found[i].Text = r.snippet(m.Text), ""
+	}
+	return found, err
+}
+
+// matches returns the newest messages that have the query's words.
+func (db *DB) matches(q Query) ([]Message, error) {
 	wanted := expressions(q.Text)
 	if q.Loose {
 		wanted = wanted[:min(len(wanted), maxLoose)]
 	}
-	scope, inScope, err := db.scope(q.Roots)
-	if err != nil || !inScope || len(wanted) == 0 {
+	inside, hidden, err := db.scope(q)
+	if err != nil || len(wanted) == 0 || len(q.Roots) > 0 && len(inside) == 0 {
 		return []Message{}, err
 	}
-	end := int64(math.MaxInt64)
+	scope, end := inFolders("AND", inside)+inFolders("NOT", hidden), int64(math.MaxInt64)
 	if !q.Until.IsZero() {
 		end = firstNumber(q.Until.Add(time.Second))
 	}
-	var found []Message
 	for need := len(wanted); ; need-- {
-		found, err = db.messages(rankedChars, `m.n IN (
-			SELECT rowid FROM terms WHERE terms MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?) ORDER BY m.n DESC`,
-			"("+atLeast(need, wanted)+")"+scope, firstNumber(q.Since), end, max(maxRanked, q.Limit))
-		if err != nil {
-			return nil, err
-		}
-		if len(found) > 0 || !q.Loose || 2*(need-1) <= len(wanted) {
-			break
+		found, err := db.messages(`m.n IN (
+			SELECT rowid FROM terms WHERE terms MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?
+		) ORDER BY m.n DESC`, "("+atLeast(need, wanted)+")"+scope, firstNumber(q.Since), end, max(maxRanked, q.Limit))
+		if err != nil || len(found) > 0 || !q.Loose || 2*(need-1) <= len(wanted) {
+			return found, err
 		}
 	}
-	r.sort(found)
-	return db.pick(found, q, &r)
 }
 
-// scope returns the clauses that keep a match inside roots and outside the
-// excluded folders, or false if nothing was ever indexed in roots.
-func (db *DB) scope(roots []string) (clauses string, ok bool, err error) {
-	all, err := loadFolders(db.sql)
-	if err != nil {
-		return "", false, err
+// scope returns the numbers of the folders in a query's roots, and of those that are excluded.
+func (db *DB) scope(q Query) (inside, hidden []int64, err error) {
+	inside, err = db.foldersIn(q.Roots)
+	if err == nil {
+		hidden, err = db.foldersIn(db.exclude)
 	}
-	anyOf := func(numbers []int64) string {
-		tokens := make([]string, len(numbers))
-		for i, n := range numbers {
-			tokens[i] = fmt.Sprintf(`"@%d"`, n)
-		}
-		return "(" + strings.Join(tokens, " OR ") + ")"
+	return inside, hidden, err
+}
+
+// inFolders writes an FTS5 operator and an expression for any of some folders, or "" for none.
+func inFolders(operator string, numbers []int64) string {
+	if len(numbers) == 0 {
+		return ""
 	}
-	if len(roots) > 0 {
-		inside := foldersIn(all, spellings(roots))
-		if len(inside) == 0 {
-			return "", false, nil
-		}
-		clauses = " AND " + anyOf(inside)
+	tokens := make([]string, len(numbers))
+	for i, n := range numbers {
+		tokens[i] = fmt.Sprintf(`"@%d"`, n)
 	}
-	if hidden := foldersIn(all, db.exclude); len(hidden) > 0 {
-		clauses += " NOT " + anyOf(hidden)
-	}
-	return clauses, true, nil
+	return " " + operator + " (" + strings.Join(tokens, " OR ") + ")"
 }
 
 // expressions returns an FTS5 expression for each word of a query. An
@@ -128,11 +132,12 @@ func expressions(query string) []string {
 			}
 		}
 		either := slices.DeleteFunc([]string{strings.Join(parts, " AND "), whole}, func(s string) bool { return s == "" })
-		if e := "(" + strings.Join(either, " OR ") + ")"; len(either) > 0 && len(all) < maxTerms && !slices.Contains(all, e) {
-			all = append(all, e)
+		if len(either) > 0 {
+			all = append(all, "("+strings.Join(either, " OR ")+")")
 		}
 	}
-	return all
+	all = textutil.Unique(all)
+	return all[:min(len(all), maxTerms)]
 }
 
 // atLeast writes an FTS5 expression for any need of the wanted expressions.
@@ -146,35 +151,3 @@ func atLeast(need int, wanted []string) string {
 	}
 	return with + " OR " + atLeast(need, wanted[1:])
 }
-
-// pick takes the hits from the ranked matches and gives them snippets.
-func (db *DB) pick(ranked []Message, q Query, r *ranker) ([]Message, error) {
-	hits := []Message{}
-	seen := map[string]bool{}
-	for _, m := range ranked {
-		if len(hits) == q.Limit {
-			break
-		}
-		key := m.origin // a forked session repeats its parent's messages
-		if q.PerSession {
-			key = m.Session
-		}
-		if seen[key] {
-			continue
-		}
-		if m.size > len(m.Text) {
-			if err := db.sql.QueryRow(`SELECT text FROM messages WHERE n = ?`, m.n).Scan(&m.Text); err != nil {
-				return nil, err
-			}
-		}
-		if q.Phrase && !strings.Contains(fold(m.Text), fold(q.Text)) {
-			continue
-		}
-		seen[key] = true
-		m.Snippet, m.Text = r.snippet(m.Text), ""
-		hits = append(hits, m)
-	}
-	return hits, nil
-}
-
-func fold(text string) string { return strings.ToLower(textutil.Squeeze(text)) }

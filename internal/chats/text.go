@@ -1,6 +1,7 @@
 package chats
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -21,27 +22,24 @@ var (
 	colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
 	// hookLabel is what a client writes before a hook's refusal or feedback.
 	hookLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:Stop hook feedback|\S+ hook (?:blocking )?error|Tool execution blocked|Command blocked by \S+ hook):`)
+		return regexp.MustCompile(
+			`^(?:Stop hook feedback|\S+ hook (?:blocking )?error|Tool execution blocked|Command blocked by \S+ hook):`)
 	})
+	// gitmemCall matches a command or script that reads from gitmem.
 	gitmemCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`mcp__gitmem|\bgitmem(?:\.exe)?["']? +(?:-C +\S+ +)?(?:chats|ask|recap|graph|brief|search|show|recall|list)\b`)
+		return regexp.MustCompile(
+			`mcp__gitmem|\bgitmem(?:\.exe)?["']? +(?:-C +\S+ +)?(?:chats|ask|recap|graph|brief|search|show|recall|list)\b`)
 	})
 )
 
-// runsGitmem reports whether a command or script reads from gitmem.
-func runsGitmem(command string) bool {
-	return strings.Contains(command, "gitmem") && gitmemCall().MatchString(command)
-}
-
 // clean makes text fit to store: nothing injected, no secrets, and nothing
-// that would drive a terminal.
+// that would drive a terminal. The hashes of forgotten messages are made from
+// its result, so a change here can bring such a message back.
 func clean(text string) string {
 	whole := len(text)
-	if strings.Contains(text, "</") || strings.Contains(text, "&lt;/") {
-		for _, tag := range injectedTags {
-			text = dropElements(text, "<"+tag, "</"+tag+">")
-			text = dropElements(text, "&lt;"+tag, "&lt;/"+tag+"&gt;")
-		}
+	for _, tag := range injectedTags {
+		text = dropElements(text, "<"+tag, "</"+tag+">")
+		text = dropElements(text, "&lt;"+tag, "&lt;/"+tag+"&gt;")
 	}
 	if len(text) < whole && hookLabel().MatchString(text) {
 		return ""
@@ -51,23 +49,17 @@ func clean(text string) string {
 
 // printable drops colour codes and control characters but tab and newline.
 func printable(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = colourCodes().ReplaceAllString(text, "")
-	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
-	}, text)
+	}, colourCodes().ReplaceAllString(text, ""))
 }
 
 // dropElements removes each stretch from opening to closing. An opening that
 // is never closed is ordinary text: someone is talking about the tag.
 func dropElements(text, opening, closing string) string {
-	if !strings.Contains(text, closing) {
-		return text
-	}
 	var kept strings.Builder
 	for {
 		before, after, closed := strings.Cut(text, closing)
@@ -83,7 +75,56 @@ func dropElements(text, opening, closing string) string {
 	}
 }
 
-// oneLine is the start of text with its white space folded.
-func oneLine(text string, limit int) string {
-	return textutil.ShortenBytes(textutil.Squeeze(textutil.ShortenBytes(text, 8*limit)), limit)
+// isInterruption reports whether a text is a client's note that the user stopped the agent.
+func isInterruption(text string) bool {
+	return strings.HasPrefix(text, "[Request interrupted") || strings.HasPrefix(text, "<turn_aborted>")
+}
+
+const titleLength = 100
+
+// titleOf returns the first of these texts that has words outside markup. A
+// slash command counts if it has arguments, or if there is nothing else.
+func titleOf(texts []string) string {
+	bareCommand := ""
+	for _, text := range texts {
+		if command := element(text, "command-name"); command != "" {
+			if args := element(text, "command-args"); args != "" {
+				return textutil.Shorten(command+" "+args, titleLength)
+			}
+			bareCommand = cmp.Or(bareCommand, command)
+			continue
+		}
+		words := afterMarkup(text)
+		if words != "" && !isInterruption(words) && !strings.HasPrefix(words, "Caveat: The messages below") {
+			return textutil.Shorten(words, titleLength)
+		}
+	}
+	return textutil.Shorten(bareCommand, titleLength)
+}
+
+func element(text, name string) string {
+	_, rest, _ := strings.Cut(text, "<"+name+">")
+	inside, _, _ := strings.Cut(rest, "</"+name+">")
+	return strings.TrimSpace(inside)
+}
+
+// afterMarkup drops the elements that a text opens with. Clients name theirs
+// like <ide_opened_file> and <bash-input>, which tells them from "<div> is too wide".
+func afterMarkup(text string) string {
+	for {
+		text = strings.TrimSpace(text)
+		tag, _, closed := strings.Cut(strings.TrimPrefix(text, "<"), ">")
+		name, _, _ := strings.Cut(tag, " ")
+		if !strings.HasPrefix(text, "<") || !closed {
+			return text
+		}
+		inside, rest, ended := strings.Cut(text[len(tag)+len("<>"):], "</"+name+">")
+		switch {
+		case name == "user_query":
+			return strings.TrimSpace(inside)
+		case !ended && !strings.ContainsAny(name, "-_"):
+			return text
+		}
+		text = rest
+	}
 }

@@ -18,10 +18,10 @@ const (
 )
 
 const (
-	maxLine     = 8 << 20 // a longer line is passed over without being held
+	maxLine     = 8 << 20 // a longer line is skipped
 	maxResult   = 500     // longer tool output is a file or a log, not conversation
 	maxToolText = 1000    // calls and failures are cut to this many bytes
-	maxOwnCalls = 32
+	maxOwnCalls = 32      // more than a model makes at once
 )
 
 // A transcript is what earlier lines of a file have told. It is stored with
@@ -110,7 +110,7 @@ func said(key, role, text string) []entry {
 // search into the index, and bring forgotten text back.
 func (t *transcript) called(id, name string, input []byte) []entry {
 	subject := subjectOf(input)
-	if strings.Contains(name, "gitmem") || runsGitmem(subject) {
+	if strings.Contains(name, "gitmem") || gitmemCall().MatchString(subject) {
 		t.OwnCalls = append(t.OwnCalls[max(0, len(t.OwnCalls)-maxOwnCalls+1):], id)
 		return nil
 	}
@@ -118,26 +118,28 @@ func (t *transcript) called(id, name string, input []byte) []entry {
 	if subject == "" {
 		return nil
 	}
-	return []entry{{key: subKey(id, "call"), role: RoleTool, text: textutil.ShortenBytes(printable(name)+": "+subject, maxToolText)}}
+	return ofTool(id, "call", printable(name)+": "+subject)
 }
 
 // returned gives the entry for a tool's output, if that is short or a failure.
 func (t *transcript) returned(id, output string, failed bool) []entry {
-	if slices.Contains(t.OwnCalls, id) || len(output) > maxResult && !failed && !strings.Contains(output, "gitmem-") {
+	isShort := len(output) <= maxResult || strings.Contains(output, "gitmem-") // it may be, without gitmem's notes
+	if slices.Contains(t.OwnCalls, id) || !isShort && !failed {
 		return nil
 	}
 	output = clean(output)
 	if output == "" || len(output) > maxResult && !failed {
 		return nil
 	}
-	return []entry{{key: subKey(id, "result"), role: RoleTool, text: textutil.ShortenBytes(output, maxToolText)}}
+	return ofTool(id, "result", output)
 }
 
-func subKey(id, part string) string {
-	if id == "" {
-		return ""
+// ofTool gives the entry for one part of a tool's use. The parts have one id, so each gets a key of its own.
+func ofTool(id, part, text string) []entry {
+	if id != "" {
+		id += "/" + part
 	}
-	return id + "/" + part
+	return []entry{{key: id, role: RoleTool, text: textutil.ShortenBytes(text, maxToolText)}}
 }
 
 // subjectOf picks the command, file or query out of a tool's arguments.
@@ -150,7 +152,9 @@ func subjectOf(input []byte) string {
 	if json.Unmarshal(input, &args) != nil {
 		return string(input) // a script or a patch
 	}
-	for _, raw := range [][]byte{args.Command, args.Cmd, args.File, args.Pattern, args.Query, args.URL, args.Path, args.Description} {
+	for _, raw := range [][]byte{
+		args.Command, args.Cmd, args.File, args.Pattern, args.Query, args.URL, args.Path, args.Description,
+	} {
 		var one string
 		var argv []string
 		if json.Unmarshal(raw, &one) == nil && one != "" {

@@ -2,246 +2,180 @@ package chats
 
 import (
 	"cmp"
-	"database/sql"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"gitmem/internal/index/words"
+	"gitmem/internal/textutil"
 )
 
 // batchBytes bounds the text in one transaction, and with it both memory and
 // the time for which a search can be kept waiting.
 const batchBytes = 4 << 20
 
+// An outcome is what became of an entry.
 type outcome int
 
 const (
-	passed outcome = iota // known already, forgotten, or no message
+	ignored outcome = iota // known already, forgotten, or no message
 	stored
 	excluded
 )
 
-// A writer adds messages in batches. The caller must hold the index lock.
+// A writer adds messages in batches, one transaction each. The caller must hold the database's lock.
 type writer struct {
-	db         *DB
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-	stemmer    stemmer
-	forgotten  map[string]bool
-	folders    map[string]knownFolder
-	session    struct {
-		id             string
-		n, folder, seq int64
+	*transaction
+	db        *DB
+	stemmer   stemmer
+	forgotten map[string]bool
+	folders   map[string]int64 // their numbers by path; zero for one that is excluded
+	session   struct {
+		id     string
+		n, seq int64
 	}
-	// pending holds the batch's rows of terms by message number. FTS5 starts a
-	// new segment whenever row ids go down, so they are inserted in order.
-	pending map[int64]string
-	size    int
-}
-
-type knownFolder struct {
-	n        int64 // zero if excluded
-	excluded bool
+	batch []int64 // the messages whose terms have yet to be indexed
+	size  int
 }
 
 func newWriter(db *DB) (*writer, error) {
-	hashes, err := collect(db.sql, column[string], `SELECT hash FROM forgotten`)
-	w := &writer{db: db, stemmer: stemmer{}, forgotten: map[string]bool{}, folders: map[string]knownFolder{}, pending: map[int64]string{}}
+	hashes, err := collect(db, column[string], `SELECT hash FROM forgotten`)
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{transaction: db.begin(), db: db, stemmer: stemmer{}, forgotten: map[string]bool{}, folders: map[string]int64{}}
 	for _, h := range hashes {
 		w.forgotten[h] = true
 	}
-	return w, err
+	return w, w.err
 }
 
-// run executes a statement in the batch's transaction and scans its row, if
-// it gives one, into dest.
-func (w *writer) run(query string, args []any, dest ...any) (err error) {
-	if w.tx == nil {
-		w.tx, err = w.db.sql.Begin()
-		if err != nil {
-			return err
-		}
-		w.statements = map[string]*sql.Stmt{}
-	}
-	statement := w.statements[query]
-	if statement == nil {
-		statement, err = w.tx.Prepare(query)
-		if err != nil {
-			return err
-		}
-		w.statements[query] = statement
-	}
-	if len(dest) == 0 {
-		_, err = statement.Exec(args...)
-		return err
-	}
-	err = statement.QueryRow(args...).Scan(dest...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	return err
+// hash gives 60 bits as 12 characters. Message ids and the forgotten table are
+// made with it, so it must never change.
+func hash(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return strings.ToLower(base32.HexEncoding.EncodeToString(sum[:10])[:12])
 }
 
-func (w *writer) write(t *transcript, e entry) (outcome, error) {
-	// origin hashes a message's text, time and folder, which stay the same when
-	// a forked session copies it. It also stands in for a missing record id.
-	origin := hash(e.key, t.Time.UTC().Format(time.RFC3339Nano), t.Dir, e.role, e.text)
-	id := hash(t.Session, t.Agent, cmp.Or(e.key, origin))
-	// Skip a title that comes before the session's folder is known: the project may be excluded.
-	if e.text == "" || e.title && t.Start == "" || w.forgotten[hash(t.Session)] || w.forgotten[id] || w.forgotten[origin] {
-		return passed, nil
+func (w *writer) write(t *transcript, e entry) outcome {
+	// The column origin hashes a message's text, time and folder, which stay the same
+	// when a forked session copies it. It also stands in for a missing record id.
+	fingerprint := hash(e.key, t.Time.UTC().Format(time.RFC3339Nano), t.Dir, e.role, e.text)
+	id := hash(t.Session, t.Agent, cmp.Or(e.key, fingerprint))
+	tooEarly := e.title && t.Start == "" // the session's folder may turn out to be excluded
+	if e.text == "" || tooEarly || w.forgotten[hash(t.Session)] || w.forgotten[id] || w.forgotten[fingerprint] {
+		return ignored
 	}
-	start, err := w.folder(t.Start)
-	if err != nil || start.excluded {
-		return excluded, err
+	if w.folder(t.Start) == 0 || w.folder(t.Dir) == 0 {
+		return excluded
 	}
-	dir, err := w.folder(t.Dir)
-	if err != nil || dir.excluded {
-		return excluded, err
-	}
-	if err := w.enter(t, start.n); err != nil {
-		return passed, err
-	}
+	w.enterSession(t)
 	if e.title {
-		return passed, w.run(`UPDATE sessions SET title = ? WHERE n = ?`, []any{oneLine(e.text, titleBytes), w.session.n})
+		w.exec(`UPDATE sessions SET title = ? WHERE n = ?`, textutil.Shorten(e.text, titleLength), w.session.n)
+		return ignored
 	}
-	var n int64
-	var same bool
-	if err := w.run(`SELECT n, text = ? FROM messages WHERE id = ?`, []any{e.text, id}, &n, &same); err != nil || same {
-		return passed, err
-	}
-	if n != 0 {
-		err = errors.Join(
-			w.run(`UPDATE messages SET text = ?, origin = ? WHERE n = ?`, []any{e.text, origin, n}),
-			w.run(`DELETE FROM terms WHERE rowid = ?`, []any{n}))
-	} else {
-		n, err = w.number(t.Time)
-		if err != nil {
-			return passed, err
-		}
+	n := w.number(`SELECT n FROM messages WHERE id = ?`, id)
+	if n == 0 {
+		second := firstNumber(t.Time)
+		n = w.number(`SELECT coalesce(max(n), ?1) + 1 FROM messages WHERE n >= ?1 AND n < ?2`, second, second+1<<timeShift)
 		w.session.seq++
-		err = w.run(`INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			[]any{n, id, origin, w.session.n, printable(t.Agent), w.session.seq, dir.n, e.role, e.text})
+		w.exec(`INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			n, id, fingerprint, w.session.n, printable(t.Agent), w.session.seq, w.folder(t.Dir), e.role, e.text)
+	} else if w.exec(`UPDATE messages SET text = ?1, origin = ?2 WHERE n = ?3 AND text != ?1`, e.text, fingerprint, n) == 0 {
+		return ignored
 	}
-	w.addTerms(n, e.text, w.session.folder, dir.n)
-	return stored, err
+	w.batch, w.size = append(w.batch, n), w.size+len(e.text)+rowBytes
+	return stored
 }
 
-// number returns the first free message number in the second of at.
-func (w *writer) number(at time.Time) (n int64, err error) {
-	first := firstNumber(at)
-	err = w.run(`SELECT coalesce(max(n), ?1) + 1 FROM messages WHERE n >= ?1 AND n < ?2`, []any{first, first + 1<<timeShift}, &n)
-	return n, err
+// rowBytes is about what a message takes up beside its text.
+const rowBytes = 200
+
+// folder returns the number of a folder, which it adds if it is new, or zero if it is excluded.
+func (w *writer) folder(path string) int64 {
+	n, known := w.folders[path]
+	if known {
+		return n
+	}
+	if f := (folder{path: printable(path), checkout: checkoutOf(path)}); !f.in(w.db.exclude) {
+		n = w.number(`INSERT INTO folders (path, checkout) VALUES (?1, ?2)
+			ON CONFLICT DO UPDATE SET checkout = iif(?2 = '', checkout, ?2) RETURNING n`, f.path, f.checkout)
+	}
+	w.folders[path] = n
+	return n
 }
 
-func firstNumber(at time.Time) int64 { return max(0, at.Unix()) << timeShift }
-
-func (w *writer) addTerms(n int64, text string, start, dir int64) {
-	w.pending[n] = fmt.Sprintf("@%d @%d %s", start, dir, strings.Join(w.stemmer.distinct(text), " "))
-	w.size += len(text) + 200
-}
-
-func (w *writer) folder(path string) (knownFolder, error) {
-	known, ok := w.folders[path]
-	if ok {
-		return known, nil
+// enterSession makes t's session the current one, adding it if it is new.
+func (w *writer) enterSession(t *transcript) {
+	if s := &w.session; s.id != t.Session {
+		s.id = t.Session
+		s.n = w.number(`INSERT INTO sessions (id, client, folder, branch) VALUES (?1, ?2, ?3, ?4)
+			ON CONFLICT DO UPDATE SET branch = iif(branch = '', ?4, branch) RETURNING n`,
+			printable(t.Session), t.Client, w.folder(t.Start), printable(t.Branch))
+		s.seq = w.number(`SELECT coalesce(max(seq), 0) FROM messages WHERE session = ?`, s.n)
 	}
-	f := folder{path: printable(path), checkout: checkoutOf(path)}
-	known.excluded = f.in(w.db.exclude)
-	if !known.excluded {
-		err := w.run(`INSERT INTO folders (path, checkout) VALUES (?1, ?2)
-			ON CONFLICT DO UPDATE SET checkout = iif(?2 = '', checkout, ?2) RETURNING n`, []any{f.path, f.checkout}, &known.n)
-		if err != nil {
-			return known, err
-		}
-	}
-	w.folders[path] = known
-	return known, nil
-}
-
-// enter makes t's session the current one, adding it if it is new.
-func (w *writer) enter(t *transcript, start int64) error {
-	s := &w.session
-	if s.id == t.Session {
-		return nil
-	}
-	s.id = t.Session
-	err := w.run(`INSERT INTO sessions (id, client, folder, branch) VALUES (?1, ?2, ?3, ?4)
-		ON CONFLICT DO UPDATE SET branch = iif(branch = '', ?4, branch) RETURNING n, folder`,
-		[]any{printable(t.Session), t.Client, start, printable(t.Branch)}, &s.n, &s.folder)
-	if err != nil {
-		return err
-	}
-	return w.run(`SELECT coalesce(max(seq), 0) FROM messages WHERE session = ?`, []any{s.n}, &s.seq)
 }
 
 func (w *writer) full() bool { return w.size >= batchBytes }
 
-func (w *writer) flushTerms() error {
-	for _, n := range slices.Sorted(maps.Keys(w.pending)) {
-		if err := w.run(`INSERT INTO terms (rowid, stems) VALUES (?, ?)`, []any{n, w.pending[n]}); err != nil {
-			return err
-		}
-	}
-	clear(w.pending)
-	w.size = 0
-	return nil
-}
-
-func (w *writer) commit() error {
-	if err := w.flushTerms(); err != nil || w.tx == nil {
+// saveCursor records how far a transcript was read, and starts a new batch if this one is full.
+func (w *writer) saveCursor(path string, c cursor) error {
+	data, err := json.Marshal(c)
+	if err != nil {
 		return err
 	}
-	tx := w.tx
-	w.tx = nil
-	return tx.Commit()
+	w.exec(`INSERT OR REPLACE INTO files VALUES (?, ?)`, path, string(data))
+	if w.full() {
+		if err := w.commitBatch(); err != nil {
+			return err
+		}
+		w.transaction = w.db.begin()
+	}
+	return w.err
 }
 
-// abandon drops what has not been committed.
-func (w *writer) abandon() {
-	if w.tx != nil {
-		_ = w.tx.Rollback()
+func (w *writer) commitBatch() error {
+	w.indexTerms(w.stemmer, `m.n IN `+inList, list(w.batch))
+	w.batch, w.size = nil, 0
+	return w.commit()
+}
+
+// indexTerms puts the messages that where selects into the full-text index.
+// They go in order, since FTS5 starts a new segment whenever row ids go down.
+func (t *transaction) indexTerms(s stemmer, where string, args ...any) {
+	query := `SELECT m.n, m.text, s.folder, m.folder FROM messages m CROSS JOIN sessions s ON s.n = m.session
+		WHERE ` + where + ` ORDER BY m.n`
+	if !t.prepare(query) {
+		return
 	}
+	rows, err := t.prepared[query].Query(args...)
+	if err != nil {
+		t.err = err
+		return
+	}
+	defer rows.Close()
+	for t.err == nil && rows.Next() {
+		var text string
+		var n, start, dir int64
+		t.err = rows.Scan(&n, &text, &start, &dir)
+		terms := fmt.Sprintf("@%d @%d %s", start, dir, strings.Join(s.distinct(text), " "))
+		t.exec(`INSERT OR REPLACE INTO terms (rowid, stems) VALUES (?, ?)`, n, terms)
+	}
+	t.err = errors.Join(t.err, rows.Err())
 }
 
 // restem rebuilds the full-text index from the stored text if it was built
 // with other stemming than this release's.
 func (db *DB) restem() error {
 	current := fmt.Sprint(words.Version)
-	if built, err := db.meta("stems"); err != nil || built == current {
-		return err
+	t := db.begin()
+	if t.exec(`INSERT INTO meta VALUES ('stems', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1`, current) > 0 {
+		t.exec(`INSERT INTO terms (terms) VALUES ('delete-all')`)
+		t.indexTerms(stemmer{}, `true`)
 	}
-	w, err := newWriter(db)
-	if err != nil {
-		return err
-	}
-	defer w.abandon()
-	if err := w.run(`INSERT INTO terms (terms) VALUES ('delete-all')`, nil); err != nil {
-		return err
-	}
-	for last := int64(-1); ; {
-		var text string
-		var n, start, dir int64
-		err := w.run(`SELECT m.n, m.text, s.folder, m.folder FROM messages m JOIN sessions s ON s.n = m.session
-			WHERE m.n > ? ORDER BY m.n LIMIT 1`, []any{last}, &n, &text, &start, &dir)
-		if err == nil && w.full() {
-			err = w.flushTerms()
-		}
-		if err != nil {
-			return err
-		}
-		if n == 0 {
-			break
-		}
-		w.addTerms(n, text, start, dir)
-		last = n
-	}
-	if err := w.run(setMeta, []any{"stems", current}); err != nil {
-		return err
-	}
-	return w.commit()
+	return t.commit()
 }

@@ -73,7 +73,7 @@ type message struct {
 const messagesEachSide = 3
 
 func conversations(ctx context.Context, m *memory.Memory, in conversationArgs) (any, error) {
-	db, err := chats.ReadUser(ctx)
+	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func Roots(m *memory.Memory) []string {
 
 // searchChats searches the user's past conversations.
 func searchChats(ctx context.Context, q chats.Query) ([]chats.Message, error) {
-	db, err := chats.ReadUser(ctx)
+	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return nil, err
 	}

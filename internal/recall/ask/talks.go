@@ -43,7 +43,7 @@ func GraphWithTalks(ctx context.Context, m *memory.Memory, asOf string, refs ...
 }
 
 func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph.Talk, err error) {
-	db, err := chats.ReadUser(ctx)
+	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return nil, err
 	}
