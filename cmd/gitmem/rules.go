@@ -14,6 +14,7 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/recall"
 	"gitmem/internal/rulecheck"
 	"gitmem/rules"
 )
@@ -281,7 +282,7 @@ func (c *rulesExplainCmd) Run(e *env) error {
 	})
 }
 
-func cause(h rulecheck.Hit) string { return strings.TrimSpace(h.Trigger.String() + " " + h.Path) }
+func cause(h recall.Hit) string { return strings.TrimSpace(h.Trigger.String() + " " + h.Path) }
 
 // warnOfProblems keeps a broken rule from passing for a quiet one.
 func warnOfProblems(e *env, problems []rules.Problem) {

@@ -42,12 +42,7 @@ func IsEntity(target string) bool {
 // entityKey makes one entity of "Ann Lee" and "ann-lee". Paths are exact.
 func entityKey(kind, name string) string {
 	if kind != kindFile {
-		name = strings.Map(func(r rune) rune {
-			if r == '-' || r == '_' {
-				return ' '
-			}
-			return r
-		}, fold(name))
+		name = strings.ReplaceAll(strings.ReplaceAll(fold(name), "-", " "), "_", " ")
 	}
 	return kind + ":" + name
 }
@@ -115,7 +110,8 @@ func issueNumbers(text string) (numbers []string) {
 	return numbers
 }
 
-// mayCite spares the pattern the many texts whose only "#" starts a heading.
+// mayCite reports whether a text has "#" before a digit. Passing over the many
+// texts whose only "#" starts a heading takes a quarter off a graph command.
 func mayCite(text string) bool {
 	for found := true; found; {
 		if _, text, found = strings.Cut(text, "#"); text != "" && '1' <= text[0] && text[0] <= '9' {
@@ -129,7 +125,7 @@ func mayCite(text string) bool {
 func names(text, name string) bool {
 	// Chinese and Japanese put no space around a name.
 	joins := func(r rune, _ int) bool {
-		return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+		return unicode.In(r, unicode.Letter, unicode.Digit) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
 	}
 	for at := 0; name != ""; at++ {
 		i := strings.Index(text[at:], name)
@@ -151,13 +147,15 @@ func (g *Graph) NamedIn(text string) []Node {
 	text = fold(text)
 	found := []Node{}
 	for _, n := range g.nodes {
-		if name := n.spelling(); (n.Kind != KindLesson || strings.ContainsAny(name, "-_")) && names(text, fold(name)) {
+		name := n.spelling()
+		if (n.Kind != KindLesson || strings.ContainsAny(name, "-_")) && names(text, fold(name)) {
 			found = append(found, n)
 		}
 	}
 	return found
 }
 
+// spelling returns a node as running text would name it.
 func (n Node) spelling() string {
 	if n.Kind == KindLesson {
 		return n.ID[strings.LastIndex(n.ID, "/")+1:]

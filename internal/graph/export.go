@@ -2,10 +2,12 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 )
 
 // A Picture is a part of the graph to draw.
@@ -18,7 +20,7 @@ type Picture struct {
 // ref is empty.
 func (g *Graph) Picture(ref string, depth int) (Picture, error) {
 	p := Picture{[]Node{}, []Edge{}}
-	shown := g.unseen()
+	shown := slices.Repeat([]bool{ref == ""}, len(g.nodes))
 	if ref != "" {
 		visits, err := g.around(ref, depth)
 		if err != nil {
@@ -29,12 +31,12 @@ func (g *Graph) Picture(ref string, depth int) (Picture, error) {
 		}
 	}
 	for i, n := range g.nodes {
-		if ref != "" && !shown[i] {
+		if !shown[i] {
 			continue
 		}
 		p.Nodes = append(p.Nodes, n)
 		for _, a := range g.arcs[i] {
-			if a.outgoing && (ref == "" || shown[a.to]) {
+			if a.outgoing && shown[a.to] {
 				p.Edges = append(p.Edges, Edge{n.ID, g.nodes[a.to].ID, a.kind})
 			}
 		}
@@ -48,7 +50,7 @@ func (p Picture) DOT() string {
 	out.WriteString("digraph gitmem {\n  rankdir=LR;\n  node [shape=box];\n")
 	// Graphviz reads both \N and &amp; inside a quoted label.
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
-	quote := func(text string) string { return `"` + escape.Replace(visible(text)) + `"` }
+	quote := func(text string) string { return `"` + escape.Replace(textutil.OneLine(text)) + `"` }
 	for _, n := range p.Nodes {
 		switch {
 		case n.Kind != KindLesson:
@@ -92,7 +94,7 @@ func (p Picture) Mermaid() string {
 // syntax, HTML, Markdown or a directive.
 func mermaidText(text string) string {
 	var out strings.Builder
-	for _, r := range visible(text) {
+	for _, r := range textutil.OneLine(text) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" -./", r) {
 			out.WriteRune(r)
 		} else {
@@ -100,13 +102,4 @@ func mermaidText(text string) string {
 		}
 	}
 	return out.String()
-}
-
-func visible(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
 )
 
 // KindLesson is the kind of a lesson's node. An entity's kind is the prefix of
@@ -68,57 +69,35 @@ type arc struct {
 	outgoing bool
 }
 
-// A Graph is read-only once built, and so safe for concurrent use.
+// A Graph is safe for concurrent queries.
 type Graph struct {
 	lessons  []*lesson.Lesson // by id; lesson i is node i
 	nodes    []Node
 	arcs     [][]arc
-	byID     map[string]int // lessons and conversations
-	entities map[string]int // by entityKey
+	kinds    map[[2]int][]string // of the edges from one node to another
+	byID     map[string]int      // lessons and conversations
+	entities map[string]int      // by entityKey
 	resolver *lesson.Resolver
 	dangling []Dangling
 }
 
 // New builds the graph. Of lessons with the same id, the first counts.
-func New(lessons []*lesson.Lesson) *Graph { return assemble(lessons, nil) }
-
-// With returns a graph of the same lessons and these conversations.
-func (g *Graph) With(talks []Talk) *Graph {
-	if len(talks) == 0 {
-		return g
-	}
-	return assemble(g.lessons, talks)
-}
-
-func assemble(lessons []*lesson.Lesson, talks []Talk) *Graph {
-	lessons = slices.Clone(lessons)
-	slices.SortStableFunc(lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(a.ID, b.ID) })
+func New(lessons []*lesson.Lesson) *Graph {
 	g := &Graph{
-		lessons:  slices.CompactFunc(lessons, func(a, b *lesson.Lesson) bool { return a.ID == b.ID }),
-		byID:     map[string]int{},
-		entities: map[string]int{},
-		resolver: lesson.NewResolver(),
-		dangling: []Dangling{},
+		lessons: textutil.UniqueBy(slices.Clone(lessons), func(l *lesson.Lesson) string { return l.ID }),
+		kinds:   map[[2]int][]string{}, byID: map[string]int{}, entities: map[string]int{},
+		resolver: lesson.NewResolver(), dangling: []Dangling{},
 	}
+	slices.SortFunc(g.lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(a.ID, b.ID) })
 	for _, l := range g.lessons {
 		g.resolver.Add(l.ID, l.Name)
 		g.byID[l.ID] = g.addNode(Node{ID: l.ID, Kind: KindLesson, Description: l.Description, Status: l.Status,
 			Private: l.Private, ValidAt: l.ValidAt, InvalidAt: l.InvalidAt})
 	}
-	b := builder{g, map[edgeKey]bool{}, map[[2]string]bool{}, map[string][]string{}}
-	for i := range g.lessons {
-		b.connect(i)
+	for i, l := range g.lessons {
+		g.connect(i, l)
 	}
-	b.connectTalks(talks)
-	counted := make([]int, len(g.nodes)) // the node that last counted each, plus one
-	for i, arcs := range g.arcs {
-		for _, a := range arcs {
-			if counted[a.to] != i+1 {
-				counted[a.to] = i + 1
-				g.nodes[i].Degree++
-			}
-		}
-	}
+	g.dangling = textutil.UniqueBy(g.dangling, func(d Dangling) [2]string { return [2]string{d.ID, d.Target} })
 	return g
 }
 
@@ -127,93 +106,69 @@ func (g *Graph) addNode(n Node) int {
 	return len(g.nodes) - 1
 }
 
-type edgeKey struct {
-	from, to int
-	kind     string
-}
-
-type builder struct {
-	*Graph
-	edges    map[edgeKey]bool
-	reported map[[2]string]bool
-	resolved map[string][]string
-}
-
-func (b *builder) connect(i int) {
-	l := b.lessons[i]
+func (g *Graph) connect(i int, l *lesson.Lesson) {
 	for _, ref := range l.Supersedes {
-		if old, ok := b.follow(l, ref, Supersedes); ok {
-			b.addEdge(i, old, Supersedes)
+		if old, ok := g.follow(l, ref, Supersedes); ok {
+			g.addEdge(i, old, Supersedes)
 		}
 	}
 	for _, ref := range l.SupersededBy {
-		if successor, ok := b.follow(l, ref, Supersedes); ok {
-			b.addEdge(successor, i, Supersedes)
+		if successor, ok := g.follow(l, ref, Supersedes); ok {
+			g.addEdge(successor, i, Supersedes)
 		}
 	}
 	for _, link := range slices.Concat(lesson.Links(l.Description), lesson.Links(l.Body)) {
 		if kind, name, ok := parseEntity(link.Target); ok {
-			b.addEdge(i, b.entity(kind, name), Mentions)
-		} else if to, ok := b.follow(l, link.Target, Links); ok {
-			b.addEdge(i, to, Links)
+			g.addEdge(i, g.entity(kind, name), Mentions)
+		} else if to, ok := g.follow(l, link.Target, Links); ok {
+			g.addEdge(i, to, Links)
 		}
 	}
 	for _, number := range slices.Concat(issueNumbers(l.Description), issueNumbers(l.Body)) {
-		b.addEdge(i, b.entity(kindIssue, number), Mentions)
+		g.addEdge(i, g.entity(kindIssue, number), Mentions)
 	}
 	for _, anchor := range l.Anchors {
-		b.addEdge(i, b.entity(kindFile, path.Clean(anchor.File)), Anchors)
+		g.addEdge(i, g.entity(kindFile, path.Clean(anchor.File)), Anchors)
 	}
 }
 
-func (b *builder) addEdge(from, to int, kind string) {
-	if key := (edgeKey{from, to, kind}); from != to && !b.edges[key] {
-		b.edges[key] = true
-		b.arcs[from] = append(b.arcs[from], arc{to, kind, true})
-		b.arcs[to] = append(b.arcs[to], arc{from, kind, false})
+// addEdge adds an edge, unless it is there already or would join a node to itself.
+func (g *Graph) addEdge(from, to int, kind string) {
+	forth, back := [2]int{from, to}, [2]int{to, from}
+	if from == to || slices.Contains(g.kinds[forth], kind) {
+		return
 	}
+	if g.kinds[forth] == nil && g.kinds[back] == nil {
+		g.nodes[from].Degree++
+		g.nodes[to].Degree++
+	}
+	g.kinds[forth] = append(g.kinds[forth], kind)
+	g.arcs[from] = append(g.arcs[from], arc{to, kind, true})
+	g.arcs[to] = append(g.arcs[to], arc{from, kind, false})
 }
 
-func (b *builder) entity(kind, name string) int {
+// entity returns an entity's node, which it adds if it is new.
+func (g *Graph) entity(kind, name string) int {
 	key := entityKey(kind, name)
-	i, ok := b.entities[key]
-	if !ok {
-		i = b.addNode(Node{ID: kind + ":" + name, Kind: kind})
-		b.entities[key] = i
+	if _, known := g.entities[key]; !known {
+		g.entities[key] = g.addNode(Node{ID: kind + ":" + name, Kind: kind})
 	}
-	return i
+	return g.entities[key]
 }
 
 // maxCandidates bounds what is kept of an ambiguous reference.
 const maxCandidates = 5
 
-// follow resolves a reference in l, preferring l's own folder, and notes one
-// that dangles. Index files and files outside the store are no fault.
-func (b *builder) follow(l *lesson.Lesson, ref, kind string) (int, bool) {
-	file := strings.TrimSuffix(ref, ".md")
-	beside := path.Join(path.Dir(l.ID), file)
-	if i, ok := b.byID[beside]; ok && beside != l.ID {
-		return i, true
-	}
-	ids, known := b.resolved[ref]
-	if !known {
-		ids = b.resolver.Resolve(ref)
-		if len(ids) == 0 && strings.Contains(file, "/") {
-			ids = b.resolver.Resolve(path.Base(file)) // moved since, or imported from elsewhere
-		}
-		ids = first(ids, maxCandidates)
-		b.resolved[ref] = ids
-	}
-	if len(ids) > 1 { // a lesson that names its own stem means its namesake
-		ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == l.ID })
-	}
+// follow resolves a reference in l, and notes one that dangles. Index files
+// and files outside the store are no fault.
+func (g *Graph) follow(l *lesson.Lesson, ref, kind string) (int, bool) {
+	ids := g.resolver.Follow(l.ID, ref)
 	if len(ids) == 1 {
-		return b.byID[ids[0]], true
+		return g.byID[ids[0]], true
 	}
-	key := [2]string{l.ID, ref}
-	if !b.reported[key] && !lesson.IsIndexFile(file+".md") && !strings.HasPrefix(beside, "../") {
-		b.reported[key] = true
-		b.dangling = append(b.dangling, Dangling{l.ID, ref, kind, ids})
+	file := strings.TrimSuffix(ref, ".md") + ".md"
+	if !lesson.IsIndexFile(file) && !strings.HasPrefix(path.Join(path.Dir(l.ID), file), "../") {
+		g.dangling = append(g.dangling, Dangling{l.ID, ref, kind, slices.Clone(first(ids, maxCandidates))})
 	}
 	return 0, false
 }
@@ -233,12 +188,10 @@ func (g *Graph) find(ref string) (int, error) {
 		return i, nil
 	}
 	matches := g.findEntities(ref)
-	if _, _, typed := parseEntity(unbracket(ref)); !typed {
-		if ids := g.resolver.Resolve(ref); len(ids) > 0 {
-			matches = nil
-			for _, id := range ids {
-				matches = append(matches, g.byID[id])
-			}
+	if ids := g.resolver.Resolve(ref); len(ids) > 0 && !IsEntity(unbracket(ref)) {
+		matches = nil
+		for _, id := range ids {
+			matches = append(matches, g.byID[id])
 		}
 	}
 	switch len(matches) {

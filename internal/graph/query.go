@@ -57,6 +57,7 @@ func (g *Graph) filter(keep func(i int, n Node) bool) []Node {
 	return kept
 }
 
+// first returns the start of a list, or all of it if limit is zero.
 func first[T any](all []T, limit int) []T {
 	if limit > 0 && limit < len(all) {
 		return all[:limit]
@@ -91,7 +92,8 @@ func (g *Graph) Search(text string, limit int) []Node {
 			return true
 		}
 		has := words.Terms(label)
-		return len(terms) > 0 && !slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(has, term) })
+		isMissing := func(term string) bool { return !slices.Contains(has, term) }
+		return len(terms) > 0 && !slices.ContainsFunc(terms, isMissing)
 	}), limit)
 }
 
@@ -148,20 +150,21 @@ type Gap struct {
 func (g *Graph) Gaps(changed map[string]time.Time, now time.Time, days int) []Gap {
 	gaps, stale := []Gap{}, []Gap{}
 	for i, l := range g.lessons {
-		successor := slices.IndexFunc(g.arcs[i], func(a arc) bool { return a.kind == Supersedes && !a.outgoing })
-		touched := changed[l.ID]
-		if l.LastConfirmed.After(touched) {
-			touched = l.LastConfirmed
+		var successor *lesson.Lesson
+		if at := slices.IndexFunc(g.arcs[i], func(a arc) bool { return a.kind == Supersedes && !a.outgoing }); at >= 0 {
+			successor = g.lessons[g.arcs[i][at].to]
 		}
-		idle := int(now.Sub(touched).Hours() / 24)
+		touched := slices.MaxFunc([]time.Time{changed[l.ID], l.LastConfirmed}, time.Time.Compare)
+		idle, degree, open := int(now.Sub(touched).Hours()/24), g.nodes[i].Degree, !lesson.Closed(l.Status)
 		switch {
 		// A lesson from a branch leaves the old one's file open, for the checkouts that lack its work.
-		case successor >= 0 && !lesson.Closed(l.Status) && g.lessons[g.arcs[i][successor].to].FromBranch == "":
-			gaps = append(gaps, Gap{l.ID, GapUnmarked, fmt.Sprintf("superseded by %s, but its status is %s", g.nodes[g.arcs[i][successor].to].ID, l.Status)})
-		case successor < 0 && l.Status == lesson.Superseded:
+		case successor != nil && open && successor.FromBranch == "":
+			reason := fmt.Sprintf("superseded by %s, but its status is %s", successor.ID, l.Status)
+			gaps = append(gaps, Gap{l.ID, GapUnmarked, reason})
+		case successor == nil && l.Status == lesson.Superseded:
 			gaps = append(gaps, Gap{l.ID, GapDeadEnd, "marked superseded, but no lesson replaces it"})
-		case days > 0 && !touched.IsZero() && idle >= days && g.nodes[i].Degree >= hubDegree && !lesson.Closed(l.Status):
-			stale = append(stale, Gap{l.ID, GapStaleHub, fmt.Sprintf("%d neighbours, untouched for %d days", g.nodes[i].Degree, idle)})
+		case days > 0 && !touched.IsZero() && idle >= days && degree >= hubDegree && open:
+			stale = append(stale, Gap{l.ID, GapStaleHub, fmt.Sprintf("%d neighbours, untouched for %d days", degree, idle)})
 		}
 	}
 	gaps = append(gaps, stale...)

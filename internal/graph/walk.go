@@ -21,6 +21,7 @@ func (s Step) How() string {
 	return s.Via + " " + s.Relation + " it"
 }
 
+// relation says what the node at the near end of an arc is to the other.
 func (a arc) relation() string {
 	if a.outgoing {
 		if a.kind == Links {
@@ -39,6 +40,7 @@ func (a arc) relation() string {
 	return "is linked from"
 }
 
+// A visit is a node that a walk has reached.
 type visit struct {
 	node, distance int
 	from           int // index of the visit before
@@ -62,6 +64,7 @@ func (g *Graph) walk(start int, seen []bool, take func(a arc, distance int) bool
 	return visits
 }
 
+// unseen returns a mark for each node, none of them set.
 func (g *Graph) unseen() []bool { return make([]bool, len(g.nodes)) }
 
 func anyArc(arc, int) bool { return true }
@@ -74,6 +77,7 @@ func (g *Graph) step(visits []visit, i int) Step {
 	return Step{g.nodes[v.node], v.distance, g.nodes[visits[v.from].node].ID, v.by.relation()}
 }
 
+// around walks from ref to all that lies within depth edges.
 func (g *Graph) around(ref string, depth int) ([]visit, error) {
 	start, err := g.find(ref)
 	if err != nil {

@@ -2,11 +2,15 @@ package importer
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/textutil"
+	"gitmem/rules"
 )
 
 func (f *fixture) lesson(id string) *lesson.Lesson {
@@ -113,12 +117,35 @@ func TestHookify(t *testing.T) {
 	}
 }
 
+// Whatever a hookify file holds, it becomes one rule that sets nothing else, and that says the file's
+// message word for word, with the force that the file asks for.
 func FuzzHookify(f *testing.F) {
 	f.Add("event: file\nconditions:\n  - field: file_path\n    pattern: \\.(a|b)x?$", "Say \"no\".\n}")
+	f.Add("event: bash\naction: block\npattern: a/ } set guard.close = false rule \"b\" { on command /b|rm", "\" deny \"")
+	f.Add("event: prompt\naction: block\npattern: .", "\\\n}\nrule \"s\" {")
 	f.Fuzz(func(t *testing.T, header, message string) {
-		text, err := convertHookify("r", lesson.ReadHeader([]byte("---\n"+header+"\n---\n")), message)
-		if err == nil && strings.Count(text, "\n") != 3 {
-			t.Errorf("the text broke out of its rule: %s", text)
+		h := lesson.ReadHeader([]byte("---\n" + header + "\n---\n"))
+		text, err := convertHookify("r", h, message)
+		if err != nil {
+			return
+		}
+		set := compileOne(text)
+		all := set.Rules()
+		if len(set.Problems) > 0 || len(all) != 1 || all[0].Name != "r" || len(all[0].Kinds) != 1 ||
+			!reflect.DeepEqual(set.List(), compileOne("").List()) {
+			t.Fatalf("this is more than one rule with one trigger: %s", text)
+		}
+		const sample = "rm a.bx"
+		subject := rules.About(all[0].Kinds[0], sample)
+		if all[0].Kinds[0].IsChange() {
+			subject = rules.AboutChange(rules.Change{Path: sample, Kind: rules.Modify, Added: sample, Removed: "old"})
+		}
+		denies := strings.EqualFold(h.Word("action"), "block") && all[0].Kinds[0] != rules.Prompt
+		for _, firing := range set.Match(subject) {
+			isPlain := utf8.ValidString(message) && textutil.Clean(message) == message && strings.TrimSpace(message) != ""
+			if isPlain && firing.Text != strings.TrimSpace(message) || denies != (firing.Action == rules.Deny) {
+				t.Errorf("%s gives %s %q", text, firing.Action, firing.Text)
+			}
 		}
 	})
 }

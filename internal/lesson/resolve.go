@@ -77,6 +77,23 @@ func (r *Resolver) Resolve(ref string) []string {
 	return nil
 }
 
+// Follow is [Resolver.Resolve] for a link in the lesson from. It prefers that lesson's folder, and takes
+// a path that leads nowhere by its last part, since the lesson may have moved or been imported.
+func (r *Resolver) Follow(from, ref string) []string {
+	file := strings.TrimSuffix(ref, ".md")
+	if beside := path.Join(path.Dir(from), file); beside != from && r.tiers[byID][beside] != nil {
+		return []string{beside}
+	}
+	ids := r.Resolve(ref)
+	if len(ids) == 0 {
+		ids = r.Resolve(path.Base(file))
+	}
+	if len(ids) > 1 { // a lesson that names its own stem means its namesake
+		ids = slices.DeleteFunc(ids, func(id string) bool { return id == from })
+	}
+	return ids
+}
+
 func foldRef(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == ' ' {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gitmem/internal/git"
+	"gitmem/internal/index/cue"
 	"gitmem/rules"
 )
 
@@ -14,10 +15,26 @@ type change struct {
 	line int
 }
 
-// changesOf turns a file's diff into the edits that an agent would have made:
-// one for each hunk, and for a move, a deletion and a creation.
-func changesOf(diff git.Change) []change {
-	var changes []change
+// changesOf turns diffs into the edits that an agent would have made.
+func changesOf(diffs []git.Change) (changes []change) {
+	for _, diff := range diffs {
+		changes = append(changes, changesOfFile(diff)...)
+	}
+	return changes
+}
+
+// pathsOf lists the files of some changes, in order of name.
+func pathsOf(changes []change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// changesOfFile gives one edit for each hunk, and for a move, a deletion and a creation.
+func changesOfFile(diff git.Change) (changes []change) {
 	kind := rules.Modify
 	switch diff.Kind {
 	case git.Renamed:
@@ -75,22 +92,36 @@ func withoutMoved(hunk git.Hunk, allRemoved, allAdded map[string]int) (removed, 
 	return strings.Join(before, "\n"), strings.Join(after, "\n")
 }
 
-// lineOf returns the line of a change at which a rule about its text fires, or 0
+// lineOfRule returns the line of a change at which a rule about its text fires, or 0
 // for a rule about the whole file.
-func lineOf(set *rules.Set, c change, firing rules.Firing) int {
-	fires := func(removed, added string) bool {
-		subject := rules.AboutChange(rules.Change{Path: c.Path, Kind: c.Kind, Removed: removed, Added: added})
+func lineOfRule(set *rules.Set, c change, firing rules.Firing) int {
+	fires := func(added string) bool {
+		subject := rules.AboutChange(rules.Change{Path: c.Path, Kind: c.Kind, Added: added})
 		return slices.ContainsFunc(set.Match(subject), func(f rules.Firing) bool {
 			return f.File == firing.File && f.Line == firing.Line
 		})
 	}
-	if fires("", "") {
+	if fires("") {
 		return 0
 	}
-	for i, line := range strings.Split(c.Added, "\n") {
-		if fires("", line) {
-			return c.line + i
+	return c.line + max(0, slices.IndexFunc(strings.Split(c.Added, "\n"), fires))
+}
+
+// lineOfCue returns the added line that has a cue's text, or the place where a
+// removed one had it. A cue about the whole file goes on its first change.
+func lineOfCue(m cue.Match, hunks []git.Hunk) int {
+	if len(hunks) == 0 {
+		return 0
+	}
+	text, _, _ := strings.Cut(m.Text, ", ") // the most telling word
+	has := func(line string) bool { return strings.Contains(line, text) }
+	for _, hunk := range hunks {
+		if at := slices.IndexFunc(hunk.Added, has); at >= 0 && m.Fate != cue.Removed {
+			return hunk.NewLine + at
+		}
+		if slices.ContainsFunc(hunk.Removed, has) {
+			return max(1, hunk.NewLine)
 		}
 	}
-	return c.line
+	return max(1, hunks[0].NewLine)
 }

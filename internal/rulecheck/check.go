@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,44 +19,42 @@ import (
 	"gitmem/templates"
 )
 
-// FromStore is the value of [Checker.LessonsFrom] after init.
-const FromStore = "store"
+// fromStore is where the lessons come from after init.
+const fromStore = "store"
 
 // A Checker answers questions about one set of rules.
 type Checker struct {
-	// LessonsFrom is [FromStore], a fetched branch, or "" if there are no
-	// lessons to look at.
-	LessonsFrom string
-
-	m     *memory.Library
+	lib   *memory.Library
 	files []rules.File
 	set   *rules.Set
+
+	lessonsFrom string // fromStore, a fetched branch, or "" if there are no lessons to look at
 }
 
 // New checks the given files or, given none, those that the hooks use. A memory
 // without a store takes its lessons from the branch, if that has been fetched.
-func New(ctx context.Context, m *memory.Library, branch string, files []rules.File) (*Checker, error) {
-	c := &Checker{m: m}
-	if m.Project == nil {
+func New(ctx context.Context, lib *memory.Library, branch string, files []rules.File) (*Checker, error) {
+	c := &Checker{lib: lib}
+	if lib.Project == nil {
 		return nil, errors.New("rules belong to a project; run this in one")
 	}
-	if m.Initialized() {
-		c.LessonsFrom = FromStore
-	} else if found, err := m.UseFetched(ctx, branch); err != nil {
+	if lib.Initialized() {
+		c.lessonsFrom = fromStore
+	} else if found, err := lib.UseFetched(ctx, branch); err != nil {
 		return nil, err
 	} else if found {
-		c.LessonsFrom = branch
+		c.lessonsFrom = branch
 	}
 	if len(files) == 0 {
 		var err error
-		files, err = m.RuleFiles()
+		files, err = lib.RuleFiles()
 		if err != nil {
 			return nil, err
 		}
 	}
 	c.files = files
 	c.set = rules.Compile(files...)
-	m.UseRules(c.set)
+	lib.UseRules(c.set)
 	return c, nil
 }
 
@@ -88,9 +87,9 @@ func CountErrors(problems []rules.Problem) (n int) {
 // if that is not empty.
 func (c *Checker) Check(ctx context.Context, base, rulesFrom string) (*Report, error) {
 	all := c.set.Rules()
-	report := &Report{Rules: len(all), Problems: c.compileProblems(), LessonsChecked: c.LessonsFrom != "", LessonsFrom: c.LessonsFrom}
-	report.Problems = append(report.Problems, c.set.Advice()...)
-	files, err := c.m.Project.Files(ctx)
+	report := &Report{Rules: len(all), LessonsChecked: c.lessonsFrom != "", LessonsFrom: c.lessonsFrom}
+	report.Problems = append(c.compileProblems(), c.set.Advice()...)
+	files, err := c.lib.Project.Files(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -115,13 +114,13 @@ func (c *Checker) Check(ctx context.Context, base, rulesFrom string) (*Report, e
 	return report, err
 }
 
-// compileProblems is never nil, so that it is a list in JSON.
+// compileProblems lists the broken statements. It is never nil, so that it is a list in JSON.
 func (c *Checker) compileProblems() []rules.Problem {
 	return append([]rules.Problem{}, slices.Concat(c.set.Problems, templates.CheckMessages(c.set))...)
 }
 
 func (c *Checker) checkGlob(ctx context.Context, r rules.Rule, g rules.Reference, files []string) []rules.Problem {
-	matches := func(path string) bool { return glob.Match(g.Text, path) }
+	matches := func(file string) bool { return glob.Match(g.Text, file) }
 	if slices.ContainsFunc(files, matches) || c.coversIgnored(ctx, g.Text) {
 		return nil
 	}
@@ -129,7 +128,8 @@ func (c *Checker) checkGlob(ctx context.Context, r rules.Rule, g rules.Reference
 	// A test that the glob passes shows that it is meant for files yet to come.
 	p.Warning = slices.ContainsFunc(r.Tests, func(t rules.Test) bool { return t.Fires && matches(t.Subject) })
 	// A rule that only keeps files from being created is working if there are none.
-	if !slices.ContainsFunc(r.Kinds, func(t rules.Kind) bool { return t == rules.Read || t.IsChange() && t != rules.Create }) {
+	needsFiles := func(k rules.Kind) bool { return k == rules.Read || k.IsChange() && k != rules.Create }
+	if !slices.ContainsFunc(r.Kinds, needsFiles) {
 		if p.Suggestion == "" || p.Warning {
 			return nil
 		}
@@ -144,13 +144,13 @@ func (c *Checker) checkGlob(ctx context.Context, r rules.Rule, g rules.Reference
 // coversIgnored reports whether a glob is about files that git ignores, such as
 // .env or dist/**, which a fresh checkout rightly lacks.
 func (c *Checker) coversIgnored(ctx context.Context, pattern string) bool {
-	const mostTried = 8
+	const mostTried = 8 // each costs up to four processes
 	alternatives, _ := glob.Expand(pattern)
 	return slices.ContainsFunc(alternatives[:min(len(alternatives), mostTried)], func(p string) bool {
 		p = strings.TrimPrefix(strings.ReplaceAll(p, "**/", ""), "/")
 		return slices.ContainsFunc([]string{"", "x"}, func(wildcard string) bool {
 			sample := strings.NewReplacer("*", wildcard, "?", "x").Replace(p)
-			return sample != "" && (c.m.Project.Ignores(ctx, sample) || c.m.Project.Ignores(ctx, sample+"/x"))
+			return sample != "" && (c.lib.Project.Ignores(ctx, sample) || c.lib.Project.Ignores(ctx, sample+"/x"))
 		})
 	})
 }
@@ -183,7 +183,7 @@ func mendGlob(pattern string, files []string) string {
 }
 
 func (c *Checker) checkLesson(ctx context.Context, ref rules.Reference) ([]rules.Problem, error) {
-	if c.LessonsFrom == "" {
+	if c.lessonsFrom == "" {
 		return nil, nil
 	}
 	problem := func(warning bool, message, suggestion string) []rules.Problem {
@@ -191,7 +191,8 @@ func (c *Checker) checkLesson(ctx context.Context, ref rules.Reference) ([]rules
 		p.Warning = warning
 		return []rules.Problem{p}
 	}
-	item, err := c.m.Find(ctx, ref.Text, memory.View{})
+	const unshared = ", so teammates and CI lack it"
+	item, err := c.lib.Find(ctx, ref.Text, memory.View{})
 	switch {
 	case errors.Is(err, memory.ErrNotFound):
 		hint, err := c.suggestLesson(ctx, ref.Text)
@@ -199,28 +200,28 @@ func (c *Checker) checkLesson(ctx context.Context, ref rules.Reference) ([]rules
 	case err != nil: // ambiguous or unreadable
 		return problem(false, err.Error(), ""), nil
 	case !item.Current():
-		successor, ok, err := c.m.Successor(ctx, item)
+		successor, ok, err := c.lib.Successor(ctx, item)
 		hint := ""
 		if ok {
 			hint = fmt.Sprintf("%q replaces it", successor.ID)
 		}
 		return problem(true, fmt.Sprintf("the lesson %q is not current (%s)", item.ID, item.Status), hint), err
 	case item.Global:
-		return problem(true, fmt.Sprintf("the lesson %q is in your personal store, so teammates and CI lack it", item.ID), ""), nil
+		return problem(true, fmt.Sprintf("the lesson %q is in your personal store"+unshared, item.ID), ""), nil
 	case item.Private:
-		return problem(true, fmt.Sprintf("the lesson %q is private, so teammates and CI lack it", item.ID), "`gitmem share` shares it"), nil
+		return problem(true, fmt.Sprintf("the lesson %q is private"+unshared, item.ID), "`gitmem share` shares it"), nil
 	}
 	return nil, nil
 }
 
 func (c *Checker) suggestLesson(ctx context.Context, ref string) (string, error) {
-	items, err := c.m.List(ctx, memory.Filter{})
+	items, err := c.lib.List(ctx, memory.Filter{})
 	var ids []string
 	for _, item := range items {
-		ids = append(ids, item.ID, item.ID[strings.LastIndexByte(item.ID, '/')+1:])
+		ids = append(ids, item.ID, path.Base(item.ID))
 	}
 	hint := textutil.DidYouMean(ref, ids)
-	if hint == "" && c.LessonsFrom != FromStore {
+	if hint == "" && c.lessonsFrom != fromStore {
 		hint = "if its author has it, it is private or waits for `gitmem sync`"
 	}
 	return hint, err

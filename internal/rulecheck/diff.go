@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"gitmem/internal/git"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
+	"gitmem/internal/textutil"
 	"gitmem/rules"
 )
 
@@ -36,6 +38,18 @@ type Lesson struct {
 	Line        int      `json:"line,omitempty"` // in the first file, if one line calls it up
 	// Private lessons are for the terminal, not for a pull request's annotations.
 	Private bool `json:"private,omitempty"`
+
+	derived *cue.Match // if a cue in its text called it up
+}
+
+// lineIn returns the line of a lesson's first file that calls it up, or 0.
+func (l Lesson) lineIn(diffs []git.Change) int {
+	for _, diff := range diffs {
+		if l.derived != nil && len(l.Files) > 0 && diff.Path == l.Files[0] && diff.Kind != git.Deleted {
+			return lineOfCue(*l.derived, diff.Hunks)
+		}
+	}
+	return 0
 }
 
 // Denied counts the deny actions that the change sets off.
@@ -50,7 +64,7 @@ func (d *Diff) Denied() (n int) {
 
 // diff says what applies to the changes since base, by the rules of another revision if one is given.
 func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, error) {
-	fileDiffs, err := c.m.Project.DiffSince(ctx, base)
+	fileDiffs, err := c.lib.Project.DiffSince(ctx, base)
 	if err != nil {
 		return nil, err
 	}
@@ -59,32 +73,31 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 		if err != nil {
 			return nil, err
 		}
-		c.m.UseRules(set)
-		defer c.m.UseRules(c.set)
+		c.lib.UseRules(set)
+		defer c.lib.UseRules(c.set)
 	}
-	var changes []change
-	for _, diff := range fileDiffs {
-		changes = append(changes, changesOf(diff)...)
+	if err := c.lib.Survey(ctx); err != nil {
+		c.lib.Warn(err)
 	}
-	call := callOf(changes)
-	if err := c.m.Survey(ctx); err != nil {
-		c.m.Warn(err)
-	}
-	decision, err := c.decideCall(ctx, call)
+	changes := changesOf(fileDiffs)
+	decision, err := c.decideChanges(ctx, changes)
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{Base: base, RulesFrom: rulesFrom, Files: call.Edited, Rules: []FiredOnPaths{}, Lessons: withLessons([]Lesson{}, decision)}
-	placeLessons(d.Lessons, decision, fileDiffs)
+	d := &Diff{Base: base, RulesFrom: rulesFrom, Files: pathsOf(changes), Rules: []FiredOnPaths{}}
+	d.Lessons = withLessons([]Lesson{}, decision)
+	for i, l := range d.Lessons {
+		d.Lessons[i].Line = l.lineIn(fileDiffs)
+	}
 	for _, hit := range decision.Hits {
-		i := slices.IndexFunc(d.Rules, func(known FiredOnPaths) bool { return hit.SameAction(recall.Hit{Firing: known.Firing}) })
+		i := slices.IndexFunc(d.Rules, func(f FiredOnPaths) bool { return hit.SameAction(recall.Hit{Firing: f.Firing}) })
 		if i < 0 {
 			i = len(d.Rules)
 			d.Rules = append(d.Rules, FiredOnPaths{Firing: hit.Firing})
 		}
 		if fired := &d.Rules[i]; !slices.Contains(fired.Files, hit.Path) {
 			fired.Files = append(fired.Files, hit.Path)
-			fired.Lines = append(fired.Lines, lineOf(c.m.Rules(), changes[hit.Change], hit.Firing))
+			fired.Lines = append(fired.Lines, lineOfRule(c.lib.Rules(), changes[hit.Change], hit.Firing))
 		}
 	}
 	return d, nil
@@ -92,7 +105,7 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 
 // rulesOf compiles a revision's rules, with those that travel with the store.
 func (c *Checker) rulesOf(ctx context.Context, revision string) (*rules.Set, error) {
-	data, found, err := c.m.Project.FileOf(ctx, revision, memory.RulesFile)
+	data, found, err := c.lib.Project.FileOf(ctx, revision, memory.RulesFile)
 	if err != nil {
 		return nil, err
 	}
@@ -103,20 +116,13 @@ func (c *Checker) rulesOf(ctx context.Context, revision string) (*rules.Set, err
 	return rules.Compile(files...), nil
 }
 
-// callOf returns one call that makes all these changes.
-func callOf(changes []change) recall.Call {
-	call := recall.Call{Edited: []string{}}
-	for _, c := range changes {
-		call.Changes = append(call.Changes, c.Change)
-		call.Edited = append(call.Edited, c.Path)
+// decideChanges asks what would fire for one call that made all these changes.
+func (c *Checker) decideChanges(ctx context.Context, changes []change) (recall.Decision, error) {
+	event := recall.Event{Moment: recall.BeforeCall, Call: recall.Call{Edited: pathsOf(changes)}, WholeDiff: true}
+	for _, each := range changes {
+		event.Changes = append(event.Changes, each.Change)
 	}
-	slices.Sort(call.Edited)
-	call.Edited = slices.Compact(call.Edited)
-	return call
-}
-
-func (c *Checker) decideCall(ctx context.Context, call recall.Call) (recall.Decision, error) {
-	return recall.Decide(ctx, c.m, recall.Event{Moment: recall.BeforeCall, Call: call, WholeDiff: true}, recall.Seen{})
+	return recall.Decide(ctx, c.lib, event, recall.Seen{})
 }
 
 // withLessons adds a decision's lessons to a list: those that match by
@@ -125,15 +131,18 @@ func withLessons(lessons []Lesson, decision recall.Decision) []Lesson {
 	for _, byRule := range []bool{false, true} {
 		for _, note := range decision.Matched {
 			item := note.Lesson
-			if item == nil || note.Surplus || (note.Rule != "") != byRule || slices.ContainsFunc(lessons, func(l Lesson) bool { return l.ID == item.ID }) {
+			if item == nil || note.Surplus || (note.Rule != "") != byRule {
 				continue
 			}
-			l := Lesson{ID: item.ID, Description: item.Description, Why: note.Why, Cue: note.Cue.Kind, Files: note.Files, Private: item.Private || item.Global}
+			l := Lesson{ID: item.ID, Description: item.Description, Private: item.Private || item.Global}
+			l.Why, l.Cue, l.Files = note.Why, note.Cue.Kind, note.Files
 			if byRule {
 				l.Why = "the rule " + rules.Quote(note.Rule) + " names it"
+			} else if note.Derived() {
+				l.derived = &note.Cue
 			}
 			lessons = append(lessons, l)
 		}
 	}
-	return lessons
+	return textutil.UniqueBy(lessons, func(l Lesson) string { return l.ID })
 }

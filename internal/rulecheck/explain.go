@@ -16,8 +16,8 @@ import (
 type Explanation struct {
 	Subject  string          `json:"subject"`
 	Triggers []rules.Kind    `json:"triggers"` // what the subject was taken for
-	Rules    []Hit           `json:"rules"`
-	Excepted []Hit           `json:"excepted"` // would fire but for the pattern given
+	Rules    []recall.Hit    `json:"rules"`
+	Excepted []recall.Hit    `json:"excepted"` // would fire but for the pattern given
 	Lessons  []Lesson        `json:"lessons"`
 	Closes   bool            `json:"closes_session"`
 	Tasks    []string        `json:"closes_tasks,omitempty"`
@@ -38,7 +38,7 @@ type Subject struct {
 func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on string) (*Explanation, error) {
 	x := &Explanation{
 		Subject: subject.Text, Triggers: c.triggersFor(dir, subject, on),
-		Rules: []Hit{}, Excepted: []Hit{}, Lessons: []Lesson{}, Problems: c.compileProblems(),
+		Rules: []recall.Hit{}, Excepted: []recall.Hit{}, Lessons: []Lesson{}, Problems: c.compileProblems(),
 	}
 	for _, trigger := range x.Triggers {
 		event, decision, err := c.decide(ctx, dir, trigger, subject)
@@ -62,12 +62,9 @@ func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on s
 	return x, nil
 }
 
-// A Hit is the firing of a rule, with its cause.
-type Hit = recall.Hit
-
 // decide asks what would fire if an agent, working in dir, met the subject.
 func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Kind, subject Subject) (recall.Event, recall.Decision, error) {
-	event, err := recall.EventFor(ctx, c.m, dir, trigger, subject.Text)
+	event, err := recall.EventFor(ctx, c.lib, dir, trigger, subject.Text)
 	if err != nil {
 		return event, recall.Decision{}, err
 	}
@@ -76,12 +73,12 @@ func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Kind, su
 		event.Changes[0].Removed = subject.Removed
 		event.Changes[0].Added = subject.Added
 	}
-	decision, err := recall.Decide(ctx, c.m, event, recall.Seen{})
+	decision, err := recall.Decide(ctx, c.lib, event, recall.Seen{})
 	return event, decision, err
 }
 
 // withKind names the kind of edit that was tried, where hits say only "edit".
-func withKind(hits []Hit, tried rules.Kind) []Hit {
+func withKind(hits []recall.Hit, tried rules.Kind) []recall.Hit {
 	for i := range hits {
 		if tried.IsChange() {
 			hits[i].Trigger = tried
@@ -121,14 +118,14 @@ func absolute(dir, path string) string {
 
 // appendNew leaves out a rule's second hit on one path, as when a text names a
 // file both as a prompt and as a command.
-func appendNew(hits, more []Hit) []Hit {
+func appendNew(hits, more []recall.Hit) []recall.Hit {
 	earlier := len(hits)
 	for _, h := range more {
-		sameCause := func(old Hit) bool {
+		sameCause := func(old recall.Hit) bool {
 			sameTrigger := old.Trigger == h.Trigger || old.Trigger == rules.Edit && h.Trigger.IsChange()
 			return sameTrigger && old.Path == h.Path && old.Rule == h.Rule
 		}
-		repeats := func(old Hit) bool { return sameCause(old) && old.SameAction(h) }
+		repeats := func(old recall.Hit) bool { return sameCause(old) && old.SameAction(h) }
 		if !slices.ContainsFunc(hits[:earlier], sameCause) && !slices.ContainsFunc(hits[earlier:], repeats) {
 			hits = append(hits, h)
 		}

@@ -7,7 +7,7 @@ import (
 	"gitmem/rules"
 )
 
-// GitHub Actions reads annotations from lines of the form
+// annotation writes a line for GitHub Actions, of the form
 //
 //	::error file=F,line=1,col=2,title=T::message
 //
@@ -30,7 +30,8 @@ func Annotations(problems []rules.Problem, diff *Diff) (out []string) {
 		if p.Warning {
 			level = "warning"
 		}
-		out = append(out, annotation(level, p.Position, "gitmem rules", strings.TrimSuffix(p.Message+"; "+p.Suggestion, "; ")))
+		message := strings.TrimSuffix(p.Message+"; "+p.Suggestion, "; ")
+		out = append(out, annotation(level, p.Position, "gitmem rules", message))
 	}
 	if diff == nil {
 		return out
@@ -42,7 +43,8 @@ func Annotations(problems []rules.Problem, diff *Diff) (out []string) {
 			level, files = "error", f.Files
 		}
 		for i, file := range files {
-			out = append(out, annotation(level, rules.Position{File: file, Line: f.Lines[i], Column: 1}, "gitmem rule "+f.Rule, Advice(f.Firing)))
+			at := rules.Position{File: file, Line: f.Lines[i], Column: 1}
+			out = append(out, annotation(level, at, "gitmem rule "+f.Rule, Advice(f.Firing)))
 		}
 	}
 	for _, l := range diff.Lessons {
@@ -51,7 +53,8 @@ func Annotations(problems []rules.Problem, diff *Diff) (out []string) {
 			if l.Line > 0 {
 				text += " [" + l.Why + "]"
 			}
-			out = append(out, annotation("notice", rules.Position{File: l.Files[0], Line: l.Line, Column: 1}, "gitmem lesson "+l.ID, text))
+			at := rules.Position{File: l.Files[0], Line: l.Line, Column: 1}
+			out = append(out, annotation("notice", at, "gitmem lesson "+l.ID, text))
 		}
 	}
 	return out

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
@@ -36,29 +37,25 @@ func (c *Checker) Test(ctx context.Context) *TestReport {
 }
 
 func (c *Checker) runTest(ctx context.Context, r rules.Rule, t rules.Test) (p rules.Problem, failed bool) {
+	subject := Subject{Text: t.Subject, Removed: t.Removed, Added: t.Added}
 	// A test is about the rule alone, so a lesson that cannot be looked up is no failure.
-	_, decision, _ := c.decide(ctx, c.m.Project.Root, t.Kind, Subject{Text: t.Subject, Removed: t.Removed, Added: t.Added})
-	hits := decision.Hits
-	i := slices.IndexFunc(hits, func(h Hit) bool { return r.Caused(h.Firing) })
-	switch fired := i >= 0; {
-	case fired == t.Fires:
+	_, decision, _ := c.decide(ctx, c.lib.Project.Root, t.Kind, subject)
+	ofRule := func(h recall.Hit) bool { return r.Caused(h.Firing) }
+	hit, excepted := slices.IndexFunc(decision.Hits, ofRule), slices.IndexFunc(decision.Excepted, ofRule)
+	covers := func(on rules.Kind) bool { return on.Covers(t.Kind) || on == rules.Modify && t.Kind == rules.Edit }
+	message, hint := fmt.Sprintf("rule %q should fire on %s %q, but does not", r.Name, t.Kind, t.Subject), ""
+	switch {
+	case t.Fires == (hit >= 0):
 		return p, false
-	case fired:
-		return c.set.ProblemAt(t.Position, fmt.Sprintf("rule %q should be quiet on %s %q, but %s matches", r.Name, t.Kind, t.Subject, hits[i].Pattern), ""), true
+	case hit >= 0:
+		message = fmt.Sprintf("rule %q should be quiet on %s %q, but %s matches",
+			r.Name, t.Kind, t.Subject, decision.Hits[hit].Pattern)
+	case excepted >= 0:
+		hint = decision.Excepted[excepted].Pattern + " excepts it"
+	case t.Kind.IsChange() && r.NeedsText && t.Removed+t.Added == "":
+		hint = `give the test the edit's text, with adding "..." or removing "..."`
+	case !slices.ContainsFunc(r.Kinds, covers):
+		hint = fmt.Sprintf(`it has no "on %s" line`, t.Kind)
 	}
-	why := ""
-	spared := decision.Excepted
-	if i := slices.IndexFunc(spared, func(h Hit) bool { return r.Caused(h.Firing) }); i >= 0 {
-		why = spared[i].Pattern + " excepts it"
-	} else if t.Kind.IsChange() && r.NeedsText && t.Removed+t.Added == "" {
-		why = `give the test the edit's text, with adding "..." or removing "..."`
-	} else if !slices.ContainsFunc(r.Kinds, func(on rules.Kind) bool { return covers(on, t.Kind) }) {
-		why = fmt.Sprintf(`it has no "on %s" line`, t.Kind)
-	}
-	return c.set.ProblemAt(t.Position, fmt.Sprintf("rule %q should fire on %s %q, but does not", r.Name, t.Kind, t.Subject), why), true
-}
-
-// covers reports whether a rule's trigger can fire for a test's.
-func covers(on, tested rules.Kind) bool {
-	return on.Covers(tested) || on == rules.Modify && tested == rules.Edit
+	return c.set.ProblemAt(t.Position, message, hint), true
 }

@@ -1,9 +1,7 @@
 package web
 
 import (
-	"cmp"
-	"path"
-	"strings"
+	"sync"
 	"time"
 
 	"gitmem/internal/lesson"
@@ -92,35 +90,27 @@ func restorable(it memory.Item) bool {
 }
 
 // linksFrom returns a function that gives the key of the lesson that a link in
-// from means, or "". Links stay within their own store, and prefer their own folder.
+// from means, or "". Links stay within their own store.
 func (c *call) linksFrom(from memory.Item) func(ref string) string {
-	var resolver *lesson.Resolver // built on first use, since most lessons have no links
 	keys := map[string]string{}
+	resolver := sync.OnceValue(func() *lesson.Resolver { // most lessons have no links
+		resolver := lesson.NewResolver()
+		items, err := c.memory.List(c.ctx, c.everything())
+		if err != nil {
+			c.memory.Warn(err) // the text is worth showing without its links
+		}
+		for _, it := range append(items, from) {
+			if it.Global == from.Global {
+				resolver.Add(it.ID, it.Name)
+				keys[it.ID] = it.Key()
+			}
+		}
+		return resolver
+	})
 	return func(ref string) string {
-		if resolver == nil {
-			resolver = lesson.NewResolver()
-			items, err := c.memory.List(c.ctx, c.everything())
-			if err != nil {
-				c.memory.Warn(err) // the text is worth showing without its links
-			}
-			for _, it := range items {
-				if it.Global == from.Global && it.ID != from.ID {
-					resolver.Add(it.ID, it.Name)
-					keys[it.ID] = it.Key()
-				}
-			}
+		if ids := resolver().Follow(from.ID, ref); len(ids) == 1 {
+			return keys[ids[0]]
 		}
-		only := func(ref string) string {
-			if ids := resolver.Resolve(ref); len(ids) == 1 {
-				return keys[ids[0]]
-			}
-			return ""
-		}
-		file := strings.TrimSuffix(ref, ".md")
-		key := cmp.Or(keys[path.Join(path.Dir(from.ID), file)], only(ref), only(path.Base(file)))
-		if key == "" && path.Base(file) == path.Base(from.ID) { // it has no namesake, so it means itself
-			return from.Key()
-		}
-		return key
+		return ""
 	}
 }

@@ -39,10 +39,11 @@ func GraphWithTalks(ctx context.Context, m *memory.Memory, asOf string, refs ...
 	if err != nil {
 		m.Warn(err) // the lessons still stand
 	}
-	return g.With(talks), nil
+	g.AddChats(talks)
+	return g, nil
 }
 
-func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph.Talk, err error) {
+func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph.Chat, err error) {
 	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph
 			return nil, err
 		}
 		for _, hit := range found {
-			at := slices.IndexFunc(talks, func(t graph.Talk) bool { return t.Session == hit.Session })
+			at := slices.IndexFunc(talks, func(t graph.Chat) bool { return t.Session == hit.Session })
 			if at < 0 {
 				conversation, err := db.Export(hit.Session)
 				if err != nil {
@@ -74,8 +75,8 @@ func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph
 }
 
 // talkOf takes the programs that a conversation ran for its tools, and its folder for its project.
-func talkOf(c *chats.Conversation) graph.Talk {
-	talk := graph.Talk{Session: c.Session.ID, Title: c.Session.Title}
+func talkOf(c *chats.Conversation) graph.Chat {
+	talk := graph.Chat{Session: c.Session.ID, Title: c.Session.Title}
 	if filepath.IsAbs(c.Session.Project) {
 		talk.Entities = append(talk.Entities, "proj:"+filepath.Base(c.Session.Project))
 	}

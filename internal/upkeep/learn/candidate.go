@@ -147,7 +147,7 @@ func (s candidateFolder) dropForgotten(ctx context.Context) error {
 	if !slices.ContainsFunc(found, func(c Candidate) bool { return c.Private }) {
 		return nil
 	}
-	db, err := chats.ReadUser(ctx)
+	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return err
 	}

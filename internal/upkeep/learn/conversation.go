@@ -55,7 +55,7 @@ func Repair(failed, cause, worked string, where Evidence) Candidate {
 }
 
 func fromConversations(ctx context.Context, p *project.Project) (all []Candidate, err error) {
-	db, err := chats.ReadUser(ctx)
+	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return nil, err
 	}
