@@ -135,7 +135,7 @@ func (s *Store) landedVersions(ctx context.Context, h *history, base, ours, thei
 	written := map[string][]ownVersion{} // newest first
 	for _, commit := range own {
 		for _, c := range commit.Changes {
-			written[c.Path] = append(written[c.Path], ownVersion{c.New, commit.Write})
+			written[c.Path] = append(written[c.Path], ownVersion{c.Old, c.New, commit.Write})
 		}
 	}
 	landed := map[string]string{}
@@ -159,16 +159,18 @@ func (s *Store) landedVersions(ctx context.Context, h *history, base, ours, thei
 				if len(before) == 0 {
 					landed[c.Path] = lastSent
 				}
-			case commit.Write == "" && len(written[c.Path]) > 0 && s.rewords(c, lastSent):
-				landed[c.Path] = lastSent
+			case commit.Write == "":
+				if blob := s.rewordedVersion(written[c.Path], lastSent, c.New); blob != "" {
+					landed[c.Path] = blob
+				}
 			}
 		}
 	}
 	return landed, nil
 }
 
-// An ownVersion is an unpushed version of a file, with the id of its write.
-type ownVersion struct{ blob, write string }
+// An ownVersion is an unpushed version of a file, with the one before it and the id of its write.
+type ownVersion struct{ before, blob, write string }
 
 // landedIn reports whether a remote commit's change took v in. A reviewer may have
 // changed it, but hosts quote the squashed messages.
@@ -176,12 +178,23 @@ func (v ownVersion) landedIn(commit Commit, c Change) bool {
 	return v.blob == c.New || v.write != "" && strings.Contains(commit.message, changeTrailer+": "+v.write)
 }
 
-// rewords reports whether a change has most of the phrases that the sent version added.
-func (s *Store) rewords(c Change, sent string) bool {
-	versions, err := s.Blobs(c.Old, sent, c.New)
-	if err != nil {
-		return false
+// rewordedVersion returns the newest sent version that a reviewer has taken in with other words,
+// or "". Each is judged by what it added to the one before, since the text that it kept says nothing
+// about whether it has arrived, and a wrong guess would drop the addition.
+func (s *Store) rewordedVersion(own []ownVersion, lastSent, theirs string) string {
+	sent := slices.IndexFunc(own, func(v ownVersion) bool { return v.blob == lastSent })
+	if sent < 0 {
+		return ""
 	}
-	added := phrasesOf(versions[1]).Without(phrasesOf(versions[0]))
-	return (c.Old == "" || added.Telling()) && added.ShareIn(phrasesOf(versions[2])) >= privacy.Most
+	for _, v := range own[sent:] {
+		texts, err := s.Blobs(v.before, v.blob, theirs)
+		if err != nil || v.blob == "" {
+			return ""
+		}
+		added := phrasesOf(texts[1]).Without(phrasesOf(texts[0]))
+		if (v.before == "" || added.Telling()) && added.ShareIn(phrasesOf(texts[2])) >= privacy.Most {
+			return v.blob
+		}
+	}
+	return ""
 }

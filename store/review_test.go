@@ -1,0 +1,41 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// A commit that has most of a lesson's text is no proof that the last edit of it has been merged.
+func TestAnEditUnderReviewOutlivesTheMergeOfAnEarlierVersion(t *testing.T) {
+	t.Parallel()
+	const first = "Sign every release tag with the key that the build machine keeps for it.\n\n" +
+		"The mirror drops a tag that has no signature, and tells nobody about that.\n\n" +
+		"It has cost us two evenings so far, both times just before a holiday began.\n\n" +
+		"Look at the list of tags on the mirror before you announce a new version.\n"
+	const addition = "\nA tag that was pushed by mistake can be withdrawn only by an administrator.\n"
+	s := team(t, 1)[0]
+	syncAll(t, s)
+	write(t, s, "other", "Something else.\n")
+	syncAll(t, s)
+	var result SyncResult
+	for _, text := range []string{first, first + addition} {
+		var err error
+		write(t, s, "tags", text)
+		result, err = s.Sync(t.Context(), SyncOptions{ForReview: true, Yes: true})
+		check(t, err)
+	}
+
+	host := tempDir(t)
+	runGit(t, host, "", "clone", "-q", "-b", result.Remote.Branch, result.Remote.URL, ".")
+	runGit(t, host, "", "merge", "-q", "--squash", "origin/"+result.Review+"~")
+	runGit(t, host, "", "commit", "-qm", "Lessons of the week")
+	reworded := strings.Replace(first, "Sign", "Annotate and sign", 1)
+	check(t, os.WriteFile(filepath.Join(host, LessonPath("tags")), []byte(reworded), 0o644))
+	runGit(t, host, "", "commit", "-qa", "--amend", "--no-edit")
+	runGit(t, host, "", "push", "-q")
+
+	syncAll(t, s)
+	expect(t, s, "tags", reworded+addition)
+}
