@@ -68,7 +68,7 @@ func judge(e evidence) (*verdict, error) {
 	v.guard.allow()
 	v.judgePresent()
 	v.keepDependents()
-	v.dropDetours()
+	v.dropTakenBack()
 	v.judgePast()
 	v.judgeMessages()
 	return v, v.failed
@@ -244,7 +244,7 @@ func (v *verdict) guardRemovedCopies() {
 func (v *verdict) judgePresent() {
 	for _, path := range v.outgoing() {
 		if v.Unread != "" && !v.isPassed(path) {
-			v.keep(path, "it cannot be compared with another of your stores: "+oneLine(v.Unread), true)
+			v.keep(path, "it cannot be compared with another of your stores: "+messageValue(v.Unread), true)
 		}
 		if v.isKept(path) {
 			continue
@@ -330,9 +330,9 @@ func (v *verdict) keepDependents() {
 	}
 }
 
-// dropDetours drops the versions that came to nothing: those before a file's
+// dropTakenBack drops the versions that came to nothing: those before a file's
 // deletion, and those that an undo or a later edit took back.
-func (v *verdict) dropDetours() {
+func (v *verdict) dropTakenBack() {
 	type change struct {
 		step
 		from string // the version that it replaced

@@ -87,10 +87,10 @@ func (h *history) filteredLog(ctx context.Context, filter LogFilter) ([]Commit, 
 		Options:   []string{"--date-order", "--full-history", "--min-parents=1", "--fixed-strings", "--all-match"},
 	}
 	if filter.Session != "" {
-		q.Options = append(q.Options, "--grep="+sessionTrailer+": "+oneLine(filter.Session))
+		q.Options = append(q.Options, "--grep="+sessionTrailer+": "+messageValue(filter.Session))
 	}
 	if filter.Write != "" {
-		q.Options = append(q.Options, "--grep="+changeTrailer+": "+oneLine(filter.Write))
+		q.Options = append(q.Options, "--grep="+changeTrailer+": "+messageValue(filter.Write))
 	}
 	if filter.Path != "" {
 		q.Paths = []string{filter.Path}

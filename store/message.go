@@ -86,17 +86,17 @@ func (s *Store) ownTrailers(action Action) trailers {
 }
 
 func (t trailers) message(subject string) string {
-	lines := []string{oneLine(subject), ""}
+	lines := []string{messageValue(subject), ""}
 	// The first commit has no action, since it must be the same in every release.
 	if t.action != "" {
 		lines = append(lines, skipBuilds) // early, as CircleCI reads only the start
 	}
 	lines = append(lines,
-		sessionTrailer+": "+cmp.Or(oneLine(t.session), noSession),
-		clientTrailer+": "+cmp.Or(oneLine(t.client), "cli"),
+		sessionTrailer+": "+cmp.Or(messageValue(t.session), noSession),
+		clientTrailer+": "+cmp.Or(messageValue(t.client), "cli"),
 		changeTrailer+": "+t.change)
 	if t.action != "" {
-		lines = append(lines, actionTrailer+": "+oneLine(string(t.action)))
+		lines = append(lines, actionTrailer+": "+messageValue(string(t.action)))
 	}
 	if t.wasShared {
 		lines = append(lines, wasSharedTrailer+": true")
@@ -104,8 +104,8 @@ func (t trailers) message(subject string) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// oneLine keeps a value from adding lines or field separators to a commit message.
-func oneLine(s string) string {
+// messageValue keeps a value from adding lines or field separators to a commit message.
+func messageValue(s string) string {
 	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r <= ' ' }), " ")
 }
 
