@@ -26,49 +26,92 @@ linters:
           files: ["$all", "!**/store/*.go"]
           deny:
             - {pkg: github.com/go-git, desc: only store reads git objects}
-        front-ends-are-imported-by-cmd:
-          files: ["$all", "!$test", "!**/cmd/gitmem/*.go"]
+        # One rule for each layer of docs/architecture.md: only that layer and those above may import it.
+        # A package that no rule names is a leaf.
+        front-ends:
+          files:
+            - $all
+            - "!$test"
+            - "!**/cmd/gitmem/**"
           deny:
-            - {pkg: gitmem/hooks, desc: features sit below the front ends}
-            - {pkg: gitmem/internal/mcp, desc: features sit below the front ends}
-            - {pkg: gitmem/internal/web, desc: features sit below the front ends}
-        operations-know-no-features:
-          files: ["**/internal/memory/**/*.go", "**/internal/memory/*.go", "**/internal/search/**/*.go", "**/internal/search/*.go", "!$test"]
+            - {pkg: gitmem/hooks, desc: imports point down}
+            - {pkg: gitmem/internal/mcp, desc: imports point down}
+            - {pkg: gitmem/internal/web, desc: imports point down}
+        workflows:
+          files:
+            - $all
+            - "!$test"
+            - "!**/{cmd/gitmem,hooks,internal/mcp,internal/web}/**"
+            - "!**/internal/{client/setup,importer,recall/ask,rulecheck,upkeep}/**"
           deny:
-            - {pkg: gitmem/internal/recall, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/client, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/client/setup, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/upkeep$, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/importer, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/rulecheck, desc: search and memory sit below the features}
-            - {pkg: gitmem/internal/chats, desc: search and memory sit below the features}
-        core-knows-no-features:
-          files: ["**/store/*.go", "**/rules/*.go", "**/internal/index/*.go", "!$test"]
-          list-mode: lax
+            - {pkg: gitmem/internal/client/setup, desc: imports point down}
+            - {pkg: gitmem/internal/importer, desc: imports point down}
+            - {pkg: gitmem/internal/recall/ask, desc: imports point down}
+            - {pkg: gitmem/internal/rulecheck, desc: imports point down}
+            - {pkg: gitmem/internal/upkeep, desc: imports point down}
+        features:
+          files:
+            - $all
+            - "!$test"
+            - "!**/{cmd/gitmem,hooks,internal/mcp,internal/web}/**"
+            - "!**/internal/{client/setup,importer,recall/ask,rulecheck,upkeep}/**"
+            - "!**/internal/{chats,client,graph,recall,session}/**"
           deny:
-            - {pkg: gitmem, desc: "store, rules and index import only the leaf packages"}
-          allow:
-            - gitmem/internal/fsutil
-            - gitmem/internal/git
-            - gitmem/internal/glob
-            - gitmem/internal/lesson
-            - gitmem/internal/local
-            - gitmem/internal/markdown
-            - gitmem/internal/secret
-            - gitmem/internal/privacy
-            - gitmem/internal/shell
-            - gitmem/internal/textutil
-            - gitmem/internal/index/words
-            - gitmem/internal/index/cue
-        lesson-is-a-leaf:
-          files: ["**/internal/lesson/*.go", "!$test"]
-          list-mode: lax
+            - {pkg: gitmem/internal/chats, desc: imports point down}
+            - {pkg: gitmem/internal/client, desc: imports point down}
+            - {pkg: gitmem/internal/graph, desc: imports point down}
+            - {pkg: gitmem/internal/recall, desc: imports point down}
+            - {pkg: gitmem/internal/session, desc: imports point down}
+        search:
+          files:
+            - $all
+            - "!$test"
+            - "!**/{cmd/gitmem,hooks,internal/mcp,internal/web}/**"
+            - "!**/internal/{client/setup,importer,recall/ask,rulecheck,upkeep}/**"
+            - "!**/internal/{chats,client,graph,recall,session}/**"
+            - "!**/internal/search/**"
           deny:
-            - {pkg: gitmem, desc: lesson is pure}
-          allow:
-            - gitmem/internal/glob
-            - gitmem/internal/markdown
-            - gitmem/internal/textutil
+            - {pkg: gitmem/internal/search, desc: imports point down}
+        memory:
+          files:
+            - $all
+            - "!$test"
+            - "!**/{cmd/gitmem,hooks,internal/mcp,internal/web}/**"
+            - "!**/internal/{client/setup,importer,recall/ask,rulecheck,upkeep}/**"
+            - "!**/internal/{chats,client,graph,recall,session}/**"
+            - "!**/internal/search/**"
+            - "!**/internal/memory/**"
+          deny:
+            - {pkg: gitmem/internal/memory, desc: imports point down}
+        core:
+          files:
+            - $all
+            - "!$test"
+            - "!**/{cmd/gitmem,hooks,internal/mcp,internal/web}/**"
+            - "!**/internal/{client/setup,importer,recall/ask,rulecheck,upkeep}/**"
+            - "!**/internal/{chats,client,graph,recall,session}/**"
+            - "!**/internal/search/**"
+            - "!**/internal/memory/**"
+            - "!**/{internal/index,rules,store,templates}/**"
+          deny:
+            - {pkg: gitmem/internal/index, desc: imports point down}
+            - {pkg: gitmem/rules, desc: imports point down}
+            - {pkg: gitmem/store, desc: imports point down}
+            - {pkg: gitmem/templates, desc: imports point down}
+        surroundings:
+          files:
+            - $all
+            - "!$test"
+            - "!**/{cmd/gitmem,hooks,internal/mcp,internal/web}/**"
+            - "!**/internal/{client/setup,importer,recall/ask,rulecheck,upkeep}/**"
+            - "!**/internal/{chats,client,graph,recall,session}/**"
+            - "!**/internal/search/**"
+            - "!**/internal/memory/**"
+            - "!**/{internal/index,rules,store,templates}/**"
+            - "!**/internal/{config,project}/**"
+          deny:
+            - {pkg: gitmem/internal/config, desc: imports point down}
+            - {pkg: gitmem/internal/project, desc: imports point down}
 formatters:
   enable: [gofmt]
 issues:
