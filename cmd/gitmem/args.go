@@ -29,7 +29,8 @@ func normalizeArgs(node *kong.Node, args []string) []string {
 			early = append(early, arg)
 		case flag == nil && !looksLikeFlag(arg):
 			operands = append(operands, arg)
-		case flag != nil && !flag.IsBool() && !strings.Contains(arg, "=") && i+1 < len(args) && findFlag(node, args[i+1]) == nil:
+		case flag != nil && !flag.IsBool() && !strings.Contains(arg, "=") && i+1 < len(args) &&
+			findFlag(node, args[i+1]) == nil:
 			i++
 			if strings.HasPrefix(args[i], "-") {
 				head = append(head, "--"+flag.Name+"="+args[i])
@@ -48,7 +49,8 @@ func normalizeArgs(node *kong.Node, args []string) []string {
 	return slices.Concat(head, operands, early)
 }
 
-// looksLikeFlag is true of "--force", and false of "--force is risky" and "- item".
+// looksLikeFlag reports whether an argument is meant as a flag: "--force" is, and "--force is risky" and "-
+// item" are not.
 func looksLikeFlag(arg string) bool {
 	if dir, ok := strings.CutPrefix(arg, "-C"); ok && !strings.HasPrefix(dir, " ") {
 		return true // the folder's name may hold spaces
@@ -82,4 +84,13 @@ func findFlag(node *kong.Node, arg string) *kong.Flag {
 // takesText reports whether a command's arguments are free words.
 func takesText(node *kong.Node) bool {
 	return node != nil && slices.ContainsFunc(node.Positional, func(arg *kong.Positional) bool { return arg.IsSlice() })
+}
+
+// commandPath returns a command as it is typed, such as "rules check". Kong's own Path adds aliases in
+// brackets.
+func commandPath(node *kong.Node) string {
+	if node.Parent == nil {
+		return ""
+	}
+	return strings.TrimSpace(commandPath(node.Parent) + " " + node.Name)
 }

@@ -8,18 +8,6 @@ import (
 	"gitmem/internal/term"
 )
 
-// maxQuestion is far above any real question or topic.
-const maxQuestion = 1 << 20
-
-// subject is e.words for a command that needs some.
-func (e *env) subject(args []string, what string) (string, error) {
-	text, err := e.words(args, maxQuestion)
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = usagef("give a %s", what)
-	}
-	return text, err
-}
-
 type askCmd struct {
 	Question []string `arg:"" help:"In English or Russian, or - for standard input."`
 	Source   string   `enum:",lesson,graph,conversation,journal" default:"" placeholder:"SOURCE" help:"Look only here: lesson, graph, conversation or journal."`
@@ -28,11 +16,11 @@ type askCmd struct {
 }
 
 func (c *askCmd) Run(e *env) error {
-	question, err := e.subject(c.Question, "question")
+	question, err := e.requiredText(c.Question, "question")
 	if err != nil {
 		return err
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -44,10 +32,11 @@ func (c *askCmd) Run(e *env) error {
 	for _, source := range answer.Searched {
 		searched = append(searched, string(source))
 	}
-	return printList(e, c.jsonFlag, answer.Results, "Nothing found. Sources searched: "+strings.Join(searched, ", ")+".", e.printResult)
+	return printList(e, c.jsonFlag, answer.Results,
+		"Nothing found. Sources searched: "+strings.Join(searched, ", ")+".", e.printAnswer)
 }
 
-func (e *env) printResult(r ask.Result) {
+func (e *env) printAnswer(r ask.Result) {
 	e.stdout.Styled(term.Dim, "[%s] ", r.Source)
 	date := when(!r.Time.IsZero(), r.Time.Format("2006-01-02"))
 	if r.Source == ask.FromJournal {
@@ -65,11 +54,11 @@ type briefCmd struct {
 }
 
 func (c *briefCmd) Run(e *env) error {
-	topic, err := e.subject(c.Topic, "topic")
+	topic, err := e.requiredText(c.Topic, "topic")
 	if err != nil {
 		return err
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}

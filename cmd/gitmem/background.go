@@ -43,7 +43,7 @@ var jobs = []job{
 	{name: local.MaintainJob, work: maintainJob},
 }
 
-// jobDeadline ends a process that is stuck, since nobody else would.
+// jobDeadline is how long the background process may run. Nobody else would end one that is stuck.
 const jobDeadline = 30 * time.Minute
 
 func (c *backgroundCmd) Run(e *env) error {
@@ -98,7 +98,8 @@ func (c *backgroundCmd) serve(ctx context.Context, state local.Dir, j job) error
 	return err
 }
 
-// indexPersonal is the only work for a project without a store, which still searches the personal one.
+// indexPersonal brings the personal store's index up to date. It is the only work for a project without a
+// store of its own.
 func indexPersonal(ctx context.Context) error {
 	lib, err := memory.OpenBeforeInit(".", memory.Options{Unattended: true})
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"gitmem/internal/term"
 )
 
-// The chats commands need no memory, and work outside any project.
+// chatsCmd groups the commands on past conversations. They need no memory, and work outside any project.
 type chatsCmd struct {
 	Index    chatsIndexCmd    `cmd:"" help:"Read what is new in the clients' transcripts."`
 	Search   chatsSearchCmd   `cmd:"" help:"Find messages, as snippets."`
@@ -104,13 +104,14 @@ func projectRoots(dir string) ([]string, error) {
 	return []string{abs}, err
 }
 
-// nothing says that nothing was found, and where else one could look.
-func (s chatsScope) nothing(db *chats.DB, what string) string {
+// noneFound returns the message for an empty result, with the flags that would look further.
+func (s chatsScope) noneFound(db *chats.DB, what string) string {
 	if empty, _ := db.Empty(); empty {
 		return noChats
 	}
 	wider := strings.TrimSpace(when(s.Days > 0, "--days 0") + when(!s.AllProjects, " --all-projects"))
-	return what + when(!s.AllProjects, " in this project") + when(s.Days > 0, " in the last "+count(int(s.Days), "day")) +
+	return what + when(!s.AllProjects, " in this project") +
+		when(s.Days > 0, " in the last "+count(int(s.Days), "day")) +
 		when(wider != "", "; try "+wider) + "."
 }
 
@@ -130,7 +131,7 @@ func (c *chatsSearchCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
-		return printList(e, c.jsonFlag, hits, c.nothing(db, "No message matches"), func(m chats.Message) {
+		return printList(e, c.jsonFlag, hits, c.noneFound(db, "No message matches"), func(m chats.Message) {
 			e.printMessageHead(m, "session "+m.Session, when(c.AllProjects, m.Project))
 			e.printf("  %s\n", m.Snippet)
 		})
@@ -138,7 +139,8 @@ func (c *chatsSearchCmd) Run(e *env) error {
 }
 
 func (e *env) printMessageHead(m chats.Message, remarks ...string) {
-	e.printLine(m.ID, minute(m.Time)+" "+m.Role, append(remarks, when(m.Agent != "", "sub-agent"), "~"+count(m.Tokens, "token"))...)
+	e.printLine(m.ID, formatMinute(m.Time)+" "+m.Role,
+		append(remarks, when(m.Agent != "", "sub-agent"), "~"+count(m.Tokens, "token"))...)
 }
 
 type chatsTimelineCmd struct {
@@ -190,8 +192,9 @@ func (c *chatsListCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
-		return printList(e, c.jsonFlag, sessions, c.nothing(db, "No session"), func(s chats.Session) {
-			e.printLine(s.ID, minute(s.Ended)+" "+s.Title, s.Client, count(s.Messages, "message"), when(c.AllProjects, s.Project))
+		return printList(e, c.jsonFlag, sessions, c.noneFound(db, "No session"), func(s chats.Session) {
+			e.printLine(s.ID, formatMinute(s.Ended)+" "+s.Title, s.Client, count(s.Messages, "message"),
+				when(c.AllProjects, s.Project))
 		})
 	})
 }
@@ -273,8 +276,10 @@ func (c *chatsStatsCmd) Run(e *env) error {
 			if s.Messages == 0 {
 				e.printf("%s\n", noChats)
 			} else {
-				e.printf("%s in %s%s of %s\n%s to %s\n%s, %.1f MB\n", count(s.Messages, "message"), count(s.Sessions, "session"), breakdown(s.Clients),
-					count(s.Projects, "project"), minute(s.First), minute(s.Last), s.Path, float64(s.Bytes)/1e6)
+				e.printf("%s in %s%s of %s\n%s to %s\n%s, %.1f MB\n",
+					count(s.Messages, "message"), count(s.Sessions, "session"), breakdown(s.Clients),
+					count(s.Projects, "project"), formatMinute(s.First), formatMinute(s.Last), s.Path,
+					float64(s.Bytes)/1e6)
 			}
 			e.printSkipped(s.Skipped)
 		})

@@ -8,7 +8,8 @@ import (
 	"gitmem/internal/client"
 )
 
-// cli is the command line. Each command's type is in its group's file.
+// cli is the grammar of the command line. Each command's type is in the file named after it, or after its
+// group.
 type cli struct {
 	Dir     string           `name:"directory" short:"C" placeholder:"DIR" help:"Run as if started in DIR."`
 	Global  bool             `help:"Work on your personal store, which every project searches."`

@@ -128,13 +128,16 @@ func (c *completer) complete(word string) {
 // `complete` tag (a list such as "a|b", or one of the words below), or else from its placeholder or name.
 func (c *completer) offerValues(value *kong.Value, placeholder string) {
 	tag := value.Tag.Get("complete")
-	words := strings.FieldsFunc(strings.ToLower(cmp.Or(tag, placeholder)), func(r rune) bool { return r < 'a' || r > 'z' })
+	words := strings.FieldsFunc(strings.ToLower(cmp.Or(tag, placeholder)), func(r rune) bool {
+		return r < 'a' || r > 'z'
+	})
 	takes := func(kinds ...string) bool {
 		return slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(words, kind) })
 	}
+	isSeparator := func(r rune) bool { return r == ',' || r == '|' }
 	switch {
 	case value.Enum != "" || strings.Contains(tag, "|"):
-		for word := range strings.FieldsFuncSeq(cmp.Or(value.Enum, tag), func(r rune) bool { return r == ',' || r == '|' }) {
+		for word := range strings.FieldsFuncSeq(cmp.Or(value.Enum, tag), isSeparator) {
 			c.offer(word, "")
 		}
 	case takes("id", "lesson"):

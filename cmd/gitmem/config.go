@@ -45,7 +45,9 @@ func (c *configCmd) Run(e *env) error {
 		return e.print(c.jsonFlag, entries, func() { e.printConfig(entries) })
 	}
 	name := c.Args[0]
-	team := slices.IndexFunc(entries, func(entry configEntry) bool { return entry.Scope == "team" && entry.Name == name })
+	team := slices.IndexFunc(entries, func(entry configEntry) bool {
+		return entry.Scope == "team" && entry.Name == name
+	})
 	changing := len(c.Args) == 2 || c.Unset
 	setting, isLocal := config.Find(name)
 	var entry configEntry
@@ -75,7 +77,7 @@ func settingText(e *env, m *memory.Memory, s config.Setting) (string, error) {
 	return m.Machine(e.ctx).Text(s.Name), nil
 }
 
-// setSetting unsets a setting if value is "".
+// setSetting changes a setting of this machine, or unsets it if value is "".
 func setSetting(e *env, m *memory.Memory, s config.Setting, value string) error {
 	if err := s.Check(value); err != nil {
 		return err

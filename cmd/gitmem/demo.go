@@ -150,7 +150,7 @@ func (e *env) printPlay(p play) {
 	e.printf("Delete %s when you are done.\n", p.Folder)
 }
 
-// demoWidth and the column of speakers fill a terminal of 80.
+// demoWidth is the width of the demo's text. With the column of speakers it fills a terminal of 80.
 const demoWidth = 69
 
 func (e *env) printSceneLine(line sceneLine) {

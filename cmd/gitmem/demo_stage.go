@@ -83,7 +83,8 @@ func newStage(ctx context.Context, folder string) (*stage, error) {
 	if err := unpackDemo("project", s.root); err != nil {
 		return nil, err
 	}
-	for _, args := range [][]string{{"init", "--initial-branch=main"}, {"add", "."}, {"commit", "-m", "Open the shop"}} {
+	commands := [][]string{{"init", "--initial-branch=main"}, {"add", "."}, {"commit", "-m", "Open the shop"}}
+	for _, args := range commands {
 		if _, err := (git.Runner{Dir: s.root}).Text(ctx, args...); err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ type dismissCmd struct {
 }
 
 func (c *dismissCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -22,16 +22,17 @@ func (c *dismissCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	use := m.UseOf(item).Dismissed()
+	record := m.Dismiss
 	done := "Dismissed %s: on this machine it now needs a stronger match, and is up for review. " +
 		"Rules and its own paths still show it.\n"
 	if c.Undo {
-		use, done = m.UseOf(item).Vouched(), "%s is hinted as before.\n"
+		record, done = m.Vouch, "%s is hinted as before.\n"
 	}
-	if err := m.SaveUse(use); err != nil {
+	used, err := record(item)
+	if err != nil {
 		return err
 	}
-	return e.print(c.jsonFlag, memory.Used{Item: item, Use: use}, func() { e.printf(done, item.Key()) })
+	return e.print(c.jsonFlag, used, func() { e.printf(done, item.Key()) })
 }
 
 func (c *dismissCmd) lesson(e *env, m *memory.Memory) (memory.Item, error) {
@@ -42,5 +43,6 @@ func (c *dismissCmd) lesson(e *env, m *memory.Memory) (memory.Item, error) {
 	if len(hinted) == 0 {
 		return memory.Item{}, errors.New("no lesson has been hinted on this machine yet; name one")
 	}
-	return slices.MaxFunc(hinted, func(a, b memory.Used) int { return a.Use.LastHint.Compare(b.Use.LastHint) }).Item, nil
+	last := slices.MaxFunc(hinted, func(a, b memory.Used) int { return a.Use.LastHint.Compare(b.Use.LastHint) })
+	return last.Item, nil
 }

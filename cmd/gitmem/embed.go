@@ -17,13 +17,14 @@ func (c *embedCmd) Run(e *env) error {
 	if c.Model != "" && !c.Local {
 		return usagef("a model is given with --local")
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
 	r, err := c.embed(e, m)
 	if err != nil && r.Embedded > 0 {
-		return fmt.Errorf("%w; kept the vectors of %s, and the next run goes on from there", err, count(r.Embedded, "new lesson"))
+		return fmt.Errorf("%w; kept the vectors of %s, and the next run goes on from there",
+			err, count(r.Embedded, "new lesson"))
 	} else if err != nil {
 		return err
 	}
@@ -31,7 +32,8 @@ func (c *embedCmd) Run(e *env) error {
 		if r.Restarted {
 			e.printf("The model has changed, so the old vectors were dropped.\n")
 		}
-		e.printf("Embedded %s with %s (%d dimensions); %d already cached.\n", count(r.Embedded, "lesson"), r.Model, r.Dimension, r.Cached)
+		e.printf("Embedded %s with %s (%d dimensions); %d already cached.\n",
+			count(r.Embedded, "lesson"), r.Model, r.Dimension, r.Cached)
 		if r.Withheld > 0 {
 			e.printf("Held back %s: the endpoint is not on this machine.\n", count(r.Withheld, "private lesson"))
 		}

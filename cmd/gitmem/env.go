@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
 
 	"gitmem/internal/client"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
@@ -42,15 +42,6 @@ func newEnv(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *env
 	}
 }
 
-func isPiped(stdin io.Reader) bool {
-	file, ok := stdin.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Size() > 0)
-}
-
 func (e *env) close() {
 	if e.beforeInit != nil {
 		e.beforeInit.Close()
@@ -64,7 +55,8 @@ func (e *env) close() {
 	}
 }
 
-// options names the agent session that is running this command, if one is.
+// options returns the options to open a memory with. They name the agent session that runs this command, if
+// one does.
 func (e *env) options() memory.Options {
 	opts := memory.Options{Warn: e.warn}
 	opts.Client, opts.Session = client.Running()
@@ -89,14 +81,14 @@ func (e *env) open() (m *memory.Memory, err error) {
 	e.opened = m
 	_ = m.NoteProject() // only a convenience, and the store may be read-only
 	e.restoreSetup(m)
-	e.receive(m)
+	e.mergeFetched(m)
 	return m, nil
 }
 
-// memory is open for commands that read: it commits what was changed in the
-// folder, and says what could not be.
-func (e *env) memory() (*memory.Memory, error) {
-	m, pending, err := e.refreshed()
+// openToRead opens the memory for a command that reads. It commits what was changed in the folder, and warns
+// of what could not be.
+func (e *env) openToRead() (*memory.Memory, error) {
+	m, pending, err := e.openRefreshed()
 	for i := range pending.Held[:min(len(pending.Held), maxWarnings)] {
 		e.warn(fmt.Errorf("not committed: %w", &pending.Held[i]))
 	}
@@ -109,9 +101,9 @@ func (e *env) memory() (*memory.Memory, error) {
 	return m, err
 }
 
-// library is memory for commands that also work before init.
-func (e *env) library() (*memory.Library, error) {
-	m, err := e.memory()
+// openLibrary is [env.openToRead] for a command that also works before init.
+func (e *env) openLibrary() (*memory.Library, error) {
+	m, err := e.openToRead()
 	if errors.Is(err, memory.ErrNotInitialized) {
 		e.beforeInit, err = memory.OpenBeforeInit(".", e.options())
 		return e.beforeInit, err
@@ -121,9 +113,11 @@ func (e *env) library() (*memory.Library, error) {
 	return m.Library, nil
 }
 
+// maxWarnings is how many warnings of one kind a command prints.
 const maxWarnings = 5
 
-func (e *env) refreshed() (*memory.Memory, store.Pending, error) {
+// openRefreshed is [env.openToRead] for a command that itself reports the files that were not committed.
+func (e *env) openRefreshed() (*memory.Memory, store.Pending, error) {
 	m, err := e.open()
 	if err != nil {
 		return nil, store.Pending{}, err
@@ -136,44 +130,31 @@ func (e *env) refreshed() (*memory.Memory, store.Pending, error) {
 	return m, pending, nil
 }
 
-// ask returns a person's answer, or "" if there is nobody to ask.
-func (e *env) ask(question string) string {
-	if !e.interactive {
-		return ""
+// restoreSetup puts back the clients' settings that `git clean` removed. A failure is only a warning, so that
+// the user's command still runs.
+func (e *env) restoreSetup(m *memory.Memory) {
+	if written, err := setup.Restore(e.ctx, m); err != nil {
+		e.warn(fmt.Errorf("the clients' settings lack gitmem and could not be restored: %w", err))
+	} else if len(written) > 0 {
+		e.stderr.Printf("gitmem: restored %s\n", listFiles(written))
 	}
-	e.stderr.Printf("%s ", question)
-	answer, _ := e.stdin.ReadString('\n')
-	return strings.TrimSpace(answer)
 }
 
-func (e *env) confirm(question string) bool {
-	answer := strings.ToLower(e.ask(question + " [y/N]"))
-	return answer == "y" || answer == "yes"
-}
-
-// readInput reads a file, or standard input for "-", up to limit bytes.
-func (e *env) readInput(name string, limit int64) ([]byte, error) {
-	var in io.Reader = e.stdin
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		in = file
+// mergeFetched merges the lessons that the project's own fetch has brought, and tells a person what is new.
+func (e *env) mergeFetched(m *memory.Memory) {
+	// sync lists for itself all that comes, and git calls its hooks in the middle of a merge.
+	if e.command == "sync" || e.command == "git-hook" {
+		return
 	}
-	data, err := io.ReadAll(io.LimitReader(in, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("the input is over the limit of %d MiB", limit>>20)
+	if err := m.Receive(e.ctx); err != nil {
+		e.warn(fmt.Errorf("the fetched lessons were not merged: %w", err))
 	}
-	return data, err
-}
-
-// words joins a command's arguments, or reads standard input if they are "-".
-func (e *env) words(args []string, limit int64) (string, error) {
-	if len(args) != 1 || args[0] != "-" {
-		return strings.Join(args, " "), nil
+	// The output of an agent's command does not reach the user; the next hook's does.
+	if e.options().Client != "" {
+		return
 	}
-	data, err := e.readInput("-", limit)
-	return string(data), err
+	lines, _ := m.TakeNews(e.ctx) // the store may be read-only
+	for _, line := range lines {
+		e.stderr.Printf("%s\n", line)
+	}
 }

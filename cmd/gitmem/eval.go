@@ -25,7 +25,7 @@ func (c *evalCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,8 @@ func (c *evalCmd) Run(e *env) error {
 				e.printMiss(miss)
 			}
 		}
-		e.printf("served     %s\nquiet      %s\nprecision  %s\nhit@5      %s\n", report.Served, report.Quiet, report.Precision, report.Hit)
+		e.printf("served     %s\nquiet      %s\nprecision  %s\nhit@5      %s\n",
+			report.Served, report.Quiet, report.Precision, report.Hit)
 	})
 }
 

@@ -23,17 +23,6 @@ func (f viewFlags) view() (view memory.View, err error) {
 	return view, err
 }
 
-func dateFlag(flag, value string) (t time.Time, err error) {
-	if value == "" {
-		return t, nil
-	}
-	t, err = lesson.ParseDate(value)
-	if err != nil {
-		return t, usagef("%s: %w", flag, err)
-	}
-	return t, nil
-}
-
 // A natural is a flag's value that cannot be negative.
 type natural int
 
@@ -69,4 +58,30 @@ func anchorFlags(values []string) (anchors []lesson.Anchor, err error) {
 		anchors = append(anchors, a)
 	}
 	return anchors, nil
+}
+
+// dateFlag parses the value of a flag that takes a date. A wrong one is a usage error.
+func dateFlag(flag, value string) (time.Time, error) {
+	t, err := lesson.OptionalDate(flag, value)
+	if err != nil {
+		return t, usageError{err}
+	}
+	return t, nil
+}
+
+// jsonFlag is embedded by every command that prints data.
+type jsonFlag struct {
+	JSON bool `help:"Print JSON."`
+}
+
+type filterFlags struct {
+	Type  string `help:"Only lessons of this type."`
+	Topic string `help:"Only lessons on this topic."`
+	All   bool   `help:"Include closed and archived lessons."`
+	viewFlags
+}
+
+func (f filterFlags) filter() (memory.Filter, error) {
+	view, err := f.view()
+	return memory.Filter{View: view, Type: f.Type, Topic: f.Topic, All: f.All}, err
 }

@@ -30,16 +30,16 @@ type graphFlags struct {
 }
 
 func (f graphFlags) graph(e *env) (*graph.Graph, error) {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return nil, err
 	}
 	return ask.Graph(e.ctx, m, f.AsOf)
 }
 
-// graphAround also has the conversations that name these entities.
+// graphAround returns the graph together with the conversations that name these entities.
 func (f graphFlags) graphAround(e *env, refs ...string) (*graph.Graph, error) {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,8 @@ func (c *graphStatsCmd) Run(e *env) error {
 	}
 	s := g.Stats()
 	return e.print(c.jsonFlag, s, func() {
-		e.printf("%s%s\n%s%s\n%s, %s, %s\n", count(s.Nodes, "node"), breakdown(s.NodeKinds), count(s.Edges, "edge"), breakdown(s.EdgeKinds),
+		e.printf("%s%s\n%s%s\n%s, %s, %s\n",
+			count(s.Nodes, "node"), breakdown(s.NodeKinds), count(s.Edges, "edge"), breakdown(s.EdgeKinds),
 			count(s.Components, "component"), count(s.Orphans, "orphan"), count(s.Dangling, "dangling link"))
 	})
 }
@@ -135,7 +136,8 @@ func (c *graphHubsCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return printList(e, c.jsonFlag, g.Hubs(int(c.Limit)), "Nothing is connected yet. Link lessons with [[id]].", e.printDegree)
+	return printList(e, c.jsonFlag, g.Hubs(int(c.Limit)), "Nothing is connected yet. Link lessons with [[id]].",
+		e.printDegree)
 }
 
 type graphSearchCmd struct {
@@ -149,7 +151,8 @@ func (c *graphSearchCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return printList(e, c.jsonFlag, g.Search(strings.Join(c.Text, " "), int(c.Limit)), "No node matches.", e.printDegree)
+	return printList(e, c.jsonFlag, g.Search(strings.Join(c.Text, " "), int(c.Limit)), "No node matches.",
+		e.printDegree)
 }
 
 type graphOrphansCmd struct{ graphFlags }
@@ -169,7 +172,9 @@ func (c *graphDanglingCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return printList(e, c.jsonFlag, g.Dangling(), "No dangling links.", func(d graph.Dangling) { e.printLine(d.ID, d.Reason()) })
+	return printList(e, c.jsonFlag, g.Dangling(), "No dangling links.", func(d graph.Dangling) {
+		e.printLine(d.ID, d.Reason())
+	})
 }
 
 type graphGapsCmd struct {
@@ -178,7 +183,7 @@ type graphGapsCmd struct {
 }
 
 func (c *graphGapsCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -197,16 +202,18 @@ type graphCasesCmd struct {
 }
 
 func (c *graphCasesCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
-	q := ask.CaseQuery{Entity: strings.Join(c.Entity, " "), AsOf: c.AsOf, AllProjects: c.AllProjects, Limit: c.Limit.orAll()}
+	q := ask.CaseQuery{
+		Entity: strings.Join(c.Entity, " "), AsOf: c.AsOf, AllProjects: c.AllProjects, Limit: c.Limit.orAll(),
+	}
 	results, err := ask.Cases(e.ctx, m, q)
 	if err != nil {
 		return err
 	}
-	return printList(e, c.jsonFlag, results, "No lesson or conversation names "+q.Entity+".", e.printResult)
+	return printList(e, c.jsonFlag, results, "No lesson or conversation names "+q.Entity+".", e.printAnswer)
 }
 
 type graphExportCmd struct {
@@ -218,7 +225,7 @@ type graphExportCmd struct {
 }
 
 func (c *graphExportCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}

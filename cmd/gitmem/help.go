@@ -60,10 +60,5 @@ func printHelp(options kong.HelpOptions, parsed *kong.Context) error {
 	return err
 }
 
-// exampleKey is a command as it is typed, without the aliases that kong's Path adds.
-func exampleKey(node *kong.Node) string {
-	if node.Parent == nil || node.Parent.Parent == nil {
-		return node.Name
-	}
-	return exampleKey(node.Parent) + " " + node.Name
-}
+// exampleKey returns the name under which [templates.Examples] has a command, or the program itself.
+func exampleKey(node *kong.Node) string { return cmp.Or(commandPath(node), node.Name) }

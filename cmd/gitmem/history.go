@@ -20,7 +20,7 @@ func (c *logCmd) Run(e *env) error {
 	if c.Limit < 0 {
 		return usagef("--limit cannot be negative")
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,8 @@ func (c *logCmd) Run(e *env) error {
 	return e.print(c.jsonFlag, entries, func() {
 		for _, entry := range entries {
 			e.stdout.Styled(term.Yellow, "%.10s", entry.Commit)
-			e.printf("  %s  %s%s", entry.Date.Format("2006-01-02 15:04"), entry.Subject, when(entry.Private, " (private)"))
+			e.printf("  %s  %s%s",
+				entry.Date.Format("2006-01-02 15:04"), entry.Subject, when(entry.Private, " (private)"))
 			e.stdout.Styled(term.Dim, "  %s%s%s", entry.Author,
 				when(entry.Client != "", ", "+entry.Client), when(entry.Session != "", ", session "+entry.Session))
 			e.printf("\n")
@@ -46,19 +47,6 @@ func (c *logCmd) Run(e *env) error {
 			}
 		}
 	})
-}
-
-func (e *env) printDiff(diff string) {
-	for line := range strings.Lines(diff) {
-		style := term.Plain
-		switch line[0] {
-		case '+':
-			style = term.Green
-		case '-':
-			style = term.Red
-		}
-		e.stdout.Styled(style, "%s\n", strings.TrimRight(line, "\r\n"))
-	}
 }
 
 type diffCmd struct {
@@ -75,7 +63,7 @@ func (c *diffCmd) Run(e *env) error {
 	if c.To != "" && c.From == "" {
 		return usagef("--to needs --from")
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -117,52 +105,8 @@ func (c *undoCmd) Run(e *env) error {
 		}
 	})
 	if err == nil && len(undone.Kept) > 0 {
-		return fmt.Errorf("%w: left as they are, because of later changes in the same place: %s", memory.ErrConflict, strings.Join(undone.Kept, ", "))
+		return fmt.Errorf("%w: left as they are, because of later changes in the same place: %s",
+			memory.ErrConflict, strings.Join(undone.Kept, ", "))
 	}
 	return err
-}
-
-func (e *env) printChanges(changes []memory.FileChange) {
-	for _, change := range changes {
-		e.printf("  %-8s  %s\n", change.Action, change.ID)
-	}
-}
-
-type missingCmd struct {
-	Restore bool `xor:"action" help:"Bring the files back."`
-	Delete  bool `xor:"action" help:"Commit their deletion; they stay in history."`
-	jsonFlag
-}
-
-func (c *missingCmd) Run(e *env) error {
-	m, pending, err := e.refreshed()
-	if err != nil {
-		return err
-	}
-	paths := pending.Missing
-	if c.Restore || c.Delete {
-		paths, err = m.Store.SettleMissing(e.ctx, c.Restore)
-		if err != nil {
-			return err
-		}
-	}
-	return e.print(c.jsonFlag, append([]string{}, paths...), func() {
-		switch {
-		case c.Restore:
-			e.printf("Restored %s.\n", count(len(paths), "file"))
-		case c.Delete:
-			e.printf("Deleted %s.\n", count(len(paths), "file"))
-		case len(paths) == 0:
-			e.printf("No files are missing.\n")
-		default:
-			for _, path := range paths {
-				e.printf("%s\n", path)
-			}
-			e.printf("%s\n", missingAdvice(paths))
-		}
-	})
-}
-
-func missingAdvice(paths []string) string {
-	return fmt.Sprintf("%s vanished from the store's folder and still count; run `gitmem missing --restore`, or `gitmem missing --delete` if that was meant", count(len(paths), "file"))
 }

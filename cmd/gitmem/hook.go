@@ -4,15 +4,20 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 
 	"gitmem/hooks"
+	"gitmem/internal/lesson"
 	"gitmem/internal/local"
+	"gitmem/internal/memory"
+	"gitmem/internal/project"
 	"gitmem/internal/term"
 )
 
-// hookCmd is for help, and for a call with flags that fastHook does not know.
+// hookCmd is the hook command as kong sees it. It serves help, and a call with flags that fastHook does not
+// know.
 type hookCmd struct {
 	Client string `placeholder:"NAME" complete:"client" help:"Whose payload it is: ${clients}. The first is the default."`
 	User   bool   `help:"The entry is in your own settings: say nothing where you have not run init."`
@@ -39,15 +44,42 @@ func fastHook(args []string) (opts hooks.Options, ok bool) {
 	return opts, ok && len(args) <= 3 && !strings.Contains(opts.Client, "=")
 }
 
-// hookHeap is a soft limit. It matters only where a session starts on tens of
-// thousands of lessons, and the scan of their files leaves much garbage.
+// hookHeap is the soft limit of a hook's memory. It matters only where a session starts on tens of thousands
+// of lessons, and the scan of their files leaves much garbage.
 const hookHeap = 52 << 20
 
-// runHook has no error to return: to a client, any exit code but 0 is an order.
+// runHook answers one hook call. It returns no error, since a client takes any exit code but 0 as an order.
 func runHook(opts hooks.Options, stdin io.Reader, stdout, stderr io.Writer) {
 	opts.Background, opts.Exit = local.Start, func() { os.Exit(0) }
 	debug.SetMemoryLimit(hookHeap)
 	if err := hooks.Run(context.Background(), stdin, stdout, opts); err != nil {
 		term.NewWriter(stderr).Printf("gitmem: %v\n", err)
 	}
+}
+
+// gitHookCmd is what the store's own git hooks run, when someone uses plain git there.
+type gitHookCmd struct {
+	Name string   `arg:""`
+	Args []string `arg:"" optional:"" passthrough:""`
+}
+
+func (c *gitHookCmd) Run(e *env) (err error) {
+	var stdin []byte
+	if c.Name == "pre-push" {
+		stdin, err = e.readInput("-", lesson.MaxSize)
+		if err != nil {
+			return err
+		}
+	}
+	// The real path, since git is at work in this very store, whatever link the shell came by.
+	dir, err := filepath.Abs(".")
+	if err != nil {
+		return err
+	}
+	m, err := memory.Open(project.RealPath(dir), e.options())
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	return m.GitHook(e.ctx, c.Name, c.Args, string(stdin))
 }

@@ -39,7 +39,8 @@ func (c *importCmd) Run(e *env) error {
 	}
 	err = errors.Join(err, e.print(c.jsonFlag, report, func() { e.printImport(report) }))
 	// One bad file among many is no failure, but it is if it was all that was asked for.
-	if info, _ := os.Stat(c.Path); err == nil && info != nil && !info.IsDir() && len(report.Formats) == 0 && len(report.Skipped) > 0 {
+	info, _ := os.Stat(c.Path)
+	if err == nil && info != nil && !info.IsDir() && len(report.Formats) == 0 && len(report.Skipped) > 0 {
 		return fmt.Errorf("nothing was imported: %s", report.Skipped[0])
 	}
 	return err
@@ -78,7 +79,7 @@ func (e *env) printImport(r *importer.Report) {
 			placed = append(placed, l.ID)
 		}
 	}
-	e.printSome(placed)
+	e.printFirstLines(placed)
 	if r.CoreLines > 0 {
 		e.printf("%s %s to MEMORY.md.\n", added, count(r.CoreLines, "line"))
 	}
@@ -94,7 +95,7 @@ func (e *env) printImport(r *importer.Report) {
 	}
 	if warnings != nil {
 		e.printf("%s:\n", count(len(warnings), "warning"))
-		e.printSome(warnings)
+		e.printFirstLines(warnings)
 	}
 	for _, note := range r.Notes {
 		e.printf("Note: %s.\n", note)
@@ -109,44 +110,17 @@ func (e *env) printSkips(skipped []importer.Skip) {
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
 		e.printf("Skipped %d: %s\n", len(byReason[reason]), reason)
 		if !reason.Routine() {
-			e.printSome(byReason[reason])
+			e.printFirstLines(byReason[reason])
 		}
 	}
 }
 
-func (e *env) printSome(lines []string) {
+// printFirstLines prints an indented list up to maxNamed lines, and counts the rest.
+func (e *env) printFirstLines(lines []string) {
 	for _, line := range lines[:min(len(lines), maxNamed)] {
 		e.printf("  %s\n", line)
 	}
 	if len(lines) > maxNamed {
 		e.printf("  and %d more; --json lists all\n", len(lines)-maxNamed)
 	}
-}
-
-type exportCmd struct {
-	Dir     string `arg:"" help:"The folder to write to."`
-	Private bool   `help:"Include private lessons and MEMORY.md."`
-	All     bool   `help:"Include superseded, retired and archived lessons."`
-	Force   bool   `help:"Replace files in the folder that differ."`
-	jsonFlag
-}
-
-func (c *exportCmd) Run(e *env) error {
-	m, err := e.memory()
-	if err != nil {
-		return err
-	}
-	report, err := importer.Export(e.ctx, m, c.Dir, importer.ExportOptions{Private: c.Private, All: c.All, Force: c.Force})
-	if err != nil {
-		return err
-	}
-	return e.print(c.jsonFlag, report, func() {
-		e.printf("Exported %s to %s.\n", count(report.Exported, "lesson"), report.Dir)
-		if report.LeftPrivate > 0 {
-			e.printf("Left out %s; --private includes them.\n", count(report.LeftPrivate, "private lesson"))
-		}
-		if report.LeftClosed > 0 {
-			e.printf("Left out %s; --all includes them.\n", count(report.LeftClosed, "closed lesson"))
-		}
-	})
 }

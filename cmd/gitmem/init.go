@@ -54,10 +54,10 @@ func (c *initCmd) Run(e *env) error {
 		result.Remote = remote.String()
 	}
 	defer e.warnOfSkipped(report)
-	result.dayOne, err = e.startFromProject(m, c.Import, c.jsonFlag)
+	result.projectImport, err = e.importFromProject(m, c.Import, c.jsonFlag)
 	return errors.Join(err, e.print(c.jsonFlag, result, func() {
 		e.printInit(result, report)
-		e.printDayOne(result.dayOne)
+		e.printProjectImport(result.projectImport)
 		e.printFirstSteps(report)
 		e.printNotes(report.Notes)
 	}))
@@ -73,7 +73,7 @@ type setupResult struct {
 	Clients  []string         `json:"clients,omitempty"`
 	Changed  []string         `json:"changed"`
 	Notes    []string         `json:"notes,omitempty"`
-	dayOne
+	projectImport
 }
 
 func newSetupResult(storeDir string, r *setup.Report) setupResult {
@@ -156,7 +156,8 @@ func (e *env) printNotes(notes []string) {
 	}
 }
 
-// listFiles names a folder of skills once, not each skill in it.
+// listFiles joins the names of files that setup changed. It names a folder of skills once, not each skill in
+// it.
 func listFiles(names []string) string {
 	var short []string
 	for _, name := range names {
@@ -168,52 +169,4 @@ func listFiles(names []string) string {
 		}
 	}
 	return strings.Join(short, ", ")
-}
-
-type uninstallCmd struct {
-	Shared bool `help:"Also remove the entries that the team has committed."`
-	User   bool `help:"Remove the hooks that init --user put in your own settings, and nothing else."`
-	jsonFlag
-}
-
-func (c *uninstallCmd) Run(e *env) error {
-	if c.User {
-		changed, err := setup.UninstallForUser(e.ctx)
-		if err != nil {
-			return err
-		}
-		report := &setup.Report{Changed: changed}
-		return e.print(c.jsonFlag, newSetupResult("", report), func() { e.printUninstall("", report) })
-	}
-	p, err := e.setupProject()
-	if err != nil {
-		return err
-	}
-	report, err := setup.Uninstall(e.ctx, p, c.Shared)
-	if err != nil {
-		return err
-	}
-	return e.print(c.jsonFlag, newSetupResult(p.StoreDir(), report), func() { e.printUninstall(p.StoreDir(), report) })
-}
-
-func (e *env) printUninstall(storeDir string, report *setup.Report) {
-	if len(report.Changed) == 0 {
-		e.printf("There was nothing to remove.\n")
-	} else {
-		e.printf("Took gitmem out of %s\n", listFiles(report.Changed))
-	}
-	if storeDir != "" {
-		e.printf("The lessons stay in %s, where `gitmem init` finds them again.\n", storeDir)
-	}
-	e.printNotes(report.Notes)
-}
-
-// restoreSetup puts back what `git clean` took. A failure must not stop the
-// command that the user asked for.
-func (e *env) restoreSetup(m *memory.Memory) {
-	if written, err := setup.Restore(e.ctx, m); err != nil {
-		e.warn(fmt.Errorf("the clients' settings lack gitmem and could not be restored: %w", err))
-	} else if len(written) > 0 {
-		e.stderr.Printf("gitmem: restored %s\n", listFiles(written))
-	}
 }

@@ -30,7 +30,7 @@ type learnFindCmd struct {
 }
 
 func (c *learnFindCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -48,12 +48,14 @@ func (c *learnFindCmd) Run(e *env) error {
 		limit = cmp.Or(int(c.Limit), firstPage)
 	}
 	shown := all[:min(len(all), limit)]
-	err = printList(e, c.jsonFlag, shown, "Nothing to propose: no revert, explained fix or correction that a lesson does not cover.", func(c learn.Candidate) {
+	const none = "Nothing to propose: no revert, explained fix or correction that a lesson does not cover."
+	err = printList(e, c.jsonFlag, shown, none, func(c learn.Candidate) {
 		e.printLine(c.ID, c.Proposal.Description)
 		e.printEvidence(c.Evidence[0])
 	})
 	if len(all) > 0 && !c.JSON {
-		e.stderr.Styled(term.Dim, "\n%d of %s. None is recalled or synced until it is accepted.\nGo through them in `gitmem review`, or with `gitmem learn show|accept|reject ID`.\n",
+		e.stderr.Styled(term.Dim, "\n%d of %s. None is recalled or synced until it is accepted.\n"+
+			"Go through them in `gitmem review`, or with `gitmem learn show|accept|reject ID`.\n",
 			len(shown), count(len(all), "candidate"))
 	}
 	return err

@@ -12,26 +12,15 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
 	_ "gitmem/cmd/gitmem/warmup" // a faster start
-	"gitmem/internal/memory"
-	"gitmem/internal/textutil"
-)
-
-// The exit codes are part of the interface.
-const (
-	exitFailed   = 1
-	exitUsage    = 2
-	exitConflict = 3
 )
 
 // version is set by the release build.
@@ -46,71 +35,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	e := newEnv(context.Background(), stdin, stdout, stderr)
 	defer e.close()
-	err := e.dispatch(args)
-
-	var exit exitError
-	var usage usageError
-	var parse *kong.ParseError
-	var notFound *memory.NotFound
-	switch {
-	case err == nil:
-		return 0
-	case len(args) > 0 && args[0] == "hook": // exit code 2 would block the agent
-		e.warn(err)
-		return 0
-	case errors.As(err, &exit):
-		return int(exit)
-	case errors.As(err, &usage), errors.As(err, &parse):
-		e.warn(err)
-		if parse != nil && parse.Context != nil && takesText(parse.Context.Selected()) && strings.HasPrefix(err.Error(), "unknown flag") {
-			e.warn(errors.New("if that is part of your text, put -- before the text"))
-		}
-		e.stderr.Printf("gitmem: see `gitmem %s--help`\n", commandOf(parse, e.command))
-		return exitUsage
-	case errors.Is(err, memory.ErrConflict):
-		e.warn(err)
-		return exitConflict
-	case errors.As(err, &notFound) && e.opened != nil:
-		if id := e.nearestID(notFound.Ref); id != "" {
-			err = fmt.Errorf("%w; did you mean %s?", err, id)
-		}
-	}
-	e.warn(err)
-	return exitFailed
-}
-
-// nearestID returns the lesson that a mistyped or cut-off reference most likely means, or "".
-func (e *env) nearestID(ref string) string {
-	items, _ := e.opened.List(e.ctx, memory.Filter{All: true}) // a hint is not worth a second error
-	var ids []string
-	for _, item := range items {
-		if item.ID == ref {
-			continue
-		}
-		if len(ref) > 2 && strings.Contains(item.ID, ref) {
-			return item.ID
-		}
-		ids = append(ids, item.ID)
-	}
-	return textutil.Closest(ref, ids)
-}
-
-func commandOf(parse *kong.ParseError, command string) string {
-	if parse != nil && parse.Context != nil && parse.Context.Selected() != nil {
-		command = commandPath(parse.Context.Selected())
-	}
-	if command == "" {
-		return ""
-	}
-	return command + " "
-}
-
-// commandPath is what to type: kong's own Path adds aliases in brackets.
-func commandPath(node *kong.Node) string {
-	if node.Parent == nil {
-		return ""
-	}
-	return strings.TrimSpace(commandPath(node.Parent) + " " + node.Name)
+	return e.report(e.dispatch(args), len(args) > 0 && args[0] == "hook")
 }
 
 func (e *env) dispatch(args []string) error {
@@ -144,16 +69,6 @@ func (e *env) dispatch(args []string) error {
 	e.global, e.command = root.Global, commandPath(parsed.Selected())
 	return parsed.Run(e)
 }
-
-// An exitError ends a command that has already said all there is to say.
-type exitError int
-
-func (e exitError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
-// A usageError is a wrong use of a command that its grammar could not catch.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func versionText() string {
 	if version != "" {

@@ -18,17 +18,18 @@ import (
 	"gitmem/internal/upkeep"
 )
 
+// The overview names the last few lessons that agents were shown in the past week.
 const (
-	lately    = 7 * 24 * time.Hour
-	maxCaught = 3
+	recentPeriod = 7 * 24 * time.Hour
+	maxRecent    = 3
 )
 
-// overviewCmd is the bare command: how the memory is doing, what it has caught
-// lately, and the one thing to do next.
+// overviewCmd is gitmem without a command: how the memory is doing, what agents were shown lately, and the one
+// thing to do next.
 type overviewCmd struct{}
 
 func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
-	m, _, err := e.refreshed()
+	m, _, err := e.openRefreshed()
 	switch {
 	case errors.Is(err, project.ErrNotFound):
 		return printEveryday(parsed)
@@ -55,7 +56,7 @@ func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 		when(status.Private > 0, fmt.Sprintf(", %d private", status.Private)),
 		when(status.Remote != "" && len(status.Unpushed) > 0, fmt.Sprintf(", %d not synced yet", len(status.Unpushed))))
 	if m.Project != nil { // the personal store has no hooks of its own
-		e.printCaught(stats.Fired)
+		e.printRecentlyShown(stats.Fired)
 		e.printNext(cmp.Or(e.setupStep(m), nextStep(status, queue, stats.Replies > 0)))
 	}
 	return nil
@@ -66,24 +67,25 @@ func (e *env) printNext(step string) {
 	e.printf("%s\n", step)
 }
 
-func (e *env) printCaught(fired []upkeep.Use) {
-	fired = slices.DeleteFunc(fired, func(use upkeep.Use) bool { return time.Since(use.Last) > lately })
+func (e *env) printRecentlyShown(fired []upkeep.Use) {
+	fired = slices.DeleteFunc(fired, func(use upkeep.Use) bool { return time.Since(use.Last) > recentPeriod })
 	if len(fired) == 0 {
 		e.printf("None was shown to an agent in the last week.\n")
 		return
 	}
 	slices.SortStableFunc(fired, func(a, b upkeep.Use) int { return b.Last.Compare(a.Last) })
 	e.printf("Agents were shown %d in the last week, most recently:\n", len(fired))
-	for _, use := range fired[:min(len(fired), maxCaught)] {
-		e.printf("  %s  %s: %s\n", minute(use.Last), use.ID, textutil.Shorten(use.Description, 80))
+	for _, use := range fired[:min(len(fired), maxRecent)] {
+		e.printf("  %s  %s: %s\n", formatMinute(use.Last), use.ID, textutil.Shorten(use.Description, 80))
 	}
 }
 
 // setupStep says what keeps the hooks from working as they should, if anything does.
 func (e *env) setupStep(m *memory.Memory) string {
 	clients, err := setup.Inspect(e.ctx, m.Project)
+	inLastDay := func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour }
 	switch {
-	case slices.ContainsFunc(session.Failures(m.Local()), func(f session.Failure) bool { return time.Since(f.Time) < 24*time.Hour }):
+	case slices.ContainsFunc(session.Failures(m.Local()), inLastDay):
 		return "`gitmem doctor`, since a hook failed in the last day."
 	case err != nil || m.Project.Bare: // doctor explains these
 		return ""
@@ -103,7 +105,8 @@ func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool) string 
 	case len(queue) > 0 && queue[0].Urgent():
 		return "`gitmem review`: " + upkeep.SumUp(queue) + "."
 	case status.Lessons == 0:
-		return "`gitmem init --import` takes the notes that the project already has, and `gitmem learn` proposes lessons from its history."
+		return "`gitmem init --import` takes the notes that the project already has, " +
+			"and `gitmem learn` proposes lessons from its history."
 	case !hooksRan:
 		return "start an agent session here. If you have, `gitmem doctor` says why no hook has spoken."
 	case status.Remote != "" && len(status.Unpushed) > 0:

@@ -11,7 +11,8 @@ import (
 	"gitmem/internal/term"
 )
 
-// warn says a thing once, though a command may search many times.
+// warn prints an error on standard error. The same text is printed only once, since a command may search many
+// times.
 func (e *env) warn(err error) {
 	if _, said := e.warned.LoadOrStore(err.Error(), true); !said {
 		e.stderr.Printf("gitmem: %s\n", strings.ReplaceAll(err.Error(), "\n", "; ")) // joined errors have a line each
@@ -25,11 +26,6 @@ func (e *env) printIndented(indent, text string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		e.printf("%s%s\n", indent, strings.TrimSuffix(line, "\r"))
 	}
-}
-
-// jsonFlag is embedded by every command that prints data.
-type jsonFlag struct {
-	JSON bool `help:"Print JSON."`
 }
 
 // print writes data as JSON if that was asked for, and otherwise calls text.
@@ -88,6 +84,7 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// when returns text if the condition holds, and otherwise "".
 func when(condition bool, text string) string {
 	if condition {
 		return text
@@ -95,4 +92,48 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-func minute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+// formatMinute writes a time in the local zone, to the minute.
+func formatMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// joinFirst joins the first n names with commas, and counts the rest: "a, b and 3 more".
+func joinFirst(names []string, n int) string {
+	if len(names) > n {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:n], ", "), len(names)-n)
+	}
+	return strings.Join(names, ", ")
+}
+
+// printSection prints a titled list, or nothing for an empty one.
+func printSection[T any](e *env, title string, list []T, limit int, line func(T) string) {
+	if len(list) == 0 {
+		return
+	}
+	e.stdout.Styled(term.Bold, "%s\n", title)
+	for i, entry := range list {
+		if limit > 0 && i == limit {
+			e.printf("  and %d more; --limit 0 prints all\n", len(list)-limit)
+			break
+		}
+		e.printf("  %s\n", line(entry))
+	}
+}
+
+// progress returns a function that shows how far work has got, if standard error
+// is a terminal, and one that clears that line.
+func (e *env) progress(what string) (update func(done, total int64), finish func()) {
+	if !term.Is(e.stderr.Raw) {
+		return nil, func() {}
+	}
+	shown := ""
+	update = func(done, total int64) {
+		if line := fmt.Sprintf("%s %3d%%", what, 100*done/max(total, done, 1)); line != shown {
+			shown = line
+			fmt.Fprint(e.stderr.Raw, "\r", line)
+		}
+	}
+	return update, func() {
+		if shown != "" {
+			fmt.Fprintf(e.stderr.Raw, "\r%*s\r", len(shown), "")
+		}
+	}
+}

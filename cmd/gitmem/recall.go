@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 
+	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 )
 
@@ -18,19 +19,15 @@ func (c *recallCmd) Run(e *env) error {
 		}
 		c.Prompt = []string{"-"}
 	}
-	prompt, err := e.words(c.Prompt, maxPrompt)
+	prompt, err := e.textOf(c.Prompt, maxPrompt)
 	if err != nil {
 		return err
 	}
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	outcome, err := recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: dir, Prompt: prompt})
+	outcome, err := e.previewPrompt(m, prompt)
 	if err != nil {
 		return err
 	}
@@ -45,4 +42,13 @@ func (c *recallCmd) Run(e *env) error {
 			}
 		}
 	})
+}
+
+// previewPrompt returns what the prompt hook would give a fresh session in the working directory.
+func (e *env) previewPrompt(m *memory.Memory, prompt string) (recall.Outcome, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return recall.Outcome{}, err
+	}
+	return recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: dir, Prompt: prompt})
 }

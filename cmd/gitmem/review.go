@@ -2,12 +2,8 @@ package main
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
-	"unicode"
-
-	xterm "golang.org/x/term"
 
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
@@ -20,7 +16,7 @@ type reviewCmd struct {
 }
 
 func (c *reviewCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -42,28 +38,7 @@ func (e *env) printEntry(entry upkeep.Entry) {
 	}
 }
 
-// key reads one key press, without waiting for Enter. Ctrl-C, Ctrl-D and the
-// end of input read as q.
-func (e *env) key(prompt string) rune {
-	if fd := int(os.Stdin.Fd()); e.interactive {
-		if state, err := xterm.MakeRaw(fd); err == nil {
-			defer e.printf("\n")
-			defer func() { _ = xterm.Restore(fd, state) }()
-		}
-	}
-	e.stdout.Styled(term.Yellow, "%s ", prompt)
-	key, _, err := e.stdin.ReadRune()
-	switch {
-	case err != nil || key == 'C'-'@' || key == 'D'-'@':
-		return 'q'
-	case key == '\x1b':
-		// The left arrow ends in D, which must not pass for delete.
-		_, _ = e.stdin.Discard(e.stdin.Buffered())
-	}
-	return unicode.ToLower(key)
-}
-
-// previewLines keeps a lesson and its question on one screen.
+// previewLines is how much of a lesson the review shows, so that it fits on one screen with its question.
 const previewLines = 12
 
 var (
@@ -86,7 +61,7 @@ func (e *env) choose(choices ...choice) (settled bool, _ error) {
 		prompt += c.label + "  "
 	}
 	for {
-		key := e.key(prompt + "[n]ext  [q]uit")
+		key := e.readKey(prompt + "[n]ext  [q]uit")
 		at := slices.IndexFunc(choices, func(c choice) bool { return strings.Contains(c.label, "["+string(key)+"]") })
 		switch {
 		case key == 'q':

@@ -62,7 +62,7 @@ func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {
 	e.printAccepted(written)
 	if edit {
 		if _, err := e.editInEditor(m, written.ID, ""); err != nil {
-			e.warn(err) // the lesson stands as it was drafted
+			e.warn(err) // the lesson stands as it was proposed
 		}
 	}
 	return upkeep.MarkReviewed(m, upkeep.Entry{Item: memory.Item{ID: written.ID}})

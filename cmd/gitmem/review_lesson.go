@@ -19,7 +19,7 @@ type lessonReview struct {
 	entry  upkeep.Entry
 }
 
-// reviewLesson is for one that is stale, unhelpful, new or never recalled.
+// reviewLesson asks about a lesson that is stale, unhelpful, new or never recalled.
 func (e *env) reviewLesson(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
 	d, err := m.Get(e.ctx, entry.ID, memory.View{})
 	if errors.Is(err, memory.ErrNotFound) || err == nil && entry.Current() && !d.Current() {
@@ -42,6 +42,7 @@ func (e *env) reviewLesson(m *memory.Memory, entry upkeep.Entry) (settled bool, 
 	return r.decide(append(choices, choice{"[d]elete", r.remove}, privacy, choice{"[v]iew", r.view})...)
 }
 
+// reviewKeptBack asks about a file that sync has kept back from the push.
 func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
 	r := &lessonReview{e, m, entry}
 	kept, still, err := r.keptBack()
@@ -58,12 +59,13 @@ func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool
 	// A file that is no lesson can only be passed here.
 	if d, err := m.Get(e.ctx, entry.ID, memory.View{}); err == nil && entry.Rev != "" {
 		e.printPreview(d.Body)
-		choices = append(choices, choice{"[e]dit", r.editUntilFree}, choice{"make it [p]rivate", r.unshare}, choice{"[v]iew", r.view})
+		choices = append(choices, choice{"[e]dit", r.editKeptBack}, choice{"make it [p]rivate", r.unshare},
+			choice{"[v]iew", r.view})
 	}
 	return r.decide(choices...)
 }
 
-// decide is choose, after which the lesson does not come back as a new one.
+// decide is [env.choose], and takes the lesson off the queue once it is settled.
 func (r *lessonReview) decide(choices ...choice) (settled bool, err error) {
 	settled, err = r.env.choose(choices...)
 	if settled {
@@ -83,7 +85,7 @@ func (r *lessonReview) view() error {
 	return errAskAgain
 }
 
-// edit settles nothing if the editor is left without a change.
+// edit opens the lesson in the editor. If nothing is changed there, the question is asked again.
 func (r *lessonReview) edit() error {
 	written, err := r.env.editInEditor(r.memory, r.entry.ID, "")
 	if err == nil && written.Rev == r.entry.Rev {
@@ -92,7 +94,8 @@ func (r *lessonReview) edit() error {
 	return err
 }
 
-func (r *lessonReview) editUntilFree() error {
+// editKeptBack opens the lesson in the editor, and fails if sync would still keep it back.
+func (r *lessonReview) editKeptBack() error {
 	if _, err := r.env.editInEditor(r.memory, r.entry.ID, ""); err != nil {
 		return err
 	}
@@ -117,7 +120,7 @@ func (r *lessonReview) retire() error {
 }
 
 func (r *lessonReview) remove() error {
-	if r.env.key("Delete "+r.entry.ID+"? [y/N]") != 'y' {
+	if r.env.readKey("Delete "+r.entry.ID+"? [y/N]") != 'y' {
 		return errAskAgain
 	}
 	_, err := r.memory.Remove(r.env.ctx, r.entry.ID)
@@ -125,7 +128,7 @@ func (r *lessonReview) remove() error {
 }
 
 func (r *lessonReview) share() error {
-	if r.env.key("Share "+r.entry.ID+" with the team? [y/N]") != 'y' {
+	if r.env.readKey("Share "+r.entry.ID+" with the team? [y/N]") != 'y' {
 		return errAskAgain
 	}
 	written, err := r.memory.Share(r.env.ctx, r.entry.ID)
@@ -138,7 +141,8 @@ func (r *lessonReview) share() error {
 func (r *lessonReview) unshare() error {
 	withdrawn, err := r.memory.Unshare(r.env.ctx, r.entry.ID)
 	if len(withdrawn.PushedTo) > 0 {
-		r.env.printf("It is private from now on, but earlier versions were pushed to %s.\n", strings.Join(withdrawn.PushedTo, ", "))
+		r.env.printf("It is private from now on, but earlier versions were pushed to %s.\n",
+			strings.Join(withdrawn.PushedTo, ", "))
 	}
 	return err
 }

@@ -1,20 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gitmem/internal/fsutil"
-	"gitmem/internal/memory"
-	"gitmem/internal/project"
-	"gitmem/internal/recall"
 	"gitmem/internal/rulecheck"
 	"gitmem/rules"
 )
@@ -35,7 +29,7 @@ type checkerFlags struct {
 
 // checker reads the named rule files or, given none, the project's.
 func (f checkerFlags) checker(e *env, names ...string) (*rulecheck.Checker, error) {
-	m, err := e.library()
+	m, err := e.openLibrary()
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +54,9 @@ type reportFlags struct {
 }
 
 // report prints the result of a check in the chosen format, and then its summary.
-func (f reportFlags) report(e *env, data any, problems []rules.Problem, diff *rulecheck.Diff, summary string, failed bool) error {
+func (f reportFlags) report(
+	e *env, data any, problems []rules.Problem, diff *rulecheck.Diff, summary string, failed bool,
+) error {
 	err := e.print(jsonFlag{f.JSON || f.Format == "json"}, data, func() {
 		if f.Format == "github" {
 			for _, annotation := range rulecheck.Annotations(problems, diff) {
@@ -68,7 +64,7 @@ func (f reportFlags) report(e *env, data any, problems []rules.Problem, diff *ru
 			}
 		} else {
 			printProblems(e, problems)
-			printDiff(e, diff)
+			printRulesForDiff(e, diff)
 		}
 		e.stdout.Block(summary + "\n")
 	})
@@ -107,17 +103,21 @@ func (c *rulesCheckCmd) Run(e *env) error {
 		return err
 	}
 	errs := rulecheck.CountErrors(report.Problems)
-	summary := fmt.Sprintf("%s, %s, %s", count(report.Rules, "rule"), count(errs, "problem"), count(len(report.Problems)-errs, "warning"))
+	summary := fmt.Sprintf("%s, %s, %s",
+		count(report.Rules, "rule"), count(errs, "problem"), count(len(report.Problems)-errs, "warning"))
 	if report.Diff != nil {
-		summary += fmt.Sprintf("; %s, denied by %s", count(len(report.Diff.Files), "changed file"), count(report.Diff.Denied(), "rule"))
+		summary += fmt.Sprintf("; %s, denied by %s",
+			count(len(report.Diff.Files), "changed file"), count(report.Diff.Denied(), "rule"))
 	}
 	if !report.LessonsChecked {
-		summary += fmt.Sprintf("\nLessons were not checked: there is no store here, and %s has not been fetched.", c.Lessons)
+		summary += fmt.Sprintf("\nLessons were not checked: there is no store here, and %s has not been fetched.",
+			c.Lessons)
 	}
 	return c.report(e, report, report.Problems, report.Diff, summary, report.Failed())
 }
 
-func printDiff(e *env, diff *rulecheck.Diff) {
+// printRulesForDiff lists the rules and lessons that apply to the changes of --diff.
+func printRulesForDiff(e *env, diff *rulecheck.Diff) {
 	if diff == nil {
 		return
 	}
@@ -128,23 +128,17 @@ func printDiff(e *env, diff *rulecheck.Diff) {
 				places[i] += ":" + strconv.Itoa(line)
 			}
 		}
-		e.printf("%s:%d: rule %q: %s\n    %s\n", f.File, f.Line, f.Rule, rulecheck.Advice(f.Firing), someFiles(places))
+		e.printf("%s:%d: rule %q: %s\n    %s\n",
+			f.File, f.Line, f.Rule, rulecheck.Advice(f.Firing), joinFirst(places, maxFilesNamed))
 	}
-	printApplying(e, diff.Lessons)
+	printLessonsThatApply(e, diff.Lessons)
 }
 
-func printApplying(e *env, lessons []rulecheck.Lesson) {
+func printLessonsThatApply(e *env, lessons []rulecheck.Lesson) {
 	for _, l := range lessons {
-		e.printf("lesson %s: %s\n    %s\n", l.ID, l.Description, strings.TrimSuffix(l.Why+": "+someFiles(l.Files), ": "))
+		e.printf("lesson %s: %s\n    %s\n",
+			l.ID, l.Description, strings.TrimSuffix(l.Why+": "+joinFirst(l.Files, maxFilesNamed), ": "))
 	}
-}
-
-func someFiles(files []string) string {
-	const most = 5
-	if len(files) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(files[:most], ", "), len(files)-most)
-	}
-	return strings.Join(files, ", ")
 }
 
 type rulesTestCmd struct{ reportFlags }
@@ -162,161 +156,5 @@ func (c *rulesTestCmd) Run(e *env) error {
 	return c.report(e, report, report.Problems, nil, summary, rulecheck.CountErrors(report.Problems) > 0)
 }
 
-type rulesFmtCmd struct {
-	Files []string `arg:"" optional:"" name:"file" help:"Rule files, or - to filter standard input; gitmem.rules by default."`
-	Check bool     `help:"Change nothing; exit 1 if a file would change."`
-	jsonFlag
-}
-
-type fmtResult struct {
-	File     string          `json:"file"`
-	Changed  bool            `json:"changed"` // with --check: would change
-	Problems []rules.Problem `json:"problems,omitempty"`
-}
-
-func (c *rulesFmtCmd) Run(e *env) error {
-	if len(c.Files) == 0 {
-		p, err := project.Find(".")
-		if err != nil {
-			return err
-		}
-		if err := os.Chdir(p.Root); err != nil {
-			return err
-		}
-		if _, err := os.Stat(memory.RulesFile); !errors.Is(err, fs.ErrNotExist) {
-			c.Files = []string{memory.RulesFile}
-		}
-	}
-	results, failed := []fmtResult{}, false
-	for _, name := range c.Files {
-		result, err := c.format(e, name)
-		if err != nil {
-			return err
-		}
-		results = append(results, result)
-		failed = failed || result.Problems != nil || c.Check && result.Changed
-	}
-	err := e.print(c.jsonFlag, results, func() {
-		for _, r := range results {
-			for _, p := range r.Problems {
-				e.stderr.Block(p.Detail() + "\n")
-			}
-			if r.Changed && c.Check {
-				e.printf("%s is not formatted; run `gitmem rules fmt`\n", r.File)
-			} else if r.Changed && r.File != "-" {
-				e.printf("Formatted %s\n", r.File)
-			}
-		}
-	})
-	if err == nil && failed {
-		return exitError(exitFailed)
-	}
-	return err
-}
-
-func (c *rulesFmtCmd) format(e *env, name string) (fmtResult, error) {
-	data, err := e.readInput(name, fsutil.MaxTracked)
-	if err != nil {
-		return fmtResult{}, err
-	}
-	formatted, problems := rules.Format(rules.File{Name: name, Data: data})
-	result := fmtResult{name, problems == nil && !bytes.Equal(data, formatted), problems}
-	switch {
-	case c.Check || problems != nil:
-	case name == "-":
-		if !c.JSON {
-			_, err = e.stdout.Raw.Write(formatted)
-		}
-	case result.Changed:
-		err = fsutil.Rewrite(name, formatted)
-	}
-	return result, err
-}
-
-type rulesExplainCmd struct {
-	Subject  []string `arg:"" name:"path-or-text" help:"A path, a prompt, a command, a tool or an error; - reads standard input."`
-	On       string   `enum:"any,read,edit,create,modify,delete,command,tool,prompt,error" default:"any" placeholder:"TRIGGER" help:"Try one trigger only: read, edit, create, modify, delete, command, tool, prompt or error."`
-	Adding   string   `placeholder:"TEXT" help:"The text that the edit adds."`
-	Removing string   `placeholder:"TEXT" help:"The text that the edit removes."`
-	checkerFlags
-}
-
-func (c *rulesExplainCmd) Run(e *env) error {
-	subject, err := e.words(c.Subject, maxPrompt)
-	if err != nil {
-		return err
-	}
-	checker, err := c.checker(e)
-	if err != nil {
-		return err
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	x, err := checker.Explain(e.ctx, dir, rulecheck.Subject{Text: strings.TrimSpace(subject), Removed: c.Removing, Added: c.Adding}, c.On)
-	if err != nil {
-		return err
-	}
-	return e.print(c.jsonFlag, x, func() {
-		warnOfProblems(e, x.Problems)
-		for _, h := range x.Rules {
-			e.printf("%s:%d: rule %q fires on %s: %s matches\n    %s\n", h.File, h.Line, h.Rule, cause(h), h.Pattern, rulecheck.Advice(h.Firing))
-		}
-		for _, h := range x.Excepted {
-			e.printf("%s:%d: rule %q is quiet on %s: %s excepts it\n", h.File, h.Line, h.Rule, cause(h), h.Pattern)
-		}
-		printApplying(e, x.Lessons)
-		if x.Closes {
-			e.printf("As a prompt, it closes the session.\n")
-		}
-		if len(x.Tasks) > 0 {
-			e.printf("It closes tasks: %s\n", strings.Join(x.Tasks, ", "))
-		}
-		if len(x.Rules)+len(x.Lessons)+len(x.Tasks) == 0 && !x.Closes {
-			e.printf("Nothing fires; tried as %s.\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(x.Triggers), "[]"), " ", ", "))
-		}
-		if x.NeedsText {
-			e.printf("A rule for this path depends on the edit's text; give it with --adding or --removing.\n")
-		}
-	})
-}
-
-func cause(h recall.Hit) string { return strings.TrimSpace(h.Trigger.String() + " " + h.Path) }
-
-// warnOfProblems keeps a broken rule from passing for a quiet one.
-func warnOfProblems(e *env, problems []rules.Problem) {
-	for _, p := range problems {
-		e.warn(p)
-	}
-}
-
-type rulesReplayCmd struct {
-	Range string `arg:"" optional:"" default:"HEAD" help:"Commits, such as main~100..main; by default, all of this branch."`
-	checkerFlags
-}
-
-func (c *rulesReplayCmd) Run(e *env) error {
-	checker, err := c.checker(e)
-	if err != nil {
-		return err
-	}
-	replay, err := checker.Replay(e.ctx, c.Range)
-	if err != nil {
-		return err
-	}
-	return e.print(c.jsonFlag, replay, func() {
-		warnOfProblems(e, replay.Problems)
-		e.printf("%s in %s\n%7s %5s %6s\n", count(replay.Commits, "commit"), replay.Range, "commits", "share", "files")
-		printTallies := func(kind string, tallies []rulecheck.Tally) {
-			for _, t := range tallies {
-				e.printf("%7d %4d%% %6d  %s %q\n", t.Commits, 100*t.Commits/max(replay.Commits, 1), t.Files, kind, t.Name)
-			}
-		}
-		printTallies("rule", replay.Rules)
-		printTallies("lesson", replay.Lessons)
-		for _, name := range replay.Skipped {
-			e.printf("%7s %5s %6s  rule %q (commits record only edits)\n", "-", "-", "-", name)
-		}
-	})
-}
+// maxFilesNamed is how many files a line of a report names.
+const maxFilesNamed = 5

@@ -14,7 +14,7 @@ type staleCmd struct {
 }
 
 func (c *staleCmd) Run(e *env) error {
-	m, err := e.memory()
+	m, err := e.openToRead()
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,8 @@ func (c *staleCmd) Run(e *env) error {
 		if len(findings) == 0 {
 			e.stderr.Styled(term.Dim, "Nothing is stale.\n")
 		} else {
-			e.stderr.Styled(term.Dim, "Edit, `gitmem confirm` or `gitmem retire` each; `gitmem review` goes through them.\n")
+			e.stderr.Styled(term.Dim,
+				"Edit, `gitmem confirm` or `gitmem retire` each; `gitmem review` goes through them.\n")
 		}
 	})
 	if err == nil && c.Check && len(findings) > 0 {
@@ -55,7 +56,7 @@ func (c *confirmCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	words, err := e.words(c.Words, lesson.MaxSize)
+	words, err := e.textOf(c.Words, lesson.MaxSize)
 	if err != nil {
 		return err
 	}

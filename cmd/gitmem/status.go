@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/importer/watch"
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
 )
@@ -25,7 +26,7 @@ func (c *pathCmd) Run(e *env) error {
 type statusCmd struct{ jsonFlag }
 
 func (c *statusCmd) Run(e *env) error {
-	m, _, err := e.refreshed()
+	m, _, err := e.openRefreshed()
 	if err != nil {
 		return err
 	}
@@ -35,10 +36,12 @@ func (c *statusCmd) Run(e *env) error {
 	}
 	return e.print(c.jsonFlag, s, func() {
 		e.printf("Store     %s\n", s.Store)
-		e.printf("Lessons   %d current (%d private), %d closed%s\n", s.Lessons, s.Private, s.Closed, when(s.Personal > 0, fmt.Sprintf(", %d personal", s.Personal)))
+		e.printf("Lessons   %d current (%d private), %d closed%s\n",
+			s.Lessons, s.Private, s.Closed, when(s.Personal > 0, fmt.Sprintf(", %d personal", s.Personal)))
 		e.printHistoryStatus("Remote", s.HistoryStatus)
 		if s.FetchRemedy != "" {
-			e.printf("          this clone's refspec leaves the branch out, so `git pull` brings no lessons; run: %s\n", s.FetchRemedy)
+			e.printf("          this clone's refspec leaves the branch out, so `git pull` brings no lessons; run: %s\n",
+				s.FetchRemedy)
 		}
 		if s.PrivateSync != nil {
 			e.printHistoryStatus("Private", *s.PrivateSync)
@@ -68,7 +71,8 @@ func (e *env) printHistoryStatus(label string, s memory.HistoryStatus) {
 		e.printf("          last synced %s\n", s.LastSync.Succeeded.Local().Format(time.DateTime))
 	}
 	if s.LastSync.Failure != "" {
-		e.stdout.Styled(term.Yellow, "          last sync failed %s: %s\n", s.LastSync.Failed.Local().Format(time.DateTime), s.LastSync.Failure)
+		e.stdout.Styled(term.Yellow, "          last sync failed %s: %s\n",
+			s.LastSync.Failed.Local().Format(time.DateTime), s.LastSync.Failure)
 	}
 	if len(s.Unpushed) > 0 {
 		const listed = 10
@@ -76,6 +80,17 @@ func (e *env) printHistoryStatus(label string, s memory.HistoryStatus) {
 		for _, change := range s.Unpushed[:min(len(s.Unpushed), listed)] {
 			ids = append(ids, change.ID)
 		}
-		e.printf("          %d unpushed: %s%s\n", len(s.Unpushed), strings.Join(ids, ", "), when(len(s.Unpushed) > listed, ", ..."))
+		e.printf("          %d unpushed: %s%s\n",
+			len(s.Unpushed), strings.Join(ids, ", "), when(len(s.Unpushed) > listed, ", ..."))
+	}
+}
+
+func (e *env) printChangedSources(m *memory.Memory) {
+	if m.Project == nil {
+		return
+	}
+	if changed := watch.Changed(m.Local(), m.Project.Root); len(changed) > 0 {
+		e.printf("Changed since their import; `gitmem import PATH` brings the lessons up to date:\n")
+		e.printFirstLines(changed)
 	}
 }

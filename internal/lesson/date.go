@@ -21,6 +21,19 @@ var (
 	zoneLayouts  = [...]string{"", "Z07:00", "Z0700", "Z07"}
 )
 
+// OptionalDate is [ParseDate] for a flag or argument that may be left out: "" is the zero time.
+// An error starts with the argument's name.
+func OptionalDate(name, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	t, err := ParseDate(text)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return t, nil
+}
+
 // ParseDate reads a date as people write it, with or without a time:
 // 2026-03-01, 2026/3/1, 1 March 2026, Mar 1st, 2026, 25.03.2026, RFC 3339.
 // Without a zone it is UTC. 01/03/2026 is refused: it has two meanings.

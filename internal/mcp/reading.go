@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
-	lessonsearch "gitmem/internal/search"
+	"gitmem/internal/recall/ask"
+	"gitmem/internal/search"
 	"gitmem/rules"
 )
 
@@ -32,19 +32,8 @@ type viewArgs struct {
 }
 
 func (a viewArgs) view() (memory.View, error) {
-	validAt, err := date("valid_at", a.ValidAt)
+	validAt, err := lesson.OptionalDate("valid_at", a.ValidAt)
 	return memory.View{AsOf: a.AsOf, ValidAt: validAt}, err
-}
-
-func date(argument, value string) (t time.Time, err error) {
-	if value == "" {
-		return t, nil
-	}
-	t, err = lesson.ParseDate(value)
-	if err != nil {
-		return t, fmt.Errorf("%s: %w", argument, err)
-	}
-	return t, nil
 }
 
 type searchArgs struct {
@@ -62,9 +51,9 @@ type hit struct {
 	Body string `json:"body,omitempty"` // if it is short
 }
 
-// asHook returns the lessons that a hook would give for a prompt, a file, a
+// recallAsHook returns the lessons that a hook would give for a prompt, a file, a
 // command or an error, for a client that has no hooks.
-func asHook(ctx context.Context, m *memory.Memory, on, subject string) (items []memory.Item, err error) {
+func recallAsHook(ctx context.Context, m *memory.Memory, on, subject string) (items []memory.Item, err error) {
 	trigger, known := rules.KindNamed(on)
 	if !known {
 		return nil, fmt.Errorf("on: %q is not prompt, read, edit, command or error", on)
@@ -80,7 +69,7 @@ func asHook(ctx context.Context, m *memory.Memory, on, subject string) (items []
 	return items, err
 }
 
-func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
+func searchLessons(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
 	view, err := in.view()
 	if err != nil {
 		return nil, err
@@ -90,13 +79,14 @@ func search(ctx context.Context, m *memory.Memory, in searchArgs) (any, error) {
 	var items []memory.Item
 	switch {
 	case in.On != "":
-		items, err = asHook(ctx, m, in.On, in.Query)
+		items, err = recallAsHook(ctx, m, in.On, in.Query)
 	case listing:
 		items, err = m.List(ctx, filter)
 		// A sensitive lesson is shown only to someone who searches for it.
 		items = slices.DeleteFunc(items, func(item memory.Item) bool { return item.Sensitive })
 	default:
-		items, err = lessonsearch.Lessons(ctx, m.Library, memory.Query{Filter: filter, Text: in.Query, Limit: in.limit() + 1})
+		query := memory.Query{Filter: filter, Text: in.Query, Limit: in.limit() + 1} // the extra one sets More
+		items, err = search.Lessons(ctx, m.Library, query)
 	}
 	hits := make([]hit, min(len(items), in.limit()))
 	for i := range hits {
@@ -122,15 +112,12 @@ func read(ctx context.Context, m *memory.Memory, in readArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := m.Get(ctx, in.ID, view)
+	d, err := m.Read(ctx, in.ID, view)
 	if err != nil {
 		return nil, err
 	}
 	for i := range d.Warnings {
 		m.Warn(&d.Warnings[i])
-	}
-	if err := m.NoteOpened(d.Item); err != nil {
-		m.Warn(err)
 	}
 	var next int
 	d.Warnings, d.Cues = nil, nil
@@ -175,4 +162,20 @@ func withoutSensitive(ctx context.Context, m *memory.Memory, commits []memory.Lo
 	return slices.DeleteFunc(commits, func(c memory.LogEntry) bool {
 		return slices.ContainsFunc(c.Changes, func(change memory.FileChange) bool { return sensitive[change.ID] })
 	}), err
+}
+
+type briefArgs struct {
+	Topic     string `json:"topic"`
+	MaxTokens int    `json:"max_tokens,omitempty"`
+}
+
+const maxBriefTokens = 2500 // about a page
+
+func brief(ctx context.Context, m *memory.Memory, in briefArgs) (any, error) {
+	b, err := ask.Brief(ctx, m, in.Topic, min(cmp.Or(in.MaxTokens, ask.DefaultTokens), maxBriefTokens))
+	// The text names its lessons, and listing them again would undo the budget.
+	return struct {
+		Text    string `json:"text"`
+		Omitted int    `json:"omitted"`
+	}{b.Text, b.Omitted}, err
 }

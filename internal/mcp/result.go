@@ -116,8 +116,7 @@ func page(text string, offset int) (part string, next int) {
 	return text[from:], 0
 }
 
-// boundErrors does for errors what resultOf does for answers: they quote
-// lessons and arguments too.
+// boundErrors makes the text of a failed call inert and short, since errors quote lessons and arguments too.
 func boundErrors(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		result, err := next(ctx, method, req)
@@ -132,7 +131,7 @@ func boundErrors(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// withoutMiddle keeps both ends of an error: the cause, and what to do next.
+// withoutMiddle shortens an error to about limit bytes. It keeps both ends: the cause, and what to do next.
 func withoutMiddle(text string, limit int) string {
 	if len(text) <= limit {
 		return text

@@ -29,7 +29,7 @@ import (
 	"gitmem/templates"
 )
 
-// callTimeout ends a call that waits for a lock or a signing program.
+// callTimeout is how long one call may take, as when it waits for a lock or a signing program.
 const callTimeout = time.Minute
 
 // Options say which memory to serve.
@@ -49,17 +49,17 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		})}
 	s.sdk.AddReceivingMiddleware(boundErrors, s.refuseFolded, s.instruct)
 	err := errors.Join(
-		offer(s, "search", reads|alwaysLoaded, search),
-		offer(s, "read", reads|alwaysLoaded, read),
-		offer(s, "remember", alwaysLoaded, remember),
-		offer(s, "update", alwaysLoaded, update),
-		offer(s, "retire", 0, retire),
-		offer(s, "confirm", 0, confirm),
-		offer(s, "dismiss", 0, dismiss),
-		offer(s, "history", reads, history),
-		offer(s, "graph", reads, queryGraph),
-		offer(s, "conversations", reads, conversations),
-		offer(s, "brief", reads, brief),
+		addTool(s, "search", reads|alwaysLoaded, searchLessons),
+		addTool(s, "read", reads|alwaysLoaded, read),
+		addTool(s, "remember", alwaysLoaded, remember),
+		addTool(s, "update", alwaysLoaded, update),
+		addTool(s, "retire", 0, retire),
+		addTool(s, "confirm", 0, confirm),
+		addTool(s, "dismiss", 0, dismiss),
+		addTool(s, "history", reads, history),
+		addTool(s, "graph", reads, queryGraph),
+		addTool(s, "conversations", reads, conversations),
+		addTool(s, "brief", reads, brief),
 	)
 	if err != nil {
 		return err
@@ -74,6 +74,7 @@ type server struct {
 	started   atomic.Bool         // the client has the core and the pinned lessons
 }
 
+// traits say how clients treat a tool.
 type traits int
 
 const (
@@ -81,8 +82,11 @@ const (
 	alwaysLoaded                    // Claude Code shows only the name of any other tool until it is searched for
 )
 
-// offer adds a tool whose arguments are the fields of In.
-func offer[In any](s *server, name string, is traits, run func(context.Context, *memory.Memory, In) (any, error)) error {
+// A toolFunc carries out one call of a tool, and returns a struct for [resultOf].
+type toolFunc[In any] func(context.Context, *memory.Memory, In) (any, error)
+
+// addTool adds a tool whose arguments are the fields of In.
+func addTool[In any](s *server, name string, is traits, run toolFunc[In]) error {
 	schema, err := argumentsOf[In](name)
 	if err != nil {
 		return err
@@ -91,18 +95,23 @@ func offer[In any](s *server, name string, is traits, run func(context.Context, 
 	tool := &sdk.Tool{
 		Name: name, Description: templates.MCP(name), InputSchema: schema,
 		// No tool destroys anything: every earlier version stays in history.
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: is&reads != 0, DestructiveHint: new(false), OpenWorldHint: new(false)},
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint: is&reads != 0, DestructiveHint: new(false), OpenWorldHint: new(false),
+		},
 	}
 	if is&alwaysLoaded != 0 {
 		tool.Meta = sdk.Meta{"anthropic/alwaysLoad": true}
 	}
-	sdk.AddTool(s.sdk, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		result, err := s.call(ctx, req, is, func(ctx context.Context, m *memory.Memory) (any, error) { return run(ctx, m, in) })
+	handle := func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		result, err := s.call(ctx, req, is,
+			func(ctx context.Context, m *memory.Memory) (any, error) { return run(ctx, m, in) })
 		return result, nil, err
-	})
+	}
+	sdk.AddTool(s.sdk, tool, handle)
 	return nil
 }
 
+// argumentsOf returns the JSON schema of a tool's arguments, with the descriptions from the catalogue.
 func argumentsOf[In any](tool string) (*jsonschema.Schema, error) {
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
@@ -121,7 +130,10 @@ func argumentsOf[In any](tool string) (*jsonschema.Schema, error) {
 	return schema, nil
 }
 
-func (s *server) call(ctx context.Context, req *sdk.CallToolRequest, is traits, run func(context.Context, *memory.Memory) (any, error)) (_ *sdk.CallToolResult, err error) {
+// call opens the memory, runs one tool on it, and makes the result.
+func (s *server) call(
+	ctx context.Context, req *sdk.CallToolRequest, is traits, run func(context.Context, *memory.Memory) (any, error),
+) (_ *sdk.CallToolResult, err error) {
 	// One bad call must not take the memory away for the rest of the session.
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -22,7 +22,7 @@ import (
 // One that gitmem does not know gets them in the instructions. One that it knows
 // may have hooks, so it gets them with its first result, if no hook saw that call.
 
-// maxInstructions is where the strictest client cuts them.
+// maxInstructions is the length in bytes at which the strictest client cuts a server's instructions.
 const maxInstructions = 4096
 
 // startText returns what a hook gives at the start of a session.
@@ -37,7 +37,8 @@ func startText(ctx context.Context, m *memory.Memory) (string, error) {
 	}
 	layout, notes := recall.NewLayout(m.Library), decision.Notes
 	if core := strings.TrimSpace(secret.Mask(textutil.Readable(data))); core != "" {
-		heading := templates.MessagesFor(&m.Rules().Settings).Text("start.core", "file", filepath.Join(m.Store.Dir(), store.CorePath))
+		messages := templates.MessagesFor(&m.Rules().Settings)
+		heading := messages.Text("start.core", "file", filepath.Join(m.Store.Dir(), store.CorePath))
 		notes = append(notes, recall.Note{Heading: heading, Text: core})
 		layout.Budget = min(layout.Budget+2*len(core), recall.ClientCap)
 	}
@@ -75,8 +76,8 @@ func (s *server) instruct(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// withStartText leaves the text to the first result if it is too long, or if the
-// memory cannot be read yet.
+// withStartText returns the instructions followed by the start text. If that is too long, or the memory cannot
+// be read yet, the text is left to the first result.
 func (s *server) withStartText(ctx context.Context, instructions string) string {
 	m, err := s.open(ctx, memory.Options{Unattended: true, Hurried: true})
 	if err != nil {

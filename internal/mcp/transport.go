@@ -15,7 +15,8 @@ import (
 	"gitmem/internal/textutil"
 )
 
-// maxLine leaves room for the largest lesson with every character escaped.
+// maxLine is the limit in bytes of one message. It has room for the largest lesson with every character
+// escaped.
 const maxLine = 16 << 20
 
 // A transport is the SDK's [sdk.IOTransport] with two changes. A bad line gets an error, where the SDK

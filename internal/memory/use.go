@@ -105,6 +105,30 @@ func (lib *Library) NoteOpened(item Item) error {
 	return lib.SaveUse(u)
 }
 
+// Read is Get for a person or an agent who asked to read the lesson: it also notes that the lesson was opened.
+func (m *Memory) Read(ctx context.Context, ref string, view View) (*Detail, error) {
+	d, err := m.Get(ctx, ref, view)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.NoteOpened(d.Item); err != nil {
+		m.Warn(err)
+	}
+	return d, nil
+}
+
+// Dismiss records that a hint of a lesson was not useful, which raises its bar on this machine.
+func (lib *Library) Dismiss(item Item) (Used, error) {
+	u := lib.UseOf(item).Dismissed()
+	return Used{item, u}, lib.SaveUse(u)
+}
+
+// Vouch records that a lesson is of use after all, which takes back [Library.Dismiss].
+func (lib *Library) Vouch(item Item) (Used, error) {
+	u := lib.UseOf(item).Vouched()
+	return Used{item, u}, lib.SaveUse(u)
+}
+
 // A Used is a lesson with its use.
 type Used struct {
 	Item

@@ -95,17 +95,6 @@ func (c *call) number(name string, unset int) (int, error) {
 	return int(n), nil
 }
 
-func optionalDate(name, text string) (date time.Time, err error) {
-	if text == "" {
-		return date, nil
-	}
-	date, err = lesson.ParseDate(text)
-	if err != nil {
-		return date, badRequest("%s: %w", name, err)
-	}
-	return date, nil
-}
-
 func (c *call) decode(into any) error {
 	decoder := json.NewDecoder(c.request.Body)
 	decoder.DisallowUnknownFields()
@@ -158,4 +147,13 @@ func reply(w http.ResponseWriter, status int, data any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(encoded) // fails only if the browser has gone
+}
+
+// optionalDate parses a parameter that takes a date. A wrong one is the caller's fault.
+func optionalDate(name, text string) (time.Time, error) {
+	date, err := lesson.OptionalDate(name, text)
+	if err != nil {
+		return date, requestError{err}
+	}
+	return date, nil
 }

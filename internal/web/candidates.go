@@ -16,18 +16,18 @@ type candidatesReply struct {
 
 func listCandidates(c *call) (candidatesReply, error) {
 	all, err := learn.List(c.ctx, c.memory)
-	return candidatesReply{len(all), append([]learn.Candidate{}, pageOf(c, all)...)}, err
+	return candidatesReply{len(all), pageOf(c, all)}, err
 }
 
-// A verdict is what a person made of a candidate. Its draft holds their changes, if any.
-type verdict struct {
+// A candidateRequest accepts or rejects a candidate. Its proposal holds the person's changes, if any.
+type candidateRequest struct {
 	Action string `json:"action"`
 	ID     string `json:"id"`
 	learn.Proposal
 }
 
 func decideCandidate(c *call) (written memory.Written, err error) {
-	var v verdict
+	var v candidateRequest
 	if err := c.decode(&v); err != nil {
 		return written, err
 	}
@@ -38,7 +38,8 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	case "accept":
 		written, err = learn.Accept(c.ctx, c.memory, v.ID, v.Proposal)
 		if err == nil { // or it would be back in the queue, as a new lesson
-			err = c.takeOffQueue(upkeep.Entry{Item: memory.Item{ID: written.ID, Rev: written.Rev}, Kind: upkeep.ReviewNew})
+			item := memory.Item{ID: written.ID, Rev: written.Rev}
+			err = c.takeOffQueue(upkeep.Entry{Item: item, Kind: upkeep.ReviewNew})
 		}
 	case "reject":
 		written.ID = v.ID

@@ -129,17 +129,17 @@ func changedSince(id string) error {
 	return fmt.Errorf("%w: %s has changed since it was shown; look at it again", memory.ErrConflict, id)
 }
 
-// shown returns the lesson that a change names, if rev is still its version.
-func (c *call) shown(id, rev string) (memory.Item, error) {
-	item, err := c.own(id, rev)
+// findUnchanged returns the lesson that a change names, if rev is still its version.
+func (c *call) findUnchanged(id, rev string) (memory.Item, error) {
+	item, err := c.findOwn(id, rev)
 	if err == nil && item.Rev != rev {
 		return item, changedSince(item.ID)
 	}
 	return item, err
 }
 
-// own returns the lesson that a change names, if it may be changed here.
-func (c *call) own(id, rev string) (memory.Item, error) {
+// findOwn returns the lesson that a change names, if it is in this store and so may be changed here.
+func (c *call) findOwn(id, rev string) (memory.Item, error) {
 	if id == "" || rev == "" {
 		return memory.Item{}, badRequest("id and rev are required")
 	}
@@ -150,8 +150,8 @@ func (c *call) own(id, rev string) (memory.Item, error) {
 	return item, err
 }
 
-// current names a lesson's version after a change.
-func (c *call) current(id string) (memory.Written, error) {
+// currentVersion returns a lesson's id and rev after a change.
+func (c *call) currentVersion(id string) (memory.Written, error) {
 	item, err := c.memory.Find(c.ctx, id, memory.View{})
 	return memory.Written{ID: item.ID, Rev: item.Rev, Private: item.Private}, err
 }

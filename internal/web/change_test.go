@@ -39,7 +39,7 @@ func (r *rig) withGoneAnchor() *memory.Detail {
 func TestKeepChangesNothing(t *testing.T) {
 	r := withShop(t)
 	orders := r.withGoneAnchor()
-	keep := decision{Action: "keep", ID: "orders", Rev: orders.Rev}
+	keep := reviewRequest{Action: "keep", ID: "orders", Rev: orders.Rev}
 	answer := r.expect(200, "review", keep, orders.Rev, "!writes")
 	r.expect(200, "review", nil, `!"orders"`)
 	r.takeBack(200, answer)
@@ -69,14 +69,14 @@ func TestWarningsOfAReadAreInAHeader(t *testing.T) {
 func TestEdit(t *testing.T) {
 	r := withShop(t)
 	seen := r.lesson("migrations")
-	with := func(old, text string) revision {
-		return revision{ID: "migrations", Rev: seen.Rev, Text: strings.Replace(string(seen.Raw), old, text, 1)}
+	with := func(old, text string) editRequest {
+		return editRequest{ID: "migrations", Rev: seen.Rev, Text: strings.Replace(string(seen.Raw), old, text, 1)}
 	}
 	r.expect(422, "edit", with("The runner", "AKIA"+"Q3EGRZ5TVX7MJ2LW"), "secret")
 	r.expect(422, "edit", with("The runner", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"), "conflict marker")
-	r.expect(400, "edit", revision{ID: "migrations", Rev: seen.Rev, Text: "\n"}, "empty")
-	r.expect(400, "edit", revision{ID: "migrations", Rev: "--output=x", Text: "x"}, "rev")
-	r.expect(404, "edit", revision{ID: "nothing", Rev: seen.Rev, Text: "x"})
+	r.expect(400, "edit", editRequest{ID: "migrations", Rev: seen.Rev, Text: "\n"}, "empty")
+	r.expect(400, "edit", editRequest{ID: "migrations", Rev: "--output=x", Text: "x"}, "rev")
+	r.expect(404, "edit", editRequest{ID: "nothing", Rev: seen.Rev, Text: "x"})
 
 	r.expect(200, "edit", with("The runner", "Flyway"), "!merged", "!warnings")
 	r.expect(409, "edit", with("The runner", "Liquibase"), "changed in the same place")
@@ -86,7 +86,7 @@ func TestEdit(t *testing.T) {
 	r.expect(200, "lesson?id=migrations", nil, "Flyway skips", "!nobody")
 
 	r.record(r.dir, "", "windows", "First line.\r\nSecond line.\r\n")
-	r.expect(200, "edit", revision{ID: "windows", Rev: r.lesson("windows").Rev, Text: "First line.\nLast line.\n"})
+	r.expect(200, "edit", editRequest{ID: "windows", Rev: r.lesson("windows").Rev, Text: "First line.\nLast line.\n"})
 	if got := string(r.lesson("windows").Raw); got != "First line.\r\nLast line.\r\n" {
 		t.Errorf("the file is %q", got)
 	}
@@ -102,7 +102,7 @@ func TestRestore(t *testing.T) {
 	r.takeBack(200, answer)
 	r.expect(200, "lessons", nil, "!Every merge", "Only tags")
 
-	r.expect(200, "review", decision{Action: "retire", ID: "indexes", Rev: r.lesson("indexes").Rev, InvalidAt: "2999-01-01"})
+	r.expect(200, "review", reviewRequest{Action: "retire", ID: "indexes", Rev: r.lesson("indexes").Rev, InvalidAt: "2999-01-01"})
 	r.expect(200, "restore", of("indexes"))
 	r.expect(200, "lesson?id=indexes", nil, `"status":"active"`, "!2999")
 
@@ -133,12 +133,12 @@ func TestUndoOfAResolution(t *testing.T) {
 	r.check(err)
 	seen := []string{unresolved[0].Rev, unresolved[0].Others[0].Rev}
 	for _, keep := range seen {
-		r.takeBack(200, r.expect(200, "resolve", resolution{ID: "a", Seen: seen, Keep: keep}))
+		r.takeBack(200, r.expect(200, "resolve", resolveRequest{ID: "a", Seen: seen, Keep: keep}))
 		if after := r.expect(200, "conflicts", nil); after != before {
 			t.Errorf("the conflict was\n%s\nand is\n%s", before, after)
 		}
 	}
-	answer := r.expect(200, "resolve", resolution{ID: "a", Seen: seen, Keep: seen[1]})
+	answer := r.expect(200, "resolve", resolveRequest{ID: "a", Seen: seen, Keep: seen[1]})
 	r.record(r.dir, "", "a", "---\ndescription: The timeout of a\n---\nThe value is another here.\n")
 	r.takeBack(409, answer)
 }

@@ -10,61 +10,61 @@ import (
 	"gitmem/internal/memory"
 )
 
-// A signature says who recorded a version, and when.
-type signature struct {
+// An authorship says who recorded a version, and when.
+type authorship struct {
 	Author string    `json:"author,omitempty"`
 	Date   time.Time `json:"date,omitzero"`
 }
 
-type signedSide struct {
+type authoredSide struct {
 	memory.Side
-	signature
+	authorship
 }
 
-type signedConflict struct {
+type authoredConflict struct {
 	memory.Conflict
-	signature              // of the version in use
-	Others    []signedSide `json:"others"`
+	authorship                // of the version in use
+	Others     []authoredSide `json:"others"`
 }
 
-func conflicts(c *call) ([]signedConflict, error) {
+func conflicts(c *call) ([]authoredConflict, error) {
 	unresolved, err := c.memory.Conflicts()
 	if err != nil || len(unresolved) == 0 {
-		return []signedConflict{}, err
+		return []authoredConflict{}, err
 	}
-	signatures, err := c.signatures()
-	signed := make([]signedConflict, len(unresolved))
+	authorships, err := c.authorships()
+	authored := make([]authoredConflict, len(unresolved))
 	for i, conflict := range unresolved {
-		signed[i] = signedConflict{Conflict: conflict, signature: signatures.of(conflict.ID, conflict.Rev)}
+		authored[i] = authoredConflict{Conflict: conflict, authorship: authorships.of(conflict.ID, conflict.Rev)}
 		for _, side := range conflict.Others {
 			rev := side.Rev
 			if side.Deleted {
 				rev = ""
 			}
-			signed[i].Others = append(signed[i].Others, signedSide{side, signatures.of(conflict.ID, rev)})
+			authored[i].Others = append(authored[i].Others, authoredSide{side, authorships.of(conflict.ID, rev)})
 		}
 	}
-	return signed, err
+	return authored, err
 }
 
 // A version is a lesson at a rev, which is empty for its removal. An empty id
 // stands for any file: a version that lost at once was only ever a conflict file.
 type version struct{ id, rev string }
 
-type signatures map[version]signature
+type authorships map[version]authorship
 
-func (s signatures) of(id, rev string) signature {
+func (s authorships) of(id, rev string) authorship {
 	return cmp.Or(s[version{id, rev}], s[version{"", rev}])
 }
 
-// signatures names whoever first wrote each text, and not whoever later put it
-// back. For a removal it names the last.
-func (c *call) signatures() (signatures, error) {
+// authorships returns who first wrote each version, and not who later put it back. For a removal it names the
+// last to remove it.
+func (c *call) authorships() (authorships, error) {
 	entries, err := c.memory.Log(c.ctx, memory.LogQuery{})
-	found := signatures{}
+	found := authorships{}
 	for _, e := range entries { // newest first
 		for _, change := range e.Changes {
-			by := signature{e.Author, e.Date}
+			by := authorship{e.Author, e.Date}
 			if change.Rev != "" {
 				found[version{change.ID, change.Rev}] = by
 				found[version{"", change.Rev}] = by
@@ -76,8 +76,8 @@ func (c *call) signatures() (signatures, error) {
 	return found, err
 }
 
-// A resolution ends a conflict with one of its versions, or with a new text.
-type resolution struct {
+// A resolveRequest ends a conflict with one of its versions, or with a new text.
+type resolveRequest struct {
 	ID   string   `json:"id"`
 	Seen []string `json:"seen"` // the revs that were shown: the current one, then the others
 	Keep string   `json:"keep"` // one of them
@@ -85,7 +85,7 @@ type resolution struct {
 }
 
 func resolve(c *call) (written memory.Written, err error) {
-	var r resolution
+	var r resolveRequest
 	if err := c.decode(&r); err != nil {
 		return written, err
 	}

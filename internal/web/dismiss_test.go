@@ -4,8 +4,8 @@ import "testing"
 
 func TestDismissPutsALessonUpForReview(t *testing.T) {
 	r := withShop(t)
-	on := func(action string) decision {
-		return decision{Action: action, ID: "indexes", Rev: r.lesson("indexes").Rev}
+	on := func(action string) reviewRequest {
+		return reviewRequest{Action: action, ID: "indexes", Rev: r.lesson("indexes").Rev}
 	}
 	r.expect(200, "review", on("keep"))
 	r.expect(200, "review", on("dismiss"))

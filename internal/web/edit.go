@@ -1,15 +1,13 @@
 package web
 
 import (
-	"errors"
 	"strings"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/upkeep"
 )
 
-// A revision is a lesson's whole file, as it was typed over the version Rev.
-type revision struct {
+// An editRequest has a lesson's whole file, as it was typed over the version Rev.
+type editRequest struct {
 	ID   string `json:"id"`
 	Rev  string `json:"rev"`
 	Text string `json:"text"`
@@ -17,18 +15,18 @@ type revision struct {
 }
 
 func edit(c *call) (written memory.Written, err error) {
-	var r revision
+	var r editRequest
 	if err := c.decode(&r); err != nil {
 		return written, err
 	}
-	item, err := c.own(r.ID, r.Rev)
+	item, err := c.findOwn(r.ID, r.Rev)
 	if err != nil {
 		return written, err
 	}
 	if strings.TrimSpace(r.Text) == "" {
 		return written, badRequest("the text is empty")
 	}
-	base, err := c.version(r.Rev)
+	base, err := c.fileAt(r.Rev)
 	if err != nil {
 		return written, err
 	}
@@ -43,8 +41,8 @@ func edit(c *call) (written memory.Written, err error) {
 	return c.memory.Edit(c.ctx, source, withLineEndsOf(base, r.Text))
 }
 
-// version returns a file as it was at a rev.
-func (c *call) version(rev string) ([]byte, error) {
+// fileAt returns a lesson's file as it was at a rev.
+func (c *call) fileAt(rev string) ([]byte, error) {
 	hash, err := c.memory.Store.ResolveBlob(c.ctx, rev)
 	if err != nil {
 		return nil, badRequest("rev: %w", err)
@@ -52,40 +50,12 @@ func (c *call) version(rev string) ([]byte, error) {
 	return c.memory.Store.Blob(hash)
 }
 
-// withLineEndsOf keeps an edit from changing every line: a browser's text box
-// has only line feeds.
+// withLineEndsOf gives text the line ends that most of base has. A browser's text box has only line feeds, so
+// an edit would otherwise change every line.
 func withLineEndsOf(base []byte, text string) []byte {
 	old := string(base)
 	if crlf := strings.Count(old, "\r\n"); 2*crlf > strings.Count(old, "\n") {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
 	}
 	return []byte(text)
-}
-
-// restore brings back a lesson that is closed, or the last version of a removed one.
-func restore(c *call) (written memory.Written, err error) {
-	var r struct {
-		ID  string `json:"id"`
-		Rev string `json:"rev"`
-	}
-	if err := c.decode(&r); err != nil {
-		return written, err
-	}
-	item, err := c.own(r.ID, r.Rev)
-	switch {
-	// A removed lesson's id may be the stem of another's.
-	case errors.Is(err, memory.ErrNotFound), err == nil && item.ID != r.ID && item.Rev != r.Rev:
-		return c.memory.RestoreRemoved(c.ctx, r.ID, r.Rev)
-	case err != nil:
-		return written, err
-	case item.Rev != r.Rev:
-		return written, changedSince(item.ID)
-	case !restorable(item):
-		return written, badRequest("%s is not a closed lesson, so there is nothing to restore", item.ID)
-	}
-	reinstated, err := upkeep.Reinstate(c.ctx, c.memory, item)
-	if err != nil {
-		return written, err
-	}
-	return reinstated[0], nil
 }

@@ -97,9 +97,11 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 	if err != nil {
 		return out, err
 	}
-	nodes := outwards(whole, out.Focus)
+	nodes := breadthFirst(whole, out.Focus)
 	out.Total, out.Unlinked = len(nodes), len(whole.Nodes)-len(nodes)
-	out.Dangling = append([]graph.Dangling{}, slices.DeleteFunc(slices.Clone(g.Dangling()), func(d graph.Dangling) bool { return d.ID != out.Focus })...)
+	out.Dangling = slices.DeleteFunc(append([]graph.Dangling{}, g.Dangling()...), func(d graph.Dangling) bool {
+		return d.ID != out.Focus
+	})
 	out.Nodes, err = c.vertices(g, pageOf(c, nodes))
 	if err != nil {
 		return out, err
@@ -112,20 +114,24 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 	return out, nil
 }
 
-// candidates answers for a reference that names no node, or several.
+// candidates lists the nodes that a reference may mean, when it names none or several.
 func (c *call) candidates(g *lessonGraph, ref string, why error) (graphReply, error) {
 	found := g.Search(ref, maxCandidates)
 	if len(found) == 0 {
 		return graphReply{}, why
 	}
 	candidates, err := c.vertices(g, found)
-	return graphReply{Nodes: []vertex{}, Edges: []graph.Edge{}, Dangling: []graph.Dangling{}, Candidates: candidates}, err
+	return graphReply{
+		Nodes: []vertex{}, Edges: []graph.Edge{}, Dangling: []graph.Dangling{}, Candidates: candidates,
+	}, err
 }
 
-// outwards orders the linked nodes from the focus, or else from the best
+// breadthFirst orders the linked nodes from the focus, or else from the best
 // connected one, so that any first few of them hang together.
-func outwards(p graph.Picture, focus string) []graph.Node {
-	linked := slices.DeleteFunc(slices.Clone(p.Nodes), func(n graph.Node) bool { return n.Degree == 0 && n.ID != focus })
+func breadthFirst(p graph.Picture, focus string) []graph.Node {
+	linked := slices.DeleteFunc(slices.Clone(p.Nodes), func(n graph.Node) bool {
+		return n.Degree == 0 && n.ID != focus
+	})
 	byID, beside := make(map[string]graph.Node, len(linked)), map[string][]string{}
 	for _, n := range linked {
 		byID[n.ID] = n
@@ -167,7 +173,9 @@ func (c *call) vertices(g *lessonGraph, nodes []graph.Node) ([]vertex, error) {
 	vertices := make([]vertex, len(nodes))
 	for i, n := range nodes {
 		if it := g.items[n.ID]; n.Kind == graph.KindLesson {
-			vertices[i] = vertex{Node: n, Title: lessonTitle(*it), Topic: strings.ToLower(it.Topic), Holds: holding[it.Key()]}
+			vertices[i] = vertex{
+				Node: n, Title: lessonTitle(*it), Topic: strings.ToLower(it.Topic), Holds: holding[it.Key()],
+			}
 		} else {
 			vertices[i] = vertex{Node: n, Title: entityTitle(n), Holds: true}
 		}

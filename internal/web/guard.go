@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// policy lets the page use its own files and routes and nothing else. Trusted
+// policy is the page's Content-Security-Policy: it may use its own files and routes and nothing else. Trusted
 // Types with no policy makes innerHTML and its kin throw.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types 'none'"
 
 const needsToken = "this needs the token of the running `gitmem ui`; open the address that it printed"
 
@@ -48,7 +49,8 @@ func (s *Server) isOwnHost(host string) bool {
 // fromElsewhere reports whether another origin's page made the request. A link
 // to the page itself may be followed from anywhere: it still needs the token.
 func fromElsewhere(r *http.Request) bool {
-	if origin, stated := r.Header["Origin"]; stated && (len(origin) != 1 || !strings.EqualFold(origin[0], "http://"+r.Host)) {
+	origin, stated := r.Header["Origin"]
+	if stated && (len(origin) != 1 || !strings.EqualFold(origin[0], "http://"+r.Host)) {
 		return true
 	}
 	site := r.Header.Get("Sec-Fetch-Site")

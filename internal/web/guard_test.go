@@ -37,8 +37,8 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	before := r.lesson("indexes").Rev
 	routes := map[string]any{
 		"/": nil, "/api/overview": nil, "/api/lessons": nil, "/api/lesson?id=indexes": nil, "/api/history": nil, "/api/timeline": nil,
-		"/api/graph": nil, "/api/conflicts": nil, "/api/review?limit=5": nil, "/api/try": trial{"prompt", "indexes"},
-		"/api/review": decision{Action: "retire", ID: "indexes", Rev: before}, "/api/resolve": resolution{ID: "indexes"},
+		"/api/graph": nil, "/api/conflicts": nil, "/api/review?limit=5": nil, "/api/try": tryRequest{"prompt", "indexes"},
+		"/api/review": reviewRequest{Action: "retire", ID: "indexes", Rev: before}, "/api/resolve": resolveRequest{ID: "indexes"},
 	}
 	for path, body := range routes {
 		for _, c := range refusals {

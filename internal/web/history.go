@@ -19,7 +19,7 @@ type historyReply struct {
 	Commits []commit `json:"commits"`
 }
 
-// maxChanges bounds the differences of one commit, which may be a whole import.
+// maxChanges is how many of a commit's changes are shown, since one commit may be a whole import.
 const maxChanges = 8
 
 // history lists the commits that had been made by as_of, newest first.

@@ -2,7 +2,6 @@ package web
 
 import (
 	"sync"
-	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
@@ -76,17 +75,10 @@ func showLesson(c *call) (lessonReply, error) {
 		out.Held = c.heldText(d)
 	}
 	if since := c.query.Get("since"); since != "" {
-		earlier, _ := c.version(since) // if it has been purged, all of the text is new
+		earlier, _ := c.fileAt(since) // if it has been purged, all of the text is new
 		out.Diff = memory.Difference("since", "now", earlier, d.Raw)
 	}
 	return out, err
-}
-
-// restorable is true of a lesson that has ended or is set to end.
-func restorable(it memory.Item) bool {
-	_, holdsPieces := lesson.ArchiveKind(it.ID)
-	expired := !it.InvalidAt.IsZero() && time.Time(it.InvalidAt).Before(time.Now())
-	return !holdsPieces && (lesson.Closed(it.Status) || expired)
 }
 
 // linksFrom returns a function that gives the key of the lesson that a link in

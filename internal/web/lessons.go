@@ -120,8 +120,8 @@ func (c *call) matching(text string) ([]row, error) {
 			return found[it.Key()] || !strings.Contains(strings.ToLower(it.ID+"\n"+it.Description), part)
 		})...)
 	}
-	held, err := c.memory.List(c.ctx, memory.Filter{View: c.view})
-	holding := keysOf(held)
+	valid, err := c.memory.List(c.ctx, memory.Filter{View: c.view})
+	holding := keysOf(valid)
 	rows := make([]row, len(items))
 	for i, it := range items {
 		rows[i] = row{it, it.Key(), holding[it.Key()]}
@@ -129,7 +129,8 @@ func (c *call) matching(text string) ([]row, error) {
 	return rows, err
 }
 
-// everything keeps the lessons that had been recorded in the call's view, whether they hold or not.
+// everything returns the filter for all lessons that had been recorded in the call's view, whether they hold
+// or not.
 func (c *call) everything() memory.Filter {
 	return memory.Filter{View: memory.View{AsOf: c.view.AsOf}, All: true}
 }

@@ -159,7 +159,8 @@ func plainTag(n ast.Node) string {
 }
 
 func (r reader) link(destination string) (tag, target string) {
-	if u, err := url.Parse(destination); err == nil && (u.Scheme == "mailto" || u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")) {
+	u, err := url.Parse(destination)
+	if err == nil && (u.Scheme == "mailto" || u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")) {
 		return "a", u.String()
 	}
 	if links := lesson.Links("[](<" + destination + ">)"); len(links) == 1 {
@@ -189,8 +190,8 @@ func (*wikiLink) Kind() ast.NodeKind { return ast.KindAutoLink }
 
 func (link *wikiLink) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(link, nil) }
 
-// wikiLinks leaves it to package lesson to say what is one, so that the page
-// shows the links that the graph has.
+// wikiLinks is the parser of [[links]]. Package lesson says what is one, so that the page shows the links that
+// the graph has.
 type wikiLinks struct{}
 
 func (wikiLinks) Trigger() []byte { return []byte{'['} }

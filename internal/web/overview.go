@@ -17,8 +17,8 @@ type overviewReply struct {
 	Problems []string `json:"problems"`
 }
 
-// overview is the route that the page polls, so it is the one that commits edits
-// made in the folder.
+// overview returns the memory's name, revision and problems. The page polls it, so it is the route that
+// commits edits made in the folder.
 func overview(c *call) (overviewReply, error) {
 	m := c.memory
 	out := overviewReply{Name: "Personal store", Today: memory.Date(memory.Today()), Problems: []string{}}
@@ -33,7 +33,8 @@ func overview(c *call) (overviewReply, error) {
 		out.Problems = append(out.Problems, "Not committed: "+held.Error())
 	}
 	if len(pending.Missing) > 0 {
-		out.Problems = append(out.Problems, fmt.Sprintf("%d files vanished from the folder at once; see `gitmem missing`", len(pending.Missing)))
+		out.Problems = append(out.Problems,
+			fmt.Sprintf("%d files vanished from the folder at once; see `gitmem missing`", len(pending.Missing)))
 	}
 	head, err := m.Store.Head()
 	if err != nil {

@@ -22,7 +22,7 @@ func TestPageBrowseAndSearch(t *testing.T) {
 	r := withShop(t)
 	_, err := r.open(r.dir).Add(t.Context(), lesson.Lesson{ID: "orders", Description: "Orders come first", Anchors: []lesson.Anchor{{File: "db/1.sql", From: 1, To: 1}}}, memory.AddOptions{})
 	r.check(err)
-	r.hook("a", trial{"read", "db/1.sql"})
+	r.hook("a", tryRequest{"read", "db/1.sql"})
 	p := r.visit("")
 	p.lists(".row", "deploy-tags indexes migrations orders user/editor")
 	p.click(".row", "Orders come first")

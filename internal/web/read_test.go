@@ -53,8 +53,8 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 	r.expect(404, "history?id=nothing", nil, "no such")
 	r.expect(400, "try", "text", "JSON")
 	r.expect(400, "try", object{"on": "prompt", "txet": "x"}, "txet")
-	r.expect(400, "try", trial{"write", "x"}, "prompt, read, edit")
-	r.expect(400, "try", trial{"read", "../x"}, "inside the project")
+	r.expect(400, "try", tryRequest{"write", "x"}, "prompt, read, edit")
+	r.expect(400, "try", tryRequest{"read", "../x"}, "inside the project")
 }
 
 func TestEmptyMemory(t *testing.T) {
@@ -126,7 +126,7 @@ func TestPersonalLessons(t *testing.T) {
 	added, err := personal.Add(t.Context(), lesson.Lesson{ID: "indexes", Description: "My own note on indexes"}, memory.AddOptions{})
 	r.check(err)
 	r.expect(200, "lesson?id=personal:indexes", nil, "My own note", `"writable":false`)
-	r.expect(400, "review", decision{Action: "retire", ID: "personal:indexes", Rev: added.Rev}, "--global")
+	r.expect(400, "review", reviewRequest{Action: "retire", ID: "personal:indexes", Rev: added.Rev}, "--global")
 
 	r.server = r.serve(Options{Personal: true})
 	key := r.each("lessons", "lessons", "key")
@@ -134,9 +134,9 @@ func TestPersonalLessons(t *testing.T) {
 	for _, route := range []string{"overview", "history?id=indexes", "timeline", "graph?id=indexes", "review", "conflicts"} {
 		r.expect(200, route, nil)
 	}
-	r.expect(200, "try", trial{"prompt", "note on indexes"}, "My own note")
-	r.expect(200, "try", trial{"edit", "db/1.sql"})
-	r.expect(200, "review", decision{Action: "retire", ID: key, Rev: added.Rev})
+	r.expect(200, "try", tryRequest{"prompt", "note on indexes"}, "My own note")
+	r.expect(200, "try", tryRequest{"edit", "db/1.sql"})
+	r.expect(200, "review", reviewRequest{Action: "retire", ID: key, Rev: added.Rev})
 }
 
 func TestTryAgreesWithTheHook(t *testing.T) {
@@ -146,21 +146,21 @@ rule "dumps" { on edit "db/dump/**" deny "Dumps are generated." }
 rule "hint" { on edit "db/**" show "Run the migration tests." }
 `)
 	for i, c := range []struct {
-		trial
+		tryRequest
 		parts []string
 	}{
-		{trial{"prompt", "build indexes concurrently on large tables, then deploy"}, []string{`"shown":[{"key":"indexes"`, "its words match", `"passed":[{"key":"deploy-`}},
-		{trial{"prompt", "every merge is deployed"}, []string{"it does not hold today"}},
-		{trial{"prompt", "good morning"}, []string{`"text":""`, `"shown":[]`}},
-		{trial{"read", "./db/1.sql"}, []string{`"action":"show"`, `its paths include \"db/**\"`}},
-		{trial{"edit", filepath.Join(r.dir, "db", "1.sql")}, []string{`"action":"pause"`, `"rule":"hint"`}},
-		{trial{"edit", "db/dump/all.sql"}, []string{`"action":"deny"`, "but the call is denied"}},
-		{trial{"edit", "README.md"}, []string{`"text":""`}},
+		{tryRequest{"prompt", "build indexes concurrently on large tables, then deploy"}, []string{`"shown":[{"key":"indexes"`, "its words match", `"passed":[{"key":"deploy-`}},
+		{tryRequest{"prompt", "every merge is deployed"}, []string{"it does not hold today"}},
+		{tryRequest{"prompt", "good morning"}, []string{`"text":""`, `"shown":[]`}},
+		{tryRequest{"read", "./db/1.sql"}, []string{`"action":"show"`, `its paths include \"db/**\"`}},
+		{tryRequest{"edit", filepath.Join(r.dir, "db", "1.sql")}, []string{`"action":"pause"`, `"rule":"hint"`}},
+		{tryRequest{"edit", "db/dump/all.sql"}, []string{`"action":"deny"`, "but the call is denied"}},
+		{tryRequest{"edit", "README.md"}, []string{`"text":""`}},
 	} {
 		var tried struct{ Text string }
-		r.check(json.Unmarshal([]byte(r.expect(200, "try", c.trial, c.parts...)), &tried))
-		if hooked := r.hook(string(rune('a'+i)), c.trial); tried.Text != hooked {
-			t.Errorf("%v: the page says\n%s\nbut the hook\n%s", c.trial, tried.Text, hooked)
+		r.check(json.Unmarshal([]byte(r.expect(200, "try", c.tryRequest, c.parts...)), &tried))
+		if hooked := r.hook(string(rune('a'+i)), c.tryRequest); tried.Text != hooked {
+			t.Errorf("%v: the page says\n%s\nbut the hook\n%s", c.tryRequest, tried.Text, hooked)
 		}
 	}
 	// The hook showed it twice; trying counts for nothing.
@@ -168,7 +168,7 @@ rule "hint" { on edit "db/**" show "Run the migration tests." }
 }
 
 // hook returns what the real hook tells a session.
-func (r *rig) hook(session string, t trial) string {
+func (r *rig) hook(session string, t tryRequest) string {
 	payload := object{"session_id": session, "cwd": r.dir, "hook_event_name": "UserPromptSubmit", "prompt": t.Text}
 	if t.On != "prompt" {
 		file := filepath.Join(r.dir, strings.TrimPrefix(t.Text, r.dir))

@@ -1,11 +1,14 @@
 package web
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/upkeep"
 )
 
 type removedReply struct {
@@ -43,4 +46,39 @@ func (c *call) removedRows(text string) ([]row, error) {
 		}
 	}
 	return rows, err
+}
+
+// restore brings back a lesson that is closed, or the last version of a removed one.
+func restore(c *call) (written memory.Written, err error) {
+	var r struct {
+		ID  string `json:"id"`
+		Rev string `json:"rev"`
+	}
+	if err := c.decode(&r); err != nil {
+		return written, err
+	}
+	item, err := c.findOwn(r.ID, r.Rev)
+	switch {
+	// A removed lesson's id may be the stem of another's.
+	case errors.Is(err, memory.ErrNotFound), err == nil && item.ID != r.ID && item.Rev != r.Rev:
+		return c.memory.RestoreRemoved(c.ctx, r.ID, r.Rev)
+	case err != nil:
+		return written, err
+	case item.Rev != r.Rev:
+		return written, changedSince(item.ID)
+	case !restorable(item):
+		return written, badRequest("%s is not a closed lesson, so there is nothing to restore", item.ID)
+	}
+	reinstated, err := upkeep.Reinstate(c.ctx, c.memory, item)
+	if err != nil {
+		return written, err
+	}
+	return reinstated[0], nil
+}
+
+// restorable reports whether a lesson has ended or is set to end.
+func restorable(it memory.Item) bool {
+	_, holdsPieces := lesson.ArchiveKind(it.ID)
+	expired := !it.InvalidAt.IsZero() && time.Time(it.InvalidAt).Before(time.Now())
+	return !holdsPieces && (lesson.Closed(it.Status) || expired)
 }

@@ -32,8 +32,8 @@ func reviewQueue(c *call) (queueReply, error) {
 	return out, err
 }
 
-// A decision is what a person made of one version of a lesson.
-type decision struct {
+// A reviewRequest is a person's decision on one version of a lesson.
+type reviewRequest struct {
 	Action    string `json:"action"`
 	ID        string `json:"id"`
 	Rev       string `json:"rev"`
@@ -45,11 +45,11 @@ type decision struct {
 }
 
 func review(c *call) (written memory.Written, err error) {
-	var d decision
+	var d reviewRequest
 	if err := c.decode(&d); err != nil {
 		return written, err
 	}
-	item, err := c.shown(d.ID, d.Rev)
+	item, err := c.findUnchanged(d.ID, d.Rev)
 	if err != nil {
 		return written, err
 	}
@@ -61,7 +61,7 @@ func review(c *call) (written memory.Written, err error) {
 		err = c.confirm(entry, d.Evidence)
 	case "dismiss":
 		c.done.Use = new(c.memory.UseOf(item))
-		err = c.memory.SaveUse(c.done.Use.Dismissed())
+		_, err = c.memory.Dismiss(item)
 	case "retire":
 		err = c.retire(item, d.InvalidAt)
 	case "undo":
@@ -72,11 +72,11 @@ func review(c *call) (written memory.Written, err error) {
 	if err != nil {
 		return written, err
 	}
-	return c.current(item.ID)
+	return c.currentVersion(item.ID)
 }
 
-// takeOffQueue accepts the doubts that the person saw. On a lesson's own page they
-// saw none, and accept all that there are.
+// takeOffQueue marks a lesson as reviewed for the reasons that the person saw. On a lesson's own page they saw
+// none, and accept all that there are.
 func (c *call) takeOffQueue(entry upkeep.Entry) error {
 	if entry.Kind == "" {
 		reasons, err := upkeep.StaleReasons(c.ctx, c.memory, entry.ID)

@@ -11,7 +11,9 @@ import (
 func TestReviewDecisions(t *testing.T) {
 	r := withShop(t)
 	queue := func() string { return r.each("review", "entries", "id") }
-	on := func(action, id string) decision { return decision{Action: action, ID: id, Rev: r.lesson(id).Rev} }
+	on := func(action, id string) reviewRequest {
+		return reviewRequest{Action: action, ID: id, Rev: r.lesson(id).Rev}
+	}
 	if got := queue(); got != "migrations deploy-tags indexes user/editor" {
 		t.Fatalf("the queue is %q", got)
 	}
@@ -41,7 +43,7 @@ func TestReviewDecisions(t *testing.T) {
 
 	r.expect(400, "review", on("undo", "migrations"), "not made here")
 	r.expect(400, "review", on("delete", "migrations"), "action")
-	r.expect(400, "review", decision{Action: "retire", ID: "migrations"}, "rev")
+	r.expect(400, "review", reviewRequest{Action: "retire", ID: "migrations"}, "rev")
 	retire.InvalidAt = "01/03/2024"
 	r.expect(400, "review", retire, "invalid_at")
 }
@@ -52,7 +54,7 @@ func TestDecisionOnAnOlderVersionIsRefused(t *testing.T) {
 	edited := string(seen.Raw) + "Not yet committed.\n"
 	r.writeFile(seen.File, edited)
 	for _, action := range []string{"confirm", "keep", "retire", "undo"} {
-		r.expect(409, "review", decision{Action: action, ID: seen.ID, Rev: seen.Rev}, "changed since")
+		r.expect(409, "review", reviewRequest{Action: action, ID: seen.ID, Rev: seen.Rev}, "changed since")
 	}
 	if now, _ := os.ReadFile(seen.File); string(now) != edited {
 		t.Errorf("the file is now\n%s", now)
@@ -69,15 +71,15 @@ func TestResolve(t *testing.T) {
 	seen := func(i int) []string { return []string{unresolved[i].Rev, unresolved[i].Others[0].Rev} }
 	text := func(s string) *string { return &s }
 
-	r.expect(409, "resolve", resolution{ID: "a", Seen: seen(0)[:1], Keep: seen(0)[0]}, "changed since")
-	r.expect(400, "resolve", resolution{ID: "a", Seen: seen(0)}, "keep")
-	r.expect(400, "resolve", resolution{ID: "a", Seen: seen(0), Text: text(" \n")}, "empty")
-	r.expect(422, "resolve", resolution{ID: "a", Seen: seen(0), Text: text("<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n")}, "conflict marker")
-	r.expect(404, "resolve", resolution{ID: "d"})
+	r.expect(409, "resolve", resolveRequest{ID: "a", Seen: seen(0)[:1], Keep: seen(0)[0]}, "changed since")
+	r.expect(400, "resolve", resolveRequest{ID: "a", Seen: seen(0)}, "keep")
+	r.expect(400, "resolve", resolveRequest{ID: "a", Seen: seen(0), Text: text(" \n")}, "empty")
+	r.expect(422, "resolve", resolveRequest{ID: "a", Seen: seen(0), Text: text("<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n")}, "conflict marker")
+	r.expect(404, "resolve", resolveRequest{ID: "d"})
 
-	r.expect(200, "resolve", resolution{ID: "a", Seen: seen(0), Keep: seen(0)[0]}, seen(0)[0])
-	r.expect(200, "resolve", resolution{ID: "b", Seen: seen(1), Keep: seen(1)[1]}, seen(1)[1])
-	r.expect(200, "resolve", resolution{ID: "c", Seen: seen(2), Text: text("Both at once.\n")})
+	r.expect(200, "resolve", resolveRequest{ID: "a", Seen: seen(0), Keep: seen(0)[0]}, seen(0)[0])
+	r.expect(200, "resolve", resolveRequest{ID: "b", Seen: seen(1), Keep: seen(1)[1]}, seen(1)[1])
+	r.expect(200, "resolve", resolveRequest{ID: "c", Seen: seen(2), Text: text("Both at once.\n")})
 	r.expect(200, "lesson?id=c", nil, "Both at once.")
 	r.expect(200, "overview", nil, `"conflicts":0`)
 }

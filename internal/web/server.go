@@ -99,7 +99,9 @@ func (s *Server) Serve(ctx context.Context) error {
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.serveIndex)
-	mux.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, r.PathValue("file")) })
+	mux.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) {
+		serveFile(w, r, r.PathValue("file"))
+	})
 	mux.Handle("GET /api/overview", api(s, overview))
 	mux.Handle("GET /api/lessons", api(s, listLessons))
 	mux.Handle("GET /api/lesson", api(s, showLesson))
@@ -131,8 +133,8 @@ func (s *Server) serveIndex(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// serveFile names the types itself: the system's table may be wrong, and
-// browsers refuse a module of any other type.
+// serveFile sends one of the page's files. It names the content types itself: the system's table may be wrong,
+// and browsers refuse a module of any other type.
 func serveFile(w http.ResponseWriter, r *http.Request, name string) {
 	data, err := pageFiles.ReadFile("page/" + name)
 	if err != nil {

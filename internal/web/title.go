@@ -11,7 +11,7 @@ import (
 	"gitmem/internal/textutil"
 )
 
-// longestTitle is what three lines of a label hold.
+// longestTitle is the limit in characters of a node's title: what three lines of a label hold.
 const longestTitle = 90
 
 // lessonTitle names a lesson in a few words, for its label in the graph. A
@@ -29,7 +29,7 @@ func lessonTitle(it memory.Item) string {
 	return textutil.Shorten(strings.ReplaceAll(it.Description, "`", ""), longestTitle)
 }
 
-// isWordy is false for a serial number or a hash.
+// isWordy reports whether a text reads as words, and not as a serial number or a hash.
 func isWordy(text string) bool {
 	letters, digits := 0, 0
 	for _, r := range text {

@@ -13,8 +13,8 @@ import (
 	"gitmem/rules"
 )
 
-// A trial is something that a fresh session might do.
-type trial struct {
+// A tryRequest is something that a fresh session might do.
+type tryRequest struct {
 	On   string `json:"on"` // a trigger of the rule language
 	Text string `json:"text"`
 }
@@ -57,7 +57,7 @@ func withText(change rules.Change, lines string) rules.Change {
 }
 
 func try(c *call) (tryReply, error) {
-	var t trial
+	var t tryRequest
 	if err := c.decode(&t); err != nil {
 		return tryReply{}, err
 	}
@@ -114,7 +114,10 @@ func (r *tryReply) explainWords(c *call, outcome recall.Outcome, prompt string) 
 		if at := slices.IndexFunc(r.Shown, func(shown cause) bool { return shown.Key == match.Key() }); at >= 0 {
 			r.Shown[at].Score, r.Shown[at].Why = match.Score, match.Why
 		} else {
-			r.Passed = append(r.Passed, cause{Key: match.Key(), Description: match.Description, Reason: match.Hook.Reason, Score: match.Score, Why: match.Why})
+			r.Passed = append(r.Passed, cause{
+				Key: match.Key(), Description: match.Description,
+				Reason: match.Hook.Reason, Score: match.Score, Why: match.Why,
+			})
 		}
 	}
 	return err

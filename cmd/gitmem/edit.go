@@ -12,10 +12,42 @@ import (
 	"runtime"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
 
-// editInEditor works on a copy, so that a parallel change is merged and not overwritten.
+type editCmd struct {
+	ID   string `arg:"" help:"An id, or a unique stem or name."`
+	Base string `placeholder:"REV" help:"The rev that your text started from; changes made since are merged in."`
+	File string `placeholder:"FILE|-" help:"The whole new file. Without it, $EDITOR opens."`
+	jsonFlag
+}
+
+func (c *editCmd) Run(e *env) error {
+	m, err := e.open()
+	if err != nil {
+		return err
+	}
+	written, err := c.edit(e, m)
+	if err != nil {
+		return err
+	}
+	return e.printWritten(c.jsonFlag, "Saved", written)
+}
+
+func (c *editCmd) edit(e *env, m *memory.Memory) (memory.Written, error) {
+	if c.File == "" {
+		return e.editInEditor(m, c.ID, c.Base)
+	}
+	data, err := e.readInput(c.File, lesson.MaxSize)
+	if err != nil {
+		return memory.Written{}, err
+	}
+	return m.Edit(e.ctx, memory.Source{ID: c.ID, Base: c.Base}, data)
+}
+
+// editInEditor lets the user edit a lesson in their editor. It works on a copy, so that a parallel change is
+// merged and not overwritten.
 func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, error) {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	if editor == "" {
@@ -43,7 +75,8 @@ func (e *env) editInEditor(m *memory.Memory, ref, base string) (memory.Written, 
 	return written, err
 }
 
-// runEditor returns what the file holds afterwards, even if the editor failed.
+// runEditor opens data in an editor, as a temporary file. It returns what the file holds afterwards, even if
+// the editor failed.
 func runEditor(editor, name string, data []byte) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "gitmem-")
 	if err != nil {

@@ -6,18 +6,17 @@ import (
 	"strings"
 
 	"gitmem/internal/importer"
-	"gitmem/internal/importer/watch"
 	"gitmem/internal/memory"
 	"gitmem/internal/recall"
 	"gitmem/internal/textutil"
 )
 
-// A dayOne is what init did with the notes and rules that the project already has.
-type dayOne struct {
-	Found        []importer.Source `json:"found,omitempty"`
-	FromProject  *importer.Report  `json:"imported_from_project,omitempty"`
-	Example      *recallExample    `json:"example,omitempty"`
-	importedOnce bool
+// A projectImport is what init did with the notes and rules that the project already has.
+type projectImport struct {
+	Found           []importer.Source `json:"found,omitempty"`
+	FromProject     *importer.Report  `json:"imported_from_project,omitempty"`
+	Example         *recallExample    `json:"example,omitempty"`
+	alreadyImported bool
 }
 
 // A recallExample is a prompt, and the project's own lesson that it brings up.
@@ -27,9 +26,9 @@ type recallExample struct {
 	text   string
 }
 
-// startFromProject imports what the project has, if that was asked for or a person agrees.
-func (e *env) startFromProject(m *memory.Memory, take bool, f jsonFlag) (dayOne, error) {
-	var d dayOne
+// importFromProject imports what the project has, if that was asked for or a person agrees.
+func (e *env) importFromProject(m *memory.Memory, take bool, f jsonFlag) (projectImport, error) {
+	var d projectImport
 	if m.Project.Bare {
 		return d, nil
 	}
@@ -40,8 +39,9 @@ func (e *env) startFromProject(m *memory.Memory, take bool, f jsonFlag) (dayOne,
 	if !take {
 		// A dry run also knows what a teammate has imported.
 		plan, err := importer.Import(e.ctx, m, m.Project.Root, importer.Options{DryRun: true})
-		d.importedOnce = err == nil && plan.Unchanged > 0 && plan.Imported+plan.Updated+len(plan.Settings) == 0
-		take = !d.importedOnce && !f.JSON && e.confirm("This project has "+listSources(d.Found)+". Import them as lessons? The files stay as they are.")
+		d.alreadyImported = err == nil && plan.Unchanged > 0 && plan.Imported+plan.Updated+len(plan.Settings) == 0
+		question := "This project has " + listSources(d.Found) + ". Import them as lessons? The files stay as they are."
+		take = !d.alreadyImported && !f.JSON && e.confirm(question)
 	}
 	if !take {
 		return d, nil
@@ -75,7 +75,8 @@ func (e *env) findExample(m *memory.Memory, placed []importer.Placed) *recallExa
 	items := slices.Concat(notes, rules)
 	for _, item := range items[:min(len(items), maxTries)] {
 		prompt := strings.ToLower(strings.TrimSuffix(textutil.Shorten(item.Description, 100), "…"))
-		page, err := recall.Preview(e.ctx, m.Library, recall.Event{Moment: recall.AtPrompt, Dir: m.Project.Root, Prompt: prompt})
+		event := recall.Event{Moment: recall.AtPrompt, Dir: m.Project.Root, Prompt: prompt}
+		page, err := recall.Preview(e.ctx, m.Library, event)
 		if shown := page.Lessons(); err == nil && len(shown) > 0 && shown[0].ID == item.ID {
 			return &recallExample{prompt, item.ID, page.Text}
 		}
@@ -87,39 +88,33 @@ func listSources(sources []importer.Source) string {
 	const named = 12
 	// Those nearest the top of the project matter most.
 	sources = slices.Clone(sources)
-	slices.SortStableFunc(sources, func(a, b importer.Source) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+	slices.SortStableFunc(sources, func(a, b importer.Source) int {
+		return strings.Count(a.Path, "/") - strings.Count(b.Path, "/")
+	})
 	var names []string
-	for _, s := range sources[:min(len(sources), named)] {
+	for _, s := range sources {
 		names = append(names, s.Path+when(s.Files > 1, " ("+count(s.Files, "file")+")"))
 	}
-	return strings.Join(names, ", ") + when(len(sources) > named, fmt.Sprintf(" and %d more", len(sources)-named))
+	return joinFirst(names, named)
 }
 
-func (e *env) printDayOne(d dayOne) {
+func (e *env) printProjectImport(d projectImport) {
 	switch {
 	case d.FromProject != nil:
 		e.printf("\n")
 		e.printImport(d.FromProject)
-	case len(d.Found) > 0 && !d.importedOnce:
+	case len(d.Found) > 0 && !d.alreadyImported:
 		e.printf("\nThis project already has %s.\n`gitmem import .` makes lessons of them.\n", listSources(d.Found))
 	}
 	if d.Example == nil {
 		return
 	}
 	const maxLines = 8
-	lines := slices.DeleteFunc(strings.Split(d.Example.text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "  ") })
+	lines := slices.DeleteFunc(strings.Split(d.Example.text, "\n"), func(line string) bool {
+		return !strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "  ")
+	})
 	e.printf("\nFrom now on, a prompt such as %q brings up:\n", d.Example.Prompt)
 	for _, line := range lines[:min(len(lines), maxLines)] {
 		e.printf("  %s\n", textutil.ShortenBytes(line, 240))
-	}
-}
-
-func (e *env) printChangedSources(m *memory.Memory) {
-	if m.Project == nil {
-		return
-	}
-	if changed := watch.Changed(m.Local(), m.Project.Root); len(changed) > 0 {
-		e.printf("Changed since their import; `gitmem import PATH` brings the lessons up to date:\n")
-		e.printSome(changed)
 	}
 }
