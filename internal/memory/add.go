@@ -54,7 +54,7 @@ func (m *Memory) Add(ctx context.Context, l lesson.Lesson, opts AddOptions) (Wri
 			return err
 		}
 		tx.Report(l.ID)
-		if err := tx.Put(l.ID, lesson.New(l.Body, append(newKeys(&l), m.branchKeys(&l)...)...), false); err != nil {
+		if err := tx.put(l.ID, lesson.New(l.Body, append(newKeys(&l), m.branchKeys(&l)...)...), false); err != nil {
 			return err
 		}
 		return closeReplaced(tx, replaced, l.ID, l.ValidAt)

@@ -173,7 +173,7 @@ func (m *Memory) dropCodeMark(id string) {
 // trimCodeMarks drops the marks of lessons that are gone, in every checkout.
 func (lib *Library) trimCodeMarks() error {
 	lib.codeMarks = nil
-	return local.Trim(lib.local, local.CodeChanges, func(flags *map[string]codeMark) {
-		maps.DeleteFunc(*flags, func(id string, _ codeMark) bool { return lib.RevOf(id) == "" })
+	return local.Trim(lib.local, local.CodeChanges, func(marks *map[string]codeMark) {
+		maps.DeleteFunc(*marks, func(id string, _ codeMark) bool { return lib.RevOf(id) == "" })
 	})
 }

@@ -47,7 +47,7 @@ func (m *Memory) Catalog(ctx context.Context) (entries []CatalogEntry, text stri
 	return entries, text, err
 }
 
-// updateCatalog runs on every command, so it first looks whether anything has changed.
+// updateCatalog writes CATALOG.md if the lessons or settings have changed. It runs on every command.
 func (m *Memory) updateCatalog(ix *index.Index) error {
 	// Work on a copy, since the command may yet change the settings that this would cache.
 	library := *m.Library

@@ -35,7 +35,7 @@ func Confidence(l *lesson.Lesson, today time.Time) float64 {
 	if l.Confidence == 0 || since.IsZero() {
 		return l.Confidence
 	}
-	weeks := max(0, today.Sub(since.Truncate(24*time.Hour))/week)
+	weeks := max(0, today.Sub(since.Truncate(day))/week)
 	return max(hundredths(l.Confidence-weeklyDecay*float64(weeks)), min(l.Confidence, leastConfidence))
 }
 
@@ -56,7 +56,7 @@ func (m *Memory) Confirm(ctx context.Context, ref, evidence string, anchors ...l
 		}
 		return tx.SetKeys(w.ID, func(l *lesson.Lesson) []lesson.Change {
 			changes := confirmationKeys(l, evidence)
-			if item.Unlanded != "" { // it holds here all the same
+			if item.Unlanded != "" { // it was found true without that work, so it does not depend on it
 				m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks",
 					w.ID, item.Unlanded))
 				changes = append(changes, lesson.Delete(fromBranchKey))

@@ -104,15 +104,15 @@ func (m *Memory) Resolve(ctx context.Context, ref, keep string, text []byte) (Wr
 func (m *Memory) choose(tx *Tx, c Conflict, keep string, text []byte) error {
 	if text != nil {
 		if id, isLesson := store.LessonID(c.path); isLesson {
-			return tx.Put(id, text, c.Private)
+			return tx.put(id, text, c.Private)
 		}
 		return tx.WriteAs(c.path, text, c.Private)
 	}
-	if keep == KeepCurrent || keep == c.Rev {
+	if keep == KeepCurrent || keep != "" && keep == c.Rev {
 		return nil
 	}
 	chosen := slices.DeleteFunc(slices.Clone(c.Others), func(s Side) bool {
-		return keep != keepOther && !strings.HasPrefix(s.Rev, keep)
+		return keep == "" || keep != keepOther && !strings.HasPrefix(s.Rev, keep)
 	})
 	switch {
 	case len(chosen) != 1:

@@ -22,7 +22,7 @@ import (
 // earlier Create chose, or else the default.
 type Placement struct {
 	Dir    string // the store's folder
-	Repo   string // a dedicated repository, or NoRemote; by default the project's remote
+	Repo   string // a dedicated repository, or "none"; by default the project's remote
 	Branch string
 }
 
@@ -49,11 +49,11 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	created = errors.Is(openErr, store.ErrNotStore)
 	if created && place.Repo == "" {
 		// A copy holds the first project's choice, and must not join that project's repository.
-		if earlier := savedRemoteChoice(p); borrowed == "" || earlier.Repo == NoRemote {
+		if earlier := savedRemoteChoice(p); borrowed == "" || earlier.Repo == noRemote {
 			place.Repo, place.Branch = earlier.Repo, cmp.Or(place.Branch, earlier.Branch)
 		}
 	}
-	if created && place.Repo != "" && place.Repo != NoRemote {
+	if created && place.Repo != "" && place.Repo != noRemote {
 		objectFormat = project.RemoteObjectFormat(ctx, place.Repo, objectFormat)
 	}
 	m = newMemory(p, opts)
@@ -133,7 +133,7 @@ const defaultBranch = "gitmem"
 
 // OpenAsGuest gives a clone in which init has not been run a store, filled from the
 // memory branch that it has fetched. It uses no network, and changes nothing in the
-// working tree. Like any new store, this one pushes nothing without a yes.
+// working tree. Like any new store, this one pushes nothing until the user approves.
 //
 // It returns nil if there is no such branch, or the memory is meant to live elsewhere.
 func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
@@ -157,7 +157,7 @@ func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
 	if err := errors.Join(m.changeLink(func(l *Link) { l.Guest = true }), m.Receive(ctx)); err != nil {
 		m.Warn(err)
 	}
-	// Or the first session would take all work for unlanded, and be shown what it has replaced.
+	// Otherwise the first session would take all branches for unlanded, and see the lessons that they superseded.
 	judging, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
 	_, _ = m.JudgeWorks(judging) // the detached process tries again

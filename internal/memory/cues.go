@@ -87,10 +87,10 @@ func (lib *Library) Survey(ctx context.Context) error {
 	})
 }
 
-// renames makes do with what git has found when the history is slow or incomplete.
+// renames lists the project's recently renamed files. If the history is slow or incomplete, it lists fewer.
 func (lib *Library) renames(ctx context.Context) []survey.Rename {
-	const commits, patience = 2000, 10 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const commits, timeout = 2000, 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	changes, _ := lib.Project.UncommittedChanges(ctx)
 	committed, _ := lib.Project.RecentChanges(ctx, commits)

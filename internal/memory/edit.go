@@ -82,7 +82,7 @@ func (m *Memory) replace(ctx context.Context, tx *Tx, w *Written, from Source, d
 			return fmt.Errorf("%w; your text is kept in %s", err, m.KeepRefused(w.ID, data))
 		}
 	}
-	err = tx.Put(w.ID, m.amend(path, current, data), false)
+	err = tx.put(w.ID, m.amend(path, current, data), false)
 	if err == nil && len(unseen) > 0 {
 		m.Warn(fmt.Errorf("the file of %s had changes that could not be committed; they are kept in %s",
 			w.ID, m.KeepRefused(w.ID, unseen)))

@@ -50,7 +50,7 @@ func (m *Memory) typedBranchKeys(l, before *lesson.Lesson) []lesson.Change {
 	switch {
 	case l.FromBranch != "":
 	case before != nil && before.FromBranch != "" && byAgent:
-		return []lesson.Change{lesson.Set(fromBranchKey, before.FromBranch)} // it has written the file anew
+		return []lesson.Change{lesson.Set(fromBranchKey, before.FromBranch)} // the agent's new text left the key out
 	case l.Scope == scopeBranch && (before == nil || before.Scope != scopeBranch),
 		before == nil && byAgent && !m.isCopy(l):
 		return m.branchKeys(l)
@@ -84,7 +84,7 @@ func (m *Memory) UpdateWorks(ctx context.Context) error {
 				}
 				return []lesson.Change{lesson.Set(fromBranchKey, u.to)}
 			})
-			// A file that is held or gone has its turn another time.
+			// A file that is held or gone is left for the next sync.
 			if err != nil && !isHeld(err) && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}

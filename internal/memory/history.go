@@ -76,6 +76,7 @@ func SyncChanges(changes []store.Change) []FileChange {
 	return all
 }
 
+// nameOf returns what people call a file of the store: a lesson's id, or else its path from lessons/ or the top.
 func nameOf(path string) string {
 	if id, isLesson := store.LessonID(path); isLesson {
 		return id
@@ -155,7 +156,6 @@ func (m *Memory) commits(ctx context.Context, q LogQuery) ([]store.Commit, error
 // lastWrite returns the commits of one write: the given revision, the last
 // change of the given lesson, or with neither the last change of all.
 func (m *Memory) lastWrite(ctx context.Context, target string) ([]store.Commit, error) {
-	var commit store.Commit
 	// Merges are not changes of their own; a few may sit on top.
 	recent, err := m.commits(ctx, LogQuery{Lesson: target, Limit: 50})
 	for len(recent) > 1 && target != "" && recent[0].Action == store.ActionTidy {
@@ -167,8 +167,10 @@ func (m *Memory) lastWrite(ctx context.Context, target string) ([]store.Commit, 
 		return nil, err
 	}
 	commit, revErr := m.Store.Commit(ctx, target)
-	if revErr != nil {
+	if revErr != nil && err != nil {
 		return nil, fmt.Errorf("%w, and %w", err, revErr)
+	} else if revErr != nil {
+		return nil, fmt.Errorf("%s has no committed change of its own", target)
 	}
 	if commit.Write == "" || len(commit.Parents) != 1 {
 		return []store.Commit{commit}, nil
@@ -277,7 +279,7 @@ func (m *Memory) between(ctx context.Context, from, to string) ([]store.Change, 
 	}
 	var changes []store.Change
 	for _, c := range byPath {
-		if c.Old != c.New && strings.Contains(c.Path, "/") {
+		if c.Old != c.New && strings.Contains(c.Path, "/") { // no file at the top is a lesson or a rule
 			changes = append(changes, c)
 		}
 	}

@@ -127,7 +127,8 @@ func longHistory(b *testing.B, lessons int, misdated map[int]int) *Memory {
 		for range 220 {
 			text = fmt.Appendf(text, "w%dx ", words.Uint64())
 		}
-		stream = fmt.Appendf(stream, "commit refs/heads/gitmem\ncommitter Dev <dev@example.com> %d +0000\ndata 4\nEdit\n", benchDate(dated).Unix())
+		stream = fmt.Appendf(stream, "commit refs/heads/gitmem\ncommitter Dev <dev@example.com> %d +0000\ndata 4\nEdit\n",
+			benchDate(dated).Unix())
 		if commit == 0 {
 			stream = append(stream, "from refs/heads/gitmem^0\n"...)
 		}

@@ -59,9 +59,9 @@ func (lib *Library) personalStore() *indexedStore {
 	return lib.personal
 }
 
-// A hurried caller waits for indexing until indexTimeout after it began, whatever else
-// it has done since. That is half of a hook's time, and enough for a first index of
-// thousands of lessons on a busy machine. A small update always gets its time.
+// indexTimeout is how long after opening the memory a hurried caller stops indexing. It is half of
+// a hook's time, and enough for a first index of thousands of lessons on a busy machine.
+// updateTimeout is what indexing gets even after that, so that a small update is never skipped.
 const (
 	indexTimeout  = 4 * time.Second
 	updateTimeout = 200 * time.Millisecond
@@ -87,7 +87,7 @@ func (s *indexedStore) open(ctx context.Context) (*index.Index, error) {
 		return s.index, nil
 	}
 	s.closeIndex()
-	// To the index a deadline means "you may stay behind", so the caller's own only cancels.
+	// The index takes a deadline as leave to stay behind, so the caller's deadline reaches it as a cancellation.
 	indexing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	if s.deadline.IsZero() {
@@ -104,8 +104,8 @@ func (s *indexedStore) open(ctx context.Context) (*index.Index, error) {
 	return s.index, err
 }
 
-// holding returns the store with a fixed index of some versions of its files. The caller closes that index.
-func (s *indexedStore) holding(files []store.File) (*indexedStore, error) {
+// withFiles returns the store with a fixed index of some versions of its files. The caller closes that index.
+func (s *indexedStore) withFiles(files []store.File) (*indexedStore, error) {
 	ix, err := index.Derive(s.cacheDir(), s.sourceOf(files))
 	return &indexedStore{store: s.store, global: s.global, index: ix, fixed: true}, err
 }
@@ -162,7 +162,7 @@ func (s *indexedStore) sourceOf(files []store.File) index.Source {
 	return index.Source{Changes: index.Listed(lessons), Read: s.store.Blob, Mend: s.correctDates}
 }
 
-// correctDates makes a lesson start or end today if it did so at once by a clock that is ahead.
+// correctDates brings back a lesson's start or end that lies in the future only because the writer's clock was ahead.
 // Only a date that has yet to come costs a look at the history.
 func (s *indexedStore) correctDates(l *lesson.Lesson) {
 	now := time.Now()

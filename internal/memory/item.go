@@ -70,7 +70,7 @@ func (s *indexedStore) item(e index.Entry) Item {
 	}
 }
 
-// Key tells a lesson from one with the same id in the other store.
+// Key returns the id, with a prefix for a personal lesson, since both stores may have that id.
 func (it Item) Key() string {
 	if it.Global {
 		return personalPrefix + it.ID

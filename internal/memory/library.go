@@ -36,7 +36,7 @@ type Library struct {
 	codeMarks  map[string]codeMark
 	work       *checkoutWork
 	survey     *survey.Survey
-	neighbours map[string]*Library // by their top; nil for one without rules or lessons
+	neighbours map[string]*Library // by the top of their checkout; nil for one without rules or lessons
 }
 
 // OpenBeforeInit returns the rules and the personal lessons for a checkout that

@@ -26,7 +26,7 @@ type Link struct {
 	Applied string    `json:"applied,omitempty"` // the remote that the settings last asked for
 	// Guest means that [Library.OpenAsGuest] made the store, and init has not been run since.
 	Guest bool `json:"guest,omitempty"`
-	// Clones use the store, the first comer first. Earlier releases kept only Root.
+	// Clones use the store, the earliest first. Earlier releases kept only Root.
 	Clones []clone `json:"clones,omitempty"`
 	// CopiedFrom is the store of the project that this one is a copy of. A session
 	// that began before the copy had its own may still try to write there.
@@ -79,14 +79,14 @@ func (m *Memory) NoteProject() error {
 func (l *Link) note(p *project.Project, s *store.Store) {
 	earlier, now := l.earlierClone(p, s.Dir()), cloneOf(p)
 	if earlier != nil && !haveSameRemote(earlier, p) && len(l.Clones) == 0 {
-		earlier = nil // that was the copy
+		earlier = nil // the root that an earlier release noted was the copy
 	}
 	if earlier == nil {
 		l.Root = p.MainRoot()
 		l.Origin, _ = p.Origin()
 	}
 	if len(l.Clones) == 0 {
-		// While the yes is for another remote, this may be a copy whose original has yet to come.
+		// If pushes were approved for another remote, p may be a copy whose original has not opened the store yet.
 		if !l.Pool && !l.Apart && s.ApprovedRemote() != "" && !approves(s, p) {
 			return
 		}
@@ -141,7 +141,8 @@ func (l Link) serves(p *project.Project, s *store.Store) bool {
 		return true
 	}
 	if earlier := l.earlierClone(p, s.Dir()); earlier != nil {
-		// Earlier releases noted only who came last, which may be the copy. The user's yes tells.
+		// Earlier releases noted only who came last, which may be the copy.
+		// The original is the one whose remote the user approved.
 		return haveSameRemote(earlier, p) || len(l.Clones) == 0 && approves(s, p)
 	}
 	url, _ := p.Origin()
@@ -151,7 +152,7 @@ func (l Link) serves(p *project.Project, s *store.Store) bool {
 // position returns the position of p among the clones, or their number if it is none of them.
 func (l Link) position(p *project.Project, storeDir string) int {
 	id := fsutil.FileID(p.CommonDir)
-	// A snapshot has the numbers of its original, which is then still in its place.
+	// A file system's snapshot has the file ids of its original. Unlike a move, it leaves that in its place.
 	at := slices.IndexFunc(l.Clones, func(c clone) bool {
 		return c.FileID == id && (c.GitDir == p.CommonDir || id != 0 && c.stillUsing(p, storeDir) == nil)
 	})

@@ -14,7 +14,7 @@ import (
 	"gitmem/store"
 )
 
-// A View is a point on the two time axes. The zero View is the present.
+// A View chooses lessons by when they were recorded and when they were true. The zero View is the present.
 type View struct {
 	// AsOf is a date or a revision: only what had been recorded by then counts.
 	// A date without a time includes that whole day, in UTC.
@@ -55,9 +55,7 @@ func (lib *Library) look(ctx context.Context, view View, ask func(lookup) error)
 		err = ask(l)
 		damaged := slices.IndexFunc(l.stores, func(s *indexedStore) bool { return s.index.Err() != nil })
 		if view.AsOf != "" {
-			for _, past := range l.stores {
-				past.closeIndex()
-			}
+			l.closeIndexes()
 		}
 		if damaged < 0 {
 			return err
@@ -85,16 +83,22 @@ func (l lookup) open(ctx context.Context, asOf string) (lookup, error) {
 	past := lookup{lib: l.lib}
 	for _, s := range l.stores {
 		files, then, err := l.lib.filesAsOf(ctx, s, asOf)
-		if err != nil {
-			return l, err
+		if err == nil {
+			s, err = s.withFiles(files)
 		}
-		s, err = s.holding(files)
 		if err != nil {
+			past.closeIndexes()
 			return l, err
 		}
 		past.stores, past.now = append(past.stores, s), then
 	}
 	return past, nil
+}
+
+func (l lookup) closeIndexes() {
+	for _, s := range l.stores {
+		s.closeIndex()
+	}
 }
 
 // filesAsOf returns a store's files as they were at a date or revision, and when that was.
@@ -126,7 +130,7 @@ func (lib *Library) moment(ctx context.Context, when string) (time.Time, *store.
 	t, dateErr := lesson.ParseDate(when)
 	if dateErr == nil {
 		if !strings.Contains(when, ":") {
-			t = t.Add(24*time.Hour - time.Second)
+			t = t.Add(day - time.Second)
 		}
 		return t, nil, nil
 	}

@@ -101,15 +101,17 @@ func OpenPersonal(ctx context.Context, opts Options) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := open(nil, dir, opts)
-	if err == nil {
-		_, err = m.Store.Head()
-		if err == nil {
+	if m, err := open(nil, dir, opts); err == nil {
+		if _, err := m.Store.Head(); err == nil {
 			return m, nil
 		}
+		m.Close()
 	}
-	m = newMemory(nil, opts)
-	return m, m.create(ctx, dir, "sha1")
+	m := newMemory(nil, opts)
+	if err := m.create(ctx, dir, "sha1"); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
 func open(p *project.Project, storeDir string, opts Options) (*Memory, error) {
@@ -158,7 +160,7 @@ func Now() time.Time {
 }
 
 // Today is the date of [Now], as lessons hold dates.
-func Today() time.Time { return Now().UTC().Truncate(24 * time.Hour) }
+func Today() time.Time { return Now().UTC().Truncate(day) }
 
 // parseGitDate reads the forms that git documents for GIT_AUTHOR_DATE.
 func parseGitDate(s string) (time.Time, error) {

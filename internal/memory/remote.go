@@ -12,8 +12,8 @@ import (
 	"gitmem/store"
 )
 
-// NoRemote as the remote setting keeps a memory on this machine.
-const NoRemote = "none"
+// noRemote is the value of the remote setting that keeps a memory on this machine.
+const noRemote = "none"
 
 // remoteKey is where the store's git config holds the remote setting.
 const remoteKey = config.Section + "remote"
@@ -42,7 +42,7 @@ func (m *Memory) SetRemoteSetting(ctx context.Context, name, value string) (err 
 		return err
 	}
 	*remoteField(&r, name) = value
-	if r.URL == NoRemote {
+	if r.URL == noRemote {
 		r.URL = ""
 	}
 	if private && m.Project != nil {
@@ -83,7 +83,7 @@ func remoteField(r *store.Remote, name string) *string {
 
 // absRemote takes a relative path as the user typed it: from the working directory.
 func absRemote(url string) (string, error) {
-	if url == NoRemote {
+	if url == noRemote {
 		return url, nil
 	}
 	dir, err := os.Getwd()
@@ -131,7 +131,7 @@ func (m *Memory) followRemote(ctx context.Context, branch string, force bool) er
 func (m *Memory) wantedRemote(ctx context.Context) (r store.Remote, dedicated bool, err error) {
 	url, err := m.Store.Config(ctx, remoteKey)
 	switch {
-	case err != nil || url == NoRemote:
+	case err != nil || url == noRemote:
 		return r, true, err
 	case url != "":
 		return store.Remote{URL: project.AbsURL(m.Project.MainRoot(), url)}, true, nil

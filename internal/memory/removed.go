@@ -65,6 +65,6 @@ func (m *Memory) RestoreRemoved(ctx context.Context, id, rev string) (Written, e
 			return fmt.Errorf("%w: %s has been written again since that version", ErrConflict, id)
 		}
 		tx.Report(id)
-		return tx.Put(id, found[0].Raw, found[0].Private)
+		return tx.put(id, found[0].Raw, found[0].Private)
 	}))
 }

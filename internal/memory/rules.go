@@ -45,7 +45,7 @@ func (lib *Library) Rules() *rules.Set {
 	return set
 }
 
-// UseRules makes set the rules of this workspace, in place of those on disk.
+// UseRules makes set the rules of this checkout, in place of those on disk.
 func (lib *Library) UseRules(set *rules.Set) {
 	if lib.Project != nil {
 		set.Case = lib.Project.Case()

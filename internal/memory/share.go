@@ -26,8 +26,8 @@ const (
 	Private
 )
 
-// Privacy is what everything but a push asks before it lets a lesson out. The store
-// decides: a lesson is private if its path is in the private history.
+// Privacy says whether a lesson may leave this machine other than by a push, as in an export.
+// The store decides: a lesson is private if its path is in the private history.
 func (it Item) Privacy() Privacy {
 	if it.Private {
 		return Private
@@ -39,11 +39,13 @@ func (it Item) Privacy() Privacy {
 }
 
 // Share makes private lessons shared, in one commit. Earlier versions stay private. A lesson
-// leaves a private folder, and so changes its id. For a file that is shared already, it lifts a keep-back.
+// leaves a private folder, and so changes its id. A file that is shared already, but was
+// kept back, goes out with the next push.
 func (m *Memory) Share(ctx context.Context, refs ...string) ([]Written, error) {
 	return m.Update(ctx, "Share", func(tx *Tx) error {
 		tx.SetAction(store.ActionShare)
 		var lessons []*Written
+		done := map[string]bool{}
 		for _, ref := range refs {
 			if file, found := m.otherSharedFile(tx.Head(), ref); found {
 				tx.Report(nameOf(file))
@@ -56,6 +58,10 @@ func (m *Memory) Share(ctx context.Context, refs ...string) ([]Written, error) {
 			if err != nil {
 				return err
 			}
+			if done[id] {
+				continue
+			}
+			done[id] = true
 			w := tx.Report(id)
 			if err := m.share(tx, w); err != nil {
 				return err
@@ -176,7 +182,7 @@ func (m *Memory) KeptBack(ctx context.Context) ([]KeptBack, error) {
 	return m.DescribeKeptBack(files), err
 }
 
-// DescribeKeptBack describes the door's verdicts for people and programs. Never nil.
+// DescribeKeptBack describes the files that a push kept back, for people and programs. Never nil.
 func (m *Memory) DescribeKeptBack(files []store.KeptBack) []KeptBack {
 	share := "gitmem share "
 	if m.Project == nil {
@@ -232,7 +238,7 @@ func (m *Memory) Promote(ctx context.Context, ref string) (Written, error) {
 			} else if err != nil {
 				return err
 			}
-			// An earlier copy may still have its ties.
+			// An earlier copy may still have the keys that tie it to the project.
 			if untied, err := lesson.Update(there, changes...); err == nil && lesson.Equivalent(untied, data) {
 				tx.Report(id).Existing = true
 				return tx.Write(store.LessonPath(id), untied)

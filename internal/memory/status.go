@@ -35,7 +35,7 @@ type HistoryStatus struct {
 	LastSync SyncState    `json:"last_sync"`
 }
 
-// Status uses no network.
+// Status counts the lessons, and lists what waits for a sync or a person. It uses no network.
 func (m *Memory) Status(ctx context.Context) (Status, error) {
 	pending := m.Store.Pending()
 	s := Status{

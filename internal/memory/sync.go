@@ -87,7 +87,7 @@ func (m *Memory) syncHistory(ctx context.Context, opts store.SyncOptions) (resul
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	opts.VercelFolders = m.hostFolders(ctx, opts)
+	opts.VercelFolders = m.vercelFolders(ctx, opts)
 	result, err = m.Store.Sync(ctx, opts)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%s did not answer within %s (the syncTimeout setting); everything is still here",
@@ -96,9 +96,9 @@ func (m *Memory) syncHistory(ctx context.Context, opts store.SyncOptions) (resul
 	return result, err
 }
 
-// hostFolders lists where the memory branch should tell Vercel not to deploy it:
+// vercelFolders lists where the memory branch should tell Vercel not to deploy it:
 // nowhere, unless it goes to the code's remote.
-func (m *Memory) hostFolders(ctx context.Context, opts store.SyncOptions) []string {
+func (m *Memory) vercelFolders(ctx context.Context, opts store.SyncOptions) []string {
 	if opts.Private || opts.PullOnly {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (m *Memory) syncTimeout(ctx context.Context) (time.Duration, error) {
 }
 
 // AutoSync syncs every history that has a remote, if the autoSync setting is on. It pushes
-// only where the user has said yes before. Failures are kept for status and the next session start.
+// only where the user has approved that. Failures are kept for status and the next session start.
 func (m *Memory) AutoSync(ctx context.Context) error {
 	if machine := m.Machine(ctx); !machine.AutoSync {
 		return machine.Err("autoSync")

@@ -172,8 +172,8 @@ func (n *news) add(d store.Delivery) {
 	}
 }
 
-// noteSynced makes the project's present copy of the branch count as received. The
-// remote itself has just spoken, and may have dropped what that copy holds.
+// noteSynced makes the project's present copy of the branch count as received. A sync
+// has just fetched from the remote itself, which may have dropped what that copy holds.
 func (m *Memory) noteSynced(ctx context.Context) error {
 	fetched := ""
 	if branch := m.branchInCode(); branch != "" {

@@ -22,7 +22,7 @@ func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]stri
 	if err != nil {
 		return nil, err
 	}
-	unsettled := map[string]bool{} // by path
+	authorUnknown := map[string]bool{} // by path
 	var filter store.LogFilter
 	for _, id := range ids {
 		file, err := m.Store.Lookup(head, store.LessonPath(id))
@@ -30,13 +30,13 @@ func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]stri
 			return nil, err
 		}
 		if file.Blob != "" && !file.Private {
-			unsettled[store.LessonPath(id)], filter.Path = true, store.LessonPath(id)
+			authorUnknown[store.LessonPath(id)], filter.Path = true, store.LessonPath(id)
 		}
 	}
-	if len(unsettled) == 0 {
+	if len(authorUnknown) == 0 {
 		return nil, nil
 	}
-	if len(unsettled) > 1 {
+	if len(authorUnknown) > 1 {
 		filter.Path = ""
 	}
 	me, err := m.Store.AuthorEmail(ctx)
@@ -48,10 +48,10 @@ func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]stri
 	// Oldest first, so that restoring a lesson does not make it one's own.
 	for _, commit := range slices.Backward(commits) {
 		for _, c := range commit.Changes {
-			if !unsettled[c.Path] || c.Private || c.New == "" {
+			if !authorUnknown[c.Path] || c.Private || c.New == "" {
 				continue
 			}
-			delete(unsettled, c.Path)
+			delete(authorUnknown, c.Path)
 			if id, _ := store.LessonID(c.Path); !strings.EqualFold(commit.Email, me) {
 				authors[id] = textutil.Shorten(commit.Author+" <"+commit.Email+">", 100)
 			}
@@ -76,11 +76,11 @@ func Rewrites(old, current []byte) bool {
 	return losesMuch(before.Description, after.Description) || losesMuch(before.Body, after.Description+"\n"+after.Body)
 }
 
-// pauseLasts is how long the retry of a paused revision passes.
-const pauseLasts = time.Hour
+// retryWindow is how long after a refused rewrite the session may make it after all.
+const retryWindow = time.Hour
 
 // pauseRewrite refuses once to rewrite a teammate's lesson. It is for tools that no
-// hook is called before, so it claims the retry for the session itself.
+// hook is called before, so it records the refusal for the session itself.
 func (m *Memory) pauseRewrite(ctx context.Context, ref string, old, current []byte) error {
 	settings := &m.Rules().Settings
 	id, err := m.ownID(ctx, ref)
@@ -89,7 +89,7 @@ func (m *Memory) pauseRewrite(ctx context.Context, ref string, old, current []by
 	}
 	paused := local.Claim{On: "rewrite:" + local.Digest(id), Session: m.opts.Session}
 	ours := func(c local.Claim) bool { return c.Session == paused.Session }
-	if slices.ContainsFunc(m.local.Claims().On(paused.On, pauseLasts), ours) {
+	if slices.ContainsFunc(m.local.Claims().On(paused.On, retryWindow), ours) {
 		return nil
 	}
 	authors, err := m.TeammatesOf(ctx, []string{id})

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,8 @@ func (m *Memory) commitsOfWrites(ctx context.Context, writes []string) (all []st
 		if err != nil {
 			return nil, err
 		}
-		isOthers := func(c store.Commit) bool { return c.Write != write || c.Client != m.opts.Client }
+		client := cmp.Or(m.opts.Client, "cli") // as the store writes it
+		isOthers := func(c store.Commit) bool { return c.Write != write || c.Client != client }
 		if slices.ContainsFunc(commits, isOthers) {
 			return nil, ErrNotOwnWrite
 		}

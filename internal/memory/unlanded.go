@@ -14,7 +14,7 @@ import (
 	"gitmem/internal/memory/landing"
 )
 
-// scopeBranch as a lesson's scope holds it back where its work is lacking.
+// scopeBranch is the scope of a lesson that is not shown unasked in a checkout that lacks its branch's work.
 const scopeBranch = "branch"
 
 // unknownBranch stands for the name of a branch that this clone has never seen.
@@ -73,7 +73,7 @@ type checkoutWork struct {
 	judged   bool // git has been asked, so asking again would not help
 }
 
-// trunkReaches serves a checkout that has none of its own.
+// trunkReaches is the cache of the trunk's reaches, for a branch that has none of its own yet.
 var trunkReaches = local.Landed.At("trunk.json")
 
 func (lib *Library) reachesCache() local.Cache { return local.Landed.For(lib.Project.Root) }
@@ -92,7 +92,7 @@ func (lib *Library) reach(e *index.Entry) index.Reach {
 	if known && w.upToDate {
 		return reach
 	}
-	// A branch has its own work, unless it was found to be a namesake.
+	// A branch has its own work, unless it was found to be another branch of the same name.
 	isOwn := func(branch string) bool { return landing.IsFrom(e.FromBranch, branch) }
 	namesake := known && w.reaches.Branch == w.branch
 	if reach == index.NotHere && !namesake && (isOwn(w.branch) || slices.ContainsFunc(w.former(), isOwn)) {
@@ -156,7 +156,8 @@ func (lib *Library) checkoutWork() *checkoutWork {
 	w.former = sync.OnceValue(func() []string { return landing.FormerNames(p, w.branch) })
 	sameHead, sameBranch := s.Head != "" && s.Head == p.HeadInFiles(), s.Head != "" && s.Branch == w.branch
 	w.upToDate = sameHead && sameBranch && (lib.opts.Hurried || s.Refs == p.BranchesStamp())
-	// A branch that has moved on has what it had. Another most likely has what the trunk has.
+	// Until git is asked, a branch with new commits counts as having the work that it had,
+	// and another branch as having the trunk's.
 	if !sameBranch && sameHead {
 		s.Own, s.Lacks = "", s.Lacks+s.Own
 	} else if !sameBranch {
@@ -202,7 +203,7 @@ func (lib *Library) JudgeWorks(ctx context.Context) (verdicts map[string]landing
 	return verdicts, err
 }
 
-// judgeWorks needs the index open.
+// judgeWorks is [Library.JudgeWorks] for a caller that has the index open.
 func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict, error) {
 	if lib.Project == nil || lib.Project.Bare || lib.own.index == nil {
 		return nil, nil

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// ignoredFrom is how many hints of a lesson that nobody ever opens make it suspect.
+	// After ignoredFrom hints of a lesson that nobody has opened, its bar rises to ignoredBar.
 	ignoredFrom = 20
 	ignoredBar  = 1.4
 	// Each dismissal doubles a lesson's bar, and puts it above the hint that was dismissed.
@@ -18,8 +18,8 @@ const (
 )
 
 // A Use is what this machine has learned of how one lesson's hints are taken.
-// Only hints that gitmem guessed count: a rule or a lesson's own paths are the
-// team's word. Each lesson has a file of its own, so that a hook reads little
+// Only hints that gitmem guessed count: the team itself chose its rules and a
+// lesson's paths. Each lesson has a file of its own, so that a hook reads little
 // and needs no lock; at worst, two hooks at once count one hint.
 type Use struct {
 	Key    string `json:"key"`              // see [Item.Key]

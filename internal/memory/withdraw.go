@@ -38,7 +38,7 @@ func (m *Memory) withdraw(ctx context.Context, ref string, purge bool, trimmers 
 		return out, err
 	}
 	path := store.LessonPath(out.ID)
-	// Asked before, for a push that was cut short, and after, for one in flight.
+	// This runs before the change, for a push that was cut short, and after it, for one that was under way.
 	notePushes := func() error {
 		shared, private, err := m.Store.PushedTo(ctx, path)
 		for _, r := range []*store.Remote{shared, private} {
@@ -91,16 +91,16 @@ func (m *Memory) trimProjectCaches(ctx context.Context, trimmers Trimmers) (err 
 		return nil
 	}
 	for _, dir := range projectStores() {
-		m, openErr := Open(dir, m.opts)
+		other, openErr := Open(dir, m.opts)
 		if openErr != nil {
 			continue
 		}
 		for c, trim := range trimmers {
-			if trim(ctx, m.Library) != nil {
-				err = errors.Join(err, m.local.Remove(c))
+			if trim(ctx, other.Library) != nil {
+				err = errors.Join(err, other.local.Remove(c))
 			}
 		}
-		m.Close()
+		other.Close()
 	}
 	return err
 }

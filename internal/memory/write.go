@@ -103,8 +103,8 @@ func (tx *Tx) Report(id string) *Written {
 	return w
 }
 
-// Put gives a lesson a new text. One that is private, or says so, stays private whatever private is.
-func (tx *Tx) Put(id string, data []byte, private bool) error {
+// put gives a lesson a new text. One that is private, or says so, stays private whatever private is.
+func (tx *Tx) put(id string, data []byte, private bool) error {
 	tx.newText[id] = true
 	return tx.WriteAs(store.LessonPath(id), data, private)
 }

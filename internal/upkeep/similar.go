@@ -180,7 +180,8 @@ const (
 
 func stanceOf(token string) stance {
 	switch strings.ToLower(token) {
-	case "always", "must", "should", "prefer", "enable", "allow", "всегда", "нужно", "надо", "можно", "обязательно":
+	case "always", "must", "should", "prefer", "enable", "allow",
+		"всегда", "нужно", "надо", "можно", "обязательно":
 		return affirmed
 	case "never", "not", "no", "don", "dont", "don't", "don’t", "doesn", "doesn't", "mustn", "shouldn", "cannot",
 		"avoid", "stop", "without", "disable", "forbid", "instead", "rather",

@@ -108,7 +108,7 @@ func (p *Progress) verdict(
 	if hasTrunk && !p.Shallow && !r.partial {
 		w.Landed = t.landingToNote(r)
 	}
-	if w.String() != Parse(text).String() {
+	if w.String() != parseWork(text).String() {
 		v.Update = w.String()
 	}
 	return v
@@ -160,7 +160,7 @@ func (p *Progress) advance(ctx context.Context, r *repository, works []string, f
 		if tracks[text] != nil {
 			continue
 		}
-		t, work := p.Tracks[text], Parse(text)
+		t, work := p.Tracks[text], parseWork(text)
 		if t == nil {
 			t = &track{}
 			fresh = append(fresh, t)
@@ -197,7 +197,7 @@ func (p *Progress) laterWorks(ctx context.Context, r *repository, works []string
 	landed := func(text string) bool { return p.Tracks[text] != nil && p.Tracks[text].LandedIn != "" }
 	now := map[string]later{}
 	for _, text := range works {
-		seen, w := p.Later[text], Parse(text)
+		seen, w := p.Later[text], parseWork(text)
 		if !landed(text) && !landed(seen.Work) {
 			branch, was := r.branches.of(w), cmp.Or(w.Tip, w.Base)
 			hasMoved := was == "" || !strings.HasPrefix(branch.Tip, was)

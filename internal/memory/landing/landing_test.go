@@ -60,8 +60,8 @@ func TestMain(m *testing.M) {
 func (r *repo) learn() string {
 	r.Helper()
 	w, err := Current(r.Context(), r.project)
-	if err != nil || !reflect.DeepEqual(Parse(w.String()), w) {
-		r.Fatalf("%q is read back as %v: %v", w, Parse(w.String()), err)
+	if err != nil || !reflect.DeepEqual(parseWork(w.String()), w) {
+		r.Fatalf("%q is read back as %v: %v", w, parseWork(w.String()), err)
 	}
 	return w.String()
 }
@@ -286,8 +286,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("~0a1b2c3d 1735200000 0123456789ab.. abcdef:12345 new @ba9876543210")
 	f.Add("try 0 --output=xxxx..")
 	f.Fuzz(func(t *testing.T, text string) {
-		w := Parse(text)
-		if again := Parse(w.String()); !reflect.DeepEqual(w, again) {
+		w := parseWork(text)
+		if again := parseWork(w.String()); !reflect.DeepEqual(w, again) {
 			t.Errorf("%q is %v, and then %v", text, w, again)
 		}
 	})

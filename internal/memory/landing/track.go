@@ -69,7 +69,7 @@ func (r *repository) follow(ctx context.Context, tracks []*track, steps []step) 
 	}
 }
 
-// take moves a track over one step.
+// take moves a track over one step, and notes if that lands or reverts its work.
 func (t *track) take(r *repository, s step, changes map[string]git.Change) {
 	touched := map[string]git.Change{} // by sampled file
 	for _, sample := range t.work.Sample {

@@ -98,9 +98,9 @@ func BranchOf(text string) string {
 // IsFrom reports whether the branch of a written Work had this name or alias.
 func IsFrom(text, branch string) bool { return Alias(BranchOf(text)) == Alias(branch) }
 
-// Parse reads as much of a written Work as makes sense. The text may come from
+// parseWork reads as much of a written Work as makes sense. The text may come from
 // anyone, so only hashes are taken for hashes.
-func Parse(text string) Work {
+func parseWork(text string) Work {
 	w, fields := Work{Branch: BranchOf(text)}, strings.Fields(text)
 	if len(fields) < 3 {
 		return w

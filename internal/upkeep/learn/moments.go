@@ -36,7 +36,8 @@ func Concedes(reply string) bool {
 		" you re right ", " you are right ", " you re correct ", " you are correct ", " you were right ",
 		" i was wrong ", " my mistake ", " my bad ", " my error ", " my fault ", " i should have ",
 		" i shouldn t have ", " i should not have ", " i misread ", " i misunderstood ", " i apologize ",
-		" my apologies ", " i stand corrected ", " fair point ", " for the correction ", " ты прав ", " ты права ",
+		" my apologies ", " i stand corrected ", " fair point ", " for the correction ",
+		" ты прав ", " ты права ",
 		" вы правы ", " моя ошибка ", " я ошибся ", " я ошиблась ", " виноват ") ||
 		slices.ContainsFunc([]string{" sorry ", " apologies ", " извини", " прости"}, func(word string) bool {
 			return strings.HasPrefix(text, word)
