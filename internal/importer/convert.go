@@ -145,7 +145,7 @@ func (c *conversion) addNote(data []byte, importedFrom []string) {
 	case isDecisionRecord(path.Join(filepath.Base(f.folder.dir), f.rel)):
 		changes, c.oneSubject = append(changes, decisionChanges(l)...), true
 	}
-	if rule.format == nil && cue.TakesOrigin(l) {
+	if rule.format == nil && cue.TakesOriginFiles(l) {
 		it.learnedIn = f.learnedIn
 	}
 	if c.format == &autoMemory && l.Trigger != "" && l.Confidence > 0 {

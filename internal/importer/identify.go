@@ -201,7 +201,7 @@ func (im *importer) traceNotes() {
 			code, _ = pushed.Files(ctx, code) // none, if git cannot say
 		}
 		for _, f := range added {
-			f.learnedIn = slices.Sorted(slices.Values(cue.OriginAmong(code)))
+			f.learnedIn = slices.Sorted(slices.Values(cue.OriginFilesAmong(code)))
 		}
 	}
 }

@@ -219,7 +219,7 @@ func (c *collection) gatherFile(found findings, file string, code cue.Code) {
 	for tail := range cue.Tails(file) {
 		naming = append(naming, c.holders(cue.Cue{Kind: cue.File, Text: tail})...)
 	}
-	for _, holders := range [...][]holder{naming, c.holders(cue.Cue{Kind: cue.Origin, Text: file})} {
+	for _, holders := range [...][]holder{naming, c.holders(cue.Cue{Kind: cue.LearnedIn, Text: file})} {
 		lessons := len(holders)
 		slices.SortFunc(holders, func(a, b holder) int {
 			if a.Focus != b.Focus {

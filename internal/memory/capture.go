@@ -119,12 +119,12 @@ const maxOriginFiles = 4
 // learnedIn picks a new lesson's origin_files from the files that its session edited, latest last.
 // A private lesson may be shared later, so it too names only files that the project has published.
 func (m *Memory) learnedIn(ctx context.Context, l *lesson.Lesson, edited []string) []string {
-	if len(edited) == 0 || !m.Rules().Settings.Cues.Enabled || !m.HasCodeOf(l.Project) || !cue.TakesOrigin(l) {
+	if len(edited) == 0 || !m.Rules().Settings.Cues.Enabled || !m.HasCodeOf(l.Project) || !cue.TakesOriginFiles(l) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	files := cue.OriginAmong(m.Project.Published(ctx, edited[max(0, len(edited)-2*maxOriginFiles):]))
+	files := cue.OriginFilesAmong(m.Project.Published(ctx, edited[max(0, len(edited)-2*maxOriginFiles):]))
 	return files[max(0, len(files)-maxOriginFiles):]
 }
 

@@ -22,7 +22,7 @@ const (
 	maxWeighed = 30
 )
 
-// forCues returns the notes that the lessons' text and origin give for a call.
+// forCues returns the notes that the lessons' text and origin_files give for a call.
 func (d *decider) forCues() []Note {
 	e := d.event
 	if !d.rules.Settings.Cues.Enabled || e.Cued {
@@ -131,7 +131,7 @@ func (d *decider) cueNote(item *memory.Item, v cue.Verdict) Note {
 	return note
 }
 
-// Derived reports whether a cue from the lesson's text or origin made the note fire.
+// Derived reports whether a cue from the lesson's text or origin_files made the note fire.
 func (n Note) Derived() bool { return n.Because != "" }
 
 // because returns what a derived note adds to its lesson's line.
@@ -145,7 +145,7 @@ func because(n Note) string {
 func reason(m cue.Match, say templates.Messages) string {
 	id := "cue.file"
 	switch {
-	case m.Kind == cue.Origin:
+	case m.Kind == cue.LearnedIn:
 		id = "cue.origin"
 	case m.Kind == cue.Wording:
 		id = "cue.wording"

@@ -21,11 +21,11 @@ type Kind string
 
 // The kinds. They appear in JSON and in the usage counts.
 const (
-	File    Kind = "file"    // the lesson names the file
-	Name    Kind = "name"    // it names an identifier, setting or flag
-	Command Kind = "command" // it quotes the command
-	Origin  Kind = "origin"  // it was learned in work on the file
-	Wording Kind = "wording" // it has the words of the changed lines
+	File      Kind = "file"    // the lesson names the file
+	Name      Kind = "name"    // it names an identifier, setting or flag
+	Command   Kind = "command" // it quotes the command
+	LearnedIn Kind = "origin"  // the file is one of its origin_files
+	Wording   Kind = "wording" // it has the words of the changed lines
 
 	Paths    Kind = "paths"    // its own key
 	Commands Kind = "commands" // its own key
@@ -53,10 +53,10 @@ const (
 // How many mentions it takes to be half of a lesson's focus: one for each so
 // many bytes, and one for each so many other cues of the kind.
 const (
-	bytesPerMention   = 1000.0
-	namesPerMention   = 10.0
-	filesPerMention   = 5.0
-	originsPerMention = 3.0
+	bytesPerMention     = 1000.0
+	namesPerMention     = 10.0
+	filesPerMention     = 5.0
+	learnedInPerMention = 3.0
 )
 
 // maxCues bounds the cues of one kind, for a lesson that is a pasted listing.
@@ -86,7 +86,8 @@ func Derive(l *lesson.Lesson) []Cue {
 	for i := range names {
 		names[i].Warned = m.warned[names[i].Text]
 	}
-	return slices.Concat(m.files.cues(File, length, filesPerMention), names, m.commandCues(length), originCues(l.OriginFiles, length))
+	files := m.files.cues(File, length, filesPerMention)
+	return slices.Concat(files, names, m.commandCues(length), learnedInCues(l.OriginFiles, length))
 }
 
 // mentions gathers what a lesson's text names.
@@ -184,35 +185,36 @@ func (m *mentions) readLine(line, before string, weight float64) {
 	}
 }
 
-// TakesOrigin reports whether an origin would say anything of a new lesson: it
-// is about the code, and does not itself say when it matters.
-func TakesOrigin(l *lesson.Lesson) bool {
+// TakesOriginFiles reports whether a new lesson should record the files that it was learned in:
+// it is about the code, and does not itself say when it matters.
+func TakesOriginFiles(l *lesson.Lesson) bool {
 	return l.Type != "user" && !l.Pinned && !l.NoCues && len(l.Paths)+len(l.Commands)+len(l.OriginFiles) == 0
 }
 
-// maxOrigin is the most files that a piece of work may have and still say what
-// a lesson is about.
-const maxOrigin = 10
+// maxOriginFiles is the most files that a piece of work may have and still say
+// what a lesson is about.
+const maxOriginFiles = 10
 
-// OriginAmong returns those of the files changed in some work that are worth
-// recording as a lesson's origin. Tests and documents count only if there is nothing else.
-func OriginAmong(files []string) []string {
+// OriginFilesAmong returns those of the files changed in some work that are worth
+// recording in origin_files. Tests and documents count only if there is nothing else.
+func OriginFilesAmong(files []string) []string {
 	files = slices.DeleteFunc(slices.Clone(files), isBookkeeping)
-	if code := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return IsProse(file) || IsTest(file) }); len(code) > 0 {
+	code := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return IsProse(file) || IsTest(file) })
+	if len(code) > 0 {
 		files = code
 	}
-	if len(files) > maxOrigin {
+	if len(files) > maxOriginFiles {
 		return nil
 	}
 	return files
 }
 
-// originCues counts each file as if the header named it. A long lesson has cues
+// learnedInCues counts each file as if the header named it. A long lesson has cues
 // enough of its own, and much else happens in its files, so there it only adds weight.
-func originCues(files []string, length float64) []Cue {
-	origin := tally{}
+func learnedInCues(files []string, length float64) []Cue {
+	counts := tally{}
 	for _, file := range files {
-		origin[path.Clean(file)] = inHeader
+		counts[path.Clean(file)] = inHeader
 	}
-	return origin.cues(Origin, length, originsPerMention)
+	return counts.cues(LearnedIn, length, learnedInPerMention)
 }

@@ -76,19 +76,19 @@ func TestDerive(t *testing.T) {
 	}
 }
 
-func TestOriginAndOptOut(t *testing.T) {
+func TestLearnedInAndOptOut(t *testing.T) {
 	const keys = "---\ndescription: Mind `drainOutboxQueue`\norigin_files: [src/a.go]\n"
-	if got := texts(derive(t, keys+"---\n"), Origin); got != "src/a.go" {
-		t.Errorf("origin: %q", got)
+	if got := texts(derive(t, keys+"---\n"), LearnedIn); got != "src/a.go" {
+		t.Errorf("learned in: %q", got)
 	}
 	if cues := derive(t, keys+"no_cues: true\n---\n"); cues != nil {
 		t.Errorf("a lesson that opts out has cues: %v", cues)
 	}
 }
 
-func TestOriginAmong(t *testing.T) {
+func TestOriginFilesAmong(t *testing.T) {
 	var many []string
-	for n := range maxOrigin + 1 {
+	for n := range maxOriginFiles + 1 {
 		many = append(many, fmt.Sprintf("src/%d.go", n))
 	}
 	for _, c := range []struct{ files, want []string }{
@@ -96,8 +96,8 @@ func TestOriginAmong(t *testing.T) {
 		{[]string{"pnpm-lock.yaml", "docs/a.md"}, []string{"docs/a.md"}},
 		{many, nil},
 	} {
-		if got := OriginAmong(c.files); !slices.Equal(got, c.want) {
-			t.Errorf("OriginAmong(%v) = %v, want %v", c.files, got, c.want)
+		if got := OriginFilesAmong(c.files); !slices.Equal(got, c.want) {
+			t.Errorf("OriginFilesAmong(%v) = %v, want %v", c.files, got, c.want)
 		}
 	}
 }
