@@ -3,7 +3,6 @@
 package fsutil
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -76,15 +75,6 @@ func syncDir(dir string) {
 		_ = f.Sync()
 		_ = f.Close()
 	}
-}
-
-// WriteJSON replaces path with v, readable by the user alone.
-func WriteJSON(path string, v any) error {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", path, err)
-	}
-	return Replace(path, data, 0o600)
 }
 
 // Remove deletes a file that may already be gone.

@@ -2,7 +2,6 @@ package fsutil
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,17 +22,6 @@ const NonBlocking = syscall.O_NONBLOCK
 
 // ErrTooLarge means that [ReadUpTo] left a file unread.
 var ErrTooLarge = errors.New("is over the limit")
-
-// ReadState reads a file written by WriteJSON. State can always be made anew,
-// so a missing or damaged file gives the zero value.
-func ReadState[T any](path string) T {
-	var v, zero T
-	data, err := ReadUpTo(path, MaxState)
-	if err != nil || json.Unmarshal(data, &v) != nil {
-		return zero
-	}
-	return v
-}
 
 // ReadTracked reads a file that may have come with a clone, and so may be huge,
 // or a link to a pipe or a device that never ends.

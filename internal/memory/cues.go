@@ -10,7 +10,6 @@ import (
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/index/survey"
-	"gitmem/internal/local"
 )
 
 // A Cued lesson is one that an edit or a read calls up.
@@ -35,11 +34,9 @@ func (lib *Library) ForEdit(ctx context.Context, edit cue.Edit) (cued []Cued, er
 // Quoted returns the commands among the lesson's cues.
 func (it Item) Quoted() []cue.Cue { return it.entry.Quoted }
 
-func (lib *Library) surveyDir() string { return lib.local.Path(local.Survey) }
-
 func (lib *Library) code() *survey.Survey {
 	if lib.survey == nil {
-		lib.survey = survey.Open(lib.surveyDir())
+		lib.survey = survey.Open(lib.local)
 	}
 	return lib.survey
 }
@@ -79,7 +76,7 @@ func (lib *Library) Survey(ctx context.Context) error {
 	}
 	lib.survey = nil
 	return lib.look(ctx, View{}, func(l lookup) error {
-		return survey.Take(ctx, lib.surveyDir(), survey.Subject{
+		return survey.Take(ctx, lib.local, survey.Subject{
 			State: lib.surveyState(ctx, l), Root: lib.Project.Root, Files: files,
 			Lead:    func(passage string) float64 { return index.Lead(passage, l.indexes()...) },
 			Renames: func() []survey.Rename { return lib.renames(ctx) },

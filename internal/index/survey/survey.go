@@ -1,7 +1,7 @@
 // Package survey looks through a project's code once, so that a hook can tell
 // what is rare in it without starting a process or opening its files.
 //
-// [Take] writes three files into a cache folder, and [Open] reads them as needed:
+// [Take] writes three files into [local.Survey], and [Open] reads them as needed:
 //
 //	survey.json  when it was taken and of what, and the usual lead in wording
 //	counts       sorted little-endian uint64s: 56 bits of the hash of a name or of a
@@ -13,17 +13,21 @@ import (
 	"encoding/binary"
 	"hash/fnv"
 	"os"
-	"path/filepath"
 	"sort"
 	"strings"
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
+)
+
+var (
+	summaryFile = local.Survey.At("survey.json")
+	countsFile  = local.Survey.At("counts")
+	renamesFile = local.Survey.At("renames")
 )
 
 const (
-	summaryFile, countsFile, renamesFile = "survey.json", "counts", "renames"
-
 	maxRenamesSize = 256 << 10
 
 	rowSize  = 8
@@ -43,18 +47,19 @@ type summary struct {
 // A Survey answers from the files of one folder. Where they are missing or
 // damaged, everything counts as rare. It is for one goroutine.
 type Survey struct {
-	dir string
+	dir local.Dir
 	// These are read on first use.
 	summary *summary
 	renames *string
 }
 
 // Open reads nothing yet.
-func Open(dir string) *Survey { return &Survey{dir: dir} }
+func Open(dir local.Dir) *Survey { return &Survey{dir: dir} }
 
 func (s *Survey) read() *summary {
 	if s.summary == nil {
-		s.summary = new(fsutil.ReadState[summary](filepath.Join(s.dir, summaryFile)))
+		last, _ := local.Last[summary](s.dir, summaryFile) // a stale survey is better than none
+		s.summary = &last
 	}
 	return s.summary
 }
@@ -83,7 +88,7 @@ func (s *Survey) UsualLead() float64 {
 // FormerPaths lists what a file was called before.
 func (s *Survey) FormerPaths(file string) []string {
 	if s.renames == nil {
-		data, _ := fsutil.ReadUpTo(filepath.Join(s.dir, renamesFile), fsutil.MaxState)
+		data, _ := fsutil.ReadUpTo(s.dir.Path(renamesFile), fsutil.MaxState)
 		s.renames = new(string(data))
 	}
 	var former []string
@@ -112,7 +117,7 @@ func key(text string) uint64 {
 }
 
 func (s *Survey) count(key uint64) int {
-	file, err := os.Open(filepath.Join(s.dir, countsFile))
+	file, err := os.Open(s.dir.Path(countsFile))
 	if err != nil {
 		return 1
 	}

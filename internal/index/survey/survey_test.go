@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gitmem/internal/fsutil"
+	"gitmem/internal/local"
 )
 
-func take(t *testing.T, files map[string]string, renames ...Rename) (dir string) {
+func take(t *testing.T, files map[string]string, renames ...Rename) (dir local.Dir) {
 	t.Helper()
 	subject := Subject{
 		State: "one", Root: t.TempDir(), Files: []string{"deleted.go"},
@@ -26,7 +29,7 @@ func take(t *testing.T, files map[string]string, renames ...Rename) (dir string)
 		}
 		subject.Files = append(subject.Files, name)
 	}
-	dir = t.TempDir()
+	dir = local.Dir(t.TempDir())
 	if err := Take(t.Context(), dir, subject); err != nil {
 		t.Fatal(err)
 	}
@@ -65,13 +68,23 @@ func TestUsualLeadIsThatOfOnePassageInTen(t *testing.T) {
 }
 
 func TestADamagedSurveyKnowsNothing(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{summaryFile, countsFile, renamesFile} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("{\na.go\tcut off"), 0o600); err != nil {
+	dir := local.Dir(t.TempDir())
+	for _, name := range []local.Cache{summaryFile, countsFile, renamesFile} {
+		if err := fsutil.Replace(dir.Path(name), []byte("{\na.go\tcut off"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if s := Open(dir); !s.Due("one") || s.FilesWithName("logError") != 1 || s.FormerPaths("a.go") != nil || s.UsualLead() != unknownLead {
 		t.Error("a damaged survey answered")
+	}
+}
+
+func TestASummaryInBareJSONStillOpens(t *testing.T) {
+	dir := local.Dir(t.TempDir())
+	if err := fsutil.Replace(dir.Path(summaryFile), []byte(`{"state":"one","lead":0.25}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if s := Open(dir); s.Due("one") || s.UsualLead() != 0.25 {
+		t.Errorf("due %v, lead %v", s.Due("one"), s.UsualLead())
 	}
 }

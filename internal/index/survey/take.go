@@ -17,6 +17,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/index/cue"
+	"gitmem/internal/local"
 )
 
 // A Subject is what to survey.
@@ -49,7 +50,7 @@ const (
 )
 
 // Take surveys a project and writes the result into dir.
-func Take(ctx context.Context, dir string, subject Subject) error {
+func Take(ctx context.Context, dir local.Dir, subject Subject) error {
 	started := time.Now()
 	// A fixed seed gives the same code the same survey on every machine.
 	t := taker{counts: map[uint64]count{}, random: rand.New(rand.NewPCG(1, 1))}
@@ -72,13 +73,16 @@ func Take(ctx context.Context, dir string, subject Subject) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := fsutil.Replace(filepath.Join(dir, renamesFile), renames, 0o600); err != nil {
+	if err := fsutil.Replace(dir.Path(renamesFile), renames, 0o600); err != nil {
 		return err
 	}
-	if err := fsutil.Replace(filepath.Join(dir, countsFile), t.rows(), 0o600); err != nil {
+	if err := fsutil.Replace(dir.Path(countsFile), t.rows(), 0o600); err != nil {
 		return err
 	}
-	return fsutil.WriteJSON(filepath.Join(dir, summaryFile), summary{State: subject.State, Taken: started, Took: time.Since(started), Lead: lead})
+	dir.Keep(summaryFile, subject.State, summary{
+		State: subject.State, Taken: started, Took: time.Since(started), Lead: lead,
+	})
+	return nil
 }
 
 // renameLines follows each chain of renames to the name that the file has now.

@@ -96,7 +96,7 @@ func open(ctx context.Context, lib *memory.Library) (*index, error) {
 	}
 	switch settings := machine.Embed; {
 	case settings.Local != "":
-		model, err := openLocal(settings.Local, cacheDir(lib), false)
+		model, err := openLocal(settings.Local, lib.Local(), false)
 		if err != nil {
 			return nil, fmt.Errorf("%w; run `gitmem embed --local` again", err)
 		}
@@ -127,7 +127,7 @@ func Used(lib *memory.Library) bool { return lib.Initialized() && lib.Local().Ha
 // UseLocal turns search by meaning on, for prompts too, with the model in dir,
 // and embeds the store. A model that does not work changes no setting.
 func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(done, total int64)) (Report, error) {
-	model, err := openLocal(dir, cacheDir(m.Library), true)
+	model, err := openLocal(dir, m.Local(), true)
 	if err != nil {
 		return Report{}, err
 	}

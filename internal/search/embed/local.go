@@ -19,6 +19,7 @@ import (
 	"gitmem/internal/fsutil"
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/search/embed/bert"
 	"gitmem/internal/textutil"
 )
@@ -50,13 +51,15 @@ type modelStamp struct {
 	Checksum uint32 `json:"checksum"`
 }
 
+var stampCache = local.Vectors.At("model.json")
+
 // openLocal opens the model in dir. It keeps a checksum and the compiled tokenizer
-// in cacheDir, and refuses files whose content has changed since, unless
+// in state's caches, and refuses files whose content has changed since, unless
 // acceptChange is set.
-func openLocal(dir, cacheDir string, acceptChange bool) (*localModel, error) {
+func openLocal(dir string, state local.Dir, acceptChange bool) (*localModel, error) {
 	m := &localModel{dir: dir}
 	err := bert.ErrDamaged
-	fsutil.GuardMapped(func() { err = m.open(cacheDir, acceptChange) })
+	fsutil.GuardMapped(func() { err = m.open(state, acceptChange) })
 	if err != nil {
 		m.close()
 		return nil, fmt.Errorf("the model in %s: %w", dir, err)
@@ -64,9 +67,8 @@ func openLocal(dir, cacheDir string, acceptChange bool) (*localModel, error) {
 	return m, nil
 }
 
-func (m *localModel) open(cacheDir string, acceptChange bool) error {
-	stampFile := filepath.Join(cacheDir, "model.json")
-	old := fsutil.ReadState[modelStamp](stampFile)
+func (m *localModel) open(state local.Dir, acceptChange bool) error {
+	old, _ := local.Last[modelStamp](state, stampCache)
 	now := modelStamp{Dir: m.dir, Checksum: old.Checksum}
 	for _, name := range []string{configFile, tokenizerFile, weightsFile} {
 		info, err := os.Stat(m.path(name))
@@ -91,13 +93,13 @@ func (m *localModel) open(cacheDir string, acceptChange bool) error {
 		}
 	}
 	m.sum = now.Checksum
-	if err := m.openTokenizer(filepath.Join(cacheDir, fmt.Sprintf("%08x.tokens", m.sum))); err != nil {
+	if err := m.openTokenizer(state.Path(local.Vectors.At(fmt.Sprintf("%08x.tokens", m.sum)))); err != nil {
 		return fmt.Errorf("%s: %w", tokenizerFile, err)
 	}
-	if now == old {
-		return nil
+	if now != old {
+		state.Keep(stampCache, now.Files, now)
 	}
-	return fsutil.WriteJSON(stampFile, now)
+	return nil
 }
 
 func (m *localModel) path(name string) string { return filepath.Join(m.dir, filepath.FromSlash(name)) }

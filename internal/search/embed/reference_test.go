@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"gitmem/internal/local"
 	"gitmem/internal/search/embed/bert"
 )
 
@@ -73,7 +74,7 @@ func TestRealModelsVectorsEqualTheReference(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := openLocal(dir, t.TempDir(), false)
+	m, err := openLocal(dir, local.Dir(t.TempDir()), false)
 	if err != nil {
 		t.Fatal(err)
 	}
