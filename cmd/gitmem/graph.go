@@ -43,7 +43,7 @@ func (f graphFlags) graphAround(e *env, refs ...string) (*graph.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ask.GraphWithTalks(e.ctx, m, f.AsOf, refs...)
+	return ask.GraphWithChats(e.ctx, m, f.AsOf, refs...)
 }
 
 func (e *env) printNode(n graph.Node, remarks ...string) {

@@ -5,11 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
-	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
 	"gitmem/templates"
@@ -50,7 +48,7 @@ func (d *decider) forCues() []Note {
 	var kept []Note
 	for _, note := range notes[:min(len(notes), maxCued)] {
 		if note.Action == rules.Pause {
-			kept = append(kept, d.withTellingSection(note))
+			kept = append(kept, d.withCueSection(note))
 		} else if d.clearsBar(&note) {
 			kept = append(kept, note)
 		}
@@ -58,9 +56,8 @@ func (d *decider) forCues() []Note {
 	return kept
 }
 
-// withTellingSection gives the reason for a pause, of a long lesson, the section
-// that says most of the cue.
-func (d *decider) withTellingSection(note Note) Note {
+// withCueSection narrows a note on a long lesson to the section that mentions its cue most often.
+func (d *decider) withCueSection(note Note) Note {
 	if note.Lesson.ShortBody != "" {
 		return note
 	}
@@ -142,7 +139,7 @@ func because(n Note) string {
 	return " [" + n.Because + "]"
 }
 
-func reason(m cue.Match, say templates.Messages) string {
+func reason(m cue.Match, messages templates.Messages) string {
 	id := "cue.file"
 	switch {
 	case m.Kind == cue.LearnedIn:
@@ -162,41 +159,7 @@ func reason(m cue.Match, say templates.Messages) string {
 	case m.Kind == cue.Name:
 		id = "cue.added"
 	}
-	return say.Text(id, "text", textutil.Shorten(m.Text, 120))
-}
-
-// commandLessons returns the lessons that may have one of the call's commands.
-func (d *decider) commandLessons() []memory.Item {
-	keys := d.event.Effects.Keys()
-	if len(keys) == 0 {
-		return nil
-	}
-	return d.lessons(func(ix *index.Index) []index.Entry { return ix.ForCommandKeys(keys) })
-}
-
-// forCommandsKey returns the lessons whose own commands key matches the call.
-func (d *decider) forCommandsKey() (notes []Note) {
-	if !d.rules.Settings.Paths.Enabled {
-		return nil
-	}
-	items := d.commandLessons()
-	for i, item := range items {
-		at := slices.IndexFunc(item.Commands, func(phrase string) bool {
-			return d.event.Effects.Runs(shell.ParsePhrase(phrase))
-		})
-		if at >= 0 {
-			notes = append(notes, Note{
-				Lesson: &items[i], Action: rules.Pause, Whole: true,
-				Cue: keyCue(cue.Commands, item.Commands[at]),
-				Why: "its commands include " + rules.Quote(item.Commands[at]),
-			})
-		}
-	}
-	return notes
-}
-
-func keyCue(kind cue.Kind, text string) cue.Match {
-	return cue.Match{Cue: cue.Cue{Kind: kind, Text: text}}
+	return messages.Text(id, "text", textutil.Shorten(m.Text, 120))
 }
 
 func (d *decider) forQuotedCommands() (notes []Note) {

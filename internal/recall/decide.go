@@ -55,7 +55,7 @@ type Event struct {
 // Seen is what one context has been told so far, by [Note.Key]. The zero Seen is nothing.
 type Seen struct {
 	Shown   map[string]bool
-	Offered map[string]bool // by a call, even if it did not fit
+	Offered map[string]bool // what a call has set off, even if it did not fit on the page
 	Paused  map[string]bool // by [Note.PauseKey]
 	Written []string        // the lessons that it wrote itself
 	// Unread reports whether a pause was given so recently that the model has
@@ -69,7 +69,7 @@ type Decision struct {
 	Force rules.Action
 	// Unjudged is set if the call is denied because not all of it could be judged.
 	Unjudged bool
-	Notes    []Note // to show, best first
+	Notes    []Note // to show, best first; of those with one key, a page takes the first
 	// Missed matched but are withheld, each for the reason in its Withheld field.
 	Missed []Note
 	// Matched is all that matched, whatever the context has seen.
@@ -96,7 +96,7 @@ func Decide(ctx context.Context, lib *memory.Library, e Event, seen Seen) (Decis
 		d.Matched = append(d.Matched, nearby...)
 		d.show(nearby)
 	default:
-		d.decideAction()
+		d.decideCall()
 	}
 	return d.Decision, d.err
 }
@@ -119,7 +119,7 @@ func (d *decider) fail(err error) { d.err = errors.Join(d.err, err) }
 // unasked is the filter for every lesson that a note may show.
 var unasked = memory.Filter{Unasked: true}
 
-// lessons returns those that pick finds and that a note may show.
+// lessons returns the lessons that pick finds and that a note may show.
 func (d *decider) lessons(pick memory.Selector) []memory.Item {
 	items, err := d.lib.Select(d.ctx, unasked, pick)
 	d.fail(err)
@@ -168,8 +168,8 @@ func Related(ctx context.Context, lib *memory.Library, files, texts []string) ([
 	return Page{Shown: merge(notes)}.Lessons(), d.err
 }
 
-// ForWork returns the lessons that there is real evidence for in some work: those
-// that a read of its files would give, and a confident match of its subject.
+// ForWork returns the lessons that a read of some work's files would show, and those that
+// match its subject confidently. Unlike [Related], it heeds rules and cues, and not the files' names.
 func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
 	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
 	notes := merge(

@@ -74,7 +74,7 @@ func parseCase(line []byte) (Case, error) {
 // A Share is a count out of a total.
 type Share struct{ Count, Of int }
 
-func (s *Share) note(ok bool) {
+func (s *Share) add(ok bool) {
 	s.Of++
 	if ok {
 		s.Count++
@@ -157,11 +157,11 @@ func (s *Score) add(ctx context.Context, lib *memory.Library, dir string, c Case
 	miss := Miss{Case: c, Shown: []string{}}
 	for _, shown := range outcome.Recalled() {
 		miss.Shown = append(miss.Shown, shown.ID)
-		s.Precision.note(slices.Contains(wanted, shown.ID))
+		s.Precision.add(slices.Contains(wanted, shown.ID))
 	}
 	ok := len(miss.Shown) == 0
 	if len(c.Relevant) == 0 {
-		s.Quiet.note(ok)
+		s.Quiet.add(ok)
 	} else {
 		found, err := search.Lessons(ctx, lib, memory.Query{Text: c.Prompt, Limit: evalDepth})
 		if err != nil {
@@ -169,8 +169,8 @@ func (s *Score) add(ctx context.Context, lib *memory.Library, dir string, c Case
 		}
 		ok = slices.ContainsFunc(miss.Shown, func(id string) bool { return slices.Contains(wanted, id) })
 		miss.Rank = 1 + slices.IndexFunc(found, func(item memory.Item) bool { return slices.Contains(wanted, item.ID) })
-		s.Served.note(ok)
-		s.Hit.note(miss.Rank > 0)
+		s.Served.add(ok)
+		s.Hit.add(miss.Rank > 0)
 	}
 	if !ok {
 		s.Misses = append(s.Misses, miss)

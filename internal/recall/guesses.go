@@ -31,7 +31,7 @@ func (d *decider) forRequest(text string) []Note {
 		d.withhold(Note{Lesson: &vetoed[i], Why: wordsMatch}, farInMeaning)
 	}
 	notes := d.notesOn(hints)
-	// A command without arguments is a name that someone else chose, and little of a request.
+	// A slash command without arguments says little of what is wanted, so only a confident match will do.
 	if strings.HasPrefix(text, "/") && !strings.ContainsAny(text, " \n") {
 		return slices.DeleteFunc(notes, func(n Note) bool { return n.Brief })
 	}
@@ -117,8 +117,8 @@ func (d *decider) notesOn(items []memory.Item) (notes []Note) {
 	return notes
 }
 
-// clearsBar reports whether a guessed hint is strong enough for a lesson whose
-// hints have proved of little use on this machine. One that just is gets one line.
+// clearsBar reports whether a guess is strong enough to show, and withholds it if not. The bar is
+// higher for a lesson whose hints were of little use on this machine, and a guess near it is made brief.
 func (d *decider) clearsBar(note *Note) bool {
 	bar := d.lib.UseOf(*note.Lesson).Bar()
 	if bar > 1 && (note.Strength < bar || note.Lesson.Doubtful) {

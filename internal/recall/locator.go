@@ -36,7 +36,7 @@ type Call struct {
 // An Elsewhere is the part of a call that another checkout's rules and lessons are about.
 type Elsewhere struct {
 	Library   *memory.Library
-	RulesOnly bool
+	RulesOnly bool // its lessons count only where a rule names them
 	Call
 }
 
@@ -79,7 +79,7 @@ func (l *Locator) StartedIn(p *project.Project) {
 	}
 }
 
-// Visiting says that the session belongs to no project, and only this call reaches into the locator's.
+// Visiting says that the session belongs to no project, and only this call reaches into the locator's project.
 func (l *Locator) Visiting() { l.visiting = true }
 
 // Enter says that the agent works in a folder.
@@ -95,13 +95,13 @@ func (l *Locator) Read(files ...string) {
 // Search takes files that a wide search reads.
 func (l *Locator) Search(files ...string) {
 	for _, file := range files {
-		for _, n := range l.locateFile(file).paths {
-			n.place.Searched = append(n.place.Searched, n.path)
+		for _, in := range l.locateFile(file).paths {
+			in.place.Searched = append(in.place.Searched, in.path)
 		}
 	}
 }
 
-// Edit takes what an edit tool does. Its paths are no globs, and it
+// Edit takes what an edit tool does. Its paths are never globs, and it
 // changes a folder's files only by moving or removing them.
 func (l *Locator) Edit(changes ...shell.Change) {
 	for _, change := range changes {
@@ -148,8 +148,8 @@ func (l *Locator) assignCommands(commands []*shell.Statement) {
 		if dir == "" || dir == l.home.Library.Root() && !l.visiting {
 			continue
 		}
-		for _, n := range l.locate(dir).paths {
-			if p := n.place; !p.ofSession || l.visiting {
+		for _, in := range l.locate(dir).paths {
+			if p := in.place; !p.ofSession || l.visiting {
 				p.Command, p.Effects.Statements = l.home.Command, append(p.Effects.Statements, command)
 			}
 		}

@@ -15,10 +15,10 @@ type access struct {
 	shell.Change
 	// kind is [rules.Read], or the kind of a change. For [rules.Edit] the disk tells which.
 	kind rules.Kind
-	made bool // so the old text is gone
+	made bool // the change has been made already, so the old text is gone
 }
 
-// A listedFile is a file in a call's list of reads, or else in that of edits.
+// A listedFile is an entry of [Call.Read] or of [Call.Edited].
 type listedFile struct {
 	path string
 	read bool
@@ -28,33 +28,33 @@ type listedFile struct {
 const maxListed = 300
 
 // add takes what is done to one file.
-func (l *Locator) add(s location, file string, t access) {
+func (l *Locator) add(loc location, file string, a access) {
 	switch {
-	case s.inStore != "" && t.kind == rules.Read:
-		l.home.StoreRead = append(l.home.StoreRead, s.inStore)
-	case s.inStore != "":
-		l.home.StoreEdited = append(l.home.StoreEdited, s.inStore)
+	case loc.inStore != "" && a.kind == rules.Read:
+		l.home.StoreRead = append(l.home.StoreRead, loc.inStore)
+	case loc.inStore != "":
+		l.home.StoreEdited = append(l.home.StoreEdited, loc.inStore)
 	}
-	for _, n := range s.paths {
-		p, isRead := n.place, t.kind == rules.Read
-		change := func() rules.Change { return l.changeOf(n, file, t) }
-		withText := func(c *rules.Change) { l.readText(c, file, t) }
+	for _, in := range loc.paths {
+		p, isRead := in.place, a.kind == rules.Read
+		change := func() rules.Change { return l.changeOf(in, file, a) }
+		withText := func(c *rules.Change) { l.readText(c, file, a) }
 		listed, count := &p.Edited, len(p.Changes)
 		if isRead {
 			listed, count = &p.Read, len(p.Read)
 		}
-		if count >= maxListed && !l.sieveFor(p, t.kind).takes(n.path, change, withText) {
+		if count >= maxListed && !l.sieveFor(p, a.kind).takes(in.path, change, withText) {
 			continue
 		}
-		if key := (listedFile{n.path, isRead}); !p.listed[key] {
+		if key := (listedFile{in.path, isRead}); !p.listed[key] {
 			p.listed[key] = true
-			*listed = append(*listed, n.path)
+			*listed = append(*listed, in.path)
 		}
 		if isRead {
 			continue
 		}
 		c := change()
-		if p.Library.Rules().NeedsText(c) || count < maxOldTexts && losesAllText(t.Change) && isSmall(file) {
+		if p.Library.Rules().NeedsText(c) || count < maxOldTexts && losesAllText(a.Change) && isSmall(file) {
 			withText(&c)
 		}
 		l.created[file] = c.Kind == rules.Create
@@ -62,17 +62,17 @@ func (l *Locator) add(s location, file string, t access) {
 	}
 }
 
-func (l *Locator) changeOf(n placePath, file string, t access) rules.Change {
-	kind := t.kind
+func (l *Locator) changeOf(in placePath, file string, a access) rules.Change {
+	kind := a.kind
 	if kind == rules.Edit {
-		kind = kindOf(t.Change, file)
+		kind = kindOf(a.Change, file)
 		if l.created[file] {
 			kind = rules.Create // a file that this call makes stays new, whatever it does next
 		}
 	}
-	restores := t.From == "HEAD" ||
-		t.From != "" && n.place.Library.Project.IsTrunk(strings.TrimPrefix(t.From, "origin/"))
-	return rules.Change{Path: n.path, Kind: kind, Removed: t.Removed, Added: t.Added, Restores: restores}
+	restores := a.From == "HEAD" ||
+		a.From != "" && in.place.Library.Project.IsTrunk(strings.TrimPrefix(a.From, "origin/"))
+	return rules.Change{Path: in.path, Kind: kind, Removed: a.Removed, Added: a.Added, Restores: restores}
 }
 
 func kindOf(change shell.Change, file string) rules.Kind {
@@ -101,9 +101,9 @@ func isSmall(file string) bool {
 
 // readText completes a change's text: all of a file that is replaced or removed,
 // or the rest of the lines in which a part is replaced.
-func (l *Locator) readText(c *rules.Change, file string, t access) {
-	wholeLines := t.Removed == "" || strings.HasSuffix(t.Removed, "\n")
-	if t.made || c.Kind == rules.Create || wholeLines && !losesAllText(t.Change) {
+func (l *Locator) readText(c *rules.Change, file string, a access) {
+	wholeLines := a.Removed == "" || strings.HasSuffix(a.Removed, "\n")
+	if a.made || c.Kind == rules.Create || wholeLines && !losesAllText(a.Change) {
 		return
 	}
 	data, err := fsutil.ReadUpTo(file, fsutil.MaxState)
@@ -112,12 +112,12 @@ func (l *Locator) readText(c *rules.Change, file string, t access) {
 		return
 	}
 	old := string(data)
-	if losesAllText(t.Change) {
+	if losesAllText(a.Change) {
 		c.Removed = old
-	} else if before, after, found := strings.Cut(old, t.Removed); found {
+	} else if before, after, found := strings.Cut(old, a.Removed); found {
 		before = before[strings.LastIndexByte(before, '\n')+1:]
 		after, _, _ = strings.Cut(after, "\n")
-		c.Removed, c.Added = before+t.Removed+after, before+t.Added+after
+		c.Removed, c.Added = before+a.Removed+after, before+a.Added+after
 	}
 }
 

@@ -28,7 +28,8 @@ func (l *Locator) change(change shell.Change) {
 	patterns := []string{file}
 	if info, err := os.Stat(file); err == nil && info.IsDir() && change.IfFolder != "" {
 		names, _ := glob.Expand(change.IfFolder)
-		if patterns = nil; change.Source != "" || len(names) == 0 {
+		patterns = nil
+		if change.Source != "" || len(names) == 0 {
 			names = []string{change.IfFolder}
 		}
 		for _, name := range names {
@@ -52,7 +53,7 @@ func (l *Locator) change(change shell.Change) {
 }
 
 // changeListed takes the files in a folder that git lists for the change's reach.
-// It reports false if that is no folder, or git does not tell.
+// It reports false if dir is not a folder, or git gives no list.
 func (l *Locator) changeListed(dir string, change shell.Change) bool {
 	dir = project.RealPath(dir)
 	p, err := project.Find(dir)
@@ -76,20 +77,20 @@ func (l *Locator) changeListed(dir string, change shell.Change) bool {
 
 // changeAll takes a change of a file, or of a folder and the files in it.
 func (l *Locator) changeAll(file string, change shell.Change) {
-	t := access{Change: change, kind: rules.Edit}
-	l.add(l.locateFile(file), file, t)
+	a := access{Change: change, kind: rules.Edit}
+	l.add(l.locateFile(file), file, a)
 	switch source := filepath.FromSlash(change.Source); {
 	case change.Reach == shell.NoFiles:
 	case source != "" && isFolder(source):
-		l.walk(source, file, t)
+		l.walk(source, file, a)
 	case isFolder(file):
 		// The session's own checkouts come first, in case the folder is around them.
 		for _, root := range l.homeRoots() {
 			if rel, inside := project.Within(project.RealPath(file), root); inside && rel != "." {
-				l.walk(root, root, t)
+				l.walk(root, root, a)
 			}
 		}
-		l.walk(file, file, t)
+		l.walk(file, file, a)
 	}
 }
 
@@ -104,7 +105,7 @@ const nestedTimeout = 2 * time.Second
 
 // walk takes the files under from, as they would be named under to. It goes
 // wherever a rule's globs reach, however many files that takes.
-func (l *Locator) walk(from, to string, t access) {
+func (l *Locator) walk(from, to string, a access) {
 	type folder struct {
 		from, to string
 		at       location
@@ -129,7 +130,7 @@ func (l *Locator) walk(from, to string, t access) {
 			case entry.IsDir():
 				queue = append(queue, folder{dir.from + base, dir.to + base, dir.at.child(entry.Name())})
 			case len(dir.at.paths) > 0:
-				l.add(dir.at.child(entry.Name()), dir.to+base, t)
+				l.add(dir.at.child(entry.Name()), dir.to+base, a)
 			}
 		}
 	}
@@ -137,14 +138,14 @@ func (l *Locator) walk(from, to string, t access) {
 
 // reaches reports whether the files in a folder may still matter to the call.
 func (l *Locator) reaches(folder location) bool {
-	return slices.ContainsFunc(folder.paths, func(n placePath) bool {
-		return len(n.place.Changes) < maxListed || l.sieveFor(n.place, rules.Edit).reaches(n.path)
+	return slices.ContainsFunc(folder.paths, func(in placePath) bool {
+		return len(in.place.Changes) < maxListed || l.sieveFor(in.place, rules.Edit).reaches(in.path)
 	})
 }
 
 func isDotGit(entry fs.DirEntry) bool { return entry.Name() == ".git" }
 
-// readDir lists what it can of a folder. What it cannot, the call cannot reach either.
+// readDir lists what it can of a folder. What it cannot read, the call cannot reach either.
 func readDir(dir string) []fs.DirEntry {
 	entries, _ := os.ReadDir(dir)
 	return entries
@@ -175,8 +176,8 @@ func (l *Locator) holdsPackages(dir string) bool {
 // isIgnored reports whether git ignores a folder that no rule names.
 func (l *Locator) isIgnored(folder string) bool {
 	names, base := l.locate(folder).paths, strings.ToLower(filepath.Base(folder))
-	for _, n := range names {
-		set := n.place.Library.Rules()
+	for _, in := range names {
+		set := in.place.Library.Rules()
 		for _, on := range slices.Concat(set.Triggers(rules.Edit), set.Triggers(rules.Read)) {
 			if strings.Contains(strings.ToLower(strings.Join(on.Globs(), " ")), base) {
 				return false
@@ -201,11 +202,11 @@ func (l *Locator) matches(pattern string) iter.Seq[string] {
 		for isGlob(base) && !fsutil.Exists(base) && base != filepath.Dir(base) {
 			base, rest = filepath.Dir(base), slices.Insert(rest, 0, filepath.Base(base))
 		}
-		// The guards of the store read its globs themselves.
-		if s := l.locate(base); s.inStore == "" {
+		// A glob inside the store is left to the store's guards, which expand it themselves.
+		if loc := l.locate(base); loc.inStore == "" {
 			m := matcher{l, yield, glob.MindCase}
-			if len(s.paths) > 0 {
-				m.letters = s.paths[0].place.Library.Rules().Case
+			if len(loc.paths) > 0 {
+				m.letters = loc.paths[0].place.Library.Rules().Case
 			}
 			m.under(base, rest, false)
 		}

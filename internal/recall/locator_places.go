@@ -23,7 +23,7 @@ type place struct {
 	listed         map[listedFile]bool
 }
 
-// A location is a path as each of the projects that it lies in names it, or as the store does.
+// A location is where a file lies: its path in each project around it, or else its path in the store.
 type location struct {
 	paths   []placePath
 	inStore string
@@ -35,21 +35,21 @@ type placePath struct {
 	path  string // from its top, with slashes
 }
 
-func (s location) child(base string) location {
-	if s.inStore != "" {
-		return location{inStore: path.Join(s.inStore, base)}
+func (loc location) child(base string) location {
+	if loc.inStore != "" {
+		return location{inStore: path.Join(loc.inStore, base)}
 	}
-	child := location{paths: make([]placePath, len(s.paths))}
-	for i, n := range s.paths {
-		child.paths[i] = placePath{n.place, base}
-		if n.path != "." {
-			child.paths[i].path = n.path + "/" + base
+	child := location{paths: make([]placePath, len(loc.paths))}
+	for i, in := range loc.paths {
+		child.paths[i] = placePath{in.place, base}
+		if in.path != "." {
+			child.paths[i].path = in.path + "/" + base
 		}
 	}
 	return child
 }
 
-// locateFile is locate for what may be one of many files in a folder.
+// locateFile is [Locator.locate], but resolves a plain file's folder only once for all the files in it.
 func (l *Locator) locateFile(file string) location {
 	if info, err := os.Lstat(file); err == nil && info.Mode()&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) != 0 {
 		return l.locate(file)
@@ -58,19 +58,19 @@ func (l *Locator) locateFile(file string) location {
 }
 
 // locate finds an absolute path, which need not exist, in the store or in the projects.
-func (l *Locator) locate(file string) (s location) {
-	s, known := l.locations[file]
+func (l *Locator) locate(file string) (loc location) {
+	loc, known := l.locations[file]
 	if known || l.home.Library.Project == nil {
-		return s
+		return loc
 	}
-	defer func() { l.locations[file] = s }()
+	defer func() { l.locations[file] = loc }()
 	resolved := project.RealPath(file)
 	if inStore, ok := l.home.Library.StorePath(resolved); ok {
 		return location{inStore: inStore}
 	}
 	add := func(p *place, roots []string, file string) {
-		if rel, ok := project.Innermost(roots, file); ok && !slices.Contains(s.paths, placePath{p, rel}) {
-			s.paths = append(s.paths, placePath{p, rel})
+		if rel, ok := project.Innermost(roots, file); ok && !slices.Contains(loc.paths, placePath{p, rel}) {
+			loc.paths = append(loc.paths, placePath{p, rel})
 		}
 	}
 	// A file reached through a link goes by both names.
@@ -84,7 +84,7 @@ func (l *Locator) locate(file string) (s location) {
 			add(c.place, []string{c.top}, file)
 		}
 	}
-	return s
+	return loc
 }
 
 func (l *Locator) homeRoots() []string {

@@ -74,7 +74,7 @@ func (s *sieve) add(patterns []string, fires func(rules.Change, func(*rules.Chan
 // reaches reports whether a file in a folder, at any depth, may still be wanted.
 func (s *sieve) reaches(folder string) bool {
 	name := s.letters.Name(folder)
-	return slices.ContainsFunc(s.interests, func(w *interest) bool { return !w.met && w.globs.Reaches(name) })
+	return slices.ContainsFunc(s.interests, func(in *interest) bool { return !in.met && in.globs.Reaches(name) })
 }
 
 // takes reports whether a file is the first to set off some rule or lesson. change
@@ -83,16 +83,16 @@ func (s *sieve) takes(file string, change func() rules.Change, withText func(*ru
 	if folder := path.Dir(file); folder != s.folder {
 		name := s.letters.Name(folder)
 		s.folder, s.near = folder, s.near[:0]
-		for _, w := range s.interests {
-			if !w.met && w.globs.Reaches(name) {
-				s.near = append(s.near, w)
+		for _, in := range s.interests {
+			if !in.met && in.globs.Reaches(name) {
+				s.near = append(s.near, in)
 			}
 		}
 	}
 	name := s.letters.Name(file)
-	for _, w := range s.near {
-		if !w.met && w.globs.Match(name) && w.fires(change(), withText) {
-			w.met, taken = true, true
+	for _, in := range s.near {
+		if !in.met && in.globs.Match(name) && in.fires(change(), withText) {
+			in.met, taken = true, true
 		}
 	}
 	return taken

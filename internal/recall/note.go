@@ -30,14 +30,14 @@ type Note struct {
 	ByEdit   bool     // those files are being changed
 	Withheld string   // for people: why it is not shown, if it is not
 
-	// Whole asks for the lesson's body, where otherwise only the best short one has it.
+	// Whole asks for the lesson's body. Otherwise a page quotes only its best short lesson.
 	Whole bool
 	// Brief asks for the lesson's line and never its body.
 	Brief bool
-	// Strength is that of a guess, where 1 is just good enough.
+	// Strength says how good a guessed match is, where 1 is just enough. It is 0 if nothing was guessed.
 	Strength float64
-	// Cue is what a lesson and an action have in common. For a derived one,
-	// Because tells the agent so.
+	// Cue is what the lesson and the call have in common. Because says that to
+	// the agent, and is set only for a derived cue.
 	Cue     cue.Match
 	Because string
 	// Surplus marks a match beyond the limit, which is counted and not shown.
@@ -102,7 +102,7 @@ func (n Note) PauseKey() string {
 	return n.Key()
 }
 
-// owner tells a note from one of the same name in another project.
+// owner returns the prefix that keeps another project's keys apart from the session's own.
 func (n Note) owner() string {
 	if n.From == nil {
 		return ""
@@ -110,8 +110,8 @@ func (n Note) owner() string {
 	return string(n.From.Local()) + ":"
 }
 
-// of marks a note as another project's, whose files go by their whole paths.
-func (n Note) of(lib *memory.Library) Note {
+// inProject marks a note as another project's, and makes the paths of its files absolute.
+func (n Note) inProject(lib *memory.Library) Note {
 	n.From, n.Files = lib, slices.Clone(n.Files)
 	for i, file := range n.Files {
 		n.Files[i] = filepath.Join(lib.Root(), file)

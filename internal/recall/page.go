@@ -35,7 +35,7 @@ const explainedKey = "frame:notes"
 // A Layout fits notices and notes into one budget.
 type Layout struct {
 	Budget int
-	// Size measures text as the client does. The default counts UTF-16 units.
+	// Size measures text as the client does. [NewLayout] counts UTF-16 units.
 	Size func(string) int
 	// Shown is what the context has been shown before; see [Page.Record]. It may be nil.
 	Shown map[string]bool
@@ -149,13 +149,13 @@ func (l Layout) noticeBlock(notices []string, room int) string {
 	return noticeOpen + text + noticeClose
 }
 
-// notesFrame returns the most that the frame can take.
+// notesFrame returns the frame around the notes at its longest, to reserve room for it.
 func (l Layout) notesFrame(omitted int) string {
 	return notesOpen + l.intro(true) + l.messages.Text("notes.more", "count", omitted) + "\n" + notesClose
 }
 
-// intro says that notes are not orders. A context is told so in full once, and
-// reminded beside quoted text, which could read like an order. A line is a title.
+// intro says that notes are not orders. A context is told so in full once, and later
+// reminded only beside quoted text, which could read like an order.
 func (l Layout) intro(quotes bool) string {
 	switch {
 	case !l.Shown[explainedKey]:
@@ -171,6 +171,7 @@ type entry struct {
 	headline, body string
 }
 
+// notesBlock lays out as many notes' lines as fit, and gives what room is left to their bodies.
 func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 	if len(notes) == 0 {
 		return page
@@ -248,7 +249,7 @@ func (l Layout) headline(n Note) string {
 	if heading := n.Part.name(); heading != "" && heading != n.Lesson.Description {
 		about += " " + l.messages.Text("notes.section", "heading", textutil.Shorten(heading, maxBrief))
 	}
-	about += because(n) + l.unlanded(n.Lesson.Unlanded) + l.doubt(n.Lesson.CodeChanged)
+	about += because(n) + l.unlanded(n.Lesson.Unlanded) + l.codeChanged(n.Lesson.CodeChanged)
 	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about) + "\n"
 }
 
@@ -260,8 +261,8 @@ func (l Layout) unlanded(branch string) string {
 	return " " + l.messages.Text("notes.unlanded", "branch", textutil.Shorten(branch, 100))
 }
 
-// doubt marks a lesson whose anchored code has changed.
-func (l Layout) doubt(c *memory.CodeChange) string {
+// codeChanged marks a lesson whose anchored code has changed.
+func (l Layout) codeChanged(c *memory.CodeChange) string {
 	if c == nil {
 		return ""
 	}

@@ -14,8 +14,8 @@ import (
 	"gitmem/templates"
 )
 
-// EventFor returns the event in which an agent, working in dir, meets a subject
-// as a rule's trigger names it.
+// EventFor returns the event for a trigger and its subject: a prompt, an error, a command,
+// a tool's name or a path. The agent works in dir.
 func EventFor(
 	ctx context.Context, lib *memory.Library, dir string, trigger rules.Kind, subject string,
 ) (Event, error) {
@@ -135,9 +135,9 @@ type Verdict struct {
 
 // Explain searches for the prompt that had this outcome, and says what became of
 // each result: the hook also heeds rules, paths and limits, and ignores the query's filters.
-func (o Outcome) Explain(ctx context.Context, m *memory.Library, q memory.Query) ([]Explained, error) {
+func (o Outcome) Explain(ctx context.Context, lib *memory.Library, q memory.Query) ([]Explained, error) {
 	q.Explain = true
-	items, err := search.Lessons(ctx, m, q)
+	items, err := search.Lessons(ctx, lib, q)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (o Outcome) Explain(ctx context.Context, m *memory.Library, q memory.Query)
 			v.Reason = "it is sensitive"
 		case !item.Current():
 			v.Reason = "it does not hold today"
-		case !m.Rules().Settings.Recall.Enabled:
+		case !lib.Rules().Settings.Recall.Enabled:
 			v.Reason = "recall.enabled is off"
 		case item.Confident || item.Doubtful:
 			v.Reason = "it is not among the best without this search's filters"

@@ -66,6 +66,7 @@ func (d *decider) forNames(prompt string) (notes []Note, rest string) {
 	return notes, rest
 }
 
+// markdownFiles returns the Markdown files that a prompt names outside pasted text.
 func markdownFiles(prompt string) (files []string) {
 	var typed strings.Builder
 	for stretch, pasted := range words.Stretches(prompt) {
@@ -140,16 +141,16 @@ func mentions(lib *memory.Library, dir, text string) []string {
 	here, _ := lib.Project.Rel(dir)
 	roots := lib.Project.Roots()
 	var paths []string
-	for _, path := range mentioned[:min(len(mentioned), maxMentions)] {
-		if filepath.IsAbs(path) {
-			if rel, ok := project.Innermost(roots, path); ok {
+	for _, file := range mentioned[:min(len(mentioned), maxMentions)] {
+		if filepath.IsAbs(file) {
+			if rel, ok := project.Innermost(roots, file); ok {
 				paths = append(paths, rel)
 			}
 			continue
 		}
 		// People name files from the top of the project, or from where they are.
 		for _, from := range slices.Compact([]string{".", cmp.Or(here, ".")}) {
-			if rel := filepath.Join(from, path); filepath.IsLocal(rel) {
+			if rel := filepath.Join(from, file); filepath.IsLocal(rel) {
 				paths = append(paths, filepath.ToSlash(rel))
 			}
 		}

@@ -122,14 +122,15 @@ func (a asker) lessons(ctx context.Context) (results []Result, err error) {
 	}
 	items, err := relevant(ctx, a.memory, memory.Query{Text: a.subject, Limit: a.limit})
 	for _, item := range items {
-		result := Result{ID: item.Key(), Source: FromLessons, Text: item.Description, Status: unusual(item.Status)}
+		result := Result{ID: item.Key(), Source: FromLessons, Text: item.Description, Status: unlessActive(item.Status)}
 		result.Note = strings.Join(item.Doubts(), "; ")
 		results = append(results, result)
 	}
 	return results, err
 }
 
-func unusual(status string) string {
+// unlessActive returns a status that is worth showing, or "".
+func unlessActive(status string) string {
 	if status == lesson.Active {
 		return ""
 	}
@@ -149,7 +150,7 @@ func (a asker) graph(ctx context.Context) (results []Result, err error) {
 		versions, err := g.Timeline(nodes[0].ID)
 		for _, v := range versions {
 			result := Result{
-				ID: v.ID, Source: FromGraph, Text: v.Description, Status: unusual(v.Status), Time: v.ValidAt,
+				ID: v.ID, Source: FromGraph, Text: v.Description, Status: unlessActive(v.Status), Time: v.ValidAt,
 			}
 			if len(v.SupersededBy) > 0 {
 				result.Note = "superseded by " + strings.Join(v.SupersededBy, ", ")
@@ -212,7 +213,7 @@ func (a asker) journal() (results []Result) {
 }
 
 func fromStep(source Source, s graph.Step) Result {
-	return Result{ID: s.ID, Source: source, Text: s.Description, Status: unusual(s.Status), Note: s.How()}
+	return Result{ID: s.ID, Source: source, Text: s.Description, Status: unlessActive(s.Status), Note: s.How()}
 }
 
 func fromMessages(messages []chats.Message) (results []Result) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -64,10 +65,11 @@ func Brief(ctx context.Context, m *memory.Memory, topic string, maxTokens int) (
 func gotchas(ctx context.Context, m *memory.Memory, topic string) ([]memory.Item, error) {
 	var paths []string
 	for _, mentioned := range shell.MentionedPaths(topic) {
-		if m.Project != nil && path.IsAbs(mentioned) {
-			mentioned, _ = m.Project.Rel(mentioned)
+		if m.Project == nil || !filepath.IsAbs(mentioned) {
+			paths = append(paths, path.Clean(mentioned))
+		} else if rel, inside := m.Project.Rel(mentioned); inside {
+			paths = append(paths, rel)
 		}
-		paths = append(paths, path.Clean(mentioned))
 	}
 	unasked := memory.Filter{Unasked: true}
 	byPath, err := m.Select(ctx, unasked, func(ix *index.Index) []index.Entry {

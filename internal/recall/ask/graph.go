@@ -27,7 +27,7 @@ func SharedGraph(ctx context.Context, m *memory.Memory, asOf string) (g *graph.G
 // or as they are today. It also returns how many those are.
 func GraphWithout(
 	ctx context.Context, m *memory.Memory, asOf string, hidden func(memory.Item) bool,
-) (g *graph.Graph, left int, err error) {
+) (g *graph.Graph, omitted int, err error) {
 	today, err := m.List(ctx, memory.Filter{All: true})
 	if err != nil {
 		return nil, 0, err
@@ -38,12 +38,12 @@ func GraphWithout(
 	}
 	g, err = graphOf(ctx, m, asOf, func(d *memory.Detail) bool {
 		if hidden(d.Item) || hiddenToday[d.Key()] {
-			left++
+			omitted++
 			return false
 		}
 		return true
 	})
-	return g, left, err
+	return g, omitted, err
 }
 
 func graphOf(ctx context.Context, m *memory.Memory, asOf string, keep func(*memory.Detail) bool) (*graph.Graph, error) {

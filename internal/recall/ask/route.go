@@ -14,24 +14,25 @@ import (
 type route struct {
 	sources []Source
 	history bool   // of the graph it wants a timeline
-	subject string // the question without its cues; "" if no word of substance is left
+	subject string // the question without its phrasings; "" if no word of substance is left
 }
 
-type cue struct {
+// A phrasing is a way of asking that points to a source.
+type phrasing struct {
 	source  Source
 	history bool
 	pattern *regexp.Regexp
 }
 
-// cues are tried in order, and each takes its words out of the question. One
+// phrasings are tried in order, and each takes its words out of the question. One
 // without a source only does that. "~" stands for any ending.
-var cues = sync.OnceValue(func() []cue {
-	of := func(source Source, history bool, phrases ...string) cue {
+var phrasings = sync.OnceValue(func() []phrasing {
+	of := func(source Source, history bool, phrases ...string) phrasing {
 		either := strings.NewReplacer(" ", `\s+`, "~", `\pL*`, "е", "[её]").Replace(strings.Join(phrases, "|"))
 		// Not \b, which knows only ASCII and would match inside "chat-server".
-		return cue{source, history, regexp.MustCompile(`(?i)(?:^|[\s,])(?:` + either + `)(?:$|[\s,?!]|\.$)`)}
+		return phrasing{source, history, regexp.MustCompile(`(?i)(?:^|[\s,])(?:` + either + `)(?:$|[\s,?!]|\.$)`)}
 	}
-	return []cue{
+	return []phrasing{
 		of(FromJournal, false,
 			"where (?:did|have|had) (?:i|we|you) (?:stop~|leave off|left off|get to)",
 			"(?:i|we|you) (?:left off|stopped)", "where (?:was i|were we)",
@@ -62,15 +63,15 @@ var cues = sync.OnceValue(func() []cue {
 
 func routeOf(question string) route {
 	r := route{subject: question}
-	for _, c := range cues() {
-		if !c.pattern.MatchString(r.subject) {
+	for _, p := range phrasings() {
+		if !p.pattern.MatchString(r.subject) {
 			continue
 		}
-		// Twice, because cues side by side share the space between them.
-		r.subject = c.pattern.ReplaceAllString(c.pattern.ReplaceAllString(r.subject, " "), " ")
-		r.history = r.history || c.history
-		if c.source != "" && !slices.Contains(r.sources, c.source) {
-			r.sources = append(r.sources, c.source)
+		// Twice, because phrasings side by side share the space between them.
+		r.subject = p.pattern.ReplaceAllString(p.pattern.ReplaceAllString(r.subject, " "), " ")
+		r.history = r.history || p.history
+		if p.source != "" && !slices.Contains(r.sources, p.source) {
+			r.sources = append(r.sources, p.source)
 		}
 	}
 	r.subject = textutil.Squeeze(r.subject)

@@ -14,17 +14,17 @@ import (
 	"gitmem/internal/shell"
 )
 
-// maxTalks is how many conversations one name brings into a graph.
-const maxTalks = 20
+// maxChats is how many conversations one name brings into a graph.
+const maxChats = 20
 
-// GraphWithTalks is [Graph] with the project's conversations that name any of
-// refs, and the entities in them. It must not be exported.
-func GraphWithTalks(ctx context.Context, m *memory.Memory, asOf string, refs ...string) (*graph.Graph, error) {
+// GraphWithChats is [Graph] with the project's conversations that name any of
+// refs, and the entities in them. Conversations are private, so this graph must not be passed on.
+func GraphWithChats(ctx context.Context, m *memory.Memory, asOf string, refs ...string) (*graph.Graph, error) {
 	g, err := Graph(ctx, m, asOf)
 	if err != nil {
 		return nil, err
 	}
-	q := chats.Query{Roots: Roots(m), Limit: maxTalks, Phrase: true, PerSession: true}
+	q := chats.Query{Roots: Roots(m), Limit: maxChats, Phrase: true, PerSession: true}
 	if asOf != "" {
 		q.Until, err = m.Moment(ctx, asOf)
 		if err != nil {
@@ -35,15 +35,15 @@ func GraphWithTalks(ctx context.Context, m *memory.Memory, asOf string, refs ...
 		node, err := g.Find(ref)
 		return err == nil && node.Kind == graph.KindLesson
 	})
-	talks, err := readTalks(ctx, q, refs)
+	named, err := readChats(ctx, q, refs)
 	if err != nil {
 		m.Warn(err) // the lessons still stand
 	}
-	g.AddChats(talks)
+	g.AddChats(named)
 	return g, nil
 }
 
-func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph.Chat, err error) {
+func readChats(ctx context.Context, q chats.Query, refs []string) (named []graph.Chat, err error) {
 	db, err := chats.OpenToRead(ctx)
 	if err != nil {
 		return nil, err
@@ -56,29 +56,29 @@ func readTalks(ctx context.Context, q chats.Query, refs []string) (talks []graph
 			return nil, err
 		}
 		for _, hit := range found {
-			at := slices.IndexFunc(talks, func(t graph.Chat) bool { return t.Session == hit.Session })
+			at := slices.IndexFunc(named, func(t graph.Chat) bool { return t.Session == hit.Session })
 			if at < 0 {
 				conversation, err := db.Export(hit.Session)
 				if err != nil {
 					return nil, err
 				}
-				at = len(talks)
-				talks = append(talks, talkOf(conversation))
+				at = len(named)
+				named = append(named, chatOf(conversation))
 			}
 			// No rule can tell every name of a tool from a word, so the question supplies the kind.
 			if !strings.HasPrefix(q.Text, "#") {
-				talks[at].Entities = append(talks[at].Entities, ref)
+				named[at].Entities = append(named[at].Entities, ref)
 			}
 		}
 	}
-	return talks, nil
+	return named, nil
 }
 
-// talkOf takes the programs that a conversation ran for its tools, and its folder for its project.
-func talkOf(c *chats.Conversation) graph.Chat {
-	talk := graph.Chat{Session: c.Session.ID, Title: c.Session.Title}
+// chatOf returns a conversation as the graph takes it. Its entities are its folder and the programs that it ran.
+func chatOf(c *chats.Conversation) graph.Chat {
+	chat := graph.Chat{Session: c.Session.ID, Title: c.Session.Title}
 	if filepath.IsAbs(c.Session.Project) {
-		talk.Entities = append(talk.Entities, "proj:"+filepath.Base(c.Session.Project))
+		chat.Entities = append(chat.Entities, "proj:"+filepath.Base(c.Session.Project))
 	}
 	var said strings.Builder
 	for _, m := range c.Messages {
@@ -92,15 +92,15 @@ func talkOf(c *chats.Conversation) graph.Chat {
 		for _, command := range shell.Parse(line, "/").Commands {
 			program, _, _ := strings.Cut(command, " ")
 			if isTool(path.Base(program)) {
-				talk.Entities = append(talk.Entities, "tool:"+path.Base(program))
+				chat.Entities = append(chat.Entities, "tool:"+path.Base(program))
 			}
 		}
 	}
-	talk.Text = said.String()
-	return talk
+	chat.Text = said.String()
+	return chat
 }
 
-// isTool leaves out what every session runs.
+// isTool reports whether a program is worth a node, which those that every session runs are not.
 func isTool(program string) bool {
 	const everyday = " cd ls cat echo printf head tail grep rg find sed awk cut tr sort uniq wc tee cp mv rm mkdir " +
 		"touch chmod pwd break continue exit open which test true false export set source read sleep kill ps diff " +

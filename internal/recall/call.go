@@ -6,11 +6,13 @@ import (
 	"gitmem/internal/glob"
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
+	"gitmem/internal/memory"
+	"gitmem/internal/shell"
 	"gitmem/rules"
 )
 
-// decideAction takes the notes of a call's command, edits, reads and failure.
-func (d *decider) decideAction() {
+// decideCall takes the notes of a call's command, edits, reads and failure.
+func (d *decider) decideCall() {
 	e := d.event
 	d.matchCall()
 	d.Matched = append(d.Matched, d.elsewhere((*decider).matchCall)...)
@@ -28,7 +30,7 @@ func (d *decider) decideAction() {
 		d.offer(d.Matched)
 	case e.Moment == AfterTurn:
 		d.Notes = denying // a forbidden file is worth a word even if its rule has been seen
-		d.showUndone()
+		d.showContradicted()
 		d.offer(d.Matched)
 	default:
 		d.offer(slices.DeleteFunc(slices.Clone(d.Matched), func(n Note) bool { return n.Action == rules.Deny }))
@@ -69,7 +71,7 @@ func (d *decider) elsewhere(match func(*decider)) (notes []Note) {
 			}
 			// A clone's worktrees share their lessons, and all projects the personal ones.
 			if other.Library.Local() != d.lib.Local() && (note.Lesson == nil || !note.Lesson.Global) {
-				note = note.of(other.Library)
+				note = note.inProject(other.Library)
 			}
 			notes = append(notes, note)
 		}
@@ -86,12 +88,12 @@ func (d *decider) mayDeny() bool {
 		slices.ContainsFunc(d.event.Elsewhere, func(e Elsewhere) bool { return denies(e.Library.Rules()) })
 }
 
-// pause refuses the call for each note that has not had its pause.
+// pause refuses the call for each note that has not paused one yet, or whose pause is still unread.
 func (d *decider) pause(notes []Note) {
 	for _, note := range notes {
 		key := note.PauseKey()
-		// A lesson's own keys ask only that it has been seen. A rule asks for a
-		// pause, and so does a call that goes against a lesson.
+		// A lesson that was shown before need not pause for its own paths or commands.
+		// A rule pauses even so, as does a lesson that the call goes against.
 		due := !d.seen.Paused[key] && (note.Rule != "" || note.Derived() || !d.seen.Shown[note.Key()])
 		if d.seen.Unread != nil && d.seen.Unread(key) || due {
 			d.Force = rules.Pause
@@ -101,9 +103,9 @@ func (d *decider) pause(notes []Note) {
 	}
 }
 
-// showUndone gives, once, the lessons that a script's edits went against,
+// showContradicted gives, once, the lessons that a script's edits went against,
 // even if the context has seen their line.
-func (d *decider) showUndone() {
+func (d *decider) showContradicted() {
 	for _, note := range d.Matched {
 		if note.Derived() && !d.seen.Paused[note.PauseKey()] {
 			d.Paused = append(d.Paused, note.PauseKey())
@@ -112,8 +114,8 @@ func (d *decider) showUndone() {
 	}
 }
 
-// offer shows notes once. Those that do not fit are counted once too, so that a
-// folder with hundreds of lessons does not yield a new page on every call.
+// offer shows the notes that no call has offered before. One that did not fit counts as
+// offered, so that a folder with hundreds of lessons does not yield a new page on every call.
 func (d *decider) offer(notes []Note) {
 	for _, note := range notes {
 		if d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()] {
@@ -172,6 +174,41 @@ func matching(letters glob.Case, patterns, paths []string) (pattern string, matc
 		return "", nil
 	}
 	return patterns[first], matched
+}
+
+// commandLessons returns the lessons that may have one of the call's commands.
+func (d *decider) commandLessons() []memory.Item {
+	keys := d.event.Effects.Keys()
+	if len(keys) == 0 {
+		return nil
+	}
+	return d.lessons(func(ix *index.Index) []index.Entry { return ix.ForCommandKeys(keys) })
+}
+
+// forCommandsKey returns the lessons whose own commands key matches the call.
+func (d *decider) forCommandsKey() (notes []Note) {
+	if !d.rules.Settings.Paths.Enabled {
+		return nil
+	}
+	items := d.commandLessons()
+	for i, item := range items {
+		at := slices.IndexFunc(item.Commands, func(phrase string) bool {
+			return d.event.Effects.Runs(shell.ParsePhrase(phrase))
+		})
+		if at >= 0 {
+			notes = append(notes, Note{
+				Lesson: &items[i], Action: rules.Pause, Whole: true,
+				Cue: keyCue(cue.Commands, item.Commands[at]),
+				Why: "its commands include " + rules.Quote(item.Commands[at]),
+			})
+		}
+	}
+	return notes
+}
+
+// keyCue returns the match of a lesson's own key, or of an error.
+func keyCue(kind cue.Kind, text string) cue.Match {
+	return cue.Match{Cue: cue.Cue{Kind: kind, Text: text}}
 }
 
 // forError returns the notes for the output of a failed command.
