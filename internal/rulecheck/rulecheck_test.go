@@ -116,7 +116,7 @@ rule "gone"    { on read "vendor/**" show "x" }
 
 func TestLessonsThatRulesName(t *testing.T) {
 	text := ""
-	for _, id := range []string{"current", "curent", "old", "mine"} {
+	for _, id := range []string{"current", "currrent", "old", "mine"} {
 		text += fmt.Sprintf("rule %q { on edit \"README.md\" show lesson %[1]q }\n", id)
 	}
 	c := newRepo(t, files{"gitmem.rules": text}).checker(files{
@@ -125,7 +125,7 @@ func TestLessonsThatRulesName(t *testing.T) {
 		"mine.md":    "---\nprivate: true\n---\nMy shell is fish.\n",
 	})
 	wantLines(t, described(must(c.Check(t.Context(), "", "")).Problems),
-		`2 warning=false there is no lesson "curent"; did you mean "current"?`,
+		`2 warning=false there is no lesson "currrent"; did you mean "current"?`,
 		`3 warning=true the lesson "old" is not current (superseded); "current" replaces it`,
 		`4 warning=true the lesson "mine" is private`)
 }
