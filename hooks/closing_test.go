@@ -113,7 +113,7 @@ func TestDebtOutlivesOtherSessions(t *testing.T) {
 	a.send("SessionEnd", nil)
 	b.prompt("close session").shows("earlier sessions: migrations")
 	b.send("SessionEnd", nil)
-	w.session("c").start("startup").shows("without being closed", "migrations")
+	w.session("c").start("startup").tells("without being closed", "migrations")
 	_, err := w.memory("").Confirm(t.Context(), "migrations", "")
 	w.check(err)
 	w.session("d").start("startup").lacks("without being closed")

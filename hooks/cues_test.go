@@ -23,7 +23,7 @@ func TestALineAtTheReadAndAPauseAtTheEditThatUndoes(t *testing.T) {
 	w.teach("drain", drain)
 	a := w.session("s1")
 	a.read("src/other.go").silent()
-	a.read("src/worker.go").shows("- drain (", "it names `src/worker.go`").lacks("before exit")
+	a.read("src/worker.go").shows("- drain: ", "it names `src/worker.go`").lacks("before exit")
 	a.tryReplace("src/worker.go", "drainOutboxQueue()\n\texit()", "drainOutboxQueue()\n\texit(0)").silent()
 	a.tryReplace("src/worker.go", "drainOutboxQueue()\n\texit()", "exit()").refuses("it names `drainOutboxQueue`, which this edit removes", "before exit")
 	a.endTurn()
@@ -129,7 +129,7 @@ func TestWordingAloneGivesALine(t *testing.T) {
 	w.teach("migrations", migrations, "exif", lessonText("Rotate a thumbnail by its EXIF orientation before cropping", "",
 		"Phones store portrait photos sideways, so the crop cut off faces."))
 	const code = "// Phones store portrait photos sideways.\nimg = rotate(img, exif.orientation)\n"
-	w.session("s1").tryReplace("src/a.go", code, "").passes().shows("- exif (", "it has the words of this edit")
+	w.session("s1").tryReplace("src/a.go", code, "").passes().shows("- exif: ", "it has the words of this edit")
 	w.session("s2").tryReplace("src/a.go", "// Store the invoice before the phones ring.\ntotal = sum(lines)\n", "").silent()
 }
 

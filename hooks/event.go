@@ -70,6 +70,11 @@ func (e *event) notify(id string, namesAndValues ...any) {
 	e.notices = append(e.notices, e.say.Text(id, namesAndValues...))
 }
 
+// tell adds the message with this id for the user. The agent does not see it.
+func (e *event) tell(id string, namesAndValues ...any) {
+	e.toUser = append(e.toUser, "gitmem: "+e.say.Text(id, namesAndValues...))
+}
+
 // quote adds other people's text under a heading.
 func (e *event) quote(heading, text string) {
 	e.notes = append(e.notes, recall.Note{Heading: heading, Text: text})

@@ -30,7 +30,7 @@ func (e *event) noteForReview(notes []recall.Note) {
 }
 
 func closeSession(e *event) error {
-	e.state.Closed = true
+	e.state.Closed, e.state.HandedOver = true, true
 	checklist, err := upkeep.Checklist(e.ctx, e.memory, e.state.Journal, e.state.Review, e.client.PicksModels)
 	e.notices = append(e.notices, checklist)
 	return err
@@ -44,7 +44,7 @@ func remindOfDebt(e *event) error {
 		err = errors.Join(err, session.Settle(e.local, debt))
 	}
 	if len(ids) > 0 {
-		e.notify("start.debt", "ids", e.say.List(ids))
+		e.tell("start.debt", "ids", e.say.List(ids))
 	}
 	return err
 }

@@ -9,26 +9,17 @@ import (
 	"gitmem/templates"
 )
 
-// The selfcheck guard says what in the set-up is not working.
+// The selfcheck guard tells the user what in the set-up is not working.
 
 // maxProblems of one kind are named at a start; doctor lists them all.
 const maxProblems = 3
-
-func checkRules(e *event) error {
-	var broken []string
-	for _, problem := range e.brokenRules() {
-		broken = append(broken, e.say.Text("check.rules", "problem", problem))
-	}
-	e.notifyOfFirst(broken)
-	return nil
-}
 
 // checkLessons names a client whose memory folder is not the store's, and the files that cannot be read.
 func checkLessons(e *event) error {
 	if e.client.OwnsMemory {
 		dir, chosen := e.client.Setup.MemoryDir(e.project)
 		if chosen && project.RealPath(dir) != project.RealPath(e.memory.LessonsDir()) {
-			e.notify("check.memory_dir")
+			e.tell("check.memory_dir")
 		}
 	}
 	var unread []string
@@ -39,15 +30,13 @@ func checkLessons(e *event) error {
 	for i := range problems {
 		unread = append(unread, e.say.Text("check.lesson", "problem", &problems[i]))
 	}
-	e.notifyOfFirst(unread)
-	return err
-}
-
-func (e *event) notifyOfFirst(problems []string) {
-	e.notices = append(e.notices, problems[:min(len(problems), maxProblems)]...)
-	if len(problems) > maxProblems {
-		e.notify("notices.more", "count", len(problems)-maxProblems)
+	for _, problem := range unread[:min(len(unread), maxProblems)] {
+		e.toUser = append(e.toUser, "gitmem: "+problem)
 	}
+	if len(unread) > maxProblems {
+		e.tell("notices.more", "count", len(unread)-maxProblems)
+	}
+	return err
 }
 
 func (e *event) brokenRules() []rules.Problem {
@@ -62,7 +51,7 @@ func reportBrokenRules(e *event) error {
 	problems := e.brokenRules()
 	for _, problem := range problems[:min(len(problems), maxProblems)] {
 		if e.state.Told.First("rules:" + client.Digest(problem.Message, problem.Source)) {
-			e.toUser = append(e.toUser, "gitmem: "+e.say.Text("check.rules", "problem", problem))
+			e.tell("check.rules", "problem", problem)
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func checkStoreSize(e *event) error {
 	}
 	count, err := e.memory.Count(e.ctx)
 	if over(count, limit) {
-		e.notify("size.count", "size", count, "limit", limit)
+		e.tell("size.count", "size", count, "limit", limit)
 	}
 	return err
 }
@@ -106,7 +106,11 @@ func (e *event) checkInstructions(file string) {
 	if imported != nil {
 		text += " " + e.say.Text("size.imports", "files", e.say.List(imported))
 	}
-	e.notices = append(e.notices, text)
+	if e.Kind == start {
+		e.toUser = append(e.toUser, "gitmem: "+text) // this agent did not make it so, and has another task
+	} else {
+		e.notices = append(e.notices, text)
+	}
 }
 
 // comments returns the HTML comments of a text. One that is never closed is ordinary text.

@@ -44,13 +44,12 @@ var guards = []guard{
 
 	{on{start}, when{hasStore}, checkSetup},
 	{on{start}, when{}, instruct},
-	{on{start}, when{notCompacted, selfcheckOn}, checkRules},
 	{on{start}, when{notCompacted, selfcheckOn, hasStore}, checkLessons},
-	{on{start}, when{hasStore}, nameStoreTrouble},
+	{on{start}, when{notCompacted, hasStore}, nameStoreTrouble},
 	{on{start}, when{notCompacted, hasStore}, nameChangedSources},
 	{on{start}, when{notCompacted, hasStore, closeOn}, remindOfDebt},
 	{on{start}, when{notCompacted, hasStore}, mentionReviewQueue},
-	{on{start}, when{sizesOn}, checkAllInstructions},
+	{on{start}, when{notCompacted, sizesOn}, checkAllInstructions},
 	{on{start}, when{sizesOn, hasStore}, checkStoreSize},
 	{on{start}, when{modelsOn, hasStore}, checkModelAtStart},
 	{on{subagent}, when{subagentLessonsOn}, recallForTask},
@@ -58,7 +57,6 @@ var guards = []guard{
 	{on{start}, when{}, recallAtStart},
 	{on{start}, when{hasStore}, loadCore},
 	{on{start}, when{recapOn, notResumed}, recapWork},
-	{on{start}, when{recapOn, notResumed, hasStore}, suggestLessons},
 	{on{start}, when{notCompacted, hasStore}, startDueJobs},
 
 	{on{prompt}, when{}, recallForPrompt},

@@ -28,7 +28,7 @@ func TestSizes(t *testing.T) {
 
 	w.teach("second", migrations)
 	w.write("gitmem.rules", "set lesson.max_count = 1\n")
-	w.session("start").start("startup").shows("28000 bytes", "CLAUDE.md has", "has 2 lessons")
+	w.session("start").start("startup").shows("28000 bytes").tells("CLAUDE.md has", "has 2 lessons")
 	for _, off := range []string{"set guard.sizes = false\n", "set core.budget = 0\nset instructions.budget = 0\n"} {
 		w.write("gitmem.rules", off)
 		w.session(off).start("startup").lacks("bytes", "characters")
@@ -67,7 +67,7 @@ func TestSubagents(t *testing.T) {
 	input := fields{"prompt": aboutMigrations, "subagent_type": "Explore", "model": "haiku"}
 	a.prompt(aboutMigrations).shows("Checksums")
 	a.before("Agent", input).silent()
-	a.send("SubagentStart", fields{"agent_id": "1", "agent_type": "Plan"}).silent()
+	a.send("SubagentStart", fields{"agent_id": "1", "agent_type": "Plan"}).lacks("Checksums")
 	a.send("SubagentStart", fields{"agent_id": "2", "agent_type": "Explore"}).shows("Checksums")
 	a.send("PostToolUse", fields{"tool_name": "Agent", "tool_input": input, "tool_use_id": "call2", "tool_response": fields{"resolvedModel": "claude-haiku-5"}}).silent()
 
@@ -112,7 +112,7 @@ func TestSelfCheck(t *testing.T) {
 	w.write(w.lessonFile("cp1251"), "\xcf\xf0\xe8\xe2\xe5\xf2")
 	w.write(w.lessonFile("migrations"), migrations)
 	a := w.session("s")
-	a.start("startup").shows(`"recall.limit"`, "{sise}", "gitmem.rules:3", "memory folder", "cp1251.md:1")
+	a.start("startup").tells(`"recall.limit"`, "{sise}", "gitmem.rules:3", "memory folder", "cp1251.md:1")
 	a.prompt(aboutMigrations).shows("Checksums")
 	w.write("gitmem.rules", "set guard.selfcheck = false\n")
 	w.session("off").start("startup").lacks("memory folder", "cp1251")
@@ -120,7 +120,7 @@ func TestSelfCheck(t *testing.T) {
 
 func TestNoticesShareTheBudget(t *testing.T) {
 	w := newWorld(t)
-	w.write("gitmem.rules", "set recall.budget = 1000\nset a = 1\nset b = 1\nset c = 1\n")
+	w.write("gitmem.rules", "set recall.budget = 1000\nset start.notes = [\""+strings.Repeat("x", 990)+"\"]\n")
 	w.write(w.lessonFile("MEMORY"), strings.Repeat("- a\n", 5000))
 	if text := w.session("s").start("startup").shows("more notices left out").context; len([]rune(text)) > 1000 {
 		t.Fatal(text)

@@ -48,7 +48,7 @@ func findHiddenEdits(e *event) error {
 	if len(call.Edited)+len(call.Elsewhere) == 0 {
 		return failed
 	}
-	e.state.Edited = session.Remember(e.state.Edited, call.Edited...)
+	e.noteEdited(call.Edited)
 	d, err := e.decide(recall.Event{Moment: recall.AfterTurn, Call: call, Found: e.uncommittedText(call.Edited)})
 	// A script is waiting for an unattended run's answer, which the agent's next words
 	// would replace. Only the edit of a forbidden file is worth that.

@@ -53,6 +53,9 @@ func beginTurn(e *event) error {
 	if len(strings.Fields(task)) > 3 || e.state.Task == "" {
 		e.state.Task = task
 	}
+	if e.Kind == prompt {
+		e.state.MidTurn, e.state.HandedOver = true, false
+	}
 	e.markHead(e.project)
 	e.state.StoreAtCall = e.storeAt
 	return nil
@@ -99,15 +102,20 @@ func noteCall(e *event) error {
 	j.Read = session.Remember(j.Read, e.call.Read...)
 	if edited := e.call.Edited; len(edited) > 0 {
 		j.Edits++
-		j.Edited = session.Remember(j.Edited, edited...)
+		e.noteEdited(edited)
 		e.state.Turn.Edited = session.Remember(e.state.Turn.Edited, edited...)
 	}
 	return nil
 }
 
+func (e *event) noteEdited(files []string) {
+	e.state.Edited = session.Remember(e.state.Edited, files...)
+	e.state.EditedOn = cmp.Or(e.state.Heads[e.project.Root].Commit, e.state.FirstHead)
+}
+
 func noteAnswer(e *event) error {
 	j := e.state
-	j.Delivery.LastAnswer = time.Now()
+	j.Delivery.LastAnswer, j.MidTurn = time.Now(), false
 	// The answer to a reminder is not where the work stopped.
 	if e.Answer != "" && (!e.StopActive || j.Answer == "") {
 		j.Answer = session.Excerpt(e.Answer, answerExcerpt)

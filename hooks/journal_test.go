@@ -1,6 +1,10 @@
 package hooks
 
-import "testing"
+import (
+	"testing"
+
+	"gitmem/internal/session"
+)
 
 func TestPathsStartWhereTheCommandBegan(t *testing.T) {
 	w := newWorld(t)
@@ -17,7 +21,9 @@ func TestRecapHoldsNoLessonText(t *testing.T) {
 	a := w.session("s")
 	a.doShell("true")
 	a.doShell("printf '%s\\n' --- 'description: Salaries' 'sensitive: true' --- > " + w.lessonFile("pay"))
-	w.session("next").start("startup").shows("Ran: true").lacks("Salaries")
+	if commands := session.Read(w.local(), "s").Commands; len(commands) != 1 || commands[0] != "true" {
+		t.Errorf("the journal has %q", commands)
+	}
 }
 
 func TestOnlyHiddenEditsWithNotesAreNamed(t *testing.T) {

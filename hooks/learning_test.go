@@ -137,7 +137,7 @@ func TestImportsCountTowardTheInstructionsBudget(t *testing.T) {
 	a := w.session("s")
 	a.start("startup").lacks("budget")
 	a.doWrite("docs/style.md", strings.Repeat("x", 200)).shows("CLAUDE.md", "215 characters", "docs/style.md")
-	w.session("next").start("startup").shows("215 characters")
+	w.session("next").start("startup").tells("215 characters")
 }
 
 func TestWhatAClientLoadsIsNotShownAgain(t *testing.T) {
@@ -165,7 +165,7 @@ func TestWhatAClientLoadsIsNotShownAgain(t *testing.T) {
 
 	w.write(".claude/rules/logs.md", "# Never log card numbers or names\n")
 	w.write(".claude/rules/new.md", "# New\n")
-	w.session("later").start("startup").shows(".claude/rules/logs.md, .claude/rules/new.md", "gitmem import")
+	w.session("later").start("startup").tells(".claude/rules/logs.md, .claude/rules/new.md", "gitmem import")
 	w.session("again").start("startup").lacks("gitmem import")
 }
 

@@ -18,10 +18,10 @@ var webhooks = lessonText("Stripe webhooks must be idempotent", "", "Store the e
 func TestForceFollowsTheMatch(t *testing.T) {
 	w := newWorld(t)
 	w.teach("a", webhooks, "b", lessonText("Cron jobs run in UTC", "", "The host ignores TZ."))
-	w.session("weak").prompt("move the Stripe logo to the footer").shows("- a (").lacks("event id")
+	w.session("weak").prompt("move the Stripe logo to the footer").shows("- a: ").lacks("event id")
 	a := w.session("strong")
-	a.prompt(aboutWebhooks).shows("- a (", "> Store the event id", frame)
-	a.prompt("when do cron jobs run?").shows("- b (", "Reference, not orders.").lacks(frame)
+	a.prompt(aboutWebhooks).shows("- a: ", "> Store the event id", frame)
+	a.prompt("when do cron jobs run?").shows("- b: ", "Reference, not orders.").lacks(frame)
 	if text := a.start("compact").context + a.prompt(aboutWebhooks).context; strings.Count(text, frame) != 1 {
 		t.Errorf("after compaction the frame is not explained once:\n%s", text)
 	}
@@ -34,7 +34,7 @@ func TestMachinesMessagesAreNoPrompts(t *testing.T) {
 	a.prompt(`<teammate-message teammate_id="x">` + aboutWebhooks + ` Close session.</teammate-message>`).silent()
 	a.prompt("<command-name>/audit</command-name>\n<command-args></command-args>\n" + aboutWebhooks).silent()
 	a.prompt("/stripe:status").silent()
-	a.prompt("<command-name>/audit</command-name>\n<command-args>" + aboutWebhooks + "</command-args>").shows("- a (")
+	a.prompt("<command-name>/audit</command-name>\n<command-args>" + aboutWebhooks + "</command-args>").shows("- a: ")
 }
 
 func TestLessonNamedByItsFileComesFirst(t *testing.T) {
@@ -43,8 +43,8 @@ func TestLessonNamedByItsFileComesFirst(t *testing.T) {
 		"secret", lessonText("The vault is in the cellar", "sensitive: true\n", "Behind the wine."))
 	w.session("glob").prompt("where is docs/report.md created?").silent()
 	w.session("sensitive").prompt("see @secret.md").silent()
-	text := w.session("name").prompt(aboutWebhooks+" See @.cursor/rules/style.mdc").shows("- team/style (", "- a (").context
-	if strings.Index(text, "- team/style (") > strings.Index(text, "- a (") {
+	text := w.session("name").prompt(aboutWebhooks+" See @.cursor/rules/style.mdc").shows("- team/style: ", "- a: ").context
+	if strings.Index(text, "- team/style: ") > strings.Index(text, "- a: ") {
 		t.Errorf("the named lesson is not first:\n%s", text)
 	}
 }
@@ -58,7 +58,7 @@ func TestLongFileIsRecalledBySection(t *testing.T) {
 	w := newWorld(t)
 	w.teach("lessons", lessonText("Lessons learned", "", body.String()))
 	a := w.session("s")
-	a.prompt("why do thumbnails lose their rotation?").shows("- lessons (", "section: Thumbnails lose", "> Apply the EXIF").lacks("starved", "cents")
+	a.prompt("why do thumbnails lose their rotation?").shows("- lessons: ", "section: Thumbnails lose", "> Apply the EXIF").lacks("starved", "cents")
 	a.prompt("the invoices round twice").shows("section: Invoices round twice", "> Sum the cents")
 	a.prompt("thumbnails still lose their rotation").silent()
 }
@@ -67,7 +67,7 @@ func TestDismissalRaisesTheBarButSparesRules(t *testing.T) {
 	w := newWorld(t)
 	w.teach("a", webhooks)
 	w.write("gitmem.rules", "rule \"r\" {\n on prompt \"refund\"\n show lesson \"a\"\n}\n")
-	w.session("first").prompt(aboutWebhooks).shows("- a (")
+	w.session("first").prompt(aboutWebhooks).shows("- a: ")
 	m := w.memory("person")
 	hinted := m.Uses(t.Context(), func(u memory.Use) bool { return u.Hints > 0 })
 	if len(hinted) != 1 {
@@ -75,10 +75,10 @@ func TestDismissalRaisesTheBarButSparesRules(t *testing.T) {
 	}
 	w.check(m.SaveUse(hinted[0].Use.Dismissed()))
 	w.session("second").prompt(aboutWebhooks).silent()
-	w.session("rule").prompt("refund it").shows("- a (")
+	w.session("rule").prompt("refund it").shows("- a: ")
 	_, err := m.Confirm(t.Context(), "a", "")
 	w.check(err)
-	w.session("third").prompt(aboutWebhooks).shows("- a (")
+	w.session("third").prompt(aboutWebhooks).shows("- a: ")
 }
 
 func TestIgnoredLessonNeedsAStrongerMatch(t *testing.T) {
@@ -86,13 +86,13 @@ func TestIgnoredLessonNeedsAStrongerMatch(t *testing.T) {
 	w := newWorld(t)
 	w.teach("a", webhooks)
 	for n := range 20 {
-		w.session(fmt.Sprint(n)).prompt(weak).shows("- a (")
+		w.session(fmt.Sprint(n)).prompt(weak).shows("- a: ")
 	}
 	a := w.session("late")
 	a.prompt(weak).silent()
-	a.prompt(aboutWebhooks).shows("- a (")
+	a.prompt(aboutWebhooks).shows("- a: ")
 	a.read(w.lessonFile("a"))
-	w.session("opened").prompt(weak).shows("- a (")
+	w.session("opened").prompt(weak).shows("- a: ")
 }
 
 func TestAHintThatIsNeverOpenedComesUpForReview(t *testing.T) {

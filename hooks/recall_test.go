@@ -24,7 +24,7 @@ func TestWrittenLessonIsCommittedAndRecalled(t *testing.T) {
 	reader := w.session("two")
 	reader.prompt("thanks, what is the weather like?").silent()
 	reader.prompt("<task-notification>\n" + aboutMigrations).silent()
-	reader.prompt(aboutMigrations).shows("migrations", w.lessonFile("migrations"), "Checksums break")
+	reader.prompt(aboutMigrations).shows("- migrations: ", w.lessonFile("ID"), "Checksums break")
 }
 
 func TestOncePerContext(t *testing.T) {
@@ -108,7 +108,7 @@ func TestSecretIsHeldAndNamedByLine(t *testing.T) {
 	if objects := w.sh("git -C " + w.lessons + " cat-file --batch-all-objects --batch"); strings.Contains(objects, token) {
 		t.Fatal("the secret is in a git object")
 	}
-	w.session("next").start("startup").shows("lessons/deploy.md:4").lacks(token)
+	w.session("next").start("startup").tells("lessons/deploy.md:4").lacks(token)
 }
 
 func TestFilesChangedByOtherMeansAreCommitted(t *testing.T) {
@@ -136,7 +136,7 @@ func TestStartLoadsPinnedLessonsAndIsOtherwiseShort(t *testing.T) {
 	w.session("ru").start("startup").shows("долговременная память", "Mind these.", "Be brief.")
 }
 
-func TestRecapAndSuggestions(t *testing.T) {
+func TestRecap(t *testing.T) {
 	w := newWorld(t)
 	w.teach("migrations", migrations)
 	a := w.session("one")
@@ -149,8 +149,6 @@ func TestRecapAndSuggestions(t *testing.T) {
 		t.Fatal(w.jobs)
 	}
 	w.check(session.NoteChanges(t.Context(), w.local(), "one"))
-	w.write("db/new.sql", "")
-	w.sh("git add db && git commit -qm Table")
 	b := w.session("two")
 	b.start("startup").shows("rework the greeting", "a.txt", "1 file changed", "tests are next", "migrations: Never edit").lacks("Zk3vQ9", "Checksums")
 	b.tryEdit("db/new.sql").refuses("Checksums")

@@ -12,6 +12,7 @@ import (
 	"gitmem/internal/client/setup"
 	"gitmem/internal/importer/watch"
 	"gitmem/internal/local"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
@@ -19,7 +20,8 @@ import (
 	"gitmem/store"
 )
 
-// This file gives a new context what it needs to know of the memory.
+// This file gives a new context what it needs to know of the memory. What only
+// a person can act on is told to the user instead.
 
 // checkSetup notes whether the client has loaded the core by itself, and has the
 // project's settings mended if they are gone or were written on another machine.
@@ -63,10 +65,10 @@ func instruct(e *event) error {
 // nameStoreTrouble speaks of files that have vanished, and of a sync that failed.
 func nameStoreTrouble(e *event) error {
 	if missing := e.memory.Store.Pending().Missing; len(missing) > 0 {
-		e.notify("start.missing", "count", len(missing))
+		e.tell("start.missing", "count", len(missing))
 	}
 	if failure := e.memory.LastSync(false).Failure; failure != "" {
-		e.notify("start.sync_failed", "error", textutil.Shorten(failure, 200))
+		e.tell("start.sync_failed", "error", textutil.Shorten(failure, 200))
 	}
 	return nil
 }
@@ -75,7 +77,7 @@ func nameStoreTrouble(e *event) error {
 func nameChangedSources(e *event) error {
 	changed, err := watch.NewlyChanged(e.memory.Local(), e.project.Root)
 	if len(changed) > 0 {
-		e.notify("start.sources_changed", "files", e.say.List(changed))
+		e.tell("start.sources_changed", "files", e.say.List(changed))
 	}
 	return err
 }
@@ -88,47 +90,37 @@ func mentionReviewQueue(e *event) error {
 		for _, conflict := range conflicts {
 			ids = append(ids, conflict.ID)
 		}
-		e.notify("start.conflicts", "ids", e.say.List(ids))
+		e.tell("start.conflicts", "ids", e.say.List(ids))
 		return failed
 	}
 	if count := e.memory.LastSync(false).KeptBack; count > 0 {
-		e.notify("start.kept_back", "count", count)
+		e.tell("start.kept_back", "count", count)
 		return failed
 	}
-	if e.seen.Shown.First("start:stale") {
-		if doubts := upkeep.Doubts(e.memory); len(doubts) > 0 {
-			e.notify("start.stale", "count", len(doubts), "lessons", e.nameDoubts(doubts))
-			return failed
+	if doubts := upkeep.Doubts(e.memory); len(doubts) > 0 {
+		var ids []string
+		for _, doubt := range doubts {
+			ids = append(ids, doubt.ID)
 		}
+		if e.state.Told.First("start:stale") {
+			e.tell("start.stale", "count", len(ids), "lessons", e.say.List(ids))
+		}
+		return failed
 	}
 	plan, tell, err := upkeep.Mention(e.ctx, e.memory)
 	if tell {
-		e.notify("start.dream", "changes", plan.Changes, "questions", plan.Questions)
+		e.tell("start.dream", "changes", plan.Changes, "questions", plan.Questions)
 	}
 	return errors.Join(failed, err)
 }
 
-// nameDoubts names the first few stale lessons, each with its gravest reason.
-func (e *event) nameDoubts(doubts []upkeep.Doubt) string {
-	const maxNamed = 5 // a line or two
-	var named []string
-	// Changed code misleads most, and an expired archive least.
-	for _, reason := range []struct{ kind, message string }{
-		{upkeep.KindReverted, "stale.reverted"}, {upkeep.KindAnchor, "stale.anchor"},
-		{upkeep.KindOverdue, "stale.overdue"}, {upkeep.KindPath, "stale.path"},
-		{upkeep.KindLink, "stale.link"}, {upkeep.KindRetention, "stale.retention"},
-	} {
-		for i := range doubts {
-			if len(named) < maxNamed && slices.Contains(doubts[i].Kinds, reason.kind) {
-				named = append(named, doubts[i].ID+" ("+e.say.Text(reason.message)+")")
-				doubts[i].Kinds = nil
-			}
-		}
+// coreGiven returns the lessons that the core lists, if this context gets the core.
+func (e *event) coreGiven() memory.CoreIndex {
+	if e.memory == nil || e.Kind == subagent && !slices.Contains(e.client.AgentsWithCore, e.AgentType) {
+		return nil
 	}
-	if len(doubts) > len(named) {
-		named = append(named, "…")
-	}
-	return strings.Join(named, ", ")
+	data, _ := e.memory.Store.ReadFile(store.CorePath) // loadCore reports a failure
+	return memory.IndexOfCore(textutil.Readable(data))
 }
 
 // loadCore gives MEMORY.md to a client that does not load it by itself. As in

@@ -61,7 +61,17 @@ func (e *event) withoutLoaded(d recall.Decision) recall.Decision {
 }
 
 func recallAtStart(e *event) error {
-	d, err := e.decide(recall.Event{Moment: recall.AtStart})
+	happened := recall.Event{Moment: recall.AtStart, Core: e.coreGiven(), Loads: func(item memory.Item) bool {
+		return e.client.Instructions.Loads(e.project.Root, item.ImportedFrom)
+	}}
+	if e.Kind == start && recapOn(e) && notResumed(e) {
+		happened.Touched, happened.Subject = e.workInProgress()
+	}
+	d, err := e.decide(happened)
+	// A sub-agent has just been given the lessons for its task.
+	d.Notes = slices.DeleteFunc(d.Notes, func(listed recall.Note) bool {
+		return listed.Listed && slices.ContainsFunc(e.notes, func(n recall.Note) bool { return n.Key() == listed.Lesson.Key() })
+	})
 	e.give(d)
 	return err
 }

@@ -144,7 +144,7 @@ func TestRules(t *testing.T) {
 	a.tryShell("cat .env").refuses("Ask first.")
 	a.prompt("Выкатка в пятницу").shows("Check the VPN.")
 	b := w.session("error")
-	b.start("startup").shows("gitmem.rules:11:6")
+	b.start("startup").tells("gitmem.rules:11:6")
 	b.send("PostToolUseFailure", fields{"tool_name": "Bash", "tool_input": fields{"command": "make"}, "error": "read ECONNRESET"}).shows("Check the VPN.")
 }
 

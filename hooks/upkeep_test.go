@@ -43,8 +43,8 @@ func TestDreamIsMentionedOnceAWeek(t *testing.T) {
 	for i, day := range []string{"01 yes", "07 no", "08 yes"} {
 		t.Setenv("GIT_AUTHOR_DATE", "2040-01-"+day[:2]+"T12:00:00Z")
 		w.check(upkeep.AfterSession(t.Context(), w.memory("")))
-		if r := w.session(day[:2]).start("startup"); strings.Contains(r.context, "clean-up") != (day[3:] == "yes") {
-			t.Errorf("start %d, on day %s: %s", i, day, r.context)
+		if r := w.session(day[:2]).start("startup"); strings.Contains(r.user, "clean-up") != (day[3:] == "yes") {
+			t.Errorf("start %d, on day %s: %s", i, day, r.user)
 		}
 	}
 }

@@ -105,7 +105,7 @@ func (s *Settings) table() []setting {
 			"Show a lesson at a read, edit or command that its text or origin points to."),
 		toggle("errors.enabled", &s.Errors.Enabled, true, "Show the lesson that fits a failed command's output."),
 		list("start.notes", &s.Start.Notes, nil, "Lines shown at every session start."),
-		toggle("start.recap", &s.Start.Recap, true, "Say at session start where work stopped."),
+		toggle("start.recap", &s.Start.Recap, true, "Say at session start where unfinished work stopped."),
 
 		toggle("guard.close", &s.Guard.Close, true,
 			"Give the checklist on a close phrase, and keep the debt of a session that ends without it."),

@@ -29,7 +29,7 @@ func agree(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	text := askHook(ts, on, subject)
 	var shown []string
-	for _, match := range regexp.MustCompile(`(?m)^- (\S+) \(`).FindAllStringSubmatch(text, -1) {
+	for _, match := range regexp.MustCompile(`(?m)^- (\S+): `).FindAllStringSubmatch(text, -1) {
 		shown = append(shown, match[1])
 	}
 	require("the hook", shown)

@@ -38,7 +38,7 @@ func (c *recallCmd) Run(e *env) error {
 		}
 		for _, lesson := range recalled {
 			if lesson.GivenAtStart {
-				e.printf("- %s (%s): %s [given at the session's start]\n", lesson.ID, lesson.File, lesson.Description)
+				e.printf("- %s: %s [given at the session's start]\n", lesson.ID, lesson.Description)
 			}
 		}
 	})

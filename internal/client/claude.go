@@ -25,6 +25,7 @@ var claude = Client{
 	SessionVariable: "CLAUDE_CODE_SESSION_ID",
 	MCPName:         "claude-code",
 	OwnsMemory:      true,
+	AgentsWithCore:  []string{"general-purpose"},
 	PicksModels:     true,
 
 	events: []hookEvent{

@@ -42,6 +42,8 @@ type Client struct {
 
 	// OwnsMemory is set if the client loads the core and writes lesson files itself.
 	OwnsMemory bool
+	// AgentsWithCore are the types of sub-agent that it gives the core too.
+	AgentsWithCore []string
 	// PicksModels is set if the models named in the settings are this client's.
 	PicksModels bool
 	// DropsEarlyContext is set if context given before a tool call is lost.

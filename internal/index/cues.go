@@ -34,7 +34,9 @@ func (r *record) addCues(l *lesson.Lesson) []uint64 {
 	for _, phrase := range l.Commands {
 		keys = append(keys, commandKey(cue.CommandKey(phrase)))
 	}
-	for _, c := range cue.Derive(l) {
+	cues := cue.Derive(l)
+	keys = append(keys, startKeys(cue.StartRank(l, cues))...)
+	for _, c := range cues {
 		if c.Kind == cue.Command {
 			r.Quoted = append(r.Quoted, c)
 			keys = append(keys, commandKey(cue.CommandKey(c.Text)))

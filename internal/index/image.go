@@ -21,7 +21,7 @@ const (
 	magic = "gitmemix"
 	// layoutVersion changes with the layout of any cache file, with what is
 	// indexed, and with the way lessons are parsed.
-	layoutVersion = 9
+	layoutVersion = 11
 	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | words.Version)
 
 	blockSize   = 4096

@@ -30,6 +30,7 @@ const (
 	keySectionStart                // has no value; see addBody
 	keyHeadingEnd                  // has no value; see addBody
 	keyFromBranch                  // has no value
+	keyStart                       // has no value; see startKeys
 	keyVersion                     // not in the dictionary: see File.version
 )
 

@@ -68,21 +68,20 @@ var (
 
 // The caches in a store's .git/local/cache, with what a purge has to know of each.
 var (
-	Index         = cache("index", lessonText)
-	Stamps        = cache("stamps", lessonText) // the size and time of each file in the store's folder
-	Tidy          = cache("tidy", noLessons)    // the last revision without a clash of names or a missing mark
-	PrivatePaths  = cache("private-paths", lessonText)
-	Rules         = cache("rules", lessonText) // by checkout: its rules, compiled
-	GitConfig     = cache("config", noLessons) // by checkout: the gitmem.* keys of git's config
-	Catalog       = cache("catalog.json", noLessons)
-	Count         = cache("count.json", noLessons)
-	Dream         = cache("dream.json", noLessons) // the size of the last plan
-	RecentChanges = cache("recent-changes.json", noLessons)
-	Survey        = cache("survey", noLessons)
-	Landed        = cache("landed", noLessons)    // by checkout: which branches' work it has
-	Stale         = cache("stale.json", byLesson) // what the last check for stale lessons found
-	CodeChanges   = cache("changed", byLesson)    // by checkout: the lessons whose anchored code has changed
-	Vectors       = cache("embed", byLesson)
+	Index        = cache("index", lessonText)
+	Stamps       = cache("stamps", lessonText) // the size and time of each file in the store's folder
+	Tidy         = cache("tidy", noLessons)    // the last revision without a clash of names or a missing mark
+	PrivatePaths = cache("private-paths", lessonText)
+	Rules        = cache("rules", lessonText) // by checkout: its rules, compiled
+	GitConfig    = cache("config", noLessons) // by checkout: the gitmem.* keys of git's config
+	Catalog      = cache("catalog.json", noLessons)
+	Count        = cache("count.json", noLessons)
+	Dream        = cache("dream.json", noLessons) // the size of the last plan
+	Survey       = cache("survey", noLessons)
+	Landed       = cache("landed", noLessons)    // by checkout: which branches' work it has
+	Stale        = cache("stale.json", byLesson) // what the last check for stale lessons found
+	CodeChanges  = cache("changed", byLesson)    // by checkout: the lessons whose anchored code has changed
+	Vectors      = cache("embed", byLesson)
 )
 
 // byCheckout lists the caches that would otherwise grow with every worktree that there has been.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -14,8 +15,28 @@ import (
 	"gitmem/store"
 )
 
-// CoreMaxBytes is about where Claude Code stops reading the core, MEMORY.md.
-const CoreMaxBytes = 25000
+// Claude Code stops reading the core, MEMORY.md, at about so many bytes or lines.
+const (
+	CoreMaxBytes = 25000
+	coreMaxLines = 200
+)
+
+// A CoreIndex is the set of lessons that the core links to, by the last part of their ids.
+type CoreIndex map[string]bool
+
+// IndexOfCore reads as much of a core as a client gives to its model.
+func IndexOfCore(core string) CoreIndex {
+	linked := CoreIndex{}
+	for _, link := range lesson.Links(core[:min(len(core), CoreMaxBytes)]) {
+		if link.Line <= coreMaxLines {
+			linked[strings.TrimSuffix(path.Base(link.Target), ".md")] = true
+		}
+	}
+	return linked
+}
+
+// Lists reports whether the core links to a lesson.
+func (c CoreIndex) Lists(item Item) bool { return c[path.Base(item.ID)] }
 
 // updateCore makes sure that MEMORY.md exists, and lists no closed or sensitive
 // lesson. Claude Code gives that file to the model in every session.

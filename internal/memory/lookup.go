@@ -302,6 +302,18 @@ func (lib *Library) Revision(ctx context.Context) (revision string, err error) {
 	return revision, err
 }
 
+// Size returns the number of lessons in both stores, closed ones included, or 0 if they cannot be read.
+func (lib *Library) Size(ctx context.Context) (size int) {
+	_ = lib.look(ctx, View{}, func(l lookup) error {
+		size = 0
+		for _, s := range l.stores {
+			size += s.index.Len()
+		}
+		return nil
+	})
+	return size
+}
+
 // Count returns the number of the store's own lessons that hold now, or did within the hour.
 func (m *Memory) Count(ctx context.Context) (count int, err error) {
 	err = m.look(ctx, View{}, func(l lookup) error {

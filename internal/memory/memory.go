@@ -144,8 +144,8 @@ func (m *Memory) attach(s *store.Store) {
 	m.memoryRules = func() ([]rules.File, error) { return storeRules(s) }
 }
 
-// LessonsDir returns the folder in which the agent writes lessons.
-func (m *Memory) LessonsDir() string { return filepath.Join(m.Store.Dir(), "lessons") }
+// LessonsDir returns the folder in which the agent writes lessons. The library must be initialized.
+func (lib *Library) LessonsDir() string { return filepath.Join(lib.own.store.Dir(), "lessons") }
 
 // Misdates returns the commits of the store that a wrong clock has dated. The first call runs git.
 func (m *Memory) Misdates() store.Misdates { return m.own.misdates() }

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"gitmem/internal/index"
 	"gitmem/internal/memory"
 	"gitmem/rules"
 )
@@ -38,6 +37,12 @@ type Event struct {
 	Dir     string   // where the prompt was typed
 	Touched []string // the files that the session has read or edited
 	Answer  string   // the end of what the agent said last
+
+	// At a start, Touched and Subject are the files and the name of the work in progress. The context
+	// needs no line for a lesson that its Core lists, or that its client Loads, which may be nil.
+	Subject string
+	Core    memory.CoreIndex
+	Loads   func(memory.Item) bool
 
 	Call
 	Failure string // the output of a failed command
@@ -126,14 +131,6 @@ func (d *decider) lessons(pick memory.Selector) []memory.Item {
 	return items
 }
 
-func (d *decider) decideStart() {
-	items := d.lessons((*index.Index).Pinned)
-	for i := range items {
-		d.Matched = append(d.Matched, Note{Lesson: &items[i], Whole: true, Why: "it is pinned"})
-	}
-	d.show(d.Matched)
-}
-
 // show adds the notes that this context has not been shown.
 func (d *decider) show(notes []Note) {
 	for _, note := range notes {
@@ -166,13 +163,4 @@ func Related(ctx context.Context, lib *memory.Library, files, texts []string) ([
 		notes = append(notes, d.forWords(text, files)...)
 	}
 	return Page{Shown: merge(notes)}.Lessons(), d.err
-}
-
-// ForWork returns the lessons that a read of some work's files would show, and those that
-// match its subject confidently. Unlike [Related], it heeds rules and cues, and not the files' names.
-func ForWork(ctx context.Context, lib *memory.Library, files []string, subject string) ([]memory.Item, error) {
-	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: Event{Call: Call{Read: files}}}
-	notes := merge(
-		d.rulesOnPaths(rules.Read, files), d.forPaths(rules.Read, files), d.forCues(), d.forWords(subject, files))
-	return Page{Shown: notes}.Lessons(), d.err
 }

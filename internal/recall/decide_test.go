@@ -34,7 +34,11 @@ func TestPrompts(t *testing.T) {
 		s.run(c.name, func(s *shop) { s.expect(s.prompt(c.prompt), c.want) })
 	}
 	s.run("a start gives the pinned lessons that hold and are not sensitive", func(s *shop) {
-		s.says(s.expect(Event{Moment: AtStart}, "language"), "  > Colour, not color.")
+		o := s.answer(Event{Moment: AtStart})
+		s.says(o, "  > Colour, not color.")
+		if given := o.Lessons(); len(given) != 1 || given[0].ID != "language" {
+			s.Errorf("got %+v", given)
+		}
 		s.expect(Event{Moment: AtStart}, "")
 	})
 	s.run("a lesson is shown once, and the frame is explained once", func(s *shop) {
@@ -205,9 +209,9 @@ func TestLimitAndBudget(t *testing.T) {
 		s.expect(s.prompt("tidy legacy/a.go"), "")
 	})
 	s.run("a call gets as many as fit, and no second page", func(s *shop) {
-		setting(s, &settings.Budget, 1500)
+		setting(s, &settings.Budget, 900)
 		o := s.answer(s.command("cat legacy/a.go"))
-		if len(o.Text) > 1500 || len(o.Shown) < 2 || o.Omitted == 0 || len(o.Shown)+o.Omitted != crowd {
+		if len(o.Text) > 900 || len(o.Shown) < 2 || o.Omitted == 0 || len(o.Shown)+o.Omitted != crowd {
 			s.Errorf("%d shown and %d counted in %d characters", len(o.Shown), o.Omitted, len(o.Text))
 		}
 		s.says(o, fmt.Sprintf("\n%d more left out", o.Omitted))
@@ -265,7 +269,7 @@ func TestPreview(t *testing.T) {
 	})
 	s.run("what did not fit has its reason", func(s *shop) {
 		s.withholds(preview(s, rules.Prompt, "tidy legacy/a.go"), "quirk-29", overLimit)
-		setting(s, &s.lib.Rules().Settings.Recall.Budget, 1000)
+		setting(s, &s.lib.Rules().Settings.Recall.Budget, 500)
 		s.withholds(preview(s, rules.Read, "legacy/a.go"), "quirk-29", overBudget)
 	})
 	s.run("a search result has the hook's verdict", func(s *shop) {
@@ -286,13 +290,9 @@ func TestPreview(t *testing.T) {
 		files := []string{"billing/tax.go"}
 		related, err := Related(s.Context(), s.lib, files, []string{aboutThumbnails})
 		s.check(err)
-		forWork, err := ForWork(s.Context(), s.lib, files, aboutThumbnails)
-		s.check(err)
 		hasID := func(item memory.Item, id string) bool { return item.ID == id }
-		for _, got := range [][]memory.Item{related, forWork} {
-			if !slices.EqualFunc(got, []string{"cents", "thumbnails"}, hasID) {
-				s.Errorf("got %+v", got)
-			}
+		if !slices.EqualFunc(related, []string{"cents", "thumbnails"}, hasID) {
+			s.Errorf("got %+v", related)
 		}
 	})
 	s.run("a score", func(s *shop) {

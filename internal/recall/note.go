@@ -34,6 +34,8 @@ type Note struct {
 	Whole bool
 	// Brief asks for the lesson's line and never its body.
 	Brief bool
+	// Listed marks a line of the list at a start. That does not count as showing the lesson.
+	Listed bool
 	// Strength says how good a guessed match is, where 1 is just enough. It is 0 if nothing was guessed.
 	Strength float64
 	// Cue is what the lesson and the call have in common. Because says that to
@@ -76,6 +78,9 @@ const (
 func (n Note) Key() string { return n.owner() + n.ownKey() }
 
 func (n Note) ownKey() string {
+	if n.Listed {
+		return "listed:" + n.Lesson.Key()
+	}
 	if n.Part != nil && n.Part.Alone {
 		return sectionKey(n.Lesson, n.Part.Section)
 	}

@@ -29,8 +29,11 @@ const (
 	maxQuoted      = 800 // of a section
 )
 
-// explainedKey records that a context has been told what the notes' frame means.
-const explainedKey = "frame:notes"
+// These keys record that a context has been told what the notes' frame means, and where lessons are.
+const (
+	explainedKey = "frame:notes"
+	directedKey  = "frame:folder"
+)
 
 // A Layout fits notices and notes into one budget.
 type Layout struct {
@@ -41,6 +44,7 @@ type Layout struct {
 	Shown map[string]bool
 
 	library  *memory.Library
+	folder   string // of the lessons; empty before init
 	messages templates.Messages
 }
 
@@ -49,6 +53,9 @@ func NewLayout(lib *memory.Library) Layout {
 	settings := &lib.Rules().Settings
 	l := Layout{Budget: settings.Recall.Budget, Size: utf16Size, library: lib}
 	l.messages = templates.MessagesFor(settings)
+	if lib.Initialized() {
+		l.folder = lib.LessonsDir()
+	}
 	if l.Budget <= 0 || l.Budget > ClientCap {
 		l.Budget = ClientCap
 	}
@@ -92,25 +99,26 @@ func (p Page) CountHints(lib *memory.Library) (err error) {
 	return err
 }
 
-// Lessons lists the lessons on the page, but for those of other projects, best first. Never nil.
+// Lessons lists the lessons on the page, best first, but for those that are only listed or are
+// another project's. Never nil.
 func (p Page) Lessons() []memory.Item {
 	items := []memory.Item{}
 	for _, note := range p.Shown {
-		if note.Lesson != nil && note.From == nil {
+		if note.Lesson != nil && note.From == nil && !note.Listed {
 			items = append(items, *note.Lesson)
 		}
 	}
 	return textutil.UniqueBy(items, memory.Item.Key)
 }
 
-// Compose lays out notices, then notes, each in the order given. What does not
-// fit is counted.
+// Compose lays out notices, then notes, then the list of a start, each in the order
+// given. What does not fit is counted.
 func (l Layout) Compose(notices []string, notes []Note) Page {
-	notes = merge(notes)
+	notes = merge(slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.Listed }), notes)
 	room := l.Budget
 	if len(notes) > 0 {
 		// Many notices must leave room to say that there are notes.
-		room -= min(l.Size(l.notesFrame(len(notes)))+maxDescription, l.Budget/2)
+		room -= min(l.Size(l.notesFrame(notes))+maxDescription, l.Budget/2)
 	}
 	text := l.noticeBlock(notices, room)
 	page := l.notesBlock(notes, l.Budget-l.Size(text))
@@ -150,8 +158,20 @@ func (l Layout) noticeBlock(notices []string, room int) string {
 }
 
 // notesFrame returns the frame around the notes at its longest, to reserve room for it.
-func (l Layout) notesFrame(omitted int) string {
-	return notesOpen + l.intro(true) + l.messages.Text("notes.more", "count", omitted) + "\n" + notesClose
+func (l Layout) notesFrame(notes []Note) string {
+	more := l.messages.Text("notes.more", "count", len(notes)) + "\n"
+	return notesOpen + l.intro(true) + l.directions(notes) + more + notesClose
+}
+
+// directions tells a context, with its first lesson, how to open one.
+func (l Layout) directions(notes []Note) string {
+	if l.Shown[directedKey] || !slices.ContainsFunc(notes, func(n Note) bool { return n.Lesson != nil }) {
+		return ""
+	}
+	if l.folder == "" {
+		return l.messages.Text("notes.show") + "\n"
+	}
+	return l.messages.Text("notes.folder", "dir", l.folder) + "\n"
 }
 
 // intro says that notes are not orders. A context is told so in full once, and later
@@ -176,7 +196,7 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 	if len(notes) == 0 {
 		return page
 	}
-	room -= l.Size(l.notesFrame(len(notes)))
+	room -= l.Size(l.notesFrame(notes))
 	var entries []entry
 	for _, note := range notes {
 		if note.Surplus || room < 0 {
@@ -221,7 +241,11 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 		text.WriteString(l.messages.Text("notes.more", "count", page.Omitted) + "\n")
 	}
 	page.given = append(page.given, explainedKey)
-	page.Text = notesOpen + l.intro(strings.Contains(text.String(), "\n  >")) + text.String() + notesClose
+	intro, directions := l.intro(strings.Contains(text.String(), "\n  >")), l.directions(page.Shown)
+	if directions != "" {
+		page.given = append(page.given, directedKey)
+	}
+	page.Text = notesOpen + intro + directions + text.String() + notesClose
 	return page
 }
 
@@ -243,14 +267,27 @@ func (l Layout) headline(n Note) string {
 		return "- " + oneLine(n.Heading) + "\n" + quoted(n.Text)
 	}
 	about := textutil.Shorten(n.Lesson.Description, maxDescription)
-	if n.Brief || n.Part != nil {
+	if n.Listed {
+		about = gist(about)
+	} else if n.Brief || n.Part != nil {
 		about = textutil.Shorten(about, maxBrief)
 	}
 	if heading := n.Part.name(); heading != "" && heading != n.Lesson.Description {
 		about += " " + l.messages.Text("notes.section", "heading", textutil.Shorten(heading, maxBrief))
 	}
 	about += because(n) + l.unlanded(n.Lesson.Unlanded) + l.codeChanged(n.Lesson.CodeChanged)
-	return "- " + oneLine(n.Lesson.ID+" ("+n.Lesson.File+"): "+about) + "\n"
+	return "- " + oneLine(l.nameOf(n)+": "+about) + "\n"
+}
+
+// nameOf returns what the agent can open a note's lesson by.
+func (l Layout) nameOf(n Note) string {
+	switch {
+	case n.From != nil:
+		return n.Lesson.ID + " (" + n.Lesson.File + ")"
+	case l.library.Owns(*n.Lesson):
+		return n.Lesson.ID
+	}
+	return n.Lesson.Key()
 }
 
 // unlanded marks a lesson whose work this checkout lacks.

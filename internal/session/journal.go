@@ -35,6 +35,11 @@ type Journal struct {
 	Written   []string `json:"lessons_written,omitempty"`
 	Answer    string   `json:"answer,omitempty"`     // the last one
 	AnswerEnd string   `json:"answer_end,omitempty"` // its end, which the next prompt often leans on
+
+	// These say whether it left work to do; see [Journal.LeftWork].
+	EditedOn   string `json:"edited_on,omitempty"`   // the commit that was checked out at its last edit
+	MidTurn    bool   `json:"mid_turn,omitempty"`    // its last prompt has no answer yet
+	HandedOver bool   `json:"handed_over,omitempty"` // its last prompt closed it, so the answer says what is left
 }
 
 // A Commit is one that the session made in the project.
@@ -69,6 +74,12 @@ func Ending(text string, limit int) string {
 // Worked reports whether the session did anything worth a recap.
 func (j Journal) Worked() bool {
 	return len(j.Edited)+len(j.Commands)+len(j.Commits)+len(j.Written) > 0 || j.Answer != ""
+}
+
+// LeftWork reports whether there is work to pick up from the session, in a checkout that is at head:
+// it was cut off, it ended with a handover, or nothing has been committed since its last edit.
+func (j Journal) LeftWork(head string) bool {
+	return j.MidTurn || j.HandedOver || len(j.Edited) > 0 && j.EditedOn == head
 }
 
 // JustEdited returns the files that the session's turn has edited, latest last. If

@@ -1,0 +1,105 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gitmem/internal/index"
+	"gitmem/internal/memory"
+	"gitmem/internal/textutil"
+	"gitmem/rules"
+)
+
+// This file chooses what a context starts with: the pinned lessons, and a list of one line a lesson.
+
+const (
+	listSize = 2000 // characters
+	// maxGist is the most characters of a description in the list.
+	maxGist = 90
+	// maxLines is more lessons than the list can hold, however short their lines.
+	maxLines = 60
+	// maxForWork is the most lessons that are listed for the work in progress.
+	maxForWork = 3
+)
+
+func (d *decider) decideStart() {
+	pinned := d.lessons((*index.Index).Pinned)
+	for i := range pinned {
+		d.Matched = append(d.Matched, Note{Lesson: &pinned[i], Whole: true, Why: "it is pinned"})
+	}
+	d.show(d.Matched)
+	// What a resumed context has seen still takes its room, or each start would list the next lessons.
+	d.show(slices.DeleteFunc(d.startList(), func(n Note) bool { return d.seen.Shown[n.Lesson.Key()] }))
+}
+
+// startList returns the lessons on the work in progress and on how to work, as many as
+// fit. If all of the memory's lessons fit, it returns them all.
+func (d *decider) startList() []Note {
+	forWork := d.listed(d.forWork(), "it may bear on the work in progress")
+	limit := maxLines + len(d.event.Core) // those that the core lists take no room
+	list := merge(
+		forWork[:min(len(forWork), maxForWork)],
+		d.listed(d.lessons(func(ix *index.Index) []index.Entry { return ix.OnHowToWork(limit) }), "it says how to work"),
+	)
+	if d.lib.Size(d.ctx) <= limit {
+		all := merge(list, d.listed(d.lessons((*index.Index).Entries), "the memory is small"))
+		if len(fitting(all)) == len(all) {
+			return all
+		}
+	}
+	return fitting(list)
+}
+
+// listed returns the list's notes for those lessons that the context does not get in another way.
+func (d *decider) listed(items []memory.Item, why string) (notes []Note) {
+	for i, item := range items {
+		given := item.Pinned || d.lib.Owns(item) && d.event.Core.Lists(item) || d.event.Loads != nil && d.event.Loads(item)
+		if !given {
+			notes = append(notes, Note{Lesson: &items[i], Listed: true, Brief: true, Why: why})
+		}
+	}
+	return notes
+}
+
+// fitting returns the first notes whose lines fit in the list.
+func fitting(notes []Note) []Note {
+	size := 0
+	for i, note := range notes {
+		size += utf8.RuneCountInString("- " + note.Lesson.Key() + ": " + gist(note.Lesson.Description) + "\n")
+		if size > listSize {
+			return notes[:i]
+		}
+	}
+	return notes
+}
+
+// gist shortens a description for the list, at the end of a clause if it can.
+func gist(description string) string {
+	short := textutil.Shorten(description, maxGist)
+	if !strings.HasSuffix(short, "…") {
+		return short
+	}
+	for _, separator := range [...]string{". ", "; ", " — ", " -- ", " "} {
+		if end := strings.LastIndex(short, separator); end > len(short)/2 {
+			return short[:end] + "…"
+		}
+	}
+	return short
+}
+
+// forWork returns the lessons that a read of the files in hand would show, and
+// those that match the work's subject confidently.
+func (d *decider) forWork() []memory.Item {
+	files, subject := d.event.Touched, d.event.Subject
+	if len(files) == 0 && subject == "" {
+		return nil
+	}
+	work := decider{ctx: d.ctx, lib: d.lib, rules: d.rules, event: Event{Call: Call{Read: files}}}
+	notes := merge(
+		work.rulesOnPaths(rules.Read, files), work.forPaths(rules.Read, files),
+		work.forCues(), work.forWords(subject, files),
+	)
+	d.fail(work.err)
+	return Page{Shown: notes}.Lessons()
+}
