@@ -9,7 +9,7 @@ import (
 
 // The cached form of a Set is
 //
-//	"gitmem rules 2\n"   magic and version
+//	"gitmem rules 3\n"   magic and version
 //	body                 as Set.code lays it out
 //	checksum             8 bytes, FNV-1a of all the above and of the settings' names
 //
@@ -19,9 +19,12 @@ import (
 // release that knows other settings rejects the cache. Raise the version when
 // the layout changes, or what the same source compiles to.
 const (
-	cacheMagic   = "gitmem rules 2\n"
+	cacheMagic   = "gitmem rules 3\n"
 	checksumSize = 8
 )
+
+// TriggersVersion changes with the layout of a trigger, with what a lesson's line compiles to, and with its filings.
+const TriggersVersion = 1
 
 var errDamagedCache = errors.New("the cached rules are damaged or from another release")
 
@@ -112,24 +115,67 @@ func (c *coder) rule(r *rule) {
 		})
 	})
 	codeList(c, &r.tests, func(c *coder, t *Test) {
-		c.position(&t.Position)
-		codeNumber(c, &t.Kind, lastKind)
-		c.string(&t.Subject)
+		c.example(t)
 		c.bool(&t.Fires)
-		c.string(&t.Added)
-		c.string(&t.Removed)
+		codeList(c, &t.After, (*coder).example)
 	})
 }
 
+func (c *coder) example(t *Test) {
+	c.position(&t.Position)
+	codeNumber(c, &t.Kind, lastKind)
+	for _, text := range []*string{&t.Subject, &t.Added, &t.Removed, &t.Arguments} {
+		c.string(text)
+	}
+}
+
+// EncodeTriggers returns a lesson's triggers as they were compiled, for an index, which must
+// check them for damage and change its version with [TriggersVersion].
+func EncodeTriggers(triggers []*Trigger) string {
+	c := &coder{}
+	for _, t := range triggers {
+		c.trigger(t)
+	}
+	return string(c.out)
+}
+
+// DecodeTriggers loads what [EncodeTriggers] returned. It builds no parser and compiles no regexp.
+func DecodeTriggers(encoded string) (triggers []*Trigger) {
+	for c := (&coder{reading: true, in: encoded}); c.in != ""; {
+		t := new(Trigger)
+		c.trigger(t)
+		if c.failed {
+			return nil
+		}
+		triggers = append(triggers, t)
+	}
+	return triggers
+}
+
 func (c *coder) trigger(t *Trigger) {
+	c.condition(t)
+	c.string(&t.key)
+	c.string(&t.line)
+	c.bool(&t.atRead)
+	hasWithout := t.without != nil
+	c.bool(&hasWithout)
+	if hasWithout {
+		if c.reading {
+			t.without = new(Trigger)
+		}
+		c.condition(t.without)
+	}
+}
+
+func (c *coder) condition(t *Trigger) {
 	codeNumber(c, &t.kind, lastKind)
-	for _, patterns := range []*[]pattern{&t.include, &t.except, &t.adding, &t.removing} {
+	for _, patterns := range []*[]pattern{&t.include, &t.except, &t.adding, &t.removing, &t.with} {
 		codeList(c, patterns, (*coder).pattern)
 	}
 }
 
 func (c *coder) pattern(p *pattern) {
-	codeNumber(c, &p.kind, toolPattern)
+	codeNumber(c, &p.kind, stemPattern)
 	codeNumber(c, &p.letterCase, exactCase)
 	c.bool(&p.byLine)
 	c.string(&p.source)

@@ -13,6 +13,16 @@ type command struct {
 	statement *shell.Statement
 	texts     []markedText // its own text, then its input if it has any
 	via       *command
+
+	steps      []string
+	stepsKnown bool
+}
+
+func (c *command) stepsTaken() []string {
+	if !c.stepsKnown {
+		c.steps, c.stepsKnown = StepsOfCommands(c.statement), true
+	}
+	return c.steps
 }
 
 // A markedText is a text of which some stretches are data or a script.
@@ -34,7 +44,8 @@ func (s *Subject) preparedCommands() []*command {
 	byStatement := map[*shell.Statement]*command{}
 	// A command comes before the one that runs it.
 	for _, statement := range slices.Backward(s.statements()) {
-		c := &command{statement, []markedText{newMarkedText(statement.Pieces...)}, byStatement[statement.Via]}
+		c := &command{statement: statement, via: byStatement[statement.Via]}
+		c.texts = []markedText{newMarkedText(statement.Pieces...)}
 		if statement.Input.Text != "" {
 			c.texts = append(c.texts, newMarkedText(statement.Input))
 		}
@@ -59,13 +70,13 @@ func newMarkedText(pieces ...shell.Piece) markedText {
 	return t
 }
 
-// matchCommands tries an "on command" line on each command. An "except" also
-// spares what the excepted command runs: with except "ssh staging", all that
-// is sent to that host.
-func (t *Trigger) matchCommands(commands []*command) (v Verdict) {
+// matchCommands tries a command or step trigger on each command, and returns the index of the
+// one that fires. An "except" also spares what the excepted command runs: with
+// except "ssh staging", all that is sent to that host.
+func (t *Trigger) matchCommands(commands []*command) (v Verdict, at int) {
 	// One command may run thousands, and its text holds them all, so it is tried once.
 	spared := map[*command]*pattern{}
-	for _, c := range commands {
+	for i, c := range commands {
 		matched := c.firstMatch(t.include, false)
 		if matched == nil {
 			continue
@@ -78,11 +89,11 @@ func (t *Trigger) matchCommands(commands []*command) (v Verdict) {
 				spared[outer] = excepted
 			}
 		}
-		if v = verdict(matched, excepted); v.Fires {
-			break
+		if v = verdict(matched, c.texts[0].original, excepted); v.Fires {
+			return v, i
 		}
 	}
-	return v
+	return v, -1
 }
 
 func (c *command) firstMatch(patterns []pattern, isExcept bool) *pattern {
@@ -95,6 +106,9 @@ func (c *command) firstMatch(patterns []pattern, isExcept bool) *pattern {
 }
 
 func (c *command) matches(p *pattern, isExcept bool) bool {
+	if p.kind == stepPattern {
+		return slices.Contains(c.stepsTaken(), p.source)
+	}
 	if p.kind == phrasePattern {
 		p.compiled.phraseOnce.Do(p.compilePhrase)
 		if !c.mentions(p.compiled.phraseKey) { // most phrases end here, which is much cheaper

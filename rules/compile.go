@@ -116,7 +116,12 @@ func (c *compiler) rule(node *ruleNode) {
 	for _, clause := range node.Clauses {
 		switch {
 		case clause.On != nil:
-			r.triggers = append(r.triggers, c.trigger(clause.On))
+			t := c.trigger(clause.On)
+			if !t.kind.HasSubject() {
+				c.fail(clause.On.First.word(), fmt.Sprintf("%q is only for a lesson's when", t.kind),
+					"for a line at every start, set start.notes")
+			}
+			r.triggers = append(r.triggers, t)
 		case clause.Action != nil:
 			r.actions = append(r.actions, c.action(clause.Action))
 			if clause.Action.Verb.Value != "show" {
@@ -174,23 +179,46 @@ func (c *compiler) action(node *actionNode) action {
 }
 
 func (c *compiler) tests(node *testNode) []Test {
-	kind, ok := c.kind(node.Kind)
+	var earlier []Test
+	for i := range node.After {
+		earlier = append(earlier, c.examples(&node.After[i])...)
+	}
+	tests := c.examples(&node.First)
+	for i := range tests {
+		tests[i].Fires, tests[i].After = node.Verb.Value == "fires", earlier
+	}
+	return tests
+}
+
+// examples returns a test for each subject that follows "fires", "quiet" or "after".
+func (c *compiler) examples(node *exampleNode) (tests []Test) {
+	word := cmp.Or(node.Step, node.Kind)
+	kind, ok := c.kind(word)
+	if ok && !kind.HasSubject() {
+		c.fail(word, fmt.Sprintf("%q is only for a lesson's when", kind), "")
+	}
 	if !ok {
 		return nil
 	}
-	test := Test{Kind: kind, Fires: node.Verb.Value == "fires"}
+	test := Test{Kind: kind}
 	for _, text := range node.Texts {
 		c.checkHasText(kind, text.Word)
 		side := &test.Added
-		if text.Word.Value == "removing" {
+		switch text.Word.Value {
+		case "removing":
 			side = &test.Removed
+		case "with":
+			side = &test.Arguments
 		}
 		if *side != "" {
 			*side += "\n"
 		}
 		*side += unquote(text.Text.Token.Value)
 	}
-	var tests []Test
+	for _, name := range node.Steps {
+		test.Position, test.Subject = position(name.Token), c.step(name.Token)
+		tests = append(tests, test)
+	}
 	for _, s := range node.Subjects {
 		test.Position = position(s.Token)
 		test.Subject = unquote(s.Token.Value)

@@ -205,7 +205,7 @@ func FuzzRegexp(f *testing.F) {
 		if got := newMachine(compileProgram(source)).find(subject, 0); !slices.Equal(got[:min(len(got), 2)], want) {
 			t.Errorf("the machine finds %v, regexp %v", got, want)
 		}
-		if got := p.matchesAny(&text{original: subject}, false); got != (want != nil) {
+		if _, got := p.find(&text{original: subject}, false); got != (want != nil) {
 			t.Errorf("with needles %q, matched = %v", p.needles, got)
 		}
 	})

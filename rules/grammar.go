@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -35,12 +36,22 @@ type (
 		Test   *testNode    `parser:"| @@"`
 	}
 	triggerNode struct {
-		Kind    lexer.Token   `parser:"'on' @Word"`
-		Include []patternNode `parser:"@@ (',' @@?)*"`
+		First   conditionNode  `parser:"'on' @@"`
+		Without *conditionNode `parser:"('without' @@)?"`
+	}
+	conditionNode struct {
+		Step    lexer.Token   `parser:"( @'step'"`
+		Steps   []nameNode    `parser:"  @@ (',' @@?)*"`
+		Alone   lexer.Token   `parser:"| @('always' | 'never')"`
+		Kind    lexer.Token   `parser:"| @Word"`
+		Include []patternNode `parser:"  @@ (',' @@?)* )"`
 		Limits  []limitNode   `parser:"@@*"`
 	}
+	nameNode struct {
+		Token lexer.Token `parser:"@(Word | String)"`
+	}
 	limitNode struct {
-		Word     lexer.Token   `parser:"@('except' | 'adding' | 'removing')"`
+		Word     lexer.Token   `parser:"@('except' | 'adding' | 'removing' | 'with')"`
 		Patterns []patternNode `parser:"@@ (',' @@?)*"`
 	}
 	patternNode struct {
@@ -56,19 +67,28 @@ type (
 		Text    *stringNode  `parser:"| @@ ','?"`
 	}
 	testNode struct {
-		Verb     lexer.Token  `parser:"@('fires' | 'quiet')"`
-		Kind     lexer.Token  `parser:"@Word"`
-		Subjects []stringNode `parser:"@@ (',' @@?)*"`
+		Verb  lexer.Token   `parser:"@('fires' | 'quiet')"`
+		First exampleNode   `parser:"@@"`
+		After []exampleNode `parser:"('after' @@)*"`
+	}
+	exampleNode struct {
+		Step     lexer.Token  `parser:"( @'step'"`
+		Steps    []nameNode   `parser:"  @@ (',' @@?)*"`
+		Kind     lexer.Token  `parser:"| @Word"`
+		Subjects []stringNode `parser:"  @@ (',' @@?)* )"`
 		Texts    []textNode   `parser:"@@*"`
 	}
 	textNode struct {
-		Word lexer.Token `parser:"@('adding' | 'removing')"`
+		Word lexer.Token `parser:"@('adding' | 'removing' | 'with')"`
 		Text stringNode  `parser:"@@"`
 	}
 	stringNode struct {
 		Token lexer.Token `parser:"@String"`
 	}
 )
+
+// word returns the word that names the kind.
+func (n *conditionNode) word() lexer.Token { return cmp.Or(n.Step, n.Alone, n.Kind) }
 
 var (
 	statementParser = sync.OnceValue(newParser[statementNode])

@@ -26,7 +26,7 @@ const (
 var (
 	statementWords = []string{"set", "close", "rule"}
 	clauseWords    = []string{"on", "show", "pause", "deny", "fires", "quiet"}
-	innerWords     = []string{"except", "lesson", "exact", "adding", "removing"}
+	innerWords     = []string{"except", "lesson", "exact", "adding", "removing", "with", "without", "after"}
 )
 
 func scan(name, text string) []lexer.Token {
@@ -49,7 +49,7 @@ func scan(name, text string) []lexer.Token {
 					statement = token.Value
 				}
 				// So are these, as in "set catalog.topics = adding, removing".
-				if statement == "set" && isAnyOf(token, "adding", "removing") {
+				if statement == "set" && isAnyOf(token, "adding", "removing", "with", "without", "after") {
 					token.Type = wordToken
 				}
 				tokens = append(tokens, token)
@@ -83,7 +83,8 @@ func scanToken(line string) (kind lexer.TokenType, value string, size int) {
 		return scanString(line)
 	case isNameRune(r):
 		word := line[:len(line)-len(strings.TrimLeftFunc(line, isNameRune))]
-		if slices.Contains(slices.Concat(statementWords, clauseWords, innerWords), word) {
+		if slices.Contains(statementWords, word) || slices.Contains(clauseWords, word) ||
+			slices.Contains(innerWords, word) {
 			return keywordToken, word, len(word)
 		}
 		return wordToken, word, len(word)

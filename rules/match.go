@@ -6,67 +6,8 @@ import (
 	"strings"
 
 	"gitmem/internal/glob"
-	"gitmem/internal/shell"
+	"gitmem/internal/textutil"
 )
-
-// A Subject is one thing that an agent does or meets, for triggers to be matched
-// against. It keeps the forms that matching makes of it, so use one for all
-// triggers, and in one goroutine.
-type Subject struct {
-	kind           Kind
-	texts          []text
-	removed, added text // of an edit
-
-	statements func() []*shell.Statement // of a command line
-	commands   []*command                // made from those when the first trigger needs them
-}
-
-// About returns the subject that has this text; see [Kind]. A [Tool] may have
-// several names. An [Edit] is taken to modify its file, with unknown text.
-func About(kind Kind, first string, others ...string) *Subject {
-	if kind.IsChange() {
-		return AboutChange(Change{Path: first, Kind: kind})
-	}
-	s := &Subject{kind: kind, texts: []text{{original: first}}}
-	for _, other := range others {
-		s.texts = append(s.texts, text{original: other})
-	}
-	if kind == Command {
-		s.statements = func() []*shell.Statement { return shell.Parse(first, "/").Statements }
-	}
-	return s
-}
-
-// AboutCommands returns the subject of a command line that has been parsed.
-func AboutCommands(statements []*shell.Statement) *Subject {
-	return &Subject{kind: Command, statements: func() []*shell.Statement { return statements }}
-}
-
-// A Change is an edit of one file.
-type Change struct {
-	Path string // project-relative and slash-separated
-	Kind Kind   // [Create] or [Delete]; anything else is taken as [Modify]
-	// Removed and Added are the text before and after, as far as it is known: the
-	// whole file, the part that is replaced, or only the lines that differ.
-	Removed, Added string
-	// Restores is set if the file is put back as HEAD or the trunk has it. That
-	// undoes a change, so it is an [Edit] of no other kind.
-	Restores bool
-}
-
-// AboutChange returns the subject of an edit whose kind or text is known.
-func AboutChange(c Change) *Subject {
-	s := &Subject{kind: Modify, texts: []text{{original: c.Path}}}
-	if c.Restores {
-		s.kind = Edit
-	} else if c.Kind == Create || c.Kind == Delete {
-		s.kind = c.Kind
-	}
-	// So that $ matches at the end of a line in any file.
-	s.removed.original = strings.ReplaceAll(c.Removed, "\r\n", "\n")
-	s.added.original = strings.ReplaceAll(c.Added, "\r\n", "\n")
-	return s
-}
 
 // Match returns the actions of the rules that match a subject, in file order. A
 // prompt or an error cannot be refused, so for those the action is always [Show].
@@ -106,11 +47,14 @@ func (s *Set) Excepted(subject *Subject) (spared []Firing) {
 // NeedsText reports whether the text of a change can matter to any rule, so that
 // a caller need not read files or diffs otherwise.
 func (s *Set) NeedsText(change Change) bool {
-	return slices.ContainsFunc(s.Triggers(Edit), func(t *Trigger) bool { return t.NeedsText(change, s.Case) })
+	return slices.ContainsFunc(s.AllTriggers(), func(t *Trigger) bool { return t.NeedsText(change, s.Case) })
 }
 
-// NeedsText reports whether the trigger fires on a change if that has the right text, and only then.
+// NeedsText reports whether a change matters to the trigger if it has the right text, and only then.
 func (t *Trigger) NeedsText(change Change, paths glob.Case) bool {
+	if t.without != nil && t.without.NeedsText(change, paths) {
+		return true
+	}
 	if !t.limitsText() || len(t.adding) > 0 && change.Kind == Delete {
 		return false
 	}
@@ -120,17 +64,18 @@ func (t *Trigger) NeedsText(change Change, paths glob.Case) bool {
 }
 
 // A Verdict says whether a trigger fires, and by which pattern. If it does not,
-// Pattern is the one after "except" that spared the subject, or else "".
+// Pattern is what spared the subject, after "except" or "without", or else "".
 type Verdict struct {
 	Fires   bool
 	Pattern string
+	Text    string // what it matched: some of the subject's text, a path, a command or a step
 }
 
-func verdict(matched, excepted *pattern) Verdict {
+func verdict(matched *pattern, found string, excepted *pattern) Verdict {
 	if excepted != nil {
 		return Verdict{Pattern: excepted.String()}
 	}
-	return Verdict{Fires: true, Pattern: matched.String()}
+	return Verdict{Fires: true, Pattern: matched.String(), Text: found}
 }
 
 func (r *rule) match(s *Subject, paths glob.Case) (first Verdict) {
@@ -146,48 +91,74 @@ func (r *rule) match(s *Subject, paths glob.Case) (first Verdict) {
 
 // Match tries the trigger on a subject. paths says whether globs mind case.
 func (t *Trigger) Match(s *Subject, paths glob.Case) Verdict {
-	if !t.kind.Covers(s.kind) {
+	if s.owed != "" {
+		return t.matchOwed(s, paths)
+	}
+	v := t.matchAlone(s, paths)
+	if v.Fires && t.without != nil && t.isSpared(s, paths) {
+		return Verdict{Pattern: t.without.String()}
+	}
+	return v
+}
+
+// matchAlone tries the part of the trigger that stands before "without".
+func (t *Trigger) matchAlone(s *Subject, paths glob.Case) Verdict {
+	switch {
+	case s.kind == Command && (t.kind == Command || t.kind == Step):
+		v, _ := t.matchCommands(s.preparedCommands())
+		return v
+	case t.kind == Step:
+		for i := range t.include {
+			if p := &t.include[i]; s.Takes(p.source) {
+				return verdict(p, p.source, nil)
+			}
+		}
+		return Verdict{}
+	case !t.kind.Covers(s.kind) && (!t.atRead || s.kind != Read):
 		return Verdict{}
 	}
-	if t.kind == Command {
-		return t.matchCommands(s.preparedCommands())
-	}
-	matched := s.firstMatch(t.include, paths)
+	matched, found := firstMatch(t.include, s.texts, paths)
 	if matched != nil && len(t.removing) > 0 {
-		matched = firstSurplus(t.removing, &s.removed, &s.added)
+		matched, found = firstSurplus(t.removing, &s.removed, &s.added)
 	}
 	if matched != nil && len(t.adding) > 0 {
-		matched = firstSurplus(t.adding, &s.added, &s.removed)
+		matched, found = firstSurplus(t.adding, &s.added, &s.removed)
+	}
+	if matched != nil && len(t.with) > 0 {
+		matched, found = firstMatch(t.with, s.argumentTexts(), paths)
 	}
 	if matched == nil {
 		return Verdict{}
 	}
-	return verdict(matched, s.firstMatch(t.except, paths))
+	excepted, _ := firstMatch(t.except, s.texts, paths)
+	return verdict(matched, found, excepted)
 }
 
-// firstMatch returns the first pattern that matches one of the subject's texts, or nil.
-func (s *Subject) firstMatch(patterns []pattern, paths glob.Case) *pattern {
-	for i := range s.texts {
+// firstMatch returns the first pattern that matches one of the texts, or nil, and what it matches.
+func firstMatch(patterns []pattern, texts []text, paths glob.Case) (*pattern, string) {
+	for i := range texts {
 		for j := range patterns {
-			if p := &patterns[j]; p.matchesAny(&s.texts[i], paths) {
-				return p
+			if found, ok := patterns[j].find(&texts[i], paths); ok {
+				return &patterns[j], found
 			}
 		}
 	}
-	return nil
+	return nil, ""
 }
 
-func (p *pattern) matchesAny(t *text, paths glob.Case) bool {
+func (p *pattern) find(t *text, paths glob.Case) (found string, ok bool) {
 	switch p.kind {
 	case globPattern:
-		return paths.Match(p.source, t.original)
+		return t.original, paths.Match(p.source, t.original)
 	case toolPattern:
-		return matchesTool(strings.ToLower(p.source), strings.ToLower(t.original))
+		return t.original, matchesTool(strings.ToLower(p.source), strings.ToLower(t.original))
+	case stemPattern:
+		return p.source, textutil.ContainsAny(t.stems(), p.needles...)
 	}
-	for range p.matches(t) {
-		return true
+	for match := range p.matches(t) {
+		return p.matchedText(t, match), true
 	}
-	return false
+	return "", false
 }
 
 // matchesTool compares a name from a rule with a tool's. Clients put the server's
@@ -209,7 +180,7 @@ func matchesTool(name, tool string) bool {
 // firstSurplus returns the first pattern that matches some text more often in
 // one side of an edit than in the other. What the edit only carries over, or
 // indents, is neither added nor removed.
-func firstSurplus(patterns []pattern, side, other *text) *pattern {
+func firstSurplus(patterns []pattern, side, other *text) (*pattern, string) {
 	for i := range patterns {
 		p := &patterns[i]
 		var unpaired map[string]int
@@ -222,12 +193,12 @@ func firstSurplus(patterns []pattern, side, other *text) *pattern {
 			}
 			found := p.matchedText(side, match)
 			if unpaired[found] == 0 {
-				return p
+				return p, found
 			}
 			unpaired[found]--
 		}
 	}
-	return nil
+	return nil, ""
 }
 
 func (p *pattern) matchedText(t *text, match []int) string {

@@ -21,6 +21,8 @@ const (
 	phrasePattern
 	regexpPattern
 	toolPattern
+	stepPattern
+	stemPattern // a phrase whose words may have any ending; its needle is their stems
 )
 
 // A letterCase says where case matters in a phrase.
@@ -32,7 +34,7 @@ const (
 	exactCase
 )
 
-// A pattern is one item of a list in a trigger: a glob, a phrase, a /regexp/ or a tool's name.
+// A pattern is one item of a list in a trigger: a glob, a phrase, a /regexp/, or a tool's or step's name.
 type pattern struct {
 	kind       patternKind
 	source     string
@@ -63,8 +65,8 @@ func newPhrase(phrase string) pattern {
 func newRegexp(source string) (pattern, error) {
 	source = normalize(source)
 	tree, err := syntax.Parse(source, syntax.Perl)
-	if err == nil {
-		_, err = syntax.Parse(widenClasses(source), syntax.Perl)
+	if widened := widenClasses(source); err == nil && widened != source {
+		_, err = syntax.Parse(widened, syntax.Perl)
 	}
 	if err != nil {
 		return pattern{}, err
@@ -73,10 +75,39 @@ func newRegexp(source string) (pattern, error) {
 }
 
 func (p *pattern) String() string {
-	if p.kind == regexpPattern {
+	switch p.kind {
+	case regexpPattern:
 		return "/" + p.source + "/"
+	case stepPattern:
+		return "step " + p.source
 	}
 	return p.source
+}
+
+// written returns the pattern as it would stand in a trigger.
+func (p *pattern) written() string {
+	switch {
+	case p.kind == regexpPattern:
+		return p.String()
+	case p.kind == stepPattern:
+		return p.source
+	case p.letterCase == exactCase:
+		return "exact " + Quote(p.source)
+	}
+	return Quote(p.source)
+}
+
+// matchByStem makes a phrase of plain words match their other forms too. One with
+// other characters, such as "C++", stays as it is.
+func (p *pattern) matchByStem() {
+	isOther := func(r rune) bool { return isUnspaced(r) || !isWordRune(r) && !strings.ContainsRune(" -'", r) }
+	if p.kind != phrasePattern || p.letterCase == exactCase || p.source[0] == '-' ||
+		strings.ContainsFunc(p.source, isOther) {
+		return
+	}
+	if stems := (&text{original: p.source}).stems(); stems != " " {
+		p.kind, p.needles, p.compiled = stemPattern, []string{stems}, nil
+	}
 }
 
 // matches yields where a phrase or a regexp matches t.normal(): the start and

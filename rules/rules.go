@@ -4,6 +4,7 @@
 //
 // Call [Compile], report its [Set.Problems], then ask [Set.Match] what fires on a
 // [Subject]. One "on" line is a [Trigger], which can also be parsed and matched alone.
+// [OfLesson] gives a lesson's triggers, and keys.go says how an index can file them.
 //
 // # Failure
 //
@@ -107,6 +108,21 @@ type Test struct {
 	// Added and Removed are the text of an edit, after "adding" and "removing".
 	Added   string `json:"added,omitempty"`
 	Removed string `json:"removed,omitempty"`
+	// Arguments are a tool's, after "with".
+	Arguments string `json:"arguments,omitempty"`
+	// After is what has happened before, for a rule with "without".
+	After []Test `json:"after,omitempty"`
+}
+
+// About returns the test's subject.
+func (t Test) About() *Subject {
+	switch {
+	case t.Kind.IsChange():
+		return AboutChange(Change{Path: t.Subject, Kind: t.Kind, Removed: t.Removed, Added: t.Added})
+	case t.Kind == Tool:
+		return AboutTool(ToolCall{Name: t.Subject, Arguments: t.Arguments})
+	}
+	return About(t.Kind, t.Subject)
 }
 
 // A Rule describes a working rule to tools that check it against a project.
@@ -132,7 +148,7 @@ func (s *Set) Rules() []Rule {
 			if !slices.Contains(out.Kinds, t.kind) {
 				out.Kinds = append(out.Kinds, t.kind)
 			}
-			out.NeedsText = out.NeedsText || t.limitsText()
+			out.NeedsText = out.NeedsText || t.limitsText() || t.without != nil && t.without.limitsText()
 			for _, p := range t.include {
 				if p.kind == globPattern {
 					out.Globs = append(out.Globs, Reference{p.at, p.source})
@@ -147,22 +163,27 @@ func (s *Set) Rules() []Rule {
 	return list
 }
 
-// Triggers lists the rules' triggers of the kinds that this one covers.
-func (s *Set) Triggers(kind Kind) (triggers []*Trigger) {
+// AllTriggers lists the rules' triggers.
+func (s *Set) AllTriggers() (triggers []*Trigger) {
 	for _, r := range s.rules {
 		for i := range r.triggers {
-			if t := &r.triggers[i]; kind.Covers(t.kind) {
-				triggers = append(triggers, t)
-			}
+			triggers = append(triggers, &r.triggers[i])
 		}
 	}
 	return triggers
 }
 
+// Triggers lists the rules' triggers of the kinds that this one covers.
+func (s *Set) Triggers(kind Kind) []*Trigger {
+	return slices.DeleteFunc(s.AllTriggers(), func(t *Trigger) bool { return !kind.Covers(t.kind) })
+}
+
 // Denies reports whether any rule denies a call of a kind that one of these covers.
 func (s *Set) Denies(kinds ...Kind) bool {
 	isWanted := func(t Trigger) bool {
-		return slices.ContainsFunc(kinds, func(kind Kind) bool { return kind.Covers(t.kind) })
+		return slices.ContainsFunc(kinds, func(kind Kind) bool {
+			return kind.Covers(t.kind) || t.kind == Step && (kind == Command || kind == Tool)
+		})
 	}
 	return slices.ContainsFunc(s.rules, func(r rule) bool {
 		return slices.ContainsFunc(r.triggers, isWanted) &&

@@ -127,7 +127,7 @@ func TestOneProblemSpoilsOneStatement(t *testing.T) {
 	for source, want := range map[string]string{
 		`rul "a" {` + "\n on edit \"x\"\n}":                           `1:1: expected "set", "close" or "rule", found "rul"; did you mean "rule"?`,
 		"rule \"я\" { on eidt \"x\" show \"y\" }":                     `1:15: unknown trigger "eidt"; did you mean "edit"?`,
-		`rule "a" { on write "x" show "y" }`:                          `1:15: unknown trigger "write"; use read, edit, command, prompt, error, create, modify, delete or tool`,
+		`rule "a" { on write "x" show "y" }`:                          `1:15: unknown trigger "write"; use read, edit, command, prompt, error, create, modify, delete, tool, step or answer`,
 		"rule \"a\" {\n on edit \"x\"\n puase \"y\"\n}":               `3:2: expected "on", an action, a test or "}", found "puase"; did you mean "pause"?`,
 		`rule "a" { on edit "x" show leson "y" }`:                     `1:29: expected lesson "id" or a text in quotes, found "leson"; did you mean "lesson"?`,
 		"rule \"a\" {\n on edit \"x\"\n show \"y\"":                   `1:1: this rule has no closing "}"`,

@@ -28,6 +28,10 @@ func (c *compiler) syntaxError(tokens []lexer.Token, at int) {
 	}
 	hint := ""
 	switch {
+	case at > 0 && isStepName(tokens[:at]) && slices.Contains(StepNames(), found.Value):
+		hint = "separate the items of a list with commas"
+	case at > 0 && isAnyOf(tokens[at-1], "without") && isQuoted(found):
+		hint = "write without command " + found.Value + " or without edit " + found.Value
 	case found.Type == wordToken:
 		hint = textutil.DidYouMean(found.Value, words)
 		if hint == "" && strings.Contains(wanted, "quotes") {
@@ -38,6 +42,8 @@ func (c *compiler) syntaxError(tokens []lexer.Token, at int) {
 		}
 	case at > 1 && found.Value == "," && isAnyOf(tokens[at-2], "on", "fires", "quiet"):
 		hint = "give each trigger a line of its own"
+	case isAnyOf(found, "without"):
+		hint = `an "on" line may have it once; in a test, write "after"`
 	case isAnyOf(found, "adding", "removing"):
 		hint = `it goes at the end of an "on edit" line or of a test`
 	case found.Type == regexpToken && at > 0 && isAnyOf(tokens[at-1], "adding", "removing"):
@@ -70,13 +76,16 @@ func expected(start []lexer.Token) (wanted string, words []string) {
 		return "the rule's name in quotes", nil
 	case kind == "rule" && len(start) == 2:
 		return `"{"`, nil
-	case isAnyOf(last, "on", "fires", "quiet") && last.Type == keywordToken:
-		return "a trigger (" + strings.Join(kindWords(), ", ") + ")", nil
+	case isAnyOf(last, "on", "fires", "quiet", "without", "after") && last.Type == keywordToken:
+		return "a trigger (" + strings.Join(subjectWords(), ", ") + ")", nil
+	case kind != "set" && last.Value == Step.String():
+		return "a step (" + strings.Join(StepNames(), ", ") + ")", nil
 	case slices.Contains(actionWords, last.Value):
 		return `lesson "id" or a text in quotes`, []string{"lesson"}
 	case last.Value == "lesson":
 		return "a lesson's id in quotes", nil
-	case kind != "set" && (last.Type == wordToken || isAnyOf(last, "close", "except", "exact", "adding", "removing")):
+	case kind != "set" && last.Type == wordToken && !isStepName(start) && !isAnyOf(last, "always", "never"),
+		kind != "set" && isAnyOf(last, "close", "except", "exact", "adding", "removing", "with"):
 		return "a text in quotes", []string{"exact"}
 	case kind == "rule":
 		return `"on", an action, a test or "}"`, slices.Concat(clauseWords, innerWords)
@@ -84,6 +93,11 @@ func expected(start []lexer.Token) (wanted string, words []string) {
 		return "the end of the line", innerWords
 	}
 	return "the end of the line", nil
+}
+
+// isStepName reports whether the last of some well-formed tokens is in the list after "step".
+func isStepName(tokens []lexer.Token) bool {
+	return len(tokens) > 1 && isAnyOf(tokens[len(tokens)-2], Step.String(), ",")
 }
 
 func isQuoted(t lexer.Token) bool { return t.Type == stringToken || t.Type == regexpToken }

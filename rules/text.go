@@ -6,16 +6,19 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"gitmem/internal/index/words"
 )
 
 // A text is a string with the forms that matching needs, each made once and
 // only if asked for. Offsets in the normal and the folded form agree.
 type text struct {
-	original   string
-	prepared   bool
-	ascii      bool
-	normalForm string
-	foldedForm string
+	original    string
+	prepared    bool
+	ascii       bool
+	normalForm  string
+	foldedForm  string
+	stemmedForm string
 }
 
 func (t *text) normal() string {
@@ -31,6 +34,24 @@ func (t *text) folded() string {
 		t.foldedForm = fold(t.normal())
 	}
 	return t.foldedForm
+}
+
+// stems returns the stems of the text's words, but for articles, with a space before and after each.
+func (t *text) stems() string {
+	if t.stemmedForm == "" {
+		stemmed, known := []byte{' '}, map[string]string{}
+		for word := range strings.FieldsFuncSeq(t.folded(), func(r rune) bool { return !isWordRune(r) || isUnspaced(r) }) {
+			if word == "a" || word == "an" || word == "the" {
+				continue
+			}
+			if known[word] == "" {
+				known[word] = words.Stem(word)
+			}
+			stemmed = append(append(stemmed, known[word]...), ' ')
+		}
+		t.stemmedForm = string(stemmed)
+	}
+	return t.stemmedForm
 }
 
 // normalText returns the text of a string that is in the normal form already.

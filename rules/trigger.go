@@ -25,6 +25,10 @@ const (
 	Modify              // the path of a file that exists before and after
 	Delete              // the path of a file that is removed or moved away
 	Tool                // a tool's name, as the client gives it
+	Step                // a step's name. A trigger of this kind also fires on a command, a tool or a prompt
+	Answer              // the agent's last message of a turn
+	Always              // only for lessons, and no subject: a line at every start
+	Never               // likewise: nothing at an action or a start
 )
 
 // kinds says what the language knows of each kind. To add one, add a constant and
@@ -32,7 +36,7 @@ const (
 var kinds = [...]struct {
 	word      string
 	takes     patternKind // what a text in quotes is after that word
-	refusable bool        // it comes before a call that can be refused
+	refusable bool        // it comes before a call or a stop that can be refused
 	// adds and removes are set if its subject has such text, for "adding" and "removing".
 	adds, removes bool
 }{
@@ -45,6 +49,10 @@ var kinds = [...]struct {
 	Modify:  {word: "modify", takes: globPattern, refusable: true, adds: true, removes: true},
 	Delete:  {word: "delete", takes: globPattern, refusable: true, removes: true},
 	Tool:    {word: "tool", takes: toolPattern, refusable: true},
+	Step:    {word: "step", takes: stepPattern, refusable: true},
+	Answer:  {word: "answer", takes: phrasePattern, refusable: true},
+	Always:  {word: "always", takes: phrasePattern},
+	Never:   {word: "never", takes: phrasePattern},
 }
 
 const lastKind = Kind(len(kinds) - 1)
@@ -56,6 +64,9 @@ func kindWords() []string {
 	}
 	return words
 }
+
+// subjectWords lists the words of the kinds that a rule may have.
+func subjectWords() []string { return kindWords()[:Always] }
 
 // KindNamed returns the kind that has this word in the language.
 func KindNamed(word string) (Kind, bool) {
@@ -72,6 +83,9 @@ func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 // IsChange reports whether the kind is [Edit] or one that it covers.
 func (k Kind) IsChange() bool { return kinds[k].adds || kinds[k].removes }
 
+// HasSubject is false for the kinds that only a lesson may have, which are about nothing that happens.
+func (k Kind) HasSubject() bool { return k < Always }
+
 // Covers reports whether a trigger of this kind is about a subject of the other.
 func (k Kind) Covers(other Kind) bool { return k == other || k == Edit && other.IsChange() }
 
@@ -80,6 +94,12 @@ type Trigger struct {
 	kind             Kind
 	include, except  []pattern
 	adding, removing []pattern
+	with             []pattern
+	without          *Trigger
+
+	// These are set for a lesson's trigger.
+	key, line string
+	atRead    bool // it names only a place, so a read there sets it off too
 }
 
 // ParseTrigger reads one line as it would stand in a rule, with or without its "on".
@@ -104,6 +124,53 @@ func ParseTrigger(name, line string) (*Trigger, []Problem) {
 // Kind returns what the trigger is about.
 func (t *Trigger) Kind() Kind { return t.kind }
 
+// Key returns the key of the lesson that gave the trigger: [WhenKey], [PathsKey] or [CommandsKey].
+// It is "" for a rule's.
+func (t *Trigger) Key() string { return t.key }
+
+// Line returns a line of when as it was written, and any other trigger as [Trigger.String] does.
+func (t *Trigger) Line() string {
+	if t.line == "" {
+		return t.String()
+	}
+	return t.line
+}
+
+// String returns the trigger in the language, without "on".
+func (t *Trigger) String() string {
+	line := t.kind.String()
+	for i, patterns := range [...][]pattern{t.include, t.except, t.removing, t.adding, t.with} {
+		separator := [...]string{" ", " except ", " removing ", " adding ", " with "}[i]
+		for j := range patterns {
+			line += separator + patterns[j].written()
+			separator = ", "
+		}
+	}
+	if t.without != nil {
+		line += " without " + t.without.String()
+	}
+	return line
+}
+
+// Without returns the trigger that follows "without", or nil.
+func (t *Trigger) Without() *Trigger { return t.without }
+
+// Adds reports whether the trigger has "adding".
+func (t *Trigger) Adds() bool { return len(t.adding) > 0 }
+
+// Removes reports whether the trigger has "removing".
+func (t *Trigger) Removes() bool { return len(t.removing) > 0 }
+
+// Words lists the trigger's globs, phrases and names, by which a search should find it.
+func (t *Trigger) Words() (texts []string) {
+	for _, p := range slices.Concat(t.include, t.adding, t.removing, t.with) {
+		if p.kind != regexpPattern && p.kind != stepPattern {
+			texts = append(texts, p.source)
+		}
+	}
+	return texts
+}
+
 // Globs lists the trigger's globs, but not those after "except".
 func (t *Trigger) Globs() (globs []string) {
 	for _, p := range t.include {
@@ -118,11 +185,30 @@ func (t *Trigger) limitsText() bool { return len(t.adding)+len(t.removing) > 0 }
 
 // trigger compiles an "on" line, and reports what is wrong with it.
 func (c *compiler) trigger(node *triggerNode) Trigger {
-	kind, ok := c.kind(node.Kind)
+	t := c.condition(&node.First)
+	if node.Without != nil {
+		t.without = new(c.condition(node.Without))
+		if !t.kind.HasSubject() || !t.without.kind.HasSubject() {
+			c.fail(node.Without.word(), `"always" and "never" stand alone`, "")
+		}
+	}
+	return t
+}
+
+// condition compiles either side of "without".
+func (c *compiler) condition(node *conditionNode) Trigger {
+	kind, ok := c.kind(node.word())
 	if !ok {
 		return Trigger{}
 	}
 	t := Trigger{kind: kind, include: c.patterns(kind, node.Include)}
+	for _, name := range node.Steps {
+		t.include = append(t.include, pattern{kind: stepPattern, source: c.step(name.Token), at: position(name.Token)})
+	}
+	if !kind.HasSubject() && len(node.Limits) > 0 {
+		c.fail(node.Limits[0].Word, `"always" and "never" stand alone`, "")
+		return t
+	}
 	var seen []string
 	for _, limit := range node.Limits {
 		word := limit.Word.Value
@@ -133,7 +219,13 @@ func (c *compiler) trigger(node *triggerNode) Trigger {
 		seen = append(seen, word)
 		switch word {
 		case "except":
-			t.except = c.patterns(kind, limit.Patterns)
+			if kind == Step { // it takes commands out
+				t.except = c.patterns(Command, limit.Patterns)
+			} else {
+				t.except = c.patterns(kind, limit.Patterns)
+			}
+		case "with":
+			t.with = c.textPatterns(kind, limit)
 		case "adding":
 			t.adding = c.textPatterns(kind, limit)
 		case "removing":
@@ -146,12 +238,25 @@ func (c *compiler) trigger(node *triggerNode) Trigger {
 func (c *compiler) kind(word lexer.Token) (Kind, bool) {
 	kind, ok := KindNamed(word.Value)
 	if !ok {
-		c.fail(word, "unknown trigger "+describe(word), oneOf(word.Value, kindWords()))
+		c.fail(word, "unknown trigger "+describe(word), oneOf(word.Value, subjectWords()))
 	}
 	return kind, ok
 }
 
-// textPatterns reads what follows "adding" or "removing".
+// step reads a step's name, which may be in quotes.
+func (c *compiler) step(token lexer.Token) string {
+	name := token.Value
+	if token.Type == stringToken {
+		name = unquote(name)
+	}
+	name = strings.ToLower(name)
+	if !slices.Contains(StepNames(), name) {
+		c.fail(token, "unknown step "+describe(token), oneOf(name, StepNames()))
+	}
+	return name
+}
+
+// textPatterns reads what follows "adding", "removing" or "with".
 func (c *compiler) textPatterns(kind Kind, limit limitNode) []pattern {
 	c.checkHasText(kind, limit.Word)
 	patterns := c.patterns(Prompt, limit.Patterns)
@@ -162,9 +267,14 @@ func (c *compiler) textPatterns(kind Kind, limit limitNode) []pattern {
 	return patterns
 }
 
-// checkHasText reports "adding" or "removing" where there is no such text.
+// checkHasText reports "adding", "removing" or "with" where there is no such text.
 func (c *compiler) checkHasText(kind Kind, word lexer.Token) {
 	switch {
+	case word.Value == "with":
+		if kind != Tool {
+			c.fail(word, fmt.Sprintf(`"with" is about a tool's arguments, and %q has none`, kind),
+				`for an edit's text write "adding", and for a command put it all in one phrase or pattern`)
+		}
 	case !kind.IsChange():
 		c.fail(word, fmt.Sprintf("%q is about an edit's text, and %q has none", word.Value, kind),
 			"use it with edit, create, modify or delete")

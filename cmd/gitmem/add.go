@@ -18,6 +18,7 @@ type addCmd struct {
 	Description string   `short:"d" help:"One line that says what to do, and when. By default the text, if that is one line in quotes."`
 	Type        string   `help:"Such as feedback, project, reference or user."`
 	Topic       string   `help:"Its section in the catalog."`
+	When        []string `sep:"none" placeholder:"LINE" help:"When it matters, as a rule's on line: step push, say. Repeatable."`
 	Path        []string `sep:"none" placeholder:"GLOB" help:"Show it when the agent reads or edits such files."`
 	Command     []string `sep:"none" placeholder:"PHRASE" help:"Pause such a command once, to show it."`
 	Keyword     []string `sep:"none" placeholder:"WORD" help:"Another word or phrase that should find it."`
@@ -36,7 +37,7 @@ type addCmd struct {
 func (c *addCmd) Run(e *env) (err error) {
 	l := lesson.Lesson{
 		ID: c.ID, Description: c.Description, Type: c.Type, Topic: c.Topic, Project: c.Project, Scope: c.Scope,
-		Keywords: c.Keyword, Paths: c.Path, Commands: c.Command, Supersedes: c.Supersedes,
+		Keywords: c.Keyword, When: c.When, Paths: c.Path, Commands: c.Command, Supersedes: c.Supersedes,
 		Private: c.Private, Sensitive: c.Sensitive, Pinned: c.Pinned,
 	}
 	var opts memory.AddOptions

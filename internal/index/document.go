@@ -11,6 +11,7 @@ import (
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
 	"gitmem/internal/markdown"
+	"gitmem/rules"
 )
 
 // A field is a part of a lesson that has a weight of its own.
@@ -155,8 +156,11 @@ func (a *analyzer) document(src Source, f File) document {
 		if src.Mend != nil {
 			src.Mend(l)
 		}
-		r = newRecord(f, len(data), l)
-		a.addLesson(l)
+		when := rules.OfLesson(l)
+		l.Other = append(l.Other, when.Text...)
+		r = newRecord(f, len(data), l, when)
+		a.addLesson(l, when.Triggers)
+		a.addKeys(triggerKeys(when.Triggers)...)
 		a.addKeys(lessonKeys(&r, l)...)
 		a.addKeys(r.addCues(l)...)
 	} else {
@@ -179,7 +183,7 @@ func (a *analyzer) document(src Source, f File) document {
 	return d
 }
 
-func (a *analyzer) addLesson(l *lesson.Lesson) {
+func (a *analyzer) addLesson(l *lesson.Lesson, triggers []*rules.Trigger) {
 	a.language = words.Detect(l.Description + "\n" + l.Body[:min(len(l.Body), maxStoredBody)])
 	if a.language != 0 {
 		a.addKeys(keyLanguage.of(a.language.String()))
@@ -200,6 +204,11 @@ func (a *analyzer) addLesson(l *lesson.Lesson) {
 	a.addText(fieldOther, l.Texts(lesson.InOther)...)
 	a.addText(fieldOther, path.Dir(l.ID))
 	a.addText(fieldOther, l.Other...)
+	for _, t := range triggers {
+		if t.Key() == rules.WhenKey {
+			a.addText(fieldOther, t.Words()...)
+		}
+	}
 	for line := range markdown.Lines(l.Body, markdown.Fences(l.Body)) {
 		if line.Code == nil && strings.HasPrefix(line.Text, "##") {
 			a.addText(fieldHeadings, line.Text)

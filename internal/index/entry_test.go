@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gitmem/internal/lesson"
+	"gitmem/rules"
 )
 
 func day(n int) time.Time { return time.Date(2026, 3, n, 0, 0, 0, 0, time.UTC) }
@@ -23,6 +24,7 @@ func TestEntryKeepsWhatTheLessonSays(t *testing.T) {
 		Project: "p", Paths: []string{"src/**"}, ValidAt: day(1), InvalidAt: day(9),
 		Private: true, Sensitive: true, Pinned: true, Size: len(text), Body: "Body.\n",
 	}
+	want.triggers = rules.EncodeTriggers(rules.OfLesson(&lesson.Lesson{Paths: want.Paths}).Triggers)
 	if !reflect.DeepEqual(got, want) || got.Rev == "" {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"gitmem/internal/index/words"
 	"gitmem/internal/lesson"
+	"gitmem/rules"
 )
 
 // ErrDamaged is wrapped by the error that Err returns for a corrupt cache.
@@ -22,7 +23,7 @@ const (
 	// layoutVersion changes with the layout of any cache file, with what is
 	// indexed, and with the way lessons are parsed.
 	layoutVersion = 11
-	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | words.Version)
+	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | rules.TriggersVersion<<8 | words.Version)
 
 	blockSize   = 4096
 	trailerSize = len(magic) + 4 + 8 + 8

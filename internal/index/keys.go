@@ -20,8 +20,11 @@ const (
 	keyName                        // the slug of a lesson's stem or name
 	keySupersedes                  // the slug of a reference in supersedes
 	keyFingerprint                 // lesson.Fingerprint
-	keyFolder                      // see patternKeys
-	keySegment                     // see patternKeys
+	keyTrigger                     // a key of a rules.Filing without literals
+	keyTextTrigger                 // a key of one with literals
+	keyLiteral                     // see literalLengths
+	keyLiteralStart                // see literalLengths
+	keyAlways                      // has no value
 	keyPinned                      // has no value
 	keyProblem                     // has no value
 	keyUnread                      // has no value: the source failed to give the file
@@ -59,9 +62,8 @@ func lessonKeys(r *record, l *lesson.Lesson) []uint64 {
 	for _, ref := range r.supersedes {
 		keys = append(keys, keySupersedes.of(slug(ref)))
 	}
-	for _, pattern := range r.Paths {
-		folder, segment := patternKeys(pattern)
-		keys = append(keys, keyFolder.of(folder), keySegment.of(segment))
+	if r.Always {
+		keys = append(keys, keyAlways.of(""))
 	}
 	if r.FromBranch != "" {
 		keys = append(keys, keyFromBranch.of(""))

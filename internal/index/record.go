@@ -6,6 +6,7 @@ import (
 
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
+	"gitmem/rules"
 )
 
 // maxStoredBody is the longest body that an Entry carries, in characters.
@@ -21,14 +22,19 @@ type Entry struct {
 	Paths, SupersededBy        []string
 	ImportedFrom               []string
 	Commands                   []string
+	When                       []string  // as written, with the lines that do not work
 	Quoted                     []cue.Cue // the commands among its cues
 	ValidAt, InvalidAt         time.Time
 	Private, Sensitive, Pinned bool
+	// HasWhen is set if a line of When works, and Always and Never if one says so.
+	HasWhen, Always, Never bool
 	// HoldsOnTrunk is set if only work that has not landed yet closes the lesson.
 	HoldsOnTrunk bool
 
 	Size int    // of the whole file, in bytes
 	Body string // empty when longer than 2,000 characters
+
+	triggers string // see [Entry.Triggers]
 }
 
 // CurrentAt reports whether the lesson should be offered at now: it is not
@@ -60,7 +66,7 @@ type record struct {
 	filePrivate bool // File.Private
 }
 
-func newRecord(f File, size int, l *lesson.Lesson) record {
+func newRecord(f File, size int, l *lesson.Lesson, when rules.LessonTriggers) record {
 	r := record{
 		Entry: Entry{
 			ID: f.ID, Rev: f.Rev, Name: l.Name, Description: l.Description, Type: l.Type,
@@ -68,7 +74,8 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 			FromBranch: l.FromBranch, Scope: l.Scope,
 			Paths: l.Paths, SupersededBy: l.SupersededBy, ValidAt: l.ValidAt, InvalidAt: l.InvalidAt,
 			Private: f.Private || l.Private, Sensitive: l.Sensitive, Pinned: l.Pinned, Size: size,
-			ImportedFrom: l.ImportedFrom,
+			ImportedFrom: l.ImportedFrom, When: l.When, triggers: rules.EncodeTriggers(when.Triggers),
+			HasWhen: when.HasWhen(), Always: when.Has(rules.Always), Never: when.Has(rules.Never),
 		},
 		supersedes: l.Supersedes, problems: l.Warnings, filePrivate: f.Private,
 	}
@@ -78,13 +85,13 @@ func newRecord(f File, size int, l *lesson.Lesson) record {
 	return r
 }
 
-func (r *record) texts() [12]*string {
+func (r *record) texts() [13]*string {
 	return [...]*string{&r.ID, &r.Rev, &r.Name, &r.Description, &r.Type, &r.Topic, &r.Subtopic, &r.Status, &r.Project,
-		&r.FromBranch, &r.Scope, &r.Body}
+		&r.FromBranch, &r.Scope, &r.Body, &r.triggers}
 }
 
-func (r *record) flags() [4]*bool {
-	return [...]*bool{&r.Private, &r.Sensitive, &r.Pinned, &r.filePrivate}
+func (r *record) flags() [7]*bool {
+	return [...]*bool{&r.Private, &r.Sensitive, &r.Pinned, &r.filePrivate, &r.HasWhen, &r.Always, &r.Never}
 }
 
 func (r *record) encode() []byte {
@@ -102,7 +109,7 @@ func (r *record) encode() []byte {
 	b = appendStrings(appendStrings(appendStrings(b, r.Paths), r.SupersededBy), r.supersedes)
 	b = appendCues(appendStrings(b, r.Commands), r.Quoted)
 	b = appendTime(appendTime(b, r.ValidAt), r.InvalidAt)
-	b = appendStrings(b, r.ImportedFrom)
+	b = appendStrings(appendStrings(b, r.ImportedFrom), r.When)
 	b = appendInt(b, len(r.problems))
 	for _, p := range r.problems {
 		b = appendString(appendInt(appendString(b, p.File), p.Line), p.Cause)
@@ -123,7 +130,7 @@ func decodeRecord(d decoder) record {
 	r.Paths, r.SupersededBy, r.supersedes = d.strings(), d.strings(), d.strings()
 	r.Commands, r.Quoted = d.strings(), d.commandCues()
 	r.ValidAt, r.InvalidAt = d.time(), d.time()
-	r.ImportedFrom = d.strings()
+	r.ImportedFrom, r.When = d.strings(), d.strings()
 	for range d.count() {
 		r.problems = append(r.problems, lesson.Problem{File: d.string(), Line: int(d.uint64()), Cause: d.string()})
 	}

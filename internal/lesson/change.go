@@ -62,7 +62,7 @@ func (c Change) render(indent, head, comment string) []string {
 	}
 	lines := []string{head + comment}
 	for _, v := range c.values {
-		lines = append(lines, indent+"  - "+quote(v, false))
+		lines = append(lines, indent+"  - "+rowOf(foldKey(c.name)).quoteItem(v))
 	}
 	return lines
 }
@@ -80,18 +80,34 @@ func indented(indent string, lines []string) []string {
 // quote writes s so that both a YAML reader and Parse get s back. Go's escapes
 // are all valid in YAML.
 func quote(s string, inFlow bool) string {
-	_, isBool := parseBool(s)
 	special := "*"
 	if inFlow {
 		special = `*,[]{}:?"'`
 	}
-	if s == "" || isBool || isNone(s) || s != strings.TrimSpace(s) || looksNumeric(s) ||
-		strings.ContainsAny(s[:1], "-?:,[]{}#&!|>'\"%@`<=") || strings.ContainsAny(s, special) ||
-		strings.Contains(s, ": ") || strings.Contains(s, " #") || strings.HasSuffix(s, ":") ||
-		strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+	if needsQuotes(s, special) {
 		return strconv.Quote(s)
 	}
 	return s
+}
+
+func needsQuotes(s, special string) bool {
+	_, isBool := parseBool(s)
+	return s == "" || isBool || isNone(s) || s != strings.TrimSpace(s) || looksNumeric(s) ||
+		strings.ContainsAny(s[:1], "-?:,[]{}#&!|>'\"%@`<=") || strings.ContainsAny(s, special) ||
+		strings.Contains(s, ": ") || strings.Contains(s, " #") || strings.HasSuffix(s, ":") ||
+		strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar })
+}
+
+// quoteItem writes an item of a block list. A line of code is full of double quotes and
+// backslashes, so it stands bare or in single quotes, where they need no escapes.
+func (k *key) quoteItem(s string) string {
+	switch {
+	case k.kind != lineList || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return quote(s, false)
+	case s == "never" || s != "" && s[0] != '*' && !needsQuotes(s, ""):
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 }
 
 // looksNumeric covers numbers in any base, dates and times.

@@ -37,6 +37,9 @@ func Digest(data []byte, ignoredKeys ...string) string {
 	parts := []string{d.text()}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		f := fields[key]
+		if e := f.entry; e != nil && e.row.kind == lineList && e.listed() == nil && e.keys == nil {
+			f.values = []string{e.normal()} // as for a key that is not known, which it was in some releases
+		}
 		if f.set {
 			slices.Sort(f.values)
 		}

@@ -44,6 +44,7 @@ var keys = [...]key{
 		settle: eitherWork, ofProject: true},
 	{names: []string{"status"}, kind: lowerKey, field: func(l *Lesson) any { return &l.Status },
 		settle: mostTellingStatus},
+	{names: []string{"when"}, kind: lineList, field: func(l *Lesson) any { return &l.When }, onePerLine: true},
 	{names: []string{"paths", "globs"}, kind: wordList, field: func(l *Lesson) any { return &l.Paths },
 		search: InOther},
 	{names: []string{"appliesto"}, kind: fnmatchList, field: func(l *Lesson) any { return &l.Paths }, reach: anyDepth},
@@ -111,6 +112,7 @@ const (
 	flagKey            // bool
 	privacyKey         // read by entry.privacy
 	textList           // []string, as are the rest: prose, not cut at commas
+	lineList           // code, in which each line of a block is an item
 	wordList           // cut at commas
 	phraseList         // likewise, and "issue #42" is no comment
 	keywordList        // likewise, and a bare "a b c" is three

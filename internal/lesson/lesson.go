@@ -47,11 +47,12 @@ type Lesson struct {
 	Trigger  string
 	Action   string
 	Other    []string // text values of unknown keys, for search
+	When     []string // triggers, as written, or sentences; see rules.OfLesson
 	Paths    []string // paths, applies_to, globs, in the dialect of package glob
 	Commands []string // phrases, as in a command rule
 
 	OriginFiles []string // the files whose work taught it
-	NoCues      bool     // nothing but Paths and Commands calls it up at an action
+	NoCues      bool     // nothing but When, Paths and Commands calls it up at an action
 
 	// ImportedFrom names the project's rule or instruction files that say the same.
 	ImportedFrom []string

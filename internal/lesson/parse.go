@@ -147,6 +147,14 @@ func (e *entry) strings() []string {
 			return strings.Fields(words[0])
 		}
 		return words
+	case lineList:
+		var lines []string
+		for _, text := range collect(e.list(), (*entry).text) {
+			for line := range strings.Lines(text) {
+				lines = append(lines, strings.TrimSpace(line))
+			}
+		}
+		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	case wordList, fnmatchList:
 		return collect(e.commaList(), (*entry).word)
 	case referenceList:

@@ -220,7 +220,7 @@ func (d *document) relisted(e *entry, values []string) []string {
 		if own, stays := kept[v]; stays {
 			lines = append(lines, own...)
 		} else {
-			lines = append(lines, d.lines[last.start][:last.indent]+"- "+quote(v, false))
+			lines = append(lines, d.lines[last.start][:last.indent]+"- "+e.row.quoteItem(v))
 		}
 	}
 	return lines

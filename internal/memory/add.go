@@ -124,6 +124,7 @@ func newKeys(l *lesson.Lesson) (keys []lesson.Change) {
 	text("project", l.Project)
 	text("scope", l.Scope)
 	list("keywords", l.Keywords)
+	list("when", l.When)
 	list("paths", l.Paths)
 	list("commands", l.Commands)
 	list(originFilesKey, l.OriginFiles)
@@ -246,6 +247,7 @@ func unusedKeys(l *lesson.Lesson, stored *Item) (names []string) {
 		{"valid_at", dated && Date(l.ValidAt).String() != stored.ValidAt.String()},
 		{"pinned", l.Pinned && !stored.Pinned},
 		{"sensitive", l.Sensitive && !stored.Sensitive},
+		{"when", len(l.When) > 0 && !slices.Equal(l.When, stored.When)},
 		{"paths, commands, keywords and anchors", len(l.Paths)+len(l.Commands)+len(l.Keywords)+len(l.Anchors) > 0},
 	} {
 		if key.differs {

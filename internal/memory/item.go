@@ -9,6 +9,7 @@ import (
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
+	"gitmem/rules"
 	"gitmem/store"
 )
 
@@ -23,6 +24,7 @@ type Item struct {
 	Topic        string   `json:"topic,omitempty"`
 	Subtopic     string   `json:"subtopic,omitempty"`
 	Project      string   `json:"project,omitempty"`
+	When         []string `json:"when,omitempty"`
 	Paths        []string `json:"paths,omitempty"`
 	ImportedFrom []string `json:"imported_from,omitempty"`
 	Commands     []string `json:"commands,omitempty"`
@@ -62,8 +64,8 @@ func (s *indexedStore) item(e index.Entry) Item {
 	return Item{
 		ID: e.ID, Description: e.Description, Rev: e.Rev, Status: e.Status, Name: e.Name,
 		Type: e.Type, Topic: e.Topic, Subtopic: e.Subtopic, Project: e.Project,
-		Paths: e.Paths, Commands: e.Commands, ImportedFrom: e.ImportedFrom, SupersededBy: e.SupersededBy,
-		ValidAt: Date(e.ValidAt), InvalidAt: Date(e.InvalidAt),
+		When: e.When, Paths: e.Paths, Commands: e.Commands, ImportedFrom: e.ImportedFrom,
+		SupersededBy: e.SupersededBy, ValidAt: Date(e.ValidAt), InvalidAt: Date(e.InvalidAt),
 		Private: e.Private, Sensitive: e.Sensitive, Pinned: e.Pinned, Global: s.global,
 		File: filepath.Join(dir, filepath.FromSlash(store.LessonPath(e.ID))),
 		Size: e.Size, ShortBody: e.Body, entry: e,
@@ -77,6 +79,18 @@ func (it Item) Key() string {
 	}
 	return it.ID
 }
+
+// Triggers returns the lesson's triggers, as [rules.OfLesson] gives them, from the index.
+func (it Item) Triggers() []*rules.Trigger { return it.entry.Triggers() }
+
+// HasWhen reports whether a line of the lesson's when works.
+func (it Item) HasWhen() bool { return it.entry.HasWhen }
+
+// Always reports whether the lesson's when asks for a line at every start.
+func (it Item) Always() bool { return it.entry.Always }
+
+// Never reports whether the lesson's when keeps it from actions and starts.
+func (it Item) Never() bool { return it.entry.Never }
 
 // Version names a lesson together with its content.
 func (it Item) Version() string { return it.Rev + " " + it.Key() }

@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -26,9 +25,9 @@ func (h Hit) SameAction(other Hit) bool {
 		h.Action == other.Action && h.Text == other.Text && slices.Equal(h.Lessons, other.Lessons)
 }
 
-// rulesOnText returns the notes of the rules that match a prompt, an error or a tool's names.
-func (d *decider) rulesOnText(trigger rules.Kind, text string, others ...string) []Note {
-	return d.notesOf(d.match(rules.About(trigger, text, others...), Hit{Trigger: trigger}))
+// rulesOnText returns the notes of the rules that match a prompt or an error.
+func (d *decider) rulesOnText(trigger rules.Kind, text string) []Note {
+	return d.notesOf(d.match(rules.About(trigger, text), Hit{Trigger: trigger}))
 }
 
 // rulesOnPaths returns the notes of the rules that match any of these paths.
@@ -128,7 +127,8 @@ func (d *decider) rulesOnChanges() []Note {
 // rulesOnCall returns the notes of the rules about the call's tool and its command.
 func (d *decider) rulesOnCall() (notes []Note) {
 	if d.event.Tool != "" {
-		notes = d.rulesOnText(rules.Tool, d.event.Tool, cmp.Or(d.event.MCPTool, d.event.Tool))
+		call := rules.AboutTool(rules.ToolCall{Name: d.event.Tool, OwnName: d.event.MCPTool})
+		notes = d.notesOf(d.match(call, Hit{Trigger: rules.Tool}))
 	}
 	if d.event.Command != "" {
 		hits := d.match(rules.AboutCommands(d.event.Effects.Statements), Hit{Trigger: rules.Command})

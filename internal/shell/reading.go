@@ -20,6 +20,8 @@ type operand struct {
 	mayBeValue bool
 	inList     bool // one of several, such as the files given to rm
 	isProgram  bool // the start of a command that this one runs
+	// mayBeProgram is set where such a command can start, for a name that we do not know.
+	mayBeProgram bool
 }
 
 type flag struct {
@@ -46,6 +48,7 @@ type reader struct {
 	program, command string
 	settled          bool // no more subcommands follow
 	launching        bool // a program may follow
+	passedProgram    bool // an operand has stood where that program would
 	optionsEnded     bool
 	valueAt          int // the word that may be the value of the option before it
 }
@@ -77,7 +80,7 @@ func (r *reader) enter(command string) {
 	r.command = command
 	r.program, _, _ = strings.Cut(command, " ")
 	r.launching = hasTrait(r.program, isLauncher)
-	r.settled = false
+	r.settled, r.passedProgram = false, false
 	r.optionsEnded = false
 }
 
@@ -106,6 +109,8 @@ func (r *reader) operand(w word, at int) {
 			r.settled = !o.mayBeValue
 		}
 	}
+	o.mayBeProgram = r.launching && !r.passedProgram && w.role != Data
+	r.passedProgram = r.passedProgram || !o.mayBeValue
 	o.inList = strings.HasPrefix(optionsOf(o.command), "...")
 	if o.command == "git push" {
 		o.text = r.refspec(o.text)
@@ -113,7 +118,7 @@ func (r *reader) operand(w word, at int) {
 	switch {
 	case o.inList || w.role == Data:
 	case among(o.text, "exec run x dlx foreach ssh shell"):
-		r.launching = true
+		r.launching, r.passedProgram = true, false
 	case among(o.text, "add install remove uninstall update upgrade why list"):
 		r.launching = false
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/blevesearch/snowballstem/russian"
 )
 
+// Stem returns the stem of a word that is in lower case.
+func Stem(word string) string { return stem(word) }
+
 // stem reduces a folded word by the rules of the script it ends in.
 func stem(word string) string {
 	last, _ := utf8.DecodeLastRuneInString(word)
