@@ -36,7 +36,7 @@ func (e *event) commitCheckouts() (checkouts []*project.Project) {
 }
 
 func (e *event) markHead(p *project.Project) string {
-	head := p.Head(e.ctx)
+	head := p.Head()
 	e.state.Heads[p.Root] = session.Head{Commit: head, At: time.Now()}
 	return head
 }

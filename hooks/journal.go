@@ -34,7 +34,7 @@ func noteEvent(e *event) error {
 		j.StoreAtStart = e.storeAt
 	}
 	if j.FirstHead == "" {
-		j.FirstHead = e.project.Head(e.ctx)
+		j.FirstHead = e.project.Head()
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (e *event) unfinishedSession() (session.Journal, bool) {
 	last := session.Recent(e.local, 1, recentWork, func(j session.Journal) bool {
 		return j.ID != e.state.ID && (j.Root == root || j.Branch == branch)
 	})
-	if len(last) == 0 || !last[0].LeftWork(e.project.Head(e.ctx)) {
+	if len(last) == 0 || !last[0].LeftWork(e.project.Head()) {
 		return session.Journal{}, false
 	}
 	return last[0], true

@@ -22,15 +22,18 @@ type Remote struct {
 	Branch  string
 }
 
-// String names where pushes go, without any password in the URL.
-func (r Remote) String() string {
+// String names the repository and the branch that pushes go to.
+func (r Remote) String() string { return fmt.Sprintf("%s (branch %s)", r.Address(), r.Branch) }
+
+// Address returns the URL that pushes go to, without any password.
+func (r Remote) Address() string {
 	target := cmp.Or(r.PushURL, r.URL)
 	parsed, err := url.Parse(target)
 	if err == nil && parsed.User != nil && strings.HasPrefix(parsed.Scheme, "http") {
 		parsed.User = nil
 		target = parsed.String()
 	}
-	return fmt.Sprintf("%s (branch %s)", target, r.Branch)
+	return target
 }
 
 func (r Remote) trackingRef() string { return "refs/remotes/origin/" + r.Branch }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gitmem/internal/chats"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/term"
 )
@@ -94,11 +95,11 @@ func (s chatsScope) query(e *env) (q chats.Query, err error) {
 	return q, err
 }
 
-// projectRoots returns the checkouts of the project that holds dir, or dir
+// projectRoots returns the folders of the project that holds dir, or dir
 // alone if it is in none.
 func projectRoots(dir string) ([]string, error) {
 	if p, err := project.Find(dir); err == nil {
-		return p.Roots(), nil
+		return memory.FoldersOf(p), nil
 	}
 	abs, err := filepath.Abs(dir)
 	return []string{abs}, err
@@ -235,6 +236,9 @@ func (c *chatsForgetCmd) Run(e *env) (err error) {
 			return err
 		}
 		sel.Roots = []string{dir}
+		if p := project.At(project.RealPath(dir)); p != nil && p.Root == p.MainRoot() {
+			sel.Roots = append(sel.Roots, memory.FoldersOf(p)...)
+		}
 	}
 	many := c.All || c.Project != "" || c.Before != ""
 	if many == (len(c.IDs) > 0) {

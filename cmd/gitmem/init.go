@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/setup"
@@ -16,7 +17,7 @@ import (
 )
 
 type initCmd struct {
-	Repo          string   `placeholder:"URL|PATH" help:"Sync with a dedicated repository, not the project's remote; none keeps the memory on this machine."`
+	Repo          string   `placeholder:"URL|PATH|NAME" help:"Sync with a dedicated repository, or another of the project's remotes; none keeps the memory on this machine."`
 	Branch        string   `help:"The remote branch that holds the memory (gitmem)."`
 	Dir           string   `placeholder:"DIR" help:"Keep the store in this folder."`
 	Client        []string `placeholder:"NAME" complete:"client" help:"Connect ${clients}; by default Claude Code and the others found here."`
@@ -36,10 +37,14 @@ func (c *initCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	opts := e.options()
+	opts.Waiting = func(remote string, since time.Duration) {
+		e.stderr.Printf("Waiting for %s (%.0f s)\n", remote, since.Seconds())
+	}
 	m, report, err := setup.Init(e.ctx, p, setup.Options{
 		Placement: memory.Placement{Dir: c.Dir, Repo: c.Repo, Branch: c.Branch},
 		Clients:   clients, Shared: c.Shared, User: c.User, ReplaceEngine: c.ReplaceEngine,
-		Confirm: e.confirm, Memory: e.options(),
+		Confirm: e.confirm, Memory: opts,
 	})
 	if err != nil {
 		return err

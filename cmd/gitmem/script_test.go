@@ -57,6 +57,11 @@ func setUpHome(env *testscript.Env) error {
 	env.Setenv("GIT_CEILING_DIRECTORIES", env.WorkDir)
 	env.Setenv("TZ", "UTC")
 	env.Setenv("GITMEM_FOREGROUND", "1")
+	for _, name := range []string{"GIT_DEFAULT_REF_FORMAT", "GIT_DEFAULT_HASH"} { // .ci/run sets them
+		if value := os.Getenv(name); value != "" {
+			env.Setenv(name, value)
+		}
+	}
 	if err := os.MkdirAll(home, 0o755); err != nil {
 		return err
 	}

@@ -7,25 +7,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"gitmem/internal/fsutil"
 )
 
 // This file has every direct read of git's refs, HEAD and reflogs. Hooks need
-// them, having no time for a process. They find nothing in a reftable repository.
-
-// UsesReftable reports whether a repository keeps its refs in a format that only git can read here.
-func UsesReftable(commonDir string) bool { return fsutil.Exists(filepath.Join(commonDir, "reftable")) }
+// them, having no time for a process. Each serves both formats: files and reftable.
 
 // ReadRef returns the hash that a full ref name holds, or "" if there is no such ref.
 func ReadRef(gitDir, name string) string {
 	// git packs a ref before it deletes the loose file, so this order misses none.
-	if data, err := fsutil.ReadTracked(filepath.Join(gitDir, filepath.FromSlash(name))); err == nil {
-		if hash := strings.TrimSpace(string(data)); IsHash(hash) {
-			return hash
-		}
-		return ""
+	data, err := fsutil.ReadTracked(filepath.Join(gitDir, filepath.FromSlash(name)))
+	if hash := strings.TrimSpace(string(data)); IsHash(hash) {
+		return hash
+	}
+	if ref, isReftable := reftableRef(gitDir, name); isReftable || err == nil {
+		return ref.hash
 	}
 	packed, _ := fsutil.ReadUpTo(filepath.Join(gitDir, "packed-refs"), 4*fsutil.MaxState)
 	for line := range strings.Lines(string(packed)) {
@@ -36,22 +36,37 @@ func ReadRef(gitDir, name string) string {
 	return ""
 }
 
+func reftableRef(gitDir, name string) (ref tableRecord, isReftable bool) {
+	refs, isReftable := reftableRecords(gitDir, refBlock, name)
+	if len(refs) > 0 && refs[0].key == name {
+		ref = refs[0]
+	}
+	return ref, isReftable
+}
+
 // SymbolicRef returns the full name of the ref that a symbolic one points to, or "".
 func SymbolicRef(gitDir, name string) string {
 	data, _ := fsutil.ReadTracked(filepath.Join(gitDir, filepath.FromSlash(name)))
 	target, isSymbolic := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: ")
-	if !isSymbolic || target == "refs/heads/.invalid" { // a reftable repository's placeholder
-		return ""
+	if isSymbolic && target != "refs/heads/.invalid" { // a reftable repository's placeholder
+		return target
 	}
-	return target
+	ref, _ := reftableRef(gitDir, name)
+	return ref.target
 }
 
 // HeadRef returns the full name of the checked-out branch, or "" if HEAD is detached.
 func HeadRef(gitDir string) string { return SymbolicRef(gitDir, "HEAD") }
 
 // LooseRefs lists the refs under a prefix, such as "refs/heads", that have moved
-// since git last packed its refs. The names lack the prefix.
+// since git last packed its refs, and in a reftable all. The names lack the prefix.
 func LooseRefs(gitDir, prefix string) (names []string) {
+	if refs, isReftable := reftableRecords(gitDir, refBlock, prefix+"/"); isReftable {
+		for _, ref := range refs {
+			names = append(names, strings.TrimPrefix(ref.key, prefix+"/"))
+		}
+		return names
+	}
 	folder := os.DirFS(filepath.Join(gitDir, filepath.FromSlash(prefix)))
 	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -59,15 +74,6 @@ func LooseRefs(gitDir, prefix string) (names []string) {
 		}
 		return nil
 	})
-	return names
-}
-
-// LooseRemotes names the remotes that have a folder of refs.
-func LooseRemotes(gitDir string) (names []string) {
-	entries, _ := os.ReadDir(filepath.Join(gitDir, "refs", "remotes"))
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
 	return names
 }
 
@@ -79,6 +85,14 @@ const maxReflog = 1 << 20
 
 // ReadReflog returns the latest moves of HEAD or of a ref with a full name, oldest first.
 func ReadReflog(gitDir, name string) (entries []ReflogEntry) {
+	if moves, isReftable := reftableRecords(gitDir, logBlock, name+"\x00"); isReftable {
+		for _, r := range slices.Backward(moves) {
+			if strings.Trim(r.move.Old+r.move.New, "0") != "" { // that only says that the log exists
+				entries = append(entries, r.move)
+			}
+		}
+		return entries
+	}
 	file, err := os.Open(filepath.Join(gitDir, "logs", filepath.FromSlash(name)))
 	if err != nil {
 		return nil
@@ -113,6 +127,25 @@ func (r Runner) Refs(ctx context.Context, args ...string) ([]Ref, error) {
 func (r Runner) RemoteRefs(ctx context.Context, url string) ([]Ref, error) {
 	out, err := r.Text(ctx, "ls-remote", "--", url)
 	return parseRefs(out), err
+}
+
+// RemoteObjectFormat asks another repository for its hash function, "sha1" or "sha256". An empty
+// one has no ref to tell by, and git shows its answer only in a trace of the protocol.
+func (r Runner) RemoteObjectFormat(ctx context.Context, url string) (string, error) {
+	trace, err := os.CreateTemp("", "gitmem-trace-")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(trace.Name())
+	defer trace.Close()
+	if _, err := r.With("GIT_TRACE_PACKET="+trace.Name()).Run(ctx, nil, "ls-remote", "--heads", "--", url); err != nil {
+		return "", err
+	}
+	packets, err := io.ReadAll(trace)
+	if found := regexp.MustCompile(`object-format=(sha1|sha256)`).FindSubmatch(packets); found != nil {
+		return string(found[1]), err
+	}
+	return "sha1", err // the host knows no other
 }
 
 func parseRefs(out string) (refs []Ref) {

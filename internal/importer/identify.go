@@ -128,7 +128,7 @@ func pathsInRepo(files []*file) (paths []string) {
 // readVersions asks their repository what it has committed of some files.
 func (im *importer) readVersions(files []*file) error {
 	repo := files[0].repo
-	head := repo.Head(im.ctx)
+	head := repo.Head()
 	if head == "" {
 		return nil
 	}

@@ -22,12 +22,14 @@ import (
 // earlier Create chose, or else the default.
 type Placement struct {
 	Dir    string // the store's folder
-	Repo   string // a dedicated repository, or "none"; by default the project's remote
+	Repo   string // a dedicated repository, a remote's name, or "none"; by default the project's remote
 	Branch string
+	// Offer, if set, is asked for a Repo while none has been chosen. It may return "".
+	Offer func() string
 }
 
 // Create gives a project its store, or mends and opens the one it has, or that a
-// deleted clone of it has left. It does not use the network; follow it with a sync that only pulls.
+// deleted clone of it has left. It fetches nothing; follow it with a sync that only pulls.
 func Create(ctx context.Context, p *project.Project, place Placement, opts Options) (m *Memory, created bool, _ error) {
 	if _, err := store.Open(p.Root, store.Options{}); err == nil {
 		return nil, false, fmt.Errorf("%s is a gitmem store; run init in the project", p.Root)
@@ -41,7 +43,7 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	if err != nil {
 		return nil, false, err
 	}
-	place.Repo, err = absRemote(place.Repo)
+	place.Repo, err = absRemote(p, place.Repo)
 	if err != nil {
 		return nil, false, err
 	}
@@ -53,10 +55,15 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 			place.Repo, place.Branch = earlier.Repo, cmp.Or(place.Branch, earlier.Branch)
 		}
 	}
-	if created && place.Repo != "" && place.Repo != noRemote {
-		objectFormat = project.RemoteObjectFormat(ctx, place.Repo, objectFormat)
+	if place.Repo == "" && place.Offer != nil && !hasChosenRemote(ctx, p, dir) {
+		place.Repo = place.Offer()
 	}
 	m = newMemory(p, opts)
+	if created && place.Repo != "" && place.Repo != noRemote {
+		done := opts.WaitFor(store.Remote{URL: place.Repo}.Address())
+		objectFormat = p.RemoteObjectFormat(ctx, place.Repo, objectFormat)
+		done()
+	}
 	if err := m.create(ctx, dir, objectFormat); err != nil {
 		return nil, false, err
 	}
@@ -128,8 +135,8 @@ func program() string {
 	return self
 }
 
-// defaultBranch is the only one that a clone can be expected to have without being told.
-const defaultBranch = "gitmem"
+// DefaultBranch is the only one that a clone can be expected to have without being told.
+const DefaultBranch = "gitmem"
 
 // OpenAsGuest gives a clone in which init has not been run a store, filled from the
 // memory branch that it has fetched. It uses no network, and changes nothing in the
@@ -138,7 +145,7 @@ const defaultBranch = "gitmem"
 // It returns nil if there is no such branch, or the memory is meant to live elsewhere.
 func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
 	p := lib.Project
-	_, commit := p.Fetched(ctx, defaultBranch)
+	_, commit := p.Fetched(p.RemoteName(), DefaultBranch)
 	if commit == "" || lib.Rules().Settings.Store.URL != "" || savedRemoteChoice(p).Repo != "" {
 		return nil, nil
 	}

@@ -48,7 +48,7 @@ func (lib *Library) surveyState(ctx context.Context, l lookup) string {
 	for _, s := range l.stores {
 		lessons += uint64(s.index.Len())
 	}
-	return fmt.Sprintf("%s %d", lib.Project.Head(ctx), bits.Len64(lessons*lessons))
+	return fmt.Sprintf("%s %d", lib.Project.Head(), bits.Len64(lessons*lessons))
 }
 
 // NeedsSurvey reports whether [Library.Survey] has work to do.

@@ -117,7 +117,7 @@ func (m *Memory) workUpdates(ctx context.Context, verdicts map[string]landing.Ve
 		work := cmp.Or(verdicts[e.FromBranch].Update, e.FromBranch)
 		if c, goes := outgoing[store.LessonPath(e.ID)]; goes {
 			published, _ := m.Store.Blob(c.Old) // a new lesson has none
-			if branch := landing.BranchOf(work); m.isUnpublished(ctx, branch, published) {
+			if branch := landing.BranchOf(work); m.isUnpublished(branch, published) {
 				work = strings.Replace(work, branch, landing.Alias(branch), 1)
 			}
 		}
@@ -130,9 +130,9 @@ func (m *Memory) workUpdates(ctx context.Context, verdicts map[string]landing.Ve
 
 // isUnpublished reports whether a from_branch's branch is a name that neither the
 // project's remote has, nor the published version of the lesson.
-func (m *Memory) isUnpublished(ctx context.Context, branch string, published []byte) bool {
+func (m *Memory) isUnpublished(branch string, published []byte) bool {
 	return branch != "" && !landing.IsAlias(branch) && branch != branchIn(published) &&
-		!m.Project.IsPushedBranch(ctx, branch)
+		!m.Project.IsPushedBranch(branch)
 }
 
 func branchIn(file []byte) string { return landing.BranchOf(parseOrEmpty(file).FromBranch) }
@@ -140,7 +140,7 @@ func branchIn(file []byte) string { return landing.BranchOf(parseOrEmpty(file).F
 // unpushedBranchIn is the store's [store.Options.UnpushedBranch]. The name may have been
 // typed, or written by a release that had no aliases.
 func (m *Memory) unpushedBranchIn(file []byte) string {
-	if branch := branchIn(file); m.Project != nil && m.isUnpublished(context.Background(), branch, nil) {
+	if branch := branchIn(file); m.Project != nil && m.isUnpublished(branch, nil) {
 		return branch
 	}
 	return ""

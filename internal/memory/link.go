@@ -24,6 +24,10 @@ type Link struct {
 	Pool    bool      `json:"pool,omitempty"`    // other projects may share the remote
 	Apart   bool      `json:"apart,omitempty"`   // the team keeps its memory out of the code's remote
 	Applied string    `json:"applied,omitempty"` // the remote that the settings last asked for
+	// Remote is the name of the project's remote that was chosen for the memory, if one was.
+	Remote string `json:"remote,omitempty"`
+	// FormerRoots are the folders that the project has been moved from.
+	FormerRoots []string `json:"former_roots,omitempty"`
 	// Guest means that [Library.OpenAsGuest] made the store, and init has not been run since.
 	Guest bool `json:"guest,omitempty"`
 	// Clones use the store, the earliest first. Earlier releases kept only Root.
@@ -82,6 +86,9 @@ func (l *Link) note(p *project.Project, s *store.Store) {
 		earlier = nil // the root that an earlier release noted was the copy
 	}
 	if earlier == nil {
+		if l.Root != "" && l.Root != p.MainRoot() && !slices.Contains(l.FormerRoots, l.Root) {
+			l.FormerRoots = append(slices.Clone(l.FormerRoots), l.Root)
+		}
 		l.Root = p.MainRoot()
 		l.Origin, _ = p.Origin()
 	}
@@ -106,6 +113,26 @@ func (l *Link) note(p *project.Project, s *store.Store) {
 	}
 	now.Chosen = l.Clones[at].Chosen
 	l.Clones[at] = now
+}
+
+// FoldersOf lists where a project's conversations may have been held: its checkouts, and the
+// folders that it has been moved from, unless another repository has taken their place.
+func FoldersOf(p *project.Project) []string {
+	folders := p.Roots()
+	dir := p.StoreDir()
+	s, err := store.Open(dir, store.Options{})
+	if dir == "" || err != nil {
+		return folders
+	}
+	defer s.Close()
+	if l := readLink(s); l.serves(p, s) {
+		for _, root := range append(l.FormerRoots, l.Root) {
+			if root != "" && project.At(root) == nil {
+				folders = append(folders, root)
+			}
+		}
+	}
+	return folders
 }
 
 // addClone makes the store serve the project. It comes before the project names the store,

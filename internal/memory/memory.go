@@ -52,6 +52,8 @@ type Options struct {
 	Hurried bool
 	// Warn receives faults that did not stop an operation, and effects that it had besides its own.
 	Warn func(error)
+	// Waiting, if set, is called now and then while a remote is slow to answer.
+	Waiting func(remote string, since time.Duration)
 }
 
 // A Memory is a project's store together with the user's personal one, or the

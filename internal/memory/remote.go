@@ -1,9 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"gitmem/internal/config"
@@ -28,7 +30,7 @@ func (m *Memory) RemoteSetting(name string) (string, error) {
 // SetRemoteSetting changes what [Memory.RemoteSetting] returns; "" unsets it.
 func (m *Memory) SetRemoteSetting(ctx context.Context, name, value string) (err error) {
 	if name == "remote" || name == "privateRemote" {
-		value, err = absRemote(value)
+		value, err = absRemote(m.Project, value)
 		if err != nil {
 			return err
 		}
@@ -46,18 +48,28 @@ func (m *Memory) SetRemoteSetting(ctx context.Context, name, value string) (err 
 		r.URL = ""
 	}
 	if private && m.Project != nil {
-		url, pushURL, err := m.Project.RemoteURL(ctx)
-		if err != nil {
+		if err := m.checkNotProjects(ctx, r); err != nil {
 			return err
-		}
-		if r.SameRepository(store.Remote{URL: url, PushURL: pushURL}) {
-			return errors.New("private lessons need a remote of your own, not the project's")
 		}
 	}
 	if err := m.Store.SetRemote(ctx, private, r); err != nil {
 		return err
 	}
 	return m.saveRemoteChoice(ctx)
+}
+
+// checkNotProjects refuses any of the project's remotes as the place for private lessons.
+func (m *Memory) checkNotProjects(ctx context.Context, r store.Remote) error {
+	for _, name := range m.Project.Remotes() {
+		url, pushURL, err := m.Project.RemoteURL(ctx, name)
+		if err != nil {
+			return err
+		}
+		if r.URL == name || r.SameRepository(store.Remote{URL: url, PushURL: pushURL}) {
+			return errors.New("private lessons need a remote of your own, not the project's")
+		}
+	}
+	return nil
 }
 
 func (m *Memory) setSharedRemote(ctx context.Context, url string) error {
@@ -82,8 +94,9 @@ func remoteField(r *store.Remote, name string) *string {
 }
 
 // absRemote takes a relative path as the user typed it: from the working directory.
-func absRemote(url string) (string, error) {
-	if url == noRemote {
+// As in git, the name of one of the project's remotes is no path. p may be nil.
+func absRemote(p *project.Project, url string) (string, error) {
+	if url == noRemote || p != nil && slices.Contains(p.Remotes(), url) {
 		return url, nil
 	}
 	dir, err := os.Getwd()
@@ -91,7 +104,7 @@ func absRemote(url string) (string, error) {
 }
 
 // followRemote points the store where the settings say: at a dedicated
-// repository, else at the project's remote. It acts when that answer changes,
+// repository or a named remote, else at the project's remote. It acts when that answer changes,
 // so a remote set by hand with plain git stays.
 func (m *Memory) followRemote(ctx context.Context, branch string, force bool) error {
 	if m.Project == nil {
@@ -104,7 +117,15 @@ func (m *Memory) followRemote(ctx context.Context, branch string, force bool) er
 			return err
 		}
 	}
-	wanted, dedicated, err := m.wantedRemote(ctx)
+	choice, err := m.Store.Config(ctx, remoteKey)
+	if err != nil {
+		return err
+	}
+	name := ""
+	if slices.Contains(m.Project.Remotes(), choice) {
+		name, choice = choice, ""
+	}
+	wanted, dedicated, err := m.wantedRemote(ctx, name, choice)
 	if err != nil {
 		return err
 	}
@@ -113,8 +134,7 @@ func (m *Memory) followRemote(ctx context.Context, branch string, force bool) er
 		return err
 	}
 	applied, answer := readLink(m.Store).Applied, wanted.URL+" "+wanted.PushURL
-	setByHand := current.URL != "" && current.URL+" "+current.PushURL != applied
-	if !force && (answer == applied || setByHand && !dedicated) {
+	if !force && (answer == applied || isSetByHand(current, applied) && !dedicated) {
 		wanted = current
 		if branch == "" {
 			return nil
@@ -125,23 +145,43 @@ func (m *Memory) followRemote(ctx context.Context, branch string, force bool) er
 		return err
 	}
 	m.pooled = nil
-	return m.changeLink(func(l *Link) { l.Applied, l.Pool = answer, dedicated && wanted.URL != "" })
+	return m.changeLink(func(l *Link) { l.Applied, l.Pool, l.Remote = answer, dedicated && wanted.URL != "", name })
 }
 
-func (m *Memory) wantedRemote(ctx context.Context) (r store.Remote, dedicated bool, err error) {
-	url, err := m.Store.Config(ctx, remoteKey)
+// isSetByHand reports whether plain git has changed a store's remote since the settings were applied.
+func isSetByHand(r store.Remote, applied string) bool {
+	return r.URL != "" && r.URL+" "+r.PushURL != applied
+}
+
+// wantedRemote takes the remote setting either as the name of one of the project's remotes, or as a URL.
+func (m *Memory) wantedRemote(ctx context.Context, name, url string) (r store.Remote, dedicated bool, err error) {
 	switch {
-	case err != nil || url == noRemote:
-		return r, true, err
+	case url == noRemote:
+		return r, true, nil
 	case url != "":
 		return store.Remote{URL: project.AbsURL(m.Project.MainRoot(), url)}, true, nil
-	case readLink(m.Store).Apart:
+	case name == "" && readLink(m.Store).Apart:
 		// The team keeps its memory apart from the code, and a file in the
 		// checkout may not choose a URL. Nothing is left to sync with.
 		return r, true, nil
 	}
-	r.URL, r.PushURL, err = m.Project.RemoteURL(ctx)
+	r.URL, r.PushURL, err = m.Project.RemoteURL(ctx, name)
 	return r, false, err
+}
+
+// remoteName returns the name of the project's remote that holds the memory, if any does.
+func (m *Memory) remoteName() string { return cmp.Or(m.Link().Remote, m.Project.RemoteName()) }
+
+// hasChosenRemote reports whether the user has said what the store in dir syncs with.
+func hasChosenRemote(ctx context.Context, p *project.Project, dir string) bool {
+	s, err := store.Open(dir, store.Options{Project: p.Root})
+	if err != nil {
+		return false
+	}
+	defer s.Close()
+	choice, _ := s.Config(ctx, remoteKey) // Create goes on to report a config that cannot be read
+	remote, _ := s.Remote(false)
+	return choice != "" || isSetByHand(remote, readLink(s).Applied)
 }
 
 // A remoteChoice is a copy, in the project's git directory, of the remote that was

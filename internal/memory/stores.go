@@ -161,7 +161,7 @@ func openCopy(p *project.Project, opts Options) (*Memory, error) {
 // leaveBorrowedStore readies the store of a copy, which has named the store in first until now.
 func (m *Memory) leaveBorrowedStore(ctx context.Context, first string) error {
 	// The memory branch that the copy holds was fetched from the first project's remote.
-	_, fetched := m.Project.Fetched(ctx, defaultBranch)
+	_, fetched := m.Project.Fetched(m.remoteName(), DefaultBranch)
 	return errors.Join(
 		m.changeLink(func(l *Link) { l.CopiedFrom = first }),
 		m.changeTeamState(ctx, func(state *teamState, untold *news) {

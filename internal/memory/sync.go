@@ -88,12 +88,33 @@ func (m *Memory) syncHistory(ctx context.Context, opts store.SyncOptions) (resul
 		defer cancel()
 	}
 	opts.VercelFolders = m.vercelFolders(ctx, opts)
+	remote, _ := m.Store.Remote(opts.Private) // the sync reports one that cannot be read
+	defer m.opts.WaitFor(remote.Address())()
 	result, err = m.Store.Sync(ctx, opts)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%s did not answer within %s (the syncTimeout setting); everything is still here",
 			result.Remote, timeout)
 	}
 	return result, err
+}
+
+// WaitFor calls o.Waiting after a few seconds, and then at longer intervals, until done is called.
+func (o Options) WaitFor(remote string) (done func()) {
+	if o.Waiting == nil {
+		return func() {}
+	}
+	began, answered := time.Now(), make(chan struct{})
+	go func() {
+		for pause := 2 * time.Second; ; pause = 10 * time.Second {
+			select {
+			case <-answered:
+				return
+			case <-time.After(pause):
+				o.Waiting(remote, time.Since(began))
+			}
+		}
+	}()
+	return func() { answered <- struct{}{} }
 }
 
 // vercelFolders lists where the memory branch should tell Vercel not to deploy it:

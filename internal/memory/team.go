@@ -72,7 +72,7 @@ func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *n
 	return errors.Join(err, failed)
 }
 
-// branchInCode returns the memory's branch if that lives in the code's own remote, or "".
+// branchInCode returns the memory's branch if that lives in a remote of the code, or "".
 func (m *Memory) branchInCode() string {
 	if m.Project == nil {
 		return ""
@@ -90,7 +90,7 @@ func (m *Memory) sharesRemote(ctx context.Context) (bool, error) {
 	if err != nil || m.Project == nil {
 		return false, err
 	}
-	url, _, err := m.Project.RemoteURL(ctx)
+	url, _, err := m.Project.RemoteURL(ctx, m.Link().Remote)
 	return store.Remote{URL: remote.URL}.SameRepository(store.Remote{URL: url}), err
 }
 
@@ -99,7 +99,7 @@ func (m *Memory) sharesRemote(ctx context.Context) (bool, error) {
 func (m *Memory) TeamWorkIsDue(ctx context.Context) bool {
 	state := m.teamState()
 	if branch := m.branchInCode(); branch != "" {
-		_, commit := m.Project.Fetched(ctx, branch)
+		_, commit := m.Project.Fetched(m.remoteName(), branch)
 		if commit != "" && commit != state.Fetched || m.refspecIsDue(state) {
 			return true
 		}
@@ -120,7 +120,7 @@ func (m *Memory) Receive(ctx context.Context) error {
 	if branch == "" {
 		return nil
 	}
-	ref, commit := m.Project.Fetched(ctx, branch)
+	ref, commit := m.Project.Fetched(m.remoteName(), branch)
 	if commit == "" || commit == m.teamState().Fetched {
 		return nil
 	}
@@ -177,7 +177,7 @@ func (n *news) add(d store.Delivery) {
 func (m *Memory) noteSynced(ctx context.Context) error {
 	fetched := ""
 	if branch := m.branchInCode(); branch != "" {
-		_, fetched = m.Project.Fetched(ctx, branch)
+		_, fetched = m.Project.Fetched(m.remoteName(), branch)
 	}
 	return m.changeTeamState(ctx, func(state *teamState, untold *news) {
 		state.Fetched, state.Failure = fetched, ""
@@ -195,7 +195,7 @@ func (m *Memory) fetchRemedy(ctx context.Context) (string, error) {
 	if same, err := m.sharesRemote(ctx); err != nil || !same {
 		return "", err
 	}
-	return m.Project.FetchRemedy(ctx, branch)
+	return m.Project.FetchRemedy(ctx, m.remoteName(), branch)
 }
 
 func (m *Memory) refspecIsDue(state teamState) bool {

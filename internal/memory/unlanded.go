@@ -154,7 +154,7 @@ func (lib *Library) checkoutWork() *checkoutWork {
 	s, _ := local.Last[reaches](lib.local, lib.reachesCache())
 	w := &checkoutWork{branch: p.Branch()}
 	w.former = sync.OnceValue(func() []string { return landing.FormerNames(p, w.branch) })
-	sameHead, sameBranch := s.Head != "" && s.Head == p.HeadInFiles(), s.Head != "" && s.Branch == w.branch
+	sameHead, sameBranch := s.Head != "" && s.Head == p.Head(), s.Head != "" && s.Branch == w.branch
 	w.upToDate = sameHead && sameBranch && (lib.opts.Hurried || s.Refs == p.BranchesStamp())
 	// Until git is asked, a branch with new commits counts as having the work that it had,
 	// and another branch as having the trunk's.
@@ -180,7 +180,7 @@ func (lib *Library) JudgingIsDue(ctx context.Context) bool {
 		return err == nil && len(lib.worksIn(ix)) > 0
 	}
 	head, _ := lib.own.store.Head() // whoever needs the lessons reports that they cannot be read
-	return key != fmt.Sprint(head) || s.Head != p.HeadInFiles() || s.Branch != p.Branch() || s.Refs != p.BranchesStamp()
+	return key != fmt.Sprint(head) || s.Head != p.Head() || s.Branch != p.Branch() || s.Refs != p.BranchesStamp()
 }
 
 // worksIn lists the from_branch values of the lessons about this checkout's code, each once.
@@ -215,7 +215,7 @@ func (lib *Library) judgeWorks(ctx context.Context) (map[string]landing.Verdict,
 		return nil, errors.Join(lib.local.Remove(lib.reachesCache()), lib.local.Remove(trunkReaches))
 	}
 	refs := lib.Project.BranchesStamp()
-	head := lib.Project.Head(ctx)
+	head := lib.Project.Head()
 	if head == "" {
 		return nil, nil
 	}

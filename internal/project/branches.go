@@ -11,31 +11,45 @@ import (
 	"gitmem/internal/git"
 )
 
-// Head returns the checked-out commit, or "" before the first one. Only a
-// reftable repository needs a process for it.
-func (p *Project) Head(ctx context.Context) string {
-	if git.UsesReftable(p.CommonDir) {
-		return p.Git().Resolve(ctx, "HEAD", "commit")
-	}
-	return p.HeadInFiles()
-}
-
-// HeadInFiles is [Project.Head] without a process, and so "" in a reftable repository.
-func (p *Project) HeadInFiles() string {
+// Head returns the checked-out commit, or "" before the first one.
+func (p *Project) Head() string {
 	if ref := git.HeadRef(p.GitDir); ref != "" {
 		return git.ReadRef(p.CommonDir, ref)
 	}
 	return git.ReadRef(p.GitDir, "HEAD")
 }
 
-// Branch returns the checked-out branch, or "" if HEAD is detached or cannot be read from files.
+// Branch returns the checked-out branch, or "" if HEAD is detached.
 func (p *Project) Branch() string { return strings.TrimPrefix(git.HeadRef(p.GitDir), "refs/heads/") }
 
+// usualTrunks are the names that a trunk has, the likeliest first.
+var usualTrunks = [...]string{"main", "master", "trunk", "develop"}
+
 // IsTrunk reports whether work lands on a branch, and does not start there: it has
-// a usual name for that, or is origin's default branch.
+// a usual name for that, or is the remote's default branch.
 func (p *Project) IsTrunk(branch string) bool {
-	return slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) ||
-		git.SymbolicRef(p.CommonDir, "refs/remotes/origin/HEAD") == "refs/remotes/origin/"+branch
+	return slices.Contains(usualTrunks[:], branch) || slices.Contains(p.Trunks(), branch)
+}
+
+// Trunks lists the names for which [Project.IsTrunk] holds.
+func (p *Project) Trunks() []string { return p.trunksOf(p.RemoteName()) }
+
+func (p *Project) trunksOf(remote string) []string {
+	prefix := "refs/remotes/" + remote + "/"
+	if name, found := strings.CutPrefix(git.SymbolicRef(p.CommonDir, prefix+"HEAD"), prefix); found {
+		return append([]string{name}, usualTrunks[:]...)
+	}
+	return slices.Clone(usualTrunks[:])
+}
+
+// FetchedTrunk returns the last fetched commit of a remote's default branch, or "".
+func (p *Project) FetchedTrunk(remote string) string {
+	for _, branch := range p.trunksOf(remote) {
+		if _, commit := p.Fetched(remote, branch); commit != "" {
+			return commit
+		}
+	}
+	return ""
 }
 
 // A Branch is a local branch, or one of a remote's under the name that it has there.
@@ -76,28 +90,16 @@ func (p *Project) Reflog(branch string) []git.ReflogEntry {
 	return git.ReadReflog(p.CommonDir, "refs/heads/"+branch)
 }
 
-// Fetched returns the ref under which the clone keeps a branch of its remote, and
-// the commit there, or "". Only a reftable repository needs a process for it.
-func (p *Project) Fetched(ctx context.Context, branch string) (ref, commit string) {
-	ref = "refs/remotes/" + p.remoteName() + "/" + branch
-	if git.UsesReftable(p.CommonDir) {
-		return ref, p.Git().Resolve(ctx, ref, "commit")
-	}
+// Fetched returns the ref under which the clone keeps a branch of a remote, and the commit there, or "".
+func (p *Project) Fetched(remote, branch string) (ref, commit string) {
+	ref = "refs/remotes/" + remote + "/" + branch
 	return ref, git.ReadRef(p.CommonDir, ref)
 }
 
 // IsPushedBranch reports whether the project's remote is known to have a branch of this name.
-func (p *Project) IsPushedBranch(ctx context.Context, branch string) bool {
-	_, commit := p.Fetched(ctx, branch)
+func (p *Project) IsPushedBranch(branch string) bool {
+	_, commit := p.Fetched(p.RemoteName(), branch)
 	return commit != ""
-}
-
-// remoteName returns origin, or the only other remote that has fetched anything.
-func (p *Project) remoteName() string {
-	if remotes := git.LooseRemotes(p.CommonDir); len(remotes) == 1 {
-		return remotes[0]
-	}
-	return "origin"
 }
 
 // BranchesStamp returns a text that changes with each fetch, and when a branch is renamed or gets an upstream.

@@ -27,7 +27,7 @@ type FileChange struct {
 // RecentChanges lists what the last commits did, with renames, newest first. It
 // fetches nothing. With an error it still returns what git had found.
 func (p *Project) RecentChanges(ctx context.Context, limit int) (changes []FileChange, err error) {
-	if p.Head(ctx) == "" {
+	if p.Head() == "" {
 		return nil, nil
 	}
 	ctx = git.Offline(ctx)

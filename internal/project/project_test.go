@@ -78,10 +78,10 @@ func TestBranches(t *testing.T) {
 		git switch -qc mine; git -c user.name=Dev -c user.email=dev@example.com commit -qm Mine --allow-empty`)
 	p, ctx := find(t, origin, "../clone"), t.Context()
 	expect(t, "true true false", p.IsTrunk("stable"), p.IsTrunk("main"), p.IsTrunk("mine"))
-	expect(t, "true false", p.IsPushedBranch(ctx, "theirs"), p.IsPushedBranch(ctx, "mine"))
-	expect(t, "true false", p.IsPushed(ctx, origin.Head(ctx)), p.IsPushed(ctx, p.Head(ctx)))
-	branches, err := p.Branches(ctx, p.Head(ctx))
-	expect(t, "[{mine "+p.Head(ctx)+" true true}] <nil>", branches, err)
+	expect(t, "true false", p.IsPushedBranch("theirs"), p.IsPushedBranch("mine"))
+	expect(t, "true false", p.IsPushed(ctx, origin.Head()), p.IsPushed(ctx, p.Head()))
+	branches, err := p.Branches(ctx, p.Head())
+	expect(t, "[{mine "+p.Head()+" true true}] <nil>", branches, err)
 	expect(t, "commit: Mine", p.Reflog("mine")[1].Message)
 }
 
@@ -95,7 +95,7 @@ func TestTheRemoteIsOriginOrTheOnlyOne(t *testing.T) {
 		p := projectAfter(t, script)
 		url, pushURL := p.Origin()
 		expect(t, want, p.Names(), url, pushURL)
-		url, pushURL, _ = p.RemoteURL(t.Context())
+		url, pushURL, _ = p.RemoteURL(t.Context(), "")
 		expect(t, want, p.Names(), url, pushURL)
 	}
 }
@@ -106,7 +106,7 @@ func TestFetchRemedy(t *testing.T) {
 		`-t main`:   "git remote set-branches --add origin 'gitmem*'",
 		`-t 'git*'`: "",
 	} {
-		remedy, _ := projectAfter(t, `git remote add `+options+` origin host:a`).FetchRemedy(t.Context(), "gitmem")
+		remedy, _ := projectAfter(t, `git remote add `+options+` origin host:a`).FetchRemedy(t.Context(), "origin", "gitmem")
 		expect(t, want, remedy)
 	}
 }
@@ -160,7 +160,7 @@ func TestFilesOfACommit(t *testing.T) {
 	p := projectAfter(t, `mkdir dir; ln -s dir/a link; commit dir/a "my file"; git sparse-checkout set --no-cone /dir/`)
 	ctx, limit := t.Context(), int64(len("dir/a\n"))
 	for path, want := range map[string]string{"dir/a": "dir/a", "my file": "", "dir": "", "no blob": ""} {
-		expect(t, want, string(p.FileAt(ctx, p.Head(ctx), path, limit)))
+		expect(t, want, string(p.FileAt(ctx, p.Head(), path, limit)))
 	}
 	for path, want := range map[string]string{
 		"link": "6 true <nil>", "none": "0 false <nil>", "dir": "0 false dir in main: it is not a file",

@@ -19,7 +19,7 @@ type Pushed struct {
 // Pushed compares HEAD with what was last fetched from origin, or from any remote
 // if none has that name.
 func (p *Project) Pushed(ctx context.Context) (*Pushed, error) {
-	return p.pushedOf(ctx, p.Head(ctx))
+	return p.pushedOf(ctx, p.Head())
 }
 
 // IsPushed reports whether the remote has a commit of any branch, or there is no remote.

@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,27 +13,38 @@ import (
 	"gitmem/internal/git"
 )
 
-// RemoteURL returns where the project fetches from and, if that differs,
-// pushes to: origin, else its only remote. Both are empty if it has neither.
-func (p *Project) RemoteURL(ctx context.Context) (url, pushURL string, err error) {
+// Remotes names the remotes in the clone's own config file.
+func (p *Project) Remotes() []string { return remotesIn(p.ownConfig()) }
+
+// RemoteName returns the name of the project's remote: its only one, or else origin.
+func (p *Project) RemoteName() string { return defaultRemote(p.ownConfig()) }
+
+func defaultRemote(config git.Config) string {
+	if remotes := remotesIn(config); len(remotes) == 1 {
+		return remotes[0]
+	}
+	return "origin"
+}
+
+// RemoteURL returns where the remote with a name fetches from and, if that differs, pushes to.
+// "" stands for the project's remote. Both are empty if there is no such remote.
+func (p *Project) RemoteURL(ctx context.Context, name string) (url, pushURL string, err error) {
 	config, err := p.Git().Settings(ctx)
-	url, pushURL = p.remoteURLIn(config)
+	url, pushURL = p.remoteURLIn(config, name)
 	return url, pushURL, err
 }
 
-// Origin is [Project.RemoteURL] without a process, and so sees only the clone's own config file.
-func (p *Project) Origin() (url, pushURL string) { return p.remoteURLIn(p.ownConfig()) }
+// Origin is [Project.RemoteURL] of the project's remote without a process, and so sees only the clone's own config.
+func (p *Project) Origin() (url, pushURL string) { return p.remoteURLIn(p.ownConfig(), "") }
 
 func (p *Project) ownConfig() git.Config {
 	config, _ := git.ReadConfig(filepath.Join(p.CommonDir, "config")) // one that cannot be read sets nothing
 	return config
 }
 
-func (p *Project) remoteURLIn(config git.Config) (url, pushURL string) {
-	remotes, name := remotesIn(config), "origin"
-	if len(remotes) == 1 {
-		name = remotes[0]
-	} else if !slices.Contains(remotes, name) {
+func (p *Project) remoteURLIn(config git.Config, name string) (url, pushURL string) {
+	name = cmp.Or(name, defaultRemote(config))
+	if !slices.Contains(remotesIn(config), name) {
 		return "", ""
 	}
 	first := func(key string) string { return AbsURL(p.MainRoot(), cmp.Or(config.All("remote."+name+key)...)) }
@@ -89,11 +99,11 @@ func (p *Project) ConfigStamp() string {
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-// FetchRemedy returns "" if a plain fetch brings a branch of the remote, and otherwise
+// FetchRemedy returns "" if a plain fetch brings a branch of a remote, and otherwise
 // a command that makes it do so.
-func (p *Project) FetchRemedy(ctx context.Context, branch string) (string, error) {
+func (p *Project) FetchRemedy(ctx context.Context, remote, branch string) (string, error) {
 	config, err := p.Git().Settings(ctx)
-	remote, ref := p.remoteName(), "refs/heads/"+branch
+	ref := "refs/heads/" + branch
 	if err != nil || p.Bare || !slices.Contains(remotesIn(config), remote) {
 		return "", err
 	}
@@ -121,21 +131,25 @@ func matchesRefspec(pattern, ref string) bool {
 	return ok && strings.HasSuffix(rest, after)
 }
 
+// askingTimeout bounds a question to a remote whose answer can be done without.
+const askingTimeout = 10 * time.Second
+
+// RemoteHas asks a remote whether it has a branch. One that does not answer has none.
+func (p *Project) RemoteHas(ctx context.Context, remote, branch string) bool {
+	ctx, cancel := context.WithTimeout(ctx, askingTimeout)
+	defer cancel()
+	runner := git.Runner{Dir: p.Root, Unattended: true}
+	_, err := runner.Run(ctx, nil, "ls-remote", "--exit-code", "--heads", "--", remote, "refs/heads/"+branch)
+	return err == nil
+}
+
 // RemoteObjectFormat returns the hash function of another repository, or
 // fallback if it will not tell: a store can only sync with its own kind.
-func RemoteObjectFormat(ctx context.Context, url, fallback string) string {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+func (p *Project) RemoteObjectFormat(ctx context.Context, url, fallback string) string {
+	ctx, cancel := context.WithTimeout(ctx, askingTimeout)
 	defer cancel()
-	if filepath.IsAbs(url) { // even an empty one can be asked
-		if format, err := (git.Runner{Dir: url}).ObjectFormat(ctx); err == nil {
-			return format
-		}
+	if format, err := (git.Runner{Dir: p.Root, Unattended: true}).RemoteObjectFormat(ctx, url); err == nil {
+		return format
 	}
-	switch refs, _ := (git.Runner{Unattended: true}).RemoteRefs(ctx, url); {
-	case len(refs) == 0:
-		return fallback
-	case len(refs[0].Hash) == 2*sha256.Size:
-		return "sha256"
-	}
-	return "sha1"
+	return fallback
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gitmem/internal/git"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 )
@@ -98,6 +99,9 @@ func Doctor(ctx context.Context, dir string, opts memory.Options, fix bool) []Fi
 
 func (e *exam) run() []Finding {
 	e.findings = nil
+	if err := git.CheckVersion(e.ctx); err != nil {
+		e.add(Failed, "git", "install a current git", "%v", err)
+	}
 	e.checkClients()
 	e.checkRules()
 	if e.checkStore() {

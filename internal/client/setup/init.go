@@ -9,7 +9,6 @@ package setup
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -18,10 +17,10 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/importer"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
-	"gitmem/internal/secret"
 	"gitmem/store"
 )
 
@@ -57,6 +56,9 @@ func (r *Report) note(format string, args ...any) {
 // gitmem with the clients in every worktree. It can be repeated, and never
 // pushes. The caller closes the memory.
 func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory, *Report, error) {
+	if err := git.CheckVersion(ctx); err != nil {
+		return nil, nil, err
+	}
 	rec, err := readRecord(p.CommonDir)
 	if err != nil {
 		return nil, nil, err
@@ -77,12 +79,13 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 		return nil, nil, fmt.Errorf("%w; nothing was changed", err)
 	}
 
-	before := p.StoreDir()
+	before, report := p.StoreDir(), &Report{}
+	opts.Offer = func() string { return offerRemote(ctx, p, opts, report) }
 	m, created, err := memory.Create(ctx, p, opts.Placement, opts.Memory)
 	if err != nil {
 		return nil, nil, err
 	}
-	report := &Report{Created: created}
+	report.Created = created
 	if others := p.AbsentStores(); created && len(others) > 0 {
 		report.note("this checkout also has a memory in %s, which is not on this machine. "+
 			"Each machine keeps its own store; `gitmem sync` joins them", others[0])
@@ -91,11 +94,8 @@ func Init(ctx context.Context, p *project.Project, opts Options) (*memory.Memory
 		report.noteLeftStores(p)
 	}
 	want.replaceEngine = offerToReplaceEngine(p, want, opts.Confirm, report)
-	err = offerSuggestedRemote(ctx, m, opts.Confirm, report)
-	if err == nil {
-		join(ctx, m, report)
-		err = connect(ctx, m, want, report)
-	}
+	join(ctx, m, report)
+	err = connect(ctx, m, want, report)
 	if err == nil && opts.User {
 		var changed []string
 		changed, err = installForUser(ctx, clientsNamed(report.Clients))
@@ -135,38 +135,6 @@ func rehearse(ctx context.Context, p *project.Project, rec *record, want registr
 		return err
 	}
 	return rec.plan(c).register(want)
-}
-
-// offerSuggestedRemote asks before using `set store.url`, because a file that
-// arrives with a clone may not choose where lessons go.
-func offerSuggestedRemote(ctx context.Context, m *memory.Memory, confirm func(string) bool, report *Report) error {
-	url := m.Rules().Settings.Store.URL
-	if chosen, err := m.RemoteSetting("remote"); err != nil || chosen != "" || url == "" {
-		return err
-	}
-	suggestion := fmt.Sprintf("%s suggests keeping the team's lessons in %q", memory.RulesFile, secret.Mask(url))
-	if confirm(suggestion + ". Sync with it?") {
-		return m.SetRemoteSetting(ctx, "remote", project.AbsURL(m.Project.MainRoot(), url))
-	}
-	report.note("%s. If you trust that address, pass it to `gitmem init --repo`; "+
-		"until then nothing is synced", suggestion)
-	return nil
-}
-
-// join does not fail, since a memory works without its remote.
-func join(ctx context.Context, m *memory.Memory, report *Report) {
-	result, err := m.Sync(ctx, store.SyncOptions{PullOnly: true})
-	if errors.Is(err, store.ErrNoRemote) {
-		return
-	}
-	for _, change := range result.Pulled {
-		if _, isLesson := store.LessonID(change.Path); isLesson && change.New != "" {
-			report.Joined++
-		}
-	}
-	if err != nil {
-		m.Warn(fmt.Errorf("the remote's memory was not joined; `gitmem sync` tries again: %w", err))
-	}
 }
 
 // connect registers gitmem in every checkout. Tracked files are changed only in

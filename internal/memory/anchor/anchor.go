@@ -110,7 +110,7 @@ func (c *Checkout) Stamp(ctx context.Context, a lesson.Anchor) (lesson.Anchor, e
 	default:
 		a.Hash = t.stamp(a.From-1, a.To-a.From+1).String()
 	}
-	head := c.project.Head(ctx)
+	head := c.project.Head()
 	a.Commit = head[:min(len(head), commitWidth)]
 	return a, nil
 }

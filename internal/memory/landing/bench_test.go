@@ -27,7 +27,7 @@ func BenchmarkSquashes(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer r.objects.Close()
-	steps, err := r.steps(ctx, p.Head(ctx), "", time.Time{})
+	steps, err := r.steps(ctx, p.Head(), "", time.Time{})
 	if err != nil {
 		b.Fatal(err)
 	}

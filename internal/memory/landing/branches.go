@@ -26,12 +26,13 @@ type branches struct {
 func readBranches(ctx context.Context, p *project.Project) (*branches, error) {
 	all, err := p.Branches(ctx, "")
 	b := &branches{project: p, byName: map[string]project.Branch{}}
+	trunks := p.Trunks()
 	for _, branch := range slices.Backward(all) { // so that the local ones win
 		b.byName[branch.Name] = branch
 		if branch.CheckedOut {
 			b.current = branch
 		}
-		if p.IsTrunk(branch.Name) {
+		if slices.Contains(trunks, branch.Name) {
 			b.trunks = append(b.trunks, branch.Tip)
 		}
 	}

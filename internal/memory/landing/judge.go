@@ -101,7 +101,7 @@ func (p *Progress) verdict(
 			isSame = reflog == nil || wasAt(reflog, w.Tip)
 		}
 		v.Branch, v.Own = branch.Name, isSame && branch.CheckedOut
-		if isSame && v.OnTrunk.LandedIn == "" && branch.Name != w.Branch && r.IsPushedBranch(ctx, branch.Name) {
+		if isSame && v.OnTrunk.LandedIn == "" && branch.Name != w.Branch && r.IsPushedBranch(branch.Name) {
 			w.Branch = branch.Name
 		}
 	}

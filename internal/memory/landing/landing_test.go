@@ -75,7 +75,7 @@ func (r *repo) judge(work string) (fate string, v Verdict) {
 	}
 	var fates []string
 	for _, l := range []*Progress{&fresh, &kept} {
-		verdicts, err := l.Judge(r.Context(), r.project, r.project.Head(r.Context()), []string{work})
+		verdicts, err := l.Judge(r.Context(), r.project, r.project.Head(), []string{work})
 		if err != nil {
 			r.Fatal(err)
 		}

@@ -36,14 +36,14 @@ func Current(ctx context.Context, p *project.Project) (Work, error) {
 	}
 	defer r.objects.Close()
 	name, tip := r.branches.current.Name, r.branches.current.Tip
-	if name == "" || p.IsTrunk(name) {
+	if name == "" {
 		return Work{}, nil
 	}
 	base, err := r.branches.fork(ctx, tip)
 	if err != nil || base == "" {
 		return Work{}, err
 	}
-	if !p.IsPushedBranch(ctx, name) {
+	if !p.IsPushedBranch(name) {
 		name = Alias(name)
 	}
 	w, err := r.committedWork(ctx, name, base, tip)

@@ -93,7 +93,7 @@ func Roots(m *memory.Memory) []string {
 	if m.Project == nil {
 		return nil
 	}
-	return m.Project.Roots()
+	return memory.FoldersOf(m.Project)
 }
 
 // searchChats searches the user's past conversations.

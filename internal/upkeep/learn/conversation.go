@@ -9,6 +9,7 @@ import (
 
 	"gitmem/internal/chats"
 	"gitmem/internal/index/words"
+	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
@@ -60,7 +61,7 @@ func fromConversations(ctx context.Context, p *project.Project) (all []Candidate
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	sessions, err := db.Sessions(chats.Query{Roots: p.Roots(), Limit: maxSessions})
+	sessions, err := db.Sessions(chats.Query{Roots: memory.FoldersOf(p), Limit: maxSessions})
 	if err != nil {
 		return nil, err
 	}

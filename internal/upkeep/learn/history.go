@@ -35,7 +35,7 @@ type change struct {
 }
 
 func fromHistory(ctx context.Context, p *project.Project, opts Options) ([]Candidate, error) {
-	if opts.Revisions == "" && p.Head(ctx) == "" {
+	if opts.Revisions == "" && p.Head() == "" {
 		return nil, nil
 	}
 	commits, err := p.Git().Log(ctx, git.LogQuery{
