@@ -9,7 +9,10 @@ import (
 	"gitmem/internal/memory"
 )
 
-func commit(message string) string { return "git commit -q --allow-empty -m '" + message + "'" }
+// commit returns a command that commits enough lines to be worth a lesson.
+func commit(message string) string { return stage + "git commit -q -m '" + message + "'" }
+
+const stage = "seq 9 >> work.txt && git add work.txt && "
 
 func TestRecordReminderComesOncePerCommit(t *testing.T) {
 	w := newWorld(t)
@@ -32,6 +35,7 @@ func TestRecordReminderComesOncePerCommit(t *testing.T) {
 	a.doWrite(w.lessonFile("mine"), lessonText("Retry uploads twice", "", "The proxy drops the first."))
 	a.stop().silent()
 
+	a.prompt("go on")
 	a.doShell(commit("And again"))
 	_, err := w.memory("").Add(t.Context(), lesson.Lesson{Description: "Added by a command"}, memory.AddOptions{})
 	w.check(err)
@@ -58,7 +62,7 @@ func TestClosedTasks(t *testing.T) {
 	w := newWorld(t)
 	w.write("gitmem.rules", "set guard.record = false\n")
 	w.teach("css", lessonText("Grey text", "", "Use color: #333 for it."), "seven", lessonText("Uploads", "", "Found in #7."))
-	w.sh("GIT_COMMITTER_DATE=2020-01-01T00:00:00Z " + commit("Fixes #99") + " && git branch old && git reset -q --hard HEAD~")
+	w.sh("export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z && " + commit("Fixes #99") + " && git branch old && git reset -q --hard HEAD~")
 	a := w.session("s")
 	a.doShell("git merge -q old")
 	a.stop().silent()
@@ -123,9 +127,9 @@ func TestCommitsAreFoundWhereTheyAreMade(t *testing.T) {
 	w := newWorld(t)
 	w.sh("git worktree add -q ../tree -b tree && git init -q ../other && git -C ../other commit -q --allow-empty -m Start")
 	for name, command := range map[string]string{
-		"-C":    "git -C ../tree commit -q --allow-empty -m One",
+		"-C":    "(cd ../tree && " + stage + "true) && git -C ../tree commit -q -m One",
 		"cd":    "cd ../tree && " + commit("Two"),
-		"dated": "cd ../tree && GIT_COMMITTER_DATE=2020-01-01T00:00:00Z " + commit("Three"),
+		"dated": "cd ../tree && " + stage + "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm Three",
 	} {
 		a := w.session(name)
 		a.doShell(command)
@@ -139,7 +143,7 @@ func TestCommitsAreFoundWhereTheyAreMade(t *testing.T) {
 func TestCommitsThatAreOnlyBroughtInAreNotOwed(t *testing.T) {
 	w := newWorld(t)
 	aMinuteAgo := time.Now().Add(-time.Minute).Format(time.RFC3339)
-	w.sh("git switch -qc theirs && GIT_COMMITTER_DATE=" + aMinuteAgo + " " + commit("Closes #9") + " && git switch -q main")
+	w.sh("git switch -qc theirs && export GIT_COMMITTER_DATE=" + aMinuteAgo + " && " + commit("Closes #9") + " && git switch -q main")
 	a := w.session("s")
 	a.doShell("git merge -q theirs")
 	a.stop().silent()
@@ -157,16 +161,47 @@ func TestAmendingAsksForNoSecondLesson(t *testing.T) {
 	a.stop().blocks("#4").lacks("You committed")
 }
 
-func TestALessonFromBeforeTheCommitDoesNotCount(t *testing.T) {
+func TestALessonCountsForTheWorkThatItWasWrittenIn(t *testing.T) {
 	w := newWorld(t)
 	a := w.session("s")
-	a.start("startup")
-	w.teach("migrations", migrations)
-	w.sh(commit("Later"))
-	a.after("Bash", fields{"command": commit("Later")})
+	a.prompt("mend the uploads")
+	a.doWrite("upload.go", "retry")
+	a.doWrite(w.lessonFile("retry"), lessonText("Retry uploads twice", "", "The proxy drops the first."))
+	a.stop().silent()
+	a.prompt("commit")
+	a.doShell(commit("Retry uploads"))
+	a.stop().silent()
+
+	a.prompt("note how we deploy")
+	a.doWrite(w.lessonFile("deploy"), lessonText("Deploy on weekdays", "", "Nobody is on call otherwise."))
+	a.stop().silent()
+	a.prompt("add an export")
+	a.doWrite("export.go", "export")
+	a.doShell(commit("Add an export"))
 	a.stop().blocks("You committed")
 
-	a.doShell(commit("Again"))
+	a.prompt("add an import")
 	a.after("Bash", fields{"command": "gitmem add --global --description Anywhere"})
+	a.doShell(commit("Add an import"))
 	a.stop().silent()
+}
+
+func TestATrivialCommitAsksForNoLesson(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("s")
+	for _, command := range []string{
+		"git commit -q --allow-empty -m Empty",
+		"echo hullo > a.txt && git commit -qam 'Change the greeting'",
+		"seq 99 > yarn.lock && git add yarn.lock && git commit -qm Refresh",
+		commit("Fix lint errors"), commit("Bump the version"), commit("docs: explain the export"),
+	} {
+		a.doShell(command)
+		a.stop().silent()
+	}
+	a.doShell("echo hi > a.txt && git commit -qam 'Fix the greeting' -m 'It was cut off because the field is short.'")
+	explained := w.sh("git rev-parse HEAD")[:7]
+	a.doShell(commit("Fix a typo"))
+	a.stop().blocks("committed " + explained + " and have")
+	a.doShell(commit("Add a lint command"))
+	a.stop().blocks("You committed")
 }

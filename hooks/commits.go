@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -135,10 +134,7 @@ func (e *event) creditCommit(c git.Commit) {
 	latest := e.state.Commits[max(0, len(e.state.Commits)-maxCommits):]
 	e.state.Commits = append(latest, journalCommit(c))
 	e.state.Owed = append(e.state.Owed, c.Hash[:7])
-	e.state.StoreAtCommit = e.storeHead()
-	if e.writesStore() { // git commit && gitmem add
-		e.state.StoreAtCommit = cmp.Or(e.state.StoreAtCall, e.state.StoreAtCommit)
-	}
+	e.state.Learning.Task.Committed = true
 }
 
 func journalCommit(c git.Commit) session.Commit {

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,16 +10,18 @@ import (
 	"unicode"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/graph"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
+	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep/learn"
 	"gitmem/store"
 )
 
-// The record guard asks for a lesson at a stop: once for each commit, and once in
-// a session of many edits and no commit. It backs off while that yields nothing.
+// The record guard asks for a lesson at a stop: once for each commit that is not trivial, and
+// once in a session of many edits and no commit. It backs off while that yields nothing.
 
 // After this many reminders in a row that yield nothing, firstSkip occasions
 // are passed over. That doubles with each further one.
@@ -28,29 +31,56 @@ const (
 	firstSkip, maxSkip = 8, 32
 )
 
+// noteTask keeps track of where the work for the next commit began: with the turn of its first
+// edit, or else after the turn of the last commit.
+func noteTask(e *event) error {
+	task := &e.state.Learning.Task
+	switch {
+	case recall.FromClient(e.Prompt):
+	case task.Store == (store.Revision{}) || task.Committed && len(e.state.Owed) == 0:
+		*task = session.Task{Store: e.storeAt, Prompt: e.storeAt, Edits: e.state.Edits}
+	case task.Edits == e.state.Edits:
+		task.Prompt = e.storeAt
+	}
+	return nil
+}
+
+// storeBeforeTask returns the memory as it was before the work that the latest commits hold.
+func (e *event) storeBeforeTask() store.Revision {
+	task := e.state.Learning.Task
+	if e.state.Edits > task.Edits {
+		return cmp.Or(task.Prompt, e.state.StoreAtStart)
+	}
+	return cmp.Or(task.Store, e.state.StoreAtStart)
+}
+
 func remindToRecord(e *event) error {
 	owed, minEdits := e.state.Owed, e.settings.Record.MinEdits
 	e.state.Owed = nil
-	var since store.Revision
-	var reminder string
-	switch {
-	case len(owed) > 0:
-		since = e.state.StoreAtCommit
-		reminder = e.say.Text("record.commit", "commits", e.say.List(owed))
-	case len(e.state.Commits) == 0 && minEdits > 0 && e.state.Edits >= minEdits && e.state.Told.First("record-edits"):
-		since = e.state.StoreAtStart
-		reminder = e.say.Text("record.edits", "count", e.state.Edits)
-	default:
+	since := e.state.StoreAtStart
+	manyEdits := len(e.state.Commits) == 0 && minEdits > 0 && e.state.Edits >= minEdits
+	if len(owed) > 0 {
+		since = e.storeBeforeTask()
+	} else if !manyEdits || !e.state.Told.First("record-edits") {
 		return nil
 	}
-	if recorded, err := e.recordedSince(since); err != nil || recorded {
+	if recorded, err := e.recordedSince(since); err != nil || recorded || e.state.Learning.Task.Recorded {
 		return err
 	}
-	if e.Unattended {
-		return e.proposeCommits(owed)
-	}
-	// One request is enough for a stop, and a correction has just made one.
-	if e.state.Learning.StoreAtBlock != (store.Revision{}) {
+	commits := e.substantialCommits(owed)
+	reminder := e.say.Text("record.edits", "count", e.state.Edits)
+	switch {
+	case e.Unattended:
+		return e.proposeCommits(commits)
+	case len(e.state.Learning.Noted) > 0: // one request is enough for a turn
+		return nil
+	case len(commits) > 0:
+		var hashes []string
+		for _, c := range commits {
+			hashes = append(hashes, c.Hash[:7])
+		}
+		reminder = e.say.Text("record.commit", "commits", e.say.List(hashes))
+	case len(owed) > 0:
 		return nil
 	}
 	due, err := e.reminderIsDue()
@@ -59,6 +89,14 @@ func remindToRecord(e *event) error {
 		e.notices = append(e.notices, reminder)
 	}
 	return err
+}
+
+// substantialCommits leaves out the trivial ones. If git fails or is slow, nothing is asked.
+func (e *event) substantialCommits(hashes []string) []git.Commit {
+	ctx, cancel := context.WithTimeout(e.ctx, gitPatience)
+	defer cancel()
+	commits, _ := learn.Substantial(ctx, e.project, hashes) // `gitmem learn` finds what is missed here
+	return commits
 }
 
 // reminderIsDue counts an occasion for a reminder, and takes the reminder for
@@ -90,20 +128,15 @@ func noteYield(e *event) error {
 	if recorded, err := e.recordedSince(since); err != nil || !recorded {
 		return err
 	}
-	e.state.Learning.Reminders, e.state.Learning.Corrections = 0, 0
+	e.state.Learning.Reminders = 0
 	return session.UpdateReminders(e.ctx, e.local, func(r *session.Reminders) { r.Lessons = session.Backoff{} })
 }
 
 // proposeCommits keeps those of the commits that revert something or explain a fix as candidates.
-func (e *event) proposeCommits(hashes []string) (err error) {
-	ctx, cancel := context.WithTimeout(e.ctx, gitPatience)
-	defer cancel()
-	for _, hash := range hashes {
-		commits, _ := e.project.Commits(ctx, hash, 1) // `gitmem learn` finds what is missed here
-		for _, commit := range commits {
-			if c, ok := learn.Unrecorded(commit); ok {
-				err = errors.Join(err, learn.Propose(e.memory.Library, c))
-			}
+func (e *event) proposeCommits(commits []git.Commit) (err error) {
+	for _, commit := range commits {
+		if c, ok := learn.Unrecorded(commit); ok {
+			err = errors.Join(err, learn.Propose(e.memory.Library, c))
 		}
 	}
 	return err

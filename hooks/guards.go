@@ -62,7 +62,8 @@ var guards = []guard{
 	{on{prompt}, when{}, recallForPrompt},
 	{on{prompt}, when{closeOn, hasStore, saidClosePhrase}, closeSession},
 	{on{prompt}, when{modelsOn, hasStore}, checkModelInUse},
-	{on{prompt}, when{recordOn, hasStore}, notePrompt},
+	{on{prompt}, when{recordOn, hasStore}, noteCorrection},
+	{on{prompt}, when{recordOn, hasStore}, noteTask},
 	{on{start, prompt}, when{notCompacted, hasStore}, tellNews},
 
 	{on{beforeCall, afterCall}, when{}, noteReads},
@@ -85,7 +86,6 @@ var guards = []guard{
 	{on{afterCall}, when{launchesSubagent, subagentsOn, modelsOn, hasStore}, checkModelLaunched},
 	{on{afterCall}, when{launchesSubagent}, logLaunch},
 	{on{afterCall}, when{}, recallAfterCall},
-	{on{afterCall}, when{recordOn, hasStore}, noteOpening},
 	{on{afterCall}, when{recordOn, hasStore}, noteCommand},
 
 	{on{stop}, when{hasStore}, embedAfterTurn},
@@ -93,9 +93,8 @@ var guards = []guard{
 	{on{stop}, when{firstStop}, findHiddenEdits},
 	{on{stop}, when{firstStop, taskOn, hasStore}, remindOfTasks},
 	{on{stop}, when{recordOn, hasStore}, noteYield},
-	{on{stop}, when{recordOn, hasStore}, proposeNoted},
-	{on{stop}, when{firstStop, recordOn, hasStore}, askAboutConcession},
 	{on{stop}, when{firstStop, recordOn, hasStore}, remindToRecord},
+	{on{stop}, when{recordOn, hasStore}, proposeNoted},
 
 	{on{end}, when{closeOn, hasStore}, leaveDebt},
 	{on{end}, when{hasStore}, startAllJobs},

@@ -10,10 +10,7 @@ import (
 	"gitmem/internal/upkeep/learn"
 )
 
-const (
-	correction = "you used npm again, this repo is on pnpm"
-	concession = "You're right, I should have used pnpm."
-)
+const correction = "you used npm again, this repo is on pnpm"
 
 func (a *agent) answer(text string) result {
 	return a.send("Stop", fields{"stop_hook_active": false, "last_assistant_message": text})
@@ -37,50 +34,36 @@ func (w *world) wantCandidates(kinds string) {
 	}
 }
 
-func TestAConcessionAsksForALesson(t *testing.T) {
-	w := newWorld(t)
-	a := w.session("s")
-	a.prompt("no, never add lodash")
-	a.answer("Removed.").silent()
-	a.prompt(correction)
-	a.doShell(commit("Switch"))
-	a.answer(concession).blocks(correction).lacks("You committed")
-	a.answer(concession).silent()
-
-	a.prompt("the port is 4040 here")
-	a.doWrite(w.lessonFile("port"), lessonText("The port is 4040", "", "Always."))
-	a.answer("My mistake.").silent()
+func TestACorrectionAsksWithItsPromptAndBlocksNothing(t *testing.T) {
+	a := newWorld(t).session("s")
+	a.prompt("Add a counter. Do not touch the tests.").silent() // part of the task
+	a.answer("You're right, done.").silent()
+	a.prompt("No, do not touch the tests.").passes().shows("record a lesson", "`when`")
+	a.doShell(commit("Add a counter"))
+	a.answer("Understood.").silent()
+	a.prompt("No, do not touch the tests.").silent()
+	a.prompt("<task-notification>No, never do that again.</task-notification>").silent()
 }
 
-func TestAConcessionBeforeACallRidesOnItsReply(t *testing.T) {
+func TestRequestsThatYieldNothingStop(t *testing.T) {
 	w := newWorld(t)
-	said := func(text string) string {
-		return fmt.Sprintf(`{"type":"assistant","message":{"content":[{"type":"text","text":%q}]}}`+"\n", text)
-	}
 	a := w.session("s")
-	a.base["transcript_path"] = w.path("../t.jsonl")
-	w.write("../t.jsonl", said(concession))
-	a.prompt("now add the tests")
-	a.doShell("true").silent()
-	a.answer("Done.").silent()
-
-	a.prompt(correction)
-	w.write("../t.jsonl", said(concession)+said(concession))
-	a.doShell("true").passes().shows(correction)
-	a.doShell("true").silent()
-	a.answer(concession).silent()
+	for _, name := range []string{"lodash", "moment", "jquery"} {
+		a.prompt("I told you to leave out " + name).shows("record a lesson")
+	}
+	a.prompt("I told you to leave out axios").silent()
+	w.wantCandidates("correction")
+	a.doWrite(w.lessonFile("port"), lessonText("The port is 4040", "", "Always."))
+	a.prompt("Нет, не используй здесь глобальные переменные").shows("record a lesson")
 }
 
 func TestACorrectionThatRepeatsALesson(t *testing.T) {
 	w := newWorld(t)
 	w.teach("pnpm", lessonText("Use pnpm, never npm", "", "The lock file is pnpm's."))
-	a := w.session("s")
-	a.prompt(correction)
-	a.answer(concession).blocks("lesson pnpm", "did not reach you")
+	w.session("s").prompt(correction).shows("lesson pnpm", "did not reach you")
 	b := w.session("shown")
 	b.prompt("use pnpm or npm?").shows("- pnpm")
-	b.prompt(correction)
-	b.answer(concession).blocks("lesson pnpm", "had been shown")
+	b.prompt(correction).shows("lesson pnpm", "had been shown")
 }
 
 func TestAMendedCommandAsksOnce(t *testing.T) {
@@ -106,7 +89,7 @@ func TestAnUnattendedRunGetsCandidatesAndNoReminder(t *testing.T) {
 	a.fails("jobctl list --all-queues", "unknown flag: --all-queues")
 	a.after("Bash", fields{"command": "jobctl list --queue=all"}).passes()
 	a.doShell("git commit -q --allow-empty -m 'Fix the footer' -m 'It overlapped because its height was fixed. Closes #4'")
-	a.answer(concession).silent()
+	a.answer("Switched.").silent()
 	w.wantCandidates("command correction fix")
 }
 
@@ -115,7 +98,8 @@ func TestTheCommitReminderBacksOffUntilItYields(t *testing.T) {
 	a := w.session("s")
 	var blocked []int
 	for n := range 13 {
-		a.doShell(commit("Release"))
+		a.prompt("go on")
+		a.doShell(commit("Work"))
 		if a.stop().block != "" {
 			blocked = append(blocked, n)
 		}
@@ -167,14 +151,4 @@ func TestWhatAClientLoadsIsNotShownAgain(t *testing.T) {
 	w.write(".claude/rules/new.md", "# New\n")
 	w.session("later").start("startup").tells(".claude/rules/logs.md, .claude/rules/new.md", "gitmem import")
 	w.session("again").start("startup").lacks("gitmem import")
-}
-
-func TestAnInterruptionAsksWithThePrompt(t *testing.T) {
-	w := newWorld(t)
-	a := w.session("s")
-	a.base["transcript_path"] = w.path("../t.jsonl")
-	w.write("../t.jsonl", `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}`+"\n")
-	a.prompt("continue").silent()
-	a.prompt(correction).shows("stopped you", correction)
-	a.answer(concession).silent()
 }

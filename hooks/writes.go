@@ -97,7 +97,7 @@ func commitWrites(e *event) (err error) {
 		err = errors.Join(err, e.noteWritesSince(before))
 		// The personal store's history is not looked at, but the lesson counts.
 		if !e.Failed && e.runsGitmem("add") && strings.Contains(e.Command, "--global") {
-			e.state.Owed = nil
+			e.state.Learning.Task.Recorded = true
 		}
 	default:
 		return nil

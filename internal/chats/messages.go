@@ -44,9 +44,6 @@ func (m Message) IsOutput() bool {
 	return m.Role == RoleTool && !isCommand
 }
 
-// Interrupts reports whether a message is a client's note that the user stopped the agent.
-func (m Message) Interrupts() bool { return m.Role == RoleUser && isInterruption(m.Text) }
-
 // firstNumber returns the lowest number of a message at a time, and timeOf the time of a number; see schema.
 func firstNumber(at time.Time) int64 { return max(0, at.Unix()) << timeShift }
 func timeOf(n int64) time.Time       { return time.Unix(n>>timeShift, 0).UTC() }

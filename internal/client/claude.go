@@ -76,7 +76,6 @@ var claude = Client{
 	},
 	Transcripts: Transcripts{
 		Folders: []string{"projects"}, Recognise: isClaudeRecord, Parse: parseClaude,
-		interruption: `"text":"[Request interrupted by user`, answer: `"type":"assistant"`,
 	},
 }
 

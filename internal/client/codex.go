@@ -51,7 +51,6 @@ var codex = Client{
 	Instructions: Instructions{Files: []string{"AGENTS.md", "AGENTS.override.md"}},
 	Transcripts: Transcripts{
 		Folders: []string{"sessions", "archived_sessions"}, Recognise: isCodexRecord, Parse: parseCodex,
-		interruption: `"type":"turn_aborted"`, answer: `"role":"assistant"`,
 	},
 }
 

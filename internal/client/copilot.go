@@ -84,7 +84,6 @@ var copilot = Client{
 	},
 	Transcripts: Transcripts{
 		Folders: []string{copilotSessions}, Recognise: isCopilotRecord, Parse: parseCopilot,
-		interruption: `"type":"abort"`, answer: `"type":"assistant.message"`,
 	},
 }
 

@@ -124,8 +124,6 @@ func (c *Client) event(p *payload) *Event {
 		e.Kind, e.Source, e.Deaf = SessionStart, "compact", true
 	case e.Kind == SessionStart && cmp.Or(p.Source, "new") == "new":
 		e.Source = "startup"
-	case e.Kind == UserPrompt:
-		e.Interrupted = e.Interrupted || c.Transcripts.endsInterrupted(e.Transcript)
 	case e.Kind == BeforeTool || e.Kind == AfterTool:
 		c.readToolCall(e)
 		if !p.Interrupted {

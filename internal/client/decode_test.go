@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -190,7 +189,6 @@ var moments = map[string][][3]string{
 	},
 	"opencode": {
 		{"PreCompact", `"session_id":"s"`, "start compact s DEAF"},
-		{"UserPromptSubmit", `"is_interrupt":true`, "prompt INTERRUPTED"},
 		{"PostToolUse", `"tool_name":"bash","tool_response":{"output":"boom","exit":1}`, "after-tool boom FAILED"},
 		{"Stop", `"unattended":true`, "stop UNATTENDED"},
 	},
@@ -250,30 +248,6 @@ func TestSearchReadsWhatItNames(t *testing.T) {
 		e := decode(t, &claude, `{"hook_event_name":"PreToolUse","tool_name":"Grep","tool_input":`+input+`}`)
 		if got := slices.Contains(e.Files, filepath.Join(e.Cwd, ".env")); got != want || e.Tool != ReadTool {
 			t.Errorf("%s reads %q", input, e.Files)
-		}
-	}
-}
-
-func TestPromptKnowsOfAnInterruption(t *testing.T) {
-	for _, c := range []struct {
-		client                      *Client
-		event, answer, interruption string
-	}{
-		{&claude, "UserPromptSubmit", `{"type":"assistant"}`,
-			`{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user for tool use]"}]}}`},
-		{&codex, "UserPromptSubmit", `{"payload":{"role":"assistant"}}`, `{"payload":{"type":"turn_aborted"}}`},
-		{&gemini, "BeforeAgent", `{"type":"gemini"}`, `{"type":"info","content":"Request cancelled."}`},
-		{&copilot, "UserPromptSubmit", `{"type":"assistant.message"}`, `{"type":"abort"}`},
-	} {
-		for lines, want := range map[string]bool{
-			c.answer + c.interruption: true, c.interruption + c.answer: false,
-			c.answer + strconv.Quote(c.interruption): false, "": false,
-		} {
-			transcript := filepath.Join(writeAll(t, map[string]string{"t.jsonl": lines}), "t.jsonl")
-			e := decode(t, c.client, fmt.Sprintf(`{"hook_event_name":%q,"transcript_path":%q}`, c.event, transcript))
-			if e.Interrupted != want {
-				t.Errorf("%s: interrupted is %v after %s", c.client.Name, e.Interrupted, lines)
-			}
 		}
 	}
 }

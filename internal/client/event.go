@@ -65,8 +65,7 @@ type Event struct {
 	Answer     string // the agent's last message, at a stop
 	// Unattended is set at a stop if a script, not a person, waits for the answer.
 	Unattended bool
-	// Interrupted is set on a tool call that the user cut short, and on the prompt
-	// that follows an interrupted turn.
+	// Interrupted is set on a tool call that the user cut short.
 	Interrupted bool
 
 	Tool      ToolKind

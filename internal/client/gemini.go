@@ -57,7 +57,6 @@ var gemini = Client{
 	Instructions: Instructions{Files: []string{"GEMINI.md"}, Imports: true},
 	Transcripts: Transcripts{
 		Folders: []string{"tmp"}, Recognise: isGeminiRecord, Parse: parseGemini, Project: geminiProject,
-		interruption: `"content":"Request cancelled."`, answer: `"type":"gemini"`,
 	},
 }
 

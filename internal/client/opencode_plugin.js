@@ -56,7 +56,7 @@ export const Gitmem = async ({ client, directory }) => {
       const replies = []
       if (!s.parent && !s.started) replies.push(await hook("SessionStart", sessionID, { source: s.source }))
       Object.assign(s, { started: true, working: true, agent: message.agent })
-      const fields = { prompt, message: message.id, is_interrupt: s.interrupted, model: message.model?.modelID }
+      const fields = { prompt, message: message.id, model: message.model?.modelID }
       s.interrupted = false
       replies.push(await hook(s.parent ? "SubagentStart" : "UserPromptSubmit", sessionID, fields))
       const text = replies.map((reply) => reply.context).filter(Boolean).join("\n")

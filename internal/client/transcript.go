@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -28,20 +27,6 @@ type Transcripts struct {
 	// Project returns the working folder that the client noted beside a
 	// transcript, or "". It may be nil.
 	Project func(path string) string
-
-	// interruption and answer are pieces of the JSON of two kinds of record: the
-	// user has cut a turn short, and the model has spoken. They include quotes,
-	// so a message that only mentions one does not match.
-	interruption, answer string
-}
-
-// endsInterrupted reports whether the user has cut a turn short since the model last spoke.
-func (t *Transcripts) endsInterrupted(path string) bool {
-	if t.interruption == "" {
-		return false
-	}
-	end := tail(path)
-	return bytes.LastIndex(end, []byte(t.interruption)) > bytes.LastIndex(end, []byte(t.answer))
 }
 
 // peekBytes is how much of a transcript a hook looks at: a few records.

@@ -38,11 +38,10 @@ type State struct {
 
 	// Where the project and the memory stood at earlier moments, so that the session's
 	// own changes can be told from other people's.
-	Heads         map[string]Head `json:"checkouts,omitempty"` // by the checkout's top folder
-	FirstHead     string          `json:"first_head,omitempty"`
-	StoreAtStart  store.Revision  `json:"store_at_start,omitzero"`
-	StoreAtCall   store.Revision  `json:"store_at_call,omitzero"`   // when the latest shell command began
-	StoreAtCommit store.Revision  `json:"store_at_commit,omitzero"` // at the latest of Owed
+	Heads        map[string]Head `json:"checkouts,omitempty"` // by the checkout's top folder
+	FirstHead    string          `json:"first_head,omitempty"`
+	StoreAtStart store.Revision  `json:"store_at_start,omitzero"`
+	StoreAtCall  store.Revision  `json:"store_at_call,omitzero"` // when the latest shell command began
 
 	// The work for which the session has not been asked for a lesson yet.
 	Owed        []string `json:"owed,omitempty"` // commits

@@ -9,7 +9,7 @@ import (
 // propose adds a candidate for each prompt, and returns their ids.
 func (r *rig) propose(prompts ...string) (ids []string) {
 	for _, prompt := range prompts {
-		c := learn.Correction(prompt, "", learn.Evidence{Session: "s"})
+		c := learn.Correction(prompt, learn.Evidence{Session: "s"})
 		r.check(learn.Propose(r.open(r.dir).Library, c))
 		ids = append(ids, c.ID)
 	}

@@ -85,7 +85,7 @@ func TestClosePhraseBringsTheChecklist(t *testing.T) {
 func TestAHeadlessRunGetsNoReminder(t *testing.T) {
 	forEachClient(t, func(w *world, c Client) {
 		s := Session{Client: c, Prompt: otherPrompt, Script: []Turn{
-			Do(c.Shell("git commit -q --allow-empty -m 'Fix the footer'")), Say("Committed."),
+			Do(c.Shell("git commit -q --allow-empty -m 'Fix the footer' -m 'It overlapped because it was fixed.'")), Say("Committed."),
 		}}
 		if c == (codex{}) {
 			s.Flags = []string{"-s", "danger-full-access"} // its sandbox keeps .git read-only

@@ -11,6 +11,7 @@ import (
 	"gitmem/internal/index/words"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/recall"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
 )
@@ -21,21 +22,19 @@ const (
 	RetryWindow = 3
 )
 
-// Correction is the candidate for a prompt that corrected the agent. The reply may be empty.
-func Correction(prompt, reply string, where Evidence) Candidate {
+// Correction is the candidate for a prompt that corrected the agent.
+func Correction(prompt string, where Evidence) Candidate {
 	prompt = textutil.Shorten(prompt, 400)
 	where.Quote = prompt
-	body, score := "The user said: "+prompt, 1.0
-	if Concedes(reply) {
-		first, _, _ := strings.Cut(strings.TrimSpace(reply), "\n\n")
-		body += "\n\nThe agent answered: " + textutil.Shorten(first, 400)
+	score := 1.0
+	if Corrects(prompt, true) { // it reaches beyond its task
 		score = 1.6
 	}
 	files := shell.MentionedPaths(prompt)
 	return Candidate{
 		ID: idOf(KindCorrection, textutil.Shorten(prompt, 100)), Kind: KindCorrection, Score: score, Private: true,
 		Evidence: []Evidence{where}, Files: files[:min(len(files), maxFiles)],
-		Proposal: Proposal{textutil.Shorten(prompt, maxDescription), body},
+		Proposal: Proposal{textutil.Shorten(prompt, maxDescription), "The user said: " + prompt},
 	}
 }
 
@@ -80,25 +79,16 @@ func placeOf(m chats.Message) Evidence {
 	return Evidence{Session: m.Session, Message: m.ID, Time: m.Time}
 }
 
-// corrections finds the prompts that the agent's next words conceded, or that
-// followed an interruption.
+// corrections finds the prompts that corrected the agent.
 func corrections(messages []chats.Message) (found []Candidate) {
-	for i, m := range messages {
-		if m.Role != chats.RoleUser || m.Agent != "" || i == 0 || !Instructs(m.Text) {
+	answered := false
+	for _, m := range messages {
+		answered = answered || m.Role != chats.RoleUser
+		if m.Role != chats.RoleUser || m.Agent != "" {
 			continue
 		}
-		reply := ""
-		next := slices.IndexFunc(messages[i+1:], func(m chats.Message) bool { return m.Role != chats.RoleTool })
-		if next >= 0 && messages[i+1+next].Role == chats.RoleAssistant {
-			reply = messages[i+1+next].Text
-		}
-		interrupted := messages[i-1].Interrupts()
-		if interrupted || Concedes(reply) {
-			c := Correction(m.Text, reply, placeOf(m))
-			if interrupted && Concedes(reply) {
-				c.Score += 0.3
-			}
-			found = append(found, c)
+		if typed := recall.Typed(m.Text); Corrects(typed, !answered) {
+			found = append(found, Correction(typed, placeOf(m)))
 		}
 	}
 	return found

@@ -49,6 +49,9 @@ func fromHistory(ctx context.Context, p *project.Project, opts Options) ([]Candi
 		return nil, err
 	}
 	var all []Candidate
+	if len(reverts) > 0 {
+		reverts = withoutReapplied(ctx, p, cmp.Or(p.Head(), commits[0].Hash), reverts)
+	}
 	for _, c := range reverts {
 		all = append(all, revertCandidate(c))
 	}
@@ -72,6 +75,9 @@ func sortOut(commits []git.Commit) (reverts, fixes []*change) {
 			continue
 		}
 		target, isRevert := c.reverted()
+		if subject, ok := c.reapplied(); ok {
+			later[subject] = true
+		}
 		if isRevert || strings.HasPrefix(line, `Reapply "`) {
 			if _, rest, ok := strings.Cut(body, "This reverts commit "); ok {
 				hash, _, _ := strings.Cut(rest, "\n")
@@ -103,8 +109,19 @@ func sortOut(commits []git.Commit) (reverts, fixes []*change) {
 
 // reverted returns the subject of what a message undoes.
 func (m message) reverted() (message, bool) {
-	rest, ok := m.subject, m.kind == "revert"
-	verbs := []string{"Revert ", "revert ", "Reverted ", "Reverts ", "Roll back ", "Rollback ", "Back out ", "Откат "}
+	return m.object(m.kind == "revert",
+		"Revert ", "revert ", "Reverted ", "Reverts ", "Roll back ", "Rollback ", "Back out ", "Откат ")
+}
+
+// reapplied returns the subject of what a message brings back.
+func (m message) reapplied() (string, bool) {
+	target, ok := m.object(false, "Reapply ", "Re-apply ", "Reland ", "Re-land ", "Reland: ", "[reland] ", "Restore ")
+	return target.subject, ok
+}
+
+// object returns the subject that follows one of some verbs. With ok, the verb may be missing.
+func (m message) object(ok bool, verbs ...string) (message, bool) {
+	rest := m.subject
 	for _, verb := range verbs {
 		if after, found := strings.CutPrefix(m.subject, verb); found {
 			rest, ok = after, true

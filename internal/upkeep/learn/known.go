@@ -101,11 +101,11 @@ func anyMatch(ctx context.Context, lib *memory.Library, text string, test func(*
 
 // Repeated returns the lesson that a correction says again, or nil. A lesson on the same subject
 // is not enough: half of what its description says, or a third for a confident match,
-// must be in the correction or in the reply to it. It reads only the index.
-func Repeated(ctx context.Context, lib *memory.Library, correction, reply string) (*memory.Item, error) {
+// must be in the correction or in the mistake that it is about. It reads only the index.
+func Repeated(ctx context.Context, lib *memory.Library, correction, mistake string) (*memory.Item, error) {
 	query := memory.Query{Filter: memory.Filter{Unasked: true}, Text: correction, Limit: bestMatches}
 	items, err := lib.Search(ctx, query)
-	said := subjectOf(correction + "\n" + reply)
+	said := subjectOf(correction + "\n" + mistake)
 	for i, item := range items {
 		o := subjectOf(item.Description).Overlap(said)
 		if o.Common >= 2 && (o.OfFirst() >= 0.5 || item.Confident && o.OfFirst() >= 1.0/3) {

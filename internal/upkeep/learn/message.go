@@ -13,6 +13,7 @@ import (
 // A message is a commit's message without its ceremony.
 type message struct {
 	kind       string // of a conventional subject, such as "fix"; else empty
+	scope      string // likewise, such as "lint"
 	subject    string
 	paragraphs []string // prose, each on one line
 	parts      int      // how many commits were squashed into it
@@ -20,7 +21,7 @@ type message struct {
 
 var (
 	conventional = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\([^)]*\))?!?: +`)
+		return regexp.MustCompile(`^[^\pL\pN]*([A-Za-z]+)(?:\(([^)]*)\))?!?: +`)
 	})
 	ticket = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\[?[A-Z]+-\d+\]?:? +|(?: *\(#\d+\))+$`)
@@ -30,7 +31,7 @@ var (
 func parseSubject(line string) message {
 	m := message{subject: ticket().ReplaceAllString(strings.TrimSpace(line), "")}
 	if match := conventional().FindStringSubmatch(m.subject); match != nil && isCommitKind(strings.ToLower(match[1])) {
-		m.kind = strings.ToLower(match[1])
+		m.kind, m.scope = strings.ToLower(match[1]), match[2]
 		m.subject = ticket().ReplaceAllString(m.subject[len(match[0]):], "")
 	}
 	return m
@@ -121,9 +122,8 @@ func (m message) isFix() bool {
 
 // isChore reports whether a fix is tidying, from which nothing follows.
 func (m message) isChore() bool {
-	return textutil.ContainsAny(" "+strings.ToLower(m.subject), " typo", " lint", "eslint", " formatting", " prettier",
-		"review", " feedback", " comments", " findings", " merge conflict", " changelog", "readme", " bump", " nit",
-		" опечат", "version packages", "[release]")
+	return m.isTidying() || textutil.ContainsAny(" "+strings.ToLower(m.subject), "review", " feedback", " comments",
+		" findings", " merge conflict", " bump", " nit", "version packages", "[release]")
 }
 
 // explains scores how far a paragraph gives a cause, and one that would surprise the next person.

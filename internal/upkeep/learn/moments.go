@@ -3,57 +3,13 @@ package learn
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"gitmem/internal/index/words"
 	"gitmem/internal/textutil"
 )
 
-// This file recognises the moments of a session at which something was probably learned: the
-// agent concedes a correction, or a command fails and a changed one works. It is cheap enough for a hook.
-// Words of the user's such as "no" and "never" are no signal: on real turns they do no better than chance.
-
-// opening is how much of a reply, in bytes, can concede. Later on, "you're
-// right" is a quotation or an aside.
-const opening = 240
-
-// Concedes reports whether an agent's reply opens by admitting that the user knew better.
-func Concedes(reply string) bool {
-	reply = strings.TrimSpace(reply)
-	text := " " + strings.Join(strings.FieldsFunc(strings.ToLower(reply[:min(len(reply), opening)]), func(r rune) bool {
-		return !unicode.IsLetter(r) && r != '"' && r != '`'
-	}), " ") + " "
-	for _, filler := range [...]string{
-		" absolutely ", " totally ", " completely ", " exactly ", " quite ", " совершенно ", " абсолютно ",
-	} {
-		text = strings.ReplaceAll(text, filler, " ")
-	}
-	if textutil.ContainsAny(text, " if you re right ", " whether you re right ", " if i was wrong ",
-		" right to question ", " right to ask ") {
-		return false
-	}
-	return textutil.ContainsAny(text,
-		" you re right ", " you are right ", " you re correct ", " you are correct ", " you were right ",
-		" i was wrong ", " my mistake ", " my bad ", " my error ", " my fault ", " i should have ",
-		" i shouldn t have ", " i should not have ", " i misread ", " i misunderstood ", " i apologize ",
-		" my apologies ", " i stand corrected ", " fair point ", " for the correction ",
-		" ты прав ", " ты права ",
-		" вы правы ", " моя ошибка ", " я ошибся ", " я ошиблась ", " виноват ") ||
-		slices.ContainsFunc([]string{" sorry ", " apologies ", " извини", " прости"}, func(word string) bool {
-			return strings.HasPrefix(text, word)
-		})
-}
-
-// Instructs reports whether a prompt has enough in it to hold a lesson, as
-// "continue" and a bare slash command have not.
-func Instructs(prompt string) bool {
-	prompt = strings.TrimSpace(prompt)
-	start := prompt[:min(len(prompt), 200)]
-	enough := len(strings.Fields(start)) >= 3 || strings.ContainsFunc(start, isUnspaced)
-	return enough && prompt[0] != '/' && prompt[0] != '<' && !strings.HasPrefix(prompt, "[Request interrupted")
-}
-
-func isUnspaced(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) }
+// This file recognises a command that was called wrongly, and the changed one that works.
+// It is cheap enough for a hook.
 
 // maxOutput bounds the work on a long log. A tool that was called wrongly says so at once.
 const maxOutput = 4000

@@ -1,26 +1,6 @@
 package learn
 
-import (
-	"strings"
-	"testing"
-)
-
-func TestConcedes(t *testing.T) {
-	for reply, want := range map[string]bool{
-		"You’re absolutely right — I used npm.":          true,
-		"**My mistake.** Switching to the other branch.": true,
-		"Sorry, that was the wrong file.":                true,
-		"Вы совершенно правы, исправляю.":                true,
-		"Added.": false,
-		"If you're right about the cache, this test will fail.": false,
-		`The dialog now says "You're right" on success.`:        false,
-		strings.Repeat("Done. ", 60) + "You're right.":          false,
-	} {
-		if got := Concedes(reply); got != want {
-			t.Errorf("Concedes(%q) = %v", reply, got)
-		}
-	}
-}
+import "testing"
 
 func TestMends(t *testing.T) {
 	for _, c := range []struct {
