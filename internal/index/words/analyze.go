@@ -18,14 +18,15 @@ type Term struct {
 	// Whole marks an identifier whose parts came just before it. It is spelled
 	// without joiners, so that user_id, userID and user-id are one term.
 	Whole bool
-	// Stem marks the stem, in the text's own language, of the word just before it.
+	// Stem marks another term for the word just before it: its stem in the text's own
+	// language, or one character of a run.
 	Stem bool
 }
 
 // Analyze returns the terms of one token from Split; none for a stop word.
 func Analyze(token string) []Term {
 	if !isASCII(token) {
-		token = norm.NFKC.String(token)
+		token = norm.NFKC.String(strings.ToValidUTF8(token, ""))
 		if r, _ := utf8.DecodeRuneInString(token); unspaced(r) {
 			return pairs(token)
 		}
@@ -55,11 +56,12 @@ func appendTerm(terms []Term, word string, whole bool) []Term {
 	if len(word) > maxTerm {
 		return terms
 	}
-	word = fold(word)
-	if utf8.RuneCountInString(word) < 2 || isStopWord(word) {
+	folded := fold(word)
+	onlyLooksEnglish := isASCII(folded) && !isASCII(word) // as số and thẻ do without their accents
+	if utf8.RuneCountInString(folded) < 2 || isStopWord(folded) && !onlyLooksEnglish {
 		return terms
 	}
-	return append(terms, Term{Text: stem(word), Whole: whole})
+	return append(terms, Term{Text: stem(folded), Whole: whole})
 }
 
 // dropClitic removes what an apostrophe attaches: user's, we'll, l'erreur.
@@ -147,7 +149,11 @@ func fold(word string) string {
 			r = 'σ'
 		case r == 'ß':
 			out, r = append(out, 's'), 's'
+		case r == 'أ' || r == 'إ' || r == 'آ':
+			r = 'ا'
 		case 0x300 <= r && r <= 0x36F, 0xFE00 <= r && r <= 0xFE0F:
+			continue
+		case r == 'ـ', 0x591 <= r && r <= 0x670 && unicode.IsMark(r): // Hebrew and Arabic mostly leave vowels out
 			continue
 		case unicode.In(r, unicode.Latin, unicode.Greek):
 			r, _ = utf8.DecodeRuneInString(norm.NFD.String(string(r)))
@@ -156,37 +162,6 @@ func fold(word string) string {
 	}
 	return string(out)
 }
-
-// pairs returns the overlapping character pairs of an unspaced run. Within
-// Japanese text, hiragana next to other hiragana is grammar and is left out.
-func pairs(run string) []Term {
-	first, size := utf8.DecodeRuneInString(run)
-	if size == len(run) {
-		if isHiragana(first) {
-			return nil
-		}
-		return []Term{{Text: run}}
-	}
-	mixed := strings.ContainsFunc(run, func(r rune) bool { return !isHiragana(r) })
-	var terms []Term
-	for at := 0; at+size < len(run); {
-		second, next := utf8.DecodeRuneInString(run[at+size:])
-		pair := run[at : at+size+next]
-		if grammar := mixed && isHiragana(first) && isHiragana(second); !grammar && !isStopWord(pair) {
-			terms = append(terms, Term{Text: pair})
-		}
-		at, first, size = at+size, second, next
-	}
-	return terms
-}
-
-// IsPair reports whether a term is from a script without spaces, and so may be no word.
-func IsPair(term string) bool {
-	r, _ := utf8.DecodeRuneInString(term)
-	return unspaced(r)
-}
-
-func isHiragana(r rune) bool { return 0x3041 <= r && r <= 0x309F }
 
 func isASCII(s string) bool {
 	for i := range len(s) {

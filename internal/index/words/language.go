@@ -17,6 +17,7 @@ import (
 	"github.com/blevesearch/snowballstem/spanish"
 	"github.com/blevesearch/snowballstem/swedish"
 	"github.com/blevesearch/snowballstem/turkish"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Language is one that shares its script with English or Russian, so that only
@@ -32,7 +33,10 @@ var languages = [...]struct {
 	{"es", spanish.Stem}, {"pt", portuguese.Stem}, {"fr", french.Stem}, {"de", german.Stem}, {"it", italian.Stem},
 	{"nl", dutch.Stem},
 	{"sv", swedish.Stem}, {"da", danish.Stem}, {"tr", turkish.Stem}, {"pl", nil}, {"id", nil}, {"uk", nil},
+	{"cs", nil}, vietnamese: {"vi", nil},
 }
+
+const vietnamese Language = 14
 
 // Languages yields every Language but the zero one.
 func Languages() iter.Seq[Language] {
@@ -78,20 +82,30 @@ func grammarOf(word string) uint16 {
 	return grammar.words[word]
 }
 
+// grammarOfToken is grammarOf for a token as it is written.
+func grammarOfToken(token string) uint16 {
+	const accented = 1 << vietnamese
+	in := grammarOf(grammarForm(token))
+	if isASCII(token) {
+		return in
+	}
+	return in&^accented | grammarOf(norm.NFC.String(strings.ToLower(token)))&accented
+}
+
 // Prepare loads what [Detect] may need, for a caller that has a processor to spare.
 func Prepare() { grammarOf("") }
 
 // Detect tells a text's language by the function words at its start.
 func Detect(text string) Language {
-	const enough = 1500 // bytes
-	others, stopWords := map[string]bool{}, map[string]bool{}
+	const enough = 1500                                           // bytes
+	others, stopWords := map[string]string{}, map[string]string{} // to the word as it is written
 	accented := false
 	for token := range Split(strings.ToValidUTF8(text[:min(len(text), enough)], "")) {
 		word := grammarForm(token)
 		if isStopWord(word) {
-			stopWords[word] = true
+			stopWords[word] = token
 		} else {
-			others[word] = true
+			others[word] = token
 		}
 		accented = accented || strings.ContainsFunc(token, func(r rune) bool {
 			return r > unicode.MaxASCII && unicode.Is(unicode.Latin, r)
@@ -102,8 +116,8 @@ func Detect(text string) Language {
 		return 0
 	}
 	var votes [len(languages)]int
-	for word := range others {
-		in := grammarOf(word)
+	for _, token := range others {
+		in := grammarOfToken(token)
 		for l := range Languages() {
 			votes[l] += int(in >> l & 1)
 		}
@@ -115,8 +129,8 @@ func Detect(text string) Language {
 		}
 	}
 	against := 0
-	for word := range stopWords {
-		against += int(^grammarOf(word) >> best & 1)
+	for _, token := range stopWords {
+		against += int(^grammarOfToken(token) >> best & 1)
 	}
 	// A path such as /usr/bin/os has two foreign function words by chance, among many other words.
 	if votes[best] <= against || votes[best] < 2 && !accented || 12*votes[best] < len(others) {
@@ -138,15 +152,16 @@ func grammarForm(token string) string {
 }
 
 // Analyze is like the function Analyze for a token of a text in l. Its function
-// words give no term, and a plain word gives its stem in l too.
+// words give no term, and a plain word gives its stem in l too. In any language, an
+// unspaced run also gives the characters that may be words by themselves.
 func (l Language) Analyze(token string) []Term {
-	if l == 0 {
-		return Analyze(token)
+	if l == 0 || IsPair(token) {
+		return append(Analyze(token), singles(token)...)
 	}
 	if at := strings.IndexAny(token, "'’"); at > 0 && l.String() == "tr" {
 		token = token[:at] // a name's ending: API'yi
 	}
-	if grammarOf(grammarForm(token))>>l&1 == 1 {
+	if grammarOfToken(token)>>l&1 == 1 {
 		return nil
 	}
 	terms := Analyze(token)

@@ -14,7 +14,7 @@ import (
 
 // Version changes whenever some text would give other terms. Whatever stores
 // terms must store it too, and start afresh when it differs.
-const Version = 4
+const Version = 5
 
 // Terms returns the search terms of text in order: normalised and stemmed,
 // without stop words. An identifier gives its parts and then itself whole;
