@@ -70,13 +70,17 @@ func (e *env) open() (m *memory.Memory, err error) {
 	if e.opened != nil {
 		return e.opened, nil
 	}
+	joined := false
 	if e.global {
 		m, err = memory.OpenPersonal(e.ctx, e.options())
 	} else {
-		m, err = memory.Open(".", e.options())
+		m, joined, err = memory.OpenOrJoin(e.ctx, ".", e.options())
 	}
 	if err != nil {
 		return nil, err
+	}
+	if joined {
+		e.stderr.Printf("gitmem: using the memory that this clone has fetched; `gitmem init` connects your agents to it\n")
 	}
 	e.opened = m
 	_ = m.NoteProject() // only a convenience, and the store may be read-only
@@ -101,13 +105,17 @@ func (e *env) openToRead() (*memory.Memory, error) {
 	return m, err
 }
 
-// openLibrary is [env.openToRead] for a command that also works before init.
+// openLibrary is [env.openToRead] for a command that needs no store, and so makes none before init.
 func (e *env) openLibrary() (*memory.Library, error) {
-	m, err := e.openToRead()
-	if errors.Is(err, memory.ErrNotInitialized) {
+	m, err := memory.Open(".", e.options())
+	if err == nil {
+		m.Close()
+	} else if errors.Is(err, memory.ErrNotInitialized) && !e.global {
 		e.beforeInit, err = memory.OpenBeforeInit(".", e.options())
 		return e.beforeInit, err
-	} else if err != nil {
+	}
+	m, err = e.openToRead()
+	if err != nil {
 		return nil, err
 	}
 	return m.Library, nil

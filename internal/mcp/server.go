@@ -188,7 +188,10 @@ func (s *server) open(ctx context.Context, opts memory.Options) (*memory.Memory,
 	if s.opts.Personal {
 		return memory.OpenPersonal(ctx, opts)
 	}
-	m, err := memory.Open(s.opts.Dir, opts)
+	if opts.Hurried { // no tool has been called yet, so a clone without a store is not given one
+		return memory.Open(s.opts.Dir, opts)
+	}
+	m, _, err := memory.OpenOrJoin(ctx, s.opts.Dir, opts)
 	if errors.Is(err, memory.ErrNotInitialized) || errors.Is(err, project.ErrNotFound) {
 		dir, _ := filepath.Abs(s.opts.Dir)
 		return nil, errors.New(templates.MCP("not_initialized", "cause", err, "dir", dir))

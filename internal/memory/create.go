@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/project"
@@ -169,6 +170,27 @@ func (lib *Library) OpenAsGuest(ctx context.Context) (*Memory, error) {
 	defer cancel()
 	_, _ = m.JudgeWorks(judging) // the detached process tries again
 	return m, nil
+}
+
+// OpenOrJoin is [Open] for a front end that someone has asked for lessons. A clone in which init
+// has not been run gets a store as in [Library.OpenAsGuest], and joined then says so.
+func OpenOrJoin(ctx context.Context, dir string, opts Options) (m *Memory, joined bool, err error) {
+	m, err = Open(dir, opts)
+	if !errors.Is(err, ErrNotInitialized) {
+		return m, false, err
+	}
+	p, err := project.Find(dir)
+	for ; err == nil && p != nil; p = p.Superproject() {
+		var lib *Library
+		if lib, err = OpenBeforeInit(p.Root, opts); err == nil {
+			m, err = lib.OpenAsGuest(git.Offline(ctx))
+			lib.Close()
+		}
+		if m != nil {
+			return m, true, err
+		}
+	}
+	return nil, false, cmp.Or(err, ErrNotInitialized)
 }
 
 // lockCreation keeps sessions that start together from each making a store.
