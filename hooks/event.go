@@ -40,10 +40,11 @@ type event struct {
 
 	// What it does; see call.go.
 	call       recall.Call
-	namesStore bool           // a script or an interpreter was pointed at the store
-	storeAt    store.Revision // the store before any guard committed anything
-	memoryOff  bool           // the client keeps a memory of its own, but is not loading the core now
-	closes     bool           // the prompt has the close phrase
+	namesStore bool            // a script or an interpreter was pointed at the store
+	storeAt    store.Revision  // the store before any guard committed anything
+	memoryOff  bool            // the client keeps a memory of its own, but is not loading the core now
+	progress   *rules.Progress // what the session's will be, if the call goes ahead
+	closes     bool            // the prompt has the close phrase
 
 	// What went before. A key in state.Told is said once a session, and one in seen.Shown once a context.
 	state *session.State

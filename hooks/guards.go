@@ -75,6 +75,7 @@ var guards = []guard{
 	{on{beforeCall}, when{notRefused, conflictOn}, guardEdit},
 	{on{beforeCall}, when{notRefused, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
+	{on{beforeCall}, when{notRefused}, keepProgress},
 
 	{on{afterCall}, when{}, noteOpened},
 	{on{afterCall}, when{}, noteCommits},
@@ -90,7 +91,7 @@ var guards = []guard{
 
 	{on{stop}, when{hasStore}, embedAfterTurn},
 	{on{stop}, when{}, noteAnswer},
-	{on{stop}, when{firstStop}, findHiddenEdits},
+	{on{stop}, when{firstStop}, recallAtStop},
 	{on{stop}, when{firstStop, taskOn, hasStore}, remindOfTasks},
 	{on{stop}, when{recordOn, hasStore}, noteYield},
 	{on{stop}, when{firstStop, recordOn, hasStore}, remindToRecord},

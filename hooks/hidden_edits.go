@@ -24,12 +24,10 @@ import (
 const clockSlack = 5 * time.Millisecond
 
 // findHiddenEdits finds, at the end of a turn, the files that scripts changed out of
-// the shell parser's sight, and gives their lessons late rather than never.
-func findHiddenEdits(e *event) error {
-	turn := e.state.Turn
-	e.state.Turn = session.Turn{Started: time.Now()}
+// the shell parser's sight, so that their lessons come late rather than never.
+func (e *event) findHiddenEdits(turn session.Turn) (recall.Call, error) {
 	if !turn.RanShell {
-		return nil
+		return recall.Call{}, nil
 	}
 	l := recall.NewLocator(e.ctx, e.library)
 	failed := e.findChanged(l, e.library, e.project, turn)
@@ -45,39 +43,31 @@ func findHiddenEdits(e *event) error {
 		}
 	}
 	call := l.Call("", "")
-	if len(call.Edited)+len(call.Elsewhere) == 0 {
-		return failed
+	if len(call.Edited) > 0 {
+		e.noteEdited(call.Edited)
 	}
-	e.noteEdited(call.Edited)
-	d, err := e.decide(recall.Event{Moment: recall.AfterTurn, Call: call, Found: e.uncommittedText(call.Edited)})
-	// A script is waiting for an unattended run's answer, which the agent's next words
-	// would replace. Only the edit of a forbidden file is worth that.
-	forbidden := slices.ContainsFunc(d.Notes, func(n recall.Note) bool { return n.Action == rules.Deny })
-	if e.Unattended && !forbidden {
-		return errors.Join(failed, err)
-	}
-	e.give(d)
-	var concerned []string
-	for _, note := range d.Notes {
-		concerned = append(concerned, note.Files...)
-	}
-	slices.Sort(concerned)
-	if len(d.Notes) > 0 {
-		e.notify("edits.after", "files", e.say.List(slices.Compact(concerned)))
-	}
-	return errors.Join(failed, err)
+	return call, failed
 }
 
-// uncommittedText asks git what was removed from the files and added to them, for derived cues.
-func (e *event) uncommittedText(files []string) (changes []rules.Change) {
+// uncommittedText asks git what was removed from the files and added to them.
+func (e *event) uncommittedText(found recall.Call) (changes []rules.Change) {
 	const maxFiles = 30 // more is the work of a formatter or a generator
-	if !e.settings.Cues.Enabled || len(files) == 0 || len(files) > maxFiles {
+	files := found.Edited
+	if len(files) == 0 || len(files) > maxFiles {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(e.ctx, gitPatience/3)
 	defer cancel()
 	// After a timeout, only paths are judged.
 	diffs, _ := e.project.Git().Diff(ctx, "HEAD", git.WorkingTree, git.DiffOptions{Paths: files, Patch: true})
+	for _, c := range found.Changes {
+		const maxSize = 256 << 10
+		inDiff := slices.ContainsFunc(diffs, func(diff git.Change) bool { return diff.Path == c.Path })
+		if c.Kind == rules.Create && !inDiff { // git has no diff of a file that it does not track
+			data, _ := fsutil.ReadUpTo(filepath.Join(e.project.Root, c.Path), maxSize)
+			changes = append(changes, rules.Change{Path: c.Path, Kind: rules.Create, Added: string(data)})
+		}
+	}
 	for _, diff := range diffs {
 		// A file that is gone may have moved to one that git does not track yet.
 		if diff.Kind == git.Deleted {

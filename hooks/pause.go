@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/recall"
 	"gitmem/internal/session"
+	"gitmem/rules"
 )
 
 // A pause refuses a call once and lets the retry pass. A call made in the same model
@@ -32,6 +34,27 @@ func (e *event) recordPause(keys []string) {
 		if !slices.Contains(unseen.Keys, key) {
 			unseen.Keys = append(unseen.Keys, key)
 		}
+	}
+}
+
+// maxPauses is how often lessons, which arrive by sync, may pause a session's calls or hold up
+// its stops. A lesson that has paused one context of the session may pause the others too.
+const maxPauses = 12
+
+func (e *event) mayPause(key string) bool {
+	return e.state.Pauses < maxPauses || e.state.Told["paused:"+key]
+}
+
+// countPause counts a pause if it is the first for one of its lessons.
+func (e *event) countPause(notes []recall.Note) {
+	first := false
+	for _, note := range notes {
+		if note.Rule == "" && (note.Action == rules.Pause || e.Kind == stop) {
+			first = e.state.Told.First("paused:"+note.Key()) || first
+		}
+	}
+	if first {
+		e.state.Pauses++
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 // decide asks what fires. It is the one place that tells recall what the session has seen and done.
 func (e *event) decide(happened recall.Event) (recall.Decision, error) {
 	seen := recall.Seen{Shown: e.seen.Shown, Offered: e.seen.Offered, Paused: e.seen.Paused, Unread: e.pauseIsUnread}
+	seen.MayPause, seen.Progress = e.mayPause, &e.state.Progress
 	if e.Agent == "" {
 		seen.Written = e.state.Written
 	}
@@ -36,6 +37,9 @@ func (e *event) give(d recall.Decision) {
 	if d.Force != rules.Show {
 		e.refuse(d.Force, d.Refusal(e.say))
 	}
+	if d.Force == rules.Pause || e.Kind == stop {
+		e.countPause(d.Notes)
+	}
 	e.recordPause(d.Paused) // a stop that is blocked has such keys too
 }
 
@@ -46,7 +50,7 @@ func (e *event) withoutLoaded(d recall.Decision) recall.Decision {
 	before := len(d.Notes)
 	d.Notes = slices.DeleteFunc(slices.Clone(d.Notes), func(n recall.Note) bool {
 		l := n.Lesson
-		if l == nil || n.Rule != "" || len(l.Paths) > 0 && e.Tool != client.ReadTool ||
+		if l == nil || n.Rule != "" || n.Caught || len(l.Paths) > 0 && e.Tool != client.ReadTool ||
 			!e.client.Instructions.Loads(e.project.Root, l.ImportedFrom) {
 			return false
 		}
@@ -81,7 +85,7 @@ func recallForPrompt(e *event) error {
 		Moment: recall.AtPrompt, Dir: e.Cwd, Prompt: e.Prompt, Call: e.call,
 		Touched: slices.Concat(e.state.Read, e.state.Edited), Answer: e.state.AnswerEnd,
 	})
-	e.closes = d.Closes
+	e.closes, e.state.Progress = d.Closes, *d.Progress
 	e.give(d)
 	return err
 }
@@ -95,16 +99,37 @@ func recallBeforeCall(e *event) error {
 			turn.Creating = session.Remember(turn.Creating, change.Path)
 		}
 	}
-	d, err := e.decide(recall.Event{Moment: recall.BeforeCall, Call: e.call})
-	if d.Force != rules.Show || !e.client.DropsEarlyContext { // otherwise recallAfterCall gives the notes
+	d, err := e.decide(e.callEvent(recall.BeforeCall))
+	e.progress = d.Progress
+	switch {
+	case d.Force != rules.Show || !e.client.DropsEarlyContext:
+		e.give(d)
+	case len(e.call.Edited) > 0:
+		// Afterwards the old text is gone, so the notes are made now and wait for the call's result.
+		e.Deaf = true
 		e.give(d)
 	}
 	return err
 }
 
+func (e *event) callEvent(moment recall.Moment) recall.Event {
+	return recall.Event{
+		Moment: moment, Call: e.call, Arguments: string(e.Arguments), Delegates: e.Tool == client.AgentTool,
+		Failed: e.Failed, Uncommitted: e.uncommitted,
+	}
+}
+
+// keepProgress counts a call that goes ahead as made, since not every tool has a hook after it.
+func keepProgress(e *event) error {
+	if e.progress != nil {
+		e.state.Progress = *e.progress
+	}
+	return nil
+}
+
 // recallAfterCall gives what could not be given before the call, and what its failure calls for.
 func recallAfterCall(e *event) error {
-	happened := recall.Event{Moment: recall.AfterCall, Call: e.call}
+	happened := e.callEvent(recall.AfterCall)
 	happened.Changes = slices.Clone(happened.Changes)
 	for i, change := range happened.Changes {
 		if slices.Contains(e.state.Turn.Creating, change.Path) {
@@ -117,6 +142,7 @@ func recallAfterCall(e *event) error {
 		happened.Failure = e.Output
 	}
 	d, err := e.decide(happened)
+	e.state.Progress = *d.Progress
 	e.give(d)
 	return err
 }

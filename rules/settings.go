@@ -100,7 +100,7 @@ func (s *Settings) table() []setting {
 		number("recall.budget", &s.Recall.Budget, 4000, many,
 			"Most characters in one hook reply; the client's own cap still holds."),
 		toggle("paths.enabled", &s.Paths.Enabled, true,
-			"Show a lesson when a file in its `paths` is read, edited or named."),
+			"Show a lesson at the moments that its `when`, `paths` and `commands` name."),
 		toggle("cues.enabled", &s.Cues.Enabled, true,
 			"Show a lesson at a read, edit or command that its text or origin points to."),
 		toggle("errors.enabled", &s.Errors.Enabled, true, "Show the lesson that fits a failed command's output."),

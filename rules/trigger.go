@@ -124,6 +124,9 @@ func ParseTrigger(name, line string) (*Trigger, []Problem) {
 // Kind returns what the trigger is about.
 func (t *Trigger) Kind() Kind { return t.kind }
 
+// IsAbout reports whether the trigger can fire on a [Read], or on some [Edit].
+func (t *Trigger) IsAbout(kind Kind) bool { return kind.Covers(t.kind) || kind == Read && t.atRead }
+
 // Key returns the key of the lesson that gave the trigger: [WhenKey], [PathsKey] or [CommandsKey].
 // It is "" for a rule's.
 func (t *Trigger) Key() string { return t.key }

@@ -11,10 +11,11 @@ import (
 )
 
 type rulesExplainCmd struct {
-	Subject  []string `arg:"" name:"path-or-text" help:"A path, a prompt, a command, a tool or an error; - reads standard input."`
-	On       string   `enum:"any,read,edit,create,modify,delete,command,tool,prompt,error" default:"any" placeholder:"TRIGGER" help:"Try one trigger only: read, edit, create, modify, delete, command, tool, prompt or error."`
+	Subject  []string `arg:"" name:"path-or-text" help:"A path, a prompt, a command, a tool, a step, an error or an answer; - reads standard input."`
+	On       string   `enum:"any,read,edit,create,modify,delete,command,tool,step,prompt,error,answer" default:"any" placeholder:"TRIGGER" help:"Try one trigger only: read, edit, create, modify, delete, command, tool, step, prompt, error or answer."`
 	Adding   string   `placeholder:"TEXT" help:"The text that the edit adds."`
 	Removing string   `placeholder:"TEXT" help:"The text that the edit removes."`
+	With     string   `placeholder:"TEXT" help:"The tool's arguments."`
 	checkerFlags
 }
 
@@ -31,7 +32,7 @@ func (c *rulesExplainCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	tried := rulecheck.Subject{Text: strings.TrimSpace(subject), Removed: c.Removing, Added: c.Adding}
+	tried := rulecheck.Subject{Text: strings.TrimSpace(subject), Removed: c.Removing, Added: c.Adding, Arguments: c.With}
 	x, err := checker.Explain(e.ctx, dir, tried, c.On)
 	if err != nil {
 		return err

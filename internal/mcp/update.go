@@ -22,6 +22,7 @@ type updateArgs struct {
 	Type        *string  `json:"type,omitempty"`
 	Topic       *string  `json:"topic,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
+	When        []string `json:"when,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
 	Commands    []string `json:"commands,omitempty"`
 }
@@ -76,6 +77,7 @@ func (in updateArgs) keys() (keys []lesson.Change, err error) {
 	text("type", in.Type)
 	text("topic", in.Topic)
 	list("keywords", in.Keywords)
+	list("when", in.When)
 	list("paths", in.Paths)
 	list("commands", in.Commands)
 	return keys, nil

@@ -16,6 +16,7 @@ type rememberArgs struct {
 	Type        string   `json:"type,omitempty"`
 	Topic       string   `json:"topic,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
+	When        []string `json:"when,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
 	Commands    []string `json:"commands,omitempty"`
 	Anchors     []string `json:"anchors,omitempty"`
@@ -29,7 +30,7 @@ type rememberArgs struct {
 func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, err error) {
 	l := lesson.Lesson{
 		ID: in.ID, Description: in.Description, Body: in.Body, Type: in.Type, Topic: in.Topic, Scope: in.Scope,
-		Keywords: in.Keywords, Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes,
+		Keywords: in.Keywords, When: in.When, Paths: in.Paths, Commands: in.Commands, Supersedes: in.Supersedes,
 		Private: in.Private, Sensitive: in.Sensitive,
 	}
 	l.ValidAt, err = lesson.OptionalDate("valid_at", in.ValidAt)

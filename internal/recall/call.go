@@ -3,19 +3,24 @@ package recall
 import (
 	"slices"
 
-	"gitmem/internal/glob"
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/memory"
-	"gitmem/internal/shell"
 	"gitmem/rules"
 )
 
 // decideCall takes the notes of a call's command, edits, reads and failure.
 func (d *decider) decideCall() {
 	e := d.event
+	edits := func(other Elsewhere) bool { return len(other.Edited) > 0 }
+	// What comes to light after a turn may be the work of the very command that had to run.
+	if d.Progress != nil && e.Moment != AfterTurn && (len(e.Edited) > 0 || slices.ContainsFunc(e.Elsewhere, edits)) {
+		d.Progress.Ran = nil
+	}
 	d.matchCall()
 	d.Matched = append(d.Matched, d.elsewhere((*decider).matchCall)...)
+	ending := d.forEnding()
+	d.Matched = append(d.Matched, ending...)
 	denying := withAction(d.Matched, rules.Deny)
 	switch {
 	case e.Moment == BeforeCall && len(denying) > 0:
@@ -31,7 +36,7 @@ func (d *decider) decideCall() {
 	case e.Moment == AfterTurn:
 		d.Notes = denying // a forbidden file is worth a word even if its rule has been seen
 		d.showContradicted()
-		d.offer(d.Matched)
+		d.holdStop(ending)
 	default:
 		d.offer(slices.DeleteFunc(slices.Clone(d.Matched), func(n Note) bool { return n.Action == rules.Deny }))
 	}
@@ -45,13 +50,12 @@ func (d *decider) decideCall() {
 // matchCall finds what the call sets off in the decider's own project.
 func (d *decider) matchCall() {
 	e := d.event
+	byLesson := d.forTriggers(d.callSubjects) // first, since it notes the call's progress
 	d.Matched = slices.Concat(
-		d.rulesOnCall(),
-		d.forCommandsKey(),
+		d.rulesOn(d.runSubjects()),
 		d.rulesOnChanges(),
-		d.forPaths(rules.Edit, e.Edited),
 		d.rulesOnPaths(rules.Read, e.Read),
-		d.forPaths(rules.Read, e.Read),
+		byLesson,
 		withAction(d.rulesOnPaths(rules.Read, e.Searched), rules.Deny),
 	)
 	d.Matched = append(d.Matched, d.forCues()...)
@@ -62,6 +66,7 @@ func (d *decider) elsewhere(match func(*decider)) (notes []Note) {
 	for _, other := range d.event.Elsewhere {
 		there := decider{ctx: d.ctx, lib: other.Library, rules: other.Library.Rules(), event: d.event}
 		there.event.Call, there.event.Found, there.event.Touched = other.Call, nil, nil
+		there.Progress = d.Progress
 		match(&there)
 		d.fail(there.err)
 		d.Hits, d.Excepted = append(d.Hits, there.Hits...), append(d.Excepted, there.Excepted...)
@@ -92,15 +97,31 @@ func (d *decider) mayDeny() bool {
 func (d *decider) pause(notes []Note) {
 	for _, note := range notes {
 		key := note.PauseKey()
-		// A lesson that was shown before need not pause for its own paths or commands.
+		// A lesson that was shown before need not pause for its own triggers.
 		// A rule pauses even so, as does a lesson that the call goes against.
 		due := !d.seen.Paused[key] && (note.Rule != "" || note.Derived() || !d.seen.Shown[note.Key()])
-		if d.seen.Unread != nil && d.seen.Unread(key) || due {
+		if d.seen.Unread != nil && d.seen.Unread(key) || due && d.mayPause(note) {
 			d.Force = rules.Pause
 			d.Paused = append(d.Paused, key)
 			d.Notes = append(d.Notes, note)
 		}
 	}
+}
+
+func (d *decider) mayPause(n Note) bool {
+	return n.Rule != "" || d.seen.MayPause == nil || d.seen.MayPause(n.Key())
+}
+
+// holdStop takes the notes for which the end of a turn is held up. Of those that the ending
+// itself has set off, a rule that pauses does so once, even if its text has been seen.
+func (d *decider) holdStop(ending []Note) {
+	for _, note := range withAction(ending, rules.Pause) {
+		if note.Rule != "" && !d.seen.Paused[note.PauseKey()] {
+			d.Paused = append(d.Paused, note.PauseKey())
+			d.Notes = append(d.Notes, note)
+		}
+	}
+	d.offer(slices.DeleteFunc(slices.Clone(d.Matched), func(n Note) bool { return n.Brief || !d.mayPause(n) }))
 }
 
 // showContradicted gives, once, the lessons that a script's edits went against,
@@ -118,7 +139,13 @@ func (d *decider) showContradicted() {
 // offered, so that a folder with hundreds of lessons does not yield a new page on every call.
 func (d *decider) offer(notes []Note) {
 	for _, note := range notes {
-		if d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()] {
+		known := d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()]
+		// The mistake itself is worth one more line, however well the lesson is known.
+		if note.Caught && !d.seen.Offered[note.caughtKey()] {
+			d.Offered = append(d.Offered, note.caughtKey())
+			note.Brief, known = note.Brief || known, false
+		}
+		if known {
 			d.withhold(note, alreadyShown)
 			continue
 		}
@@ -135,47 +162,6 @@ func withAction(notes []Note, action rules.Action) []Note {
 	return slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.Action != action })
 }
 
-// forPaths returns the notes of lessons for reading or editing
-// project-relative paths.
-func (d *decider) forPaths(trigger rules.Kind, paths []string) []Note {
-	if len(paths) == 0 || !d.rules.Settings.Paths.Enabled {
-		return nil
-	}
-	items := d.lessons(func(ix *index.Index) []index.Entry { return ix.ForPaths(paths, d.rules.Case) })
-	byPath := make([]Note, len(items))
-	narrowness := map[string]int{}
-	for i := range items {
-		pattern, files := matching(d.rules.Case, items[i].Paths, paths)
-		narrowness[items[i].Key()] = len(glob.Prefix(pattern))
-		byPath[i] = Note{
-			Lesson: &items[i], Files: files,
-			Cue: keyCue(cue.Paths, pattern), Why: "its paths include " + rules.Quote(pattern),
-		}
-		if trigger == rules.Edit {
-			byPath[i].Action, byPath[i].Whole, byPath[i].ByEdit = rules.Pause, true, true
-		}
-	}
-	// If not all fit, a lesson about this very file beats one about every file.
-	slices.SortStableFunc(byPath, func(a, b Note) int { return narrowness[b.Key()] - narrowness[a.Key()] })
-	return byPath
-}
-
-// matching returns the paths that any pattern matches, and the first such pattern.
-func matching(letters glob.Case, patterns, paths []string) (pattern string, matched []string) {
-	first := len(patterns)
-	for _, path := range paths {
-		at := slices.IndexFunc(patterns, func(p string) bool { return letters.Match(p, path) })
-		if at >= 0 && !letters.Excludes(patterns, path) {
-			matched = append(matched, path)
-			first = min(first, at)
-		}
-	}
-	if len(matched) == 0 {
-		return "", nil
-	}
-	return patterns[first], matched
-}
-
 // commandLessons returns the lessons that may have one of the call's commands.
 func (d *decider) commandLessons() []memory.Item {
 	keys := d.event.Effects.Keys()
@@ -185,27 +171,6 @@ func (d *decider) commandLessons() []memory.Item {
 	return d.lessons(func(ix *index.Index) []index.Entry { return ix.ForCommandKeys(keys) })
 }
 
-// forCommandsKey returns the lessons whose own commands key matches the call.
-func (d *decider) forCommandsKey() (notes []Note) {
-	if !d.rules.Settings.Paths.Enabled {
-		return nil
-	}
-	items := d.commandLessons()
-	for i, item := range items {
-		at := slices.IndexFunc(item.Commands, func(phrase string) bool {
-			return d.event.Effects.Runs(shell.ParsePhrase(phrase))
-		})
-		if at >= 0 {
-			notes = append(notes, Note{
-				Lesson: &items[i], Action: rules.Pause, Whole: true,
-				Cue: keyCue(cue.Commands, item.Commands[at]),
-				Why: "its commands include " + rules.Quote(item.Commands[at]),
-			})
-		}
-	}
-	return notes
-}
-
 // keyCue returns the match of a lesson's own key, or of an error.
 func keyCue(kind cue.Kind, text string) cue.Match {
 	return cue.Match{Cue: cue.Cue{Kind: kind, Text: text}}
@@ -213,9 +178,10 @@ func keyCue(kind cue.Kind, text string) cue.Match {
 
 // forError returns the notes for the output of a failed command.
 func (d *decider) forError(output string) []Note {
+	byLesson := d.forSubject(rules.Error, output)
 	byRule := d.rulesOnText(rules.Error, output)
 	if !d.rules.Settings.Errors.Enabled {
 		return byRule
 	}
-	return merge(byRule, d.forSignatures(output))
+	return merge(byRule, byLesson, d.forSignatures(output))
 }

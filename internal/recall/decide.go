@@ -36,7 +36,7 @@ type Event struct {
 	Prompt  string
 	Dir     string   // where the prompt was typed
 	Touched []string // the files that the session has read or edited
-	Answer  string   // the end of what the agent said last
+	Answer  string   // what the agent said last: after a turn all of it, at a prompt its end
 
 	// At a start, Touched and Subject are the files and the name of the work in progress. The context
 	// needs no line for a lesson that its Core lists, or that its client Loads, which may be nil.
@@ -45,7 +45,15 @@ type Event struct {
 	Loads   func(memory.Item) bool
 
 	Call
-	Failure string // the output of a failed command
+	Arguments string // of the call's tool, as JSON
+	Delegates bool   // the call launches a sub-agent
+	Step      string // one that no call takes, such as the end of a turn that edited
+	Failed    bool   // the call is known to have failed
+	Failure   string // the output of a failed command
+	// Uncommitted lists what differs from HEAD. It is called only if an edit seems to lack its companion, and may be nil.
+	Uncommitted func() []rules.Change
+	// Earlier is what has happened before, where there is no session to have [Seen.Progress]. It may be nil.
+	Earlier rules.Past
 	// Cued is set after a call whose derived cues were given before it.
 	Cued bool
 	// Found is the text of the edits that came to light after a turn.
@@ -66,6 +74,10 @@ type Seen struct {
 	// Unread reports whether a pause was given so recently that the model has
 	// not read it yet. It may be nil.
 	Unread func(pauseKey string) bool
+	// MayPause reports whether a lesson may still pause a call or hold up a stop. If it is nil, any may.
+	MayPause func(key string) bool
+	// Progress is what the session has done, for "without". It is nil outside a session.
+	Progress *rules.Progress
 }
 
 // A Decision is what fires for an event.
@@ -82,6 +94,8 @@ type Decision struct {
 
 	// The caller adds these keys to what the context has seen.
 	Paused, Offered []string
+	// Progress is [Seen.Progress] with this event. The caller keeps it if the call goes ahead.
+	Progress *rules.Progress
 
 	Hits     []Hit // every firing of a rule
 	Excepted []Hit // see [Event.Explain]
@@ -92,6 +106,9 @@ type Decision struct {
 // nothing. With an error it still returns what could be decided.
 func Decide(ctx context.Context, lib *memory.Library, e Event, seen Seen) (Decision, error) {
 	d := decider{ctx: ctx, lib: lib, rules: lib.Rules(), event: e, seen: seen}
+	if seen.Progress != nil {
+		d.Progress = seen.Progress.Clone()
+	}
 	switch e.Moment {
 	case AtStart:
 		d.decideStart()
@@ -154,7 +171,7 @@ func (d *decider) withhold(note Note, reason string) {
 // their names, and some lines of text about it.
 func Related(ctx context.Context, lib *memory.Library, files, texts []string) ([]memory.Item, error) {
 	d := decider{ctx: ctx, lib: lib, rules: lib.Rules()}
-	notes := d.forPaths(rules.Read, files)
+	notes := d.forReads(files)
 	var names []string
 	for _, file := range files {
 		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)))

@@ -65,7 +65,9 @@ func (d *decider) forSignatures(output string) (notes []Note) {
 			Filter: unasked, Text: signature, Answer: d.tools(), Limit: 3, OnlyHints: true, Explain: true,
 		})
 		d.fail(err)
-		best := slices.IndexFunc(items, func(item memory.Item) bool { return item.Confident || quotesQuery(item) })
+		best := slices.IndexFunc(items, func(item memory.Item) bool {
+			return !item.Never() && (item.Confident || quotesQuery(item))
+		})
 		if best < 0 {
 			continue
 		}

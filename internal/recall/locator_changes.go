@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/index"
 	"gitmem/internal/shell"
 	"gitmem/rules"
 )
@@ -54,12 +55,23 @@ func (l *Locator) add(loc location, file string, a access) {
 			continue
 		}
 		c := change()
-		if p.Library.Rules().NeedsText(c) || count < maxOldTexts && losesAllText(a.Change) && isSmall(file) {
+		if p.Library.Rules().NeedsText(c) || count < maxOldTexts && losesAllText(a.Change) && isSmall(file) ||
+			c.Kind != rules.Create && l.lessonNeedsText(in) {
 			withText(&c)
 		}
 		l.created[file] = c.Kind == rules.Create
 		p.Changes = append(p.Changes, c)
 	}
+}
+
+// lessonNeedsText reports whether some lesson's trigger may be about the text of a file's change.
+func (l *Locator) lessonNeedsText(in placePath) (needs bool) {
+	// If the lessons cannot be read, the decision reports that.
+	_, _ = in.place.Library.Select(l.ctx, unasked, func(ix *index.Index) []index.Entry {
+		needs = needs || ix.NeedsText(in.path)
+		return nil
+	})
+	return needs
 }
 
 func (l *Locator) changeOf(in placePath, file string, a access) rules.Change {

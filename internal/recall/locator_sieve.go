@@ -18,7 +18,7 @@ type sieve struct {
 	near   []*interest
 }
 
-// An interest is a line of a rule, or a lesson's paths.
+// An interest is a trigger of a rule or a lesson.
 type interest struct {
 	globs glob.Pattern
 	fires func(change rules.Change, withText func(*rules.Change)) bool
@@ -36,39 +36,45 @@ func (l *Locator) sieveFor(p *place, kind rules.Kind) *sieve {
 	}
 	set := p.Library.Rules()
 	s := &sieve{letters: set.Case}
-	for _, on := range set.Triggers(trigger) {
-		s.add(on.Globs(), func(change rules.Change, withText func(*rules.Change)) bool {
-			if trigger == rules.Read {
-				return on.Match(rules.About(rules.Read, change.Path), set.Case).Fires
-			}
-			if on.NeedsText(change, set.Case) {
-				withText(&change)
-			}
-			return on.Match(rules.AboutChange(change), set.Case).Fires
-		})
-	}
+	triggers := set.AllTriggers()
 	items, err := p.Library.List(l.ctx, unasked)
 	if err != nil {
 		p.Library.Warn(err)
 	}
 	for _, item := range items {
-		patterns := item.Paths
-		s.add(patterns, func(change rules.Change, _ func(*rules.Change)) bool {
-			return !set.Case.Excludes(patterns, change.Path)
-		})
+		// Any number of lessons may be about text, too many to try on every file.
+		triggers = append(triggers, slices.DeleteFunc(item.Triggers(), func(t *rules.Trigger) bool {
+			return t.Adds() || t.Removes()
+		})...)
+	}
+	for _, t := range triggers {
+		s.add(t, trigger)
+		if t.Without() != nil {
+			s.add(t.Without(), trigger)
+		}
 	}
 	*at = s
 	return s
 }
 
-func (s *sieve) add(patterns []string, fires func(rules.Change, func(*rules.Change)) bool) {
-	var globs glob.Pattern
-	for _, pattern := range patterns {
-		globs = append(globs, s.letters.Compile(pattern)...)
+// add takes an interest in the files that set a trigger off when they are read, or else changed.
+func (s *sieve) add(t *rules.Trigger, kind rules.Kind) {
+	if !t.IsAbout(kind) {
+		return
 	}
-	if len(globs) > 0 {
-		s.interests = append(s.interests, &interest{globs: globs, fires: fires})
+	in := &interest{fires: func(change rules.Change, withText func(*rules.Change)) bool {
+		if kind == rules.Read {
+			return t.Match(rules.About(rules.Read, change.Path), s.letters).Fires
+		}
+		if t.NeedsText(change, s.letters) {
+			withText(&change)
+		}
+		return t.Match(rules.AboutChange(change), s.letters).Fires
+	}}
+	for _, pattern := range t.Globs() {
+		in.globs = append(in.globs, s.letters.Compile(pattern)...)
 	}
+	s.interests = append(s.interests, in)
 }
 
 // reaches reports whether a file in a folder, at any depth, may still be wanted.

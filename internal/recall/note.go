@@ -42,6 +42,12 @@ type Note struct {
 	// the agent, and is set only for a derived cue.
 	Cue     cue.Match
 	Because string
+	// Trigger is the lesson's own trigger that fired, if one did, and Match the text, file or command
+	// that it matched. Evidence says that to the agent, for a line of when.
+	Trigger         *rules.Trigger
+	Match, Evidence string
+	// Caught is set if that trigger describes the mistake itself, and not just an occasion for it.
+	Caught bool
 	// Surplus marks a match beyond the limit, which is counted and not shown.
 	Surplus bool
 }
@@ -105,6 +111,11 @@ func (n Note) PauseKey() string {
 		return n.owner() + "rule:" + n.Rule
 	}
 	return n.Key()
+}
+
+// caughtKey records that a context has been told of a mistake by the note's trigger.
+func (n Note) caughtKey() string {
+	return n.Key() + "@" + strconv.FormatUint(uint64(adler32.Checksum([]byte(n.Trigger.Line()))), 36)
 }
 
 // owner returns the prefix that keeps another project's keys apart from the session's own.

@@ -275,6 +275,9 @@ func (l Layout) headline(n Note) string {
 	if heading := n.Part.name(); heading != "" && heading != n.Lesson.Description {
 		about += " " + l.messages.Text("notes.section", "heading", textutil.Shorten(heading, maxBrief))
 	}
+	if n.Evidence != "" {
+		about += " [" + n.Evidence + "]"
+	}
 	about += because(n) + l.unlanded(n.Lesson.Unlanded) + l.codeChanged(n.Lesson.CodeChanged)
 	return "- " + oneLine(l.nameOf(n)+": "+about) + "\n"
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // EventFor returns the event for a trigger and its subject: a prompt, an error, a command,
-// a tool's name or a path. The agent works in dir.
+// an answer, a tool's or a step's name, or a path. The agent works in dir.
 func EventFor(
 	ctx context.Context, lib *memory.Library, dir string, trigger rules.Kind, subject string,
 ) (Event, error) {
@@ -28,6 +28,10 @@ func EventFor(
 		l := NewLocator(ctx, lib)
 		l.Run(dir, subject)
 		return Event{Moment: BeforeCall, Call: l.Call("", "")}, nil
+	case rules.Step:
+		return Event{Moment: BeforeCall, Step: subject}, nil
+	case rules.Answer:
+		return Event{Moment: AfterTurn, Answer: subject}, nil
 	case rules.Tool:
 		return Event{Moment: BeforeCall, Call: Call{Tool: subject}}, nil
 	}

@@ -24,6 +24,7 @@ func (d *decider) decidePrompt() {
 	}
 	d.Closes = d.rules.Closes(prompt)
 	byName, request := d.forNames(withoutPlaceholders(prompt))
+	byLesson := d.forPrompt(prompt)
 	byRule := d.rulesOnText(rules.Prompt, prompt)
 	byPath := d.forMentions(prompt)
 	byWords := d.forRequest(request)
@@ -40,8 +41,25 @@ func (d *decider) decidePrompt() {
 	for i := kept; i < len(byPath); i++ {
 		byPath[i].Surplus = byPath[i].Rule == ""
 	}
-	d.Matched = merge(byName, byRule, byPath[:kept], byWords, byPath[kept:])
+	d.Matched = merge(byName, byRule, byLesson, byPath[:kept], byWords, byPath[kept:])
 	d.show(d.Matched)
+}
+
+// forPrompt returns the lessons whose when names the prompt's words, or a step that it asks for.
+func (d *decider) forPrompt(prompt string) []Note {
+	notes := merge(d.forSubject(rules.Prompt, prompt))
+	if !d.rules.Settings.Recall.Enabled {
+		return nil
+	}
+	// A step's lessons are not limited, since any that is left out would pause the step.
+	byWords := 0
+	for i, note := range notes {
+		if limit := d.rules.Settings.Recall.Limit; note.Trigger.Kind() != rules.Step && limit > 0 {
+			byWords++
+			notes[i].Surplus = byWords > limit
+		}
+	}
+	return notes
 }
 
 // maxNames bounds the look-ups for a prompt that lists many Markdown files.
@@ -107,10 +125,10 @@ func (d *decider) lessonIn(file string) (memory.Item, bool) {
 // Naming a file is not yet touching it, so a wide pattern says little.
 func (d *decider) forMentions(prompt string) (notes []Note) {
 	named := mentions(d.lib, d.event.Dir, prompt)
-	all := merge(d.rulesOnPaths(rules.Read, named), d.forPaths(rules.Read, named), d.rulesOnPaths(rules.Edit, named))
+	all := merge(d.rulesOnPaths(rules.Read, named), d.forReads(named), d.rulesOnPaths(rules.Edit, named))
 	for _, note := range all {
-		if note.Rule == "" && note.Lesson != nil {
-			patterns := slices.DeleteFunc(slices.Clone(note.Lesson.Paths), func(pattern string) bool {
+		if note.Trigger != nil {
+			patterns := slices.DeleteFunc(note.Trigger.Globs(), func(pattern string) bool {
 				return index.ForEveryFile(pattern) ||
 					!slices.ContainsFunc(named, func(file string) bool { return d.rules.Case.Match(pattern, file) })
 			})

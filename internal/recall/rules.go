@@ -27,7 +27,7 @@ func (h Hit) SameAction(other Hit) bool {
 
 // rulesOnText returns the notes of the rules that match a prompt or an error.
 func (d *decider) rulesOnText(trigger rules.Kind, text string) []Note {
-	return d.notesOf(d.match(rules.About(trigger, text), Hit{Trigger: trigger}))
+	return d.rulesOn([]*rules.Subject{rules.About(trigger, text)})
 }
 
 // rulesOnPaths returns the notes of the rules that match any of these paths.
@@ -41,6 +41,7 @@ func (d *decider) rulesOnPaths(trigger rules.Kind, paths []string) []Note {
 
 // match returns the firings on a subject, each with the cause that is given.
 func (d *decider) match(subject *rules.Subject, cause Hit) (hits []Hit) {
+	subject = withPast(subject, d.Progress, d.event.Earlier)
 	for _, cause.Firing = range d.rules.Match(subject) {
 		if d.event.Moment == AtPrompt {
 			cause.Action = rules.Show // naming a file is not yet touching it
@@ -117,22 +118,17 @@ func (d *decider) lessonOfRule(ref string) (item memory.Item, shown bool) {
 // rulesOnChanges returns the notes of the rules that match any of the call's changes.
 func (d *decider) rulesOnChanges() []Note {
 	var hits []Hit
-	for i, change := range d.event.changes() {
-		cause := Hit{Trigger: rules.Edit, Path: change.Path, Change: i}
-		hits = append(hits, d.match(rules.AboutChange(change), cause)...)
+	for i, change := range d.changeSubjects(d.event.changes()) {
+		hits = append(hits, d.match(change, Hit{Trigger: rules.Edit, Path: change.Path(), Change: i})...)
 	}
 	return d.notesOf(hits)
 }
 
-// rulesOnCall returns the notes of the rules about the call's tool and its command.
-func (d *decider) rulesOnCall() (notes []Note) {
-	if d.event.Tool != "" {
-		call := rules.AboutTool(rules.ToolCall{Name: d.event.Tool, OwnName: d.event.MCPTool})
-		notes = d.notesOf(d.match(call, Hit{Trigger: rules.Tool}))
+// rulesOn returns the notes of the rules that match any of some subjects.
+func (d *decider) rulesOn(subjects []*rules.Subject) []Note {
+	var hits []Hit
+	for _, s := range subjects {
+		hits = append(hits, d.match(s, Hit{Trigger: s.Kind(), Path: s.Path()})...)
 	}
-	if d.event.Command != "" {
-		hits := d.match(rules.AboutCommands(d.event.Effects.Statements), Hit{Trigger: rules.Command})
-		notes = append(notes, d.notesOf(hits)...)
-	}
-	return notes
+	return d.notesOf(hits)
 }

@@ -23,6 +23,14 @@ func changesOf(diffs []git.Change) (changes []change) {
 	return changes
 }
 
+func editsOf(changes []change) []rules.Change {
+	edits := make([]rules.Change, len(changes))
+	for i, c := range changes {
+		edits[i] = c.Change
+	}
+	return edits
+}
+
 // pathsOf lists the files of some changes, in order of name.
 func pathsOf(changes []change) []string {
 	paths := make([]string, len(changes))

@@ -3,6 +3,7 @@ package rulecheck
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"gitmem/internal/git"
 	"gitmem/internal/index/cue"
@@ -39,7 +40,7 @@ type Lesson struct {
 	// Private lessons are for the terminal, not for a pull request's annotations.
 	Private bool `json:"private,omitempty"`
 
-	derived *cue.Match // if a cue in its text called it up
+	derived *cue.Match // if a cue in its text, or the text that its trigger names, called it up
 }
 
 // lineIn returns the line of a lesson's first file that calls it up, or 0.
@@ -119,9 +120,7 @@ func (c *Checker) rulesOf(ctx context.Context, revision string) (*rules.Set, err
 // decideChanges asks what would fire for one call that made all these changes.
 func (c *Checker) decideChanges(ctx context.Context, changes []change) (recall.Decision, error) {
 	event := recall.Event{Moment: recall.BeforeCall, Call: recall.Call{Edited: pathsOf(changes)}, WholeDiff: true}
-	for _, each := range changes {
-		event.Changes = append(event.Changes, each.Change)
-	}
+	event.Changes = editsOf(changes)
 	return recall.Decide(ctx, c.lib, event, recall.Seen{})
 }
 
@@ -140,6 +139,9 @@ func withLessons(lessons []Lesson, decision recall.Decision) []Lesson {
 				l.Why = "the rule " + rules.Quote(note.Rule) + " names it"
 			} else if note.Derived() {
 				l.derived = &note.Cue
+			} else if t := note.Trigger; t != nil && (t.Adds() || t.Removes()) {
+				firstLine, _, _ := strings.Cut(note.Match, "\n")
+				l.derived = &cue.Match{Cue: cue.Cue{Text: firstLine}}
 			}
 			lessons = append(lessons, l)
 		}

@@ -28,13 +28,16 @@ type Explanation struct {
 
 // A Subject is something that an agent might do or meet.
 type Subject struct {
-	Text           string // a path, a command, a tool's name, a prompt or an error
+	Text           string // a path, a command, a tool's name, a step's, a prompt, an error or an answer
 	Removed, Added string // the text of an edit
+	Arguments      string // of a tool
+	// Earlier is what has happened before it, for "without". It may be nil.
+	Earlier rules.Past
 }
 
 // Explain tries a subject on the trigger named on. With none named, a path,
 // which starts at dir, is tried as a read and each kind of edit, and any other
-// text as a prompt, a command, an error and a tool's name.
+// text as a prompt, a command, an error, a tool's or step's name and an answer.
 func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on string) (*Explanation, error) {
 	x := &Explanation{
 		Subject: subject.Text, Triggers: c.triggersFor(dir, subject, on),
@@ -68,7 +71,7 @@ func (c *Checker) decide(ctx context.Context, dir string, trigger rules.Kind, su
 	if err != nil {
 		return event, recall.Decision{}, err
 	}
-	event.Explain = true
+	event.Explain, event.Arguments, event.Earlier = true, subject.Arguments, subject.Earlier
 	if trigger.IsChange() {
 		event.Changes[0].Removed = subject.Removed
 		event.Changes[0].Added = subject.Added
@@ -91,13 +94,23 @@ func (c *Checker) triggersFor(dir string, subject Subject, on string) []rules.Ki
 	if t, known := rules.KindNamed(on); known {
 		return []rules.Kind{t}
 	}
+	if subject.Arguments != "" {
+		return []rules.Kind{rules.Tool}
+	}
 	text := subject.Text
 	oneWord := len(strings.Fields(text)) == 1
 	isPath := oneWord && len(shell.MentionedPaths(text)) > 0 || text != "" && fsutil.Exists(absolute(dir, text))
 	if isPath || subject.Removed+subject.Added != "" {
 		return append([]rules.Kind{rules.Edit, rules.Read}, c.inUse(rules.Create, rules.Delete)...)
 	}
-	return append([]rules.Kind{rules.Command, rules.Prompt, rules.Error}, c.inUse(rules.Tool)...)
+	kinds := append([]rules.Kind{rules.Command, rules.Prompt, rules.Error}, c.inUse(rules.Tool, rules.Answer)...)
+	if len(rules.StepsOfTool(text)) > 0 && !slices.Contains(kinds, rules.Tool) {
+		kinds = append(kinds, rules.Tool)
+	}
+	if slices.Contains(rules.StepNames(), text) {
+		kinds = append(kinds, rules.Step)
+	}
+	return kinds
 }
 
 // inUse returns those of the triggers that some rule has.

@@ -16,7 +16,7 @@ type Replay struct {
 	Range    string          `json:"range"`
 	Commits  int             `json:"commits"` // that changed a file; merges change none
 	Rules    []Tally         `json:"rules"`
-	Lessons  []Tally         `json:"lessons"`      // those whose paths covered a change, most often first
+	Lessons  []Tally         `json:"lessons"`      // those that a changed file called up, most often first
 	Skipped  []string        `json:"not_replayed"` // rules that are not about edits: commits record nothing else
 	Problems []rules.Problem `json:"problems"`
 }
@@ -89,11 +89,11 @@ func (c *Checker) replayRules(ctx context.Context, commits []git.Commit) ([]Tall
 			return nil, err
 		}
 		for _, hash := range hashes {
-			for _, change := range changesOf(diffs[hash]) {
-				firings := c.set.Match(rules.AboutChange(change.Change))
+			for _, change := range rules.AboutChanges(editsOf(changesOf(diffs[hash]))) {
+				firings := c.set.Match(change)
 				for i, r := range all {
 					if slices.ContainsFunc(firings, r.Caused) {
-						tallies[i].add(hash, change.Path)
+						tallies[i].add(hash, change.Path())
 					}
 				}
 			}
@@ -109,7 +109,9 @@ func (c *Checker) replayLessons(ctx context.Context, commits []git.Commit) ([]Ta
 		changes = append(changes, changesOf(commit.Changes)...)
 	}
 	decision, err := c.decideChanges(ctx, textutil.Unique(changes))
-	decision.Matched = slices.DeleteFunc(decision.Matched, func(n recall.Note) bool { return n.Rule != "" })
+	decision.Matched = slices.DeleteFunc(decision.Matched, func(n recall.Note) bool {
+		return n.Rule != "" || n.Caught // these depend on each commit's text or other files
+	})
 	lessons := withLessons(nil, decision)
 	tallies, ofFile := make([]Tally, len(lessons)), map[string][]*Tally{}
 	for i, l := range lessons {

@@ -37,12 +37,19 @@ func (c *Checker) Test(ctx context.Context) *TestReport {
 }
 
 func (c *Checker) runTest(ctx context.Context, r rules.Rule, t rules.Test) (p rules.Problem, failed bool) {
-	subject := Subject{Text: t.Subject, Removed: t.Removed, Added: t.Added}
+	var earlier []*rules.Subject
+	for _, before := range t.After {
+		earlier = append(earlier, before.About())
+	}
+	subject := Subject{t.Subject, t.Removed, t.Added, t.Arguments, rules.Earlier(earlier...)}
 	// A test is about the rule alone, so a lesson that cannot be looked up is no failure.
 	_, decision, _ := c.decide(ctx, c.lib.Project.Root, t.Kind, subject)
 	ofRule := func(h recall.Hit) bool { return r.Caused(h.Firing) }
 	hit, excepted := slices.IndexFunc(decision.Hits, ofRule), slices.IndexFunc(decision.Excepted, ofRule)
-	covers := func(on rules.Kind) bool { return on.Covers(t.Kind) || on == rules.Modify && t.Kind == rules.Edit }
+	covers := func(on rules.Kind) bool {
+		return on.Covers(t.Kind) || on == rules.Modify && t.Kind == rules.Edit ||
+			on == rules.Step && (t.Kind == rules.Command || t.Kind == rules.Tool || t.Kind == rules.Prompt)
+	}
 	message, hint := fmt.Sprintf("rule %q should fire on %s %q, but does not", r.Name, t.Kind, t.Subject), ""
 	switch {
 	case t.Fires == (hit >= 0):

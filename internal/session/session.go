@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"gitmem/internal/local"
+	"gitmem/rules"
 	"gitmem/store"
 )
 
@@ -25,6 +26,9 @@ type State struct {
 	Turn     Turn     `json:"turn,omitzero"`
 	Learning Learning `json:"learning,omitzero"`
 	Delivery Delivery `json:"delivery,omitzero"`
+
+	Progress rules.Progress `json:"progress,omitzero"` // what triggers ask for after "without"
+	Pauses   int            `json:"pauses,omitempty"`  // how often lessons have paused it
 
 	// Contexts holds the main conversation under "" and each sub-agent under its id.
 	Contexts map[string]*Context `json:"contexts,omitempty"`

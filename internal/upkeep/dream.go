@@ -14,6 +14,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
 	"gitmem/internal/textutil"
+	"gitmem/rules"
 	"gitmem/store"
 )
 
@@ -120,7 +121,8 @@ func (p *Plan) addQuestions(ctx context.Context, m *memory.Memory) error {
 	for _, d := range staying {
 		confirmations := len(textutil.Unique(slices.Clone(d.Evidence)))
 		// A lesson about particular files would not hold in another project.
-		isGeneral := m.Project != nil && len(d.Paths)+len(d.Anchors) == 0
+		isGeneral := m.Project != nil && len(d.Paths)+len(d.Anchors) == 0 &&
+			!slices.ContainsFunc(d.Triggers(), func(t *rules.Trigger) bool { return len(t.Globs()) > 0 })
 		if !isGeneral || confirmations < confirmationsToPromote || d.Status != lesson.Active {
 			continue
 		}
