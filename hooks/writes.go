@@ -127,6 +127,8 @@ func (e *event) commitFile(path string) error {
 	write.Path = path
 	if e.Whole {
 		write.Text = e.Text
+	} else if len(e.Edits) == 1 && e.Edits[0].Removed != "" {
+		write.Text, write.Replaced = e.Text, e.Edits[0].Removed
 	}
 	err := e.memory.CommitFile(e.ctx, write)
 	if !e.Failed {

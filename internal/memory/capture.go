@@ -30,6 +30,19 @@ type AgentWrite struct {
 	// Edited are the project's files that the session had just edited, latest last. If Path is a new
 	// lesson, it was learned in them. Other new files in the folder may be another session's.
 	Edited []string
+	// Replaced is the part of the old file in whose place Text was typed, if it is not the whole file.
+	Replaced string
+}
+
+// typed returns the file as the agent meant it, before its client changed anything, or "" if that is not known.
+func (w *AgentWrite) typed(old string) string {
+	switch {
+	case w.Replaced == "":
+		return w.Text
+	case strings.Count(old, w.Replaced) == 1:
+		return strings.Replace(old, w.Replaced, w.Text, 1)
+	}
+	return ""
 }
 
 // CommitFile commits the one file of an agent's write, in the name of its session.
@@ -89,16 +102,21 @@ func (m *Memory) amend(path string, old, written []byte) []byte {
 		before = parsed
 	}
 	changes := append(m.typedAnchorKeys(l, before), m.typedBranchKeys(l, before)...)
-	name := cmp.Or(before, l).Name
+	name, stamped := cmp.Or(before, l).Name, bytes.Contains(written, []byte("originSessionId"))
 	if w := m.agentWrite; w != nil && w.Path == path {
-		name = cmp.Or(parseOrEmpty([]byte(w.Text)).Name, name)
+		typed := parseOrEmpty([]byte(w.typed(string(old))))
+		name = cmp.Or(typed.Name, name)
+		// Claude Code rewrites a header as YAML, in which " #" starts a comment and ": " a map.
+		if stamped && len(typed.When) > 0 && !slices.Equal(typed.When, l.When) {
+			changes = append(changes, lesson.SetList("when", typed.When))
+		}
 		if len(old) == 0 {
 			files := m.learnedIn(context.Background(), l, w.Edited)
 			changes = append(changes, lesson.Extend(originFilesKey, nil, files...)...)
 		}
 	}
 	// Claude Code blanks a name that has no Latin letters when it stamps a file.
-	if l.Name == "" && name != "" && bytes.Contains(written, []byte("originSessionId")) {
+	if l.Name == "" && name != "" && stamped {
 		changes = append(changes, lesson.Set("name", name))
 	}
 	if len(changes) == 0 {

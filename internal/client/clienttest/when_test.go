@@ -13,18 +13,19 @@ import (
 func TestClaudeIsPausedAtAStepAndNotedAtAnEdit(t *testing.T) {
 	w, c := newWorld(t), claude{}
 	// As YAML, most of these are a comment, a map or an error, and Claude Code rewrites the header as YAML.
-	plain := []string{`step commit`, `edit "*.css" adding /color: #[0-9a-f]+/`, `prompt "issue #42"`}
+	plain := []string{`edit "*.css" adding /color: #[0-9a-f]+/`, `prompt "issue #42"`}
 	odd := []string{`edit "db/**" except "db/clock.js" adding /\bnow\(\)/, "it's: late"`, `error /a: b: \d+ # c/`}
-	written := map[string][]string{"habit": plain[:1], "colours": plain[1:], "clock": odd}
+	written := map[string][]string{"colours": plain, "clock": odd}
 	var script []Turn
 	for id, lines := range written {
 		text := "---\ndescription: Mind the " + id + "\nwhen:\n  - " + strings.Join(lines, "\n  - ") + "\n---\nAll of " + id + ".\n"
 		script = append(script, Do(c.Write(filepath.Join(w.gitmem("path"), "lessons", id+".md"), text)))
 	}
 	const added = `answer /fixed in #\d+/`
+	w.gitmem("add", "--id", "habit", "--description", "Mind the habit", "--when", "step commit", "All of habit.")
 	habit := filepath.Join(w.gitmem("path"), "lessons", "habit.md")
-	script = append(script, Do(c.Read(habit)), Do(c.Edit(habit, "- step commit", "- step commit\n    - "+added)))
-	written["habit"] = []string{plain[0], added}
+	script = append(script, Do(c.Read(habit)), Do(c.Edit(habit, "- step commit", "- step commit\n  - "+added)))
+	written["habit"] = []string{"step commit", added}
 	w.ask(c, "Remember these.", script...)
 	for id, lines := range written {
 		var shown struct{ When []string }
