@@ -19,6 +19,9 @@ func TestCorrects(t *testing.T) {
 		"nope, the config lives in etc\r\n",
 		"Never log the token:\n" + log,
 		log + "I told you to mute the workers",
+		"What is this?\n" + log + log + log + "And never retry it in a loop",
+		"Never use sleep in tests. For now, skip that one.",
+		"Не мокай базу в тестах",
 		"Нет, здесь нужен другой клиент",
 		"Никогда не коммить в main",
 		"используй pnpm, а не npm",
@@ -32,6 +35,8 @@ func TestCorrects(t *testing.T) {
 	for _, prompt := range []string{
 		"", "no", "no, stop", "No problem, go on", "no thanks, that is all", "never mind, run the tests",
 		"don't forget the changelog", "I don't know why it fails", "can you run it again?",
+		"the tests are not passing, we need to fix them", "there is no README, add one", "run all the tests and commit",
+		"do we need to keep all of this, or should we use the old way instead?",
 		"The callback never fires on a reload", "don't commit it yet", "add a no-op handler to never.go",
 		`Make the dialog say "No, never ask me again"`,
 		"what does this mean?\n```\nNo, never call close twice\n```",
@@ -39,6 +44,7 @@ func TestCorrects(t *testing.T) {
 		"Carry out this plan\n# Plan\nNever touch the schema.",
 		"look at this\n" + log + "Do not call this twice\n" + log,
 		"/review do not run the tests",
+		"stop the server now", "этот код никогда не вызывается, удали его",
 		"нет, спасибо", "у нас нет тестов на экспорт", "не забудь про тесты", "добавь кнопку экспорта",
 	} {
 		if Corrects(prompt, false) {
@@ -67,4 +73,17 @@ func FuzzCorrects(f *testing.F) {
 			t.Errorf("%q is too short to hold a lesson", prompt)
 		}
 	})
+}
+
+func BenchmarkCorrects(b *testing.B) {
+	for name, prompt := range map[string]string{
+		"typed":  "Add an export of the monthly invoices to the billing page, and then run the tests again.",
+		"pasted": "Why does this fail?\n" + strings.Repeat("worker 7 took a job from the queue\n", 400),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Corrects(prompt, false)
+			}
+		})
+	}
 }
