@@ -115,7 +115,8 @@ func triggerSource(line string) (source string, isTrigger bool) {
 	case known && word == written:
 		isTrigger = true
 	case known: // "Always" is a trigger, and "Always run the linter" a sentence
-		isTrigger = rest == "" || takesPattern || word == Step.String()
+		isTrigger = rest == "" || takesPattern ||
+			word == Step.String() && slices.Contains(StepNames(), strings.TrimSuffix(strings.Fields(rest)[0], ","))
 	case takesPattern:
 		isTrigger = textutil.Closest(word, kindWords()) != ""
 	}

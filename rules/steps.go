@@ -81,7 +81,7 @@ var steps = [...]step{
 			"jj bookmark|branch create|c, gh pr checkout, gh issue develop, glab mr checkout, gt create",
 		tools: "create_branch|git_create_branch|enterworktree",
 		requests: makes + "|new|separate branch|worktree, " + makes + " feature branch, branch off|from, " +
-			makesInRu + "|нов*|отдельн* ветк*",
+			"on|in|into new|separate branch|worktree, " + makesInRu + "|нов*|отдельн* ветк*",
 		mentions: "branch|branches|branching|worktree|worktrees|ветк*",
 		lasts:    true,
 	},
@@ -89,7 +89,7 @@ var steps = [...]step{
 		name: "test",
 		commands: "go|cargo|dotnet|mix|swift|flutter|dart|bazel|sbt|stack|cabal|rails|playwright|manage.py|artisan|" +
 			"meson|xcodebuild|ng|forge test, zig build test, cargo nextest, npm t, mvn|mvnw test|verify, " +
-			"gradle|gradlew check, cypress run, node --test, " +
+			"gradle|gradlew check, yarn workspace _ test|test:*, cypress run, node --test, " +
 			"pytest|py.test|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|gotestsum|bats",
 		tasks:   "test|tests",
 		scripts: "run-tests|run_tests|runtests|test.sh",

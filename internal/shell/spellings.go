@@ -82,7 +82,7 @@ func optionsOf(command string) string {
 			"-L,--location -s,--silent -S,--show-error -f,--fail"
 	case "make":
 		return "... -C,--directory= -f,--file= -j,--jobs? -n,--dry-run -B,--always-make"
-	case "mvn", "gradle", "gradlew", "rake":
+	case "mvn", "mvnw", "gradle", "gradlew", "rake":
 		return "..."
 	case "sudo":
 		return "-u,--user= -g,--group= -i,--login -s,--shell -E,--preserve-env -n,--non-interactive"
