@@ -101,6 +101,7 @@ func TestWhatIsCommonInTheCodeSaysNothing(t *testing.T) {
 		t.Fatalf("jobs: %v", w.jobs)
 	}
 	w.survey()
+	w.check(w.memory("").CheckWidths(t.Context()))
 	a := w.session("s2")
 	a.start("startup")
 	a.read("pkg1/handler.go").silent()

@@ -34,6 +34,7 @@ func noteCorrection(e *event) error {
 	if !learn.Corrects(typed, opensSession) {
 		return nil
 	}
+	e.state.NoteCorrection()
 	m := session.Moment{Prompt: session.Excerpt(typed, promptExcerpt)}
 	if !e.state.Told.First(e.candidate(m).ID) {
 		return nil
@@ -120,6 +121,7 @@ func noteCommand(e *event) error {
 	if mended.Command == "" {
 		return nil
 	}
+	e.state.NoteMended(mended.Command)
 	return e.askAboutRepair(mended, command)
 }
 

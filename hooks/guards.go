@@ -76,6 +76,7 @@ var guards = []guard{
 	{on{beforeCall}, when{notRefused, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
 	{on{beforeCall}, when{notRefused}, keepProgress},
+	{on{beforeCall, afterCall}, when{notRefused, lintOn, hasStore}, noteAttempt},
 
 	{on{afterCall}, when{}, noteOpened},
 	{on{afterCall}, when{}, noteCommits},
@@ -125,6 +126,7 @@ func reachesUser(e *event) bool      { return e.Kind != end && e.Kind != modelTu
 
 func closeOn(e *event) bool           { return e.settings.Guard.Close }
 func conflictOn(e *event) bool        { return e.settings.Guard.Conflict }
+func lintOn(e *event) bool            { return e.settings.Guard.Lint }
 func modelsOn(e *event) bool          { return e.settings.Guard.Models && e.client.PicksModels }
 func recapOn(e *event) bool           { return e.settings.Start.Recap }
 func recordOn(e *event) bool          { return e.settings.Guard.Record }

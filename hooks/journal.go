@@ -113,6 +113,18 @@ func (e *event) noteEdited(files []string) {
 	e.state.EditedOn = cmp.Or(e.state.Heads[e.project.Root].Commit, e.state.FirstHead)
 }
 
+// noteAttempt keeps an edit or a failed command, which a lesson may soon be about.
+// An edit is taken before it is made, while the text that it replaces can be read.
+func noteAttempt(e *event) error {
+	switch {
+	case e.Kind == beforeCall:
+		e.state.NoteEdits(e.call.Changes)
+	case e.Failed && e.Tool == client.ShellTool && !e.Interrupted && !e.writesStore():
+		e.state.NoteFailure(session.Excerpt(e.Command, failedExcerpt), e.Output)
+	}
+	return nil
+}
+
 func noteAnswer(e *event) error {
 	j := e.state
 	j.Delivery.LastAnswer, j.MidTurn = time.Now(), false

@@ -11,6 +11,7 @@ import (
 	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/session"
 	"gitmem/internal/shell"
 	"gitmem/internal/textutil"
 	"gitmem/templates"
@@ -20,7 +21,9 @@ import (
 // gone since, unless that is another worktree of the same clone. It returns false
 // if the event has to do with no project that uses gitmem.
 func (e *event) open() bool {
-	opts := memory.Options{Session: e.Session, Client: e.client.Name, Unattended: true, Hurried: true, Warn: e.fail}
+	opts := memory.Options{
+		Session: e.Session, Client: e.client.Name, Unattended: true, Hurried: true, Warn: e.fail, Work: session.Work,
+	}
 	if began := e.startDir(); began != "" && began != e.Cwd {
 		e.startedIn = otherWorktree(began, e.Cwd)
 		if e.startedIn == nil && e.openIn(began, opts) {

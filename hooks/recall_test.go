@@ -127,7 +127,7 @@ func TestFilesChangedByOtherMeansAreCommitted(t *testing.T) {
 
 func TestStartLoadsPinnedLessonsAndIsOtherwiseShort(t *testing.T) {
 	w := newWorld(t)
-	if text := w.session("healthy").start("startup").context; strings.Count(text, "\n") > 5 {
+	if text := w.session("healthy").start("startup").context; strings.Count(text, "\n") > 10 {
 		t.Fatal(text)
 	}
 	w.teach("tabs", lessonText("Indent with tabs", "pinned: true\n", "The formatter insists."))

@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/setup"
+	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
@@ -202,7 +203,7 @@ func (e *event) checkWritten(path string, data []byte) error {
 	}
 	all, err := e.memory.Lint(e.ctx, id, data)
 	for _, advice := range all {
-		if advice.Twin == "" || e.state.Told.First("duplicate:"+id) {
+		if advice.Once == "" || e.state.Told.First("advice:"+local.Digest(advice.Once)) {
 			e.notices = append(e.notices, advice.Text)
 		}
 	}

@@ -5,6 +5,7 @@ package templates
 import (
 	"embed"
 	"io/fs"
+	"path"
 	"strings"
 )
 
@@ -30,10 +31,13 @@ type Skill struct{ Name, Text string }
 
 // Skills returns the skills that init installs for the agent, by name.
 func Skills() (all []Skill) {
-	entries, _ := fs.ReadDir(files, "skills") // embedded files cannot fail to be read
-	for _, entry := range entries {
-		text, _ := files.ReadFile("skills/" + entry.Name())
-		all = append(all, Skill{"gitmem-" + strings.TrimSuffix(entry.Name(), ".md"), string(text)})
+	names, _ := fs.Glob(files, "skills/*.md") // embedded files cannot fail to be read
+	// An agent loads one skill at a time, so each that writes triggers has the whole guide to them.
+	guide, _ := files.ReadFile("skills/when.txt")
+	for _, name := range names {
+		data, _ := files.ReadFile(name)
+		text := strings.Replace(string(data), "{{when}}\n", string(guide), 1)
+		all = append(all, Skill{"gitmem-" + strings.TrimSuffix(path.Base(name), ".md"), text})
 	}
 	return all
 }

@@ -68,7 +68,9 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	opts.Edited = session.JustEdited(m.Local(), cmp.Or(session.CommandCall(os.Args).Take(m.Local()), m.Session()))
+	writer := cmp.Or(session.CommandCall(os.Args).Take(m.Local()), m.Session())
+	m.WrittenBy(writer)
+	opts.Edited = session.JustEdited(m.Local(), writer)
 	written, err := m.Add(e.ctx, l, opts)
 	if err != nil {
 		return err

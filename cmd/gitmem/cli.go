@@ -24,14 +24,15 @@ type cli struct {
 	Path       pathCmd       `cmd:"" group:"setup" help:"Print the store's folder."`
 	Completion completionCmd `cmd:"" group:"setup" help:"Print the completion script for bash, zsh or fish."`
 
-	Add    addCmd    `cmd:"" group:"lessons" help:"Record a lesson."`
-	Show   showCmd   `cmd:"" group:"lessons" help:"Print a lesson."`
-	Edit   editCmd   `cmd:"" group:"lessons" help:"Change a lesson's file."`
-	Retire retireCmd `cmd:"" group:"lessons" help:"Close a lesson that is no longer true."`
-	Rm     rmCmd     `cmd:"" group:"lessons" help:"Delete lessons; they stay in history."`
-	Import importCmd `cmd:"" group:"lessons" help:"Bring in notes, rules or the memory of another tool."`
-	Learn  learnCmd  `cmd:"" group:"lessons" help:"Propose lessons from reverts, fixes and past conversations."`
-	Export exportCmd `cmd:"" group:"lessons" help:"Write lessons as plain Markdown that Claude Code can use."`
+	Add      addCmd      `cmd:"" group:"lessons" help:"Record a lesson."`
+	Show     showCmd     `cmd:"" group:"lessons" help:"Print a lesson."`
+	Edit     editCmd     `cmd:"" group:"lessons" help:"Change a lesson's file."`
+	Triggers triggersCmd `cmd:"" group:"lessons" help:"Check when lessons fire, against the project's history and files."`
+	Retire   retireCmd   `cmd:"" group:"lessons" help:"Close a lesson that is no longer true."`
+	Rm       rmCmd       `cmd:"" group:"lessons" help:"Delete lessons; they stay in history."`
+	Import   importCmd   `cmd:"" group:"lessons" help:"Bring in notes, rules or the memory of another tool."`
+	Learn    learnCmd    `cmd:"" group:"lessons" help:"Propose lessons from reverts, fixes and past conversations."`
+	Export   exportCmd   `cmd:"" group:"lessons" help:"Write lessons as plain Markdown that Claude Code can use."`
 
 	List   listCmd   `cmd:"" group:"find" help:"List lessons."`
 	Search searchCmd `cmd:"" group:"find" help:"Search lessons with plain words."`

@@ -37,7 +37,12 @@ func (c *importCmd) Run(e *env) error {
 	if !c.DryRun {
 		e.surveyBriefly(m)
 	}
-	err = errors.Join(err, e.print(c.jsonFlag, report, func() { e.printImport(report) }))
+	err = errors.Join(err, e.print(c.jsonFlag, report, func() {
+		e.printImport(report)
+		if !c.DryRun && report.Imported > 0 {
+			e.pointToTriggers(e.lessonsLackingTriggers(m))
+		}
+	}))
 	// One bad file among many is no failure, but it is if it was all that was asked for.
 	info, _ := os.Stat(c.Path)
 	if err == nil && info != nil && !info.IsDir() && len(report.Formats) == 0 && len(report.Skipped) > 0 {

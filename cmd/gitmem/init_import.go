@@ -17,6 +17,7 @@ type projectImport struct {
 	FromProject     *importer.Report  `json:"imported_from_project,omitempty"`
 	Example         *recallExample    `json:"example,omitempty"`
 	alreadyImported bool
+	lackTriggers    int // lessons, after the import
 }
 
 // A recallExample is a prompt, and the project's own lesson that it brings up.
@@ -54,6 +55,7 @@ func (e *env) importFromProject(m *memory.Memory, take bool, f jsonFlag) (projec
 		return d, fmt.Errorf("the memory is set up, but the import failed: %w", err)
 	}
 	d.Example = e.findExample(m, d.FromProject.Lessons)
+	d.lackTriggers = e.lessonsLackingTriggers(m)
 	return d, nil
 }
 
@@ -106,14 +108,18 @@ func (e *env) printProjectImport(d projectImport) {
 	case len(d.Found) > 0 && !d.alreadyImported:
 		e.printf("\nThis project already has %s.\n`gitmem import .` makes lessons of them.\n", listSources(d.Found))
 	}
-	if d.Example == nil {
-		return
+	if d.Example != nil {
+		e.printExample(d.Example)
 	}
+	e.pointToTriggers(d.lackTriggers)
+}
+
+func (e *env) printExample(example *recallExample) {
 	const maxLines = 8
-	lines := slices.DeleteFunc(strings.Split(d.Example.text, "\n"), func(line string) bool {
+	lines := slices.DeleteFunc(strings.Split(example.text, "\n"), func(line string) bool {
 		return !strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "  ")
 	})
-	e.printf("\nFrom now on, a prompt such as %q brings up:\n", d.Example.Prompt)
+	e.printf("\nFrom now on, a prompt such as %q brings up:\n", example.Prompt)
 	for _, line := range lines[:min(len(lines), maxLines)] {
 		e.printf("  %s\n", textutil.ShortenBytes(line, 240))
 	}

@@ -57,7 +57,7 @@ func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 		when(status.Remote != "" && len(status.Unpushed) > 0, fmt.Sprintf(", %d not synced yet", len(status.Unpushed))))
 	if m.Project != nil { // the personal store has no hooks of its own
 		e.printRecentlyShown(stats.Fired)
-		e.printNext(cmp.Or(e.setupStep(m), nextStep(status, queue, stats.Replies > 0)))
+		e.printNext(cmp.Or(e.setupStep(m), nextStep(status, queue, stats.Replies > 0, e.lessonsLackingTriggers(m))))
 	}
 	return nil
 }
@@ -98,7 +98,7 @@ func (e *env) setupStep(m *memory.Memory) string {
 }
 
 // nextStep names the most useful thing to do, and only that.
-func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool) string {
+func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool, lackTriggers int) string {
 	switch {
 	case len(status.Held)+len(status.Problems) > 0 || status.LastSync.Failure != "":
 		return "`gitmem status`, which names a file or a sync that needs attention."
@@ -111,6 +111,8 @@ func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool) string 
 		return "start an agent session here. If you have, `gitmem doctor` says why no hook has spoken."
 	case status.Remote != "" && len(status.Unpushed) > 0:
 		return "`gitmem sync` shares what is new with the team."
+	case lackTriggers > 0:
+		return triggersStep(lackTriggers)
 	case len(queue) > 0:
 		return "`gitmem review`, when it suits: " + upkeep.SumUp(queue) + "."
 	}

@@ -25,9 +25,14 @@ func (c *reviewCmd) Run(e *env) error {
 		return err
 	}
 	if len(queue) == 0 || c.List || c.JSON || !e.interactive || !term.Is(e.stdout.Raw) {
-		return printList(e, c.jsonFlag, queue, "Nothing to review.", e.printEntry)
+		err = printList(e, c.jsonFlag, queue, "Nothing to review.", e.printEntry)
+	} else {
+		err = e.review(m, queue)
 	}
-	return e.review(m, queue)
+	if err == nil && !c.JSON {
+		e.pointToTriggers(e.lessonsLackingTriggers(m))
+	}
+	return err
 }
 
 func (e *env) printEntry(entry upkeep.Entry) {

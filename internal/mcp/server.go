@@ -150,6 +150,7 @@ func (s *server) call(
 	var warnings []string
 	opts := memory.Options{Unattended: true, Warn: func(err error) { warnings = append(warnings, err.Error()) }}
 	opts.Client, opts.Session = caller(req)
+	opts.Work = session.Work
 	m, err := s.open(ctx, opts)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"gitmem/internal/index/survey"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
+	"gitmem/internal/memory/triggercheck"
 	"gitmem/internal/project"
 	"gitmem/rules"
 	"gitmem/store"
@@ -21,9 +22,10 @@ import (
 type Library struct {
 	Project *project.Project // nil for the personal store
 
-	opts  Options
-	local local.Dir
-	own   *indexedStore
+	opts   Options
+	local  local.Dir
+	own    *indexedStore
+	writer string // see [Library.WrittenBy]
 	// memoryRules reads the rule files that travel with the lessons.
 	memoryRules func() ([]rules.File, error)
 
@@ -35,6 +37,7 @@ type Library struct {
 	machine    *config.Machine
 	codeMarks  map[string]codeMark
 	work       *checkoutWork
+	wide       *triggercheck.Wide
 	survey     *survey.Survey
 	neighbours map[string]*Library // by the top of their checkout; nil for one without rules or lessons
 }

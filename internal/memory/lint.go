@@ -18,8 +18,9 @@ import (
 // never stops a write.
 type Advice struct {
 	Text string
-	// Twin is the lesson that this one nearly duplicates, if that is the advice.
-	Twin string
+	// Once is set for advice that a writer may rightly pass over. It stays the same for as
+	// long as an edit of the lesson gives no reason to say it again.
+	Once string
 }
 
 // Lint checks a lesson that has just been given a new text. It is the one place for advice to a
@@ -61,11 +62,18 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 			advise("lint.unknown_lesson", "other", ref)
 		}
 	}
-	twin, err := lib.nearDuplicate(ctx, l)
+	twin, twinErr := lib.nearDuplicate(ctx, l)
 	if twin != "" {
-		advice = append(advice, Advice{messages.Text("lint.duplicate", "id", id, "other", twin), twin})
+		advice = append(advice, Advice{Text: messages.Text("lint.duplicate", "id", id, "other", twin), Once: "twin of " + id})
 	}
-	return advice, err
+	if lesson.Closed(l.Status) {
+		return advice, twinErr
+	}
+	checked, err := lib.CheckText(ctx, id, data)
+	for _, text := range checked.Advice() {
+		advice = append(advice, Advice{Text: text, Once: text + strings.Join(l.When, "\n")})
+	}
+	return advice, errors.Join(twinErr, err)
 }
 
 // hasOwnDescription is false if the description had to be taken from the body.

@@ -30,6 +30,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory/landing"
+	"gitmem/internal/memory/triggercheck"
 	"gitmem/internal/project"
 	"gitmem/rules"
 	"gitmem/store"
@@ -54,6 +55,8 @@ type Options struct {
 	Warn func(error)
 	// Waiting, if set, is called now and then while a remote is slow to answer.
 	Waiting func(remote string, since time.Duration)
+	// Work reads what a session has done, for the check of the lessons that it writes. It may be nil.
+	Work func(d local.Dir, session string) triggercheck.Work
 }
 
 // A Memory is a project's store together with the user's personal one, or the

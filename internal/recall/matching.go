@@ -34,6 +34,7 @@ type firing struct {
 	trigger *rules.Trigger
 	kind    rules.Kind // of the subject
 	files   []string
+	wide    bool // the trigger fires on much of the project's ordinary work
 }
 
 // firings returns what some subjects set off among the lessons, and notes in the decision's

@@ -16,6 +16,9 @@ import (
 // forTriggers returns the notes of the lessons that some subjects set off, the most pressing first.
 func (d *decider) forTriggers(newSubjects func() []*rules.Subject) (notes []Note) {
 	fired := d.firings(newSubjects)
+	for i, f := range fired {
+		fired[i].wide = f.trigger.Kind().IsChange() && d.lib.IsTooWide(f.trigger)
+	}
 	// If not all fit, a lesson about this very file beats one about every file.
 	slices.SortStableFunc(fired, func(a, b firing) int {
 		return cmp.Or(a.rank()-b.rank(), b.narrowness()-a.narrowness())
@@ -43,9 +46,11 @@ func readSubjects(paths []string) (subjects []*rules.Subject) {
 	return subjects
 }
 
-// rank puts what the call runs first, then its edits' text, their places, and what it reads.
+// rank puts what the call runs first, then its edits' text, their places, what it reads, and what is too wide.
 func (f firing) rank() int {
 	switch {
+	case f.wide:
+		return 4
 	case f.kind == rules.Read:
 		return 3
 	case !f.kind.IsChange():
@@ -75,6 +80,8 @@ func (d *decider) noteOf(f firing) Note {
 		n.Why, n.Evidence = "its when has "+t.Line(), d.evidence(f)
 	}
 	switch {
+	case f.wide:
+		n.Brief = true
 	case f.kind == rules.Prompt:
 		n.Whole = t.Kind() == rules.Step // as the pause would have given it
 	case f.kind == rules.Read, f.kind == rules.Error:
@@ -83,7 +90,7 @@ func (d *decider) noteOf(f firing) Note {
 	case t.Key() == rules.PathsKey:
 		n.Action, n.Whole, n.ByEdit = rules.Pause, true, true
 	}
-	n.Caught = f.kind != rules.Prompt && showsMistake(t)
+	n.Caught = !f.wide && f.kind != rules.Prompt && showsMistake(t)
 	return n
 }
 

@@ -60,10 +60,11 @@ func Remember(list []string, entries ...string) []string {
 }
 
 // Excerpt returns the start of a text for the journal: one line, secrets masked.
-func Excerpt(text string, limit int) string {
-	// Masking comes first and looks further, so that no secret is cut in two.
-	return textutil.Shorten(secret.Mask(text[:min(len(text), 4*limit+4096)]), limit)
-}
+func Excerpt(text string, limit int) string { return textutil.Shorten(masked(text, 4*limit), limit) }
+
+// masked returns the start of a text that is to be cut to so many bytes. It looks
+// further than that, so that no secret is cut in two.
+func masked(text string, size int) string { return secret.Mask(text[:min(len(text), size+4096)]) }
 
 // Ending is like Excerpt for the end of a text.
 func Ending(text string, limit int) string {

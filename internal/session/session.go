@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"gitmem/internal/local"
+	"gitmem/internal/memory/triggercheck"
 	"gitmem/rules"
 	"gitmem/store"
 )
@@ -26,6 +27,8 @@ type State struct {
 	Turn     Turn     `json:"turn,omitzero"`
 	Learning Learning `json:"learning,omitzero"`
 	Delivery Delivery `json:"delivery,omitzero"`
+	// Attempts are what the triggers of a new lesson are tried on.
+	Attempts triggercheck.Attempts `json:"attempts,omitzero"`
 
 	Progress rules.Progress `json:"progress,omitzero"` // what triggers ask for after "without"
 	Pauses   int            `json:"pauses,omitempty"`  // how often lessons have paused it

@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/session"
 )
 
 //go:embed page
@@ -155,7 +156,7 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string) {
 }
 
 func (s *Server) open(ctx context.Context, warn func(error)) (m *memory.Memory, err error) {
-	opts := memory.Options{Client: client, Warn: warn}
+	opts := memory.Options{Client: client, Warn: warn, Work: session.Work}
 	if s.opts.Personal {
 		m, err = memory.OpenPersonal(ctx, opts)
 	} else {
