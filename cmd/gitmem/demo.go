@@ -37,10 +37,10 @@ func (c *demoCmd) Run(e *env) (err error) {
 		return err
 	}
 	s.recordLesson()
-	s.stopRelapse()
+	s.meetMistake()
+	s.pauseStep()
 	s.answerQuestion()
 	s.staySilent()
-	s.pauseEdit()
 	if s.err != nil {
 		return s.err
 	}
@@ -50,31 +50,37 @@ func (c *demoCmd) Run(e *env) (err error) {
 	return e.print(c.jsonFlag, s.play, func() { e.printPlay(s.play) })
 }
 
-const (
-	demoLesson           = "webhook-raw-body"
-	buggyCode, fixedCode = "JSON.stringify(req.body)", "req.rawBody"
-)
+const demoLesson = "requests-need-a-timeout"
 
-func (s *stage) editHandler(from, to string) demoPayload {
-	file := filepath.Join(s.root, "api", "webhook.js")
-	s.say(byAgent, "Edit "+file+": "+from+" → "+to)
-	return demoPayload{Tool: "Edit", Input: toolInput{File: file, Old: from, New: to}}
+// useRequest mends the demo's mistake in one file.
+func (s *stage) useRequest(name string) {
+	const mistake, mended = "fetch(", "request("
+	file := filepath.Join(s.root, filepath.FromSlash(name))
+	s.say(byAgent, "Edit "+file+": "+mistake+"…) → "+mended+"…)")
+	code, err := os.ReadFile(file)
+	s.check(err)
+	edit := demoPayload{Tool: "Edit", Input: toolInput{File: file, Old: mistake, New: mended}}
+	s.callTool(edit, strings.Replace(string(code), mistake, mended, 1))
 }
 
 func (s *stage) recordLesson() {
-	s.begin("The agent fixes a bug, and writes down why")
+	s.begin("You correct the agent once, and it writes down when that matters")
 	s.startSession("monday")
-	edit := s.editHandler(buggyCode, fixedCode)
-	code, err := os.ReadFile(edit.Input.File)
-	s.check(err)
-	s.callTool(edit, strings.Replace(string(code), buggyCode, fixedCode, 1))
+	s.prompt("Don't call fetch directly, it has no timeout. Use our request().")
+	s.useRequest("api/orders.js")
 
 	text, err := templates.Demo.ReadFile("demo/new-lesson.md")
 	s.check(err)
 	file := filepath.Join(s.lessons, demoLesson+".md")
 	s.say(byAgent, "Write "+file+"\n"+string(text))
-	s.write(file, string(text))
+	answer := s.write(file, string(text))
+	s.showCommit()
+	s.require(strings.Contains(answer, "api/rates.js"), "the check did not find the same mistake elsewhere")
+	s.quote(answer)
+	s.useRequest("api/rates.js")
+}
 
+func (s *stage) showCommit() {
 	m, err := memory.Open(s.root, memory.Options{})
 	if err != nil {
 		s.check(err)
@@ -88,19 +94,32 @@ func (s *stage) recordLesson() {
 	}
 }
 
-func (s *stage) stopRelapse() {
-	s.begin("In a new session, an edit that undoes the fix is stopped")
+func (s *stage) meetMistake() {
+	s.begin("In a new session, the same mistake in another file gets a note")
 	s.startSession("wednesday")
-	refusal := s.hook("PreToolUse", s.editHandler(fixedCode, buggyCode)).Refusal
-	s.require(strings.Contains(refusal, demoLesson), "the edit was not paused")
+	const code = "export const track = (parcel) => fetch(carrierUrl(parcel));\n"
+	file := filepath.Join(s.root, "api", "tracking.js")
+	s.say(byAgent, "Write "+file+"\n"+code)
+	note := s.write(file, code)
+	s.require(strings.Contains(note, demoLesson), "the edit got no note")
+	s.quote(note)
+	s.useRequest("api/tracking.js")
+}
+
+func (s *stage) pauseStep() {
+	s.begin("A step that cannot be taken back is paused once")
+	refusal := s.run("git push")
+	s.require(strings.Contains(refusal, "test-before-push"), "the push was not paused")
 	s.quote(refusal)
+	s.require(s.run("npm test")+s.run("git push") == "", "the second push was paused")
+	s.remark("lets it pass")
 }
 
 func (s *stage) answerQuestion() {
-	s.begin("The lesson also comes back when a question calls for it")
+	s.begin("A lesson also comes back when a question calls for it")
 	s.startSession("friday")
-	notes := s.prompt("Why does the new webhook handler get a signature mismatch?")
-	s.require(strings.Contains(notes, demoLesson), "the lesson was not recalled")
+	notes := s.prompt("Why did a customer get a double refund after a gateway timeout?")
+	s.require(strings.Contains(notes, "refunds-need-a-key"), "the lesson was not recalled")
 	s.quote(notes)
 }
 
@@ -108,21 +127,6 @@ func (s *stage) staySilent() {
 	s.begin("What does not matter is left out")
 	s.require(s.prompt("Make the logo in the footer a little smaller.") == "", "an unrelated prompt was answered")
 	s.remark("says nothing")
-}
-
-func (s *stage) pauseEdit() {
-	s.begin("A lesson with paths pauses the first edit there")
-	file := filepath.Join(s.root, "db", "migrations", "0007_orders.sql")
-	s.say(byAgent, "Edit "+file)
-	refusal := s.hook("PreToolUse", demoPayload{Tool: "Edit", Input: toolInput{File: file}}).Refusal
-	s.require(refusal != "", "the edit was not paused")
-	s.quote(refusal)
-	s.hook("PostToolBatch", demoPayload{})
-
-	file = filepath.Join(filepath.Dir(file), "0008_order_notes.sql")
-	s.say(byAgent, "Write "+file)
-	s.write(file, "ALTER TABLE orders ADD COLUMN note text;\n")
-	s.remark("lets it pass")
 }
 
 func (e *env) printPlay(p play) {
@@ -144,7 +148,7 @@ func (e *env) printPlay(p play) {
 	if err != nil {
 		quoted = p.Project
 	}
-	for _, command := range []string{"list", "log", "recall how do we deploy to production", "ui"} {
+	for _, command := range []string{"list", "log", "triggers", "recall how do we deploy to production", "ui"} {
 		e.printf("  gitmem -C %s %s\n", quoted, command)
 	}
 	e.printf("Delete %s when you are done.\n", p.Folder)

@@ -143,7 +143,8 @@ type demoPayload struct {
 }
 
 type toolInput struct {
-	File    string `json:"file_path"`
+	File    string `json:"file_path,omitempty"`
+	Command string `json:"command,omitempty"`
 	Content string `json:"content,omitempty"`
 	Old     string `json:"old_string,omitempty"`
 	New     string `json:"new_string,omitempty"`
@@ -182,14 +183,27 @@ func (s *stage) prompt(text string) string {
 }
 
 // callTool makes a call that must go ahead, and that leaves its file with this content.
-func (s *stage) callTool(call demoPayload, content string) {
-	s.require(s.hook("PreToolUse", call).Refusal == "", "the call was refused")
+// It returns what the agent is given with the call's result.
+func (s *stage) callTool(call demoPayload, content string) string {
+	before := s.hook("PreToolUse", call)
+	s.require(before.Refusal == "", "the call was refused: "+before.Refusal)
 	s.check(os.WriteFile(call.Input.File, []byte(content), 0o644))
-	s.hook("PostToolUse", call)
+	return strings.TrimSpace(before.Context + "\n" + s.hook("PostToolUse", call).Context)
 }
 
-func (s *stage) write(file, content string) {
-	s.callTool(demoPayload{Tool: "Write", Input: toolInput{File: file, Content: content}}, content)
+func (s *stage) write(file, content string) string {
+	return s.callTool(demoPayload{Tool: "Write", Input: toolInput{File: file, Content: content}}, content)
+}
+
+// run tells the hooks of a command, without running it. It returns the reason if the command is refused.
+func (s *stage) run(command string) (refusal string) {
+	s.say(byAgent, "Bash "+command)
+	call := demoPayload{Tool: "Bash", Input: toolInput{Command: command}}
+	if refusal = s.hook("PreToolUse", call).Refusal; refusal == "" {
+		s.hook("PostToolUse", call)
+	}
+	s.hook("PostToolBatch", demoPayload{})
+	return refusal
 }
 
 // say adds a line to the scene, with paths as a person in a real project would write them.
@@ -205,7 +219,9 @@ func (s *stage) remark(text string) {
 
 // quote shows a hook's answer without the frame that is the same every time.
 func (s *stage) quote(text string) {
-	intro := templates.MessagesFor(&rules.Settings{}).Text("notes.intro")
-	isFrame := func(line string) bool { return line == intro || strings.HasPrefix(line, "<") }
+	say := templates.MessagesFor(&rules.Settings{})
+	isFrame := func(line string) bool {
+		return line == say.Text("notes.intro") || line == say.Text("notes.reminder") || strings.HasPrefix(line, "<")
+	}
 	s.say(byGitmem, strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), isFrame), "\n"))
 }

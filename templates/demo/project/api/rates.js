@@ -1,0 +1,3 @@
+export async function updateRates() {
+  return saveRates(await fetch(ratesUrl));
+}

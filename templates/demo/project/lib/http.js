@@ -1,0 +1,3 @@
+export function request(url) {
+  return fetch(url, { signal: AbortSignal.timeout(5000) });
+}
