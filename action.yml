@@ -18,7 +18,14 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    # setup-go would change the Go of the job's later steps, so it is only for a runner that has none.
+    - name: Look for Go
+      id: go
+      shell: bash
+      run: if command -v go; then echo found=true >>"$GITHUB_OUTPUT"; fi
+
+    - uses: actions/setup-go@v7
+      if: steps.go.outputs.found != 'true'
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false

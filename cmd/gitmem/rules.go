@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -59,9 +60,7 @@ func (f reportFlags) report(
 ) error {
 	err := e.print(jsonFlag{f.JSON || f.Format == "json"}, data, func() {
 		if f.Format == "github" {
-			for _, annotation := range rulecheck.Annotations(problems, diff) {
-				e.stdout.WorkflowCommand(annotation)
-			}
+			e.printForGitHub(rulecheck.Annotations(problems, diff), summary)
 		} else {
 			printProblems(e, problems)
 			printRulesForDiff(e, diff)
@@ -72,6 +71,27 @@ func (f reportFlags) report(
 		return exitError(exitFailed)
 	}
 	return err
+}
+
+// printForGitHub prints as many annotations as GitHub keeps and the rest as text, and adds all to the job's summary.
+func (e *env) printForGitHub(all []rulecheck.Annotation, outcome string) {
+	kept, rest := rulecheck.Fit(all)
+	for _, annotation := range kept {
+		e.stdout.WorkflowCommand(annotation.Command())
+	}
+	for _, annotation := range rest {
+		e.printf("%s\n", annotation)
+	}
+	if name := os.Getenv("GITHUB_STEP_SUMMARY"); name != "" && len(all) > 0 {
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+		if err == nil {
+			_, err = file.WriteString(rulecheck.Summary(outcome, all))
+			err = errors.Join(err, file.Close())
+		}
+		if err != nil {
+			e.warn(fmt.Errorf("the job's summary was not written: %w", err))
+		}
+	}
 }
 
 func printProblems(e *env, problems []rules.Problem) {

@@ -146,7 +146,11 @@ func TestDiffNamesTheLineAndSparesMovedOnes(t *testing.T) {
 		t.Errorf("diff = %+v", report.Diff)
 	}
 	// The private lesson is for the terminal only.
-	wantLines(t, Annotations(report.Problems, report.Diff),
+	var commands []string
+	for _, a := range Annotations(report.Problems, report.Diff) {
+		commands = append(commands, a.Command())
+	}
+	wantLines(t, commands,
 		`::error file=a%2Cb.go,line=22,col=1,title=gitmem rule no panic::deny "Return an error, 100%25."`,
 		`::notice file=moved.go,title=gitmem lesson shared::Keep it short`)
 }
