@@ -97,6 +97,7 @@ var guards = []guard{
 	{on{stop}, when{recordOn, hasStore}, noteYield},
 	{on{stop}, when{firstStop, recordOn, hasStore}, remindToRecord},
 	{on{stop}, when{recordOn, hasStore}, proposeNoted},
+	{on{stop}, when{hasStore, mayBeTemporary}, handOverLessons},
 
 	{on{end}, when{closeOn, hasStore}, leaveDebt},
 	{on{end}, when{hasStore}, startAllJobs},

@@ -96,7 +96,7 @@ func (b *batch) run(ctx context.Context) error {
 	if err := b.fastImport(ctx, settings); err != nil {
 		return err
 	}
-	if git.True(settings.Get("commit.gpgsign")) && !b.store.cannotSign.Load() {
+	if b.store.signs(settings) {
 		if err := b.sign(ctx, settings); err != nil {
 			// A lesson without a signature is better than no lesson.
 			b.store.cannotSign.Store(true)
@@ -222,6 +222,8 @@ func (b *batch) sign(ctx context.Context, settings git.Config) error {
 // A person is the author or the committer of a commit, with its date as git reads dates.
 type person struct{ name, email, date string }
 
+const defaultEmail = "gitmem@localhost"
+
 // user returns who commits now, in the role of "author" or "committer". It looks
 // where git does, but has defaults for a user who has set no identity.
 func user(role string, settings git.Config) person {
@@ -231,15 +233,16 @@ func user(role string, settings git.Config) person {
 	}
 	return person{
 		name:  cmp.Or(get("name"), "gitmem"),
-		email: cmp.Or(get("email"), os.Getenv("EMAIL"), "gitmem@localhost"),
+		email: cmp.Or(get("email"), os.Getenv("EMAIL"), defaultEmail),
 		date:  cmp.Or(os.Getenv("GIT_"+strings.ToUpper(role)+"_DATE"), gitDate(time.Now())),
 	}
 }
 
-// AuthorEmail returns the address that a commit made now would have.
-func (s *Store) AuthorEmail(ctx context.Context) (string, error) {
+// Author returns the name and the address that a commit made now would have.
+func (s *Store) Author(ctx context.Context) (name, email string, err error) {
 	settings, err := s.settings(ctx)
-	return user("author", settings).email, err
+	author := user("author", settings)
+	return author.name, author.email, err
 }
 
 func gitDate(t time.Time) string { return fmt.Sprintf("@%d %s", max(0, t.Unix()), t.Format("-0700")) }

@@ -62,8 +62,8 @@ func (s *Store) beingCreated(entries []fs.DirEntry) bool {
 		!fsutil.Exists(filepath.Join(s.shared.gitDir, "HEAD"))
 }
 
-// createHistory gives every store the same first commit, so that stores which were
-// made apart still share an ancestor and merge with plain git.
+// createHistory gives every store the same first commit, unless the user signs commits.
+// Stores with different ones merge as if their base were empty.
 func (s *Store) createHistory(ctx context.Context, h *history, objectFormat string) error {
 	if err := h.recoverTip(ctx); err != nil || h.tip() != "" {
 		return err
@@ -87,10 +87,9 @@ func (s *Store) createHistory(ctx context.Context, h *history, objectFormat stri
 	first := b.add(pendingCommit{
 		files:   map[string]string{formatFile: b.blob(fmt.Appendln(nil, format))},
 		message: trailers{client: "gitmem", change: "0"}.message("Start the memory"),
-		author:  person{"gitmem", "gitmem@localhost", "@946684800 +0000"},
+		author:  person{"gitmem", defaultEmail, "@946684800 +0000"},
 	})
-	// Unlike run, this leaves the commit unsigned, and so the same for everyone.
-	if err := b.fastImport(ctx, nil); err != nil {
+	if err := b.run(ctx); err != nil {
 		return err
 	}
 	return h.setTip(ctx, b.hashOf(first))

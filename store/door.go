@@ -57,7 +57,7 @@ func (s *Store) refusePlainPush(ctx context.Context, tip string) error {
 		}
 		cause = "the commits hold a version of " + slices.Min(paths) + " that is not shared now"
 	}
-	return fmt.Errorf("nothing was pushed, because %s; `gitmem sync` pushes all the rest", cause)
+	return fmt.Errorf("nothing was pushed, because %s; `%s` pushes all the rest", cause, s.SyncCommand(ctx))
 }
 
 func (s *Store) judgeHead(ctx context.Context) (*verdict, error) {

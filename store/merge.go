@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/git"
 	"gitmem/internal/lesson"
 	"gitmem/internal/textutil"
 )
@@ -63,6 +64,12 @@ func (s *Store) integrate(ctx context.Context, h *history, head Revision, theirs
 
 // mergeCommit returns a commit that has both sides, which is theirs if that lacks nothing.
 func (s *Store) mergeCommit(ctx context.Context, h *history, base, ours, theirs string) (string, error) {
+	if base == "" {
+		// A store that has only its first commit joins the others without adding a second root to their history.
+		if own, err := h.log(ctx, git.LogQuery{Revisions: []string{ours}, Limit: 1}); err != nil || own[0].isFirst() {
+			return theirs, err
+		}
+	}
 	landed, err := s.landedVersions(ctx, h, base, ours, theirs)
 	if err != nil {
 		return "", err

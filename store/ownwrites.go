@@ -36,7 +36,7 @@ func (s *Store) LastOwnWrite(ctx context.Context) (last []Commit, err error) {
 		}
 	}
 	// The list cannot know of a later commit that the user made with plain git.
-	email, err := s.AuthorEmail(ctx)
+	_, email, err := s.Author(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,8 @@ func (s *Store) preparePlainGit(ctx context.Context) error {
 		{Key: "pull.rebase", Value: "false"},
 		{Key: "pull.ff", Value: "true"},
 		{Key: "merge.ff", Value: "true"},
+		// Each signed first commit is a root of its own.
+		{Key: "branch.gitmem.mergeOptions", Value: "--allow-unrelated-histories"},
 		// Two similar lessons are not one renamed lesson.
 		{Key: "merge.renames", Value: "false"},
 		{Key: "push.default", Value: "upstream"},
@@ -76,8 +78,8 @@ func (s *Store) GitHook(ctx context.Context, name string, args []string, stdin s
 		}
 		_, err := s.Capture(ctx, false)
 		return err
-	case name == "pre-push":
-		return s.screenPush(ctx, len(args) > 0 && args[0] == "origin", stdin)
+	case name == "pre-push" && len(args) == 2:
+		return s.screenPush(ctx, args[0], args[1], stdin)
 	case name == "reference-transaction":
 		return s.guardPull(ctx)
 	case name == "post-merge":
@@ -158,20 +160,30 @@ func (s *Store) screenStaged(ctx context.Context, unstage bool) error {
 }
 
 // screenPush reads git's lines of "LOCAL-REF LOCAL-HASH REMOTE-REF REMOTE-HASH".
-func (s *Store) screenPush(ctx context.Context, toOrigin bool, refs string) error {
+func (s *Store) screenPush(ctx context.Context, remoteName, url, refs string) error {
 	// The folder may have a lesson that has become private since the last commit.
 	if _, err := s.Capture(ctx, false); err != nil {
 		return err
 	}
+	remote, err := s.shared.remote()
+	if err != nil {
+		return err
+	}
+	toOrigin := remoteName == "origin" || remote.SameRepository(Remote{URL: url})
 	for line := range strings.Lines(refs) {
 		fields := strings.Fields(line)
+		toBranch := toOrigin && len(fields) == 4 && fields[2] == "refs/heads/"+remote.Branch
+		if toBranch && s.opts.ReviewRequired != nil && s.opts.ReviewRequired(ctx) {
+			return errors.New("nothing was pushed, because the team has set sync.review; " +
+				"`gitmem sync --for-review` sends your lessons for a pull request")
+		}
 		if len(fields) != 4 || fields[1] == zeroLike(fields[1]) {
 			continue
 		}
 		// git takes a remote that was wound back for one that is merely behind.
 		theirs, known := fields[3], s.shared.pushedTip()
 		if toOrigin && known != "" && theirs != known && s.shared.git.IsAncestor(ctx, theirs, known) {
-			return fmt.Errorf("%w; see `gitmem sync`", ErrRewritten)
+			return fmt.Errorf("%w; see `gitmem sync --pull`", ErrRewritten)
 		}
 		if err := s.refusePlainPush(ctx, fields[1]); err != nil {
 			return err
@@ -207,7 +219,7 @@ func (s *Store) guardPull(ctx context.Context) error {
 		onDisk, err := s.diskBlob(c.Path)
 		uncommitted := err != nil || onDisk != "" && onDisk != committed.Blob && onDisk != c.New
 		if c.New != "" && privateByPath(c.Path) || c.Old == "" && isContent(c.Path) && uncommitted {
-			return fmt.Errorf("the remote's %s would overwrite yours; run `gitmem sync`, which keeps both", c.Path)
+			return fmt.Errorf("the remote's %s would overwrite yours; `gitmem sync --pull` keeps both", c.Path)
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -27,19 +26,63 @@ func (s *Store) sideBranches() sideBranches {
 	return local.Load[sideBranches](s.local, local.SideBranches)
 }
 
-// PullRequestURL returns the page that opens a pull request from a side branch,
-// or "" if the host is not one whose pages are known.
-func (r Remote) PullRequestURL(side string) string {
-	repository := repositoryOf(cmp.Or(r.PushURL, r.URL))
-	host, _, _ := strings.Cut(repository, "/")
-	switch {
-	case strings.HasPrefix(host, "github.") || host == "codeberg.org":
-		return "https://" + repository + "/compare/" + (&url.URL{Path: r.Branch + "..." + side}).EscapedPath()
-	case strings.HasPrefix(host, "gitlab."):
-		query := url.Values{"merge_request[source_branch]": {side}, "merge_request[target_branch]": {r.Branch}}
-		return "https://" + repository + "/-/merge_requests/new?" + query.Encode()
+// A Review is a side branch that the remote's own has yet to take in. It is zero if there is none.
+type Review struct {
+	Branch string
+	// Changes are the unpushed ones that it holds as they are now.
+	Changes []Change
+}
+
+// OpenReview returns the last side branch, unless all that it changes has been merged or taken back.
+// It uses no network, so it cannot know that a pull request was closed.
+func (s *Store) OpenReview(ctx context.Context) (Review, error) {
+	if s.sideBranches().Commit == "" {
+		return Review{}, nil
 	}
-	return ""
+	unpushed, err := s.Unpushed(ctx, false)
+	if err != nil {
+		return Review{}, err
+	}
+	return s.reviewOf(ctx, s.shared.tip(), unpushed)
+}
+
+// reviewOf is [Store.OpenReview] for a commit, given its unpushed changes.
+func (s *Store) reviewOf(ctx context.Context, tip string, unpushed []Change) (r Review, err error) {
+	last := s.sideBranches()
+	remote, err := s.shared.remote()
+	if err != nil || !strings.HasPrefix(last.Branch, remote.Branch+"-review/") || !s.shared.has(last.Commit) {
+		return r, err
+	}
+	changes, err := s.shared.unpushedChanges(ctx, last.Commit)
+	sent := map[string]Change{}
+	for _, c := range changes {
+		sent[c.Path] = c
+	}
+	// A squash leaves the branch's commits unmerged. It shows in that the remote's version is another now.
+	continues := s.shared.git.IsAncestor(ctx, last.Commit, tip)
+	for _, c := range unpushed {
+		if was, wasSent := sent[c.Path]; wasSent && (continues || was.Old == c.Old) {
+			r.Branch = last.Branch
+			if was.New == c.New {
+				r.Changes = append(r.Changes, c)
+			}
+		}
+	}
+	return r, err
+}
+
+// SyncCommand returns the command to advise for sending lessons: never one that would skip an open review.
+func (s *Store) SyncCommand(ctx context.Context) string {
+	if s.SendsByReview(ctx) {
+		return "gitmem sync --for-review"
+	}
+	return "gitmem sync"
+}
+
+// SendsByReview reports whether a review is open, or the user has agreed to no other push.
+func (s *Store) SendsByReview(ctx context.Context) bool {
+	review, err := s.OpenReview(ctx)
+	return err != nil || review.Branch != "" || s.Approval() == ApprovedForReview
 }
 
 // pushForReview adds to the last side branch if it can, so that an open pull
@@ -60,10 +103,16 @@ func (x *exchange) pushForReview(ctx context.Context, theirs, commit string) err
 		}
 	}
 	side := s.sideBranches()
-	open, err := x.isOpen(ctx, side, commit)
+	review, err := s.reviewOf(ctx, commit, x.result.Pushed)
 	if err != nil {
 		return err
 	}
+	// Only a person sends the same again, since the branch may have been deleted with a closed request.
+	if s.opts.Unattended && slices.Equal(review.Changes, x.result.Pushed) {
+		x.result.Pushed = nil
+		return nil
+	}
+	open := review.Branch != "" && x.h.git.IsAncestor(ctx, side.Commit, commit)
 	if side.Sent == nil {
 		side.Sent = map[string]string{}
 	}
@@ -85,17 +134,6 @@ func (x *exchange) pushForReview(ctx context.Context, theirs, commit string) err
 	}
 	x.result.Review, side.Commit = side.Branch, commit
 	return s.local.Save(local.SideBranches, side)
-}
-
-// isOpen reports whether commit continues the last side branch, and that has not been merged.
-func (x *exchange) isOpen(ctx context.Context, last sideBranches, commit string) (bool, error) {
-	isThisRemotes := strings.HasPrefix(last.Branch, x.result.Remote.Branch+"-review/")
-	if !isThisRemotes || !x.h.git.IsAncestor(ctx, last.Commit, commit) {
-		return false, nil
-	}
-	sent, err := x.h.unpushedChanges(ctx, last.Commit)
-	waiting := newVersions(x.result.Pushed)
-	return slices.ContainsFunc(sent, func(c Change) bool { _, waits := waiting[c.Path]; return waits }), err
 }
 
 // newSideBranch returns a name that the remote has not given to another commit. A side branch

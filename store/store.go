@@ -40,6 +40,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -84,6 +85,8 @@ type Options struct {
 	// UnpushedBranch returns the branch of the project that a lesson's file names, if
 	// the project's remote does not have it. A push must not be the first to name it.
 	UnpushedBranch func(file []byte) string
+	// ReviewRequired reports whether a plain push to the remote's own branch must be refused. It may be nil.
+	ReviewRequired func(context.Context) bool
 	// Warn receives faults that did not stop an operation.
 	Warn func(error)
 }

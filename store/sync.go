@@ -17,6 +17,7 @@ var (
 	ErrNoRemote  = errors.New("there is no remote to sync with")
 	ErrNeedsYes  = errors.New("the first push to a remote needs a yes")
 	ErrRewritten = errors.New("the remote's history was rewritten, perhaps to remove something from it")
+	ErrOtherHash = errors.New("the store and the remote use different hash functions, SHA-1 and SHA-256")
 )
 
 // SyncOptions say how to sync.
@@ -87,7 +88,15 @@ func (s *Store) Sync(ctx context.Context, opts SyncOptions) (result SyncResult, 
 		return result, err
 	}
 	err = (&exchange{s, h, runner, opts, &result}).run(ctx)
+	if failure, isGits := errors.AsType[*git.Error](err); isGits && namesOtherHash(failure.Stderr) {
+		err = fmt.Errorf("%s: %w", result.Remote, ErrOtherHash)
+	}
 	return result, err
+}
+
+// namesOtherHash recognises what git says at a fetch, and at a push.
+func namesOtherHash(stderr string) bool {
+	return strings.Contains(stderr, "mismatched algorithms") || strings.Contains(stderr, "repository's hash algorithm")
 }
 
 // An exchange is one sync in progress.
@@ -124,14 +133,20 @@ func (x *exchange) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		var rejected error
 		if x.opts.ForReview {
-			return x.pushForReview(ctx, theirs, tip)
+			rejected = x.pushForReview(ctx, theirs, tip)
+		} else {
+			rejected = x.push(ctx, tip)
 		}
-		rejected := x.push(ctx, tip)
 		if rejected == nil {
 			return nil
 		}
 		x.result.Pushed = nil
+		// A side branch is in no race.
+		if signed, err := x.signRefused(ctx, rejected); err != nil || x.opts.ForReview && !signed {
+			return errors.Join(rejected, err)
+		}
 		if theirs != before {
 			failures, before = 0, theirs
 		}
@@ -289,8 +304,9 @@ func (x *exchange) push(ctx context.Context, commit string) error {
 func (x *exchange) send(ctx context.Context, commit, branch string) error {
 	r := x.result.Remote
 	r.Branch = branch
-	_, err := x.git.Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
-		"origin", commit+":refs/heads/"+branch)
+	// The C locale makes the cause of a refusal recognisable.
+	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags",
+		"--recurse-submodules=no", "origin", commit+":refs/heads/"+branch)
 	if err != nil {
 		return errors.Join(fmt.Errorf("push to %s: %w", r, err), r.clearStaleLocks(ctx))
 	}

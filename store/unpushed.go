@@ -53,32 +53,37 @@ func (s *Store) Unpushed(ctx context.Context, private bool) ([]Change, error) {
 // Ahead reports whether the shared history differs from the remote's. It starts no process.
 func (s *Store) Ahead() bool { return s.shared.tip() != s.shared.pushedTip() }
 
-// Unsent counts the lessons that wait for nothing but a sync, and says since when the
+// Unsent lists the changes to lessons that wait for nothing but a sync, and says since when the
 // oldest has. Those that are kept back, or out for review, wait for something else.
-func (s *Store) Unsent(ctx context.Context) (count int, since time.Time, err error) {
+func (s *Store) Unsent(ctx context.Context) (unsent []Change, since time.Time, err error) {
 	changes, err := s.Unpushed(ctx, false)
 	if err != nil || len(changes) == 0 {
-		return 0, since, err
+		return nil, since, err
 	}
-	unsent, inReview := map[string]bool{}, s.sideBranches().Sent
-	for _, c := range changes {
-		if sent, wasSent := inReview[c.Path]; isLesson(c.Path) && (!wasSent || c.New != "" && c.New != sent) {
-			unsent[c.Path] = true
-		}
+	review, err := s.reviewOf(ctx, s.shared.tip(), changes)
+	if err != nil {
+		return nil, since, err
 	}
 	v, err := s.judgeHead(ctx)
 	if err != nil {
-		return 0, since, err
+		return nil, since, err
 	}
+	waitsLonger := newVersions(review.Changes)
 	for _, k := range v.keptBack() {
-		delete(unsent, k.Path)
+		waitsLonger[k.Path] = ""
 	}
+	// A lesson that has been written since the first look has not been judged as it is listed.
+	unsent = slices.DeleteFunc(changes, func(c Change) bool {
+		_, waits := waitsLonger[c.Path]
+		return waits || !isLesson(c.Path) || c.New != v.present[c.Path]
+	})
 	since = time.Now()
-	isUnsent := func(c Change) bool { return unsent[c.Path] }
+	paths := newVersions(unsent)
+	isUnsent := func(c Change) bool { _, found := paths[c.Path]; return found }
 	for _, commit := range v.commits {
 		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, isUnsent) {
 			since = commit.Time
 		}
 	}
-	return len(unsent), since, nil
+	return unsent, since, nil
 }

@@ -65,7 +65,7 @@ func (c *archivePruneCmd) Run(e *env) error {
 }
 
 type restoreCmd struct {
-	IDs []string `arg:"" name:"id" help:"The archived or retired lessons."`
+	IDs []string `arg:"" name:"id" help:"The archived, retired, superseded or removed lessons."`
 	jsonFlag
 }
 

@@ -68,7 +68,7 @@ type cli struct {
 	Review  reviewCmd  `cmd:"" group:"upkeep" help:"Go through what needs your decision, most urgent first."`
 	Dream   dreamCmd   `cmd:"" group:"upkeep" help:"Plan a clean-up, or apply it."`
 	Archive archiveCmd `cmd:"" group:"upkeep" help:"Take lessons out of recall, or prune the archive."`
-	Restore restoreCmd `cmd:"" group:"upkeep" help:"Bring archived or retired lessons back."`
+	Restore restoreCmd `cmd:"" group:"upkeep" help:"Bring closed or removed lessons back."`
 	Catalog catalogCmd `cmd:"" group:"upkeep" help:"Print the lessons by topic."`
 	Stats   statsCmd   `cmd:"" group:"upkeep" help:"Show which lessons fire, and how much context hooks add."`
 

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
+	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/learn"
 )
 
@@ -119,7 +120,7 @@ func (c *learnAcceptCmd) Run(e *env) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	written, err := learn.Accept(e.ctx, m, c.ID, learn.Proposal{Description: c.Description, Body: text})
+	written, err := upkeep.Accept(e.ctx, m, c.ID, learn.Proposal{Description: c.Description, Body: text})
 	if err != nil {
 		return err
 	}

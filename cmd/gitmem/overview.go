@@ -54,12 +54,18 @@ func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 	}
 	e.printf("%s%s%s.\n", count(status.Lessons, "lesson"),
 		when(status.Private > 0, fmt.Sprintf(", %d private", status.Private)),
-		when(status.Remote != "" && len(status.Unpushed) > 0, fmt.Sprintf(", %d not synced yet", len(status.Unpushed))))
+		describeUnpushed(status))
 	if m.Project != nil { // the personal store has no hooks of its own
 		e.printRecentlyShown(stats.Fired)
 		e.printNext(cmp.Or(e.setupStep(m), nextStep(status, queue, stats.Replies > 0, e.lessonsLackingTriggers(m))))
 	}
 	return nil
+}
+
+func describeUnpushed(s memory.Status) string {
+	inReview := len(s.Unpushed) - s.Unsent()
+	return when(inReview > 0, fmt.Sprintf(", %d sent for review", inReview)) +
+		when(s.Remote != "" && s.Unsent() > 0, fmt.Sprintf(", %d not synced yet", s.Unsent()))
 }
 
 func (e *env) printNext(step string) {
@@ -109,8 +115,10 @@ func nextStep(status memory.Status, queue []upkeep.Entry, hooksRan bool, lackTri
 			"and `gitmem learn` proposes lessons from its history."
 	case !hooksRan:
 		return "start an agent session here. If you have, `gitmem doctor` says why no hook has spoken."
-	case status.Remote != "" && len(status.Unpushed) > 0:
-		return "`gitmem sync` shares what is new with the team."
+	case status.Remote != "" && status.Unsent() > 0:
+		return "`" + status.SyncCommand + "` shares what is new with the team."
+	case status.Review != nil:
+		return "have the pull request from " + status.Review.Branch + " merged; `gitmem sync --pull` then takes it in."
 	case lackTriggers > 0:
 		return triggersStep(lackTriggers)
 	case len(queue) > 0:

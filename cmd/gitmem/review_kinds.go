@@ -55,7 +55,7 @@ func (e *env) reviewCandidate(m *memory.Memory, id string) (settled bool, err er
 }
 
 func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {
-	written, err := learn.Accept(e.ctx, m, id, learn.Proposal{})
+	written, err := upkeep.Accept(e.ctx, m, id, learn.Proposal{})
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (e *env) acceptCandidate(m *memory.Memory, id string, edit bool) error {
 			e.warn(err) // the lesson stands as it was proposed
 		}
 	}
-	return upkeep.MarkReviewed(m, upkeep.Entry{Item: memory.Item{ID: written.ID}})
+	return nil
 }
 
 func (e *env) reviewDream(m *memory.Memory) (settled bool, err error) {

@@ -17,6 +17,7 @@ type lessonReview struct {
 	env    *env
 	memory *memory.Memory
 	entry  upkeep.Entry
+	kept   bool // so it is off the queue already
 }
 
 // reviewLesson asks about a lesson that is stale, unhelpful, new or never recalled.
@@ -30,8 +31,9 @@ func (e *env) reviewLesson(m *memory.Memory, entry upkeep.Entry) (settled bool, 
 	entry.Item = d.Item
 	e.printEntry(entry)
 	e.printPreview(d.Body)
-	r := &lessonReview{e, m, entry}
-	choices := []choice{{"[k]eep", r.keep}, {"[e]dit", r.edit}}
+	r := &lessonReview{env: e, memory: m, entry: entry}
+	forTeam := when(entry.Kind == upkeep.ReviewNew && entry.ByTeammate, " for the team")
+	choices := []choice{{"[k]eep" + forTeam, r.keep}, {"[e]dit", r.edit}}
 	if d.Status != lesson.Archived {
 		choices = append(choices, choice{"[r]etire", r.retire})
 	}
@@ -44,7 +46,7 @@ func (e *env) reviewLesson(m *memory.Memory, entry upkeep.Entry) (settled bool, 
 
 // reviewKeptBack asks about a file that sync has kept back from the push.
 func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool, err error) {
-	r := &lessonReview{e, m, entry}
+	r := &lessonReview{env: e, memory: m, entry: entry}
 	kept, still, err := r.keptBack()
 	if err != nil {
 		return false, err
@@ -68,13 +70,17 @@ func (e *env) reviewKeptBack(m *memory.Memory, entry upkeep.Entry) (settled bool
 // decide is [env.choose], and takes the lesson off the queue once it is settled.
 func (r *lessonReview) decide(choices ...choice) (settled bool, err error) {
 	settled, err = r.env.choose(choices...)
-	if settled {
+	if settled && !r.kept {
 		err = upkeep.MarkReviewed(r.memory, r.entry)
 	}
 	return settled, err
 }
 
-func (r *lessonReview) keep() error { return upkeep.Keep(r.env.ctx, r.memory, r.entry) }
+func (r *lessonReview) keep() error {
+	err := upkeep.Keep(r.env.ctx, r.memory, r.entry)
+	r.kept = err == nil
+	return err
+}
 
 func (r *lessonReview) view() error {
 	source, err := r.memory.Source(r.env.ctx, r.entry.ID)

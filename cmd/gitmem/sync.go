@@ -27,14 +27,7 @@ type syncReport struct {
 	Pushed    []memory.FileChange `json:"pushed"`
 	Conflicts []string            `json:"conflicts"`
 	KeptBack  []memory.KeptBack   `json:"kept_back"`
-	Review    *sideBranch         `json:"review,omitempty"`
-}
-
-// A sideBranch is where a sync for review has pushed to.
-type sideBranch struct {
-	Branch string `json:"branch"`
-	Base   string `json:"base"`
-	URL    string `json:"url,omitempty"` // of the page that opens the pull request
+	Review    *memory.SideBranch  `json:"review,omitempty"`
 }
 
 func (c *syncCmd) Run(e *env) error {
@@ -45,7 +38,12 @@ func (c *syncCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	firstApproval := m.Store.Approval() != store.ApprovedForBranch && !c.ForReview
+	// An automatic sync pushes for review only where the team requires that.
+	automatic := store.ApprovedForBranch
+	if !c.Private && !c.Pull && m.ReviewRequired(e.ctx) {
+		c.ForReview, automatic = true, store.ApprovedForReview
+	}
+	approvedBefore := m.Store.Approval()
 	opts := store.SyncOptions{
 		Private: c.Private, PullOnly: c.Pull, Yes: c.Yes, Rejoin: c.Rejoin, Repush: c.Repush, ForReview: c.ForReview,
 	}
@@ -65,7 +63,7 @@ func (c *syncCmd) Run(e *env) error {
 	if err != nil {
 		return c.advise(e, err)
 	}
-	if firstApproval {
+	if approvedBefore < automatic && m.Store.Approval() >= automatic {
 		defer e.offerAutoSync(m)
 	}
 	conflicts, err := m.Conflicts()
@@ -74,10 +72,7 @@ func (c *syncCmd) Run(e *env) error {
 	}
 	report := syncReport{
 		Remote: result.Remote.String(), Pulled: memory.SyncChanges(pulled), Pushed: memory.SyncChanges(result.Pushed),
-		Conflicts: []string{}, KeptBack: m.DescribeKeptBack(result.KeptBack),
-	}
-	if result.Review != "" {
-		report.Review = &sideBranch{result.Review, result.Remote.Branch, result.Remote.PullRequestURL(result.Review)}
+		Conflicts: []string{}, KeptBack: m.DescribeKeptBack(result.KeptBack), Review: memory.SideBranchOf(result),
 	}
 	for _, conflict := range conflicts {
 		report.Conflicts = append(report.Conflicts, conflict.ID)
@@ -108,6 +103,9 @@ func (c *syncCmd) advise(e *env, err error) error {
 		return fmt.Errorf("%w; set one of your own with `gitmem %sconfig privateRemote URL`", err, global)
 	case errors.Is(err, store.ErrNoRemote):
 		return fmt.Errorf("%w; choose one with `gitmem %sconfig remote URL`", err, global)
+	case errors.Is(err, store.ErrOtherHash):
+		return fmt.Errorf("%w; choose a repository that has the store's%s", err, when(!e.global && !c.Private,
+			", or start a store for this one with `gitmem init --dir NEW-FOLDER --repo URL` and import the old one"))
 	case errors.Is(err, store.ErrRewritten):
 		return fmt.Errorf("%w; `gitmem sync --rejoin` accepts that, "+
 			"and `gitmem sync --repush` pushes everything that you have again", err)
@@ -154,7 +152,7 @@ func (e *env) printConflictIDs(ids []string) {
 
 // offerAutoSync asks whether to sync with every session. It follows the first approved push to a remote.
 func (e *env) offerAutoSync(m *memory.Memory) {
-	if m.Project == nil || m.Machine(e.ctx).Text("autoSync") != "" || m.Store.Approval() != store.ApprovedForBranch {
+	if m.Project == nil || m.Machine(e.ctx).Text("autoSync") != "" {
 		return
 	}
 	if !e.confirm("Sync by itself from now on, at the start and end of each session?") {

@@ -134,6 +134,9 @@ type offlineKey struct{}
 // a partial clone fetches what it lacks even for `git log`.
 func Offline(ctx context.Context) context.Context { return context.WithValue(ctx, offlineKey{}, true) }
 
+// Online returns a context under which git can reach remotes again.
+func Online(ctx context.Context) context.Context { return context.WithValue(ctx, offlineKey{}, nil) }
+
 func (r Runner) environment(ctx context.Context) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

@@ -46,7 +46,7 @@ func (id *identity) names() []string {
 
 // identify gives each file its identity.
 func (im *importer) identify() error {
-	email, err := im.memory.Store.AuthorEmail(im.ctx)
+	_, email, err := im.memory.Store.Author(im.ctx)
 	if err != nil {
 		return err
 	}

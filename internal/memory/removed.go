@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -53,18 +52,11 @@ func (m *Memory) Removed(ctx context.Context, id string) (found []*Detail, err e
 	return found, err
 }
 
-// RestoreRemoved commits the last version of a removed lesson again, to the
-// history that it was removed from. rev must be that version.
-func (m *Memory) RestoreRemoved(ctx context.Context, id, rev string) (Written, error) {
-	return only(m.Update(ctx, "Restore", func(tx *Tx) error {
-		found, err := m.Removed(ctx, id)
-		if err != nil || id == "" {
-			return cmp.Or[error](err, &NotFound{id})
-		}
-		if !tx.isFree(id) || found[0].Rev != rev {
-			return fmt.Errorf("%w: %s has been written again since that version", ErrConflict, id)
-		}
-		tx.Report(id)
-		return tx.put(id, found[0].Raw, found[0].Private)
-	}))
+// Revive writes a lesson that [Memory.Removed] returned again, to the history that it was removed from.
+func (tx *Tx) Revive(d *Detail) error {
+	if !tx.isFree(d.ID) {
+		return fmt.Errorf("%w: %s has been written again since it was removed", ErrConflict, d.ID)
+	}
+	tx.Report(d.ID)
+	return tx.put(d.ID, d.Raw, d.Private)
 }

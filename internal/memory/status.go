@@ -18,6 +18,10 @@ type Status struct {
 	HistoryStatus
 	PrivateSync *HistoryStatus `json:"private_sync,omitempty"` // if it has a remote
 
+	Review *OpenReview `json:"review,omitempty"`
+	// SyncCommand is the command to advise for sending what is unpushed.
+	SyncCommand string `json:"-"`
+
 	// FetchRemedy is a command to run if `git pull` leaves the memory branch out.
 	FetchRemedy string `json:"fetch_remedy,omitempty"`
 
@@ -26,6 +30,20 @@ type Status struct {
 	Held      []store.Refusal  `json:"held"`
 	Missing   []string         `json:"missing"`
 	Problems  []lesson.Problem `json:"problems"`
+}
+
+// An OpenReview is a side branch that has not been merged, with the unpushed changes that it holds.
+type OpenReview struct {
+	SideBranch
+	Changes []FileChange `json:"changes"`
+}
+
+// Unsent counts the unpushed changes that are not out for review.
+func (s Status) Unsent() int {
+	if s.Review == nil {
+		return len(s.Unpushed)
+	}
+	return len(s.Unpushed) - len(s.Review.Changes)
 }
 
 // A HistoryStatus says how one history stands with its remote.
@@ -72,6 +90,10 @@ func (m *Memory) Status(ctx context.Context) (Status, error) {
 	} else if private.Remote != "" {
 		s.PrivateSync = &private
 	}
+	s.SyncCommand = m.Store.SyncCommand(ctx)
+	if s.Review, err = m.openReview(ctx); err != nil {
+		return s, err
+	}
 	s.FetchRemedy, err = m.fetchRemedy(ctx)
 	if err != nil {
 		return s, err
@@ -104,4 +126,13 @@ func (m *Memory) historyStatus(ctx context.Context, private bool) (HistoryStatus
 	unpushed, err := m.Store.Unpushed(ctx, private)
 	status.Unpushed = SyncChanges(unpushed)
 	return status, err
+}
+
+func (m *Memory) openReview(ctx context.Context) (*OpenReview, error) {
+	review, err := m.Store.OpenReview(ctx)
+	if err != nil || review.Branch == "" {
+		return nil, err
+	}
+	remote, err := m.Store.Remote(false)
+	return &OpenReview{*sideBranchOf(remote, review.Branch), SyncChanges(review.Changes)}, err
 }

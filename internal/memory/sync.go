@@ -40,6 +40,7 @@ func (m *Memory) exchanges() *exchanges { return new(local.Load[exchanges](m.loc
 func (m *Memory) LastSync(private bool) SyncState { return *m.exchanges().sync(private) }
 
 // Sync fetches, merges and pushes one history, within the syncTimeout setting.
+// Where the team requires review, every push of shared lessons is for review.
 func (m *Memory) Sync(ctx context.Context, opts store.SyncOptions) (store.SyncResult, error) {
 	result, err := m.syncHistory(ctx, opts)
 	if errors.Is(err, store.ErrNoRemote) {
@@ -74,6 +75,7 @@ func (m *Memory) syncHistory(ctx context.Context, opts store.SyncOptions) (resul
 		return result, err
 	}
 	if !opts.Private && !opts.PullOnly {
+		opts.ForReview = opts.ForReview || m.ReviewRequired(ctx)
 		if err := m.UpdateWorks(ctx); err != nil {
 			m.Warn(err) // the check at the push keeps back a name that is left
 		}
@@ -159,9 +161,14 @@ func (m *Memory) AutoSync(ctx context.Context) error {
 	return nil
 }
 
-// syncUnasked syncs both histories. Where lessons go out by review, it only receives.
+// syncUnasked syncs both histories. Where the user sends lessons by review of their own accord, it only receives.
 func (m *Memory) syncUnasked(ctx context.Context) {
-	_, _ = m.Sync(ctx, store.SyncOptions{PullOnly: m.Store.Approval() == store.ApprovedForReview})
+	result, _ := m.Sync(ctx, store.SyncOptions{PullOnly: m.Store.SendsByReview(ctx) && !m.ReviewRequired(ctx)})
+	if sent := SideBranchOf(result); sent != nil {
+		if err := m.changeTeamState(ctx, func(_ *teamState, untold *news) { untold.Review = sent }); err != nil {
+			m.Warn(err)
+		}
+	}
 	_, _ = m.Sync(ctx, store.SyncOptions{Private: true})
 }
 

@@ -38,6 +38,9 @@ type teamState struct {
 	Tip        string    `json:"tip,omitempty"` // of the last look for waiting lessons
 	LookedAt   time.Time `json:"looked_at,omitzero"`
 	RemindedAt time.Time `json:"reminded_at,omitzero"`
+
+	HandedOverAt string   `json:"handed_over_at,omitempty"` // the revision of the last [Memory.HandOver]
+	HandedOver   []string `json:"handed_over,omitempty"`    // the versions that were unpushed then
 }
 
 // news is what the user has yet to be told.
@@ -50,6 +53,10 @@ type news struct {
 	Remedy  string   `json:"remedy,omitempty"`
 	Waiting int      `json:"waiting,omitempty"`
 	Days    int      `json:"days,omitempty"` // that the oldest has waited
+	// ByReview means that the waiting lessons should be sent for review.
+	ByReview bool `json:"by_review,omitempty"`
+	// Review is where an automatic sync has pushed for review.
+	Review *SideBranch `json:"review,omitempty"`
 	// CopiedFrom is the store that this project used until it turned out to be a copy.
 	CopiedFrom string `json:"copied_from,omitempty"`
 }
@@ -63,7 +70,7 @@ func (m *Memory) changeTeamState(ctx context.Context, change func(*teamState, *n
 		untold := local.Load[news](m.local, local.News)
 		change(&x.Team, &untold)
 		counts := untold.Added + untold.Changed + untold.Removed + untold.Waiting
-		if counts == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" {
+		if counts == 0 && untold.Failure+untold.Remedy+untold.CopiedFrom == "" && untold.Review == nil {
 			failed = m.local.Remove(local.News)
 		} else {
 			failed = m.local.Save(local.News, untold)
@@ -242,14 +249,15 @@ func (m *Memory) remindOfWaiting(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	count, since, err := m.Store.Unsent(ctx)
+	unsent, since, err := m.Store.Unsent(ctx)
 	if err != nil {
 		return err
 	}
+	byReview := m.Store.SendsByReview(ctx)
 	return m.changeTeamState(ctx, func(state *teamState, untold *news) {
 		state.Tip, state.LookedAt = head.Shared, time.Now()
-		if count > 0 && time.Since(since) > waitingFor {
-			untold.Waiting, untold.Days = count, int(time.Since(since)/day)
+		if len(unsent) > 0 && time.Since(since) > waitingFor {
+			untold.Waiting, untold.Days, untold.ByReview = len(unsent), int(time.Since(since)/day), byReview
 		}
 	})
 }
@@ -296,7 +304,12 @@ func (n news) lines(say templates.Messages) (lines []string) {
 	if n.Remedy != "" {
 		lines = append(lines, say.Text("team.not_fetched", "command", n.Remedy))
 	}
-	if n.Waiting > 0 {
+	if n.Review != nil {
+		lines = append(lines, n.Review.line(say))
+	}
+	if n.Waiting > 0 && n.ByReview {
+		lines = append(lines, say.Text("team.waiting_for_review", "count", n.Waiting, "days", n.Days))
+	} else if n.Waiting > 0 {
 		lines = append(lines, say.Text("team.waiting", "count", n.Waiting, "days", n.Days))
 	}
 	return lines

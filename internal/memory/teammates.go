@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"gitmem/internal/index/words"
@@ -22,39 +21,28 @@ func (m *Memory) TeammatesOf(ctx context.Context, ids []string) (map[string]stri
 	if err != nil {
 		return nil, err
 	}
-	authorUnknown := map[string]bool{} // by path
-	var filter store.LogFilter
+	var shared []string
 	for _, id := range ids {
 		file, err := m.Store.Lookup(head, store.LessonPath(id))
 		if err != nil {
 			return nil, err
 		}
 		if file.Blob != "" && !file.Private {
-			authorUnknown[store.LessonPath(id)], filter.Path = true, store.LessonPath(id)
+			shared = append(shared, id)
 		}
 	}
-	if len(authorUnknown) == 0 {
+	if len(shared) == 0 {
 		return nil, nil
 	}
-	if len(authorUnknown) > 1 {
-		filter.Path = ""
+	onlyOne := ""
+	if len(shared) == 1 {
+		onlyOne = shared[0]
 	}
-	me, err := m.Store.AuthorEmail(ctx)
-	if err != nil {
-		return nil, err
-	}
-	commits, err := m.Store.Log(ctx, filter)
+	all, err := m.Authorships(ctx, onlyOne)
 	authors := map[string]string{}
-	// Oldest first, so that restoring a lesson does not make it one's own.
-	for _, commit := range slices.Backward(commits) {
-		for _, c := range commit.Changes {
-			if !authorUnknown[c.Path] || c.Private || c.New == "" {
-				continue
-			}
-			delete(authorUnknown, c.Path)
-			if id, _ := store.LessonID(c.Path); !strings.EqualFold(commit.Email, me) {
-				authors[id] = textutil.Shorten(commit.Author+" <"+commit.Email+">", 100)
-			}
+	for _, id := range shared {
+		if a := all[id]; a.ByTeammate {
+			authors[id] = textutil.Shorten(a.Author+" <"+a.Email+">", 100)
 		}
 	}
 	return authors, err

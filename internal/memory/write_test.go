@@ -154,8 +154,9 @@ func TestARemovedLessonComesBack(t *testing.T) {
 
 	must(f.Remove(t.Context(), "migrate"))
 	removed := must(f.Removed(t.Context(), "migrate"))[0]
-	f.is(errorOf(f.RestoreRemoved(t.Context(), "migrate", "another version")), memory.ErrConflict)
-	must(f.RestoreRemoved(t.Context(), "migrate", removed.Rev))
+	revive := func(tx *memory.Tx) error { return tx.Revive(removed) }
+	must(f.Update(t.Context(), "Restore", revive))
+	f.is(errorOf(f.Update(t.Context(), "Restore", revive)), memory.ErrConflict)
 	f.equal("text", f.text("migrate"), text)
 }
 

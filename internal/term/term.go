@@ -112,6 +112,7 @@ func (w *Writer) print(style Style, s string) {
 // character of the mark, so the part of a line that is printed already never changes.
 func withoutCommands(line string) string {
 	line = strings.ReplaceAll(line, "##[", `##\[`)
+	line = strings.ReplaceAll(line, "##vso[", `##vso\[`) // the same for Azure Pipelines
 	start := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
 	rest, ok := strings.CutPrefix(start, "::")
 	if ok && (strings.Contains(rest, "::") || !strings.HasSuffix(rest, "\n")) {

@@ -30,41 +30,64 @@ func Archive(ctx context.Context, m *memory.Memory, refs ...string) ([]memory.Wr
 	})
 }
 
-// Restore makes archived or retired lessons current again. One that lies in an
-// archive folder leaves it, and so changes its id.
+// Restore makes lessons current again, in one commit. A superseded one's successors stop saying that they replace
+// it, one in an archive folder leaves that and so changes its id, and a removed one gets its last version back.
 func Restore(ctx context.Context, m *memory.Memory, refs ...string) ([]memory.Written, error) {
-	return m.Change(ctx, "Restore", refs, func(tx *memory.Tx, w *memory.Written) error {
-		item, err := m.Find(ctx, w.ID, memory.View{})
-		if err != nil {
-			return err
-		}
-		if _, isArchive := lesson.ArchiveKind(w.ID); isArchive {
-			return fmt.Errorf("%s holds pieces of several lessons; copy back the one that you need", w.ID)
-		}
-		if len(item.SupersededBy) > 0 {
-			if next, err := m.Find(ctx, item.SupersededBy[0], memory.View{}); err == nil && next.ID != w.ID {
-				return fmt.Errorf("%s is superseded by %s; add a lesson that supersedes that one, or undo it",
-					w.ID, next.ID)
+	return m.Update(ctx, "Restore", func(tx *memory.Tx) error {
+		done := map[string]bool{}
+		for _, ref := range refs {
+			d, err := ToRestore(ctx, m, ref)
+			if err == nil && !done[d.ID] {
+				done[d.ID] = true
+				err = restore(ctx, m, tx, d)
 			}
-		}
-		if item.Current() && !lesson.Closed(item.Status) {
-			return nil
-		}
-		return reopen(tx, w, item.Private)
-	})
-}
-
-// Reinstate is [Restore] for one lesson, even a superseded one: in the same commit
-// its successors stop saying that they replace it.
-func Reinstate(ctx context.Context, m *memory.Memory, item memory.Item) ([]memory.Written, error) {
-	return m.Change(ctx, "Restore", []string{item.ID}, func(tx *memory.Tx, w *memory.Written) error {
-		for _, successor := range item.SupersededBy {
-			if err := stopReplacing(ctx, m, tx, successor, w.ID); err != nil {
+			if err != nil {
 				return err
 			}
 		}
-		return reopen(tx, w, item.Private)
+		return nil
 	})
+}
+
+// ToRestore returns the lesson that [Restore] takes a reference for. The whole id of
+// a removed lesson comes before the end of another's.
+func ToRestore(ctx context.Context, m *memory.Memory, ref string) (*memory.Detail, error) {
+	d, err := m.Get(ctx, ref, memory.View{})
+	if ref != "" && (err != nil || d.ID != ref || !m.Owns(d.Item)) {
+		if removed, err := m.Removed(ctx, ref); err == nil {
+			return removed[0], nil
+		}
+	}
+	if err == nil && !m.Owns(d.Item) {
+		return nil, fmt.Errorf("%s is in the personal store; add --global to change it there", d.ID)
+	}
+	return d, err
+}
+
+// Restorable reports whether a lesson has ended.
+func Restorable(it memory.Item) bool {
+	_, holdsPieces := lesson.ArchiveKind(it.ID)
+	expired := !it.InvalidAt.IsZero() && time.Time(it.InvalidAt).Before(time.Now())
+	return !holdsPieces && (lesson.Closed(it.Status) || expired)
+}
+
+func restore(ctx context.Context, m *memory.Memory, tx *memory.Tx, d *memory.Detail) error {
+	if d.Status == memory.StatusRemoved {
+		return tx.Revive(d)
+	}
+	if _, isArchive := lesson.ArchiveKind(d.ID); isArchive {
+		return fmt.Errorf("%s holds pieces of several lessons; copy back the one that you need", d.ID)
+	}
+	w := tx.Report(d.ID)
+	if !Restorable(d.Item) {
+		return nil
+	}
+	for _, successor := range d.SupersededBy {
+		if err := stopReplacing(ctx, m, tx, successor, d.ID); err != nil {
+			return err
+		}
+	}
+	return reopen(tx, w, d.Private)
 }
 
 func stopReplacing(ctx context.Context, m *memory.Memory, tx *memory.Tx, successor, id string) error {
@@ -75,15 +98,18 @@ func stopReplacing(ctx context.Context, m *memory.Memory, tx *memory.Tx, success
 	if err != nil || !m.Owns(d.Item) || d.ID == id {
 		return err
 	}
-	rest := slices.DeleteFunc(slices.Clone(d.Supersedes), func(ref string) bool {
+	if d.Current() {
+		m.Warn(fmt.Errorf("%s no longer replaces %s, so agents may be shown both", d.ID, id))
+	}
+	isRestored := func(ref string) bool {
 		replaced, err := m.Find(ctx, ref, memory.View{})
 		return err == nil && replaced.ID == id
-	})
-	if len(rest) == len(d.Supersedes) {
+	}
+	if !slices.ContainsFunc(d.Supersedes, isRestored) {
 		return nil
 	}
-	return tx.SetKeys(d.ID, func(*lesson.Lesson) []lesson.Change {
-		return []lesson.Change{lesson.SetList("supersedes", rest)}
+	return tx.SetKeys(d.ID, func(l *lesson.Lesson) []lesson.Change {
+		return []lesson.Change{lesson.SetList("supersedes", slices.DeleteFunc(l.Supersedes, isRestored))}
 	})
 }
 

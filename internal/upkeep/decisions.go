@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"hash/fnv"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/anchor"
+	"gitmem/internal/upkeep/learn"
 )
 
 // reviews is the content of [local.Reviewed]: this person's decisions, which stay on this machine.
@@ -46,20 +48,53 @@ func digest(reason string) string {
 	return strconv.FormatUint(h.Sum64(), 16)
 }
 
-// Keep takes a lesson off the queue as it is. One whose code has changed or whose
-// date has passed is confirmed, since that is what keeping it says, unless that would drop an anchor.
+// isNew reports whether a lesson is recent, and this person has yet to decide on it.
+func (r reviews) isNew(id string, added time.Time) bool {
+	return r.Kept[id].At.IsZero() && added.After(cmp.Or(r.Started, time.Now()).Add(-newFor))
+}
+
+// Keep takes a lesson off this person's queue as it is. One whose code has changed or whose date has passed
+// is confirmed, since that is what keeping it says, unless that would drop an anchor. A teammate's new
+// lesson is vetted, which takes it off everyone's queue.
 func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
 	d, err := m.Get(ctx, e.ID, memory.View{})
 	if err != nil {
 		return err
 	}
+	authors, err := m.Authorships(ctx, d.ID)
+	if err != nil {
+		return err
+	}
+	keeper, _, err := m.Store.Author(ctx)
+	if err != nil {
+		return err
+	}
+	written, evidence := authors[d.ID], "kept in review by "+keeper
+	isNew := local.Load[reviews](m.Local(), local.Reviewed).isNew(d.ID, written.Added)
 	unstamped := slices.ContainsFunc(d.Anchors, func(a lesson.Anchor) bool { return !anchor.Stamped(a) })
-	if d.Current() && (d.CodeChanged != nil || unstamped || overdue(d, memory.Today())) && !losesAnchor(ctx, m, d) {
-		if _, err := m.Confirm(ctx, d.ID, "kept in review"); err != nil {
-			return err
-		}
+	switch {
+	case !d.Current():
+	case (d.CodeChanged != nil || unstamped || overdue(d, memory.Today())) && !losesAnchor(ctx, m, d):
+		_, err = m.Confirm(ctx, d.ID, evidence)
+	case isNew && written.ByTeammate && !d.Private && m.VettedBy(d, written) == "":
+		var vetted memory.Written
+		vetted, err = m.Vet(ctx, d.ID, evidence)
+		e.Rev = vetted.Rev
+	}
+	if err != nil {
+		return err
 	}
 	return MarkReviewed(m, e)
+}
+
+// Accept makes a lesson of a candidate; see [learn.Accept]. A person who does so has reviewed
+// that lesson, so it comes up as new only if an agent accepted it.
+func Accept(ctx context.Context, m *memory.Memory, id string, edited learn.Proposal) (memory.Written, error) {
+	written, err := learn.Accept(ctx, m, id, edited)
+	if err != nil || m.Session() != "" {
+		return written, err
+	}
+	return written, MarkReviewed(m, Entry{Item: memory.Item{ID: written.ID, Rev: written.Rev}})
 }
 
 // losesAnchor reports whether confirming a lesson would drop one of its anchors.

@@ -49,6 +49,11 @@ type Entry struct {
 	memory.Item
 	Kind    string   `json:"kind"`
 	Reasons []string `json:"reasons"`
+	memory.Authorship
+}
+
+func entryOf(item memory.Item, kind string, reasons ...string) Entry {
+	return Entry{Item: item, Kind: kind, Reasons: reasons}
 }
 
 // Urgent reports whether an entry should not wait.
@@ -56,15 +61,25 @@ func (e Entry) Urgent() bool { return rank(e.Kind) <= rank(ReviewStale) }
 
 // Queue returns all that waits for a decision, most urgent first, with each lesson once. Never nil.
 func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
+	authors, err := m.Authorships(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	ofLessons := func(ctx context.Context, m *memory.Memory) ([]Entry, error) { return lessonEntries(ctx, m, authors) }
 	all := []Entry{}
 	for _, source := range []func(context.Context, *memory.Memory) ([]Entry, error){
-		conflictEntries, keptBackEntries, lessonEntries, candidateEntries, dreamEntries,
+		conflictEntries, keptBackEntries, ofLessons, candidateEntries, dreamEntries,
 	} {
 		entries, err := source(ctx, m)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, entries...)
+	}
+	for i, e := range all {
+		if e.Rev != "" {
+			all[i].Authorship = authors[e.ID]
+		}
 	}
 	all = textutil.UniqueBy(all, func(e Entry) string { return cmp.Or(e.File, e.Kind+" "+e.ID) })
 	slices.SortStableFunc(all, func(a, b Entry) int { return rank(a.Kind) - rank(b.Kind) })
@@ -98,7 +113,7 @@ func fileEntry(ctx context.Context, m *memory.Memory, id, kind, reason string) E
 	if err != nil || item.ID != id || !m.Owns(item) {
 		item = memory.Item{ID: id, Description: id}
 	}
-	return Entry{item, kind, []string{reason}}
+	return entryOf(item, kind, reason)
 }
 
 func conflictEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err error) {
@@ -123,12 +138,10 @@ func keptBackEntries(ctx context.Context, m *memory.Memory) (entries []Entry, er
 }
 
 // lessonEntries lists the stale, unhelpful, new and never-recalled lessons.
-func lessonEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err error) {
+func lessonEntries(
+	ctx context.Context, m *memory.Memory, authors map[string]memory.Authorship,
+) (entries []Entry, err error) {
 	findings, lessons, err := stale(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	spans, err := m.Spans(ctx, time.Time{})
 	if err != nil {
 		return nil, err
 	}
@@ -140,22 +153,21 @@ func lessonEntries(ctx context.Context, m *memory.Memory) (entries []Entry, err 
 		unhelpful[used.Key()] = used.Use
 	}
 	state, shown := local.Load[reviews](m.Local(), local.Reviewed), session.TotalUsage(m.Local()).Lessons
-	newSince := cmp.Or(state.Started, time.Now()).Add(-newFor)
 	for _, d := range lessons {
-		added, decision, use := spans[d.ID].First, state.Kept[d.ID], unhelpful[d.Key()]
+		added, decision, use := authors[d.ID].Added, state.Kept[d.ID], unhelpful[d.Key()]
 		addedOn := "added on " + added.Format(time.DateOnly)
 		isOld := time.Since(added) > unusedAfter && time.Since(time.Time(d.LastConfirmed)) > unusedAfter
 		switch doubts := decision.unaccepted(findingsOf[d.ID], d.Rev); {
 		case len(doubts) > 0:
-			entries = append(entries, Entry{d.Item, ReviewStale, doubts})
+			entries = append(entries, entryOf(d.Item, ReviewStale, doubts...))
 		case !d.Current() || !concerns(m, d.Item):
 		case use.Raised.After(decision.At):
-			entries = append(entries, Entry{d.Item, ReviewUnhelpful, use.Complaints()})
-		case decision.At.IsZero() && added.After(newSince):
-			entries = append(entries, Entry{d.Item, ReviewNew, []string{addedOn}})
+			entries = append(entries, entryOf(d.Item, ReviewUnhelpful, use.Complaints()...))
+		case state.isNew(d.ID, added) && m.VettedBy(d, authors[d.ID]) == "":
+			entries = append(entries, entryOf(d.Item, ReviewNew, addedOn))
 		case shown[d.Key()].Count == 0 && !d.Sensitive && isOld && time.Since(decision.At) > keptFor:
 			reason := "never recalled on this machine; " + addedOn
-			entries = append(entries, Entry{d.Item, ReviewUnused, []string{reason}})
+			entries = append(entries, entryOf(d.Item, ReviewUnused, reason))
 		}
 	}
 	return entries, nil
@@ -166,7 +178,7 @@ func candidateEntries(ctx context.Context, m *memory.Memory) (entries []Entry, e
 	for _, c := range found {
 		item := memory.Item{ID: c.ID, Description: c.Proposal.Description, Private: c.Private}
 		reason := "proposed as a lesson (" + c.Kind + "); `gitmem learn` has the evidence"
-		entries = append(entries, Entry{item, ReviewCandidate, []string{reason}})
+		entries = append(entries, entryOf(item, ReviewCandidate, reason))
 	}
 	return entries, err
 }
@@ -179,5 +191,5 @@ func dreamEntries(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	item := memory.Item{ID: "dream-plan", Description: "A clean-up is planned"}
 	reason := fmt.Sprintf("changes ready: %d; points to judge: %d; `gitmem dream` prints them",
 		plan.Changes, plan.Questions)
-	return []Entry{{item, ReviewDream, []string{reason}}}, nil
+	return []Entry{entryOf(item, ReviewDream, reason)}, nil
 }

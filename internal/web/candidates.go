@@ -36,11 +36,8 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	}
 	switch v.Action {
 	case "accept":
-		written, err = learn.Accept(c.ctx, c.memory, v.ID, v.Proposal)
-		if err == nil { // or it would be back in the queue, as a new lesson
-			item := memory.Item{ID: written.ID, Rev: written.Rev}
-			err = c.takeOffQueue(upkeep.Entry{Item: item, Kind: upkeep.ReviewNew})
-		}
+		written, err = upkeep.Accept(c.ctx, c.memory, v.ID, v.Proposal)
+		c.done.Reviewed = true
 	case "reject":
 		written.ID = v.ID
 		err = learn.Reject(c.memory.Library, v.ID)

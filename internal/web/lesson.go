@@ -1,12 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"sync"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/session"
 	"gitmem/internal/textutil"
+	"gitmem/internal/upkeep"
 	"gitmem/store"
 )
 
@@ -20,6 +22,9 @@ type lessonReply struct {
 	ConfidenceToday float64       `json:"confidence_today,omitempty"`
 	Diff            string        `json:"diff,omitempty"` // from the rev given as since
 	Held            *heldText     `json:"held,omitempty"`
+
+	memory.Authorship
+	VettedBy string `json:"vetted_by,omitempty"`
 
 	// Editable is false in the past, and for a personal lesson seen from a project.
 	// An editable lesson is Writable unless it is closed.
@@ -69,7 +74,11 @@ func showLesson(c *call) (lessonReply, error) {
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),
 		Writable:        editable && !lesson.Closed(d.Status),
 		Editable:        editable,
-		Restorable:      editable && restorable(d.Item),
+		Restorable:      editable && upkeep.Restorable(d.Item),
+	}
+	if m.Owns(d.Item) {
+		authors, logErr := m.Authorships(c.ctx, d.ID)
+		out.Authorship, out.VettedBy, err = authors[d.ID], m.VettedBy(d, authors[d.ID]), cmp.Or(err, logErr)
 	}
 	if editable {
 		out.Held = c.heldText(d)

@@ -1,12 +1,11 @@
 package web
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
-	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/upkeep"
 )
@@ -57,28 +56,19 @@ func restore(c *call) (written memory.Written, err error) {
 	if err := c.decode(&r); err != nil {
 		return written, err
 	}
-	item, err := c.findOwn(r.ID, r.Rev)
+	_, err = c.findOwn(r.ID, r.Rev)
+	d, lookUpErr := upkeep.ToRestore(c.ctx, c.memory, r.ID)
 	switch {
-	// A removed lesson's id may be the stem of another's.
-	case errors.Is(err, memory.ErrNotFound), err == nil && item.ID != r.ID && item.Rev != r.Rev:
-		return c.memory.RestoreRemoved(c.ctx, r.ID, r.Rev)
-	case err != nil:
-		return written, err
-	case item.Rev != r.Rev:
-		return written, changedSince(item.ID)
-	case !restorable(item):
-		return written, badRequest("%s is not a closed lesson, so there is nothing to restore", item.ID)
+	case lookUpErr != nil || r.Rev == "":
+		return written, cmp.Or(err, lookUpErr)
+	case d.Rev != r.Rev:
+		return written, changedSince(d.ID)
+	case d.Status != memory.StatusRemoved && !upkeep.Restorable(d.Item):
+		return written, badRequest("%s is not a closed lesson, so there is nothing to restore", d.ID)
 	}
-	reinstated, err := upkeep.Reinstate(c.ctx, c.memory, item)
+	restored, err := upkeep.Restore(c.ctx, c.memory, r.ID)
 	if err != nil {
 		return written, err
 	}
-	return reinstated[0], nil
-}
-
-// restorable reports whether a lesson has ended or is set to end.
-func restorable(it memory.Item) bool {
-	_, holdsPieces := lesson.ArchiveKind(it.ID)
-	expired := !it.InvalidAt.IsZero() && time.Time(it.InvalidAt).Before(time.Now())
-	return !holdsPieces && (lesson.Closed(it.Status) || expired)
+	return restored[0], nil
 }

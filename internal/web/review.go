@@ -56,7 +56,7 @@ func review(c *call) (written memory.Written, err error) {
 	entry := upkeep.Entry{Item: item, Kind: d.Kind, Reasons: d.Reasons}
 	switch d.Action {
 	case "keep":
-		err = c.takeOffQueue(entry)
+		err = c.takeOffQueue(entry, func(e upkeep.Entry) error { return upkeep.Keep(c.ctx, c.memory, e) })
 	case "confirm":
 		err = c.confirm(entry, d.Evidence)
 	case "dismiss":
@@ -75,9 +75,9 @@ func review(c *call) (written memory.Written, err error) {
 	return c.currentVersion(item.ID)
 }
 
-// takeOffQueue marks a lesson as reviewed for the reasons that the person saw. On a lesson's own page they saw
-// none, and accept all that there are.
-func (c *call) takeOffQueue(entry upkeep.Entry) error {
+// takeOffQueue makes a decision that may confirm a lesson, and notes how to take it back. On a lesson's
+// own page the person saw no reasons, and accepts all that there are.
+func (c *call) takeOffQueue(entry upkeep.Entry, decide func(upkeep.Entry) error) error {
 	if entry.Kind == "" {
 		reasons, err := upkeep.StaleReasons(c.ctx, c.memory, entry.ID)
 		if err != nil {
@@ -85,19 +85,20 @@ func (c *call) takeOffQueue(entry upkeep.Entry) error {
 		}
 		entry.Kind, entry.Reasons = upkeep.ReviewStale, reasons
 	}
-	c.done.Reviewed = true
-	return upkeep.MarkReviewed(c.memory, entry)
+	c.done.Reviewed, c.done.Use, c.done.Unmarked = true, new(c.memory.UseOf(entry.Item)), entry.CodeChanged != nil
+	return decide(entry)
 }
 
 func (c *call) confirm(entry upkeep.Entry, evidence string) error {
 	if lesson.Closed(entry.Status) {
 		return badRequest("%s is %s, so it cannot be confirmed", entry.ID, entry.Status)
 	}
-	c.done.Use, c.done.Unmarked = new(c.memory.UseOf(entry.Item)), entry.CodeChanged != nil
-	if _, err := c.memory.Confirm(c.ctx, entry.ID, evidence); err != nil {
-		return err
-	}
-	return c.takeOffQueue(entry)
+	return c.takeOffQueue(entry, func(e upkeep.Entry) error {
+		if _, err := c.memory.Confirm(c.ctx, e.ID, evidence); err != nil {
+			return err
+		}
+		return upkeep.MarkReviewed(c.memory, e)
+	})
 }
 
 func (c *call) retire(item memory.Item, date string) error {

@@ -83,3 +83,19 @@ func TestResolve(t *testing.T) {
 	r.expect(200, "lesson?id=c", nil, "Both at once.")
 	r.expect(200, "overview", nil, `"conflicts":0`)
 }
+
+func TestKeepVetsATeammatesLesson(t *testing.T) {
+	r := newRig(t)
+	r.Setenv("GIT_AUTHOR_NAME", "Ann")
+	r.Setenv("GIT_AUTHOR_EMAIL", "ann@example.com")
+	r.record(r.dir, "", "drain", "Workers drain before exit.\n")
+	r.Setenv("GIT_AUTHOR_NAME", "Dev")
+	r.Setenv("GIT_AUTHOR_EMAIL", "dev@example.com")
+	r.expect(200, "review", nil, `"author":"Ann"`, `"by_teammate":true`, `"added":"`)
+
+	answer := r.expect(200, "review", reviewRequest{Action: "keep", ID: "drain", Rev: r.lesson("drain").Rev})
+	r.expect(200, "lesson?id=drain", nil, `"author":"Ann"`, `"vetted_by":"Dev"`)
+	r.takeBack(200, answer)
+	r.expect(200, "lesson?id=drain", nil, "!vetted_by")
+	r.expect(200, "review", nil, `"id":"drain"`)
+}

@@ -54,7 +54,7 @@ func (e *exam) checkStore() bool {
 			"this clone's refspec leaves the memory branch out, so `git pull` brings no lessons")
 	}
 	if failed := s.LastSync; failed.Failure != "" {
-		e.add(Warning, "sync", "run `gitmem sync`",
+		e.add(Warning, "sync", "run `"+s.SyncCommand+"`",
 			"the last sync failed on %s: %s", when(failed.Failed), failed.Failure)
 	}
 	return true

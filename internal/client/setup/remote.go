@@ -77,6 +77,6 @@ func join(ctx context.Context, m *memory.Memory, report *Report) {
 		}
 	}
 	if err != nil {
-		m.Warn(fmt.Errorf("the remote's memory was not joined; `gitmem sync` tries again: %w", err))
+		m.Warn(fmt.Errorf("the remote's memory was not joined; `gitmem sync --pull` tries again: %w", err))
 	}
 }

@@ -87,5 +87,6 @@ export const restoreButton = (lesson) => button("Restore", "b", "Bring it back",
 
 export const editButton = (lesson) => button("Edit", "i", "Change its file", () => editLesson(lesson.id));
 
-export const keepButton = (entry) => button("Keep", "e", "Take it off your queue as it is",
+export const keepButton = (entry) => button("Keep", "e",
+  entry.kind === "new" && entry.by_teammate ? "Confirm it for the whole team" : "Take it off your queue as it is",
   () => changeAtOnce("review", decision("keep", entry), () => `Kept ${entry.id}`));

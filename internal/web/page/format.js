@@ -44,3 +44,10 @@ export function validity({ valid_at: from, invalid_at: to }) {
   if (from) return `from ${date(from)}`;
   return to ? `until ${date(to)}` : "";
 }
+
+// byline says who first wrote a lesson and how long ago, or nothing for what is no lesson.
+export function byline({ author, added }) {
+  if (!added) return "";
+  const days = Math.floor((Date.now() - Date.parse(added)) / dayLength);
+  return `by ${author}, ${days < 1 ? "less than a day" : count(days, "day")} ago`;
+}

@@ -3,7 +3,7 @@ import { confirmButton, editButton, restoreButton, retireButton } from "./action
 import { get, loader } from "./api.js";
 import { dismissButton } from "./dismiss.js";
 import { fill, h } from "./dom.js";
-import { count, date, number, sentence, validity } from "./format.js";
+import { byline, count, date, number, sentence, validity } from "./format.js";
 import { commits } from "./history.js";
 import { prose } from "./prose.js";
 import { missingLesson } from "./removed.js";
@@ -77,6 +77,8 @@ function facts(lesson) {
   const { fired, confidence, confidence_today: today } = lesson;
   const codes = (list) => list?.map((text) => h("code", text));
   const rows = [
+    ["Written", byline(lesson)],
+    ["Vetted", lesson.vetted_by && `by ${lesson.vetted_by}`],
     ["Fired", fired.count ? `${count(fired.count, "time")} on this machine, last on ${date(fired.last)}` : "never on this machine"],
     ["Valid", validity(lesson)],
     ["When", codes(lesson.when)],

@@ -4,7 +4,7 @@ import { get, loader } from "./api.js";
 import { drawCandidates } from "./candidates.js";
 import { drawConflict } from "./conflict.js";
 import { append, fill, h } from "./dom.js";
-import { number, sentence } from "./format.js";
+import { byline, number, sentence } from "./format.js";
 import { placeOf } from "./place.js";
 import { prose } from "./prose.js";
 import { href } from "./route.js";
@@ -65,6 +65,7 @@ function drawEntry(entry) {
   return h("li.card.entry", { tabindex: -1, "data-step": true, "data-scope": true, "data-key": entry.id, onkeydown },
     h("div.tags", tag(entry.kind.replace("-", " "), { stale: "warn", "kept-back": "warn", new: "good" }[entry.kind] ?? "closed"), tags({ ...entry, code_changed: null })),
     h("h2", h("a", { href: href("lessons", { id: entry.id, as_of: "", valid_at: "" }) }, withCode(entry.description))),
+    entry.added && h("p.muted", { title: entry.email }, `Written ${byline(entry)}`),
     h("ul.reasons", entry.reasons.map((reason) => h("li", withCode(/^[a-z]+ /.test(reason) ? sentence(reason) : reason)))),
     text,
     h("div.buttons", buttonsFor(entry)));
