@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
@@ -42,15 +43,18 @@ func (e *event) recordPause(keys []string) {
 const maxPauses = 12
 
 func (e *event) mayPause(key string) bool {
-	return e.state.Pauses < maxPauses || e.state.Told["paused:"+key]
+	return e.state.Pauses < maxPauses || e.state.Told[pausedKey(key)]
 }
+
+// pausedKey records that a lesson has paused the session, without naming it.
+func pausedKey(key string) string { return "paused:" + client.Digest(key) }
 
 // countPause counts a pause if it is the first for one of its lessons.
 func (e *event) countPause(notes []recall.Note) {
 	first := false
 	for _, note := range notes {
 		if note.Rule == "" && (note.Action == rules.Pause || e.Kind == stop) {
-			first = e.state.Told.First("paused:"+note.Key()) || first
+			first = e.state.Told.First(pausedKey(note.Key())) || first
 		}
 	}
 	if first {

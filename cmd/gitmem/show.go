@@ -7,6 +7,7 @@ import (
 	"gitmem/internal/index/cue"
 	"gitmem/internal/term"
 	"gitmem/internal/textutil"
+	"gitmem/rules"
 )
 
 type showCmd struct {
@@ -39,6 +40,9 @@ func (c *showCmd) Run(e *env) error {
 	return e.print(c.jsonFlag, d, func() {
 		if len(d.SupersededBy) > 0 {
 			e.warn(fmt.Errorf("%s is superseded by %s", d.ID, strings.Join(d.SupersededBy, ", ")))
+		}
+		for _, p := range rules.OfLesson(d.Lesson).Problems {
+			e.warn(fmt.Errorf("%s: the line `%s` of when does not work: %s", d.ID, p.Source, p.Message))
 		}
 		if d.Unlanded != "" {
 			e.warn(fmt.Errorf("%s is unlanded: this checkout lacks the work of the branch %s", d.ID, d.Unlanded))
