@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"gitmem/internal/memory"
 	"gitmem/internal/search/embed"
@@ -54,7 +55,9 @@ func (c *embedCmd) embed(e *env, m *memory.Memory) (embed.Report, error) {
 		return embed.Update(e.ctx, m.Library, progress)
 	}
 	downloaded, finishDownload := e.progress("Downloading")
-	dir, err := embed.Obtain(e.ctx, c.Model, downloaded)
+	dir, err := embed.Obtain(e.ctx, c.Model, embed.Progress{Bytes: downloaded, Limited: func(pause time.Duration) {
+		e.stderr.Printf("gitmem: the hub is busy or limits downloads; waiting %s, as it asks\n", pause)
+	}})
 	finishDownload()
 	if err != nil {
 		return embed.Report{}, err

@@ -15,7 +15,7 @@ import (
 
 func TestRealModelFindsParaphrasesAndStaysQuiet(t *testing.T) {
 	ctx := t.Context()
-	dir, err := embed.Obtain(ctx, "", nil)
+	dir, err := embed.Obtain(ctx, "", embed.Progress{})
 	if err != nil {
 		t.Fatal(err)
 	}

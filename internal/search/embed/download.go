@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,9 +44,9 @@ func knownModels() []hubModel {
 }
 
 // Obtain returns the folder of a model that is given by its folder or its name,
-// downloading it in the second case. "" is the default model. progress counts
-// bytes, and may be nil. Nothing else in gitmem downloads anything.
-func Obtain(ctx context.Context, folderOrName string, progress func(done, total int64)) (dir string, err error) {
+// downloading it in the second case. "" is the default model.
+// Nothing else in gitmem downloads anything.
+func Obtain(ctx context.Context, folderOrName string, progress Progress) (dir string, err error) {
 	if info, err := os.Stat(folderOrName); err == nil && info.IsDir() {
 		return filepath.Abs(folderOrName)
 	}
@@ -76,20 +74,20 @@ type hubFile struct {
 }
 
 const (
-	attempts     = 4 // each goes on from where the last one stopped
+	attempts     = 4 // in a row that bring nothing new
 	defaultStall = time.Minute
 )
 
-// A statusError is an answer that asking again would not change.
-type statusError int
-
-func (s statusError) Error() string {
-	return fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s)))
+// Progress is told how a download goes. Either function may be nil.
+type Progress struct {
+	Bytes func(done, total int64)
+	// Limited says that the hub has asked for a pause before the next request.
+	Limited func(pause time.Duration)
 }
 
 // fetch returns the model's folder in the cache that Hugging Face's other clients use, after downloading
-// whatever is missing or damaged there. progress counts bytes, and may be nil.
-func fetch(ctx context.Context, m hubModel, progress func(done, total int64)) (dir string, err error) {
+// whatever is missing or damaged there.
+func fetch(ctx context.Context, m hubModel, progress Progress) (dir string, err error) {
 	cache, err := hubCache()
 	if err != nil {
 		return "", err
@@ -107,8 +105,14 @@ func fetch(ctx context.Context, m hubModel, progress func(done, total int64)) (d
 	if len(wanted) == 0 {
 		return dir, nil
 	}
-	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
-		return "", fmt.Errorf("%s is not in %s, and HF_HUB_OFFLINE is set", m.Name, cache)
+	for _, variable := range []string{"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"} {
+		if isOn(variable) {
+			return "", fmt.Errorf("%s is not in %s, and %s is set", m.Name, cache, variable)
+		}
+	}
+	from, err := newHub()
+	if err != nil {
+		return "", err
 	}
 	if err := os.MkdirAll(repository, 0o755); err != nil {
 		return "", err
@@ -119,13 +123,14 @@ func fetch(ctx context.Context, m hubModel, progress func(done, total int64)) (d
 	}
 	defer unlock()
 	for _, f := range wanted {
-		d := download{model: m, file: f, path: filepath.Join(dir, f.Path), progress: func(have int64) {
-			if progress != nil {
-				progress(done+have, total)
+		d := download{hub: from, model: m, file: f, path: filepath.Join(dir, f.Path), limited: progress.Limited}
+		d.progress = func(have int64) {
+			if progress.Bytes != nil {
+				progress.Bytes(done+have, total)
 			}
-		}}
+		}
 		if err := d.run(ctx); err != nil {
-			return "", fmt.Errorf("download %s of %s: %w", f.Path, m.Name, err)
+			return "", fmt.Errorf("download %s of %s: %w", f.Path, m.Name, from.withoutToken(err))
 		}
 		done += f.Size
 	}
@@ -133,7 +138,7 @@ func fetch(ctx context.Context, m hubModel, progress func(done, total int64)) (d
 }
 
 func hubCache() (string, error) {
-	dir := os.Getenv("HF_HUB_CACHE")
+	dir := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"))
 	if dir == "" {
 		base := filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface")
 		dir = filepath.Join(cmp.Or(os.Getenv("HF_HOME"), base), "hub")
@@ -161,10 +166,12 @@ func (f hubFile) isAt(path string) bool {
 
 // A download brings one file to path, by way of a partial file beside it.
 type download struct {
+	hub      *hub
 	model    hubModel
 	file     hubFile
 	path     string
 	progress func(have int64)
+	limited  func(pause time.Duration) // may be nil
 }
 
 func (d download) partial() string { return d.path + ".incomplete" }
@@ -176,20 +183,28 @@ func (d download) run(ctx context.Context) (err error) {
 	if err := os.MkdirAll(filepath.Dir(d.path), 0o755); err != nil {
 		return err
 	}
-	revision := d.model.Commit
-	for attempt := 0; attempt < attempts && ctx.Err() == nil; attempt++ {
+	revision, most := d.model.Commit, d.have()
+	for failures := 1; ctx.Err() == nil; failures++ {
 		resumed := fsutil.Exists(d.partial())
 		err = d.resume(ctx, revision)
-		var status statusError
+		// Only a new high counts as a gain, since a server may send the same start again and again.
+		if have := d.have(); have > most {
+			most, failures = have, 0
+		}
+		pause := time.Duration(failures) * 200 * time.Millisecond
+		answer, _ := errors.AsType[*hubError](err)
 		switch {
-		case errors.As(err, &status) && revision != "main":
-			revision = "main" // some mirrors have nothing else, and the checksum still decides
-		case errors.As(err, &status):
+		case answer != nil && answer.pause > longestPause:
+			return err
+		case answer != nil && answer.mayPass():
+			pause = max(pause, answer.pause)
+		case answer != nil && revision != "main":
+			revision, pause = "main", 0 // some mirrors have nothing else, and the checksum still decides
+		case answer != nil:
 			return err
 		case err != nil:
-			time.Sleep(time.Duration(attempt) * 200 * time.Millisecond)
 		case d.file.isAt(d.partial()):
-			return os.Rename(d.partial(), d.path)
+			return fsutil.Rename(d.partial(), d.path)
 		default:
 			err = errors.New("what came does not match the file's checksum, and was thrown away")
 			err = errors.Join(err, os.Remove(d.partial()))
@@ -197,16 +212,31 @@ func (d download) run(ctx context.Context) (err error) {
 				return err
 			}
 		}
+		if failures >= attempts {
+			return err
+		}
+		if answer != nil && answer.pause > 0 && d.limited != nil {
+			d.limited(pause)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
 	}
-	return cmp.Or(ctx.Err(), err)
+	return ctx.Err()
+}
+
+// have returns how many bytes have come so far.
+func (d download) have() int64 {
+	if info, err := os.Stat(d.partial()); err == nil {
+		return info.Size()
+	}
+	return 0
 }
 
 // resume appends what the partial file lacks.
 func (d download) resume(ctx context.Context, revision string) error {
-	var have int64
-	if info, err := os.Stat(d.partial()); err == nil {
-		have = info.Size()
-	}
+	have := d.have()
 	if have >= d.file.Size {
 		return nil
 	}
@@ -219,7 +249,7 @@ func (d download) resume(ctx context.Context, revision string) error {
 	stalled := time.AfterFunc(patience, func() { cancel(fmt.Errorf("nothing came for %s", patience)) })
 	defer stalled.Stop()
 
-	response, err := d.request(ctx, revision, have)
+	response, err := d.hub.get(ctx, have, d.model.Name, "resolve", revision, d.file.Path)
 	if err != nil {
 		return err
 	}
@@ -240,34 +270,6 @@ func (d download) resume(ctx context.Context, revision string) error {
 	})
 	_, err = io.Copy(io.MultiWriter(out, counter), io.LimitReader(response.Body, d.file.Size-have))
 	return errors.Join(err, out.Close())
-}
-
-func (d download) request(ctx context.Context, revision string, from int64) (*http.Response, error) {
-	endpoint, err := url.Parse(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"))
-	if err != nil || endpoint.Host == "" {
-		return nil, errors.New("HF_ENDPOINT must look like https://huggingface.co")
-	}
-	address := endpoint.JoinPath(d.model.Name, "resolve", revision, d.file.Path)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	if from > 0 {
-		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
-	}
-	response, err := http.DefaultClient.Do(request) // it honours HTTPS_PROXY and NO_PROXY
-	if err != nil {
-		return nil, err
-	}
-	status := response.StatusCode
-	if status == http.StatusOK || status == http.StatusPartialContent {
-		return response, nil
-	}
-	response.Body.Close()
-	if status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
-		return nil, errors.New("the server answered " + response.Status)
-	}
-	return nil, statusError(status)
 }
 
 // A writerFunc is told the size of each write.

@@ -13,8 +13,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -39,13 +39,15 @@ const (
 //
 //	POST BASE/embeddings  {"model": M, "input": [TEXT...], "encoding_format": "float"}
 //	200                   {"data": [{"index": 0, "embedding": [0.1, ...]}, ...]}
-//	otherwise             {"error": {"message": TEXT}}
+//	otherwise             {"error": {"message": TEXT}}, or another shape; see [errorText]
 type client struct {
 	endpoint *url.URL
 	model    string
 	key      string
 	where    place
 	http     *http.Client
+	// omitsFormat is set once the server has refused encoding_format, as Voyage does. Some gateways need it.
+	omitsFormat atomic.Bool
 }
 
 func newClient(address, model, key string) (*client, error) {
@@ -59,7 +61,7 @@ func newClient(address, model, key string) (*client, error) {
 		// settings say and whatever "localhost" resolves to.
 		where, transport = onLoopback, &http.Transport{DialContext: (&net.Dialer{Control: requireLoopback}).DialContext}
 	}
-	return &client{u, cmp.Or(model, defaultEndpointModel), key, where, &http.Client{
+	return &client{endpoint: u, model: cmp.Or(model, defaultEndpointModel), key: key, where: where, http: &http.Client{
 		Transport: transport,
 		// A redirect would send the lessons somewhere the user never chose.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -97,9 +99,10 @@ func requireLoopback(_, address string, _ syscall.RawConn) error {
 
 // A refusal is an answer other than 200.
 type refusal struct {
-	status  int
-	message string
-	wait    time.Duration
+	status   int
+	message  string
+	wait     time.Duration
+	ofFormat bool // the server objects to encoding_format
 }
 
 func (r *refusal) Error() string {
@@ -139,7 +142,7 @@ func (c *client) embed(ctx context.Context, texts []string, kind textKind) ([][]
 // persist embeds texts, waiting for a busy endpoint and sending less at a time
 // to one that refuses the size.
 func (c *client) persist(ctx context.Context, texts []string) ([][]float32, error) {
-	for waits := 0; ; {
+	for waits, retriedWithoutFormat := 0, c.omitsFormat.Load(); ; {
 		attempt, cancel := context.WithTimeout(ctx, batchTimeout)
 		vectors, err := c.send(attempt, texts)
 		cancel()
@@ -147,6 +150,9 @@ func (c *client) persist(ctx context.Context, texts []string) ([][]float32, erro
 		switch length := len([]rune(texts[0])); {
 		case !errors.As(err, &r):
 			return vectors, err
+		case r.ofFormat && !retriedWithoutFormat:
+			retriedWithoutFormat = true
+			c.omitsFormat.Store(true)
 		case r.busy() && waits < maxRetries:
 			waits++
 			select {
@@ -184,11 +190,15 @@ func (c *client) send(ctx context.Context, texts []string) ([][]float32, error) 
 }
 
 func (c *client) post(ctx context.Context, texts []string) ([][]float32, error) {
+	format := "float"
+	if c.omitsFormat.Load() {
+		format = ""
+	}
 	body, err := json.Marshal(struct {
 		Model  string   `json:"model"`
 		Input  []string `json:"input"`
-		Format string   `json:"encoding_format"`
-	}{c.model, texts, "float"})
+		Format string   `json:"encoding_format,omitempty"`
+	}{c.model, texts, format})
 	if err != nil {
 		return nil, err
 	}
@@ -216,20 +226,49 @@ func (c *client) post(ctx context.Context, texts []string) ([][]float32, error) 
 }
 
 func (c *client) refused(response *http.Response, body []byte) *refusal {
-	r := &refusal{status: response.StatusCode, wait: time.Second}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-		r.wait = time.Duration(min(seconds, 60)) * time.Second
+	r := &refusal{
+		status:   response.StatusCode,
+		wait:     min(cmp.Or(pauseAskedBy(response), time.Second), time.Minute),
+		ofFormat: response.StatusCode/100 == 4 && bytes.Contains(body, []byte("encoding_format")),
 	}
-	var reply struct{ Error struct{ Message string } }
 	if response.StatusCode/100 == 3 {
 		r.message = "redirects are not followed; set the final URL"
-	} else if json.Unmarshal(body, &reply) == nil && reply.Error.Message != "" {
+	} else if text := errorText(body); text != "" {
 		if c.key != "" {
-			reply.Error.Message = strings.ReplaceAll(reply.Error.Message, c.key, "KEY")
+			text = strings.ReplaceAll(text, c.key, "KEY")
 		}
-		r.message = fmt.Sprintf("%.200q", reply.Error.Message)
+		r.message = fmt.Sprintf("%.200q", text)
 	}
 	return r
+}
+
+// errorText finds a server's own words in the body of a refusal. They may be plain
+// text, or lie at any depth of JSON under one of the usual keys.
+func errorText(body []byte) string {
+	var reply any
+	if json.Unmarshal(body, &reply) == nil {
+		return messageIn(reply)
+	}
+	if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") { // a proxy's page says little
+		return text
+	}
+	return ""
+}
+
+func messageIn(reply any) (text string) {
+	switch reply := reply.(type) {
+	case string:
+		return reply
+	case []any:
+		for _, item := range reply {
+			text = cmp.Or(text, messageIn(item))
+		}
+	case map[string]any:
+		for _, key := range []string{"message", "msg", "detail", "error", "errors"} {
+			text = cmp.Or(text, messageIn(reply[key]))
+		}
+	}
+	return text
 }
 
 func parseVectors(body []byte, want int) ([][]float32, error) {

@@ -70,7 +70,7 @@ func TestRealModelsTokensEqualTheReference(t *testing.T) {
 }
 
 func TestRealModelsVectorsEqualTheReference(t *testing.T) {
-	dir, err := Obtain(t.Context(), "", nil)
+	dir, err := Obtain(t.Context(), "", Progress{})
 	if err != nil {
 		t.Fatal(err)
 	}
