@@ -23,7 +23,8 @@ import (
 func (s *server) refuseFolded(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		if call, ok := req.GetParams().(*sdk.CallToolParamsRaw); ok && call != nil {
-			if err := checkFolded(call.Arguments, s.arguments[call.Name]); err != nil {
+			names := slices.Sorted(maps.Keys(s.arguments[call.Name]))
+			if err := checkFolded(call.Arguments, names); err != nil {
 				refusal := &sdk.CallToolResult{}
 				refusal.SetError(err)
 				return refusal, nil

@@ -12,10 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -41,13 +39,13 @@ type Options struct {
 
 // Serve answers requests until in ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
-	s := &server{opts: opts, arguments: map[string][]string{}, sdk: sdk.NewServer(
+	s := &server{opts: opts, arguments: map[string]map[string]*jsonschema.Schema{}, sdk: sdk.NewServer(
 		&sdk.Implementation{Name: "gitmem", Version: opts.Version},
 		&sdk.ServerOptions{
 			Instructions: templates.MCP("instructions"),
 			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		})}
-	s.sdk.AddReceivingMiddleware(boundErrors, s.refuseFolded, s.instruct)
+	s.sdk.AddReceivingMiddleware(boundErrors, s.convertArguments, s.refuseFolded, s.instruct)
 	err := errors.Join(
 		addTool(s, "search", reads|alwaysLoaded, searchLessons),
 		addTool(s, "read", reads|alwaysLoaded, read),
@@ -70,8 +68,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 type server struct {
 	opts      Options
 	sdk       *sdk.Server
-	arguments map[string][]string // their names, by tool
-	started   atomic.Bool         // the client has the core and the pinned lessons
+	arguments map[string]map[string]*jsonschema.Schema // by tool and name
+	started   atomic.Bool                              // the client has the core and the pinned lessons
 }
 
 // traits say how clients treat a tool.
@@ -91,7 +89,7 @@ func addTool[In any](s *server, name string, is traits, run toolFunc[In]) error 
 	if err != nil {
 		return err
 	}
-	s.arguments[name] = slices.Sorted(maps.Keys(schema.Properties))
+	s.arguments[name] = schema.Properties
 	tool := &sdk.Tool{
 		Name: name, Description: templates.MCP(name), InputSchema: schema,
 		// No tool destroys anything: every earlier version stays in history.
@@ -156,7 +154,7 @@ func (s *server) call(
 		return nil, err
 	}
 	// The hook before the call knows the session better than the server does.
-	hooked := session.ToolCall(req.Params.Arguments).Take(m.Local())
+	hooked := session.ToolCall(sentArguments(ctx)).Take(m.Local())
 	if hooked != "" && hooked != opts.Session && is&reads == 0 {
 		m.Close()
 		opts.Session = hooked
