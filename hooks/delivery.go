@@ -118,14 +118,13 @@ func (e *event) deferPage(page recall.Page) {
 	e.state.Delivery.Deferred = append(e.state.Delivery.Deferred, later)
 }
 
-// takeDeferred returns the deferred text that this event can carry, and drops what no longer fits the work.
+// takeDeferred returns the deferred text that this event can carry. A new start drops it.
 func (e *event) takeDeferred() (text string) {
-	carries := !e.Deaf && (e.Kind == afterCall || e.Kind == prompt)
-	turnIsOver := e.Kind == prompt || e.Kind == stop || e.Kind == end
+	carries := e.Kind == afterCall || e.Kind == prompt
 	var left []session.Deferred
 	for _, d := range e.state.Delivery.Deferred {
 		switch {
-		case e.Kind == start, turnIsOver && d.Event != string(start):
+		case e.Kind == start:
 		case !carries, d.Agent != e.Agent, text != "" && len(text)+len(d.Text) >= recall.ClientCap:
 			left = append(left, d)
 		default:

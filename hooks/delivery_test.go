@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"gitmem/internal/session"
 )
 
 // through sends a payload by way of one client's entries, and returns the raw reply.
@@ -65,34 +63,21 @@ rule "slow" { on command "make all" pause "It takes an hour." }`)
 	}
 }
 
-func TestPromptLessonsWaitForAToolResultWhereAPromptTakesNone(t *testing.T) {
+func TestWhatACompactionLostWaitsForAnEventThatTakesContext(t *testing.T) {
 	w := newWorld(t)
 	w.teach("migrations", migrations)
-	shown := func() bool { return len(session.TotalUsage(w.local()).Lessons) > 0 }
 	send := func(event string, more fields) string {
 		payload := fields{"hook_event_name": event, "conversation_id": "c", "workspace_roots": []string{w.root}, "tool_name": "Shell", "tool_input": fields{"command": "ls"}}
 		maps.Copy(payload, more)
 		return w.through(Options{Client: "cursor"}, payload)
 	}
 	prompt := fields{"prompt": aboutMigrations}
-	wantReply(t, send("beforeSubmitPrompt", prompt))
-	wantReply(t, send("stop", nil))
+	wantReply(t, send("beforeSubmitPrompt", prompt), `{"additional_context":`, "Checksums")
 	wantReply(t, send("postToolUse", nil))
-	wantReply(t, send("beforeSubmitPrompt", prompt))
-	wantReply(t, send("preToolUse", nil))
-	wantReply(t, send("postToolUseFailure", nil))
-	if shown() {
-		t.Error("a lesson that could not arrive counts as shown")
-	}
-	wantReply(t, send("postToolUse", nil), `{"additional_context":`, "Checksums")
-	wantReply(t, send("beforeSubmitPrompt", prompt))
-	wantReply(t, send("postToolUse", nil))
-	if !shown() {
-		t.Error("the lesson does not count as shown")
-	}
 	wantReply(t, send("preCompact", nil))
-	wantReply(t, send("beforeSubmitPrompt", prompt))
-	wantReply(t, send("postToolUse", nil), "long-term memory", "Checksums")
+	wantReply(t, send("preToolUse", nil))
+	wantReply(t, send("postToolUseFailure", nil), "long-term memory")
+	wantReply(t, send("beforeSubmitPrompt", prompt), "Checksums")
 }
 
 func TestEditorsGetRefusalsAndRemindersInTheirOwnForm(t *testing.T) {

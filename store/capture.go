@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -170,6 +171,8 @@ func (s *Store) inspect(head Revision, paths []string) (changed folderChanges, h
 			if file.Blob != "" {
 				changed.deleted = append(changed.deleted, changedFile{File: file})
 			}
+		case err != nil && runtime.GOOS == "windows" && file.Blob != "" && checkPortable(path) != nil:
+			// An earlier release has shared it from another system. It cannot be in this folder, so it has no edits.
 		case err != nil:
 			held = append(held, *refuse(path, err))
 		case path == CorePath && len(data) == 0 && file.Blob == "": // see EnsureCore
@@ -226,6 +229,9 @@ func (tx *Tx) captureWritten(ctx context.Context, f changedFile, renamed bool) e
 	saysPrivate, refusal := screen(f.Path, data)
 	if refusal != nil {
 		return refusal
+	}
+	if err := checkPortable(f.Path); err != nil && f.Blob == "" {
+		return refuse(f.Path, fmt.Errorf("%w; rename the file", err))
 	}
 	tx.seen[f.Path] = s.Hash(data)
 	if !isLesson(f.Path) {

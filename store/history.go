@@ -33,6 +33,7 @@ func newHistory(dir, gitDir string, private, unattended bool) *history {
 		// By default git syncs neither loose objects nor refs to disk.
 		{Key: "core.fsync", Value: "committed,reference"},
 		{Key: "core.fsmonitor", Value: "false"},
+		{Key: "core.longpaths", Value: "true"}, // on Windows, an id alone may be longer than a path
 		{Key: "maintenance.auto", Value: "false"},
 		{Key: "gc.reflogExpire", Value: "never"},
 		// The store's hooks are for plain git, and the user's are for code.

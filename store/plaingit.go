@@ -25,6 +25,7 @@ func (s *Store) preparePlainGit(ctx context.Context) error {
 	return s.shared.configure(ctx, []git.Setting{
 		{Key: "core.hooksPath", Value: ".git/hooks"},
 		{Key: "core.autocrlf", Value: "false"},
+		{Key: "core.longpaths", Value: "true"},
 		{Key: "core.symlinks", Value: "false"},
 		{Key: "core.fsync", Value: "committed,reference"},
 		// A rebase would replace commits that as-of views and other clones rely on.

@@ -44,6 +44,14 @@ func screen(path string, data []byte) (private bool, refusal *Refusal) {
 	return private || privateByPath(path), refusal
 }
 
+// checkPortable refuses a lesson's path that some teammate's system could not check out.
+func checkPortable(path string) error {
+	if id, isLesson := LessonID(path); isLesson {
+		return lesson.Portable(id)
+	}
+	return nil
+}
+
 func screenText(path string, data []byte) (private bool, refusal *Refusal) {
 	id, isLesson := LessonID(path)
 	if !isLesson {

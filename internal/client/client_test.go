@@ -138,7 +138,8 @@ func TestEntriesComeFromTheTables(t *testing.T) {
 			`{"matcher":"^(Bash|apply_patch|.*spawn_agent|mcp__.*__.*)$","hooks":[{hook --client codex,"timeout":20}]}`},
 		{&gemini, "BeforeTool", `{"hooks":[{"name":"gitmem",hook --client gemini,"timeout":20000}]}`},
 		{&copilot, "Stop", `{hook --client copilot,"timeoutSec":20}`},
-		{&copilot, "SubagentStart", "none"},
+		{&copilot, "PostToolBatch", "none"},
+		{&vsCode, "SubagentStart", `{hook --client copilot,"timeoutSec":20}`},
 		{&vsCode, "Stop", `{hook --client copilot,"timeoutSec":20}`},
 		{&cursor, "sessionEnd", `{hook --client cursor,"timeout":3}`},
 		{&later, "PostToolUse", `{"matcher":"Read|Write","hooks":[{hook --client claude,"timeout":20,"async":true}]}`},
@@ -173,7 +174,7 @@ func TestManualAgreesWithTheTables(t *testing.T) {
 		}
 	}
 	yesIf := map[bool]string{true: "yes", false: "no"}
-	hearsPrompt := func(row hookEvent) bool { return row.kind == UserPrompt && !row.deaf }
+	hearsPrompt := func(row hookEvent) bool { return row.kind == UserPrompt }
 	for i, c := range all {
 		for feature, want := range map[string]string{
 			"Feature":                                c.Title,

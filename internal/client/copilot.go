@@ -38,7 +38,7 @@ var copilot = Client{
 		{name: "PreCompact", compacts: true},
 		{name: "Stop", kind: Stop},
 		{name: "SessionEnd", kind: SessionEnd},
-		{name: "SubagentStart", kind: SubagentStart, borrowed: true},
+		{name: "SubagentStart", kind: SubagentStart}, // for VS Code, which reads the same file
 	},
 	tools: []tool{
 		{names: "Read", does: reads, file: "path"},

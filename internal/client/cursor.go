@@ -9,15 +9,16 @@ var cursor = Client{
 	home:              folder{below: ".cursor"},
 	ProjectVariable:   "CURSOR_PROJECT_DIR",
 	ShellVariable:     "CURSOR_AGENT",
+	SessionVariable:   "CURSOR_CONVERSATION_ID",
 	MCPName:           "cursor-vscode",
-	DropsEarlyContext: true,
+	DropsEarlyContext: true, // its SDK carries that, but every version takes it after the call
 
 	events: []hookEvent{
 		{name: "sessionStart", kind: SessionStart},
-		{name: "beforeSubmitPrompt", kind: UserPrompt, deaf: true},
+		{name: "beforeSubmitPrompt", kind: UserPrompt},
 		{name: "preToolUse", kind: BeforeTool},
 		{name: "postToolUse", kind: AfterTool},
-		{name: "postToolUseFailure", kind: AfterTool, failed: true, deaf: true},
+		{name: "postToolUseFailure", kind: AfterTool, failed: true},
 		{name: "preCompact", compacts: true},
 		{name: "stop", kind: Stop},
 		{name: "sessionEnd", kind: SessionEnd},
@@ -50,7 +51,10 @@ var cursor = Client{
 		UserFile:  "hooks.json",
 		SkillsDir: ".agents/skills",
 		Format:    Format{Flat: true, Commented: true},
-		Server:    Server{File: ".cursor/mcp.json", ByHand: "add the command `gitmem mcp` to ~/.cursor/mcp.json"},
+		Server: Server{
+			File: ".cursor/mcp.json", ProjectDir: "${workspaceFolder}",
+			ByHand: "add the command `gitmem -C ${workspaceFolder} mcp` to ~/.cursor/mcp.json",
+		},
 		Wrap:      wrapAsCursor,
 		TrustStep: "trust this workspace, and turn on the gitmem server in its MCP settings",
 	},

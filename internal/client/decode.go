@@ -23,7 +23,6 @@ type hookEvent struct {
 	kind EventKind
 
 	failed bool // the tool call has failed
-	deaf   bool // context in the reply would not reach the model
 	// compacts is set if the event announces a compaction and no start follows.
 	// It then counts as the start of the compacted conversation.
 	compacts bool
@@ -33,8 +32,6 @@ type hookEvent struct {
 	only action
 	// async lets the client go on without waiting for the reply.
 	async bool
-	// borrowed is set if the event comes only through another client's entries.
-	borrowed bool
 }
 
 // A payload is a hook's input. Its own fields are those that Claude Code began
@@ -109,7 +106,7 @@ func (c *Client) event(p *payload) *Event {
 	}
 	row := c.eventNamed(p.Event)
 	e := &Event{
-		Kind: row.kind, Name: p.Event, Deaf: row.deaf, Failed: row.failed,
+		Kind: row.kind, Name: p.Event, Failed: row.failed,
 		Session: p.Session, Agent: p.Agent, AgentType: p.AgentType, Transcript: p.Transcript, Model: p.Model,
 		Source: p.Source, Idle: -1, Prompt: p.Prompt, StopActive: p.StopActive, Answer: p.LastMessage,
 		Interrupted: p.Interrupted,

@@ -194,13 +194,13 @@ var moments = map[string][][3]string{
 	},
 	"cursor": {
 		{"sessionStart", `"conversation_id":"s"`, "start startup s"},
-		{"beforeSubmitPrompt", `"prompt":"Go"`, "prompt DEAF"},
-		{"postToolUseFailure", `"error_message":"boom"`, "after-tool boom FAILED DEAF"},
+		{"beforeSubmitPrompt", `"prompt":"Go"`, "prompt"},
+		{"postToolUseFailure", `"error_message":"boom"`, "after-tool boom FAILED"},
 		{"postToolUse", `"tool_name":"Shell","tool_output":"{\"exitCode\":1,\"stderr\":\"boom\"}"`, "after-tool boom FAILED"},
 		{"stop", `"status":"aborted","is_background_agent":true`, "stop ACTIVE UNATTENDED"},
 	},
 	"vscode": {
-		{"", `"hookEventName":"UserPromptSubmit","sessionId":"s"`, "prompt s DEAF"},
+		{"", `"hookEventName":"UserPromptSubmit","sessionId":"s"`, "prompt s"},
 		{"PreCompact", `"session_id":"s"`, "start compact s DEAF"},
 		{"PostToolUse", `"tool_name":"run_in_terminal","tool_input":{"command":"make"},"tool_response":"fatal: x"`,
 			"after-tool fatal: x"},
@@ -230,7 +230,8 @@ func TestWindowsPathsWorkOnAnySystem(t *testing.T) {
 		t.Skip("they are this system's own")
 	}
 	dir, _ := os.Getwd()
-	for path, want := range map[string]string{`C:\Work\src\a`: "read src/a", `src\a`: "read src/a", `D:\a`: "read "} {
+	for path, want := range map[string]string{`C:\Work\src\a`: "read src/a", `src\a`: "read src/a", `D:\a`: "read ",
+		"/c/work/src/a": "read src/a", "/c:/work/src/a": "read src/a"} {
 		e := decode(t, &cursor, `{"hook_event_name":"preToolUse","workspace_roots":["/c:/work"],"tool_name":"Read",`+
 			`"tool_input":{"path":`+quoted(path)+`}}`)
 		if got := effects(e, dir); got != want {

@@ -51,9 +51,7 @@ func (c *Client) Entries() Entries {
 		entries.Args += " --client " + c.Name
 	}
 	for _, row := range c.events {
-		if !row.borrowed {
-			entries.Hooks = append(entries.Hooks, Hook{row.name, c.matcher(row.only), row.async})
-		}
+		entries.Hooks = append(entries.Hooks, Hook{row.name, c.matcher(row.only), row.async})
 	}
 	return entries
 }

@@ -127,6 +127,9 @@ func (e *Event) abs(name string) string {
 	if name == "" {
 		return ""
 	}
+	if e.foreignRoot != "" || hasDrive(e.Cwd) {
+		name = slashed(shell.WithDrive(name))
+	}
 	root := e.foreignRoot + "/"
 	if e.foreignRoot != "" && len(name) > len(root) && strings.EqualFold(name[:len(root)], root) {
 		name = name[len(root):]

@@ -49,10 +49,20 @@ type Server struct {
 	// ByHand, if set, means that a tracked File is left alone, since the whole team
 	// would get the change. It says how else to add the server.
 	ByHand string
+	// ProjectDir is the client's placeholder for the project, if it may start the server elsewhere.
+	ProjectDir string
 	// Trust lets the client call the server's tools without asking.
 	Trust bool
 	// ApprovalKey names the list, in HooksFile, of servers that the client starts without asking.
 	ApprovalKey string
+}
+
+// Args returns the arguments with which gitmem is the server.
+func (s Server) Args() []string {
+	if s.ProjectDir != "" {
+		return []string{"-C", s.ProjectDir, "mcp"}
+	}
+	return []string{"mcp"}
 }
 
 // mcpFile is where several clients look for a project's MCP servers.

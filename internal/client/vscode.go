@@ -7,7 +7,8 @@ import (
 	"unicode"
 )
 
-// vsCode is VS Code's agent. It follows the documentation; the client itself has not been run.
+// vsCode is VS Code's agent in its Local harness; its Copilot harness is [copilot]. It follows
+// the documentation and the extension's source; the client itself has not been run.
 var vsCode = Client{
 	Name:    "vscode",
 	Title:   "VS Code",
@@ -15,7 +16,7 @@ var vsCode = Client{
 
 	events: []hookEvent{
 		{name: "SessionStart", kind: SessionStart},
-		{name: "UserPromptSubmit", kind: UserPrompt, deaf: true},
+		{name: "UserPromptSubmit", kind: UserPrompt},
 		{name: "PreToolUse", kind: BeforeTool},
 		{name: "PostToolUse", kind: AfterTool},
 		{name: "SubagentStart", kind: SubagentStart},

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // TempPrefix starts the name of every temporary file, so that folder scans
@@ -53,11 +54,13 @@ func replace(path string, data []byte, perm fs.FileMode, durable bool, unchanged
 		err = tmp.Sync()
 	}
 	err = errors.Join(err, tmp.Chmod(perm), tmp.Close())
-	if err == nil && unchanged != nil && !unchanged() {
-		err = ErrChanged
-	}
 	if err == nil {
-		err = os.Rename(tmp.Name(), path)
+		err = retryWhile(isInUse, func() error {
+			if unchanged != nil && !unchanged() {
+				return ErrChanged
+			}
+			return os.Rename(tmp.Name(), path)
+		})
 	}
 	if err != nil {
 		_ = os.Remove(tmp.Name())
@@ -79,10 +82,27 @@ func syncDir(dir string) {
 
 // Remove deletes a file that may already be gone.
 func Remove(path string) error {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err := retryWhile(isInUse, func() error { return os.Remove(path) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	return err
+}
+
+// Rename is [os.Rename] that waits a moment for a file that is in use.
+func Rename(from, to string) error {
+	return retryWhile(isInUse, func() error { return os.Rename(from, to) })
+}
+
+// retryWhile repeats a change for about a second, as long as it fails in a way that may pass.
+func retryWhile(mayPass func(error) bool, change func() error) error {
+	const longestPause = 512 * time.Millisecond
+	err := change()
+	for pause := time.Millisecond; mayPass(err) && pause <= longestPause; pause *= 2 {
+		time.Sleep(pause)
+		err = change()
+	}
+	return err
 }
 
 // Exists reports whether path names anything, a dangling link included.

@@ -72,6 +72,16 @@ func hasDrive(p string) bool {
 	return len(p) >= 3 && isLetter(p[0]) && p[1] == ':' && (p[2] == '/' || p[2] == '\\')
 }
 
+// WithDrive reads a path on Windows: Git Bash's /c/Users and a URL's /c:/Users are both C:/Users.
+func WithDrive(p string) string {
+	if len(p) >= 3 && p[0] == '/' && isLetter(p[1]) {
+		if rest := strings.TrimPrefix(p[2:], ":"); strings.HasPrefix(rest, "/") {
+			return strings.ToUpper(p[1:2]) + ":" + rest
+		}
+	}
+	return p
+}
+
 // cleanPath is path.Clean that leaves "" alone and never climbs above a drive.
 func cleanPath(p string) string {
 	switch {
@@ -91,10 +101,7 @@ func (s *scope) resolve(w word) string {
 	}
 	p = strings.ReplaceAll(p, unknown, "*")
 	if hasDrive(s.startDir) || hasDrive(p) {
-		p = strings.ReplaceAll(p, `\`, "/")
-		if len(p) >= 3 && p[0] == '/' && isLetter(p[1]) && p[2] == '/' { // Git Bash's /c/Users
-			p = strings.ToUpper(p[1:2]) + ":" + p[2:]
-		}
+		p = WithDrive(strings.ReplaceAll(p, `\`, "/"))
 	}
 	switch {
 	case p[0] == '/' || hasDrive(p):

@@ -48,7 +48,8 @@ type Writer struct {
 
 // NewWriter uses colour only on a terminal, and never with NO_COLOR set.
 func NewWriter(w io.Writer) *Writer {
-	return &Writer{Raw: w, colour: Is(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	wanted := Is(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &Writer{Raw: w, colour: wanted && enableStyles(w)}
 }
 
 // Printf prints as [fmt.Printf] does, but only the format can end a line.

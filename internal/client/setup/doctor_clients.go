@@ -58,6 +58,9 @@ func Inspect(ctx context.Context, p *project.Project) ([]State, error) {
 		}
 		states = append(states, s)
 	}
+	if launcher := outdatedLauncher(); launcher != "" && len(states) > 0 {
+		states[0].Outdated = append(states[0].Outdated, launcher)
+	}
 	return states, nil
 }
 

@@ -97,3 +97,24 @@ func TestDoctorRenewsTheUsersOwnEntriesWhenTheTablesHaveChanged(t *testing.T) {
 		w.wantText(name, earlier, 0)
 	}
 }
+
+func TestDoctorRenewsACopiedLauncher(t *testing.T) {
+	w := newPatient(t)
+	launcher, err := client.Launcher()
+	w.must(err)
+	w.must(fsutil.Replace(launcher, []byte("#!/bin/sh\n# an older release\n"), 0o755))
+	w.must(fsutil.Replace(launcher+".old-1", nil, 0o755))
+	w.want(true, [3]string{"fixed", "claude", launcher})
+	if self, _ := os.Executable(); !sameContent(launcher, self) || fsutil.Exists(launcher+".old-1") {
+		t.Error("an older release is left")
+	}
+}
+
+func TestDoctorTellsCursorsServerWhereTheProjectIs(t *testing.T) {
+	w := newPatient(t)
+	const name = ".cursor/mcp.json"
+	w.write(name, `{"mcpServers": {"gitmem": {"command": "gitmem", "args": ["mcp"], "env": {"MINE": "1"}}}}`)
+	w.want(true, [3]string{"fixed", "cursor", name})
+	w.wantText(name, "${workspaceFolder}", 1)
+	w.wantText(name, "MINE", 1)
+}

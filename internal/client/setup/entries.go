@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -102,13 +103,23 @@ var (
 
 // addServer registers the MCP server, unless the user has an entry of their own.
 func (s jsonFile) addServer(server serverEntry) error {
+	var found serverEntry
+	s.Decode(&found, serverPath...)
 	switch {
-	case s.Raw(serverPath...) != "" && !s.replaced(serverPath...), s.Text(serverCommandPath...) == server.Command:
+	case s.Raw(serverPath...) != "" && !s.replaced(serverPath...):
 		return nil
-	case s.Raw(serverCommandPath...) != "":
-		return s.Set(serverCommandPath, server.Command)
+	case found.Command == "":
+		return s.replace(server, serverPath...)
 	}
-	return s.replace(server, serverPath...)
+	var err error
+	if found.Command != server.Command {
+		err = s.Set(serverCommandPath, server.Command)
+	}
+	// Any longer arguments are the user's, or are right already.
+	if slices.Equal(found.Args, []string{"mcp"}) && !slices.Equal(found.Args, server.Args) {
+		err = cmp.Or(err, s.Set([]string{"mcpServers", "gitmem", "args"}, server.Args))
+	}
+	return err
 }
 
 // removeServer undoes addServer.

@@ -128,7 +128,7 @@ func (p *plan) registerServer(c *client.Client, r registration) (own bool, err e
 			}
 			return nil
 		}
-		err := s.addServer(serverEntry{r.serverCommand(s.undo), []string{"mcp"}, server.Trust})
+		err := s.addServer(serverEntry{r.serverCommand(s.undo), server.Args(), server.Trust})
 		own = s.replaced(serverPath...)
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"gitmem/internal/client"
@@ -20,7 +21,7 @@ func runningBinary() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("find the gitmem binary: %w", err)
 	}
-	if named, err := exec.LookPath("gitmem"); err == nil && filepath.IsAbs(named) && sameFile(named, self) {
+	if named, err := exec.LookPath("gitmem"); err == nil && filepath.IsAbs(named) && fsutil.SameFile(named, self) {
 		return named, nil
 	}
 	return self, nil
@@ -47,23 +48,76 @@ func existingLauncher() string {
 // to be deleted, so it is copied, as it is where links cannot be made.
 func installLauncher(binary string) error {
 	launcher, err := client.Launcher()
-	if err != nil || sameFile(launcher, binary) {
+	if err != nil || fsutil.SameFile(launcher, binary) {
 		return err
 	}
-	if !isTemporary(binary) {
-		err := errors.Join(os.MkdirAll(filepath.Dir(launcher), 0o755), fsutil.Remove(launcher))
-		if err == nil && os.Symlink(binary, launcher) == nil {
+	if err := os.MkdirAll(filepath.Dir(launcher), 0o755); err != nil {
+		return err
+	}
+	next := fmt.Sprintf("%s.new-%d", launcher, os.Getpid())
+	defer os.Remove(next)
+	if isTemporary(binary) || os.Symlink(binary, next) != nil {
+		if isCopy(launcher) && sameContent(launcher, binary) {
 			return nil
 		}
+		program, err := os.ReadFile(binary)
+		if err == nil {
+			err = fsutil.Replace(next, program, 0o755)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	program, err := os.ReadFile(binary)
-	if err != nil {
-		return err
+	return replaceProgram(next, launcher)
+}
+
+// replaceProgram renames next to a program that may be running, as an MCP server is.
+// Windows refuses to replace such a file, but lets it be moved aside.
+func replaceProgram(next, program string) error {
+	dir, asidePrefix := filepath.Dir(program), filepath.Base(program)+".old-"
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), asidePrefix) {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // one that still runs goes the next time
+		}
 	}
-	if installed, _ := os.ReadFile(launcher); bytes.Equal(installed, program) {
+	if os.Rename(next, program) == nil {
 		return nil
 	}
-	return fsutil.Replace(launcher, program, 0o755)
+	aside := filepath.Join(dir, asidePrefix+strconv.Itoa(os.Getpid()))
+	if err := os.Rename(program, aside); err != nil {
+		return err
+	}
+	if err := fsutil.Rename(next, program); err != nil {
+		return errors.Join(err, os.Rename(aside, program))
+	}
+	return nil
+}
+
+// outdatedLauncher returns the launcher if an upgrade has left it at another version, or else "".
+// A link may lead to another binary on purpose, unless this one is on the PATH.
+func outdatedLauncher() string {
+	launcher, launcherErr := client.Launcher()
+	self, err := os.Executable()
+	if err != nil || launcherErr != nil || fsutil.SameFile(launcher, self) {
+		return ""
+	}
+	onPath, _ := exec.LookPath("gitmem")
+	if (isCopy(launcher) || fsutil.Exists(launcher) && fsutil.SameFile(onPath, self)) && !sameContent(launcher, self) {
+		return launcher
+	}
+	return ""
+}
+
+func isCopy(launcher string) bool {
+	info, err := os.Lstat(launcher)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func sameContent(a, b string) bool {
+	first, firstErr := os.ReadFile(a)
+	second, err := os.ReadFile(b)
+	return firstErr == nil && err == nil && bytes.Equal(first, second)
 }
 
 // isTemporary recognises Go's work folders and its build cache, which may have
@@ -71,10 +125,4 @@ func installLauncher(binary string) error {
 func isTemporary(binary string) bool {
 	dir := filepath.Base(filepath.Dir(binary))
 	return strings.Contains(filepath.ToSlash(binary), "/go-build") || len(dir) == 66 && strings.HasSuffix(dir, "-d")
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
