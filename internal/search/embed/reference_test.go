@@ -41,7 +41,7 @@ func references(t *testing.T) (all []reference) {
 func TestRealModelsTokensEqualTheReference(t *testing.T) {
 	for _, m := range knownModels() {
 		m.Files = slices.DeleteFunc(m.Files, func(f hubFile) bool { return f.Path != tokenizerFile })
-		dir, err := fetch(t.Context(), m, nil)
+		dir, err := fetch(t.Context(), m, Progress{})
 		if err != nil {
 			t.Fatal(err)
 		}
