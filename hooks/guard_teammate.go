@@ -42,6 +42,20 @@ func guardTeammatesLessons(e *event) error {
 	return nil
 }
 
+// guardConsolidation keeps the agent that tidies a client's memory away from teammates'
+// lessons. A pause would not do, since nobody watches that agent.
+func guardConsolidation(e *event) error {
+	ids, err := e.endangered()
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	authors, err := e.memory.TeammatesOf(e.ctx, ids)
+	if len(authors) > 0 {
+		e.refuse(rules.Deny, e.say.Text("team.consolidation", "lessons", e.say.List(slices.Sorted(maps.Keys(authors)))))
+	}
+	return err
+}
+
 // endangered lists the lessons that the call deletes, rewrites, or changes in a way
 // that cannot be told beforehand.
 func (e *event) endangered() (ids []string, err error) {
@@ -98,8 +112,8 @@ func (e *event) changesInStore() map[string][]shell.Change {
 // destroys reports whether changes leave little of a file, or may.
 func (e *event) destroys(path string, changes []shell.Change) bool {
 	old, blob := e.onDisk(path)
-	if blob == "" {
-		return false
+	if blob == "" || e.Consolidates { // for that agent, any change is too much
+		return blob != ""
 	}
 	text, byShell := textutil.Readable(old), e.Tool == client.ShellTool
 	for _, change := range changes {

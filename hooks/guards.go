@@ -66,22 +66,24 @@ var guards = []guard{
 	{on{prompt}, when{recordOn, hasStore}, noteTask},
 	{on{start, prompt}, when{notCompacted, hasStore}, tellNews},
 
-	{on{beforeCall, afterCall}, when{}, noteReads},
+	{on{beforeCall, afterCall}, when{notConsolidating}, noteReads},
 	{on{beforeCall}, when{}, markCall},
 	{on{beforeCall}, when{}, recallBeforeCall},
 	{on{beforeCall}, when{sizesOn}, checkMarkers},
 	{on{beforeCall}, when{launchesSubagent}, guardLaunch},
+	{on{beforeCall}, when{consolidating, hasStore}, guardConsolidation},
 	{on{beforeCall}, when{notRefused, teammatesOn, hasStore}, guardTeammatesLessons},
-	{on{beforeCall}, when{notRefused, conflictOn}, guardEdit},
-	{on{beforeCall}, when{notRefused, hasStore}, claimCall},
+	{on{beforeCall}, when{notRefused, notConsolidating, conflictOn}, guardEdit},
+	{on{beforeCall}, when{notRefused, notConsolidating, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
 	{on{beforeCall}, when{notRefused}, keepProgress},
 	{on{beforeCall, afterCall}, when{notRefused, lintOn, hasStore}, noteAttempt},
 
 	{on{afterCall}, when{}, noteOpened},
 	{on{afterCall}, when{}, noteCommits},
-	{on{afterCall}, when{hasStore}, commitWrites},
-	{on{afterCall}, when{hasStore}, archiveWritten},
+	{on{afterCall}, when{consolidating, hasStore}, captureFolder}, // the store commits its work as one change
+	{on{afterCall}, when{notConsolidating, hasStore}, commitWrites},
+	{on{afterCall}, when{notConsolidating, hasStore}, archiveWritten},
 	{on{afterCall}, when{hasStore}, judgeAfterGit},
 	{on{afterCall}, when{}, noteCall},
 	{on{afterCall}, when{sizesOn}, checkEditedInstructions},
@@ -115,6 +117,8 @@ func (g guard) appliesTo(e *event) bool {
 // Conditions on the event.
 
 func hasStore(e *event) bool         { return e.memory != nil }
+func consolidating(e *event) bool    { return e.Consolidates }
+func notConsolidating(e *event) bool { return !e.Consolidates }
 func notCompacted(e *event) bool     { return e.Source != "compact" }
 func notResumed(e *event) bool       { return e.Source != "resume" }
 func notRefused(e *event) bool       { return e.force == rules.Show }

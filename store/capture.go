@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,7 +129,12 @@ func (s *Store) capture(ctx context.Context, head Revision, paths []string, bySe
 	if bySession {
 		fallback = author{s.opts.Session, s.opts.Client}
 	}
-	for _, part := range s.byAuthor(changed, claims, fallback) {
+	others := changed
+	parts, err := s.takeConsolidated(ctx, &others, claims)
+	if err != nil {
+		return head, pending, err
+	}
+	for _, part := range append(parts, s.byAuthor(others, claims, fallback)...) {
 		if head, err = s.commitChanges(ctx, head, part, &pending); err != nil {
 			return head, pending, err
 		}
@@ -151,6 +157,10 @@ type changedFile struct {
 type folderChanges struct {
 	author           author
 	written, deleted []changedFile
+
+	// These are set for a consolidation.
+	change  string        // the id of its commits
+	putBack []changedFile // teammates' lessons
 }
 
 func (c folderChanges) has(path string) bool {
@@ -189,6 +199,7 @@ func (s *Store) commitChanges(ctx context.Context, head Revision, c *folderChang
 ) {
 	tx := s.begin(head, "", s.newTrailers())
 	tx.trailers.session, tx.trailers.client = c.author.session, c.author.client
+	tx.trailers.change = cmp.Or(c.change, tx.trailers.change)
 	deletedBlobs := map[string]bool{}
 	for _, f := range c.deleted {
 		deletedBlobs[f.Blob] = !f.Private
@@ -207,6 +218,14 @@ func (s *Store) commitChanges(ctx context.Context, head Revision, c *folderChang
 		return head, err
 	}
 	pending.Missing = append(pending.Missing, missing...)
+	for _, f := range c.putBack {
+		var refusal *Refusal
+		if err := tx.putBack(f); errors.As(err, &refusal) {
+			pending.Held = append(pending.Held, *refusal)
+		} else if err != nil {
+			return head, err
+		}
+	}
 	tx.pending = *pending
 	if head, err = tx.commit(ctx); err != nil {
 		return head, err

@@ -87,6 +87,8 @@ type Options struct {
 	UnpushedBranch func(file []byte) string
 	// ReviewRequired reports whether a plain push to the remote's own branch must be refused. It may be nil.
 	ReviewRequired func(context.Context) bool
+	// Teammates returns, by id, the authors of those lessons that are shared and that someone else wrote.
+	Teammates func(ctx context.Context, ids []string) (map[string]string, error)
 	// Warn receives faults that did not stop an operation.
 	Warn func(error)
 }

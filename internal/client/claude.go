@@ -3,6 +3,7 @@ package client
 import (
 	"os"
 	"runtime"
+	"strings"
 
 	"gitmem/internal/client/jsonedit"
 	"gitmem/internal/project"
@@ -52,7 +53,7 @@ var claude = Client{
 		{names: "mcp__*__*", does: callsMCP},
 	},
 	replies:    replyShapes{standardContext, standardRefusal, standardBlock, standardUserKey},
-	finish:     readClaudeResult,
+	finish:     finishClaude,
 	unattended: func(*payload) bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" },
 
 	Setup: Setup{
@@ -79,8 +80,9 @@ var claude = Client{
 	},
 }
 
-// readClaudeResult takes the commit that a command made, or the model that a sub-agent got.
-func readClaudeResult(p *payload, e *Event) {
+// finishClaude knows auto-dream's agent, and takes the commit that a command made or the model that a sub-agent got.
+func finishClaude(p *payload, e *Event) {
+	e.Consolidates = strings.HasPrefix(p.Agent, "aauto_dream-")
 	type result struct {
 		GitOperation  struct{ Commit struct{ SHA string } }
 		ResolvedModel string

@@ -53,6 +53,8 @@ type Event struct {
 	Transcript string
 	Model      string
 
+	// Consolidates is set if the agent is the client's own, which tidies its memory folder in the background.
+	Consolidates bool
 	// Deaf is set if context given in reply to this event would not reach the model.
 	Deaf bool
 

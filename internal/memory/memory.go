@@ -138,6 +138,7 @@ func (m *Memory) storeOptions() store.Options {
 		Session: m.opts.Session, Client: m.opts.Client, Unattended: m.opts.Unattended, Warn: m.Warn,
 		Project: m.Root(), Projects: projectStores, Amend: m.amend, UnpushedBranch: m.unpushedBranchIn,
 		ReviewRequired: m.ReviewRequired,
+		Teammates:      m.TeammatesOf,
 	}
 	opts.Personal, _ = local.Personal.Path() // without a data folder there is no such store
 	return opts
