@@ -102,13 +102,15 @@ func TestAdviceOnTriggersIsGivenOnceForTheSameLines(t *testing.T) {
 	a.doWrite(file, lessonWhen("Amounts are whole cents", `edit "*.txt" adding "hello"`)).shows("a.txt:1")
 }
 
-func TestASessionKeepsNoSecretOfItsEdits(t *testing.T) {
+func TestASessionsAttemptsHoldNoSecretAndNoLesson(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
 	a := newWorld(t).session("s")
 	a.replace("deploy.sh", "TOKEN="+token, "TOKEN=$1")
 	a.fails("./deploy.sh", "bad token "+token)
-	if state := a.sh("cat " + a.local().Path(local.Sessions) + "/*.json"); strings.Contains(state, token) ||
-		!strings.Contains(state, "bad token") {
+	a.doWrite(a.lessonFile("rent"), lessonText("Mine", "private: true\n", "The landlord called."))
+	a.fails("gitmem show rent && false", "The landlord called.")
+	state := a.sh("cat " + a.local().Path(local.Sessions) + "/*.json")
+	if strings.Contains(state, token) || strings.Contains(state, "landlord") || !strings.Contains(state, "bad token") {
 		t.Error(state)
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 // A writer waits for the check of a lesson. In a large project it stops searching after
 // writePatience, and it gives up after writeTimeout.
-const writePatience, writeTimeout = 500 * time.Millisecond, 3 * time.Second
+const writePatience, writeTimeout = 500 * time.Millisecond, 5 * time.Second
 
 // LacksTriggers reports whether a lesson can be shown at an action only by a guess from its text.
 func (it Item) LacksTriggers() bool {

@@ -8,6 +8,7 @@ import (
 	"gitmem/internal/git"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/replay"
 	"gitmem/internal/recall"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
@@ -80,7 +81,7 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 	if err := c.lib.Survey(ctx); err != nil {
 		c.lib.Warn(err)
 	}
-	changes := changesOf(fileDiffs)
+	changes := replay.Edits(fileDiffs)
 	decision, err := c.decideChanges(ctx, changes)
 	if err != nil {
 		return nil, err
@@ -118,9 +119,9 @@ func (c *Checker) rulesOf(ctx context.Context, revision string) (*rules.Set, err
 }
 
 // decideChanges asks what would fire for one call that made all these changes.
-func (c *Checker) decideChanges(ctx context.Context, changes []change) (recall.Decision, error) {
+func (c *Checker) decideChanges(ctx context.Context, changes []replay.Edit) (recall.Decision, error) {
 	event := recall.Event{Moment: recall.BeforeCall, Call: recall.Call{Edited: pathsOf(changes)}, WholeDiff: true}
-	event.Changes = editsOf(changes)
+	event.Changes = replay.Changes(changes)
 	return recall.Decide(ctx, c.lib, event, recall.Seen{})
 }
 

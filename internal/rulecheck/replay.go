@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gitmem/internal/git"
+	"gitmem/internal/memory/replay"
 	"gitmem/internal/recall"
 	"gitmem/internal/textutil"
 	"gitmem/rules"
@@ -44,17 +45,13 @@ func (t *Tally) add(commit, file string) {
 
 // Replay runs today's rules over the commits of a revision range.
 func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error) {
-	commits, err := c.lib.Project.Commits(ctx, revisions, 0)
+	commits, err := replay.Commits(ctx, c.lib.Project, revisions, 0)
 	if err != nil {
 		return nil, err
 	}
-	if c.lib.Project.Shallow() {
-		// Where the history is cut off, a commit seems to add every file.
-		commits = slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) == 0 })
-	}
-	replay := &Replay{Range: revisions, Rules: []Tally{}, Skipped: []string{}, Problems: c.compileProblems()}
+	report := &Replay{Range: revisions, Rules: []Tally{}, Skipped: []string{}, Problems: c.compileProblems()}
 	for _, commit := range commits {
-		replay.Commits += min(len(commit.Changes), 1)
+		report.Commits += min(len(commit.Changes), 1)
 	}
 	tallies, err := c.replayRules(ctx, commits)
 	if err != nil {
@@ -62,13 +59,13 @@ func (c *Checker) Replay(ctx context.Context, revisions string) (*Replay, error)
 	}
 	for i, r := range c.set.Rules() {
 		if tallies[i].Name = r.Name; slices.ContainsFunc(r.Kinds, rules.Kind.IsChange) {
-			replay.Rules = append(replay.Rules, tallies[i])
+			report.Rules = append(report.Rules, tallies[i])
 		} else {
-			replay.Skipped = append(replay.Skipped, r.Name)
+			report.Skipped = append(report.Skipped, r.Name)
 		}
 	}
-	replay.Lessons, err = c.replayLessons(ctx, commits)
-	return replay, err
+	report.Lessons, err = c.replayLessons(ctx, commits)
+	return report, err
 }
 
 // commitsAtOnce bounds the patches in memory, since those of a whole history may not fit.
@@ -80,20 +77,19 @@ func (c *Checker) replayRules(ctx context.Context, commits []git.Commit) ([]Tall
 	tallies := make([]Tally, len(all))
 	withText := slices.ContainsFunc(all, func(r rules.Rule) bool { return r.NeedsText })
 	for batch := range slices.Chunk(commits, commitsAtOnce) {
-		var hashes []string
-		for _, commit := range batch {
-			hashes = append(hashes, commit.Hash)
-		}
-		diffs, err := c.lib.Project.Git().DiffCommits(ctx, hashes, git.DiffOptions{Patch: withText, Renames: withText})
+		diffs, err := replay.Patches(ctx, c.lib.Project, batch, func(string) bool { return withText })
 		if err != nil {
 			return nil, err
 		}
-		for _, hash := range hashes {
-			for _, change := range rules.AboutChanges(editsOf(changesOf(diffs[hash]))) {
+		for n, commit := range batch {
+			if withText {
+				commit.Changes = diffs[n]
+			}
+			for _, change := range rules.AboutChanges(replay.Changes(replay.Edits(commit.Changes))) {
 				firings := c.set.Match(change)
 				for i, r := range all {
 					if slices.ContainsFunc(firings, r.Caused) {
-						tallies[i].add(hash, change.Path())
+						tallies[i].add(commit.Hash, change.Path())
 					}
 				}
 			}
@@ -104,9 +100,9 @@ func (c *Checker) replayRules(ctx context.Context, commits []git.Commit) ([]Tall
 
 // replayLessons returns a tally for each lesson that is about a changed file, most often first.
 func (c *Checker) replayLessons(ctx context.Context, commits []git.Commit) ([]Tally, error) {
-	var changes []change
+	var changes []replay.Edit
 	for _, commit := range commits {
-		changes = append(changes, changesOf(commit.Changes)...)
+		changes = append(changes, replay.Edits(commit.Changes)...)
 	}
 	decision, err := c.decideChanges(ctx, textutil.Unique(changes))
 	decision.Matched = slices.DeleteFunc(decision.Matched, func(n recall.Note) bool {

@@ -22,13 +22,13 @@ func Edits(diffs []git.Change) (edits []Edit) {
 	return edits
 }
 
-// Subjects returns a subject for each edit of one commit or diff. To "without", the others have happened too.
-func Subjects(edits []Edit) []*rules.Subject {
+// Changes returns edits without their lines, as triggers take them.
+func Changes(edits []Edit) []rules.Change {
 	changes := make([]rules.Change, len(edits))
 	for i, e := range edits {
 		changes[i] = e.Change
 	}
-	return rules.AboutChanges(changes)
+	return changes
 }
 
 // editsOfFile gives one edit for each hunk, and for a move, a deletion and a creation.

@@ -71,7 +71,7 @@ func (c *checker) tally(lines []*line, diffs []git.Change) {
 	edits := replay.Edits(diffs)
 	fired := map[*line]bool{}
 	var covering []*line
-	for i, subject := range replay.Subjects(edits) {
+	for i, subject := range rules.AboutChanges(replay.Changes(edits)) {
 		if i == 0 || edits[i].Path != edits[i-1].Path {
 			covering = c.covering(lines, edits[i].Path)
 		}
