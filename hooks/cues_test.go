@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"gitmem/internal/upkeep"
 )
 
 var drain = lessonText("Mail is lost unless workers drain first", "", "In `src/worker.go`, call `drainOutboxQueue` before exit.")
@@ -101,6 +103,7 @@ func TestWhatIsCommonInTheCodeSaysNothing(t *testing.T) {
 		t.Fatalf("jobs: %v", w.jobs)
 	}
 	w.survey()
+	w.check(upkeep.RenewMarks(t.Context(), w.memory("")))
 	w.check(w.memory("").CheckWidths(t.Context()))
 	a := w.session("s2")
 	a.start("startup")

@@ -182,6 +182,7 @@ func (e *event) compose(taken int) recall.Page {
 	if page.Text == "" && refused {
 		page.Text = e.notices[0] // a refusal needs a reason, however small the budget
 	}
+	e.noteGiven(page)
 	if e.Deaf && !refused {
 		e.deferPage(page)
 		return recall.Page{}

@@ -38,7 +38,7 @@ func TestOwnChangesNeverCount(t *testing.T) {
 	_, err := w.memory("a").Add(t.Context(), lesson.Lesson{ID: "mine", Description: "Added by a command"}, memory.AddOptions{})
 	w.check(err)
 	a.doWrite(file, migrations)
-	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{})
+	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{}, "")
 	w.check(err)
 	a.doWrite(file, migrations+"Again.\n")
 	a.doShell("echo More. >> " + file)
@@ -46,7 +46,7 @@ func TestOwnChangesNeverCount(t *testing.T) {
 
 	// A change of its own does not excuse one that it has not seen.
 	w.teach("mine", migrations+"By a person.\n")
-	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{})
+	_, err = w.memory("a").Retire(t.Context(), "mine", time.Time{}, "")
 	w.check(err)
 	a.tryWrite(file, migrations).refuses("By a person.")
 }
@@ -99,7 +99,7 @@ func TestAnotherSessionsChangeIsNotTakenForOwn(t *testing.T) {
 	b.doWrite(w.lessonFile("bare"), "No description.\n")
 	_, err := w.memory("a").Add(t.Context(), lesson.Lesson{ID: "mine", Description: "Through the server"}, memory.AddOptions{})
 	w.check(err)
-	a.after("mcp__gitmem__remember", fields{}).silent()
+	a.after("mcp__gitmem__remember", fields{}).shows("migrations has been corrected").lacks("bare")
 	a.tryWrite(file, migrations).refuses("+From B.")
 	a.prompt("close session").shows("so far: mine.")
 }

@@ -58,12 +58,17 @@ func guardConsolidation(e *event) error {
 
 // endangered lists the lessons that the call deletes, rewrites, or changes in a way
 // that cannot be told beforehand.
-func (e *event) endangered() (ids []string, err error) {
-	ids = e.namedToGitmem()
+func (e *event) endangered() ([]string, error) {
+	return e.harmed(e.destroys, "rm", "edit", "purge", "unshare")
+}
+
+// harmed lists the lessons whose files the call harms, or that it names to one of gitmem's subcommands.
+func (e *event) harmed(harms func(string, []shell.Change) bool, subcommands ...string) (ids []string, err error) {
+	ids = e.namedToGitmem(subcommands)
 	byPath := e.changesInStore()
 	for path, changes := range byPath {
 		if id, isLesson := store.LessonID(path); isLesson && !strings.ContainsAny(path, "*?[") {
-			if e.destroys(path, changes) {
+			if harms(path, changes) {
 				ids = append(ids, id)
 			}
 			continue
@@ -73,12 +78,11 @@ func (e *event) endangered() (ids []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		removes := slices.ContainsFunc(changes, func(c shell.Change) bool { return c.Op == shell.Remove })
 		for _, item := range items {
 			file := store.LessonPath(item.ID)
-			inFolder := removes &&
+			inFolder := removes(path, changes) &&
 				(path == "." || strings.HasPrefix(file, path+"/") || glob.Match("./"+path+"/**", file))
-			if e.memory.Owns(item) && (inFolder || glob.Match("./"+path, file) && e.destroys(file, changes)) {
+			if e.memory.Owns(item) && (inFolder || glob.Match("./"+path, file) && harms(file, changes)) {
 				ids = append(ids, item.ID)
 			}
 		}
@@ -107,6 +111,10 @@ func (e *event) changesInStore() map[string][]shell.Change {
 		}
 	}
 	return byPath
+}
+
+func removes(_ string, changes []shell.Change) bool {
+	return slices.ContainsFunc(changes, func(c shell.Change) bool { return c.Op == shell.Remove })
 }
 
 // destroys reports whether changes leave little of a file, or may.
@@ -139,9 +147,8 @@ func (e *event) appends() bool {
 	return strings.Contains(e.Command, ">>") || e.runs("tee -a") || e.runs("touch")
 }
 
-// namedToGitmem lists the lessons that gitmem's own commands are told to take away or replace.
-func (e *event) namedToGitmem() (ids []string) {
-	subcommands := []string{"rm", "edit", "purge", "unshare"}
+// namedToGitmem lists the lessons that the call gives to some of gitmem's own commands.
+func (e *event) namedToGitmem(subcommands []string) (ids []string) {
 	if !e.runsGitmem(subcommands...) {
 		return nil
 	}

@@ -59,6 +59,8 @@ var guards = []guard{
 	{on{start}, when{recapOn, notResumed}, recapWork},
 	{on{start}, when{notCompacted, hasStore}, startDueJobs},
 
+	{on{start, prompt, beforeCall}, when{hasLessonsToCorrect}, tellCorrections},
+
 	{on{prompt}, when{}, recallForPrompt},
 	{on{prompt}, when{closeOn, hasStore, saidClosePhrase}, closeSession},
 	{on{prompt}, when{modelsOn, hasStore}, checkModelInUse},
@@ -73,6 +75,7 @@ var guards = []guard{
 	{on{beforeCall}, when{launchesSubagent}, guardLaunch},
 	{on{beforeCall}, when{consolidating, hasStore}, guardConsolidation},
 	{on{beforeCall}, when{notRefused, teammatesOn, hasStore}, guardTeammatesLessons},
+	{on{beforeCall}, when{notRefused, hasStore}, guardRulesLessons},
 	{on{beforeCall}, when{notRefused, notConsolidating, conflictOn}, guardEdit},
 	{on{beforeCall}, when{notRefused, notConsolidating, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
@@ -89,6 +92,7 @@ var guards = []guard{
 	{on{afterCall}, when{sizesOn}, checkEditedInstructions},
 	{on{afterCall}, when{launchesSubagent, subagentsOn, modelsOn, hasStore}, checkModelLaunched},
 	{on{afterCall}, when{launchesSubagent}, logLaunch},
+	{on{afterCall}, when{hasLessonsToCorrect}, tellCorrections}, // after the call's own writes are known
 	{on{afterCall}, when{}, recallAfterCall},
 	{on{afterCall}, when{recordOn, hasStore}, noteCommand},
 

@@ -37,7 +37,7 @@ func startDueJobs(e *event) error {
 	}
 	if last := cmp.Or(upkeep.LastChecked(m), m.Link().Created); !last.IsZero() && time.Since(last) > upkeepEvery {
 		e.jobs = append(e.jobs, local.RefreshJob, local.UpkeepJob, local.AnalyzeJob, local.MaintainJob)
-	} else if m.NeedsWidthCheck() || m.NeedsSurvey(e.ctx) || embed.Behind(e.ctx, m.Library) {
+	} else if m.CodeHasMoved() || m.NeedsWidthCheck() || m.NeedsSurvey(e.ctx) || embed.Behind(e.ctx, m.Library) {
 		e.jobs = append(e.jobs, local.AnalyzeJob)
 	}
 	machine := m.Machine(e.ctx)
@@ -53,10 +53,16 @@ func startAllJobs(e *event) error {
 	return nil
 }
 
-// judgeAfterGit renews the unlanded marks after a command that may have switched or merged.
+// judgeAfterGit renews the lessons' marks after a command that may have committed, switched or merged.
 func judgeAfterGit(e *event) error {
-	if (e.runs("git") || e.runs("gh")) && e.memory.JudgingIsDue(e.ctx) {
+	if !e.runs("git") && !e.runs("gh") {
+		return nil
+	}
+	if e.memory.JudgingIsDue(e.ctx) {
 		e.jobs = append(e.jobs, local.RefreshJob)
+	}
+	if e.memory.CodeHasMoved() {
+		e.jobs = append(e.jobs, local.AnalyzeJob)
 	}
 	return nil
 }

@@ -157,6 +157,9 @@ func noteOpened(e *event) (failed error) {
 		// A file that is not a lesson yet has had no hints.
 		if item, err := e.library.Find(e.ctx, id, memory.View{}); err == nil {
 			failed = errors.Join(failed, e.library.NoteOpened(item))
+			if item.Current() && !item.Sensitive {
+				e.seen.Given[item.Key()] = item.Rev
+			}
 		}
 	}
 	return failed

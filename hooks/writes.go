@@ -62,7 +62,11 @@ func captureFolder(e *event) error {
 	if e.memory.Store.Busy(waiting) {
 		return nil
 	}
+	before := e.storeHead()
 	_, err := e.memory.Refresh(e.ctx)
+	for _, warning := range e.memory.LostToRules(e.ctx, before) {
+		e.toUser = append(e.toUser, "gitmem: "+warning)
+	}
 	return err
 }
 
@@ -134,6 +138,7 @@ func (e *event) commitFile(path string) error {
 	err := e.memory.CommitFile(e.ctx, write)
 	if !e.Failed {
 		e.rememberVersion(path)
+		e.knowChange(path)
 	}
 	var held *store.Refusal
 	if errors.As(err, &held) {
@@ -169,6 +174,7 @@ func (e *event) noteWritesSince(before store.Revision) error {
 		if known, ok := e.state.Versions[c.Path]; known == c.Old && (ok || len(changes) < templates.MaxListed) {
 			e.state.Versions[c.Path] = c.New
 		}
+		e.knowChange(c.Path)
 		if c.New == "" {
 			continue
 		}

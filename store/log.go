@@ -35,8 +35,8 @@ type Commit struct {
 	message string
 }
 
-// madeAt returns when a commit was made, to the nanosecond if gitmem made it.
-func (c Commit) madeAt() time.Time {
+// MadeAt returns when a commit was made, to the nanosecond if gitmem made it.
+func (c Commit) MadeAt() time.Time {
 	if nanoseconds, err := strconv.ParseInt(c.Write, 16, 64); err == nil && nanoseconds > 0 {
 		return time.Unix(0, nanoseconds)
 	}

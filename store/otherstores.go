@@ -119,8 +119,8 @@ func (e *evidence) promotedFromHere(personal []Commit, read func(blob string) ([
 				continue
 			}
 			text := parseOrEmpty(e.allowing(c.New)).Fingerprint()
-			if first, known := firstWritten[text]; !known || commit.madeAt().Before(first) {
-				firstWritten[text] = commit.madeAt()
+			if first, known := firstWritten[text]; !known || commit.MadeAt().Before(first) {
+				firstWritten[text] = commit.MadeAt()
 			}
 			stillThere[text] = stillThere[text] || e.present[c.Path] != ""
 		}
@@ -131,7 +131,7 @@ func (e *evidence) promotedFromHere(personal []Commit, read func(blob string) ([
 			data, _ := read(c.New) // one that cannot be read frees no text
 			text := parseOrEmpty(data).Fingerprint()
 			first, known := firstWritten[text]
-			if known && !first.After(promotion.madeAt()) && (stillThere[text] || e.hasOutgoingLike(data)) {
+			if known && !first.After(promotion.MadeAt()) && (stillThere[text] || e.hasOutgoingLike(data)) {
 				copies[privacy.Stem(c.Path)] = append(copies[privacy.Stem(c.Path)], data)
 			}
 		}

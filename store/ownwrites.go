@@ -31,7 +31,7 @@ func (s *Store) LastOwnWrite(ctx context.Context) (last []Commit, err error) {
 			return nil, err
 		}
 		if len(last) > 0 {
-			made = last[0].madeAt().Truncate(time.Second)
+			made = last[0].MadeAt().Truncate(time.Second)
 			break
 		}
 	}

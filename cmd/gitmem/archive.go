@@ -20,6 +20,7 @@ func (c *archiveLessonsCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	e.warnOfRules(m, c.IDs...)
 	written, err := upkeep.Archive(e.ctx, m, c.IDs...)
 	if err != nil {
 		return err

@@ -121,11 +121,15 @@ func (r *lessonReview) keptBack() (_ memory.KeptBack, still bool, _ error) {
 }
 
 func (r *lessonReview) retire() error {
-	_, err := r.memory.Retire(r.env.ctx, r.entry.ID, time.Time{})
+	if r.env.warnOfRules(r.memory, r.entry.ID) && r.env.readKey("Retire it all the same? [y/N]") != 'y' {
+		return errAskAgain
+	}
+	_, err := r.memory.Retire(r.env.ctx, r.entry.ID, time.Time{}, "")
 	return err
 }
 
 func (r *lessonReview) remove() error {
+	r.env.warnOfRules(r.memory, r.entry.ID)
 	if r.env.readKey("Delete "+r.entry.ID+"? [y/N]") != 'y' {
 		return errAskAgain
 	}

@@ -55,6 +55,7 @@ func (c *purgeCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	e.warnOfRules(m, c.ID)
 	trimmers := memory.Trimmers{local.Stale: upkeep.TrimReport, local.Vectors: embed.TrimVectors}
 	withdrawn, err := m.Purge(e.ctx, c.ID, trimmers)
 	if err != nil {

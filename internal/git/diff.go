@@ -32,6 +32,8 @@ type DiffOptions struct {
 	Renames bool
 	// Patch asks for hunks in place of hashes and modes.
 	Patch bool
+	// Merges asks [Runner.DiffCommits] to compare a merge with its first parent.
+	Merges bool
 }
 
 // Diff lists how a commit, the [Index] or the [WorkingTree] differs from a commit.
@@ -43,12 +45,12 @@ func (r Runner) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]
 }
 
 // DiffCommits returns what each of some commits changed, by its full hash. A
-// merge changes nothing. With an error it still returns what git had found.
+// merge changes nothing by default. With an error it still returns what git had found.
 func (r Runner) DiffCommits(ctx context.Context, commits []string, opts DiffOptions) (map[string][]Change, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	return r.diff(ctx, comparison{commits: commits}, opts)
+	return r.diff(ctx, comparison{commits: commits, merges: opts.Merges}, opts)
 }
 
 // DiffStat says in one line how the working tree differs from a commit.
@@ -70,6 +72,7 @@ func (r Runner) DiffStat(ctx context.Context, from string) (string, error) {
 type comparison struct {
 	from, to string
 	commits  []string
+	merges   bool
 }
 
 // changeSet holds a comparison's changes by commit, or under "" if it has two sides.
@@ -200,6 +203,9 @@ func (r Runner) compare(ctx context.Context, c comparison, options, pathspecs []
 	switch {
 	case c.commits != nil:
 		command, sides, stdin = "diff-tree", []string{"-r", "--root", "--stdin"}, asLines(c.commits)
+		if c.merges {
+			options = append([]string{"--diff-merges=first-parent"}, options...)
+		}
 	case c.to == Index:
 		sides = []string{"--cached", "--end-of-options", c.from}
 	case c.to != WorkingTree:

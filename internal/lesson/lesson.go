@@ -70,6 +70,9 @@ type Lesson struct {
 	Confidence float64
 	Evidence   []string
 	Anchors    []Anchor
+	KnownGone  []string // names in its text that the project had lost when it was confirmed
+
+	RetiredReason string
 
 	Pinned    bool
 	Private   bool // by key, type or folder; Sensitive implies it

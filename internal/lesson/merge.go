@@ -177,6 +177,11 @@ func laterConfirmation(m merger) int { return -earlier(m.ours.LastConfirmed, m.t
 // eitherWork picks the same side on every clone: both describe one branch as it landed.
 func eitherWork(m merger) int { return strings.Compare(m.ours.FromBranch, m.theirs.FromBranch) }
 
+// eitherReason picks the same side on every clone: both have retired the lesson, and history keeps the other.
+func eitherReason(m merger) int {
+	return onlyIf(!m.base.closed(), strings.Compare(m.ours.RetiredReason, m.theirs.RetiredReason))
+}
+
 func earlierArchiving(m merger) int { return earlier(m.ours.ArchivedOn, m.theirs.ArchivedOn) }
 
 func earlierEnd(m merger) int {

@@ -78,10 +78,11 @@ var (
 	Count        = cache("count.json", noLessons)
 	Dream        = cache("dream.json", noLessons) // the size of the last plan
 	Survey       = cache("survey", noLessons)
-	Landed       = cache("landed", noLessons)    // by checkout: which branches' work it has
-	Stale        = cache("stale.json", byLesson) // what the last check for stale lessons found
-	CodeChanges  = cache("changed", byLesson)    // by checkout: the lessons whose anchored code has changed
-	WideTriggers = cache("wide", lessonText)     // by project: the triggers that fire on too many of its commits
+	Removals     = cache("removals.json", noLessons) // by commit of the project: the names that it removed
+	Landed       = cache("landed", noLessons)        // by checkout: which branches' work it has
+	Stale        = cache("stale.json", byLesson)     // what the last check for stale lessons found
+	CodeChanges  = cache("changed", byLesson)        // by checkout: the lessons whose code has changed
+	WideTriggers = cache("wide", lessonText)         // by project: the triggers that fire on too many of its commits
 	Vectors      = cache("embed", byLesson)
 )
 
@@ -99,7 +100,7 @@ const (
 	SyncJob     Job = "sync"     // the only one that contacts a git remote
 	RefreshJob  Job = "refresh"  // catches up with what has moved: the index, the team's branch, landed work
 	UpkeepJob   Job = "upkeep"   // follows a session: its journal and conversation, stale lessons, old state
-	AnalyzeJob  Job = "analyze"  // fills the slow caches: wide triggers, the survey of the code, and vectors
+	AnalyzeJob  Job = "analyze"  // fills the slow caches: marks of changed code, wide triggers, the survey, and vectors
 	MaintainJob Job = "maintain" // packs the store's repositories
 )
 

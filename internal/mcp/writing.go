@@ -49,6 +49,7 @@ func remember(ctx context.Context, m *memory.Memory, in rememberArgs) (_ any, er
 
 type retireArgs struct {
 	ID        string `json:"id"`
+	Reason    string `json:"reason,omitempty"`
 	InvalidAt string `json:"invalid_at,omitempty"`
 }
 
@@ -57,7 +58,10 @@ func retire(ctx context.Context, m *memory.Memory, in retireArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Retire(ctx, in.ID, invalidAt)
+	if err := m.PauseRetiring(ctx, in.ID); err != nil {
+		return nil, err
+	}
+	return m.Retire(ctx, in.ID, invalidAt, in.Reason)
 }
 
 type confirmArgs struct {

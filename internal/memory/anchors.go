@@ -103,17 +103,32 @@ func anchorStrings(anchors []lesson.Anchor) []string {
 	return texts
 }
 
-// A CodeChange marks a lesson whose anchored code is no longer as it was.
+// A CodeChange marks a lesson whose code is no longer as it was: an anchor's
+// lines have changed, or something that it names is gone.
 type CodeChange struct {
-	Anchor string `json:"anchor"`           // as the lesson has it
-	File   string `json:"file"`             // by its present name
-	Since  string `json:"since,omitempty"`  // the commit at which it was anchored
-	Commit string `json:"commit,omitempty"` // the last one to touch the file
+	Anchor string `json:"anchor"`          // as the lesson has it; empty for a name
+	File   string `json:"file"`            // an anchor's by its present name, or the one that had the name
+	Since  string `json:"since,omitempty"` // the commit at which it was anchored
+	// Commit is the last one to touch an anchor's file, or the one that removed the name.
+	Commit    string `json:"commit,omitempty"`
+	Name      string `json:"name,omitempty"`      // the file or identifier that is gone
+	Successor string `json:"successor,omitempty"` // its new name, if git shows one
 }
 
 // Note says in a few words why the lesson is in doubt.
 func (c *CodeChange) Note() string {
+	if c.Name != "" {
+		return c.Name + " is gone"
+	}
 	return "the code changed since " + cmp.Or(c.Since, "it was anchored")
+}
+
+// concerns reports whether a lesson still has the anchor or the name.
+func (c *CodeChange) concerns(l *lesson.Lesson) bool {
+	if c.Name != "" {
+		return anchor.ReliesOn(l, c.Name)
+	}
+	return slices.Contains(anchorStrings(l.Anchors), c.Anchor)
 }
 
 // A codeMark is a lesson's entry in [local.CodeChanges], which lets a hook mark
@@ -123,12 +138,12 @@ type codeMark struct {
 	CodeChange
 }
 
-// codeChange returns a lesson's mark, if it still has the anchor that was found changed.
+// codeChange returns a lesson's mark, unless an edit has taken out what it is about.
 func (lib *Library) codeChange(item Item) *CodeChange {
 	mark, found := lib.readCodeMarks()[item.ID]
 	if found && mark.Rev != item.Rev {
 		d, err := lib.Load(item)
-		found = err == nil && slices.Contains(anchorStrings(d.Anchors), mark.Anchor)
+		found = err == nil && mark.concerns(d.Lesson)
 	}
 	if !found {
 		return nil
@@ -138,7 +153,7 @@ func (lib *Library) codeChange(item Item) *CodeChange {
 
 func (lib *Library) readCodeMarks() map[string]codeMark {
 	if lib.codeMarks == nil {
-		lib.codeMarks, _ = local.Last[map[string]codeMark](lib.local, local.CodeChanges.For(lib.Project.Root))
+		lib.codeMarks, lib.markedAt = local.Last[map[string]codeMark](lib.local, local.CodeChanges.For(lib.Project.Root))
 	}
 	if main := lib.Project.MainRoot(); lib.codeMarks == nil && main != lib.Project.Root {
 		lib.codeMarks, _ = local.Last[map[string]codeMark](lib.local, local.CodeChanges.For(main)) // a new worktree
@@ -149,18 +164,28 @@ func (lib *Library) readCodeMarks() map[string]codeMark {
 	return lib.codeMarks
 }
 
-// SaveCodeChanges makes these the lessons that are marked in this checkout.
-func (m *Memory) SaveCodeChanges(items []Item) {
-	m.codeMarks = map[string]codeMark{}
+// SaveCodeChanges makes these the lessons that are marked in this checkout, as checked at a commit.
+func (m *Memory) SaveCodeChanges(head string, items []Item) {
+	m.codeMarks, m.markedAt = map[string]codeMark{}, head
 	for _, item := range items {
 		m.codeMarks[item.ID] = codeMark{item.Rev, *item.CodeChanged}
 	}
 	m.saveCodeMarks()
 }
 
-// saveCodeMarks gives no key: the marks hold until the next check replaces them.
+// CodeHasMoved reports whether HEAD is not where the last check of this checkout found it. It starts no process.
+func (lib *Library) CodeHasMoved() bool {
+	if lib.Project == nil || lib.Project.Bare {
+		return false
+	}
+	lib.readCodeMarks()
+	head := lib.Project.Head()
+	return head != "" && head != lib.markedAt
+}
+
+// saveCodeMarks has the commit as its key. The marks hold all the same until the next check replaces them.
 func (m *Memory) saveCodeMarks() {
-	m.local.Keep(local.CodeChanges.For(m.Project.Root), "", m.codeMarks)
+	m.local.Keep(local.CodeChanges.For(m.Project.Root), m.markedAt, m.codeMarks)
 }
 
 func (m *Memory) dropCodeMark(id string) {

@@ -80,6 +80,11 @@ func (m *Memory) capture(ctx context.Context) (store.Pending, error) {
 		m.convertUTF16(ctx, m.own)
 		m.updateDerived(ctx)
 		m.warnOfReopened(ctx, before)
+		if !m.opts.Hurried { // a hook says so in its own way
+			for _, warning := range m.LostToRules(ctx, before) {
+				m.Warn(errors.New(warning))
+			}
+		}
 	}
 	return pending, err
 }

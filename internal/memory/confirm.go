@@ -42,10 +42,15 @@ func Confidence(l *lesson.Lesson, today time.Time) float64 {
 func hundredths(x float64) float64 { return math.Round(x*100) / 100 }
 
 // Confirm records that a lesson still holds: it adds evidence, restarts the decay of its
-// confidence, moves a due reverify_after on, and anchors it to the code as that stands.
+// confidence, moves a due reverify_after on, anchors it to the code as that stands,
+// and accepts the loss of what it names.
 // evidence may be empty. Any anchors that are given replace the lesson's own.
 func (m *Memory) Confirm(ctx context.Context, ref, evidence string, anchors ...lesson.Anchor) (Written, error) {
 	anchors, err := m.stampAnchors(ctx, anchors)
+	if err != nil {
+		return Written{}, err
+	}
+	lost, err := m.lostNames(ctx, ref)
 	if err != nil {
 		return Written{}, err
 	}
@@ -55,7 +60,7 @@ func (m *Memory) Confirm(ctx context.Context, ref, evidence string, anchors ...l
 			return fmt.Errorf("%s is %s; if it holds after all, run `gitmem restore %[1]s`", w.ID, item.Status)
 		}
 		return tx.SetKeys(w.ID, func(l *lesson.Lesson) []lesson.Change {
-			changes := confirmationKeys(l, evidence)
+			changes := append(confirmationKeys(l, evidence), lesson.Extend(knownGoneKey, l.KnownGone, lost...)...)
 			if item.Unlanded != "" { // it was found true without that work, so it does not depend on it
 				m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks",
 					w.ID, item.Unlanded))

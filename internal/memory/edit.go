@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -196,8 +197,16 @@ func parseOrEmpty(data []byte) *lesson.Lesson {
 // ErrEndsBeforeStart refuses a date by which a lesson would never have held.
 var ErrEndsBeforeStart = errors.New("a lesson cannot end before it starts")
 
-// Retire closes a lesson that has stopped being true: today, if invalidAt is zero.
-func (m *Memory) Retire(ctx context.Context, ref string, invalidAt time.Time) (Written, error) {
+// RetiredReasonKey says why a lesson was retired.
+const RetiredReasonKey = "retired_reason"
+
+// Retire closes a lesson that has stopped being true: today, if invalidAt is zero. The reason
+// may be empty. It is written into the lesson, and told to the sessions that were shown it.
+func (m *Memory) Retire(ctx context.Context, ref string, invalidAt time.Time, reason string) (Written, error) {
+	var why []lesson.Change
+	if reason = textutil.Squeeze(reason); reason != "" {
+		why = append(why, lesson.Set(RetiredReasonKey, reason))
+	}
 	return only(m.Change(ctx, "Retire", []string{ref}, func(tx *Tx, w *Written) error {
 		item, _ := m.Find(ctx, w.ID, View{}) // SetKeys reports a lesson that cannot be read
 		if !invalidAt.IsZero() && invalidAt.Before(time.Time(item.ValidAt).Truncate(day)) {
@@ -213,10 +222,10 @@ func (m *Memory) Retire(ctx context.Context, ref string, invalidAt time.Time) (W
 				status = l.Status
 			}
 			if invalidAt.IsZero() {
-				return closingKeys(l, status, Today())
+				return append(closingKeys(l, status, Today()), why...)
 			}
 			l.InvalidAt = time.Time{} // a date that the user gives corrects an earlier one
-			return closingKeys(l, status, invalidAt)
+			return append(closingKeys(l, status, invalidAt), why...)
 		})
 	}))
 }

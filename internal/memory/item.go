@@ -37,7 +37,7 @@ type Item struct {
 	Global       bool     `json:"global,omitempty"` // from the personal store
 	File         string   `json:"file"`
 
-	// CodeChanged is set if the last check found that its anchored code had changed.
+	// CodeChanged is set if the last check found that its anchored code had changed, or that something it names was gone.
 	CodeChanged *CodeChange `json:"code_changed,omitempty"`
 	// Unlanded is the branch that it came from, if this checkout lacks that work.
 	Unlanded string `json:"unlanded,omitempty"`
@@ -130,6 +130,8 @@ type Detail struct {
 	ReverifyAfter Date             `json:"reverify_after,omitzero"`
 	ArchivedOn    Date             `json:"archived_on,omitzero"`
 	Anchors       []lesson.Anchor  `json:"anchors,omitempty"`
+	KnownGone     []string         `json:"known_gone,omitempty"`
+	RetiredReason string           `json:"retired_reason,omitempty"`
 	Cues          []cue.Cue        `json:"cues,omitempty"` // set by Get alone
 	Warnings      []lesson.Problem `json:"warnings,omitempty"`
 
@@ -161,6 +163,7 @@ func (lib *Library) Load(item Item) (*Detail, error) {
 		Item: item, Body: l.Body, Keywords: l.Keywords, Supersedes: l.Supersedes, Trigger: l.Trigger, Action: l.Action,
 		Confidence: l.Confidence, Evidence: l.Evidence, Anchors: l.Anchors, Warnings: l.Warnings, Raw: raw, Lesson: l,
 		LastConfirmed: Date(l.LastConfirmed), ReverifyAfter: Date(l.ReverifyAfter), ArchivedOn: Date(l.ArchivedOn),
+		KnownGone: l.KnownGone, RetiredReason: l.RetiredReason,
 	}, nil
 }
 

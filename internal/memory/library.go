@@ -36,6 +36,7 @@ type Library struct {
 	pooled     *bool
 	machine    *config.Machine
 	codeMarks  map[string]codeMark
+	markedAt   string // the commit at which codeMarks were made
 	work       *checkoutWork
 	wide       *triggercheck.Wide
 	survey     *survey.Survey

@@ -62,9 +62,13 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 			advise("lint.unknown_lesson", "other", ref)
 		}
 	}
-	twin, twinErr := lib.nearDuplicate(ctx, l)
+	twin, disagree, twinErr := lib.twinOf(ctx, l)
 	if twin != "" {
-		advice = append(advice, Advice{Text: messages.Text("lint.duplicate", "id", id, "other", twin), Once: "twin of " + id})
+		message := "lint.duplicate"
+		if disagree {
+			message = "lint.contradiction"
+		}
+		advice = append(advice, Advice{Text: messages.Text(message, "id", id, "other", twin), Once: message + " " + id})
 	}
 	if lesson.Closed(l.Status) {
 		return advice, twinErr
@@ -89,25 +93,40 @@ func hasOwnDescription(l *lesson.Lesson, data []byte) bool {
 	return false
 }
 
-// nearDuplicate returns the key of a current lesson that has nearly the same words, or "".
-func (lib *Library) nearDuplicate(ctx context.Context, l *lesson.Lesson) (string, error) {
+// twinOf returns the key of the current lesson that a new text contradicts, or else of one that it
+// nearly duplicates, or "".
+func (lib *Library) twinOf(ctx context.Context, l *lesson.Lesson) (twin string, disagree bool, err error) {
 	if lesson.Closed(l.Status) {
-		return "", nil
+		return "", false, nil
 	}
 	const maxQuery = 2000 // bytes; a longer query is slow, and finds the same
 	text := l.Description + "\n" + l.Body
-	query := Query{Filter: Filter{Unasked: true}, Text: text[:min(len(text), maxQuery)], Limit: 4}
+	query := Query{Filter: Filter{Unasked: true}, Text: text[:min(len(text), maxQuery)], Limit: 5}
 	items, err := lib.Search(ctx, query)
-	own := words.SetOf(text)
+	cache := words.Cache{}
+	own, onSubject := ProfileOf(l, cache), 1
+	var keys []string
+	var others []Profile
 	for _, item := range items {
 		// The lesson itself, in either store, or the personal one that it hides.
 		if item.ID == l.ID {
 			continue
 		}
-		d, err := lib.Load(item)
-		if err == nil && own.Overlap(words.SetOf(d.Description+"\n"+d.Body)).OfBoth() >= words.NearlySame {
-			return item.Key(), nil
+		if d, err := lib.Load(item); err == nil {
+			other := ProfileOf(d.Lesson, cache)
+			keys, others = append(keys, item.Key()), append(others, other)
+			if slices.Equal(other.Subject, own.Subject) {
+				onSubject++
+			}
 		}
 	}
-	return "", err
+	for i, other := range others {
+		switch r := own.Relate(other, onSubject >= LeastSeries); {
+		case r.Disagree:
+			return keys[i], true, err
+		case r.Reason != "" && twin == "":
+			twin = keys[i]
+		}
+	}
+	return twin, false, err
 }

@@ -64,8 +64,14 @@ func Rewrites(old, current []byte) bool {
 	return losesMuch(before.Description, after.Description) || losesMuch(before.Body, after.Description+"\n"+after.Body)
 }
 
-// retryWindow is how long after a refused rewrite the session may make it after all.
+// retryWindow is how long after a refused write the session may make it after all.
 const retryWindow = time.Hour
+
+// wasPaused reports whether the session has lately been refused the write that a claim stands for.
+func (m *Memory) wasPaused(paused local.Claim) bool {
+	ours := func(c local.Claim) bool { return c.Session == paused.Session }
+	return slices.ContainsFunc(m.local.Claims().On(paused.On, retryWindow), ours)
+}
 
 // pauseRewrite refuses once to rewrite a teammate's lesson. It is for tools that no
 // hook is called before, so it records the refusal for the session itself.
@@ -76,8 +82,7 @@ func (m *Memory) pauseRewrite(ctx context.Context, ref string, old, current []by
 		return nil // the write itself reports a missing lesson
 	}
 	paused := local.Claim{On: "rewrite:" + local.Digest(id), Session: m.opts.Session}
-	ours := func(c local.Claim) bool { return c.Session == paused.Session }
-	if slices.ContainsFunc(m.local.Claims().On(paused.On, retryWindow), ours) {
+	if m.wasPaused(paused) {
 		return nil
 	}
 	authors, err := m.TeammatesOf(ctx, []string{id})

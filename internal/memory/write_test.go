@@ -123,7 +123,7 @@ func TestRetire(t *testing.T) {
 	t.Parallel()
 	f := newProject(t)
 	f.put("vpn", file("description: Use the VPN; valid_at: 2024-03-01", "Always."))
-	f.is(errorOf(f.Retire(t.Context(), "vpn", date("2024-02-01"))), memory.ErrEndsBeforeStart)
+	f.is(errorOf(f.Retire(t.Context(), "vpn", date("2024-02-01"), "")), memory.ErrEndsBeforeStart)
 	for _, step := range []struct {
 		given time.Time
 		want  string
@@ -132,7 +132,7 @@ func TestRetire(t *testing.T) {
 		{date("2024-09-01"), "2024-09-01"},
 		{time.Time{}, "2024-09-01"},
 	} {
-		must(f.Retire(t.Context(), "vpn", step.given))
+		must(f.Retire(t.Context(), "vpn", step.given, ""))
 		f.equal("end", []any{f.get("vpn").Status, f.get("vpn").InvalidAt}, "[retired "+step.want+"]")
 	}
 	f.equal("current", f.list(memory.Filter{}), "[]")
@@ -179,7 +179,7 @@ func TestUndoOfASessionKeepsWhatOthersChanged(t *testing.T) {
 	f.equal("text", f.text("migrate"), file("description: Migrate", strings.Replace(steps, "start", "resume", 1)))
 
 	f.reopen()
-	must(f.Retire(t.Context(), "mended", time.Time{}))
+	must(f.Retire(t.Context(), "mended", time.Time{}, ""))
 	must(f.Undo(t.Context(), memory.UndoQuery{Writes: f.Writes()}))
 	f.equal("status", f.get("mended").Status, "active")
 }
@@ -210,7 +210,7 @@ func TestConfirmFollowsAnchoredCode(t *testing.T) {
 
 	f.commit("db/pool.go", "// Package db pools connections.\npackage db\n\nconst poolSize = 8\n")
 	first.CodeChanged = &memory.CodeChange{Anchor: first.Anchors[0].String(), Since: "abc"}
-	f.SaveCodeChanges([]memory.Item{first.Item})
+	f.SaveCodeChanges("", []memory.Item{first.Item})
 	f.reopen()
 	f.equal("doubts", f.get("pool").Doubts(), "[the code changed since abc]")
 	must(f.Confirm(t.Context(), "pool", ""))

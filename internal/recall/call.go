@@ -108,8 +108,10 @@ func (d *decider) pause(notes []Note) {
 	}
 }
 
+// mayPause is false for a stale lesson, which is shown with its mark and is not worth a call.
 func (d *decider) mayPause(n Note) bool {
-	return n.Rule != "" || d.seen.MayPause == nil || d.seen.MayPause(n.Key())
+	isStale := n.Lesson != nil && n.Lesson.CodeChanged != nil
+	return n.Rule != "" || !isStale && (d.seen.MayPause == nil || d.seen.MayPause(n.Key()))
 }
 
 // holdStop takes the notes for which the end of a turn is held up. Of those that the ending

@@ -301,10 +301,18 @@ func (l Layout) unlanded(branch string) string {
 	return " " + l.messages.Text("notes.unlanded", "branch", textutil.Shorten(branch, 100))
 }
 
-// codeChanged marks a lesson whose anchored code has changed.
+// codeChanged marks a lesson whose code has changed, or has lost something that the lesson names.
 func (l Layout) codeChanged(c *memory.CodeChange) string {
 	if c == nil {
 		return ""
+	}
+	if c.Name != "" {
+		id := "notes.gone"
+		if c.Successor != "" {
+			id = "notes.renamed"
+		}
+		return " " + l.messages.Text(id, "name", c.Name, "commit", cmp.Or(c.Commit, "HEAD"),
+			"other", textutil.Shorten(c.Successor, 200))
 	}
 	id := "notes.changed"
 	if c.Commit == "" {

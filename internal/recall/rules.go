@@ -92,7 +92,12 @@ func (d *decider) notesOfAction(hit Hit, files []string) []Note {
 			lessons = append(lessons, note)
 		} else if hit.Action != rules.Show && item.ID == "" {
 			texts = append(texts, messages.Text("notes.missing", "id", ref))
+		} else if hit.Action == rules.Deny && !item.Sensitive {
+			texts = append(texts, messages.Text("notes.closed", "id", item.ID, "description", item.Description))
 		}
+	}
+	if hit.Action == rules.Deny && hit.Text == "" && len(lessons) == 0 {
+		texts[0] = messages.Text("notes.forbids", "pattern", hit.Pattern)
 	}
 	base.Heading = messages.Text("notes.rule", "rule", hit.Rule)
 	base.Text = strings.TrimSpace(strings.Join(texts, "\n"))

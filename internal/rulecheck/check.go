@@ -195,6 +195,12 @@ func (c *Checker) checkLesson(ctx context.Context, ref rules.Reference) ([]rules
 	item, err := c.lib.Find(ctx, ref.Text, memory.View{})
 	switch {
 	case errors.Is(err, memory.ErrNotFound):
+		// The memory changes apart from the code, so a removal must not fail a change that had no part in it.
+		once, err := c.lib.OnceHad(ctx, ref.Text, c.lessonsFrom)
+		if once || err != nil {
+			message := fmt.Sprintf("the lesson %q is not in the memory any more", ref.Text)
+			return problem(true, message, "name another, or give the rule a text of its own"), err
+		}
 		hint, err := c.suggestLesson(ctx, ref.Text)
 		return problem(false, fmt.Sprintf("there is no lesson %q", ref.Text), hint), err
 	case err != nil: // ambiguous or unreadable

@@ -106,6 +106,10 @@ type Context struct {
 	Shown   Said            `json:"shown,omitempty"`
 	Offered map[string]bool `json:"offered,omitempty"` // by a trigger, even if it did not fit
 	Paused  map[string]bool `json:"paused,omitempty"`
+	// Given holds the version of each lesson that it has read a line or more of, by key.
+	// GivenAt is the stores' revision at which those were last found unchanged.
+	Given   map[string]string `json:"given,omitempty"`
+	GivenAt string            `json:"given_at,omitempty"`
 	// Unseen is a pause whose reason has not reached the model yet.
 	Unseen *Pause `json:"unseen,omitempty"`
 }
@@ -126,6 +130,7 @@ func (s *State) Context(agent string) *Context {
 	}
 	c := s.Contexts[agent]
 	c.Shown, c.Offered, c.Paused = orEmpty(c.Shown), orEmpty(c.Offered), orEmpty(c.Paused)
+	c.Given = orEmpty(c.Given)
 	return c
 }
 

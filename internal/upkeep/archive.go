@@ -120,7 +120,8 @@ func reopen(tx *memory.Tx, w *memory.Written, private bool) error {
 		return err
 	}
 	data, err = lesson.Update(data, lesson.Set("status", lesson.Active),
-		lesson.Delete("archived_on"), lesson.Delete("invalid_at"), lesson.Delete("superseded_by"))
+		lesson.Delete("archived_on"), lesson.Delete("invalid_at"), lesson.Delete("superseded_by"),
+		lesson.Delete(memory.RetiredReasonKey))
 	if err != nil {
 		return err
 	}

@@ -97,3 +97,38 @@ func BenchmarkGrowth(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkNames checks 500 lessons without anchors against 30,000 files, in which a commit has renamed 25 functions.
+func BenchmarkNames(b *testing.B) {
+	f := newFixture(b, memory.Placement{})
+	write := func(i int, function string) {
+		code := fmt.Sprintf("func %s%d() {}\n", function, i) + repeated(60, "\tresult = append(result, compute(value%d))\n")
+		f.put(filepath.Join(f.Project.Root, fmt.Sprintf("src/d%d/f%d.go", i%300, i)), code)
+	}
+	commit := func() {
+		cmd := exec.Command("sh", "-ec", "git add -A; git commit -qm Work")
+		cmd.Dir = f.Project.Root
+		f.check(cmd.Run())
+	}
+	for i := range 30000 {
+		write(i, "loadCart")
+	}
+	commit()
+	var lessons []string
+	for i := range 500 {
+		body := fmt.Sprintf("Call `loadCart%d` from `src/d%d/f%[1]d.go`.", i, i%300)
+		lessons = append(lessons, fmt.Sprint("l", i), file(fmt.Sprint("description: Cart ", i), body))
+	}
+	f.teach(lessons...)
+	for i := range 25 {
+		write(i, "readCart")
+	}
+	commit()
+	for b.Loop() {
+		findings, err := Stale(b.Context(), f.Memory)
+		f.check(err)
+		if len(findings) != 25 {
+			b.Fatalf("found %d", len(findings))
+		}
+	}
+}

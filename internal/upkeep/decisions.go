@@ -33,7 +33,7 @@ type kept struct {
 func (k kept) unaccepted(findings []Finding, rev string) (reasons []string) {
 	for _, f := range findings {
 		// Changed code and a passed date are accepted only for the version that was kept.
-		another := (f.Kind == KindAnchor || f.Kind == KindOverdue) && k.Rev != rev
+		another := (f.Kind == KindAnchor || f.Kind == KindName || f.Kind == KindOverdue) && k.Rev != rev
 		if another || time.Since(k.At) > keptFor || !slices.Contains(k.Findings, digest(f.Reason)) {
 			reasons = append(reasons, f.Reason)
 		}

@@ -65,7 +65,7 @@ func (c *checker) save(head store.Revision, lessons []*memory.Detail) {
 	}
 	c.memory.Local().Keep(local.Stale, "", r) // each finding names the version that it is about
 	if c.memory.Project != nil {
-		c.memory.SaveCodeChanges(c.changed)
+		c.memory.SaveCodeChanges(c.head, c.changed)
 	}
 }
 

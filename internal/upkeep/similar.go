@@ -2,20 +2,13 @@ package upkeep
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"gitmem/internal/index/words"
-	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 )
-
-// sameSubject is the overlap of their descriptions from which two lessons are about one thing,
-// and sameStatement that from which they say the same of it. TestCompare has the cases.
-const sameSubject, sameStatement = 0.6, 0.8
 
 // A Likeness is lessons for a person or an agent to compare.
 type Likeness struct {
@@ -24,47 +17,26 @@ type Likeness struct {
 	Reason     string   `json:"reason"`
 }
 
-// A profile is a lesson as sets of terms.
-type profile struct {
-	*memory.Detail
-	text    words.Set
-	subject words.Set // of the description, without numbers and words that affirm or deny
-	numbers words.Set // of the description
-}
-
-func profileOf(d *memory.Detail, cache words.Cache) profile {
-	var subject, numbers []string
-	for token := range words.Split(d.Description) {
-		if unicode.IsDigit(rune(token[0])) {
-			numbers = append(numbers, token)
-		} else if stanceOf(token) == neutral {
-			subject = append(subject, cache.Terms(token)...)
-		}
-	}
-	text := words.NewSet(cache.Terms(d.Description + "\n" + d.Action + "\n" + d.Body))
-	return profile{d, slices.Clone(text), words.NewSet(subject), words.NewSet(numbers)}
-}
-
 // compare lists duplicates and likely contradictions among current lessons. For
 // each lesson it lists the best of each kind among the lessons before it.
 func compare(lessons []*memory.Detail) (duplicates, contradictions []Likeness) {
 	distinct, duplicates := withoutCopies(lessons)
-	profiles := make([]profile, len(distinct))
+	profiles := make([]memory.Profile, len(distinct))
 	local.InParts(len(profiles), func(from, to int) {
 		cache := words.Cache{}
 		for i := from; i < to; i++ {
-			profiles[i] = profileOf(distinct[i], cache)
+			profiles[i] = memory.ProfileOf(distinct[i].Lesson, cache)
 		}
 	})
 	onSubject := map[string]int{}
 	for _, p := range profiles {
-		onSubject[strings.Join(p.subject, " ")]++
+		onSubject[strings.Join(p.Subject, " ")]++
 	}
 	byText, bySubject := termIndex{holders: map[string][]int{}}, termIndex{holders: map[string][]int{}}
 	for _, p := range profiles {
 		var duplicate, contradiction Likeness
-		inSeries := onSubject[strings.Join(p.subject, " ")] > 3
-		for _, earlier := range append(byText.add(p.text), bySubject.add(p.subject)...) {
+		inSeries := onSubject[strings.Join(p.Subject, " ")] >= memory.LeastSeries
+		for _, earlier := range append(byText.add(p.Text), bySubject.add(p.Subject)...) {
 			l, disagree := judge(profiles[earlier], p, inSeries)
 			if disagree && l.Similarity > contradiction.Similarity {
 				contradiction = l
@@ -137,89 +109,11 @@ func (ix *termIndex) add(terms words.Set) (candidates []int) {
 	return candidates[:min(len(candidates), maxCandidates)]
 }
 
-// judge returns a zero Likeness for lessons that have little in common. In a
-// series, many lessons differ by a number alone, which is then no disagreement.
-func judge(a, b profile, inSeries bool) (l Likeness, disagree bool) {
-	subject, text := a.subject.Overlap(b.subject), a.text.Overlap(b.text).OfBoth()
-	related := subject.OfBoth() >= sameSubject && subject.Common >= 2
-	restated := related && subject.OfBoth() >= sameStatement
-	near := text >= words.NearlySame || restated && (text >= words.NearlySame/2 || subject.Common >= 4 && !inSeries)
-	if !related && !near || a.Project != "" && b.Project != "" && !strings.EqualFold(a.Project, b.Project) {
+// judge returns a zero Likeness for lessons that have little in common.
+func judge(a, b memory.Profile, inSeries bool) (l Likeness, disagree bool) {
+	r := a.Relate(b, inSeries)
+	if r.Reason == "" {
 		return l, false
 	}
-	switch {
-	case opposed(a.Description, b.Description), near && opposed(a.Action+"\n\n"+a.Body, b.Action+"\n\n"+b.Body):
-		l.Reason, disagree = "one affirms what the other denies", true
-	case restated && !inSeries && len(a.numbers) > 0 && len(b.numbers) > 0 && !slices.Equal(a.numbers, b.numbers):
-		l.Reason, disagree = "the same subject with different numbers", true
-	case near:
-		l.Reason = "nearly the same text"
-	}
-	// Whoever linked them has seen both.
-	if l.Reason == "" || linksTo(a.Detail, b.ID) || linksTo(b.Detail, a.ID) {
-		return Likeness{}, false
-	}
-	l.IDs, l.Similarity = []string{a.ID, b.ID}, min(math.Round(100*max(text, (text+subject.OfBoth())/2))/100, 0.99)
-	return l, disagree
-}
-
-func linksTo(d *memory.Detail, id string) bool {
-	return slices.ContainsFunc(lesson.Links(d.Body), func(link lesson.Link) bool {
-		return strings.HasSuffix("/"+id, "/"+strings.TrimSuffix(link.Target, ".md"))
-	})
-}
-
-// A stance says whether a word affirms or denies what follows it.
-type stance uint8
-
-const (
-	neutral stance = iota
-	affirmed
-	denied
-)
-
-func stanceOf(token string) stance {
-	switch strings.ToLower(token) {
-	case "always", "must", "should", "prefer", "enable", "allow",
-		"всегда", "нужно", "надо", "можно", "обязательно":
-		return affirmed
-	case "never", "not", "no", "don", "dont", "don't", "don’t", "doesn", "doesn't", "mustn", "shouldn", "cannot",
-		"avoid", "stop", "without", "disable", "forbid", "instead", "rather",
-		"не", "нельзя", "никогда", "без", "вместо", "избегай", "запрещено":
-		return denied
-	}
-	return neutral
-}
-
-// opposed reports whether one text affirms more than half of what the other denies.
-func opposed(first, second string) bool {
-	firstAffirms, firstDenies := stances(first)
-	secondAffirms, secondDenies := stances(second)
-	return firstDenies.Overlap(secondAffirms).OfFirst() > 0.5 || secondDenies.Overlap(firstAffirms).OfFirst() > 0.5
-}
-
-// stances sorts a text's terms by whether they follow a denial in their clause.
-// A term that is used both ways is in neither set.
-func stances(text string) (affirms, denies words.Set) {
-	used, cache := map[string]stance{}, words.Cache{}
-	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;:—(\n", r) }) {
-		now := affirmed
-		for token, gap := range words.Split(clause) {
-			if gap >= words.Sentence {
-				now = affirmed
-			}
-			if s := stanceOf(token); s == denied {
-				now = denied
-			} else if s == neutral {
-				for _, term := range cache.Terms(token) {
-					used[term] |= now
-				}
-			}
-		}
-	}
-	terms := map[stance][]string{}
-	for term, s := range used {
-		terms[s] = append(terms[s], term)
-	}
-	return words.NewSet(terms[affirmed]), words.NewSet(terms[denied])
+	return Likeness{[]string{a.ID, b.ID}, r.Similarity, r.Reason}, r.Disagree
 }

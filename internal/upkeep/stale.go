@@ -23,6 +23,7 @@ import (
 // The kinds of finding.
 const (
 	KindAnchor    = "anchor"    // the anchored code changed or vanished
+	KindName      = "name"      // a file or an identifier that it names is gone
 	KindReverted  = "reverted"  // the work that it came from was reverted
 	KindPath      = "path"      // a pattern matches no file
 	KindOverdue   = "overdue"   // reverify_after has passed
@@ -36,10 +37,10 @@ type Finding struct {
 	Reason      string `json:"reason"` // a sentence for people
 	Kind        string `json:"kind"`
 	Description string `json:"description"`
-	Subject     string `json:"subject,omitempty"`    // the anchor, branch, pattern, date or link at fault
-	Suggestion  string `json:"suggestion,omitempty"` // where its files are now
+	Subject     string `json:"subject,omitempty"`    // the anchor, name, branch, pattern, date or link at fault
+	Suggestion  string `json:"suggestion,omitempty"` // where its files are now, or the new name
 	Since       string `json:"since,omitempty"`      // the commit at which it was anchored
-	Commit      string `json:"commit,omitempty"`     // the last one to touch the anchored file, or the revert
+	Commit      string `json:"commit,omitempty"`     // the last one to touch the anchored file, the removal or the revert
 	Private     bool   `json:"private,omitempty"`
 	Sensitive   bool   `json:"sensitive,omitempty"`
 }
@@ -70,6 +71,22 @@ func stale(ctx context.Context, m *memory.Memory) ([]Finding, []*memory.Detail, 
 	return c.findings, lessons, nil
 }
 
+// RenewMarks renews the marks that hints carry, if the checkout has moved since they were made.
+func RenewMarks(ctx context.Context, m *memory.Memory) error {
+	if !m.CodeHasMoved() {
+		return nil
+	}
+	lessons, err := ownLessons(ctx, m)
+	if err != nil {
+		return err
+	}
+	c, err := check(ctx, m, lessons)
+	if err == nil {
+		m.SaveCodeChanges(c.head, c.changed)
+	}
+	return err
+}
+
 // StaleReasons returns what [Stale] would say of one lesson, and reads no other.
 func StaleReasons(ctx context.Context, m *memory.Memory, id string) (reasons []string, err error) {
 	d, err := m.Get(ctx, id, memory.View{})
@@ -90,11 +107,12 @@ func StaleReasons(ctx context.Context, m *memory.Memory, id string) (reasons []s
 type checker struct {
 	memory   *memory.Memory
 	checkout *anchor.Checkout
+	head     string              // the project's commit when the check began
 	names    *lesson.Resolver    // of all lessons
 	patterns map[string]*Finding // those that have been checked; nil for one that matches
 
 	findings []Finding
-	changed  []memory.Item // the lessons whose anchored code has changed
+	changed  []memory.Item // the lessons whose code has changed, each with its first finding
 }
 
 // check returns a checker that has looked at these lessons.
@@ -117,6 +135,13 @@ func check(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*ch
 	for _, d := range lessons {
 		c.checkout.Expect(d.Anchors)
 	}
+	if m.Project != nil {
+		c.head = m.Project.Head()
+	}
+	losses, err := m.Losses(ctx, c.checkout, lessons)
+	if err != nil {
+		return nil, err
+	}
 	today := memory.Today()
 	for _, d := range lessons {
 		if until, past := retainedUntil(m, d, today); past {
@@ -130,6 +155,7 @@ func check(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*ch
 		// Where its work is lacking, so is its code, which says nothing about the lesson.
 		if m.HasCodeOf(d.Project) && d.Unlanded == "" {
 			c.checkAnchors(ctx, d)
+			c.reportLosses(d, losses[d.ID])
 			c.checkPaths(ctx, d)
 		}
 		if date := d.ReverifyAfter.String(); overdue(d, today) {
@@ -162,7 +188,6 @@ func (c *checker) checkWork(d *memory.Detail, fate landing.Fate) {
 }
 
 func (c *checker) checkAnchors(ctx context.Context, d *memory.Detail) {
-	flagged := false
 	for _, a := range d.Anchors {
 		f := Finding{Kind: KindAnchor, Subject: anchor.Place(a), Since: a.Commit}
 		if !anchor.Stamped(a) {
@@ -188,11 +213,32 @@ func (c *checker) checkAnchors(ctx context.Context, d *memory.Detail) {
 			f.Reason += " (file last touched in " + f.Commit + ")"
 		}
 		c.report(d, f)
-		if !flagged {
-			item := d.Item
-			item.CodeChanged = &memory.CodeChange{Anchor: a.String(), File: now.File, Since: f.Since, Commit: f.Commit}
-			flagged, c.changed = true, append(c.changed, item)
+		c.mark(d, memory.CodeChange{Anchor: a.String(), File: now.File, Since: f.Since, Commit: f.Commit})
+	}
+}
+
+func (c *checker) reportLosses(d *memory.Detail, losses []anchor.Loss) {
+	for _, loss := range losses {
+		f := Finding{Kind: KindName, Subject: loss.Name, Suggestion: loss.Successor, Commit: loss.Commit}
+		f.Reason = loss.Name + " is gone"
+		if !strings.HasSuffix(loss.File, loss.Name) {
+			f.Reason += " from " + loss.File
 		}
+		f.Reason += " since " + cmp.Or(loss.Commit, "the last commit")
+		if loss.Successor != "" {
+			f.Reason += "; renamed to " + loss.Successor + "?"
+		}
+		c.report(d, f)
+		c.mark(d, memory.CodeChange{Name: loss.Name, Successor: loss.Successor, File: loss.File, Commit: loss.Commit})
+	}
+}
+
+// mark gives a lesson the mark that its hints carry, unless it has one.
+func (c *checker) mark(d *memory.Detail, change memory.CodeChange) {
+	if len(c.changed) == 0 || c.changed[len(c.changed)-1].ID != d.ID {
+		item := d.Item
+		item.CodeChanged = &change
+		c.changed = append(c.changed, item)
 	}
 }
 

@@ -144,7 +144,7 @@ func TestConfidenceDecaysOnceAndIsNeverStored(t *testing.T) {
 	if f.text("MEMORY") != want || f.text("old") != written {
 		t.Errorf("got\n%s%s", f.text("MEMORY"), f.text("old"))
 	}
-	_, err := f.Retire(t.Context(), "new", time.Time{})
+	_, err := f.Retire(t.Context(), "new", time.Time{}, "")
 	f.check(err)
 	f.check(AfterSession(t.Context(), f.Memory))
 	if strings.Contains(f.text("MEMORY"), "New") {
@@ -181,7 +181,7 @@ func TestArchivingLeavesSensitiveAndHeldTextAlone(t *testing.T) {
 func TestCompare(t *testing.T) {
 	detail := func(id, text string) *memory.Detail {
 		description, body, _ := strings.Cut(text, "|")
-		return &memory.Detail{Item: memory.Item{ID: id, Description: description}, Body: body, Lesson: &lesson.Lesson{Description: description, Body: body}}
+		return &memory.Detail{Item: memory.Item{ID: id, Description: description}, Body: body, Lesson: &lesson.Lesson{ID: id, Description: description, Body: body}}
 	}
 	for _, c := range [][3]string{
 		{"duplicate", "Run database migrations before starting the server", "Run the database migrations before you start the dev server"},

@@ -20,7 +20,8 @@ type lessonReply struct {
 	Document        []node        `json:"document"` // the body, to draw
 	Fired           session.Tally `json:"fired"`    // on this machine
 	ConfidenceToday float64       `json:"confidence_today,omitempty"`
-	Diff            string        `json:"diff,omitempty"` // from the rev given as since
+	Diff            string        `json:"diff,omitempty"`  // from the rev given as since
+	Rules           []string      `json:"rules,omitempty"` // those that name it
 	Held            *heldText     `json:"held,omitempty"`
 
 	memory.Authorship
@@ -81,7 +82,7 @@ func showLesson(c *call) (lessonReply, error) {
 		out.Authorship, out.VettedBy, err = authors[d.ID], m.VettedBy(d, authors[d.ID]), cmp.Or(err, logErr)
 	}
 	if editable {
-		out.Held = c.heldText(d)
+		out.Held, out.Rules = c.heldText(d), m.RulesNaming(c.ctx, d.Item)
 	}
 	if since := c.query.Get("since"); since != "" {
 		earlier, _ := c.fileAt(since) // if it has been purged, all of the text is new

@@ -16,7 +16,8 @@ type queueReply struct {
 
 type queued struct {
 	upkeep.Entry
-	Closed bool `json:"closed"` // so it can only be kept
+	Closed bool     `json:"closed"`          // so it can only be kept
+	Rules  []string `json:"rules,omitempty"` // those that name it
 }
 
 func reviewQueue(c *call) (queueReply, error) {
@@ -27,7 +28,7 @@ func reviewQueue(c *call) (queueReply, error) {
 	})
 	out := queueReply{len(queue), []queued{}}
 	for _, entry := range pageOf(c, queue) {
-		out.Entries = append(out.Entries, queued{entry, lesson.Closed(entry.Status)})
+		out.Entries = append(out.Entries, queued{entry, lesson.Closed(entry.Status), c.memory.RulesNaming(c.ctx, entry.Item)})
 	}
 	return out, err
 }
@@ -39,6 +40,7 @@ type reviewRequest struct {
 	Rev       string `json:"rev"`
 	Evidence  string `json:"evidence"`   // for confirm
 	InvalidAt string `json:"invalid_at"` // for retire
+	Reason    string `json:"reason"`     // likewise
 	// Kind and Reasons are those of the queue's entry, if the person saw one.
 	Kind    string   `json:"kind"`
 	Reasons []string `json:"reasons"`
@@ -63,7 +65,7 @@ func review(c *call) (written memory.Written, err error) {
 		c.done.Use = new(c.memory.UseOf(item))
 		_, err = c.memory.Dismiss(item)
 	case "retire":
-		err = c.retire(item, d.InvalidAt)
+		err = c.retire(item, d.InvalidAt, d.Reason)
 	case "undo":
 		err = c.undoLastChange(item)
 	default:
@@ -101,12 +103,12 @@ func (c *call) confirm(entry upkeep.Entry, evidence string) error {
 	})
 }
 
-func (c *call) retire(item memory.Item, date string) error {
+func (c *call) retire(item memory.Item, date, reason string) error {
 	invalidAt, err := optionalDate("invalid_at", date)
 	if err != nil {
 		return err
 	}
-	_, err = c.memory.Retire(c.ctx, item.ID, invalidAt)
+	_, err = c.memory.Retire(c.ctx, item.ID, invalidAt, reason)
 	if errors.Is(err, memory.ErrEndsBeforeStart) {
 		return requestError{err}
 	}

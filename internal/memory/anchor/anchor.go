@@ -3,6 +3,9 @@
 // Make a [Checkout], then call Stamp for a new anchor, Check for an old one and
 // Renew when its lesson is confirmed. An anchor is judged by the hash of its
 // lines and not by its commit, which may be squashed or absent from this clone.
+//
+// The files and identifiers that a lesson names tie it to code too, with nothing
+// stamped. Losses finds those that a commit has removed since the lesson had them.
 package anchor
 
 import (

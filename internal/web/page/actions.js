@@ -10,8 +10,8 @@ import { lessonHref, route } from "./route.js";
 const decision = (action, { id, rev, kind, reasons }, values) => ({ action, id, rev, kind, reasons, ...values });
 
 // draftOn returns the draft of a decision on a lesson. Its subject is what the form needs of that.
-function draftOn(action, { id, rev, kind, reasons, description }) {
-  return draftFor(action, id, { minor: true, subject: { id, rev, kind, reasons, description } });
+function draftOn(action, { id, rev, kind, reasons, description, rules }) {
+  return draftFor(action, id, { minor: true, subject: { id, rev, kind, reasons, description, rules } });
 }
 
 // decide sends a draft's decision. If the person has typed on, the next one is about the new version.
@@ -47,7 +47,13 @@ export function askToRetire(lesson) {
   }
   dialog({
     title: "Retire this lesson",
-    body: [h("p", h("b", lesson.description)), effect, h("label.field", "When does it stop being true? (today if empty)", box)],
+    body: [
+      h("p", h("b", lesson.description)),
+      lesson.rules && h("p.notice.warn", `A rule names this lesson, and will no longer show it: ${lesson.rules.join(", ")}.`),
+      effect,
+      h("label.field", "When does it stop being true? (today if empty)", box),
+      h("label.field", "Why? (optional)", h("input", { name: "reason", autocomplete: "off" })),
+    ],
     verb: "Retire",
     tone: "danger",
     async submit(values) {

@@ -65,10 +65,16 @@ const commas = (parts) => parts.flatMap((part, i) => (i ? [", ", part] : [part])
 
 const lessonLinks = (ids) => commas(ids.map((id) => h("a", { href: lessonHref(id) }, id)));
 
-function notices({ superseded_by: successors, code_changed: change, warnings = [], invalid_at: ended }) {
+function codeChange({ file, name, commit, successor }) {
+  if (!name) return ["The code in ", h("code", file), " has changed since this was anchored to it."];
+  return [h("code", name), " is gone", commit && [" since ", h("code", commit)], ".", successor && [" It may be ", h("code", successor), " now."]];
+}
+
+function notices({ superseded_by: successors, code_changed: change, warnings = [], invalid_at: ended, retired_reason: why }) {
   return [
     successors && h("p.notice", "Replaced by ", lessonLinks(successors), ended && ` on ${date(ended)}`, "."),
-    change && h("p.notice.warn", "The code in ", h("code", change.file), " has changed since this was anchored to it."),
+    why && h("p.notice", `Why it was retired: ${why}`),
+    change && h("p.notice.warn", codeChange(change)),
     warnings.map(({ line, cause }) => h("p.notice.warn", line ? `Line ${line}: ${cause}` : sentence(cause))),
   ];
 }
