@@ -50,6 +50,36 @@ func (s *Store) Unpushed(ctx context.Context, private bool) ([]Change, error) {
 	return h.unpushedChanges(ctx, h.tip())
 }
 
+// Common returns the shared files as every clone can have them, and the time of that commit: the remote's,
+// or without a remote those that a first push would send. unsynced counts the lessons that have changed since.
+func (s *Store) Common(ctx context.Context) (files []File, at time.Time, unsynced int, err error) {
+	remote, err := s.Remote(false)
+	if err != nil {
+		return nil, at, 0, err
+	}
+	tip := s.shared.pushedTip()
+	var keptBack []KeptBack
+	if remote.URL == "" {
+		tip = s.shared.tip()
+		keptBack, err = s.KeptBack(ctx)
+	} else {
+		var unsent []Change
+		unsent, _, err = s.Unsent(ctx)
+		unsynced = len(unsent)
+	}
+	if err != nil || tip == "" {
+		return nil, at, unsynced, err
+	}
+	commit, err := s.Commit(ctx, tip)
+	if err != nil {
+		return nil, at, 0, err
+	}
+	files, err = s.Files(Revision{Shared: tip})
+	return slices.DeleteFunc(files, func(f File) bool {
+		return slices.ContainsFunc(keptBack, func(k KeptBack) bool { return k.Path == f.Path })
+	}), commit.Time, unsynced, err
+}
+
 // Ahead reports whether the shared history differs from the remote's. It starts no process.
 func (s *Store) Ahead() bool { return s.shared.tip() != s.shared.pushedTip() }
 

@@ -33,8 +33,9 @@ func (e *env) importFromProject(m *memory.Memory, take bool, f jsonFlag) (projec
 	if m.Project.Bare {
 		return d, nil
 	}
-	d.Found = importer.Find(e.ctx, m.Project.Root)
-	if len(d.Found) == 0 {
+	var left []importer.Skip
+	d.Found, left = importer.Find(e.ctx, m.Project.Root)
+	if len(d.Found) == 0 && (!take || len(left) == 0) {
 		return d, nil
 	}
 	if !take {
@@ -67,7 +68,7 @@ func (e *env) findExample(m *memory.Memory, placed []importer.Placed) *recallExa
 	for _, p := range placed[:min(len(placed), 10*maxTries)] {
 		item, err := m.Find(e.ctx, p.ID, memory.View{})
 		switch {
-		case err != nil || item.Private || !item.Current():
+		case err != nil || item.Private || !item.Current() || strings.HasSuffix(item.Description, " entries)"):
 		case item.Pinned || strings.HasSuffix(item.ID, "-instructions"):
 			rules = append(rules, item)
 		default:

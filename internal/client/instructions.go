@@ -31,17 +31,17 @@ func (in Instructions) Loads(root string, files []string) bool {
 		if slices.ContainsFunc(in.Files, func(own string) bool { return strings.Contains("/"+file+"/", "/"+own+"/") }) {
 			return true
 		}
-		first := filepath.Join(filepath.Dir(path), in.Files[0])
-		if !fsutil.Exists(first) {
-			return filepath.Base(path) == in.Fallback
+		if filepath.Base(path) == in.Fallback && !fsutil.Exists(filepath.Join(filepath.Dir(path), in.Files[0])) {
+			return true
 		}
-		loaded := []Instruction{{Path: first}}
-		if in.Imports {
-			loaded = ReadInstructions(first)
-		}
-		return slices.ContainsFunc(loaded, func(other Instruction) bool {
+		isIt := func(other Instruction) bool {
 			otherInfo, err := os.Stat(other.Path)
 			return err == nil && os.SameFile(info, otherInfo)
+		}
+		// The file may be brought in from its own folder, or from the top.
+		return slices.ContainsFunc(slices.Compact([]string{filepath.Dir(path), root}), func(dir string) bool {
+			first := filepath.Join(dir, in.Files[0])
+			return isIt(Instruction{Path: first}) || in.Imports && slices.ContainsFunc(ReadInstructions(first), isIt)
 		})
 	})
 }
@@ -50,7 +50,8 @@ func (in Instructions) Loads(root string, files []string) bool {
 type Instruction struct{ Path, Text string }
 
 const (
-	maxImportHops = 5 // as in Claude Code
+	// MaxImportHops is how deep Claude Code follows @path.
+	MaxImportHops = 5
 	maxImported   = 100
 )
 
@@ -60,7 +61,7 @@ func ReadInstructions(path string) []Instruction {
 	var all []Instruction
 	seen := map[string]bool{}
 	level := []string{path}
-	for hop := 0; hop <= maxImportHops; hop++ {
+	for hop := 0; hop <= MaxImportHops; hop++ {
 		var next []string
 		for _, path := range level {
 			resolved, err := filepath.EvalSymlinks(path)
@@ -74,7 +75,7 @@ func ReadInstructions(path string) []Instruction {
 			}
 			if text, err := lesson.Decode(data); err == nil {
 				all = append(all, Instruction{path, text})
-				next = append(next, importsOf(text, filepath.Dir(resolved))...)
+				next = append(next, ImportsOf(text, filepath.Dir(resolved))...)
 			}
 		}
 		level = next
@@ -82,8 +83,8 @@ func ReadInstructions(path string) []Instruction {
 	return all
 }
 
-// importsOf returns the paths after an "@" that starts a word, outside code and comments.
-func importsOf(text, dir string) (paths []string) {
+// ImportsOf returns the paths after an "@" that starts a word, outside code and comments.
+func ImportsOf(text, dir string) (paths []string) {
 	if !strings.Contains(text, "@") {
 		return nil
 	}

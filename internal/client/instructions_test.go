@@ -59,7 +59,7 @@ func TestLoads(t *testing.T) {
 func FuzzImports(f *testing.F) {
 	f.Add("See @a.md, `@b` <!-- @c --> @~/d\\ e#f")
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := importsOf(text, "/"); len(got) > strings.Count(text, "@") {
+		if got := ImportsOf(text, "/"); len(got) > strings.Count(text, "@") {
 			t.Errorf("%q gives %q", text, got)
 		}
 	})

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +24,9 @@ type folder struct {
 	dir     string
 	format  *format
 	engine  *engineConfig // its settings, if it is that tool's
-	foreign bool          // a settings file points to it from another project
+	foreign bool          // a file of a project points to it, and it lies outside
+	found   bool          // by a search of the project; the user did not name it
+	guessed bool          // see [finding]
 }
 
 // collect reads the files that a path stands for.
@@ -51,7 +54,8 @@ func (im *importer) collect(named string) error {
 	case filepath.Base(abs) == engineConfigName:
 		return im.collectEngine(abs)
 	case !info.Mode().IsRegular() || formatOfFile(abs) == nil:
-		return fmt.Errorf("%s: import takes a folder, or a .md, .mdc, .jsonl or %s file", named, engineConfigName)
+		return fmt.Errorf("%s: not a known format; import takes a folder, Markdown, the records of mulch "+
+			"or of the MCP memory server, or a %s file", named, engineConfigName)
 	}
 	im.add(&file{path: abs, rel: filepath.Base(abs), folder: im.open(im.top), named: true, alone: true})
 	return nil
@@ -63,15 +67,9 @@ func (im *importer) collectDir(dir string) error {
 	if has(dir, "FORMAT") && isDir(filepath.Join(dir, "lessons")) {
 		return im.walk(im.open(filepath.Join(dir, "lessons"))) // another store
 	}
-	sources := Find(im.ctx, dir)
+	sources, left := Find(im.ctx, dir)
 	if filepath.Base(dir) == ".claude" && has(dir, "rules") {
-		sources = nil
-		for _, s := range Find(im.ctx, filepath.Dir(dir)) {
-			if rel, inside := strings.CutPrefix(s.Path, ".claude/"); inside {
-				s.Path = rel
-				sources = append(sources, s)
-			}
-		}
+		sources, left = findInClaudeFolder(im.ctx, dir)
 	} else if !im.isProject(dir, sources) {
 		im.engine = im.engineConfigFor(dir)
 		if err := im.walk(im.open(dir)); err != nil {
@@ -80,6 +78,7 @@ func (im *importer) collectDir(dir string) error {
 		// The walk passes over hidden folders, where tools keep their rules.
 		return im.collectSources(dir, slices.DeleteFunc(sources, func(s Source) bool { return !s.isRules() }))
 	}
+	im.report.Skipped = append(im.report.Skipped, left...)
 	var places []string
 	for _, s := range sources {
 		places = append(places, s.Path)
@@ -93,30 +92,62 @@ func (im *importer) collectDir(dir string) error {
 	return im.collectSources(dir, sources)
 }
 
+// findInClaudeFolder is [Find] for a .claude folder, whose name is part of what its files mean.
+func findInClaudeFolder(ctx context.Context, dir string) (sources []Source, left []Skip) {
+	all, allLeft := Find(ctx, filepath.Dir(dir))
+	for _, s := range all {
+		if rel, inside := strings.CutPrefix(s.Path+"/", ".claude/"); inside {
+			s.Path = path.Clean(rel)
+			sources = append(sources, s)
+		}
+	}
+	for _, skip := range allLeft {
+		if rel, inside := strings.CutPrefix(skip.File, ".claude/"); inside {
+			skip.File = rel
+			left = append(left, skip)
+		}
+	}
+	return sources, left
+}
+
 // isProject tells a project, most of whose documents are not lessons, from a folder of notes.
 func (im *importer) isProject(dir string, sources []Source) bool {
+	isOwn := im.project != nil && dir == im.project.Root
+	hasManifest := has(dir, "go.mod", "package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "Gemfile", "composer.json")
+	if core, err := readLimited(filepath.Join(dir, "MEMORY.md"), lesson.MaxSize); err == nil {
+		return isOwn && (hasManifest || hasOwnNotes(core))
+	}
 	isSetting := func(s Source) bool { return s.format == &memoryEngine || s.isRules() && s.Path[0] == '.' }
-	return !has(dir, "MEMORY.md") && (im.project != nil && dir == im.project.Root ||
-		has(dir, "go.mod", "package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "Gemfile", "composer.json") ||
-		has(dir, "docs/solutions", "docs/lessons") || slices.ContainsFunc(sources, isSetting))
+	return isOwn || hasManifest || has(dir, "docs/solutions", "docs/lessons") || slices.ContainsFunc(sources, isSetting)
 }
 
 func (s Source) isRules() bool { return s.format.places != nil && s.format != &instructionFiles }
 
 func (im *importer) collectSources(dir string, sources []Source) error {
-	for _, s := range sources {
+	// A file that two sources hold belongs to the surer one.
+	sure := slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return s.guessed })
+	for _, s := range append(sure, slices.DeleteFunc(sources, func(s Source) bool { return !s.guessed })...) {
 		var err error
+		in := &folder{dir: dir, format: s.format, found: true, guessed: s.guessed}
 		switch path := filepath.Join(dir, s.Path); {
 		case project.RealPath(path) != path && s.format == &instructionFiles:
 			im.report.skip(s.Path, Pointer, "")
+			link := &file{path: path, name: s.Path, named: true}
+			link.tool, im.links = im.toolRuleOf(link), append(im.links, link)
 		case project.RealPath(path) != path:
 			im.report.skip(s.Path, Symlink, "")
 		case s.format == &memoryEngine:
 			err = im.collectEngine(path)
+		case s.only != nil:
+			in.dir = path
+			for _, rel := range s.only {
+				im.add(&file{path: filepath.Join(path, rel), rel: rel, folder: in})
+			}
 		case isDir(path):
-			err = im.walk(im.open(path))
+			in = im.open(path)
+			in.found, in.guessed = true, s.guessed
+			err = im.walk(in)
 		default:
-			in := &folder{dir: dir, format: s.format}
 			im.add(&file{path: path, rel: filepath.Base(path), folder: in, named: true})
 		}
 		if err != nil {
@@ -181,13 +212,25 @@ func (in *folder) passOver(rel string, entry fs.DirEntry) (Reason, string) {
 // add reads a file and gives it an id, or reports why it is left out.
 func (im *importer) add(f *file) {
 	f.name, f.format = im.name(f.path), formatOfFile(f.path)
-	// Any JSON file that the user named may be a graph.
-	if f.format == nil || f.format == &memoryGraph && !f.named && !startsLikeGraph(f.path) {
+	switch {
+	case im.byPath[f.path] != nil: // two sources hold it
+		return
+	case f.format == nil:
 		im.report.skip(f.name, NotMarkdown, "")
+		return
+	case isOwnSkill(filepath.ToSlash(f.path)):
+		im.report.skip(f.name, Hidden, "")
 		return
 	}
 	f.tool = im.toolRuleOf(f)
 	f.id = f.tool.id(f.plainID())
+	// The tools that write a MEMORY.md of their own keep their notes in other files.
+	if in := f.folder; in.found && path.Base(f.rel) == "MEMORY.md" && in.format != &memoryEngine && in.format != &memoryAgent {
+		data, _ := readLimited(f.path, lesson.MaxSize) // reported below
+		if f.ownNotes = hasOwnNotes(data); f.ownNotes {
+			f.id = path.Join(path.Dir(f.id), "memory-notes")
+		}
+	}
 	isIndex := lesson.IsIndexFile(f.id+".md") || f.folder.format == &decisionRecords && isTemplate(f.rel) && !f.named
 	if isIndex && f.format == &plainMarkdown && !f.hasCoreName() {
 		im.report.skip(f.name, IndexFile, "")
@@ -202,12 +245,13 @@ func (im *importer) add(f *file) {
 		im.report.Skipped = append(im.report.Skipped, unreadable(f.name, err))
 		return
 	}
-	f.data = data
+	f.data, im.byPath[f.path] = data, f
 	im.files = append(im.files, f)
 }
 
 func (f *file) hasCoreName() bool {
-	return strings.EqualFold(f.rel, "MEMORY.md") || f.folder.engine != nil && f.rel == f.folder.engine.coreFile
+	return strings.EqualFold(f.rel, "MEMORY.md") && !f.ownNotes && f.includedBy == nil ||
+		f.folder.engine != nil && f.rel == f.folder.engine.coreFile
 }
 
 // plainID returns a file's own name as an id, changed only where the store could not keep it.

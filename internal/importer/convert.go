@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
+	"gitmem/internal/importer/section"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
@@ -45,6 +46,7 @@ type conversion struct {
 	note       *lesson.Lesson // nil unless the one item is a note, which may be split
 	oneSubject bool           // the note has a title of its own, or is a decision record
 	leftWhole  bool           // for that reason, though a split was asked for
+	entries    int            // how many it has, if a split is worth offering
 	pinned     int            // characters of always-on rules
 }
 
@@ -70,6 +72,7 @@ func (im *importer) convertAll() error {
 		return err
 	}
 	pinned := 0
+	var journals []string
 	for _, c := range all {
 		c.file.items, c.file.isCore = c.items, c.file.hasCoreName() && c.skipped == nil
 		if c.items != nil || c.rules != nil || c.file.isCore {
@@ -79,10 +82,21 @@ func (im *importer) convertAll() error {
 			im.report.note("notes with a title of their own and decision records were left whole; " +
 				"name such a file to split it")
 		}
+		if c.entries > 0 {
+			journals = append(journals, fmt.Sprintf("%s (%d)", c.file.name, c.entries))
+		}
 		pinned += c.pinned
 		im.rules = append(im.rules, c.rules...)
 		im.report.Skipped = append(im.report.Skipped, c.skipped...)
 		im.report.Warnings = append(im.report.Warnings, c.warnings...)
+	}
+	if journals != nil {
+		const named = 8
+		if len(journals) > named {
+			journals = append(journals[:named], fmt.Sprintf("and %d more", len(journals)-named))
+		}
+		im.report.note("these files hold many entries, and `gitmem import FILE --split` makes a lesson of each: %s",
+			strings.Join(journals, ", "))
 	}
 	if room := im.memory.Rules().Settings.Recall.Budget / 2; room > 0 && pinned > room {
 		im.report.note("the always-on rules hold %d characters, and a session start has room for about %d; "+
@@ -107,7 +121,7 @@ func (im *importer) convert(f *file, data []byte) *conversion {
 		if rel, inside := im.inProject(f.path); inside && f.tool.format != nil {
 			importedFrom = append([]string{rel}, f.copies...)
 		}
-		c.addNote(data, importedFrom)
+		c.addNote(section.Without(data), importedFrom)
 	}
 	return c
 }
@@ -130,6 +144,9 @@ func (c *conversion) addNote(data []byte, importedFrom []string) {
 	changes := rule.read(header, l)
 	if importedFrom != nil {
 		changes = append(changes, lesson.SetList("imported_from", importedFrom))
+	}
+	if rule.off {
+		c.skip(NoEquivalent, "is switched off, and so is kept as a retired lesson")
 	}
 	for _, lost := range rule.lost {
 		c.skip(NoEquivalent, "imported without "+lost)
@@ -196,31 +213,4 @@ func (c *conversion) hasNoSecret(data []byte) bool {
 			found[0].Kind, secret.AllowMarker)})
 	}
 	return found == nil
-}
-
-// dropCopies keeps one of the instruction files that say the same in one
-// folder, as CLAUDE.md and AGENTS.md often do.
-func (im *importer) dropCopies() {
-	kept := map[string]*file{}
-	keyOf := func(f *file) string { return filepath.Dir(f.path) + "\x00" + string(f.data) }
-	for _, f := range im.files {
-		if f.folder.format != &instructionFiles {
-			continue
-		}
-		// The team's file is kept rather than a private one, and does not name that one.
-		if other := kept[keyOf(f)]; other == nil || other.private != "" && f.private == "" {
-			kept[keyOf(f)] = f
-		}
-	}
-	im.files = slices.DeleteFunc(im.files, func(f *file) bool {
-		if f.folder.format != &instructionFiles || kept[keyOf(f)] == f {
-			return false
-		}
-		if original := kept[keyOf(f)]; f.private == "" || original.private != "" {
-			rel, _ := im.inProject(f.path)
-			original.copies = append(original.copies, rel)
-		}
-		im.report.skip(f.name, Pointer, "")
-		return true
-	})
 }

@@ -18,6 +18,8 @@ type format struct {
 	places   []toolPlace
 	isFile   func(lowerName string) bool
 	isFolder func(dir string) bool
+	// startsLike tells a JSON file of this format by its first bytes, since its name cannot.
+	startsLike func(head string) bool
 
 	// leftOut lists what is not imported from the top of such a folder.
 	leftOut []leftOut
@@ -33,24 +35,51 @@ type format struct {
 type toolPlace struct {
 	path     string
 	alwaysOn bool // a rule that does not say when it applies is always loaded
+	text     bool // .txt files are rules too
+	// onDemand lists the folders in it whose files run only when someone asks for them.
+	onDemand string
+}
+
+// takes reports whether a file in the place has the name of a rule.
+func (p toolPlace) takes(file string) bool {
+	name := strings.ToLower(file)
+	return watch.IsNoteName(name) || p.text && path.Ext(name) == ".txt"
 }
 
 type leftOut struct{ name, cause string }
 
 // formats lists them all. Where several fit, the first counts.
 var formats = [...]*format{
-	{name: "Claude rules", places: []toolPlace{{".claude/rules", true}}},
+	{name: "Claude rules", places: []toolPlace{{path: ".claude/rules", alwaysOn: true}}},
 	&cursorRules,
-	{name: "Copilot instructions", places: []toolPlace{{".github/instructions", false}}, activation: copilotActivation},
-	{name: "Kiro steering", places: []toolPlace{{".kiro/steering", true}}, activation: kiroActivation},
+	{name: "Copilot instructions", places: []toolPlace{{path: ".github/instructions"}}, activation: copilotActivation},
+	{name: "Kiro steering", places: []toolPlace{{path: ".kiro/steering", alwaysOn: true}}, activation: kiroActivation},
+	{name: "Windsurf rules", activation: windsurfActivation, places: []toolPlace{
+		{path: ".windsurf/rules"}, {path: ".devin/rules"}, {path: ".windsurfrules", alwaysOn: true},
+	}},
+	{name: "Cline rules", activation: clineActivation, places: []toolPlace{
+		{path: ".clinerules", alwaysOn: true, text: true, onDemand: "workflows hooks skills"},
+		{path: ".cline/rules", alwaysOn: true, text: true},
+	}},
 	{
-		name:       "Windsurf rules",
-		places:     []toolPlace{{".windsurf/rules", false}, {".devin/rules", false}, {".windsurfrules", true}},
-		activation: windsurfActivation,
+		name:       "Continue rules",
+		places:     []toolPlace{{path: ".continue/rules", alwaysOn: true}},
+		activation: continueActivation,
 	},
-	{name: "Cline rules", places: []toolPlace{{".clinerules", true}}},
+	{name: "Roo rules", places: []toolPlace{
+		{path: ".roo/rules", alwaysOn: true, text: true}, {path: ".roorules", alwaysOn: true},
+	}},
+	{name: "Augment rules", activation: augmentActivation, places: []toolPlace{
+		{path: ".augment/rules", alwaysOn: true},
+		{path: ".augment/guidelines.md", alwaysOn: true},
+		{path: ".augment-guidelines", alwaysOn: true},
+	}},
+	{name: "Amazon Q rules", places: []toolPlace{{path: ".amazonq/rules", alwaysOn: true}}},
+	&rulesyncRules,
 	&instructionFiles,
+	&includedFiles,
 	&hookifyRules,
+	&mulchRecords,
 	&memoryGraph,
 	&memoryEngine,
 	&memoryAgent,
@@ -67,8 +96,20 @@ var formats = [...]*format{
 var (
 	cursorRules = format{
 		name:   "Cursor rules",
-		places: []toolPlace{{".cursor/rules", false}, {".cursorrules", true}},
+		places: []toolPlace{{path: ".cursor/rules"}, {path: ".cursorrules", alwaysOn: true}},
 		isFile: func(name string) bool { return path.Ext(name) == ".mdc" || path.Ext(name) == ".cursorrules" },
+	}
+	rulesyncRules = format{
+		name:       "rulesync rules",
+		places:     []toolPlace{{path: ".rulesync/rules", alwaysOn: true}},
+		activation: rulesyncActivation,
+	}
+	includedFiles = format{name: "included files"}
+	mulchRecords  = format{
+		name:       "mulch",
+		startsLike: startsLikeMulch,
+		convert:    (*conversion).addMulch,
+		maxSize:    64 << 20,
 	}
 	instructionFiles = format{name: "instruction files", places: []toolPlace{
 		{path: ".github/copilot-instructions.md"},
@@ -82,10 +123,10 @@ var (
 	}}
 	hookifyRules = format{name: "hookify rules", isFile: isHookifyName, convert: (*conversion).addHookify}
 	memoryGraph  = format{
-		name:    "MCP memory graph",
-		isFile:  isJSONName,
-		convert: (*conversion).addGraph,
-		maxSize: 256 << 20,
+		name:       "MCP memory graph",
+		startsLike: startsLikeGraph,
+		convert:    (*conversion).addGraph,
+		maxSize:    256 << 20,
 	}
 	memoryEngine = format{name: "claude-memory-engine", isFolder: isEngineFolder, leftOut: []leftOut{
 		{"drafts", "not lessons to the engine either; import this folder itself to keep it"},
@@ -114,13 +155,20 @@ var (
 	plainMarkdown = format{name: "Markdown", isFile: watch.IsNoteName}
 )
 
-// formatOfFile goes by a file's name. It returns nil for one that is no note.
+// formatOfFile goes by a file's name, and for JSON by how it starts. It returns nil for one of no known format.
 func formatOfFile(file string) *format {
-	name := strings.ToLower(filepath.Base(file))
+	name, head := strings.ToLower(filepath.Base(file)), ""
+	if isJSONName(name) {
+		data, _ := readLimited(file, 1<<16)
+		head = strings.ReplaceAll(string(data), "\x00", "") // it may be UTF-16
+	}
 	for _, f := range formats {
-		if f.isFile != nil && f.isFile(name) {
+		if f.isFile != nil && f.isFile(name) || f.startsLike != nil && f.startsLike(head) {
 			return f
 		}
+	}
+	if tool, place, _ := toolPlaceOf(filepath.ToSlash(file)); tool != nil && place.takes(name) {
+		return &plainMarkdown
 	}
 	return nil
 }

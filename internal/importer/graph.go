@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -34,10 +33,8 @@ func isJSONName(name string) bool {
 	return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, path.Ext(name))
 }
 
-func startsLikeGraph(file string) bool {
-	data, _ := readLimited(file, 4096)
-	head := strings.ReplaceAll(string(data), "\x00", "") // it may be UTF-16
-	return strings.Contains(head, `"entityType"`) && strings.Contains(head, `"observations"`) ||
+func startsLikeGraph(head string) bool {
+	return strings.Contains(head, `"observations"`) && textutil.ContainsAny(head, `"entityType"`, `"entity"`) ||
 		strings.Contains(head, `"relationType"`)
 }
 
@@ -45,9 +42,6 @@ func startsLikeGraph(file string) bool {
 // relations as links.
 func (c *conversion) addGraph(data []byte) {
 	text, err := lesson.Decode(data)
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = errors.New("the file is empty")
-	}
 	if !c.check(err) {
 		return
 	}

@@ -1,12 +1,14 @@
 // Package importer brings other memories into a store, and writes a store out
-// as plain Markdown. Call [Import], [AutoMemory] or [Export].
+// as plain Markdown. Call [Import], [AutoMemory], [Export] or [ExportInto].
 //
 // An import is a pipeline, with a file for each stage:
 //
 //	collect   lists the files under a path; in a project, those that [Find] names
+//	include   adds the files that those bring in with @path
 //	identify  asks git which source each file is, and which version of it
 //	history   reads from the store which lesson each source has become
 //	privacy   decides for each whole file whether it is private
+//	choose    leaves out copies, templates and prompts that run on demand
 //	convert   turns each file into items, by its row in formats.go
 //	match     finds the lesson that each item became before
 //	write     adds and updates lessons, and fills in the report
@@ -24,6 +26,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gitmem/internal/importer/section"
 	"gitmem/internal/importer/watch"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
@@ -57,6 +60,8 @@ type importer struct {
 	asGiven string // the path that was named, with its links
 	top     string // the folder from which the report names files
 	files   []*file
+	byPath  map[string]*file
+	links   []*file       // instruction files that are symbolic links
 	engine  *engineConfig // nil if the files have none
 
 	state   *state
@@ -78,6 +83,10 @@ type file struct {
 	tool   toolRule // where its tool finds it, if it is another tool's rule
 	id     string   // of the lesson that it is as a whole
 
+	ownNotes   bool    // it is a project's MEMORY.md that holds notes, and no list of them
+	includedBy []*file // if it is here only because these bring it in
+	hops       int     // through how many includes
+
 	identity
 	private string   // why all that comes from it is private, or ""
 	copies  []string // other files of the project with the same text
@@ -88,18 +97,22 @@ type file struct {
 	left   []*record // of its lessons that none of the items is
 }
 
+// text returns the file without what gitmem has exported into it.
+func (f *file) text() []byte { return section.Without(f.data) }
+
 // Import brings the file or folder at path into the store, in one commit of
 // each history, and adds converted settings to the project's gitmem.rules. What
 // cannot be carried over is in the report, not an error.
 func Import(ctx context.Context, m *memory.Memory, path string, opts Options) (*Report, error) {
 	im := &importer{
-		ctx: ctx, opts: opts, memory: m, project: m.Project, home: findHome(),
+		ctx: ctx, opts: opts, memory: m, project: m.Project, home: findHome(), byPath: map[string]*file{},
 		storeDir: project.RealPath(m.Store.Dir()), local: m.Local(),
 		report: &Report{DryRun: opts.DryRun, Formats: []string{}, Lessons: []Placed{}, Skipped: []Skip{}},
 	}
 	if err := im.collect(path); err != nil {
 		return nil, err
 	}
+	im.collectIncludes()
 	if err := im.identify(); err != nil {
 		return nil, err
 	}
@@ -143,7 +156,7 @@ func (im *importer) intoStore(tx *store.Tx) error {
 	for _, f := range im.files {
 		f.private = im.whyPrivate(f)
 	}
-	im.dropCopies()
+	im.choose()
 	if err := im.convertAll(); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (im *importer) adoptUnstamped() error {
 		}
 	}
 	for _, f := range im.files {
-		versions := &fileVersions{importer: im, file: f, byText: map[string]stamp{}}
+		versions := &fileVersions{importer: im, file: f, byText: map[string]stamp{}, byBody: map[string]stamp{}}
 		for section, r := range receipts[f.path] {
 			im.state.Carried[f.carriedKey(section)] = true // so that it stays away if it was purged
 			l := im.history.byPath[store.LessonPath(r.ID)]
@@ -63,14 +63,15 @@ func (im *importer) adoptUnstamped() error {
 				im.adopt(f, l, v, s)
 			}
 		}
-		candidates := slices.Clone(byFileID[f.id])
+		// The file may have been imported by another folder, and so under a shorter id.
+		candidates := slices.Concat(byFileID[f.id], byFileID[path.Base(f.id)])
 		for _, former := range f.former {
 			name := strings.TrimSuffix(path.Base(former), path.Ext(former))
 			candidates = append(candidates, byFileID[path.Join(path.Dir(f.id), name)]...)
 		}
 		for _, l := range candidates {
 			if v := l.unstampedImport(); v != nil && f.committed() && f.place != "" {
-				if s, found := versions.stampOf(textDigest(im.history.read(v))); found {
+				if s, found := versions.stampOfLesson(im.history.read(v)); found {
 					im.adopt(f, l, v, s)
 				}
 			}
@@ -124,7 +125,8 @@ type fileVersions struct {
 	*importer
 	file   *file
 	byText map[string]stamp
-	read   int // how many of the places that stampOf lists
+	byBody map[string]stamp // by bodyOf
+	read   int              // how many of the places that stampOf lists
 	err    error
 }
 
@@ -142,6 +144,26 @@ func (fv *fileVersions) stampOf(text string) (stamp, bool) {
 		return s, true
 	}
 	return stamp{source: f.stamp.source, project: f.stamp.project, owner: f.stamp.owner, text: text}, false
+}
+
+// stampOfLesson is stampOf for a lesson that may have got other keys than a rule gets today.
+func (fv *fileVersions) stampOfLesson(data []byte) (stamp, bool) {
+	text := textDigest(data)
+	s, found := fv.stampOf(text)
+	if !found && fv.file.tool.format != nil {
+		s, found = fv.byBody[bodyOf(data)]
+		s.text = text
+	}
+	return s, found
+}
+
+// bodyOf returns a text that is equal for lessons that say the same, whatever their keys say of when.
+func bodyOf(data []byte) string {
+	l, err := lesson.Parse("", data)
+	if err != nil {
+		return string(data)
+	}
+	return l.Description + "\x00" + l.Fingerprint()
 }
 
 func (fv *fileVersions) addCommits(options ...string) {
@@ -162,6 +184,9 @@ func (fv *fileVersions) add(data []byte, s stamp) {
 		if _, known := fv.byText[it.text]; !known {
 			s.section, s.text = it.section, it.text
 			fv.byText[it.text] = s
+			if body := bodyOf(it.data); fv.byBody[body].text == "" {
+				fv.byBody[body] = s
+			}
 		}
 	}
 }

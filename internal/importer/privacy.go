@@ -29,7 +29,7 @@ func (im *importer) whyPrivate(f *file) string {
 	if cause := im.whyPrivateByPlace(f); cause != "" {
 		return cause
 	}
-	if cause := whyPrivateByText(im.tellingName(f), textutil.Readable(f.data)); cause != "" {
+	if cause := whyPrivateByText(im.tellingName(f), textutil.Readable(f.text())); cause != "" {
 		return cause
 	}
 	private, chosen := im.state.choiceFor(im.choiceKey(f.path))
@@ -60,7 +60,13 @@ func (im *importer) whyPrivateByPlace(f *file) string {
 	case im.isOwnConfiguration(f.path), im.isOwnConfiguration(im.asGiven):
 		return "it lies among your own settings"
 	case f.folder.foreign:
-		return "it lies outside the project whose settings point to it"
+		return "it lies outside the project that points to it"
+	case f.includedBy != nil && !slices.ContainsFunc(f.includedBy, func(by *file) bool { return by.private == "" }):
+		return "only a private file includes it"
+	case f.folder.guessed && f.repo != nil && !f.committed():
+		return "it is not committed, and may be yours alone"
+	case f.folder.guessed && hasWordOf(f.folderName(), "local personal"):
+		return "its folder's name suggests that it is private"
 	case strings.HasSuffix(name, ".override.md"):
 		return "its name suggests that it is private"
 	case lesson.PrivatePath(path.Join(f.folderName(), path.Dir(f.rel), "x.md")):
@@ -71,7 +77,7 @@ func (im *importer) whyPrivateByPlace(f *file) string {
 
 func whyPrivateByText(name, text string) string {
 	l, err := lesson.Parse("", []byte(text))
-	if err == nil && l.Private {
+	if err == nil && l.Private || lesson.ReadHeader([]byte(text)).Word("localRoot") == "true" { // as rulesync says it
 		return "its header says so"
 	}
 	if cause := privacy.Doubt(name, text); cause != "" {

@@ -68,6 +68,8 @@ const (
 	Diverged     Reason = "changed on both sides"
 	Older        Reason = "older than its import"
 	NoEquivalent Reason = "no equivalent"
+	NotNotes     Reason = "not notes or rules"
+	Outside      Reason = "outside the project"
 )
 
 // Routine reports whether a count says enough, because nothing is missed.

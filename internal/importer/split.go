@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,9 +70,7 @@ func (c *conversion) sections(least int) (sections []*item) {
 		// Such a title does not tell entries apart, and their order may change.
 		hasWords := strings.ContainsFunc(e.title, unicode.IsLetter)
 		if uses[lesson.Slug(e.title)] > 1 || lesson.IsLabel(e.title) || !hasWords {
-			if opening, err := lesson.Parse(whole.id, []byte("\n---\n---\n"+e.body)); err == nil {
-				description = strings.TrimPrefix(strings.TrimRight(e.title, ": ")+": "+opening.Description, ": ")
-			}
+			description = strings.TrimPrefix(strings.TrimRight(e.title, ": ")+": "+lesson.Opening(whole.id, e.body), ": ")
 		}
 		slug := lesson.Slug(description)
 		for n := 2; taken[slug] || lesson.IsIndexFile(slug+".md"); n++ {
@@ -114,6 +113,19 @@ func (im *importer) splitIfDue(c *conversion) {
 	}
 	if sections != nil {
 		c.items = sections
+	} else if len(records) == 0 && !c.oneSubject && f.tool.format == nil {
+		c.entries = journalEntries(c.note)
 	}
 	c.leftWhole = im.opts.Split && sections == nil && c.oneSubject && !f.alone
+}
+
+// journalEntries returns how many entries a note has, or zero if its sections are parts of one subject.
+func journalEntries(l *lesson.Lesson) int {
+	entries := entriesOf(l.Body)
+	dated := len(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !hasDate(e.title) }))
+	isCollection := hasWordOf(path.Base(l.ID)+" "+l.Title, "lessons learnings gotchas pitfalls errors journal memory")
+	if len(entries) > 1 && (l.Entries > 0 || dated > 1 || isCollection && len(entries) > 2) {
+		return cmp.Or(l.Entries, len(entries))
+	}
+	return 0
 }

@@ -12,20 +12,29 @@ import (
 	"gitmem/internal/glob"
 	"gitmem/internal/lesson"
 	"gitmem/internal/project"
+	"gitmem/internal/textutil"
 )
 
 // A toolRule is another tool's rule or instruction file, and when it applies. It is zero for a note.
 type toolRule struct {
 	format   *format
+	home     string // the folder above its tool's place, from the project's root
 	pkg      string // the package that it belongs to, from the project's root
 	alwaysOn bool
+	onDemand bool // it runs when someone asks for it
+	off      bool
 	globs    []string
+	alsoFor  []string // the globs of its copies for other tools
 	lost     []string // what gitmem has no equivalent for
 }
 
 // toolRuleOf tells from a file's path which tool reads it, and for which package.
 func (im *importer) toolRuleOf(f *file) toolRule {
 	format, place, before := toolPlaceOf(filepath.ToSlash(f.path))
+	if format == nil && f.includedBy != nil {
+		pkg := f.includedBy[0].tool.pkg
+		return toolRule{format: &includedFiles, home: pkg, pkg: pkg}
+	}
 	// In a plain folder of notes, a file named AGENTS.md is one more note.
 	if format == nil || format == &instructionFiles && !f.named {
 		return toolRule{}
@@ -38,7 +47,14 @@ func (im *importer) toolRuleOf(f *file) toolRule {
 	if pkg == "." {
 		pkg = ""
 	}
-	return toolRule{format: format, pkg: pkg, alwaysOn: place.alwaysOn}
+	below, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(f.path), before+place.path+"/"), "/")
+	rule := toolRule{format: format, home: pkg, pkg: pkg, alwaysOn: place.alwaysOn, onDemand: isOneOf(below, place.onDemand)}
+	// An agent's own folder, as in .roo/rules-code/AGENTS.md, is no package.
+	folders := strings.Split(pkg, "/")
+	if at := slices.IndexFunc(folders, func(name string) bool { return isHidden(name) && isAgentFolder(name) }); at >= 0 {
+		rule.pkg = path.Join(folders[:at]...)
+	}
+	return rule
 }
 
 // id returns the id of a rule, which keeps apart the rules of different packages.
@@ -47,8 +63,8 @@ func (t toolRule) id(id string) string {
 	if t.format == &instructionFiles {
 		id = strings.TrimSuffix(lesson.Slug(path.Base(id)), "-instructions") + "-instructions"
 	}
-	if t.pkg != "" {
-		id = lesson.Slug(t.pkg) + "/" + id
+	if t.home != "" {
+		id = lesson.Slug(t.home) + "/" + id
 	}
 	return id
 }
@@ -82,9 +98,38 @@ func windsurfActivation(h lesson.Header, l *lesson.Lesson, inOwnPlace bool) (act
 	return activation{mode, l.Paths, "trigger"}, isKnown || mode != "" && inOwnPlace
 }
 
+func clineActivation(h lesson.Header, _ *lesson.Lesson, inOwnPlace bool) (activation, bool) {
+	return activation{mode: "off"}, inOwnPlace && h.HasEmptyList("paths")
+}
+
+func continueActivation(h lesson.Header, l *lesson.Lesson, inOwnPlace bool) (activation, bool) {
+	if h.Word("invokable") == "true" {
+		return activation{mode: "on demand"}, inOwnPlace
+	}
+	// A rule with a regex waits for a file that matches it.
+	return activation{mode: "auto"}, inOwnPlace && h.Has("regex") && !l.Pinned && len(l.Paths) == 0
+}
+
+func augmentActivation(h lesson.Header, _ *lesson.Lesson, inOwnPlace bool) (activation, bool) {
+	return activation{mode: h.Word("type"), key: "type"}, inOwnPlace && h.Has("type")
+}
+
+func rulesyncActivation(h lesson.Header, l *lesson.Lesson, inOwnPlace bool) (activation, bool) {
+	switch {
+	case h.HasEmptyList("targets"):
+		return activation{mode: "off"}, inOwnPlace
+	case len(l.Paths) > 0 && !slices.ContainsFunc(l.Paths, matchesAll):
+		return activation{}, false
+	case h.Word("root") == "true", h.Word("localRoot") == "true": // the source of the instruction files
+		return activation{mode: "auto"}, inOwnPlace
+	}
+	return activation{mode: "always"}, inOwnPlace
+}
+
 // read works out when the rule applies, and returns the changes that say so in gitmem's keys.
 func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) (changes []lesson.Change) {
-	t.globs, t.alwaysOn = l.Paths, t.alwaysOn && len(l.Paths) == 0 || l.Pinned
+	t.globs = l.Paths
+	t.alwaysOn = t.alwaysOn && len(l.Paths) == 0 && !strings.EqualFold(h.Word("alwaysApply"), "false") || l.Pinned
 	for _, format := range formats {
 		if format.activation == nil {
 			continue
@@ -101,6 +146,16 @@ func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) (changes []lesson.Cha
 	if t.format == nil {
 		return nil
 	}
+	t.off = t.off || strings.EqualFold(h.Word("enabled"), "false") || strings.EqualFold(h.Word("disabled"), "true")
+	if t.off {
+		changes = append(changes, lesson.Set("status", lesson.Retired))
+	}
+	if t.off || t.onDemand {
+		t.alwaysOn, t.globs = false, nil
+	}
+	if h.Has("regex") {
+		t.lost = append(t.lost, "regex; the lesson does not depend on what a file holds")
+	}
 	if h.Has("excludeAgent") {
 		t.lost = append(t.lost, "excludeAgent; the lesson is shown to every agent")
 	}
@@ -108,6 +163,9 @@ func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) (changes []lesson.Cha
 		t.lost = append(t.lost, "#[[file:…]]; the lesson names the file and does not include it")
 	}
 	t.scope()
+	if len(t.alsoFor) > 0 {
+		t.globs = textutil.Unique(slices.Concat(t.globs, t.alsoFor))
+	}
 	if !slices.Equal(t.globs, l.Paths) {
 		changes = append(changes, lesson.Delete("globs"), lesson.Delete("applies_to"), lesson.SetList("paths", t.globs))
 	}
@@ -122,14 +180,18 @@ func (t *toolRule) read(h lesson.Header, l *lesson.Lesson) (changes []lesson.Cha
 func (t *toolRule) activate(a activation) {
 	t.alwaysOn, t.globs = false, nil
 	switch strings.ToLower(a.mode) {
-	case "always", "always_on":
+	case "always", "always_on", "always_apply":
 		t.alwaysOn = true
 	case "filematch", "glob":
 		t.globs = a.globs
 		if len(a.globs) == 0 {
 			t.lost = append(t.lost, a.mode+" without a pattern; the lesson is recalled when a prompt fits it")
 		}
-	case "auto", "model_decision":
+	case "off":
+		t.off = true
+	case "on demand":
+		t.onDemand = true
+	case "auto", "model_decision", "agent_requested":
 	default:
 		t.lost = append(t.lost, fmt.Sprintf("the mode %q; the lesson is recalled when a prompt fits it", a.mode))
 	}
@@ -149,7 +211,7 @@ func (t *toolRule) scope() {
 		}
 	}
 	onlyExclusions := len(globs) > 0 && len(globs) == len(exclusions)
-	if onlyExclusions || t.pkg != "" && (t.alwaysOn || t.format == &instructionFiles) {
+	if onlyExclusions || t.pkg != "" && (t.alwaysOn || t.format == &instructionFiles || t.format == &includedFiles) {
 		globs, t.alwaysOn = append([]string{glob.Under(t.pkg, "**")}, exclusions...), false
 	}
 	t.globs = globs

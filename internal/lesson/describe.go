@@ -2,6 +2,7 @@ package lesson
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -20,6 +21,63 @@ func (l *Lesson) describe() {
 		return
 	}
 	blocks := markdown.Blocks(l.Body)
+	if l.Description == "" && l.Title == "" && l.Trigger == "" && l.name() != "" {
+		if l.Entries = countEntries(blocks); l.Entries > 0 {
+			l.Description = fmt.Sprintf("%s (%d entries)", textutil.Shorten(l.name(), maxDerivedDescription/2), l.Entries)
+			return
+		}
+	}
+	l.describeByOpening(blocks)
+}
+
+// Opening returns the description that the start of a body gives, though the body may have many entries.
+func Opening(id, body string) string {
+	l := &Lesson{ID: id, Body: body}
+	l.describeByOpening(markdown.Blocks(body))
+	return l.Description
+}
+
+// countEntries returns how many entries a body has, if they are many and nothing above them
+// says what they are about. Otherwise it returns zero.
+func countEntries(blocks []markdown.Block) int {
+	const minDated, minHeadings, minItems = 2, 3, 8
+	start := slices.IndexFunc(blocks, func(b markdown.Block) bool { return opening([]markdown.Block{b}) != "" })
+	if start < 0 {
+		return 0
+	}
+	first, count, dated := blocks[start], 0, 0
+	if first.Item {
+		for _, b := range blocks[start:] {
+			if b.Item && b.Depth == 1 {
+				count++
+			}
+		}
+		if count < minItems {
+			return 0
+		}
+		return count
+	}
+	for _, b := range blocks[start:] {
+		if b.Kind == markdown.Heading && b.Depth == 0 && b.Level == first.Level && !IsLabel(b.Text) {
+			count++
+			if strings.HasPrefix(strings.TrimLeft(b.Text, "[("), "20") {
+				dated++
+			}
+		}
+	}
+	// The first of several top headings is most often the title.
+	if first.Kind == markdown.Heading && (dated >= minDated && dated == count || first.Level > 1 && count >= minHeadings) {
+		return count
+	}
+	return 0
+}
+
+// name returns what a lesson's name or file calls it, in words.
+func (l *Lesson) name() string {
+	return cmp.Or(l.Name, strings.TrimPrefix(strings.NewReplacer("-", " ", "_", " ").Replace(path.Base("/"+l.ID)), "/"))
+}
+
+func (l *Lesson) describeByOpening(blocks []markdown.Block) {
 	named := l.Title
 	isHeading := func(b markdown.Block) bool { return b.Kind == markdown.Heading && b.Depth == 0 && b.Text != "" }
 	if i := slices.IndexFunc(blocks, isHeading); i >= 0 && l.Title == "" {
@@ -87,8 +145,7 @@ func unwrap(line string, following []string) string {
 // outline describes a lesson that has no prose by its name, and by the
 // columns of its table or the first line of its code.
 func (l *Lesson) outline(blocks []markdown.Block) string {
-	name := cmp.Or(l.Name, strings.NewReplacer("-", " ", "_", " ").Replace(path.Base("/"+l.ID)))
-	name = strings.TrimPrefix(name, "/")
+	name := l.name()
 	for _, b := range blocks {
 		for line := range strings.Lines(b.Text) {
 			if b.Kind == markdown.Fenced {

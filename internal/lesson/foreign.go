@@ -1,6 +1,9 @@
 package lesson
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Header gives the top-level keys of a file as they are written, for a
 // reader of another tool's format. Keys are found in any spelling.
@@ -27,6 +30,13 @@ func (h Header) find(key string) *entry {
 
 // Has reports whether the key has a value.
 func (h Header) Has(key string) bool { return h.find(key).key != "" }
+
+// HasEmptyList reports whether the key is written as [], which some tools tell from no key.
+func (h Header) HasEmptyList(key string) bool {
+	return slices.ContainsFunc(h.entries, func(e *entry) bool {
+		return e.key == foldKey(key) && e.path == "" && strings.HasPrefix(strings.ReplaceAll(e.first, " ", ""), "[]")
+	})
+}
 
 // Word returns a value without its quotes and comment.
 func (h Header) Word(key string) string { return h.find(key).word() }

@@ -34,13 +34,15 @@ type Lesson struct {
 	// Description is one line. Without that key it is the title, the trigger
 	// or the first line of the body that is neither markup nor a label.
 	Description string
-	Type        string
-	Topic       string
-	Subtopic    string
-	Status      string // lower case and never empty; Archived under archive/
-	Project     string
-	FromBranch  string // the work that it came from; see package landing
-	Scope       string // "branch" holds it back where that work is lacking
+	// Entries counts the entries of a file that has no such line above them, and so is described by its name.
+	Entries    int
+	Type       string
+	Topic      string
+	Subtopic   string
+	Status     string // lower case and never empty; Archived under archive/
+	Project    string
+	FromBranch string // the work that it came from; see package landing
+	Scope      string // "branch" holds it back where that work is lacking
 
 	Keywords []string // keywords, tags, discovery_tokens
 	Symptoms []string // symptoms, applies_when

@@ -12,6 +12,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/importer/section"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 )
@@ -39,7 +40,7 @@ func stateOf(file string, known fileState) (now fileState, exists bool) {
 	now = fileState{info.Size(), info.ModTime().UnixNano(), known.Blob}
 	if now != known {
 		data, _ := fsutil.ReadUpTo(file, lesson.MaxSize) // the import names what cannot be read
-		now.Blob = git.BlobHash(data, known.Blob)
+		now.Blob = git.BlobHash(section.Without(data), known.Blob)
 	}
 	return now, true
 }
@@ -109,6 +110,8 @@ func (w watched) changed(root string) (changed []string) {
 
 // IsNoteName reports whether a file's name is that of a note or a rule.
 func IsNoteName(name string) bool {
-	extensions := []string{".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules"}
+	extensions := []string{
+		".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".augment-guidelines",
+	}
 	return slices.Contains(extensions, path.Ext(name))
 }
