@@ -94,7 +94,7 @@ rule "no" { on command /--force/ deny "Never.%[1]s" }
 `, escapes))
 	a := w.session("s")
 	replies := []result{a.start("startup").shows("Be brief.").tells("typo"), a.tryShell("git push --force").refuses("Never.")}
-	a.doShell("git commit -q --allow-empty -m Work")
+	a.doShell(commit("Work"))
 	for _, r := range append(replies, a.stop().blocks("Committed")) {
 		r.lacks("\x1b", "\a", "\u009b")
 	}

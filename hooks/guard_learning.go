@@ -3,6 +3,7 @@ package hooks
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"gitmem/internal/client"
@@ -18,7 +19,8 @@ import (
 const (
 	maxNotes      = 3 // requests a session that yield no lesson
 	promptExcerpt = 400
-	quoteExcerpt  = 200
+	quoteExcerpt  = 80 // enough to say which prompt is meant
+	causeExcerpt  = 200
 	// A failed command is kept at this length, to compare with the next ones.
 	failedExcerpt = 600
 )
@@ -36,24 +38,54 @@ func noteCorrection(e *event) error {
 	}
 	e.state.NoteCorrection()
 	m := session.Moment{Prompt: session.Excerpt(typed, promptExcerpt)}
-	if !e.state.Told.First(e.candidate(m).ID) {
-		return nil
-	}
-	if !e.mayAskInPassing() {
-		return e.proposeMoment(m)
-	}
-	e.countAsked(m)
-	quote := session.Excerpt(typed, quoteExcerpt)
-	repeated, err := learn.Repeated(e.ctx, e.library, m.Prompt, "")
+	repeat, err := learn.FindRepeat(e.ctx, e.library, m.Prompt, e.state.Attempts)
 	switch {
-	case repeated == nil:
-		e.notify("record.corrected", "prompt", quote)
-	case slices.Contains(e.state.Shown, repeated.Key()) || repeated.Pinned:
-		e.notify("record.repeats_ignored", "prompt", quote, "id", repeated.Key(), "file", repeated.File)
+	case repeat != nil:
+		e.askAboutRepeat(repeat, m)
+	case !e.state.Told.First(e.candidate(m).ID):
+	case e.mayAskInPassing():
+		e.countAsked(m)
+		e.notify("record.corrected", "prompt", session.Excerpt(typed, quoteExcerpt))
 	default:
-		e.notify("record.repeats_unseen", "prompt", quote, "id", repeated.Key(), "file", repeated.File)
+		err = errors.Join(err, e.proposeMoment(m))
 	}
 	return err
+}
+
+// askAboutRepeat asks to mend the lesson that a correction repeats: by a wider trigger if it
+// did not fire, and else by a rule. Each is asked once a session for a lesson.
+func (e *event) askAboutRepeat(r *learn.Repeat, m session.Moment) {
+	key := r.Lesson.Key()
+	knew := slices.Contains(e.state.Shown, key) || slices.Contains(e.state.Written, key) ||
+		r.Lesson.Pinned || r.Lesson.Always()
+	message, request, rule := "record.repeats_unseen", "record.widen", ""
+	if knew {
+		message = "record.repeats_ignored"
+	}
+	if knew || r.Trigger != nil { // then a wider trigger would not have helped
+		request = "record.plainer"
+		if rule = r.Rule(e.library.Rules()); rule != "" {
+			request = "record.rule"
+		}
+	}
+	if !e.state.Told.First(request + ":" + key) {
+		return
+	}
+	e.state.Learning.Noted = append(e.state.Learning.Noted, m)
+	quote := session.Excerpt(m.Prompt, quoteExcerpt)
+	parts := []string{e.say.Text(message, "prompt", quote, "id", key, "file", r.Lesson.File)}
+	switch mistake := r.Mistake; {
+	case mistake.Command != "":
+		parts = append(parts, e.say.Text("record.slipped_command", "command", mistake.Command))
+	case mistake.Line != "":
+		line := session.Excerpt(mistake.Line, commandExcerpt)
+		parts = append(parts, e.say.Text("record.slipped_text", "text", line, "file", mistake.Edit.Path))
+	case mistake.Edit.Path != "":
+		parts = append(parts, e.say.Text("record.slipped_file", "file", mistake.Edit.Path))
+	}
+	notice := strings.Join(append(parts, e.say.Text(request)), " ")
+	e.notices = append(e.notices, strings.TrimSpace(notice+"\n"+rule))
+	e.extraRoom += len(rule) // a rule that is cut short cannot be pasted
 }
 
 func (e *event) mayAskInPassing() bool {
@@ -114,7 +146,7 @@ func noteCommand(e *event) error {
 		}
 	}
 	if e.Failed {
-		cause := session.Excerpt(learn.Misuse(e.Output), quoteExcerpt)
+		cause := session.Excerpt(learn.Misuse(e.Output), causeExcerpt)
 		waiting = append(waiting, session.FailedCommand{Agent: e.Agent, Command: command, Cause: cause})
 	}
 	e.state.Learning.Failed = waiting
@@ -135,7 +167,7 @@ func (e *event) askAboutRepair(failed session.FailedCommand, worked string) erro
 	}
 	e.countAsked(m)
 	before, after := session.Excerpt(failed.Command, commandExcerpt), session.Excerpt(worked, commandExcerpt)
-	repeated, err := learn.Repeated(e.ctx, e.library, before+"\n"+after, failed.Cause)
+	repeated, err := learn.Covering(e.ctx, e.library, before+"\n"+after, failed.Cause)
 	if repeated != nil {
 		e.notify("record.repeats_command", "failed", before, "id", repeated.ID, "file", repeated.File)
 		return err

@@ -80,7 +80,7 @@ var guards = []guard{
 	{on{beforeCall}, when{notRefused, notConsolidating, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
 	{on{beforeCall}, when{notRefused}, keepProgress},
-	{on{beforeCall, afterCall}, when{notRefused, lintOn, hasStore}, noteAttempt},
+	{on{beforeCall, afterCall}, when{notRefused, keepsAttempts, hasStore}, noteAttempt},
 
 	{on{afterCall}, when{}, noteOpened},
 	{on{afterCall}, when{}, noteCommits},
@@ -135,7 +135,7 @@ func reachesUser(e *event) bool      { return e.Kind != end && e.Kind != modelTu
 
 func closeOn(e *event) bool           { return e.settings.Guard.Close }
 func conflictOn(e *event) bool        { return e.settings.Guard.Conflict }
-func lintOn(e *event) bool            { return e.settings.Guard.Lint }
+func keepsAttempts(e *event) bool     { return e.settings.Guard.Lint || recordOn(e) }
 func modelsOn(e *event) bool          { return e.settings.Guard.Models && e.client.PicksModels }
 func recapOn(e *event) bool           { return e.settings.Start.Recap }
 func recordOn(e *event) bool          { return e.settings.Guard.Record }

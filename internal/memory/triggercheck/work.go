@@ -56,8 +56,8 @@ type Failure struct {
 	Mended  bool   `json:"mended,omitempty"` // a changed command has worked since
 }
 
-// made returns the edit as it was made.
-func (e Edit) made() rules.Change {
+// Made returns the edit as it was made.
+func (e Edit) Made() rules.Change {
 	return rules.Change{Path: e.Path, Kind: kindOf(e.Created, e.Deleted), Removed: e.Removed, Added: e.Added}
 }
 
@@ -94,7 +94,7 @@ func (c *checker) suspects(ctx context.Context) (all []suspect) {
 		earlier := e.At.Before(c.Work.Turn)
 		all = append(all, suspect{e.undone(), e.Cut, i == len(c.Work.Edits)-1 && !earlier})
 		if earlier {
-			all = append(all, suspect{Change: e.made(), cut: e.Cut})
+			all = append(all, suspect{Change: e.Made(), cut: e.Cut})
 		}
 	}
 	edited := c.Work.Edited[max(0, len(c.Work.Edited)-maxDiffed):]

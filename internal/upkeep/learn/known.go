@@ -99,22 +99,6 @@ func anyMatch(ctx context.Context, lib *memory.Library, text string, test func(*
 	return false, err
 }
 
-// Repeated returns the lesson that a correction says again, or nil. A lesson on the same subject
-// is not enough: half of what its description says, or a third for a confident match,
-// must be in the correction or in the mistake that it is about. It reads only the index.
-func Repeated(ctx context.Context, lib *memory.Library, correction, mistake string) (*memory.Item, error) {
-	query := memory.Query{Filter: memory.Filter{Unasked: true}, Text: correction, Limit: bestMatches}
-	items, err := lib.Search(ctx, query)
-	said := subjectOf(correction + "\n" + mistake)
-	for i, item := range items {
-		o := subjectOf(item.Description).Overlap(said)
-		if o.Common >= 2 && (o.OfFirst() >= 0.5 || item.Confident && o.OfFirst() >= 1.0/3) {
-			return &items[i], err
-		}
-	}
-	return nil, err
-}
-
 // subjectOf returns the terms of a text that can name a subject.
 func subjectOf(text string) words.Set {
 	return slices.DeleteFunc(words.SetOf(text), func(term string) bool {
