@@ -5,8 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"gitmem/internal/upkeep"
 )
 
 var drain = lessonText("Mail is lost unless workers drain first", "", "In `src/worker.go`, call `drainOutboxQueue` before exit.")
@@ -16,8 +14,6 @@ const worker = "func stop() {\n\tdrainOutboxQueue()\n\texit()\n}\n"
 func (a *agent) tryReplace(file, old, replacement string) result {
 	return a.before("Edit", fields{"file_path": a.path(file), "old_string": old, "new_string": replacement})
 }
-
-func (w *world) survey() { w.check(w.memory("").Survey(w.t.Context())) }
 
 func TestALineAtTheReadAndAPauseAtTheEditThatUndoes(t *testing.T) {
 	w := newWorld(t)
@@ -92,26 +88,22 @@ func TestCuesCanBeSwitchedOff(t *testing.T) {
 	w.session("s4").tryShell("make stop").refuses("Drain first")
 }
 
-func TestWhatIsCommonInTheCodeSaysNothing(t *testing.T) {
+func TestWhatALessonPlainlyForbids(t *testing.T) {
 	w := newWorld(t)
-	for n := range 60 {
-		w.write(fmt.Sprintf("pkg%d/handler.go", n), "logFailure(err)\n")
-	}
-	w.teach("wrap", lessonText("Wrap errors once", "", "In `handler.go`, `logFailure` comes last."))
-	w.session("s1").start("startup")
-	if fmt.Sprint(w.jobs) != "[analyze]" {
-		t.Fatalf("jobs: %v", w.jobs)
-	}
-	w.survey()
-	w.check(upkeep.RenewMarks(t.Context(), w.memory("")))
-	w.check(w.memory("").CheckWidths(t.Context()))
-	a := w.session("s2")
-	a.start("startup")
-	a.read("pkg1/handler.go").silent()
-	a.tryReplace("pkg1/handler.go", "logFailure(err)", "").silent()
-	if len(w.jobs) != 1 {
-		t.Errorf("a fresh survey is taken again: %v", w.jobs)
-	}
+	w.teach("light", lessonText("The core stays light", "", "Do not `import pandas` under `shop/`."),
+		"front", lessonText("The front page is generated", "", "Never edit `README.md`; run `make front`."))
+	a := w.session("s")
+	a.tryReplace("shop/score.py", "pass", "import pandas").shows("it warns against `pandas`")
+	a.tryEdit("docs/README.md").silent()
+	a.tryEdit("README.md").shows("- front: ")
+}
+
+func TestCodeInMarkdownIsCode(t *testing.T) {
+	w := newWorld(t)
+	w.teach("pipe", lessonText("A pipe into `head` hides the exit status", "", ""))
+	w.session("prose").tryReplace("skills/logs.md", "Logs", "Logs: head for the first error.").silent()
+	w.session("log").tryReplace("CHANGELOG.md", "Logs", "Stop using `head`.").silent()
+	w.session("code").tryReplace("skills/logs.md", "Logs", "gh run view $RUN --log | head -50").shows("- pipe: ")
 }
 
 func TestAFileWithManyLessonsGivesItsBestFew(t *testing.T) {
@@ -137,7 +129,7 @@ func TestWordingAloneGivesALine(t *testing.T) {
 	w.session("s2").tryReplace("src/a.go", "// Store the invoice before the phones ring.\ntotal = sum(lines)\n", "").silent()
 }
 
-func TestOriginIsRecordedAndFollowsARename(t *testing.T) {
+func TestOriginIsRecorded(t *testing.T) {
 	w := newWorld(t)
 	a := w.session("s1")
 	a.doWrite("src/thumbs.go", "rotate()\n")
@@ -154,9 +146,7 @@ func TestOriginIsRecordedAndFollowsARename(t *testing.T) {
 		}
 	}
 
-	w.sh("git add -A && git commit -qm Thumbs && git mv src/thumbs.go src/images.go && git commit -qm Rename")
-	w.survey()
-	w.session("s2").read("src/images.go").shows("EXIF", "it was learned in work on `src/thumbs.go`")
+	w.session("s2").read("src/thumbs.go").shows("EXIF", "it was learned in work on `src/thumbs.go`")
 }
 
 func TestCommands(t *testing.T) {
@@ -185,4 +175,20 @@ func TestAFailureIsMatchedByItsSignature(t *testing.T) {
 	fail("s1", "Exit code 1\n"+passing+"Error: ENOSPC: System limit for number of file watchers reached, watch '/app/src/a.js'\n"+passing).
 		shows("inotify").lacks("migrations")
 	fail("s2", "Exit code 1\n"+passing+"Tests: 1 failed, 200 passed").silent()
+}
+
+func TestAStepBringsTheLessonsAboutIt(t *testing.T) {
+	w := newWorld(t)
+	w.teach("ask", lessonText("Never push without being asked", "", "It cannot be undone."),
+		"slow", lessonText("Never run tests without a timeout", "", ""),
+		"own", lessonText("Never push a tag", "when: command \"git tag\"\n", "Mind `drainOutboxQueue`."))
+	a := w.session("s1")
+	a.tryShell("git status").silent()
+	a.tryShell("go test ./...").passes().shows("- slow: ")
+	a.tryShell("git -C . push -u origin topic").refuses("- ask: ").lacks("undone", "- own")
+	a.tryReplace("a.go", "drainOutboxQueue()", "").silent()
+
+	b := w.session("s2")
+	b.prompt("push").shows("- ask: ")
+	b.tryShell("git push").silent()
 }

@@ -37,7 +37,7 @@ func startDueJobs(e *event) error {
 	}
 	if last := cmp.Or(upkeep.LastChecked(m), m.Link().Created); !last.IsZero() && time.Since(last) > upkeepEvery {
 		e.jobs = append(e.jobs, local.RefreshJob, local.UpkeepJob, local.AnalyzeJob, local.MaintainJob)
-	} else if m.CodeHasMoved() || m.NeedsWidthCheck() || m.NeedsSurvey(e.ctx) || embed.Behind(e.ctx, m.Library) {
+	} else if m.CodeHasMoved() || m.NeedsWidthCheck() || embed.Behind(e.ctx, m.Library) {
 		e.jobs = append(e.jobs, local.AnalyzeJob)
 	}
 	machine := m.Machine(e.ctx)

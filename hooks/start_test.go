@@ -22,7 +22,7 @@ func TestASmallMemoryIsListedWholeAndThatIsNotShowing(t *testing.T) {
 		"pay", lessonText("Salaries are secret", "sensitive: true\n", ""),
 		"old", lessonText("Was true", "status: retired\n", ""))
 	a := w.session("s")
-	r := a.start("startup").shows("\n- migrations: Never edit", "\n- a: Stripe", w.lessons+"/ID.md")
+	r := a.start("startup").shows("\n- migrations: Never edit", "\n- a: Stripe", w.lessons)
 	r.lacks("Checksums", "Salaries", "Was true", "migrations.md")
 	a.start("resume").lacks("- migrations")
 	a.tryEdit("db/x.sql").refuses("Checksums").lacks(w.lessons)
@@ -42,8 +42,8 @@ func TestALargeMemoryListsHowToWork(t *testing.T) {
 
 	w.teachFacts(40, "type: feedback\n")
 	a := w.session("many")
-	_, list, _ := strings.Cut(a.start("startup").context, "/ID.md.\n")
-	if size := len(list); size < 1500 || size > 2100 {
+	_, list, _ := strings.Cut(a.start("startup").context, "show ID`.\n")
+	if size := len(list); size < 1200 || size > 2100 {
 		t.Errorf("the list has %d characters:\n%s", size, list)
 	}
 	a.start("resume").lacks("Fact")
@@ -77,4 +77,13 @@ func TestOnlyUnfinishedWorkIsRecapped(t *testing.T) {
 	a.prompt("close session")
 	a.send("Stop", fields{"last_assistant_message": "The index is next."})
 	w.session("handed over").start("startup").shows("The index is next.")
+}
+
+func TestAlwaysComesFirstAndNeverNotAtAll(t *testing.T) {
+	w := newWorld(t)
+	w.teach("log", lessonText("We renamed the queue in March", "when: never\ntype: feedback\n", ""),
+		"brief", lessonText("Answer in three sentences", "when: always\n", ""))
+	w.session("small").start("startup").shows("- brief: ").lacks("March")
+	w.teachFacts(100, "type: feedback\n")
+	w.session("large").start("startup").shows("show ID`.\n- brief: ", "Fact").lacks("March")
 }

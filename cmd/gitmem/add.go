@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"os"
 	"strings"
-	"time"
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
@@ -75,17 +73,8 @@ func (c *addCmd) Run(e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	e.surveyBriefly(m)
 	if len(c.Body) == 0 && e.piped {
 		e.warn(errors.New("the lesson has no body; standard input is read only if the body is given as -"))
 	}
 	return e.printWritten(c.jsonFlag, "Added", written)
-}
-
-// surveyBriefly surveys the project's code for a moment, so that new lessons are weighed against it at once. A
-// large project is left to the next session's start.
-func (e *env) surveyBriefly(m *memory.Memory) {
-	ctx, cancel := context.WithTimeout(e.ctx, 250*time.Millisecond)
-	defer cancel()
-	_ = m.Survey(ctx) // the background job reports a failure
 }

@@ -146,7 +146,7 @@ func upkeepJob(ctx context.Context, m *memory.Memory, waiting []local.Request) (
 }
 
 func analyzeJob(ctx context.Context, m *memory.Memory, _ []local.Request) error {
-	return errors.Join(upkeep.RenewMarks(ctx, m), m.CheckWidths(ctx), m.Survey(ctx), embed.InBackground(ctx, m.Library))
+	return errors.Join(upkeep.RenewMarks(ctx, m), m.CheckWidths(ctx), embed.InBackground(ctx, m.Library))
 }
 
 func maintainJob(ctx context.Context, m *memory.Memory, _ []local.Request) error {

@@ -34,9 +34,6 @@ func (c *importCmd) Run(e *env) error {
 	if report == nil {
 		return err
 	}
-	if !c.DryRun {
-		e.surveyBriefly(m)
-	}
 	err = errors.Join(err, e.print(c.jsonFlag, report, func() {
 		e.printImport(report)
 		if !c.DryRun && report.Imported > 0 {

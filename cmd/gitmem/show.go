@@ -63,7 +63,7 @@ func (e *env) printCues(cues []cue.Cue) {
 	if len(cues) > 0 {
 		e.stdout.Styled(term.Dim, "\nCues, derived from the lesson:\n")
 	}
-	for _, kind := range []cue.Kind{cue.File, cue.LearnedIn, cue.Name, cue.Command} {
+	for _, kind := range []cue.Kind{cue.File, cue.LearnedIn, cue.Name, cue.Command, cue.Step} {
 		var texts []string
 		for _, c := range cues {
 			if c.Kind == kind {

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
+	"gitmem/rules"
 )
 
 // focusLevels is the steps in which a cue's focus is kept. Its key is repeated
@@ -28,14 +28,14 @@ func commandKey(key string) uint64 { return cueKey(cue.Cue{Kind: cue.Command, Te
 
 // addCues puts a lesson's commands into its record, as they are matched by
 // structure, and returns the keys of those and of its other cues.
-func (r *record) addCues(l *lesson.Lesson) []uint64 {
+func (r *record) addCues(l *lesson.Lesson, triggers []*rules.Trigger) []uint64 {
 	var keys []uint64
 	r.Commands = l.Commands
 	for _, phrase := range l.Commands {
 		keys = append(keys, commandKey(cue.CommandKey(phrase)))
 	}
-	cues := cue.Derive(l)
-	keys = append(keys, startKeys(cue.StartRank(l, cues))...)
+	cues := cue.Derive(l, r.HasWhen)
+	keys = append(keys, startKeys(cue.StartRank(l, triggers, cues))...)
 	for _, c := range cues {
 		if c.Kind == cue.Command {
 			r.Quoted = append(r.Quoted, c)
@@ -68,7 +68,8 @@ func (d *decoder) commandCues() []cue.Cue {
 	for range d.count() {
 		text := d.string()
 		packed := d.uint64()
-		cues = append(cues, cue.Cue{Kind: cue.Command, Text: text, Focus: float64(packed/2) / focusLevels, Warned: packed%2 == 1})
+		focus := float64(packed/2) / focusLevels
+		cues = append(cues, cue.Cue{Kind: cue.Command, Text: text, Focus: focus, Warned: packed%2 == 1})
 	}
 	return cues
 }
@@ -95,7 +96,6 @@ func (ix *Index) ForCommandKeys(keys []string) []Entry {
 // An EditQuery asks which lessons an edit or a read calls up.
 type EditQuery struct {
 	cue.Edit
-	Code cue.Code
 	// Keep filters lessons, as in Query.
 	Keep func(index int, e Entry) bool
 }
@@ -132,7 +132,7 @@ func ForEdit(q EditQuery, indexes ...*Index) []Cued {
 func forEdit(q EditQuery, indexes []*Index) []Cued {
 	c := newCollection(indexes)
 	verdicts := map[place]cue.Verdict{}
-	for at, e := range c.gather(q) {
+	for at, e := range c.gather(q.Edit) {
 		if v := e.Weigh(q.File, c.lessons); v.Score >= cue.Enough {
 			verdicts[at] = v
 		}
@@ -152,7 +152,8 @@ func forEdit(q EditQuery, indexes []*Index) []Cued {
 		if len(cued) == maxCued || len(cued) > 0 && v.Score < runnerUp*cued[0].Score {
 			break
 		}
-		if e := indexes[owner].entry(c.segments[at.segment].record(at.doc)); q.Keep == nil || q.Keep(owner, e) {
+		e := indexes[owner].entry(c.segments[at.segment].record(at.doc))
+		if !e.NoCues && (q.Keep == nil || q.Keep(owner, e)) {
 			cued = append(cued, Cued{e, owner, v})
 		}
 	}
@@ -179,65 +180,46 @@ func (f findings) of(at place) *cue.Evidence {
 
 func (f findings) add(at place, m cue.Match) { f.of(at).Matches = append(f.of(at).Matches, m) }
 
-func (c *collection) gather(q EditQuery) findings {
+func (c *collection) gather(edit cue.Edit) findings {
 	found := findings{}
-	c.gatherFile(found, q.File, q.Code)
-	for _, former := range q.Code.FormerPaths(q.File) {
-		c.gatherFile(found, former, q.Code)
-	}
-	c.gatherNames(found, q.Removed, cue.Removed, q.Code)
-	c.gatherNames(found, q.Added, cue.Added, q.Code)
-	c.gatherNames(found, q.Kept, cue.Kept, q.Code)
-	if cue.IsProse(q.File) {
-		return found // prose is like a lesson whatever it does
-	}
-	for _, r := range c.resembling(q.Lines) {
+	c.gatherFile(found, edit.File)
+	c.gatherNames(found, edit.Removed, cue.Removed)
+	c.gatherNames(found, edit.Added, cue.Added)
+	c.gatherNames(found, edit.Kept, cue.Kept)
+	for _, r := range c.resembling(edit.Lines) {
 		e := found.of(r.place)
-		e.Lead = r.lead / max(q.Code.UsualLead(), cue.LeastUsualLead(c.lessons))
-		e.Words = r.words
+		e.Lead, e.Words = r.lead, r.words
 	}
 	return found
 }
 
-func (c *collection) gatherNames(found findings, names []string, fate cue.Fate, code cue.Code) {
+func (c *collection) gatherNames(found findings, names []string, fate cue.Fate) {
 	for _, name := range names[:min(len(names), maxEditNames)] {
-		holders := append(c.holders(cue.Cue{Kind: cue.Name, Text: name}), c.holders(cue.Cue{Kind: cue.Name, Text: name, Warned: true})...)
-		if len(holders) == 0 || len(holders) > maxNameHolders {
+		holders := c.holders(cue.Cue{Kind: cue.Name, Text: name})
+		holders = append(holders, c.holders(cue.Cue{Kind: cue.Name, Text: name, Warned: true})...)
+		if len(holders) > maxNameHolders {
 			continue
 		}
-		files := code.FilesWithName(name)
 		for _, h := range holders {
-			found.add(h.place, cue.Match{Cue: h.Cue, Lessons: len(holders), Files: files, Fate: fate})
+			found.add(h.place, cue.Match{Cue: h.Cue, Lessons: len(holders), Fate: fate})
 		}
 	}
 }
 
-func (c *collection) gatherFile(found findings, file string, code cue.Code) {
-	files := map[string]int{}
-	if strings.Contains(file, "/") {
-		files[file] = 1 // a whole path means that file, even if it is also the tail of others
-	}
+func (c *collection) gatherFile(found findings, file string) {
 	var naming []holder
 	for tail := range cue.Tails(file) {
 		naming = append(naming, c.holders(cue.Cue{Kind: cue.File, Text: tail})...)
 	}
 	for _, holders := range [...][]holder{naming, c.holders(cue.Cue{Kind: cue.LearnedIn, Text: file})} {
-		lessons := len(holders)
 		slices.SortFunc(holders, func(a, b holder) int {
 			if a.Focus != b.Focus {
 				return cmp.Compare(b.Focus, a.Focus)
 			}
 			return c.compare(a.place, b.place)
 		})
-		for _, h := range holders[:min(lessons, maxFileHolders)] {
-			m := cue.Match{Cue: h.Cue, Lessons: lessons, Files: 1}
-			if h.Kind == cue.File {
-				if files[h.Text] == 0 {
-					files[h.Text] = code.FilesEndingIn(h.Text)
-				}
-				m.Files = files[h.Text]
-			}
-			found.add(h.place, m)
+		for _, h := range holders[:min(len(holders), maxFileHolders)] {
+			found.add(h.place, cue.Match{Cue: h.Cue, Lessons: len(holders)})
 		}
 	}
 }

@@ -8,17 +8,9 @@ import (
 	"gitmem/internal/index/cue"
 )
 
-// plainCode is a project in which everything is rare.
-type plainCode struct{}
-
-func (plainCode) FilesWithName(string) int    { return 1 }
-func (plainCode) FilesEndingIn(string) int    { return 1 }
-func (plainCode) FormerPaths(string) []string { return nil }
-func (plainCode) UsualLead() float64          { return 0.1 }
-
 func cued(ix *Index, edit cue.Edit) string {
 	var lines []string
-	for _, c := range ForEdit(EditQuery{Edit: edit, Code: plainCode{}}, ix) {
+	for _, c := range ForEdit(EditQuery{Edit: edit}, ix) {
 		lines = append(lines, fmt.Sprintf("%s %.4f %s", c.ID, c.Score, c.Reason.Text))
 	}
 	return strings.Join(lines, "\n")

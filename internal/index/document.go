@@ -162,7 +162,7 @@ func (a *analyzer) document(src Source, f File) document {
 		a.addLesson(l, when.Triggers)
 		a.addKeys(triggerKeys(when.Triggers)...)
 		a.addKeys(lessonKeys(&r, l)...)
-		a.addKeys(r.addCues(l)...)
+		a.addKeys(r.addCues(l, when.Triggers)...)
 	} else {
 		problem := &lesson.Problem{File: f.ID + ".md", Cause: err.Error()}
 		errors.As(err, &problem)

@@ -28,6 +28,8 @@ type Entry struct {
 	Private, Sensitive, Pinned bool
 	// HasWhen is set if a line of When works, and Always and Never if one says so.
 	HasWhen, Always, Never bool
+	// NoCues is set if nothing may be guessed from its text: it has a when, or says so.
+	NoCues bool
 	// HoldsOnTrunk is set if only work that has not landed yet closes the lesson.
 	HoldsOnTrunk bool
 
@@ -76,6 +78,7 @@ func newRecord(f File, size int, l *lesson.Lesson, when rules.LessonTriggers) re
 			Private: f.Private || l.Private, Sensitive: l.Sensitive, Pinned: l.Pinned, Size: size,
 			ImportedFrom: l.ImportedFrom, When: l.When, triggers: rules.EncodeTriggers(when.Triggers),
 			HasWhen: when.HasWhen(), Always: when.Has(rules.Always), Never: when.Has(rules.Never),
+			NoCues: l.NoCues || when.HasWhen(),
 		},
 		supersedes: l.Supersedes, problems: l.Warnings, filePrivate: f.Private,
 	}
@@ -90,8 +93,8 @@ func (r *record) texts() [13]*string {
 		&r.FromBranch, &r.Scope, &r.Body, &r.triggers}
 }
 
-func (r *record) flags() [7]*bool {
-	return [...]*bool{&r.Private, &r.Sensitive, &r.Pinned, &r.filePrivate, &r.HasWhen, &r.Always, &r.Never}
+func (r *record) flags() [8]*bool {
+	return [...]*bool{&r.Private, &r.Sensitive, &r.Pinned, &r.filePrivate, &r.HasWhen, &r.Always, &r.Never, &r.NoCues}
 }
 
 func (r *record) encode() []byte {

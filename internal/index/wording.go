@@ -162,15 +162,3 @@ func (l postingList) find(doc int) (posting, bool) {
 	}
 	return l.at(at), true
 }
-
-// Lead returns the greatest lead in wording that some lines of code give to a lesson.
-func Lead(lines string, indexes ...*Index) float64 {
-	var best []resemblance
-	if !guard(func() { best = newCollection(indexes).resembling(lines) }) {
-		markDamaged(indexes...)
-	}
-	if len(best) == 0 {
-		return 0
-	}
-	return best[0].lead
-}

@@ -76,8 +76,7 @@ var (
 	GitConfig    = cache("config", noLessons) // by checkout: the gitmem.* keys of git's config
 	Catalog      = cache("catalog.json", noLessons)
 	Count        = cache("count.json", noLessons)
-	Dream        = cache("dream.json", noLessons) // the size of the last plan
-	Survey       = cache("survey", noLessons)
+	Dream        = cache("dream.json", noLessons)    // the size of the last plan
 	Removals     = cache("removals.json", noLessons) // by commit of the project: the names that it removed
 	Landed       = cache("landed", noLessons)        // by checkout: which branches' work it has
 	Stale        = cache("stale.json", byLesson)     // what the last check for stale lessons found
@@ -100,7 +99,7 @@ const (
 	SyncJob     Job = "sync"     // the only one that contacts a git remote
 	RefreshJob  Job = "refresh"  // catches up with what has moved: the index, the team's branch, landed work
 	UpkeepJob   Job = "upkeep"   // follows a session: its journal and conversation, stale lessons, old state
-	AnalyzeJob  Job = "analyze"  // fills the slow caches: marks of changed code, wide triggers, the survey, and vectors
+	AnalyzeJob  Job = "analyze"  // fills the slow caches: marks of changed code, wide triggers, and vectors
 	MaintainJob Job = "maintain" // packs the store's repositories
 )
 

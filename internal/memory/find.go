@@ -118,7 +118,7 @@ func (lib *Library) Get(ctx context.Context, ref string, view View) (*Detail, er
 	}
 	d, err := lib.Load(item)
 	if err == nil && lib.Rules().Settings.Cues.Enabled {
-		d.Cues = cue.Derive(d.Lesson)
+		d.Cues = cue.Derive(d.Lesson, d.HasWhen())
 	}
 	return d, err
 }

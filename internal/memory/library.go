@@ -8,7 +8,6 @@ import (
 
 	"gitmem/internal/config"
 	"gitmem/internal/index"
-	"gitmem/internal/index/survey"
 	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory/triggercheck"
@@ -39,7 +38,6 @@ type Library struct {
 	markedAt   string // the commit at which codeMarks were made
 	work       *checkoutWork
 	wide       *triggercheck.Wide
-	survey     *survey.Survey
 	neighbours map[string]*Library // by the top of their checkout; nil for one without rules or lessons
 }
 

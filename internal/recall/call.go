@@ -99,7 +99,7 @@ func (d *decider) pause(notes []Note) {
 		key := note.PauseKey()
 		// A lesson that was shown before need not pause for its own triggers.
 		// A rule pauses even so, as does a lesson that the call goes against.
-		due := !d.seen.Paused[key] && (note.Rule != "" || note.Derived() || !d.seen.Shown[note.Key()])
+		due := !d.seen.Paused[key] && (note.Rule != "" || note.contradicted() || !d.seen.Shown[note.Key()])
 		if d.seen.Unread != nil && d.seen.Unread(key) || due && d.mayPause(note) {
 			d.Force = rules.Pause
 			d.Paused = append(d.Paused, key)

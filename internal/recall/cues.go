@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
 	"gitmem/internal/markdown"
 	"gitmem/internal/memory"
@@ -18,6 +19,7 @@ const (
 	// maxWeighed the most files of a call that are looked at.
 	maxCued    = 3
 	maxWeighed = 30
+	maxForStep = 4
 )
 
 // forCues returns the notes that the lessons' text and origin_files give for a call.
@@ -53,12 +55,43 @@ func (d *decider) forCues() []Note {
 			kept = append(kept, note)
 		}
 	}
+	if e.Moment == AfterTurn {
+		return kept
+	}
+	for _, subject := range d.runSubjects() {
+		kept = append(kept, d.forSteps(subject.Steps())...)
+	}
 	return kept
 }
 
+// forSteps returns a line for each of the few lessons that are most about some steps.
+// They pause a call that is hard to take back.
+func (d *decider) forSteps(steps []string) (notes []Note) {
+	if !d.rules.Settings.Cues.Enabled {
+		return nil
+	}
+	for _, step := range steps {
+		// Some of them may be closed, or not for this checkout.
+		items := d.lessons(func(ix *index.Index) []index.Entry { return ix.ForStep(step, 3*maxForStep) })
+		for i := range items[:min(len(items), maxForStep)] {
+			note := d.cueNote(&items[i], cue.Verdict{Score: cue.StepScore, Reason: keyCue(cue.Step, step)})
+			if cue.Publishes(step) && d.event.Moment == BeforeCall {
+				note.Action = rules.Pause
+			}
+			if d.clearsBar(&note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}
+
+// maxWholeBody is the longest body, in bytes, that a guess quotes whole.
+const maxWholeBody = 800
+
 // withCueSection narrows a note on a long lesson to the section that mentions its cue most often.
 func (d *decider) withCueSection(note Note) Note {
-	if note.Lesson.ShortBody != "" {
+	if body := note.Lesson.ShortBody; body != "" && len(body) <= maxWholeBody {
 		return note
 	}
 	detail, err := d.lib.Load(*note.Lesson)
@@ -66,11 +99,11 @@ func (d *decider) withCueSection(note Note) Note {
 		d.fail(err)
 		return note
 	}
+	note.Part, note.Whole = &Part{Section: markdown.Section{Text: detail.Body}}, false
 	most := 0
 	for _, section := range markdown.Sections(detail.Body) {
 		if n := strings.Count(section.Text, note.Cue.Text); n > most {
-			most = n
-			note.Part, note.Whole = &Part{Section: section}, false
+			most, note.Part.Section = n, section
 		}
 	}
 	return note
@@ -131,6 +164,11 @@ func (d *decider) cueNote(item *memory.Item, v cue.Verdict) Note {
 // Derived reports whether a cue from the lesson's text or origin_files made the note fire.
 func (n Note) Derived() bool { return n.Because != "" }
 
+// contradicted reports whether the call goes against a lesson's text. A step is only an occasion for one.
+func (n Note) contradicted() bool {
+	return n.Derived() && n.Action == rules.Pause && n.Cue.Kind != cue.Step
+}
+
 // because returns what a derived note adds to its lesson's line.
 func because(n Note) string {
 	if !n.Derived() {
@@ -144,6 +182,8 @@ func reason(m cue.Match, messages templates.Messages) string {
 	switch {
 	case m.Kind == cue.LearnedIn:
 		id = "cue.origin"
+	case m.Kind == cue.Step:
+		id = "cue.step"
 	case m.Kind == cue.Wording:
 		id = "cue.wording"
 	case m.Kind == cue.Command && m.Warned:

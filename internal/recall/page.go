@@ -10,6 +10,7 @@ import (
 
 	"gitmem/internal/memory"
 	"gitmem/internal/textutil"
+	"gitmem/rules"
 	"gitmem/templates"
 )
 
@@ -26,7 +27,8 @@ const (
 	// maxDescription keeps one wordy lesson from crowding out the rest.
 	maxDescription = 400
 	maxBrief       = 160 // of a brief note's description, or a section's heading
-	maxQuoted      = 800 // of a section
+	maxQuoted      = 800 // of a section, and of all the bodies that when brings to one page
+	minQuoted      = 200 // less of a body than this is not worth quoting
 )
 
 // These keys record that a context has been told what the notes' frame means, and where lessons are.
@@ -121,6 +123,9 @@ func (l Layout) Compose(notices []string, notes []Note) Page {
 		room -= min(l.Size(l.notesFrame(notes))+maxDescription, l.Budget/2)
 	}
 	text := l.noticeBlock(notices, room)
+	if strings.Contains(text, l.folder+"/NAME.md") {
+		l.folder = "" // the instruction at a start has just named it
+	}
 	page := l.notesBlock(notes, l.Budget-l.Size(text))
 	page.Text = strings.TrimSuffix(text+page.Text, "\n")
 	return page
@@ -197,6 +202,18 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 		return page
 	}
 	room -= l.Size(l.notesFrame(notes))
+	// A step may have many lessons, and comes in every session. Their lines say what to do,
+	// so their bodies share a small room.
+	whenRoom := maxQuoted
+	bodyOf := func(n Note, room int) string {
+		if !n.Whole || n.Trigger == nil || n.Trigger.Key() != rules.WhenKey {
+			return l.body(n, room)
+		}
+		n.Whole = whenRoom >= minQuoted
+		body := l.body(n, min(room, whenRoom))
+		whenRoom -= l.Size(body)
+		return body
+	}
 	var entries []entry
 	for _, note := range notes {
 		if note.Surplus || room < 0 {
@@ -214,7 +231,7 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 		room -= l.Size(e.headline)
 		// The best lesson's body matters more than the tenth's description.
 		if len(entries) == 0 {
-			e.body = l.body(note, room*2/3)
+			e.body = bodyOf(note, room*2/3)
 			room -= l.Size(e.body)
 		}
 		entries = append(entries, e)
@@ -228,7 +245,7 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 	for i, note := range page.Shown {
 		e := entries[i]
 		if e.body == "" && (note.Whole || !hasBody) && e.headline == l.headline(note) {
-			e.body = l.body(note, room)
+			e.body = bodyOf(note, room)
 			room -= l.Size(e.body)
 		}
 		if e.body != "" {
@@ -268,7 +285,7 @@ func (l Layout) headline(n Note) string {
 	}
 	about := textutil.Shorten(n.Lesson.Description, maxDescription)
 	if n.Listed {
-		about = gist(about)
+		about = gist(n.Lesson)
 	} else if n.Brief || n.Part != nil {
 		about = textutil.Shorten(about, maxBrief)
 	}

@@ -28,6 +28,10 @@ func (d *decider) decidePrompt() {
 	byRule := d.rulesOnText(rules.Prompt, prompt)
 	byPath := d.forMentions(prompt)
 	byWords := d.forRequest(request)
+	var bySteps []Note
+	if d.rules.Settings.Recall.Enabled {
+		bySteps = d.forSteps(rules.StepsAskedFor(prompt))
+	}
 	for i, note := range byPath {
 		confident := slices.ContainsFunc(byWords, func(n Note) bool { return n.sameAs(note) && !n.Brief })
 		byPath[i].Brief = note.Brief && !confident
@@ -41,7 +45,7 @@ func (d *decider) decidePrompt() {
 	for i := kept; i < len(byPath); i++ {
 		byPath[i].Surplus = byPath[i].Rule == ""
 	}
-	d.Matched = merge(byName, byRule, byLesson, byPath[:kept], byWords, byPath[kept:])
+	d.Matched = merge(byName, byRule, byLesson, byPath[:kept], byWords, bySteps, byPath[kept:])
 	d.show(d.Matched)
 }
 

@@ -14,7 +14,9 @@ import (
 // This file chooses what a context starts with: the pinned lessons, and a list of one line a lesson.
 
 const (
-	listSize = 2000 // characters
+	// listSize is the most characters of the list. It is filled only to guessedSize with lessons
+	// that are guessed to be of use, since every context pays for them.
+	listSize, guessedSize = 2000, 1400
 	// maxGist is the most characters of a description in the list.
 	maxGist = 90
 	// maxLines is more lessons than the list can hold, however short their lines.
@@ -33,50 +35,55 @@ func (d *decider) decideStart() {
 	d.show(slices.DeleteFunc(d.startList(), func(n Note) bool { return d.seen.Shown[n.Lesson.Key()] }))
 }
 
-// startList returns the lessons on the work in progress and on how to work, as many as
-// fit. If all of the memory's lessons fit, it returns them all.
+// startList returns as many as fit of the lessons that say "always", those on the work in progress,
+// and those on how to work. If all of the memory's lessons fit, it returns them all.
 func (d *decider) startList() []Note {
-	forWork := d.listed(d.forWork(), "it may bear on the work in progress")
 	limit := maxLines + len(d.event.Core) // those that the core lists take no room
-	list := merge(
-		forWork[:min(len(forWork), maxForWork)],
-		d.listed(d.lessons(func(ix *index.Index) []index.Entry { return ix.OnHowToWork(limit) }), "it says how to work"),
-	)
+	ranked := d.lessons(func(ix *index.Index) []index.Entry { return ix.ForStart(limit) })
+	always := slices.DeleteFunc(d.listed(ranked, "its when has always"), func(n Note) bool { return !n.Lesson.Always() })
+	forWork := d.listed(d.forWork(), "it may bear on the work in progress")
+	list := merge(always, forWork[:min(len(forWork), maxForWork)], d.listed(ranked, "it says how to work"))
 	if d.lib.Size(d.ctx) <= limit {
 		all := merge(list, d.listed(d.lessons((*index.Index).Entries), "the memory is small"))
-		if len(fitting(all)) == len(all) {
+		if countFitting(all, listSize) == len(all) {
 			return all
 		}
 	}
-	return fitting(list)
+	return list[:max(countFitting(always, listSize), countFitting(list, guessedSize))]
 }
 
 // listed returns the list's notes for those lessons that the context does not get in another way.
 func (d *decider) listed(items []memory.Item, why string) (notes []Note) {
 	for i, item := range items {
-		given := item.Pinned || d.lib.Owns(item) && d.event.Core.Lists(item) || d.event.Loads != nil && d.event.Loads(item)
-		if !given {
+		inCore := d.lib.Owns(item) && d.event.Core.Lists(item)
+		isLoaded := d.event.Loads != nil && d.event.Loads(item)
+		if !item.Pinned && !item.Never() && !inCore && !isLoaded {
 			notes = append(notes, Note{Lesson: &items[i], Listed: true, Brief: true, Why: why})
 		}
 	}
 	return notes
 }
 
-// fitting returns the first notes whose lines fit in the list.
-func fitting(notes []Note) []Note {
+// countFitting returns how many of the first notes have lines that fit in so many characters.
+func countFitting(notes []Note, room int) int {
 	size := 0
 	for i, note := range notes {
-		size += utf8.RuneCountInString("- " + note.Lesson.Key() + ": " + gist(note.Lesson.Description) + "\n")
-		if size > listSize {
-			return notes[:i]
+		size += utf8.RuneCountInString("- " + note.Lesson.Key() + ": " + gist(note.Lesson) + "\n")
+		if size > room {
+			return i
 		}
 	}
-	return notes
+	return len(notes)
 }
 
 // gist shortens a description for the list, at the end of a clause if it can.
-func gist(description string) string {
-	short := textutil.Shorten(description, maxGist)
+// A lesson that says "always" has only this line, so it gets more room.
+func gist(item *memory.Item) string {
+	limit := maxGist
+	if item.Always() {
+		limit = maxBrief
+	}
+	short := textutil.Shorten(item.Description, limit)
 	if !strings.HasSuffix(short, "…") {
 		return short
 	}

@@ -78,9 +78,6 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 		c.lib.UseRules(set)
 		defer c.lib.UseRules(c.set)
 	}
-	if err := c.lib.Survey(ctx); err != nil {
-		c.lib.Warn(err)
-	}
 	changes := replay.Edits(fileDiffs)
 	decision, err := c.decideChanges(ctx, changes)
 	if err != nil {

@@ -16,6 +16,8 @@ const (
 	// against an unusual command counts, and pauses it from pausingFocus up.
 	subjectFocus = 0.45
 	pausingFocus = 0.2
+	// warningOutweighs is how many plain mentions of a routine command one warning makes up for.
+	warningOutweighs = 2
 	// maxQuoting is the number of lessons past which quoting a command says nothing.
 	maxQuoting = 3
 )
@@ -25,17 +27,25 @@ func CommandKey(phrase string) string { return shell.ParsePhrase(phrase).Key() }
 
 func (m *mentions) addCommand(command string, weight float64, warned bool) {
 	m.commands[command] += weight
-	m.warned[command] = m.warned[command] || warned
+	if warned {
+		m.warned[command] = true
+		m.disapproval[command] += warningOutweighs
+	} else {
+		m.disapproval[command]--
+	}
 }
 
 // commandCues keeps only the commands that matter at a call, since the index has to store them.
 func (m *mentions) commandCues(length float64) []Cue {
 	all := m.commands.cues(Command, length, filesPerMention)
 	for i := range all {
-		all[i].Warned = m.warned[all[i].Text]
+		// A lesson that goes on to use an everyday command forbids it only in some cases.
+		text := all[i].Text
+		all[i].Warned = m.warned[text] && (m.disapproval[text] >= 0 || !isRoutine(text))
 	}
 	kept := slices.DeleteFunc(slices.Clone(all), func(c Cue) bool {
-		return !c.isTelling() && !slices.ContainsFunc(all, func(other Cue) bool { return other.isTelling() && c.corrects(other) })
+		isCorrected := func(other Cue) bool { return other.isTelling() && c.corrects(other) }
+		return !c.isTelling() && !slices.ContainsFunc(all, isCorrected)
 	})
 	return kept[:min(len(kept), maxCommands)]
 }
@@ -89,7 +99,8 @@ func asCommand(text string) (string, bool) {
 			}
 		case inList(" | || && ; # > >> < << 2>&1 \\ ", word):
 			return finishCommand(kept)
-		case inList(" = == === != !== => := { ", word), word[0] == '(', strings.HasSuffix(word, ")") && word[0] != '$' && word[0] != '"':
+		case inList(" = == === != !== => := { ", word), word[0] == '(',
+			strings.HasSuffix(word, ")") && word[0] != '$' && word[0] != '"':
 			return "", false
 		case word[0] == '"' || word[0] == '\'':
 			if strings.Count(word, word[:1]) == 1 {
@@ -108,7 +119,8 @@ func asCommand(text string) (string, bool) {
 }
 
 func isPlaceholder(word string) bool {
-	upper := len(word) > 2 && word[0] != '-' && word != "HEAD" && !strings.ContainsFunc(word, func(r rune) bool { return r != '_' && !unicode.IsUpper(r) })
+	inCapitals := !strings.ContainsFunc(word, func(r rune) bool { return r != '_' && !unicode.IsUpper(r) })
+	upper := inCapitals && len(word) > 2 && word != "HEAD"
 	return upper || strings.ContainsAny(word, "<>[]{}$*\"'…") || word == "..."
 }
 
@@ -119,8 +131,10 @@ func finishCommand(words []string) (string, bool) {
 	first := words[0]
 	switch {
 	case len(words) == 1 && strings.HasPrefix(first, "--"):
-		return first, strings.Contains(first[2:], "-") && !strings.Contains(first, "=") // --force and --all belong to too many programs
-	case first[0] == '-', strings.ContainsAny(first, "():,<>[]{}$*@"), strings.ToLower(first) != first, inList(keywords, first):
+		// --force and --all belong to too many programs.
+		return first, strings.Contains(first[2:], "-") && !strings.Contains(first, "=")
+	case first[0] == '-', strings.ContainsAny(first, "():,<>[]{}$*@"),
+		strings.ToLower(first) != first, inList(keywords, first):
 		return "", false
 	case len(words) == 1:
 		return first, shell.IsProgram(first) || strings.HasPrefix(first, "./") || strings.HasSuffix(first, ".sh")
@@ -134,17 +148,20 @@ func finishCommand(words []string) (string, bool) {
 
 const (
 	// These only look, whatever a lesson says of them.
-	lookingPrograms = " ls cat cd pwd echo printf grep rg head tail wc which test true false exit set read find jq sed awk "
-	lookingVerbs    = " status diff log show "
+	lookingPrograms = " ls cat cd pwd echo printf grep rg head tail wc which test true false exit set read find" +
+		" jq sed awk "
+	lookingVerbs = " status diff log show "
 	// These run many times a day, so quoting one says nothing.
-	routineVerbs = " test tests build lint check run exec install i ci add commit push pull fetch checkout switch branch dev start" +
-		" format fmt vet typecheck type-check tsc pytest jest vitest eslint prettier ruff ps up down logs pr view list create api ./... . -m -v -q -d "
+	routineVerbs = " test tests build lint check run exec install i ci add commit push pull fetch checkout" +
+		" switch branch dev start format fmt vet typecheck type-check tsc pytest jest vitest eslint prettier" +
+		" ruff ps up down logs pr view list create api ./... . -m -v -q -d "
 )
 
 // isHarmless is for a command that a lesson warns against.
 func isHarmless(command string) bool {
 	words := strings.Fields(command)
-	return len(words) == 1 && inList(lookingPrograms+"git gh bash sh node ", words[0]) || len(words) == 2 && inList(lookingVerbs, words[1])
+	return len(words) == 1 && inList(lookingPrograms+"git gh bash sh node ", words[0]) ||
+		len(words) == 2 && inList(lookingVerbs, words[1])
 }
 
 func isRoutine(command string) bool {
@@ -152,8 +169,8 @@ func isRoutine(command string) bool {
 	if len(words) == 1 {
 		return !strings.Contains(command, "/") && !strings.HasPrefix(command, "--")
 	}
-	return inList(lookingPrograms, words[0]) ||
-		!slices.ContainsFunc(words[1:], func(word string) bool { return !inList(routineVerbs, word) && !inList(lookingVerbs, word) })
+	isUnusual := func(word string) bool { return !inList(routineVerbs, word) && !inList(lookingVerbs, word) }
+	return inList(lookingPrograms, words[0]) || !slices.ContainsFunc(words[1:], isUnusual)
 }
 
 // readUnquotedCommand finds a warning such as "never run git stash here". The
@@ -185,7 +202,8 @@ func (m *mentions) readUnquotedCommand(prose string, weight float64) {
 }
 
 // englishWords may follow a program's name in a sentence, and are no subcommand.
-const englishWords = " a an the in on at to for from with without as or and but if when here there directly because since unless inside anywhere "
+const englishWords = " a an the in on at to for from with without as or and but if when here there directly" +
+	" because since unless inside anywhere "
 
 // clauseWords returns the first words of a text, up to its first punctuation, without quotes.
 func clauseWords(text string, limit int) (words []string) {
@@ -225,7 +243,8 @@ func (m *mentions) readFencedCommand(block *fence, line string) {
 		return
 	}
 	command, ok := asCommand(line)
-	if program, _, hasArguments := strings.Cut(command, " "); ok && (shell.IsProgram(program) && hasArguments || strings.HasPrefix(program, "./")) {
+	program, _, hasArguments := strings.Cut(command, " ")
+	if ok && (shell.IsProgram(program) && hasArguments || strings.HasPrefix(program, "./")) {
 		// In a sample of several steps, the routine ones are not what is wrong.
 		m.addCommand(command, inFence, block.warned && !isRoutine(command))
 	}

@@ -1,5 +1,5 @@
-// Package cue finds what in a lesson says when it matters: the files, names and
-// commands that it mentions, and the files whose work taught it. It is pure.
+// Package cue finds what in a lesson says when it matters: the files, names, commands
+// and steps that it mentions, and the files whose work taught it. It is pure.
 //
 // [Derive] gives a lesson's cues, which the index files it under. [NewEdit]
 // takes a change to a file apart in the same way, and [Evidence] weighs what the
@@ -8,6 +8,7 @@ package cue
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ const (
 	File      Kind = "file"    // the lesson names the file
 	Name      Kind = "name"    // it names an identifier, setting or flag
 	Command   Kind = "command" // it quotes the command
+	Step      Kind = "step"    // it gives guidance for this step of the work
 	LearnedIn Kind = "origin"  // the file is one of its origin_files
 	Wording   Kind = "wording" // it has the words of the changed lines
 
@@ -62,12 +64,13 @@ const (
 // maxCues bounds the cues of one kind, for a lesson that is a pasted listing.
 const maxCues = 200
 
-// Derive returns a lesson's cues by kind, the most telling first.
-func Derive(l *lesson.Lesson) []Cue {
-	if l.NoCues {
+// Derive returns a lesson's cues by kind, the most telling first. They are
+// the fallback for a lesson without a working when, so one with it has none.
+func Derive(l *lesson.Lesson, hasWhen bool) []Cue {
+	if l.NoCues || hasWhen {
 		return nil
 	}
-	m := mentions{files: tally{}, names: tally{}, commands: tally{}, warned: map[string]bool{}}
+	m := mentions{files: tally{}, names: tally{}, commands: tally{}, disapproval: tally{}, warned: map[string]bool{}}
 	m.readProse(l.Description, inHeader)
 	if l.Title != l.Description {
 		m.readProse(l.Title, inHeader)
@@ -87,13 +90,14 @@ func Derive(l *lesson.Lesson) []Cue {
 		names[i].Warned = m.warned[names[i].Text]
 	}
 	files := m.files.cues(File, length, filesPerMention)
-	return slices.Concat(files, names, m.commandCues(length), learnedInCues(l.OriginFiles, length))
+	return slices.Concat(files, names, m.commandCues(length), stepCues(l), learnedInCues(l.OriginFiles, length))
 }
 
 // mentions gathers what a lesson's text names.
 type mentions struct {
 	files, names, commands tally
 	warned                 map[string]bool // by command or name
+	disapproval            tally           // by command: its warnings, less its other mentions
 }
 
 // A tally is the weighted count of each text.
@@ -105,12 +109,15 @@ func (t tally) cues(kind Kind, length, perMention float64) []Cue {
 	for text, count := range t {
 		cues = append(cues, Cue{Kind: kind, Text: text, Focus: count / (count + rest)})
 	}
-	slices.SortFunc(cues, func(a, b Cue) int { return cmp.Or(cmp.Compare(b.Focus, a.Focus), cmp.Compare(a.Text, b.Text)) })
+	slices.SortFunc(cues, func(a, b Cue) int {
+		return cmp.Or(cmp.Compare(b.Focus, a.Focus), cmp.Compare(a.Text, b.Text))
+	})
 	return cues[:min(len(cues), maxCues)]
 }
 
 // foldTails counts "refund.go" as "src/billing/refund.go" if the lesson has
-// spelled that out, and drops bare names that say nothing.
+// spelled that out. A name that many files have, such as README.md, means the one
+// at the top of the project, and counts only if the lesson stresses it.
 func (t tally) foldTails() {
 	longest := map[string]string{}
 	for file := range t {
@@ -119,12 +126,15 @@ func (t tally) foldTails() {
 			longest[base] = file
 		}
 	}
-	for file, count := range t {
+	for file, count := range maps.Clone(t) {
 		if whole := longest[path.Base(file)]; strings.HasSuffix(whole, "/"+file) {
 			t[whole] += count
 			delete(t, file)
 		} else if isCommonplace(file) {
 			delete(t, file)
+			if count >= inHeader {
+				t["./"+file] = count
+			}
 		}
 	}
 }
@@ -175,11 +185,15 @@ func (m *mentions) readLine(line, before string, weight float64) {
 		m.readPlain(prose, weight)
 		m.readSpan(span, weight)
 		warned = warned && continuesList(prose) || warnsBefore(before, prose)
-		if command, ok := asCommand(span); ok {
+		command, isCommand := asCommand(span)
+		if isCommand {
 			m.addCommand(command, weight, warned || warnsAfter(line))
 		}
-		if name := subjectOf(span); warned && name != "" && !isQualified(line) {
-			m.warned[name] = true
+		if warned && !isQualified(line) {
+			m.readForbidden(span, isCommand, weight)
+		}
+		if file, isFile := asFile(span, true); isFile && forbidsEditing(before, prose) {
+			m.files[file] += inHeader
 		}
 		before = ""
 	}

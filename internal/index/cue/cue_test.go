@@ -17,7 +17,7 @@ func derive(t *testing.T, text string) []Cue {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Derive(l)
+	return Derive(l, false)
 }
 
 // texts lists the cues of one kind in order, with "!" before a warning.
@@ -49,7 +49,9 @@ func TestDerive(t *testing.T) {
 		{File, "`Dockerfile`, `.npmrc` and `scripts/deploy`", ".npmrc; Dockerfile; scripts/deploy"},
 		{File, "Файл «src/отчёт.py» читается первым.", "src/отчёт.py"},
 		{File, "`index.ts`, README.md, `package.json`, Node.js, and/or e.g. `src/`, `*.go`, https://example.com/a.js", ""},
+		{File, "Never edit `README.md`, and see `package.json`.", "./README.md"},
 
+		{Name, "Do not `import pandas` here.", "!pandas"},
 		{Name, "Call `drainOutboxQueue()` before exit.", "drainOutboxQueue"},
 		{Name, "Keep retry_budget and MAX_POOL, as GitHub and macOS need them.", "MAX_POOL; retry_budget"},
 		{Name, "Set `pool.idle = 4`, `scroll-snap-type` and `--frozen-lockfile`.", "--frozen-lockfile; pool.idle; scroll-snap-type"},
@@ -68,10 +70,28 @@ func TestDerive(t *testing.T) {
 		{Command, "Wrong:\n```sh\ncd infra\nterraform apply -auto-approve\n# Right\nmake test\n```", "!terraform apply -auto-approve"},
 		{Command, "Run `sudo systemctl reload nginx` after that.", "systemctl reload nginx"},
 		{Command, "Run `npm test` and `git status`. CI does not run `go vet`.", ""},
+		{Command, "Do not `git add` its files. `git add` is quick. Wait, `git add`, and `git add` again.", ""},
 		{Command, "Never `ls`. Avoid `x !== undefined` and `new Pool(size)`.", ""},
 	} {
 		if got := texts(derive(t, header+c.body), c.kind); got != c.want {
 			t.Errorf("%s cues of %q:\n got %s\nwant %s", c.kind, c.body, got, c.want)
+		}
+	}
+}
+
+func TestSteps(t *testing.T) {
+	for keys, want := range map[string]string{
+		"description: Never push or open a pull request without being asked":    "push",
+		"description: Run the linter before every commit":                       "commit",
+		"description: Перед коммитом запускай линтер":                           "commit",
+		"description: Ask about push/merge/rebase\ntype: feedback":              "merge; push",
+		"description: Never run tests without a timeout":                        "test",
+		"description: The user starts the app for manual tests\ntype: feedback": "",
+		"description: The merge queue stalled on a closed PR":                   "",
+		"description: Never push unasked\ncommands: [git push --force]":         "",
+	} {
+		if got := texts(derive(t, "---\n"+keys+"\n---\n"), Step); got != want {
+			t.Errorf("%s: got %q, want %q", keys, got, want)
 		}
 	}
 }
@@ -130,33 +150,31 @@ func TestNewEdit(t *testing.T) {
 }
 
 func TestForceFollowsEvidence(t *testing.T) {
-	name := func(focus float64, lessons, files int, fate Fate) Evidence {
-		return Evidence{Matches: []Match{{Cue{Kind: Name, Text: "drainQueue", Focus: focus}, lessons, files, fate}}}
+	name := func(focus float64, lessons int, fate Fate) Evidence {
+		return Evidence{Matches: []Match{{Cue{Kind: Name, Text: "drainQueue", Focus: focus}, lessons, fate}}}
 	}
-	file := func(text string, lessons, files int) Evidence {
-		return Evidence{Matches: []Match{{Cue: Cue{Kind: File, Text: text, Focus: 0.8}, Lessons: lessons, Files: files}}}
+	file := func(text string, lessons int) Evidence {
+		return Evidence{Matches: []Match{{Cue: Cue{Kind: File, Text: text, Focus: 0.8}, Lessons: lessons}}}
 	}
-	warned := name(0.8, 1, 1, Added)
+	warned := name(0.8, 1, Added)
 	warned.Matches[0].Warned = true
-	passing := name(0.2, 1, 1, Removed)
-	passing.Lead = 2
 	for what, c := range map[string]struct {
 		evidence   Evidence
 		file, want string
 	}{
-		"removing its subject":              {name(0.8, 1, 2, Removed), "a.go", "pause"},
+		"removing its subject":              {name(0.8, 1, Removed), "a.go", "pause"},
 		"adding what it warns against":      {warned, "a.go", "pause"},
-		"removing a name and its words":     {passing, "a.go", "pause"},
-		"removing its subject from a guide": {name(0.8, 1, 2, Removed), "a.md", "line"},
-		"adding its subject":                {name(0.8, 1, 2, Added), "a.go", "line"},
-		"changing its subject's value":      {name(0.8, 1, 2, Kept), "a.go", "line"},
-		"its words alone":                   {Evidence{Lead: 3}, "a.go", "line"},
-		"its file":                          {file("src/a.go", 1, 1), "src/a.go", "line"},
-		"its file, and that of many":        {file("src/a.go", 50, 1), "src/a.go", "line"},
-		"a passing mention":                 {name(0.1, 1, 1, Removed), "a.go", "silence"},
-		"a name all over the code":          {name(0.8, 1, 80, Removed), "a.go", "silence"},
-		"a name that many files have":       {file("handler.go", 1, 6), "a/handler.go", "silence"},
-		"a bare name in many lessons":       {file("config.go", 30, 1), "a/config.go", "silence"},
+		"removing a name that it repeats":   {name(0.45, 1, Removed), "a.go", "line"},
+		"the same in a test":                {name(0.45, 1, Removed), "a_test.go", "silence"},
+		"removing its subject from a guide": {name(0.8, 1, Removed), "a.md", "line"},
+		"adding its subject":                {name(0.8, 1, Added), "a.go", "line"},
+		"changing its subject's value":      {name(0.8, 1, Kept), "a.go", "line"},
+		"its words alone":                   {Evidence{Lead: 0.3}, "a.go", "line"},
+		"its file":                          {file("src/a.go", 1), "src/a.go", "line"},
+		"its file, and that of many":        {file("src/a.go", 50), "src/a.go", "line"},
+		"a passing mention":                 {name(0.1, 1, Removed), "a.go", "silence"},
+		"a name in many lessons":            {name(0.6, 15, Removed), "a.go", "silence"},
+		"a bare name in many lessons":       {file("config.go", 30), "a/config.go", "silence"},
 	} {
 		got := "silence"
 		if v := c.evidence.Weigh(c.file, 100); v.Pauses {
@@ -208,7 +226,7 @@ func FuzzCues(f *testing.F) {
 	f.Add("Error: \x1b[31m'/a' C:\\b ~ / `--` `$ ` `\"` ](")
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ToValidUTF8(text, "")
-		for _, c := range Derive(&lesson.Lesson{Description: text, Body: text}) {
+		for _, c := range Derive(&lesson.Lesson{Description: text, Body: text}, false) {
 			if c.Text == "" || !utf8.ValidString(c.Text) || c.Focus <= 0 || c.Focus > 1 {
 				t.Errorf("bad cue %+v", c)
 			}

@@ -15,17 +15,27 @@ type Edit struct {
 	// Removed and Added are the names that only one side has, in order. Kept are
 	// those that stay on a line that changes, as a setting does when its value is changed.
 	Removed, Added, Kept []string
-	// Lines is the text of the lines that only one side has.
+	// Lines is the code in the lines that only one side has. Prose is like a lesson whatever it does.
 	Lines string
 }
 
 // NewEdit compares the text that an edit replaces with what it puts there. Lines
 // that both have, such as a patch's context, do not count.
 func NewEdit(file, before, after string) Edit {
+	if isChangeLog(file) {
+		return Edit{File: file}
+	}
 	removed := linesOnlyIn(before, after)
 	added := linesOnlyIn(after, before)
-	e := Edit{File: file, Removed: namesOnlyIn(removed, added), Added: namesOnlyIn(added, removed), Lines: removed + added}
+	e := Edit{File: file, Lines: removed + added}
+	e.Removed, e.Added = namesOnlyIn(removed, added), namesOnlyIn(added, removed)
 	e.Kept = namesOnlyIn(removed, strings.Join(e.Removed, " "))
+	if IsProse(file) {
+		e.Lines = codeIn(e.Lines)
+		for _, names := range [...]*[]string{&e.Removed, &e.Added, &e.Kept} {
+			*names = withoutProseWords(*names, e.Lines)
+		}
+	}
 	return e
 }
 

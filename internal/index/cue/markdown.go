@@ -1,16 +1,14 @@
 package cue
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
 
-// CodeOf returns the code in some lines of a file: all of them, or of a document its lines of
-// code and its code spans. An edit seldom holds the fences around it, so a line is judged by its looks.
-func CodeOf(file, lines string) string {
-	if !IsProse(file) {
-		return lines
-	}
+// codeIn returns the code among some lines of a document: its lines of code, and its code spans.
+// An edit seldom holds the fences around it, so a line is judged by its looks.
+func codeIn(lines string) string {
 	var code strings.Builder
 	for line := range strings.Lines(lines) {
 		if looksLikeCode(line) {
@@ -24,6 +22,15 @@ func CodeOf(file, lines string) string {
 		}
 	}
 	return code.String()
+}
+
+// withoutProseWords drops the plain words that are not names in code. In a sentence they are only words.
+func withoutProseWords(names []string, code string) []string {
+	inCode := map[string]bool{}
+	for name := range Names(code) {
+		inCode[name] = true
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return isPlainWord(name) && !inCode[name] })
 }
 
 // looksLikeCode reports whether a line has no markup of prose, and a third of its words have signs that prose lacks.

@@ -2,6 +2,7 @@ package cue
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -88,8 +89,12 @@ func humps(name string) int {
 
 // isCoined reports whether a name is spelled as no word of a language is.
 func isCoined(name string) bool {
-	return !strings.Contains(name, ".") && (humps(name) > 0 || strings.HasPrefix(name, "--") || strings.Contains(strings.Trim(name, "_"), "_"))
+	isJoined := strings.HasPrefix(name, "--") || strings.Contains(strings.Trim(name, "_"), "_")
+	return !strings.Contains(name, ".") && (isJoined || humps(name) > 0)
 }
+
+// isPlainWord reports whether a name may also be an ordinary word.
+func isPlainWord(name string) bool { return !isCoined(name) && !strings.ContainsAny(name, "-.") }
 
 // readPlain reads prose, in which a name must be told from a word by its
 // spelling. One hump after a capital or a short prefix is a brand: GitHub, macOS.
@@ -127,6 +132,25 @@ func (m *mentions) readSpan(span string, weight float64) {
 	}
 }
 
+// readForbidden reads a code span that the lesson says not to use. Of a statement such as
+// `import pandas`, what is forbidden is its one name that is not an everyday word.
+func (m *mentions) readForbidden(span string, isCommand bool, weight float64) {
+	if name := subjectOf(span); name != "" {
+		m.warned[name] = true
+		return
+	}
+	if _, isFile := asFile(span, true); isFile || isCommand {
+		return
+	}
+	names := slices.DeleteFunc(slices.Collect(Names(span)), func(name string) bool {
+		return isPlainWord(name) && isEveryday(name)
+	})
+	if len(names) == 1 {
+		m.names[names[0]] = max(m.names[names[0]], weight)
+		m.warned[names[0]] = true
+	}
+}
+
 // subjectOf returns the one name of a span such as `flush()` or `pool.size = 4`.
 func subjectOf(span string) string {
 	span = strings.TrimLeft(span, "@.$:#")
@@ -149,13 +173,17 @@ func subjectOf(span string) string {
 	return last
 }
 
-const keywords = " async await break case catch class const continue default defer elif else enum except export extends false finally" +
-	" from func function import interface lambda none null number object private public raise return self static string struct super" +
-	" switch this throw true type undefined unknown void while with yield bool boolean float "
+const keywords = " async await break case catch class const continue default defer elif else enum except export" +
+	" extends false finally from func function import interface lambda none null number object private public" +
+	" raise return self static string struct super switch this throw true type undefined unknown void while with" +
+	" yield bool boolean float "
 
 func isEveryday(word string) bool {
 	terms := words.Analyze(word)
-	return len(terms) == 0 || inList(keywords, strings.ToLower(word)) || words.Commonness(terms[0].Text) >= 0.5 || words.IsChatter(terms[0].Text)
+	if len(terms) == 0 || inList(keywords, strings.ToLower(word)) {
+		return true
+	}
+	return words.Commonness(terms[0].Text) >= 0.5 || words.IsChatter(terms[0].Text)
 }
 
 // inList looks a word up in a list that has a space on each side of every word.

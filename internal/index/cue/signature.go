@@ -71,15 +71,19 @@ func withoutColours(line string) string {
 // isNoise recognises what passed, progress, stack frames and echoed source.
 func isNoise(line string) bool {
 	for _, start := range [...]string{
-		"✓", "✔", "√", "✅", "pass ", "pass:", "passed", "ok ", "ok\t", "--- pass", "--- skip", "=== ", "[started]", "[completed]", "[skipped]", "[info]", "info ",
-		"warn", "npm warn", "[warn", "hint:", "note:", "at ", "file \"", "goroutine ", "> ", "$ ", "+ ", "|", "exit code", "exit status",
-		"traceback (most", "compiling ", "downloading ",
+		"✓", "✔", "√", "✅", "pass ", "pass:", "passed", "ok ", "ok\t", "--- pass", "--- skip", "=== ", "[started]",
+		"[completed]", "[skipped]", "[info]", "info ", "warn", "npm warn", "[warn", "hint:", "note:", "at ",
+		"file \"", "goroutine ", "> ", "$ ", "+ ", "|", "exit code", "exit status", "traceback (most", "compiling ",
+		"downloading ",
 	} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}
 	}
-	for _, part := range [...]string{"\tpass\t", " passed [", "... ok", " warning ", "elifecycle", "err_pnpm_recursive_", "complete log of this run"} {
+	for _, part := range [...]string{
+		"\tpass\t", " passed [", "... ok", " warning ", "elifecycle", "err_pnpm_recursive_",
+		"complete log of this run",
+	} {
 		if strings.Contains(line, part) {
 			return true
 		}
@@ -95,8 +99,10 @@ func signatureWords(line string) []string {
 		quoted := strings.ContainsAny(field[:1], "'\"`")
 		_, isFile := asFile(strings.TrimRight(word, "0123456789,("), false)
 		// A quoted name with a slash may be a module, which is part of the message.
-		isPath := isFile || strings.ContainsAny(field, `/\`) && (!quoted || len(field) > 1 && strings.ContainsAny(field[1:2], "/.~"))
-		if word != "" && !isPath && !isNumber(word) && word != "eval" && !strings.HasPrefix(field, "(eval)") && len(words) < maxSignatureWords {
+		mayBeModule := quoted && (len(field) == 1 || !strings.ContainsAny(field[1:2], "/.~"))
+		isPath := isFile || strings.ContainsAny(field, `/\`) && !mayBeModule
+		isShellPrefix := word == "eval" || strings.HasPrefix(field, "(eval)")
+		if word != "" && !isPath && !isNumber(word) && !isShellPrefix && len(words) < maxSignatureWords {
 			words = append(words, word)
 		}
 	}
@@ -111,24 +117,28 @@ func isNumber(word string) bool {
 
 // isErrorCode recognises ERR_REQUIRE_ESM, ENOENT, TS2345 and TypeError.
 func isErrorCode(word string) bool {
-	if len(word) > len("Exception") && strings.HasSuffix(word, "Exception") || len(word) > len("Error") && strings.HasSuffix(word, "Error") {
+	if len(word) > len("Exception") && strings.HasSuffix(word, "Exception") ||
+		len(word) > len("Error") && strings.HasSuffix(word, "Error") {
 		return true
 	}
 	if len(word) < 5 || word != strings.ToUpper(word) {
 		return false
 	}
 	letters := strings.TrimRight(word, "0123456789")
+	const systemCodes = " EACCES EADDRINUSE EAGAIN EBUSY ECONNREFUSED ECONNRESET EEXIST EINTEGRITY EINVAL EISDIR" +
+		" EMFILE ENOENT ENOMEM ENOSPC ENOTDIR ENOTEMPTY ENOTFOUND EPERM EPIPE ERESOLVE EROFS ETIMEDOUT EXDEV" +
+		" SIGSEGV SIGKILL SIGABRT "
 	return strings.HasPrefix(word, "ERR_") || inList(" TS E CS C LNK P MSB NU SC ORA- ", letters) ||
-		inList(" EACCES EADDRINUSE EAGAIN EBUSY ECONNREFUSED ECONNRESET EEXIST EINTEGRITY EINVAL EISDIR EMFILE ENOENT ENOMEM ENOSPC"+
-			" ENOTDIR ENOTEMPTY ENOTFOUND EPERM EPIPE ERESOLVE EROFS ETIMEDOUT EXDEV SIGSEGV SIGKILL SIGABRT ", word)
+		inList(systemCodes, word)
 }
 
 func statesError(line string) bool {
 	for _, sign := range [...]string{
-		"error", "fail", "fatal", "panic", "exception", "cannot", "can't", "could not", "couldn't", "unable", "not found", "no such", "denied", "refused",
-		"rejected", "timed out", "timeout", "invalid", "undefined", "unexpected", "unknown", "missing", "not defined", "not a ", "not allowed", "not permitted",
-		"not supported", "unsupported", "does not", "did not", "already", "exceeded", "conflict", "mismatch", "out of memory", "violat", "segmentation",
-		"ошибк", "не удалось", "не найден", "невозможно",
+		"error", "fail", "fatal", "panic", "exception", "cannot", "can't", "could not", "couldn't", "unable",
+		"not found", "no such", "denied", "refused", "rejected", "timed out", "timeout", "invalid", "undefined",
+		"unexpected", "unknown", "missing", "not defined", "not a ", "not allowed", "not permitted",
+		"not supported", "unsupported", "does not", "did not", "already", "exceeded", "conflict", "mismatch",
+		"out of memory", "violat", "segmentation", "ошибк", "не удалось", "не найден", "невозможно",
 	} {
 		if strings.Contains(line, sign) {
 			return true
@@ -139,7 +149,8 @@ func statesError(line string) bool {
 
 // saysSomething is false for a line such as "Tests: 1 failed, 3 total", which every failure has.
 func saysSomething(words []string) bool {
-	const summary = " error errors err fail failed failure failures failing fatal test tests suite suites file files total passed skipped found problem problems" +
-		" warning warnings command process build exit exited code status with in of and npm pnpm yarn make run time duration "
+	const summary = " error errors err fail failed failure failures failing fatal test tests suite suites file" +
+		" files total passed skipped found problem problems warning warnings command process build exit exited" +
+		" code status with in of and npm pnpm yarn make run time duration "
 	return slices.ContainsFunc(words, func(word string) bool { return !inList(summary, strings.ToLower(word)) })
 }

@@ -17,10 +17,12 @@ func lastWord(clause string) (word, rest string) {
 }
 
 const (
-	forbidding = " never don't don’t dont not avoid stop no ❌ bad wrong никогда не нельзя избегайте избегай вместо запрещено "
+	forbidding = " never don't don’t dont not avoid stop no ❌ bad wrong никогда не нельзя избегайте избегай" +
+		" вместо запрещено "
 	// What may stand between that word and the command: "never run a bare `git stash`".
-	fillers = " run running use using call calling pass passing add adding do ever just a an the bare plain raw blind with via it this to try" +
-		" запускай запускайте запускать используй используйте использовать делай делайте делать вызывай вызывайте команду флаг "
+	fillers = " run running use using call calling pass passing add adding do ever just a an the bare plain raw" +
+		" blind with via it this to try запускай запускайте запускать используй используйте использовать делай" +
+		" делайте делать вызывай вызывайте команду флаг "
 )
 
 // warnsBefore reports whether the words before a command say not to run it.
@@ -42,7 +44,7 @@ func warnsBefore(lineBefore, text string) bool {
 			return !inList(" does did is was are were will would could has have had ", previous)
 		case word == "no":
 			return previous == ""
-		case inList(forbidding, word), previous == "instead" && word == "of", previous == "rather" && word == "than":
+		case inList(forbidding, word), previous+" "+word == "instead of", previous+" "+word == "rather than":
 			return true
 		case !inList(fillers, word):
 			return false
@@ -50,6 +52,15 @@ func warnsBefore(lineBefore, text string) bool {
 	}
 	return false
 }
+
+// forbidsEditing is warnsBefore for words such as "never edit", which come before a file's name.
+func forbidsEditing(lineBefore, text string) bool {
+	verb, rest := lastWord(text)
+	return inList(editVerbs, verb) && warnsBefore(lineBefore, rest)
+}
+
+const editVerbs = " edit modify change touch delete правь правьте править редактируй редактируйте редактировать" +
+	" меняй меняйте менять трогай трогайте трогать "
 
 // warnsAfter reports whether the words after a command say what harm it does.
 func warnsAfter(text string) bool {
@@ -78,10 +89,14 @@ func continuesList(between string) bool {
 // labelsAsWrong reports whether a caption or comment is one such as "Wrong:" or "Never do this".
 func labelsAsWrong(label string) bool {
 	label = strings.ToLower(strings.TrimLeft(label, "#*->_ "))
-	if strings.HasSuffix(strings.TrimRight(label, "*"), ".") || strings.Contains(label, "`") || strings.Contains(label, "instead") {
+	isSentence := strings.HasSuffix(strings.TrimRight(label, "*"), ".")
+	if isSentence || strings.Contains(label, "`") || strings.Contains(label, "instead") {
 		return false // a sentence of its own, often followed by the right way
 	}
-	for _, start := range [...]string{"❌", "wrong", "bad", "never run", "never do", "don't run", "don't do", "don't:", "do not run", "avoid:", "неправильно", "плохо"} {
+	for _, start := range [...]string{
+		"❌", "wrong", "bad", "never run", "never do", "don't run", "don't do", "don't:", "do not run", "avoid:",
+		"неправильно", "плохо",
+	} {
 		if strings.HasPrefix(label, start) {
 			return true
 		}
@@ -93,5 +108,7 @@ func labelsAsWrong(label string) bool {
 // "never call `flush` twice": the name itself is then not what is wrong.
 func isQualified(text string) bool {
 	word, _, _ := strings.Cut(strings.TrimLeft(text, " *"), " ")
-	return inList(" before after without twice until unless while when if inside outside from with до после без дважды пока если ", strings.TrimRight(word, ".,;:"))
+	const qualifiers = " before after without twice until unless while when if inside outside from with до после" +
+		" без дважды пока если "
+	return inList(qualifiers, strings.TrimRight(word, ".,;:"))
 }

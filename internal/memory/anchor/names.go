@@ -26,7 +26,7 @@ type name struct {
 func namesOf(l *lesson.Lesson) (names []name) {
 	text := *l
 	text.NoCues = false
-	for _, c := range cue.Derive(&text) {
+	for _, c := range cue.Derive(&text, false) {
 		// Code that no longer spells "pool.size" may still have both.
 		isIdentifier := c.Kind == cue.Name && !strings.Contains(c.Text, ".")
 		if (isIdentifier || c.Kind == cue.File) && !c.Warned && !slices.Contains(l.KnownGone, c.Text) {
