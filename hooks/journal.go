@@ -119,7 +119,8 @@ func noteAttempt(e *event) error {
 	switch {
 	case e.Kind == beforeCall:
 		e.state.NoteEdits(e.call.Changes)
-	case e.namesStore || strings.Contains(e.Command, "gitmem"): // its output may hold a lesson, which a purge must erase
+	case e.namesStore || strings.Contains(e.Command, "gitmem"):
+		// Its output may hold a lesson, which would outlive a purge here.
 	case e.Failed && e.Tool == client.ShellTool && !e.Interrupted && len(e.call.StoreEdited)+len(e.call.StoreRead) == 0:
 		e.state.NoteFailure(session.Excerpt(e.Command, failedExcerpt), e.Output)
 	}

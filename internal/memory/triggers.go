@@ -17,7 +17,7 @@ import (
 
 // A writer waits for the check of a lesson. In a large project it stops searching after
 // writePatience, and it gives up after writeTimeout.
-const writePatience, writeTimeout = 500 * time.Millisecond, 5 * time.Second
+const writePatience, writeTimeout = 650 * time.Millisecond, 5 * time.Second
 
 // LacksTriggers reports whether a lesson can be shown at an action only by a guess from its text.
 func (it Item) LacksTriggers() bool {
@@ -91,7 +91,8 @@ func (lib *Library) toCheck(l *lesson.Lesson, global bool) triggercheck.Lesson {
 
 func (lib *Library) checkSetting(session string) triggercheck.Setting {
 	set := lib.Rules()
-	setting := triggercheck.Setting{Project: lib.Project, Case: set.Case, Messages: templates.MessagesFor(&set.Settings)}
+	setting := triggercheck.Setting{Project: lib.Project, Case: set.Case}
+	setting.Messages = templates.MessagesFor(&set.Settings)
 	if lib.opts.Work != nil {
 		setting.Work = lib.opts.Work(lib.local, session)
 	}
@@ -145,7 +146,8 @@ func (lib *Library) CheckWidths(ctx context.Context) error {
 	var lessons []triggercheck.Lesson
 	for _, item := range items {
 		if item.HasWhen() {
-			lessons = append(lessons, triggercheck.Lesson{LessonTriggers: rules.LessonTriggers{Triggers: item.Triggers()}})
+			compiled := rules.LessonTriggers{Triggers: item.Triggers()}
+			lessons = append(lessons, triggercheck.Lesson{LessonTriggers: compiled})
 		}
 	}
 	setting := triggercheck.Setting{Project: lib.Project, Case: lib.Rules().Case, HistoryOnly: true}

@@ -25,7 +25,8 @@ func latest[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
 // NoteEdits keeps the edits of a call that is about to be made. The user may yet refuse it, which is a correction.
 func (s *State) NoteEdits(changes []rules.Change) {
 	for _, c := range latest(changes, maxEdits) {
-		e := triggercheck.Edit{At: time.Now(), Path: c.Path, Created: c.Kind == rules.Create, Deleted: c.Kind == rules.Delete}
+		e := triggercheck.Edit{At: time.Now(), Path: c.Path}
+		e.Created, e.Deleted = c.Kind == rules.Create, c.Kind == rules.Delete
 		if e.Cut = len(c.Removed)+len(c.Added) > maxCompared; !e.Cut {
 			removed, added := linesOnlyIn(c.Removed, c.Added), linesOnlyIn(c.Added, c.Removed)
 			e.Removed, e.Added = firstLines(removed), firstLines(added)
@@ -68,7 +69,8 @@ func (s *State) NoteFailure(command, output string) {
 	if len(output) <= maxOutput {
 		f.Output = secret.Mask(output)
 	}
-	others := slices.DeleteFunc(s.Attempts.Failures, func(old triggercheck.Failure) bool { return old.Command == command })
+	isRepeated := func(old triggercheck.Failure) bool { return old.Command == command }
+	others := slices.DeleteFunc(s.Attempts.Failures, isRepeated)
 	s.Attempts.Failures = latest(append(others, f), maxFailures)
 }
 

@@ -60,6 +60,8 @@ type Result struct {
 	wide       map[string]bool // by digest, for each line about edits that there was enough history to judge
 }
 
+func (r *Result) addProblem(text string) { r.Problems = append(r.Problems, text) }
+
 // Advice returns all that a writer is told: the problems, then where else the mistake stands.
 func (r Result) Advice() []string {
 	if r.aboutFound == "" {
@@ -160,12 +162,15 @@ func Check(ctx context.Context, s Setting, lessons []Lesson) ([]Result, error) {
 func (c *checker) read(l *Lesson) (r Result, lines []*line) {
 	r = Result{ID: l.ID, When: append([]string{}, l.When...), Problems: []string{}, Found: []Place{}}
 	if l.Lacks && len(l.Problems) == 0 {
-		r.Problems = append(r.Problems, c.say("triggers.missing", "id", l.ID))
+		r.addProblem(c.say("triggers.missing", "id", l.ID))
 	}
 	for _, p := range l.Problems {
-		cause := strings.TrimRight(p.Message+"; "+p.Suggestion, "; ?")
+		cause := strings.TrimSuffix(p.Message+"; "+p.Suggestion, "; ")
+		if !strings.HasSuffix(cause, "?") {
+			cause += "."
+		}
 		text, form := quoted(p.Source), exampleLike(p.Source)
-		r.Problems = append(r.Problems, c.say("triggers.broken", "id", l.ID, "line", text, "problem", cause, "form", form))
+		r.addProblem(c.say("triggers.broken", "id", l.ID, "line", text, "problem", cause, "form", form))
 	}
 	for _, t := range l.Triggers {
 		lines = append(lines, &line{lesson: l, trigger: t, globs: c.globsOf(t), letters: c.Case})
@@ -183,8 +188,9 @@ func (c *checker) globsOf(t *rules.Trigger) (all glob.Pattern) {
 // exampleLike returns a sound line of the kind that a broken one starts with.
 func exampleLike(broken string) string {
 	examples := []string{
-		`edit "src/**", "*.sql" except "src/old/**" adding /\bnow\(/`, `modify "db/migrations/**"`, `create "src/**/*.js"`,
-		`delete "tests/**"`, `read ".env"`, `command "terraform apply"`, `step push without command "make check"`,
+		`edit "src/**", "*.sql" except "src/old/**" adding /\bnow\(/`, `modify "db/migrations/**"`,
+		`create "src/**/*.js"`, `delete "tests/**"`, `read ".env"`, `command "terraform apply"`,
+		`step push without command "make check"`,
 		`error /ECONNREFUSED.*5432/`, `prompt "release", "changelog"`, `tool "run_query" with /orders_live/`,
 		`answer /pre-?existing/i`, "always", "never",
 	}
@@ -218,7 +224,7 @@ func (c *checker) try(ctx context.Context, lines []*line) (suspects []suspect, e
 // report completes a lesson's result.
 func (c *checker) report(ctx context.Context, r *Result, l *Lesson, lines []*line, suspects []suspect) {
 	if miss := c.missed(l, lines, suspects); miss != "" {
-		r.Problems = append(r.Problems, miss)
+		r.addProblem(miss)
 	}
 	r.wide = map[string]bool{}
 	for _, each := range lines {
@@ -228,11 +234,11 @@ func (c *checker) report(ctx context.Context, r *Result, l *Lesson, lines []*lin
 		}
 		switch {
 		case each.isOnEdits() && each.isWide():
-			r.Problems = append(r.Problems, c.say("triggers.wide_edit", "id", l.ID, "line", text, "fired", fired, "of", of))
+			r.addProblem(c.say("triggers.wide_edit", "id", l.ID, "line", text, "fired", fired, "of", of))
 		case each.isWide():
-			r.Problems = append(r.Problems, c.say("triggers.wide_command", "id", l.ID, "line", text, "fired", fired, "of", of))
+			r.addProblem(c.say("triggers.wide_command", "id", l.ID, "line", text, "fired", fired, "of", of))
 		case c.isAstray(ctx, each):
-			r.Problems = append(r.Problems, c.say("triggers.no_file", "id", l.ID, "line", text))
+			r.addProblem(c.say("triggers.no_file", "id", l.ID, "line", text))
 		}
 	}
 	r.Fired, r.Of = firedTogether(only(lines, (*line).showsInHistory))

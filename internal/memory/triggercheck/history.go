@@ -52,7 +52,9 @@ func (c *checker) replayCommits(ctx context.Context, lines []*line) error {
 		if done >= minCommits && c.late() {
 			break
 		}
-		diffs, err := replay.Patches(ctx, c.Project, batch, func(file string) bool { return wanted.Match(c.Case.Name(file)) })
+		diffs, err := replay.Patches(ctx, c.Project, batch, func(file string) bool {
+			return wanted.Match(c.Case.Name(file))
+		})
 		if err != nil && c.Project.Partial() { // it lacks old versions of the files
 			break
 		} else if err != nil {
