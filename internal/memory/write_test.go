@@ -237,7 +237,8 @@ func TestLint(t *testing.T) {
 		file("description: Dated; valid_at: soon", "Text."):          "valid_at",
 		file("description: Migrate in these three steps", steps+"!"): "nearly duplicates migrate",
 	} {
-		advice := must(f.Lint(t.Context(), "new", []byte(text)))
+		f.contains(must(f.Lint(t.Context(), "new", []byte(text))), "has no `when` trigger")
+		advice := must(f.Lint(t.Context(), "new", must(lesson.Update([]byte(text), lesson.Set("when", "never")))))
 		f.contains(advice, want)
 		f.equal("pieces of advice with "+want, len(advice), min(len(want), 1))
 	}
