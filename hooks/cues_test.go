@@ -192,3 +192,24 @@ func TestAStepBringsTheLessonsAboutIt(t *testing.T) {
 	b.prompt("push").shows("- ask: ")
 	b.tryShell("git push").silent()
 }
+
+func TestANewValueCountsAsAddedForALesson(t *testing.T) {
+	w := newWorld(t)
+	w.teach("schema", lessonText("Update the plugins too", "when: edit \"*\" adding /SCHEMA = \\d|rev:/\n", ""))
+	for i, c := range []struct {
+		before, after string
+		fires         bool
+	}{
+		{"SCHEMA = 114", "SCHEMA = 115", true},
+		{"rev: v1.2", "rev: v1.3", true},
+		{"rev: v1.2 # old", "rev: v1.2 # pinned", false},
+		{"let SCHEMA = 114", "const SCHEMA = 114;", false},
+	} {
+		a := w.session(fmt.Sprint(i))
+		input := fields{"file_path": w.path("a.txt"), "old_string": c.before, "new_string": c.after}
+		said := a.before("Edit", input).context + a.after("Edit", input).context
+		if strings.Contains(said, "- schema: ") != c.fires {
+			t.Errorf("%q to %q: %q", c.before, c.after, said)
+		}
+	}
+}

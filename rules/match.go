@@ -119,10 +119,10 @@ func (t *Trigger) matchAlone(s *Subject, paths glob.Case) Verdict {
 	}
 	matched, found := firstMatch(t.include, s.texts, paths)
 	if matched != nil && len(t.removing) > 0 {
-		matched, found = firstSurplus(t.removing, &s.removed, &s.added)
+		matched, found = firstSurplus(t.removing, &s.removed, &s.added, false)
 	}
 	if matched != nil && len(t.adding) > 0 {
-		matched, found = firstSurplus(t.adding, &s.added, &s.removed)
+		matched, found = firstSurplus(t.adding, &s.added, &s.removed, t.key == WhenKey)
 	}
 	if matched != nil && len(t.with) > 0 {
 		matched, found = firstMatch(t.with, s.argumentTexts(), paths)
@@ -179,19 +179,23 @@ func matchesTool(name, tool string) bool {
 
 // firstSurplus returns the first pattern that matches some text more often in
 // one side of an edit than in the other. What the edit only carries over, or
-// indents, is neither added nor removed.
-func firstSurplus(patterns []pattern, side, other *text) (*pattern, string) {
+// indents, is neither added nor removed. With values, a setting that gets a new value is added.
+func firstSurplus(patterns []pattern, side, other *text, values bool) (*pattern, string) {
 	for i := range patterns {
 		p := &patterns[i]
+		textOf := p.matchedText
+		if values && p.kind == regexpPattern {
+			textOf = matchWithValue
+		}
 		var unpaired map[string]int
 		for match := range p.matches(side) {
 			if unpaired == nil {
 				unpaired = map[string]int{}
 				for match := range p.matches(other) {
-					unpaired[p.matchedText(other, match)]++
+					unpaired[textOf(other, match)]++
 				}
 			}
-			found := p.matchedText(side, match)
+			found := textOf(side, match)
 			if unpaired[found] == 0 {
 				return p, found
 			}
@@ -199,6 +203,25 @@ func firstSurplus(patterns []pattern, side, other *text) (*pattern, string) {
 		}
 	}
 	return nil, ""
+}
+
+// matchWithValue returns a regexp's match, with the rest of the value that it stops before or in.
+// Whoever writes /version:/ or /VERSION = \d/ in a lesson means any new value.
+func matchWithValue(t *text, match []int) string {
+	const maxValue = 80
+	whole := t.normal()
+	found := strings.TrimSpace(whole[match[0]:match[1]])
+	rest := whole[match[1]:min(len(whole), match[1]+maxValue)]
+	var after string
+	switch {
+	case strings.HasSuffix(found, ":"), strings.HasSuffix(found, "="):
+		after = strings.TrimLeftFunc(strings.TrimLeft(rest, " \t"), func(r rune) bool { return r > ' ' && r != ',' })
+	case strings.TrimRight(found, "0123456789") != found:
+		after = strings.TrimLeft(rest, "0123456789.")
+	default:
+		return found
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(whole[match[0]:match[1]+len(rest)-len(after)], ""))
 }
 
 func (p *pattern) matchedText(t *text, match []int) string {

@@ -29,7 +29,9 @@ func namesOf(l *lesson.Lesson) (names []name) {
 	for _, c := range cue.Derive(&text, false) {
 		// Code that no longer spells "pool.size" may still have both.
 		isIdentifier := c.Kind == cue.Name && !strings.Contains(c.Text, ".")
-		if (isIdentifier || c.Kind == cue.File) && !c.Warned && !slices.Contains(l.KnownGone, c.Text) {
+		// A name such as README.md is only guessed to be at the top of the project.
+		isFile := c.Kind == cue.File && !strings.HasPrefix(c.Text, "./")
+		if (isIdentifier || isFile) && !c.Warned && !slices.Contains(l.KnownGone, c.Text) {
 			names = append(names, name{c.Text, !isIdentifier, c.Focus})
 		}
 	}
