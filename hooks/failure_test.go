@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -74,6 +75,9 @@ func TestPromptAndEditNeedNoGit(t *testing.T) {
 }
 
 func TestEndlessFilesInACloneHoldUpNoHook(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a folder cannot hold a pipe")
+	}
 	w := newWorld(t)
 	w.teach("migrations", migrations)
 	w.sh(`mkfifo pipe && mkdir -p .claude &&

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ type world struct {
 func newBareWorld(t *testing.T) *world {
 	home := project.RealPath(t.TempDir())
 	for name, value := range map[string]string{
-		"HOME": home, "XDG_DATA_HOME": "", "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1", "CLAUDE_PROJECT_DIR": "", "GEMINI_PROJECT_DIR": "",
+		"HOME": home, "USERPROFILE": home, "LOCALAPPDATA": "", "XDG_DATA_HOME": "", "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1", "CLAUDE_PROJECT_DIR": "", "GEMINI_PROJECT_DIR": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -81,9 +82,14 @@ func (w *world) write(name, text string) {
 	w.check(os.WriteFile(w.path(name), []byte(text), 0o644))
 }
 
+// forSh gives the Windows paths in a command slashes, since sh takes a backslash for an escape.
+func forSh(command string) string {
+	return regexp.MustCompile(`\b[A-Z]:\\[^\s'"]*`).ReplaceAllStringFunc(command, filepath.ToSlash)
+}
+
 func (w *world) sh(command string) string {
 	w.t.Helper()
-	cmd := exec.Command("sh", "-c", command)
+	cmd := exec.Command("sh", "-c", forSh(command))
 	cmd.Dir = w.root
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -209,14 +215,16 @@ func (a *agent) read(file string) result {
 	return r
 }
 
-func (a *agent) tryShell(command string) result { return a.before("Bash", fields{"command": command}) }
+func (a *agent) tryShell(command string) result {
+	return a.before("Bash", fields{"command": forSh(command)})
+}
 
 // doShell really runs a command between its two hooks.
 func (a *agent) doShell(command string) result {
 	a.t.Helper()
 	a.tryShell(command).passes()
 	a.sh(command)
-	return a.after("Bash", fields{"command": command})
+	return a.after("Bash", fields{"command": forSh(command)})
 }
 
 func (r result) silent() {

@@ -95,7 +95,7 @@ func TestEditsHiddenInScriptsAreCaughtAtTheStop(t *testing.T) {
 	w.teach("migrations", migrations, "old", lessonText("Old work", "paths: [\"old/**\"]\n", "Untouched."))
 	w.write("gen.sh", "mkdir -p db && echo x > db/gen.sql")
 	w.write("old/dirty.txt", "")
-	w.sh("touch -d '1 hour ago' old/dirty.txt")
+	w.sh("touch -t 202001010000 old/dirty.txt")
 	a := w.session("s")
 	a.prompt("go")
 	a.doShell("sh gen.sh").silent()

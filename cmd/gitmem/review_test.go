@@ -23,7 +23,10 @@ type reviewer struct {
 }
 
 func newReviewer(t *testing.T) *reviewer {
-	t.Setenv("HOME", t.TempDir())
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "LOCALAPPDATA"} {
+		t.Setenv(name, home)
+	}
 	t.Setenv("XDG_DATA_HOME", "")
 	t.Setenv("VISUAL", "echo Edited. >>")
 	r := &reviewer{T: t, remote: t.TempDir()}

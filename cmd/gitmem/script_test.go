@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -50,9 +52,18 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+// needsUnix matches the lines of a script that hand a path to sh, or put one into JSON, as it is.
+var needsUnix = regexp.MustCompile(`(?m)^(! )?(exec (sh|env|ssh|find)|hook|agree|unpack|chmod) `)
+
 func setUpHome(env *testscript.Env) error {
+	script := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-") + ".txtar"
+	text, err := os.ReadFile(filepath.Join("..", "..", "testdata", "script", script))
+	if err == nil && runtime.GOOS == "windows" && needsUnix.Match(text) {
+		env.T().Skip("the script needs paths without backslashes")
+	}
 	home := filepath.Join(env.WorkDir, "home")
 	env.Setenv("HOME", home)
+	env.Setenv("USERPROFILE", home)
 	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	env.Setenv("GIT_CEILING_DIRECTORIES", env.WorkDir)
 	env.Setenv("TZ", "UTC")

@@ -31,7 +31,9 @@ type fixture struct {
 
 func newFixture(t testing.TB, source files) *fixture {
 	home := project.RealPath(t.TempDir())
-	t.Setenv("HOME", home)
+	for _, name := range []string{"HOME", "USERPROFILE", "LOCALAPPDATA"} {
+		t.Setenv(name, home)
+	}
 	t.Setenv("XDG_CONFIG_HOME", home)
 	t.Setenv("XDG_DATA_HOME", home)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")

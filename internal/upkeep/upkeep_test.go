@@ -24,7 +24,9 @@ type fixture struct {
 
 func newFixture(t testing.TB, place memory.Placement) fixture {
 	home := project.RealPath(t.TempDir())
-	t.Setenv("HOME", home)
+	for _, name := range []string{"HOME", "USERPROFILE", "LOCALAPPDATA"} {
+		t.Setenv(name, home)
+	}
 	t.Setenv("XDG_DATA_HOME", "")
 	t.Setenv("GIT_AUTHOR_DATE", "2026-06-01T12:00:00Z")
 	f := fixture{TB: t}

@@ -82,7 +82,9 @@ func FuzzStamp(f *testing.F) {
 
 func repository(t *testing.T) (*project.Project, func(string)) {
 	root := project.RealPath(t.TempDir())
-	t.Setenv("HOME", root)
+	for _, name := range []string{"HOME", "USERPROFILE", "LOCALAPPDATA"} {
+		t.Setenv(name, root)
+	}
 	sh := func(script string) {
 		t.Helper()
 		cmd := exec.Command("sh", "-ec", "commit() { git add -A; git -c user.name=Dev -c user.email=dev@example.com commit -qm x; }; "+script)
