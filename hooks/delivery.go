@@ -17,12 +17,16 @@ import (
 type entry struct {
 	of      *client.Client // whose settings hold it; another client may have run it
 	user    bool           // they are the user's own settings, not the project's
+	plugin  bool           // they are those of gitmem's plugin
 	payload string         // a digest
 }
 
 func (n entry) name() string {
-	if n.user {
+	switch {
+	case n.user:
 		return n.of.Name + " --user"
+	case n.plugin:
+		return n.of.Name + " --plugin"
 	}
 	return n.of.Name
 }
@@ -33,7 +37,7 @@ const (
 )
 
 // isRepeat reports whether another entry has brought this very event already. A
-// client may load the project's entries, the user's and another client's.
+// client may load the project's entries, the user's, the plugin's and another client's.
 func (e *event) isRepeat() bool {
 	d := &e.state.Delivery
 	d.Answered = slices.DeleteFunc(d.Answered, func(a session.Answered) bool {

@@ -40,6 +40,9 @@ type Options struct {
 	// UserLevel is set for an entry in the user's own settings, which runs in
 	// every folder. It is answered only where the user has run `gitmem init`.
 	UserLevel bool
+	// Plugin is set for an entry of gitmem's plugin, which runs in every folder too. It is
+	// also answered in a clone of a project that a teammate has set up.
+	Plugin bool
 	// Background is [local.Start]. If it is nil, that work is left undone.
 	Background func(dir string, r local.Request) error
 	// Exit ends the process once a call that took too long has been answered.
@@ -85,7 +88,7 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 		go words.Prepare()
 	}
 	newEvent := func() *event {
-		from := entry{of: entries, user: opts.UserLevel, payload: client.Digest(string(data))}
+		from := entry{of: entries, user: opts.UserLevel, plugin: opts.Plugin, payload: client.Digest(string(data))}
 		return &event{Event: sent, client: c, entry: from, opts: opts}
 	}
 	reply := func(r client.Reply) error { return c.WriteReply(out, sent, cleaned(r)) }

@@ -90,7 +90,7 @@ func foldersIn(e *client.Event) []string {
 func (e *event) openIn(dir string, opts memory.Options) bool {
 	m, err := memory.Open(dir, opts)
 	switch {
-	case err == nil && m.Project != nil && (!e.opts.UserLevel || setup.IsInstalled(m.Project)):
+	case err == nil && m.Project != nil && e.entry.actsIn(m):
 		e.use(m.Library, m)
 		return true
 	case err == nil:
@@ -113,6 +113,18 @@ func (e *event) openIn(dir string, opts memory.Options) bool {
 		return false
 	}
 	e.use(lib, nil)
+	return true
+}
+
+// actsIn reports whether an entry is answered in a project that has a store. One that
+// runs in every folder outlasts `gitmem uninstall`, and must be silent after it.
+func (n entry) actsIn(m *memory.Memory) bool {
+	switch {
+	case n.user:
+		return setup.IsInstalled(m.Project)
+	case n.plugin:
+		return setup.PluginActs(m)
+	}
 	return true
 }
 

@@ -28,8 +28,8 @@ import (
 func checkSetup(e *event) error {
 	c, p := e.client, e.project
 	status := setup.StatusOf(p)
-	broken := status.Moved || status.Missing && e.entry.user
-	if broken {
+	broken := status.Moved || status.Missing && (e.entry.user || e.entry.plugin)
+	if broken || status.PluginSwitched {
 		e.jobs = append(e.jobs, local.RefreshJob)
 	}
 	if c.OwnsMemory {

@@ -21,10 +21,12 @@ import (
 type hookCmd struct {
 	Client string `placeholder:"NAME" complete:"client" help:"Whose payload it is: ${clients}. The first is the default."`
 	User   bool   `help:"The entry is in your own settings: say nothing where you have not run init."`
+	Plugin bool   `help:"The entry is the plugin's: say nothing in a project that does not use gitmem."`
 }
 
 func (c *hookCmd) Run(e *env) error {
-	runHook(hooks.Options{Client: c.Client, UserLevel: c.User}, e.stdin, e.stdout.Raw, e.stderr.Raw)
+	opts := hooks.Options{Client: c.Client, UserLevel: c.User, Plugin: c.Plugin}
+	runHook(opts, e.stdin, e.stdout.Raw, e.stderr.Raw)
 	return nil
 }
 
@@ -33,8 +35,9 @@ func fastHook(args []string) (opts hooks.Options, ok bool) {
 	if len(args) == 0 || args[0] != "hook" {
 		return opts, false
 	}
-	if last := len(args) - 1; args[last] == "--user" {
-		opts.UserLevel = true
+	last := len(args) - 1
+	opts.UserLevel, opts.Plugin = args[last] == "--user", args[last] == "--plugin"
+	if opts.UserLevel || opts.Plugin {
 		args = args[:last]
 	}
 	if len(args) == 1 {

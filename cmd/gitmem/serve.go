@@ -8,18 +8,25 @@ import (
 	"syscall"
 
 	"gitmem/internal/client"
+	"gitmem/internal/client/setup"
 	"gitmem/internal/mcp"
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
 	"gitmem/internal/web"
 )
 
-type mcpCmd struct{}
+type mcpCmd struct {
+	// The plugin sets the variable, so that its entry has the same command as any other, and a client can tell.
+	Plugin bool `env:"GITMEM_PLUGIN" help:"Offer no tools where the project does not use gitmem, or has its own server."`
+}
 
 func (c *mcpCmd) Run(e *env, root *cli) error {
 	dir := "."
 	if root.Dir == "" { // -C has been entered already, and outranks the client
 		dir = cmp.Or(client.ProjectDir(), dir)
+	}
+	if c.Plugin && !setup.PluginServerIsWanted(dir) {
+		return mcp.ServeNothing(e.ctx, e.stdin, e.stdout.Raw, versionText())
 	}
 	// A client without hooks has nothing else that would mend the link and settings of a copy.
 	if m, err := memory.Open(dir, memory.Options{Unattended: true}); err == nil {

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	claudeLocalFile  = ".claude/settings.local.json"
-	claudeSharedFile = ".claude/settings.json"
-	claudeMemoryKey  = "autoMemoryDirectory"
+	claudeLocalFile   = ".claude/settings.local.json"
+	claudeSharedFile  = ".claude/settings.json"
+	claudeApprovalKey = "enabledMcpjsonServers"
+	claudeMemoryKey   = "autoMemoryDirectory"
 )
 
 var claudeHome = folder{variable: "CLAUDE_CONFIG_DIR", otherwise: ".claude"}
@@ -62,12 +63,14 @@ var claude = Client{
 		UserFile:   "settings.json",
 		SkillsDir:  ".claude/skills",
 		Server: Server{
-			File: mcpFile, ByHand: "run: claude mcp add gitmem -- gitmem mcp", ApprovalKey: "enabledMcpjsonServers",
+			File: mcpFile, ByHand: "run: claude mcp add gitmem -- gitmem mcp", ApprovalKey: claudeApprovalKey,
+			StartedFrom: claudeServerFiles,
 		},
 		Personal:    true,
 		Borrowed:    true,
 		TrustStep:   "start a new session, and trust this folder if asked",
 		check:       checkClaude,
+		pluginOn:    claudePluginOn,
 		MemoryKey:   claudeMemoryKey,
 		MemoryDir:   claudeMemoryDir,
 		MemoryOffBy: claudeMemoryOffBy,
@@ -95,7 +98,7 @@ func finishClaude(p *payload, e *Event) {
 
 // checkClaude leaves trust alone, since Claude Code asks for it by itself.
 func checkClaude(_ *Client, p *project.Project) Checkup {
-	result := Checkup{TrustUnknown: true, OnlyFromTop: !subfoldersLoadLocal(p.Root)}
+	result := Checkup{TrustUnknown: true, OnlyFromTop: !subfoldersLoadLocal(p.Root) && !claudePluginOn(p)}
 	managed := jsonedit.Read(claudeManagedDir(), "managed-settings.json")
 	switch {
 	case managed.Raw("allowManagedHooksOnly") == "true":

@@ -2,6 +2,8 @@ package client
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"gitmem/internal/fsutil"
@@ -35,6 +37,7 @@ var codex = Client{
 		{names: "mcp__*__*", does: callsMCP},
 	},
 	replies:    replyShapes{standardContext, standardRefusal, standardBlock, standardUserKey},
+	sent:       sentByCodex,
 	finish:     readCodexResult,
 	unattended: startedByCodexExec,
 
@@ -52,6 +55,15 @@ var codex = Client{
 	Transcripts: Transcripts{
 		Folders: []string{"sessions", "archived_sessions"}, Recognise: isCodexRecord, Parse: parseCodex,
 	},
+}
+
+// sentByCodex is for the plugin's entries, which Codex runs too. It knows the names of
+// Codex's transcripts and, for a session that keeps none, a variable that Claude Code does not set.
+func sentByCodex(p *payload) bool {
+	if p.Transcript == "" {
+		return os.Getenv("PLUGIN_ROOT") != ""
+	}
+	return strings.HasPrefix(filepath.Base(p.Transcript), "rollout-")
 }
 
 // readCodexResult takes how a call ended. Codex gives an exit code for a patch, but none for a command.

@@ -34,6 +34,8 @@ type Setup struct {
 	TrustStep string
 	check     func(*Client, *project.Project) Checkup
 
+	pluginOn func(*project.Project) bool // see [Client.PluginOn]
+
 	// MemoryKey is the setting, in HooksFile, that moves the memory of a client with OwnsMemory.
 	MemoryKey string
 	// MemoryDir returns where such a client keeps it, and whether a setting chose that folder.
@@ -55,6 +57,8 @@ type Server struct {
 	Trust bool
 	// ApprovalKey names the list, in HooksFile, of servers that the client starts without asking.
 	ApprovalKey string
+	// StartedFrom, if set, lists the files whose entry for the server a session that began in dir will start.
+	StartedFrom func(p *project.Project, dir string) []string
 }
 
 // Args returns the arguments with which gitmem is the server.
@@ -81,6 +85,11 @@ func (c *Client) Files() []string {
 	s := &c.Host().Setup
 	files := []string{s.HooksFile, s.SharedFile, s.Server.File}
 	return slices.Compact(slices.DeleteFunc(files, func(name string) bool { return name == "" }))
+}
+
+// PluginOn reports whether the client loads gitmem's plugin in p.
+func (c *Client) PluginOn(p *project.Project) bool {
+	return c.Setup.pluginOn != nil && c.Setup.pluginOn(p)
 }
 
 // A Checkup is what a client's own settings say about gitmem's entries.

@@ -97,7 +97,7 @@ func (c *Client) readServerCall(e *Event, parts []string) {
 		e.MCPTool = e.MCPTool[strings.LastIndexByte(e.MCPTool, '-')+1:]
 	}
 	namesServer := len(parts) > 1
-	if namesServer && parts[0] == "gitmem" {
+	if namesServer && (parts[0] == "gitmem" || parts[0] == "plugin_gitmem_"+pluginServer) {
 		e.Tool = MemoryTool
 		return
 	}

@@ -65,6 +65,12 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 	return s.sdk.Run(ctx, &transport{in: in, out: &lockedWriter{Writer: out}})
 }
 
+// ServeNothing is a server without tools or instructions. A client would report one that exits as failed.
+func ServeNothing(ctx context.Context, in io.Reader, out io.Writer, version string) error {
+	empty := sdk.NewServer(&sdk.Implementation{Name: "gitmem", Version: version}, nil)
+	return empty.Run(ctx, &transport{in: in, out: &lockedWriter{Writer: out}})
+}
+
 type server struct {
 	opts      Options
 	sdk       *sdk.Server

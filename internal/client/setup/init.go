@@ -148,6 +148,7 @@ func connect(ctx context.Context, m *memory.Memory, want registration, report *R
 	defer unlock()
 	rec.Clients = union(rec.Clients, want.clients)
 	want.clients, want.lessons, report.Clients = rec.Clients, m.LessonsDir(), rec.Clients
+	want.plugins = withPlugin(p)
 	want.launcher, err = linkRunningBinary()
 	if err != nil {
 		report.note("the clients will find gitmem only on their PATH: %v", err)

@@ -17,8 +17,9 @@ import (
 // A registration is what the clients' settings should say.
 type registration struct {
 	clients  []string
-	lessons  string // the folder for a client's own memory
-	launcher string // the binary that serves MCP
+	plugins  []string // the clients that load gitmem's plugin, and have their skills from there
+	lessons  string   // the folder for a client's own memory
+	launcher string   // the binary that serves MCP
 
 	shared        bool // also put hooks in the file that the team commits
 	replaceEngine bool // take out claude-memory-engine's hooks
@@ -28,12 +29,14 @@ type registration struct {
 
 // registered returns the registration that an earlier init left in p.
 func registered(p *project.Project, clients ...string) registration {
-	return registration{clients: clients, lessons: lessonsDir(p), launcher: existingLauncher()}
+	return registration{clients: clients, plugins: withPlugin(p), lessons: lessonsDir(p), launcher: existingLauncher()}
 }
 
 // untrackedPart is what may be done in a checkout without being asked there.
 func (r registration) untrackedPart() registration {
-	return registration{clients: r.clients, lessons: r.lessons, launcher: r.launcher, spareTracked: true}
+	return registration{
+		clients: r.clients, plugins: r.plugins, lessons: r.lessons, launcher: r.launcher, spareTracked: true,
+	}
 }
 
 // serverCommand keeps this machine's paths out of a file that gitmem did not
@@ -47,13 +50,16 @@ func (r registration) serverCommand(of *undo) string {
 
 // register plans the entries and skills of every client.
 func (p *plan) register(r registration) error {
-	p.footprint.Store = filepath.Dir(r.lessons)
+	p.footprint.Store, p.footprint.Plugins = filepath.Dir(r.lessons), r.plugins
 	for _, c := range hostsOf(clientsNamed(r.clients)) {
 		if err := p.registerClient(c, r); err != nil {
 			return err
 		}
+		fromPlugin := slices.Contains(r.plugins, c.Name) && !p.sharesSkills(c)
 		for _, skill := range templates.Skills() {
-			if err := p.ship(skillFile(c, skill), skill.Text); err != nil {
+			if fromPlugin {
+				p.withdraw(skillFile(c, skill), skill.Text)
+			} else if err := p.ship(skillFile(c, skill), skill.Text); err != nil {
 				return err
 			}
 		}

@@ -37,7 +37,10 @@ type footprint struct {
 	Files   map[string]*undo `json:"files"`
 	Store   string           `json:"store,omitempty"`   // that the settings were written for
 	Folders []string         `json:"folders,omitempty"` // those it made
-	Tracked []string         `json:"tracked,omitempty"` // files that Restore leaves alone
+	Plugins []string         `json:"plugins,omitempty"` // the clients that had gitmem's plugin then
+	// Restored is when [Restore] last put back a settings file.
+	Restored time.Time `json:"restored,omitzero"`
+	Tracked  []string  `json:"tracked,omitempty"` // files that Restore leaves alone
 }
 
 // An undo holds what cannot be told from a changed file itself. Settings are

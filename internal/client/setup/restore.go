@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"slices"
+	"time"
 
 	"gitmem/internal/client"
 	"gitmem/internal/fsutil"
@@ -16,6 +17,8 @@ type Status struct {
 	Installed bool // init has run, and uninstall has not since
 	Missing   bool // a client's settings lack gitmem
 	Moved     bool // they were written for another store, as by a container that mounts the checkout
+	// PluginSwitched is set if gitmem's plugin has been turned on or off since.
+	PluginSwitched bool
 
 	checkout checkout
 	err      error
@@ -32,7 +35,8 @@ func StatusOf(p *project.Project) Status {
 	c.tracked = footprint.Tracked
 	return Status{
 		Installed: true, Missing: c.lacksSettings(rec.Clients), checkout: c,
-		Moved: footprint.Store != "" && footprint.Store != p.StoreDir(),
+		Moved:          footprint.Store != "" && footprint.Store != p.StoreDir(),
+		PluginSwitched: !slices.Equal(footprint.Plugins, withPlugin(p)),
 	}
 }
 
@@ -58,7 +62,7 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 	if c := status.checkout; status.Moved || !fsutil.Exists(c.path(linkName)) {
 		_ = c.link(p.StoreDir()) // nothing depends on it, and init has said if links fail here
 	}
-	if !status.Missing && !status.Moved {
+	if !status.Missing && !status.Moved && !status.PluginSwitched {
 		return nil, nil
 	}
 
@@ -78,6 +82,9 @@ func Restore(ctx context.Context, m *memory.Memory) ([]string, error) {
 	written := slices.DeleteFunc(plan.changes(), func(name string) bool {
 		return !slices.Contains(settingsFiles(), name)
 	})
+	if len(written) > 0 {
+		plan.footprint.Restored = time.Now()
+	}
 	// A client has used its own memory folder while its settings were gone.
 	restored := slices.DeleteFunc(clientsNamed(rec.Clients), func(c *client.Client) bool {
 		return !slices.Contains(written, c.Setup.HooksFile)
