@@ -132,6 +132,7 @@ func TestGraphAndBrief(t *testing.T) {
 	a := withMemory(t).connect("test")
 	lessons, _ := filepath.Abs(filepath.Join("..", "..", "templates", "demo", "lessons"))
 	a.run("gitmem", "import", lessons)
+	a.call("search", args{}) // the first result also lists the lessons on how to work
 	a.want(a.call("graph", args{"query": "neighbors", "id": "refunds-need-a-key"}), "money-in-minor-units", "!deploy-from-tags")
 	a.want(a.call("graph", args{"query": "neighbors", "id": "refunds-need-a-key", "depth": 2}), "deploy-from-tags")
 	a.want(a.call("graph", args{"query": "path", "id": "money-in-minor-units", "to": "jobs-run-at-least-once"}), "refunds-need-a-key")

@@ -53,7 +53,7 @@ func TestInitAsksOnceAndActsOnAYes(t *testing.T) {
 	mustInit(t, p, yes)
 	m := mustInit(t, p, yes)
 
-	if len(asked) != 2 || !strings.Contains(asked[0], "claude-memory-engine") || !strings.Contains(asked[1], "../notes.git") {
+	if len(asked) != 2 || !strings.Contains(asked[0], "../notes.git") || !strings.Contains(asked[1], "claude-memory-engine") {
 		t.Errorf("init asked %q", asked)
 	}
 	if remote, err := m.Store.Remote(false); err != nil || remote.URL != filepath.Join(p.Root, "..", "notes.git") {
