@@ -63,7 +63,8 @@ func (c *exportCmd) keepSection(e *env, m *memory.Memory) error {
 			e.printf("Wrote %s into %s. Commit the file to pass them on.\n", count(r.Exported, "lesson"), r.File)
 		}
 		if r.NoRoom > 0 {
-			e.printf("Left out %s, for lack of room in %d bytes; --size gives more.\n", count(r.NoRoom, "lesson"), r.Size)
+			e.printf("Left out %s, for lack of room in %d bytes; --size gives more.\n",
+				count(r.NoRoom, "lesson"), r.Size)
 		}
 		if r.Unsynced > 0 {
 			e.printf("Left out %s that the team does not have yet; run `gitmem sync` first.\n", count(r.Unsynced, "change"))

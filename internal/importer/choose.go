@@ -102,7 +102,8 @@ func (c *candidate) repeats(original *candidate) (repeats, wholly bool) {
 func (c *candidate) rank() (rank int) {
 	isFor := c.rule.format
 	for _, holds := range []bool{
-		c.private == "", c.known, isFor == &rulesyncRules, len(c.rule.globs) > 0, isFor == &instructionFiles, isFor != nil,
+		c.private == "", c.known,
+		isFor == &rulesyncRules, len(c.rule.globs) > 0, isFor == &instructionFiles, isFor != nil,
 	} {
 		rank *= 2
 		if !holds {
@@ -114,7 +115,9 @@ func (c *candidate) rank() (rank int) {
 
 // dropCopies keeps one of the files that say the same to different tools, as CLAUDE.md and AGENTS.md often do.
 func (im *importer) dropCopies(notes []*candidate, dropped map[*file]bool) {
-	slices.SortStableFunc(notes, func(a, b *candidate) int { return cmp.Or(a.rank()-b.rank(), len(b.lines)-len(a.lines)) })
+	slices.SortStableFunc(notes, func(a, b *candidate) int {
+		return cmp.Or(a.rank()-b.rank(), len(b.lines)-len(a.lines))
+	})
 	var kept []*candidate
 	for _, c := range notes {
 		wholly := false

@@ -113,7 +113,8 @@ func findInClaudeFolder(ctx context.Context, dir string) (sources []Source, left
 // isProject tells a project, most of whose documents are not lessons, from a folder of notes.
 func (im *importer) isProject(dir string, sources []Source) bool {
 	isOwn := im.project != nil && dir == im.project.Root
-	hasManifest := has(dir, "go.mod", "package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "Gemfile", "composer.json")
+	hasManifest := has(dir,
+		"go.mod", "package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "Gemfile", "composer.json")
 	if core, err := readLimited(filepath.Join(dir, "MEMORY.md"), lesson.MaxSize); err == nil {
 		return isOwn && (hasManifest || hasOwnNotes(core))
 	}
@@ -225,7 +226,8 @@ func (im *importer) add(f *file) {
 	f.tool = im.toolRuleOf(f)
 	f.id = f.tool.id(f.plainID())
 	// The tools that write a MEMORY.md of their own keep their notes in other files.
-	if in := f.folder; in.found && path.Base(f.rel) == "MEMORY.md" && in.format != &memoryEngine && in.format != &memoryAgent {
+	isGenerated := f.folder.format == &memoryEngine || f.folder.format == &memoryAgent
+	if f.folder.found && path.Base(f.rel) == "MEMORY.md" && !isGenerated {
 		data, _ := readLimited(f.path, lesson.MaxSize) // reported below
 		if f.ownNotes = hasOwnNotes(data); f.ownNotes {
 			f.id = path.Join(path.Dir(f.id), "memory-notes")

@@ -59,7 +59,8 @@ func Find(ctx context.Context, dir string) (sources []Source, left []Skip) {
 			left = append(left, Skip{File: at.place, Reason: NotNotes, Cause: cause})
 			continue
 		}
-		s := Source{Path: at.place, Format: at.format.name, Files: len(found[at]), format: at.format, guessed: at.guessed}
+		s := Source{Path: at.place, Format: at.format.name, Files: len(found[at])}
+		s.format, s.guessed = at.format, at.guessed
 		if at.mixed {
 			s.only = found[at]
 		}
@@ -126,7 +127,7 @@ func sourceByFolder(folders []string, code map[string]bool) (at finding, settled
 		place := path.Join(folders[:min(hidden+2, len(folders))]...)
 		at = finding{place: place, format: &plainMarkdown, guessed: true, mixed: true}
 	default:
-		at = finding{place: path.Join(folders[:hidden+1]...), left: "Markdown files of a tool that gitmem does not know"}
+		at = finding{place: path.Join(folders[:hidden+1]...), left: "Markdown files of an unknown tool"}
 	}
 	return at, false
 }

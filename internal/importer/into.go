@@ -130,7 +130,8 @@ type listing struct {
 func layOut(lessons []*memory.Detail, size int) (string, int) {
 	// A line end counts twice, so that a checkout with CRLF holds the same lessons.
 	cost := func(text string) int { return len(text) + strings.Count(text, "\n") }
-	used := cost(section.Frame(sectionOpening+everywhereHeading+elsewhereHeading+fmt.Sprintf(noRoomLine, size)+"\n", size))
+	fixed := sectionOpening + everywhereHeading + elsewhereHeading + fmt.Sprintf(noRoomLine, len(lessons)) + "\n"
+	used := cost(section.Frame(fixed, size))
 	fits := func(text string, limit int) bool {
 		if used+cost(text) > limit {
 			return false

@@ -73,10 +73,13 @@ func (c *conversion) mulchRecords(text string) (records []mulchRecord) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
+		skip := func(reason Reason, cause string) {
+			c.skipped = append(c.skipped, Skip{c.file.name, r.line, reason, cause})
+		}
 		if err := json.Unmarshal([]byte(line), &r); err != nil {
-			c.skipped = append(c.skipped, Skip{c.file.name, r.line, Unreadable, "not a record of mulch: " + err.Error()})
+			skip(Unreadable, "not a record of mulch: "+err.Error())
 		} else if strings.TrimSpace(r.text()) == "" {
-			c.skipped = append(c.skipped, Skip{c.file.name, r.line, NoEquivalent, "a record without a text that gitmem knows"})
+			skip(NoEquivalent, "a record without a text that gitmem knows")
 		} else if at, seen := places[r.key()]; seen {
 			records[at] = r
 		} else {

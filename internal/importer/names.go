@@ -68,10 +68,11 @@ func isNamedForNotes(name string) bool {
 // isForAgents reports whether a visible folder that is named for notes holds an agent's.
 // Deep in a project, "memory" and "rules" are more often a part of the product.
 func isForAgents(parents []string, name string) bool {
+	plain := strings.TrimPrefix(strings.Join(wordsOf(name), "-"), "project-")
 	atTop := len(parents) == 0 || len(parents) == 1 && isDocumentFolder(parents[0])
 	return hasWordOf(name, agentWords+" pitfalls gotchas learnings") ||
 		len(parents) > 0 && isAgentFolder(parents[len(parents)-1]) ||
-		atTop && isOneOf(strings.Join(wordsOf(name), "-"), "memory memories rules project-memory project-rules memory-bank")
+		atTop && isOneOf(plain, "memory memories rules memory-bank")
 }
 
 func isDocumentFolder(name string) bool {

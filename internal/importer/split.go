@@ -70,7 +70,8 @@ func (c *conversion) sections(least int) (sections []*item) {
 		// Such a title does not tell entries apart, and their order may change.
 		hasWords := strings.ContainsFunc(e.title, unicode.IsLetter)
 		if uses[lesson.Slug(e.title)] > 1 || lesson.IsLabel(e.title) || !hasWords {
-			description = strings.TrimPrefix(strings.TrimRight(e.title, ": ")+": "+lesson.Opening(whole.id, e.body), ": ")
+			opening := lesson.Opening(whole.id, e.body)
+			description = strings.TrimPrefix(strings.TrimRight(e.title, ": ")+": "+opening, ": ")
 		}
 		slug := lesson.Slug(description)
 		for n := 2; taken[slug] || lesson.IsIndexFile(slug+".md"); n++ {

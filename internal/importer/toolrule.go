@@ -48,10 +48,12 @@ func (im *importer) toolRuleOf(f *file) toolRule {
 		pkg = ""
 	}
 	below, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(f.path), before+place.path+"/"), "/")
-	rule := toolRule{format: format, home: pkg, pkg: pkg, alwaysOn: place.alwaysOn, onDemand: isOneOf(below, place.onDemand)}
+	rule := toolRule{format: format, home: pkg, pkg: pkg, alwaysOn: place.alwaysOn}
+	rule.onDemand = isOneOf(below, place.onDemand)
 	// An agent's own folder, as in .roo/rules-code/AGENTS.md, is no package.
 	folders := strings.Split(pkg, "/")
-	if at := slices.IndexFunc(folders, func(name string) bool { return isHidden(name) && isAgentFolder(name) }); at >= 0 {
+	isAgents := func(name string) bool { return isHidden(name) && isAgentFolder(name) }
+	if at := slices.IndexFunc(folders, isAgents); at >= 0 {
 		rule.pkg = path.Join(folders[:at]...)
 	}
 	return rule

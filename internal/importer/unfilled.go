@@ -38,7 +38,8 @@ func isUnfilled(name string, l *lesson.Lesson) bool {
 	case blanks >= few && blanks > 2*said, hasWordOf(stem, "template") && (blanks > 0 || showsForm):
 		return true
 	}
-	awaitsEntries := headings == 1 && said <= few && fences == nil && strings.HasSuffix(strings.TrimSpace(l.Body), "\n---")
+	awaitsEntries := headings == 1 && said <= few && fences == nil &&
+		strings.HasSuffix(strings.TrimSpace(l.Body), "\n---")
 	return isJournal && !dated && (awaitsEntries || showsForm && strings.Contains(strings.ToLower(l.Body), "entr"))
 }
 
@@ -61,7 +62,8 @@ func isPlaceholder(line string) bool {
 func hasDate(text string) bool {
 	isOther := func(r rune) bool { return (r < '0' || r > '9') && r != '-' }
 	for run := range strings.FieldsFuncSeq(text, isOther) {
-		if digits := strings.ReplaceAll(run, "-", ""); len(digits) >= len("20060102") && strings.HasPrefix(digits, "20") {
+		digits := strings.ReplaceAll(run, "-", "")
+		if len(digits) >= len("20060102") && strings.HasPrefix(digits, "20") {
 			return true
 		}
 	}

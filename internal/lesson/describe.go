@@ -23,7 +23,8 @@ func (l *Lesson) describe() {
 	blocks := markdown.Blocks(l.Body)
 	if l.Description == "" && l.Title == "" && l.Trigger == "" && l.name() != "" {
 		if l.Entries = countEntries(blocks); l.Entries > 0 {
-			l.Description = fmt.Sprintf("%s (%d entries)", textutil.Shorten(l.name(), maxDerivedDescription/2), l.Entries)
+			name := textutil.Shorten(l.name(), maxDerivedDescription/2)
+			l.Description = fmt.Sprintf("%s (%d entries)", name, l.Entries)
 			return
 		}
 	}
@@ -66,7 +67,8 @@ func countEntries(blocks []markdown.Block) int {
 		}
 	}
 	// The first of several top headings is most often the title.
-	if first.Kind == markdown.Heading && (dated >= minDated && dated == count || first.Level > 1 && count >= minHeadings) {
+	many := dated >= minDated && dated == count || first.Level > 1 && count >= minHeadings
+	if first.Kind == markdown.Heading && many {
 		return count
 	}
 	return 0
