@@ -17,7 +17,7 @@ import (
 
 type mcpCmd struct {
 	// The plugin sets the variable, so that its entry has the same command as any other, and a client can tell.
-	Plugin bool `env:"GITMEM_PLUGIN" help:"Offer no tools where the project does not use gitmem, or has its own server."`
+	Plugin bool `env:"GITMEM_PLUGIN" help:"Offer no tools if the project lacks gitmem or has its own server."`
 }
 
 func (c *mcpCmd) Run(e *env, root *cli) error {
