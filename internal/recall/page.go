@@ -27,7 +27,8 @@ const (
 	// maxDescription keeps one wordy lesson from crowding out the rest.
 	maxDescription = 400
 	maxBrief       = 160 // of a brief note's description, or a section's heading
-	maxQuoted      = 800 // of a section, and of all the bodies that when brings to one page
+	maxQuoted      = 800 // of a section
+	maxWhenBodies  = 700 // of all the bodies that when brings to one page
 	minQuoted      = 200 // less of a body than this is not worth quoting
 )
 
@@ -123,10 +124,14 @@ func (l Layout) Compose(notices []string, notes []Note) Page {
 		room -= min(l.Size(l.notesFrame(notes))+maxDescription, l.Budget/2)
 	}
 	text := l.noticeBlock(notices, room)
-	if strings.Contains(text, l.folder+"/NAME.md") {
-		l.folder = "" // the instruction at a start has just named it
+	namesFolder := l.folder != "" && strings.Contains(text, l.folder+"/NAME.md") // as the instruction at a start does
+	if namesFolder {
+		l.folder = ""
 	}
 	page := l.notesBlock(notes, l.Budget-l.Size(text))
+	if namesFolder {
+		page.given = append(page.given, directedKey)
+	}
 	page.Text = strings.TrimSuffix(text+page.Text, "\n")
 	return page
 }
@@ -204,7 +209,7 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 	room -= l.Size(l.notesFrame(notes))
 	// A step may have many lessons, and comes in every session. Their lines say what to do,
 	// so their bodies share a small room.
-	whenRoom := maxQuoted
+	whenRoom := maxWhenBodies
 	bodyOf := func(n Note, room int) string {
 		if !n.Whole || n.Trigger == nil || n.Trigger.Key() != rules.WhenKey {
 			return l.body(n, room)
