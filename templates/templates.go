@@ -33,13 +33,18 @@ type Skill struct{ Name, Text string }
 func Skills() (all []Skill) {
 	names, _ := fs.Glob(files, "skills/*.md") // embedded files cannot fail to be read
 	// An agent loads one skill at a time, so each that writes triggers has the whole guide to them.
-	guide, _ := files.ReadFile("skills/when.txt")
 	for _, name := range names {
 		data, _ := files.ReadFile(name)
-		text := strings.Replace(string(data), "{{when}}\n", string(guide), 1)
+		text := strings.Replace(string(data), "{{when}}\n", WhenGuide(), 1)
 		all = append(all, Skill{"gitmem-" + strings.TrimSuffix(path.Base(name), ".md"), text})
 	}
 	return all
+}
+
+// WhenGuide returns the guide to writing a lesson's triggers.
+func WhenGuide() string {
+	guide, _ := files.ReadFile("skills/when.txt")
+	return string(guide)
 }
 
 // FormerSkills returns, without their text, the skills that an earlier release left in

@@ -16,7 +16,7 @@ type addCmd struct {
 	Description string   `short:"d" help:"One line that says what to do, and when. By default the text, if that is one line in quotes."`
 	Type        string   `help:"Such as feedback, project, reference or user."`
 	Topic       string   `help:"Its section in the catalog."`
-	When        []string `sep:"none" placeholder:"LINE" help:"When it matters, as a rule's on line: step push, say. Repeatable."`
+	When        []string `sep:"none" placeholder:"LINE" help:"When it matters; gitmem triggers --help has the forms. Repeatable."`
 	Path        []string `sep:"none" placeholder:"GLOB" help:"Show it when the agent reads or edits such files."`
 	Command     []string `sep:"none" placeholder:"PHRASE" help:"Pause such a command once, to show it."`
 	Keyword     []string `sep:"none" placeholder:"WORD" help:"Another word or phrase that should find it."`

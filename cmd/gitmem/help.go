@@ -56,6 +56,10 @@ func printHelp(options kong.HelpOptions, parsed *kong.Context) error {
 	if examples := templates.Examples(exampleKey(cmp.Or(parsed.Selected(), parsed.Model.Node))); examples != "" {
 		text += "\nExamples:\n  " + strings.ReplaceAll(examples, "\n", "\n  ") + "\n"
 	}
+	// The start's instruction sends here an agent that has no skills.
+	if parsed.Selected() != nil && commandPath(parsed.Selected()) == "triggers" {
+		text += "\n" + templates.WhenGuide()
+	}
 	_, err = io.WriteString(stdout, text+when(advised, "\nRun \"gitmem "+advice))
 	return err
 }
