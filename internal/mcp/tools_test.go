@@ -34,6 +34,17 @@ func TestLessonLifeCycle(t *testing.T) {
 	a.want(a.call("read", args{"id": "deploy-tags"}), `"status":"retired"`, `"invalid_at":"2026-05-01"`)
 }
 
+func TestRetiringALessonThatARuleNamesIsPausedOnce(t *testing.T) {
+	r := withMemory(t)
+	r.write(r.project+"/gitmem.rules", `rule "greeting" { on edit "a.txt" deny lesson "frozen" }`)
+	a := r.connect("test")
+	a.call("remember", args{"id": "frozen", "description": "The greeting is frozen"})
+	retire := args{"id": "frozen", "reason": "The launch is over"}
+	a.want(a.refused("retire", retire), "A rule names the lesson frozen", "greeting")
+	a.call("retire", retire)
+	a.want(a.call("read", args{"id": "frozen"}), `"status":"retired"`, "The launch is over")
+}
+
 func TestUpdateMergesOrRefuses(t *testing.T) {
 	a := withMemory(t).connect("test")
 	base := a.get("remember", args{"id": "cache", "description": "Warm the cache", "body": "First point.\n\nSecond point.\n", "topic": "ops", "paths": []string{"cache/**"}}).Rev

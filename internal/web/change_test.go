@@ -102,7 +102,8 @@ func TestRestore(t *testing.T) {
 	r.takeBack(200, answer)
 	r.expect(200, "lessons", nil, "!Every merge", "Only tags")
 
-	r.expect(200, "review", reviewRequest{Action: "retire", ID: "indexes", Rev: r.lesson("indexes").Rev, InvalidAt: "2999-01-01"})
+	r.expect(200, "review", reviewRequest{Action: "retire", ID: "indexes", Rev: r.lesson("indexes").Rev, InvalidAt: "2999-01-01", Reason: "Built in"})
+	r.expect(200, "lesson?id=indexes", nil, `"retired_reason":"Built in"`)
 	r.expect(200, "restore", of("indexes"))
 	r.expect(200, "lesson?id=indexes", nil, `"status":"active"`, "!2999")
 

@@ -219,7 +219,7 @@ func (c *Checkout) lossIn(ctx context.Context, changes []git.Change, n name) (lo
 				loss.Successor = c.successor(ctx, change.Path)
 			}
 			return loss, true
-		case !n.isFile && !cue.IsProse(change.Path):
+		case !n.isFile && isCode(change.Path):
 			for _, hunk := range change.Hunks {
 				for _, line := range hunk.Removed {
 					if !hasName(line, n.text) {

@@ -161,8 +161,10 @@ func callsGone(before, after string) bool {
 			return slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(word, stem) })
 		}
 	}
-	return slices.Contains(earlier, "old") ||
-		slices.ContainsFunc(earlier, startsWith("former", "previous", "legacy", "replac", "стар", "прежн", "бывш")) ||
+	usedOnce := len(earlier) > 0 && earlier[len(earlier)-1] == "used"
+	return usedOnce || slices.Contains(earlier, "old") ||
+		slices.ContainsFunc(earlier, startsWith(
+			"former", "previous", "originally", "legacy", "replac", "стар", "прежн", "бывш", "раньше")) ||
 		slices.ContainsFunc(slices.Concat(earlier, later), startsWith(
 			"removed", "deleted", "renamed", "replaced", "dropped", "retired", "deprecated", "obsolete", "gone", "longer",
 			"удалён", "удален", "удалил", "переименова", "заменён", "заменен", "устарел"))
@@ -186,15 +188,16 @@ func declares(line, name string) bool {
 	for at := range places(line, name) {
 		before, after := strings.TrimSpace(line[:at]), strings.TrimLeft(line[at+len(name):], `"'? `)
 		earlier := lowerWords(before)
+		inParentheses := strings.Count(before, "(") > strings.Count(before, ")")
 		switch {
 		case strings.HasPrefix(name, "--"):
-			return strings.Contains(before, "(") && slices.ContainsFunc(earlier, func(word string) bool {
+			return inParentheses && slices.ContainsFunc(earlier, func(word string) bool {
 				return strings.HasSuffix(word, "argument") || strings.HasSuffix(word, "option") || word == "flag"
 			})
 		case strings.Trim(before, `"'-#/ `) == "":
 			opensBody := strings.HasPrefix(after, "(") && strings.HasSuffix(strings.TrimSpace(after), " {")
 			return opensBody || strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")
-		case len(earlier) > 0 && !strings.ContainsAny(before, "={:.") && strings.Count(before, "(") == strings.Count(before, ")"):
+		case len(earlier) > 0 && !strings.ContainsAny(before, "={:.") && !inParentheses:
 			return strings.Contains(declaring, " "+earlier[0]+" ") && !slices.Contains(earlier, "extends")
 		}
 	}
@@ -202,9 +205,9 @@ func declares(line, name string) bool {
 }
 
 // declaring holds the words with which a declaration starts in common languages.
-const declaring = " abstract async class const create data def define defmodule defp enum export extern final fn fun func" +
-	" function int interface internal let local module object override private protected pub public readonly record static" +
-	" struct sub trait type typedef val var void функция процедура "
+const declaring = " abstract async class const create data def define defmodule defp enum export extern final" +
+	" fn fun func function int interface internal let local module object override private protected pub public" +
+	" readonly record static struct sub trait type typedef val var void функция процедура "
 
 // isCompound reports whether a name is spelled like max_size or maxSize, and so is no word, brand or option.
 func isCompound(name string) bool {

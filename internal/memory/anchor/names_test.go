@@ -18,6 +18,7 @@ func TestReliesOn(t *testing.T) {
 		"Never call load_cart":                        false,
 		"Никогда не вызывай load_cart":                false,
 		"`load_cart` was renamed last week":           false,
+		"The worker used load_cart, and leaked":       false,
 		"The old load_cart leaked":                    false,
 		"Use load_cart_items, which is another thing": false,
 	} {

@@ -84,7 +84,7 @@ func (c *Checkout) findIdentifiers(ctx context.Context, sought map[string]bool) 
 // code returns a file's text, or "" if it is no code. One that a sparse checkout leaves out
 // is read from git, and is not known if a partial clone lacks it too.
 func (c *Checkout) code(objects *git.ObjectReader, file string) (text string, known bool) {
-	if cue.IsProse(file) {
+	if !isCode(file) {
 		return "", true
 	}
 	var data []byte
@@ -102,4 +102,13 @@ func (c *Checkout) code(objects *git.ObjectReader, file string) (text string, kn
 		return "", true
 	}
 	return string(data), true
+}
+
+// isCode is false for documents, and for records that only quote code, such as logs and lock files.
+func isCode(file string) bool {
+	switch path.Ext(file) {
+	case ".log", ".jsonl", ".csv", ".lock", ".patch", ".diff", ".map", ".bak":
+		return false
+	}
+	return !cue.IsProse(file)
 }

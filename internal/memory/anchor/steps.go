@@ -129,7 +129,7 @@ func identifiersIn(changes []git.Change) map[string]int {
 		}
 	}
 	for _, change := range changes {
-		if cue.IsProse(change.Path) {
+		if !isCode(change.Path) {
 			continue
 		}
 		for _, hunk := range change.Hunks {
