@@ -87,6 +87,8 @@ func TestSteps(t *testing.T) {
 		"description: Ask about push/merge/rebase\ntype: feedback":              "merge; push",
 		"description: Never run tests without a timeout":                        "test",
 		"description: The user starts the app for manual tests\ntype: feedback": "",
+		"description: Fragments must not merge into a text block":               "",
+		"description: Do not deploy on Fridays":                                 "deploy",
 		"description: The merge queue stalled on a closed PR":                   "",
 		"description: Never push unasked\ncommands: [git push --force]":         "",
 	} {

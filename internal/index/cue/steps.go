@@ -17,11 +17,8 @@ const (
 )
 
 const (
-	// orderWords make a sentence an order, and not a report.
-	orderWords = " always never must don't don’t dont not no avoid before only" +
-		" всегда никогда не нельзя перед только обязательно "
 	// momentWords come just before the step that an order is for.
-	momentWords = " before after when never don't don’t not no перед после не "
+	momentWords = " before after when never don't don’t перед после не "
 	momentSpan  = 3 // words
 )
 
@@ -36,7 +33,8 @@ func Publishes(step string) bool { return inList(" commit push pr merge release 
 func stepCues(l *lesson.Lesson) (cues []Cue) {
 	description := strings.ReplaceAll(l.Description, "/", ", ")
 	id := strings.NewReplacer("-", " ", "_", " ").Replace(path.Base(l.ID))
-	if len(l.Paths)+len(l.Commands) > 0 || !hasConductType(l) && !givesOrder(description) {
+	moments, isConduct := momentsIn(description)+momentsIn(id), hasConductType(l)
+	if len(l.Paths)+len(l.Commands) > 0 || !isConduct && moments == "" {
 		return nil
 	}
 	inDescription, inID := rules.StepsNamed(description), rules.StepsNamed(id)
@@ -44,7 +42,7 @@ func stepCues(l *lesson.Lesson) (cues []Cue) {
 	if len(named) == 0 {
 		return nil
 	}
-	ordered := rules.StepsNamed(momentsIn(description) + momentsIn(id))
+	ordered := rules.StepsNamed(moments)
 	slices.Sort(named)
 	for _, step := range slices.Compact(named) {
 		focus := stepNamed
@@ -55,7 +53,7 @@ func stepCues(l *lesson.Lesson) (cues []Cue) {
 			focus += stepOrdered
 		}
 		// Words such as "test" and "branch" are in many lessons that are about something else.
-		isSure := focus > stepNamed || Publishes(step) && hasConductType(l)
+		isSure := slices.Contains(ordered, step) || isConduct && (focus > stepNamed || Publishes(step))
 		if isSure && step != rules.StepFinish { // a guess is not worth holding up a stop
 			cues = append(cues, Cue{Kind: Step, Text: step, Focus: focus})
 		}
@@ -63,16 +61,10 @@ func stepCues(l *lesson.Lesson) (cues []Cue) {
 	return cues
 }
 
-func givesOrder(sentence string) bool {
-	return slices.ContainsFunc(strings.Fields(strings.ToLower(sentence)), func(word string) bool {
-		return inList(orderWords, word)
-	})
-}
-
 // momentsIn returns the few words after each word such as "before", a line for each.
 func momentsIn(sentence string) string {
 	var moments strings.Builder
-	words := strings.Fields(strings.ToLower(sentence))
+	words := strings.Fields(strings.ReplaceAll(strings.ToLower(sentence), "do not ", "don't "))
 	for i, word := range words {
 		if inList(momentWords, word) {
 			moments.WriteString(strings.Join(words[i+1:min(len(words), i+1+momentSpan)], " ") + "\n")
