@@ -94,6 +94,7 @@ func (r Runner) askConfig(ctx context.Context, q ConfigQuery) (configAnswer, err
 		if strings.HasPrefix(s.Key, "includeif.onbranch:") {
 			for _, dir := range q.GitDirs {
 				dependOn(dir, "HEAD")
+				dependOn(dir, filepath.Join("reftable", "tables.list")) // there the file HEAD never changes
 			}
 		}
 	}

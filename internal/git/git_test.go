@@ -198,6 +198,7 @@ func TestObjects(t *testing.T) {
 }
 
 func TestRefsInFilesAgreeWithGit(t *testing.T) {
+	t.Setenv("GIT_DEFAULT_REF_FORMAT", "files")
 	r := repositoryAfter(t, `save First; git branch packed; git pack-refs --all; git switch -qc a/loose; save Second`)
 	gitDir := filepath.Join(r.Dir, ".git")
 	refs, err := r.Refs(t.Context(), "refs/heads")
