@@ -41,7 +41,14 @@ func TestKeepingATeammatesNewLessonTakesItOffEveryQueue(t *testing.T) {
 	}
 	_, err := ann.Vet(t.Context(), "drain", "")
 	r.check(err)
-	sync(ann, bo, cy)
+	sync(ann, bo)
+	// Nor does that of a teammate's agent.
+	agent, err := memory.Open(bo.Root(), memory.Options{Client: "gemini"})
+	r.check(err)
+	defer agent.Close()
+	_, err = agent.Vet(t.Context(), "drain", "it looks right")
+	r.check(err)
+	sync(bo, cy)
 	entry, _ := queued(bo)
 	if entry.Kind != upkeep.ReviewNew || entry.Author != "Ann" || !entry.ByTeammate || entry.Added.IsZero() {
 		t.Fatalf("the entry is %q, %+v", entry.Kind, entry.Authorship)

@@ -105,7 +105,7 @@ func (c *syncCmd) advise(e *env, err error) error {
 		return fmt.Errorf("%w; choose one with `gitmem %sconfig remote URL`", err, global)
 	case errors.Is(err, store.ErrOtherHash):
 		return fmt.Errorf("%w; choose a repository that has the store's%s", err, when(!e.global && !c.Private,
-			", or start a store for this one with `gitmem init --dir NEW-FOLDER --repo URL` and import the old one"))
+			", or start a store for this one with `gitmem init --dir NEW-FOLDER --repo URL` and import the old store"))
 	case errors.Is(err, store.ErrRewritten):
 		return fmt.Errorf("%w; `gitmem sync --rejoin` accepts that, "+
 			"and `gitmem sync --repush` pushes everything that you have again", err)

@@ -39,6 +39,7 @@ func (m *Memory) Authorships(ctx context.Context, id string) (map[string]Authors
 	commits, err := m.Store.Log(ctx, filter)
 	all := map[string]Authorship{}
 	for _, commit := range slices.Backward(commits) {
+		byPerson := isPerson(commit.Session, commit.Client)
 		for _, c := range commit.Changes {
 			id, isLesson := store.LessonID(c.Path)
 			if !isLesson || c.New == "" {
@@ -48,7 +49,7 @@ func (m *Memory) Authorships(ctx context.Context, id string) (map[string]Authors
 			if !known {
 				a = Authorship{Author: commit.Author, Email: commit.Email, Added: m.Misdates().TimeOf(commit)}
 				a.ByTeammate = !c.Private && !strings.EqualFold(commit.Email, me)
-			} else if commit.Session == "" && len(commit.Parents) == 1 && !strings.EqualFold(commit.Email, a.Email) {
+			} else if byPerson && len(commit.Parents) == 1 && !strings.EqualFold(commit.Email, a.Email) {
 				a.othersEdits = append(a.othersEdits, authoredChange{c, commit.Author})
 			}
 			all[id] = a
@@ -57,8 +58,16 @@ func (m *Memory) Authorships(ctx context.Context, id string) (map[string]Authors
 	return all, err
 }
 
+// isPerson tells a person's write from an agent's, whose client may name no session. Plain git names no client.
+func isPerson(session, client string) bool {
+	return session == "" && slices.Contains([]string{"", "cli", "ui", "editor"}, client)
+}
+
+// UsedByPerson reports whether a person has opened the memory, and not an agent.
+func (m *Memory) UsedByPerson() bool { return isPerson(m.opts.Session, m.opts.Client) }
+
 // VettedBy names the person other than its author who has confirmed a lesson as it now reads, or returns "".
-// A confirmation from an agent's session does not count.
+// An agent's confirmation does not count.
 func (m *Memory) VettedBy(d *Detail, a Authorship) string {
 	if d.LastConfirmed.IsZero() {
 		return ""

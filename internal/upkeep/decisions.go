@@ -91,7 +91,7 @@ func Keep(ctx context.Context, m *memory.Memory, e Entry) error {
 // that lesson, so it comes up as new only if an agent accepted it.
 func Accept(ctx context.Context, m *memory.Memory, id string, edited learn.Proposal) (memory.Written, error) {
 	written, err := learn.Accept(ctx, m, id, edited)
-	if err != nil || m.Session() != "" {
+	if err != nil || !m.UsedByPerson() {
 		return written, err
 	}
 	return written, MarkReviewed(m, Entry{Item: memory.Item{ID: written.ID, Rev: written.Rev}})
