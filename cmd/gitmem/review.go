@@ -39,15 +39,15 @@ func (c *reviewCmd) Run(e *env) error {
 func (e *env) printEntry(entry upkeep.Entry) {
 	entry.CodeChanged = nil // the reasons say so
 	e.printItem(entry.Item)
+	for _, reason := range entry.Reasons {
+		e.printf("  %s: %s\n", entry.Kind, reason)
+	}
 	if !entry.Added.IsZero() {
 		age := "less than a day"
 		if days := int(time.Since(entry.Added).Hours() / 24); days > 0 {
 			age = count(days, "day")
 		}
-		e.stdout.Styled(term.Dim, "  by %s, %s ago\n", entry.Author, age)
-	}
-	for _, reason := range entry.Reasons {
-		e.printf("  %s: %s\n", entry.Kind, reason)
+		e.stdout.Styled(term.Dim, "  written by %s, %s ago\n", entry.Author, age)
 	}
 }
 
