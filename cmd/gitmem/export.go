@@ -67,7 +67,8 @@ func (c *exportCmd) keepSection(e *env, m *memory.Memory) error {
 				count(r.NoRoom, "lesson"), r.Size)
 		}
 		if r.Unsynced > 0 {
-			e.printf("Left out %s that the team does not have yet; run `gitmem sync` first.\n", count(r.Unsynced, "change"))
+			e.printf("Left out %s that the team does not have yet; run `%s` first.\n",
+				count(r.Unsynced, "change"), m.Store.SyncCommand(e.ctx))
 		}
 	})
 	if err == nil && c.Check && r.Changed {

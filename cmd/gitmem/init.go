@@ -100,7 +100,8 @@ func (e *env) printInit(result setupResult, r *setup.Report) {
 	if result.Remote == "" {
 		e.printf("Remote    none\n")
 	} else {
-		e.printf("Remote    %s; nothing is pushed until you run `gitmem sync`\n", result.Remote)
+		e.printf("Remote    %s; nothing is pushed until you run `%s`\n",
+			result.Remote, e.opened.Store.SyncCommand(e.ctx))
 	}
 	if r.Joined > 0 {
 		e.printf("Joined    %s from the remote\n", count(r.Joined, "lesson"))

@@ -40,7 +40,8 @@ func (c *statusCmd) Run(e *env) error {
 			s.Lessons, s.Private, s.Closed, when(s.Personal > 0, fmt.Sprintf(", %d personal", s.Personal)))
 		e.printHistoryStatus("Remote", s.HistoryStatus)
 		if r := s.Review; r != nil {
-			e.printf("          %d sent for review, on branch %s\n", len(r.Changes), strings.TrimSpace(r.Branch+" "+r.URL))
+			e.printf("          %d sent for review, on branch %s%s\n",
+				len(r.Changes), r.Branch, when(r.URL != "", ": "+r.URL))
 		}
 		if s.FetchRemedy != "" {
 			e.printf("          this clone's refspec leaves the branch out, so `git pull` brings no lessons; run: %s\n",
