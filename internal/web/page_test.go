@@ -113,6 +113,7 @@ func TestPageReviewAndConflicts(t *testing.T) {
 	p.click("dialog button", "Save and resolve")
 	p.sees(".conflicts", "No conflicts")
 
+	p.sees(".entry[data-key=indexes]", "by Dev, ", " days ago")
 	p.click(".entry[data-key=indexes] summary", "Its text")
 	p.sees(".entry .prose", "blocked checkout")
 	p.click(".entry[data-key=indexes] button", "Confirm")

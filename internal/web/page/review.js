@@ -63,9 +63,9 @@ function drawEntry(entry) {
   text.addEventListener("toggle", () => loader(body)(null, async () => append(body, prose((await get("lesson", { id: entry.id })).document))), { once: true });
   const onkeydown = (event) => event.key === "Enter" && event.target === event.currentTarget && text.toggleAttribute("open");
   return h("li.card.entry", { tabindex: -1, "data-step": true, "data-scope": true, "data-key": entry.id, onkeydown },
-    h("div.tags", tag(entry.kind.replace("-", " "), { stale: "warn", "kept-back": "warn", new: "good" }[entry.kind] ?? "closed"), tags({ ...entry, code_changed: null })),
+    h("div.tags", tag(entry.kind.replace("-", " "), { stale: "warn", "kept-back": "warn", new: "good" }[entry.kind] ?? "closed"), tags({ ...entry, code_changed: null }),
+      h("span.muted", { title: entry.email }, byline(entry))),
     h("h2", h("a", { href: href("lessons", { id: entry.id, as_of: "", valid_at: "" }) }, withCode(entry.description))),
-    entry.added && h("p.muted", { title: entry.email }, `Written ${byline(entry)}`),
     h("ul.reasons", entry.reasons.map((reason) => h("li", withCode(/^[a-z]+ /.test(reason) ? sentence(reason) : reason)))),
     text,
     h("div.buttons", buttonsFor(entry)));
