@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"sync"
 
 	"gitmem/internal/lesson"
@@ -23,9 +22,6 @@ type lessonReply struct {
 	Diff            string        `json:"diff,omitempty"`  // from the rev given as since
 	Rules           []string      `json:"rules,omitempty"` // those that name it
 	Held            *heldText     `json:"held,omitempty"`
-
-	memory.Authorship
-	VettedBy string `json:"vetted_by,omitempty"`
 
 	// Editable is false in the past, and for a personal lesson seen from a project.
 	// An editable lesson is Writable unless it is closed.
@@ -77,10 +73,6 @@ func showLesson(c *call) (lessonReply, error) {
 		Editable:        editable,
 		Restorable:      editable && upkeep.Restorable(d.Item),
 	}
-	if m.Owns(d.Item) {
-		authors, logErr := m.Authorships(c.ctx, d.ID)
-		out.Authorship, out.VettedBy, err = authors[d.ID], m.VettedBy(d, authors[d.ID]), cmp.Or(err, logErr)
-	}
 	if editable {
 		out.Held, out.Rules = c.heldText(d), m.RulesNaming(c.ctx, d.Item)
 	}
@@ -89,6 +81,24 @@ func showLesson(c *call) (lessonReply, error) {
 		out.Diff = memory.Difference("since", "now", earlier, d.Raw)
 	}
 	return out, err
+}
+
+type authorReply struct {
+	memory.Authorship
+	VettedBy string `json:"vetted_by,omitempty"`
+}
+
+// showAuthor has a route of its own, so that a lesson's text need not wait for its history.
+func showAuthor(c *call) (authorReply, error) {
+	if c.query.Get("id") == "" {
+		return authorReply{}, badRequest("id is required")
+	}
+	d, err := c.memory.Get(c.ctx, c.query.Get("id"), c.everything().View)
+	if err != nil || !c.memory.Owns(d.Item) {
+		return authorReply{}, err
+	}
+	authors, err := c.memory.Authorships(c.ctx, d.ID)
+	return authorReply{authors[d.ID], c.memory.VettedBy(d, authors[d.ID])}, err
 }
 
 // linksFrom returns a function that gives the key of the lesson that a link in

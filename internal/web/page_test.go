@@ -324,3 +324,7 @@ func BenchmarkPage(b *testing.B) {
 		})
 	}
 }
+
+func TestPageNamesALessonsAuthor(t *testing.T) {
+	withShop(t).visit("#/lessons?id=indexes").sees(".lesson .author", "by Dev, ", " days ago")
+}

@@ -94,8 +94,8 @@ func TestKeepVetsATeammatesLesson(t *testing.T) {
 	r.expect(200, "review", nil, `"author":"Ann"`, `"by_teammate":true`, `"added":"`)
 
 	answer := r.expect(200, "review", reviewRequest{Action: "keep", ID: "drain", Rev: r.lesson("drain").Rev})
-	r.expect(200, "lesson?id=drain", nil, `"author":"Ann"`, `"vetted_by":"Dev"`)
+	r.expect(200, "author?id=drain", nil, `"author":"Ann"`, `"vetted_by":"Dev"`)
 	r.takeBack(200, answer)
-	r.expect(200, "lesson?id=drain", nil, "!vetted_by")
+	r.expect(200, "author?id=drain", nil, "!vetted_by")
 	r.expect(200, "review", nil, `"id":"drain"`)
 }

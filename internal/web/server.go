@@ -106,6 +106,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/overview", api(s, overview))
 	mux.Handle("GET /api/lessons", api(s, listLessons))
 	mux.Handle("GET /api/lesson", api(s, showLesson))
+	mux.Handle("GET /api/author", api(s, showAuthor))
 	mux.Handle("GET /api/removed", api(s, showRemoved))
 	mux.Handle("GET /api/history", api(s, history))
 	mux.Handle("GET /api/timeline", api(s, timeline))

@@ -25,6 +25,7 @@ export async function drawLesson(region, params, signal, whole) {
   }
   const links = h("div.links");
   const history = h("div.history");
+  const author = h("span.muted.author");
   const known = facts(lesson);
   const body = prose(lesson.document);
   if (body.firstElementChild?.matches("h3") && body.firstElementChild.textContent === lesson.description.replaceAll("`", "")) body.firstElementChild.remove();
@@ -33,6 +34,7 @@ export async function drawLesson(region, params, signal, whole) {
   const own = { ...params, id: lesson.id };
   const parts = lesson.global ? [] : [
     loader(links)(null, async () => fill(links, linksOf(await get("graph", { ...own, limit: 200 }, signal)))),
+    loader(author)(null, async () => fill(author, authorOf(await get("author", own, signal)))),
     loader(history)(null, async () => fill(history, await commits(own, signal))),
   ];
   if (whole) await Promise.all(parts);
@@ -41,7 +43,7 @@ export async function drawLesson(region, params, signal, whole) {
     h("header",
       h("div.above", h("span.id", { title: lesson.file }, lesson.id), buttons(lesson)),
       h("h1", { dir: "auto", class: lesson.description.length > 140 && "long" }, withCode(lesson.description)),
-      h("div.below", h("div.tags", tags(lesson)),
+      h("div.below", h("div.tags", tags(lesson), author),
         lesson.body.length > longBody && h("div.jumps", jump("Details", known), !lesson.global && [jump("Links", links), jump("History", history)]))),
     notices(lesson),
     body,
@@ -49,6 +51,8 @@ export async function drawLesson(region, params, signal, whole) {
     lesson.global ? h("p.muted", "Its links and history are in ", h("code", "gitmem --global ui"), ".") : [section("Links", links), section("History", history)],
     h("details.source", h("summary", "The file as it is written"), h("pre", lesson.source))));
 }
+
+const authorOf = (written) => byline(written) + (written.vetted_by ? `; vetted by ${written.vetted_by}` : "");
 
 function buttons(lesson) {
   return h("div.buttons", lesson.restorable && restoreButton(lesson), lesson.writable && confirmButton(lesson),
@@ -83,8 +87,6 @@ function facts(lesson) {
   const { fired, confidence, confidence_today: today } = lesson;
   const codes = (list) => list?.map((text) => h("code", text));
   const rows = [
-    ["Written", byline(lesson)],
-    ["Vetted", lesson.vetted_by && `by ${lesson.vetted_by}`],
     ["Fired", fired.count ? `${count(fired.count, "time")} on this machine, last on ${date(fired.last)}` : "never on this machine"],
     ["Valid", validity(lesson)],
     ["When", codes(lesson.when)],
