@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 )
@@ -92,8 +93,8 @@ func (e *event) inheritFromParent() {
 }
 
 // injection sums up a page for the usage log.
-func (e *event) injection(page recall.Page) session.Injection {
-	i := session.Injection{Time: time.Now(), Event: string(e.Kind), Chars: utf8.RuneCountInString(page.Text)}
+func (e *event) injection(page recall.Page) usage.Injection {
+	i := usage.Injection{Time: time.Now(), Event: string(e.Kind), Chars: utf8.RuneCountInString(page.Text)}
 	for _, lesson := range page.Lessons() {
 		i.Lessons = append(i.Lessons, lesson.Key())
 	}
@@ -106,9 +107,9 @@ func (e *event) injection(page recall.Page) session.Injection {
 }
 
 // noteDelivered records what has reached the model. Every reply with text passes here once.
-func (e *event) noteDelivered(i session.Injection) {
+func (e *event) noteDelivered(i usage.Injection) {
 	e.state.Shown = session.Remember(e.state.Shown, i.Lessons...)
-	e.fail(session.RecordInjection(e.local, i))
+	e.fail(usage.RecordInjection(e.local, i))
 }
 
 // deferPage keeps a page for the next event at which the client takes context. Its

@@ -10,6 +10,7 @@ import (
 	"gitmem/internal/client"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/project"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
@@ -43,7 +44,7 @@ type event struct {
 	namesStore bool            // a script or an interpreter was pointed at the store
 	storeAt    store.Revision  // the store before any guard committed anything
 	memoryOff  bool            // the client keeps a memory of its own, but is not loading the core now
-	progress   *rules.Progress // what the session's will be, if the call goes ahead
+	decided    recall.Decision // before a call, what fires for it
 	closes     bool            // the prompt has the close phrase
 
 	// What went before. A key in state.Told is said once a session, and one in seen.Shown once a context.
@@ -51,6 +52,7 @@ type event struct {
 	seen  *session.Context // of the conversation that the event is from
 
 	answer
+	counted  []usage.Count // outcomes, to record once the state is saved
 	failures []error
 }
 
@@ -129,6 +131,8 @@ func (e *event) respond() client.Reply {
 	e.reportFailures()
 	if err := save(); err != nil {
 		page = e.withoutState(page, err)
+	} else if err := e.recordOutcomes(); err != nil {
+		session.RecordFailure(e.local, e.Session, e.Name, err)
 	}
 	// This must follow the saving: a job may lock the session's state, and in the foreground the hook waits for it.
 	e.startJobs(e.jobs...)
@@ -183,6 +187,7 @@ func (e *event) compose(taken int) recall.Page {
 		page.Text = e.notices[0] // a refusal needs a reason, however small the budget
 	}
 	e.noteGiven(page)
+	e.awaitOutcomes(page)
 	if e.Deaf && !refused {
 		e.deferPage(page)
 		return recall.Page{}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gitmem/internal/client"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/recall"
 	"gitmem/internal/session"
 	"gitmem/internal/upkeep/learn"
@@ -41,6 +42,7 @@ func noteCorrection(e *event) error {
 	repeat, err := learn.FindRepeat(e.ctx, e.library, m.Prompt, e.state.Attempts)
 	switch {
 	case repeat != nil:
+		e.count(usage.Today(), usage.Outcomes{Repeated: 1}, session.Cause{Lesson: repeat.Lesson.Key()})
 		e.askAboutRepeat(repeat, m)
 	case !e.state.Told.First(e.candidate(m).ID):
 	case e.mayAskInPassing():

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gitmem/internal/client"
+	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
@@ -39,6 +40,8 @@ var guards = []guard{
 	{on{}, when{hasStore}, guardFirstStore},
 	{on{start, stop}, when{hasStore}, noteProject},
 	{on{start, prompt}, when{notCompacted}, beginTurn},
+	{on{start, prompt, end}, when{awaitsPause, cutsTurnShort}, settleCutShort},
+	{on{start, prompt, end}, when{awaitsAmendment, cutsTurnShort}, settleNotes},
 	{on{modelTurn, stop, end}, when{}, endModelTurn},
 	{on{start, stop}, when{hasStore}, captureFolder},
 
@@ -80,9 +83,11 @@ var guards = []guard{
 	{on{beforeCall}, when{notRefused, notConsolidating, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
 	{on{beforeCall}, when{notRefused}, keepProgress},
+	{on{beforeCall}, when{notRefused, awaitsPause}, followCall},
+	{on{beforeCall, afterCall}, when{awaitsAmendment}, followEdit},
 	{on{beforeCall, afterCall}, when{notRefused, keepsAttempts, hasStore}, noteAttempt},
 
-	{on{afterCall}, when{}, noteOpened},
+	{on{afterCall}, when{}, noteLessonsRead},
 	{on{afterCall}, when{}, noteCommits},
 	{on{afterCall}, when{consolidating, hasStore}, captureFolder}, // the store commits its work as one change
 	{on{afterCall}, when{notConsolidating, hasStore}, commitWrites},
@@ -92,18 +97,21 @@ var guards = []guard{
 	{on{afterCall}, when{sizesOn}, checkEditedInstructions},
 	{on{afterCall}, when{launchesSubagent, subagentsOn, modelsOn, hasStore}, checkModelLaunched},
 	{on{afterCall}, when{launchesSubagent}, logLaunch},
+	{on{afterCall}, when{launchesSubagent, awaitsPause}, followSubagents},
 	{on{afterCall}, when{hasLessonsToCorrect}, tellCorrections}, // after the call's own writes are known
 	{on{afterCall}, when{}, recallAfterCall},
 	{on{afterCall}, when{recordOn, hasStore}, noteCommand},
 
 	{on{stop}, when{hasStore}, embedAfterTurn},
 	{on{stop}, when{}, noteAnswer},
+	{on{stop}, when{awaitsPause}, settleAtStop},
 	{on{stop}, when{firstStop}, recallAtStop},
 	{on{stop}, when{firstStop, taskOn, hasStore}, remindOfTasks},
 	{on{stop}, when{recordOn, hasStore}, noteYield},
 	{on{stop}, when{firstStop, recordOn, hasStore}, remindToRecord},
 	{on{stop}, when{recordOn, hasStore}, proposeNoted},
 	{on{stop}, when{hasStore, mayBeTemporary}, handOverLessons},
+	{on{stop}, when{awaitsAmendment}, settleNotes}, // last, to know whether the turn goes on
 
 	{on{end}, when{closeOn, hasStore}, leaveDebt},
 	{on{end}, when{hasStore}, startAllJobs},
@@ -130,6 +138,9 @@ func firstStop(e *event) bool        { return !e.StopActive } // so a stop is ne
 func launchesSubagent(e *event) bool { return e.Tool == client.AgentTool }
 func saidClosePhrase(e *event) bool  { return e.closes }
 func reachesUser(e *event) bool      { return e.Kind != end && e.Kind != modelTurn }
+
+// cutsTurnShort holds at an event which shows that any turn before it is over.
+func cutsTurnShort(e *event) bool { return notCompacted(e) && !recall.FromClient(e.Prompt) }
 
 // Conditions on the team's settings.
 

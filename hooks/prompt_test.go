@@ -81,32 +81,10 @@ func TestDismissalRaisesTheBarButSparesRules(t *testing.T) {
 	w.session("third").prompt(aboutWebhooks).shows("- a: ")
 }
 
-func TestIgnoredLessonNeedsAStrongerMatch(t *testing.T) {
-	const weak = "move the Stripe logo to the footer"
+func TestAHintNeedNeverBeOpened(t *testing.T) {
 	w := newWorld(t)
 	w.teach("a", webhooks)
-	for n := range 20 {
-		w.session(fmt.Sprint(n)).prompt(weak).shows("- a: ")
-	}
-	a := w.session("late")
-	a.prompt(weak).silent()
-	a.prompt(aboutWebhooks).shows("- a: ")
-	a.read(w.lessonFile("a"))
-	w.session("opened").prompt(weak).shows("- a: ")
-}
-
-func TestAHintThatIsNeverOpenedComesUpForReview(t *testing.T) {
-	w := newWorld(t)
-	w.teach("ignored", webhooks)
-	raised := func(u memory.Use) bool { return u.Bar() > 1 }
-	for i := 0; len(w.memory("").Uses(t.Context(), raised)) == 0; i++ {
-		if i == 20 {
-			t.Fatal("twenty hints did not raise its bar")
-		}
-		w.session(fmt.Sprint(i)).prompt(aboutWebhooks).shows("ignored")
-	}
-	w.session("reader").read(w.lessonFile("ignored"))
-	if left := w.memory("").Uses(t.Context(), raised); len(left) > 0 {
-		t.Errorf("after it was opened: %+v", left)
+	for n := range 22 {
+		w.session(fmt.Sprint(n)).prompt("move the Stripe logo to the footer").shows("- a: ")
 	}
 }

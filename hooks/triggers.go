@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"errors"
 	"slices"
 
 	"gitmem/internal/client"
@@ -100,7 +99,7 @@ func recallBeforeCall(e *event) error {
 		}
 	}
 	d, err := e.decide(e.callEvent(recall.BeforeCall))
-	e.progress = d.Progress
+	e.decided = d
 	switch {
 	case d.Force != rules.Show || !e.client.DropsEarlyContext:
 		e.give(d)
@@ -121,8 +120,8 @@ func (e *event) callEvent(moment recall.Moment) recall.Event {
 
 // keepProgress counts a call that goes ahead as made, since not every tool has a hook after it.
 func keepProgress(e *event) error {
-	if e.progress != nil {
-		e.state.Progress = *e.progress
+	if e.decided.Progress != nil {
+		e.state.Progress = *e.decided.Progress
 	}
 	return nil
 }
@@ -147,20 +146,16 @@ func recallAfterCall(e *event) error {
 	return err
 }
 
-// noteOpened notices that the agent reads a lesson's file, which shows that its hints are of use.
-func noteOpened(e *event) (failed error) {
+// noteLessonsRead counts a lesson whose file the agent reads as given to it.
+func noteLessonsRead(e *event) error {
 	for _, path := range e.call.StoreRead {
 		id, isLesson := store.LessonID(path)
 		if !isLesson {
 			continue
 		}
-		// A file that is not a lesson yet has had no hints.
-		if item, err := e.library.Find(e.ctx, id, memory.View{}); err == nil {
-			failed = errors.Join(failed, e.library.NoteOpened(item))
-			if item.Current() && !item.Sensitive {
-				e.seen.Given[item.Key()] = item.Rev
-			}
+		if item, err := e.library.Find(e.ctx, id, memory.View{}); err == nil && item.Current() && !item.Sensitive {
+			e.seen.Given[item.Key()] = item.Rev
 		}
 	}
-	return failed
+	return nil
 }

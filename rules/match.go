@@ -230,3 +230,18 @@ func (p *pattern) matchedText(t *text, match []int) string {
 	}
 	return strings.TrimSpace(t.normal()[match[0]:match[1]])
 }
+
+// Excess counts in a file's content the matches of "adding", less those of "removing".
+// An edit that sets the trigger off raises it, and one that amends that edit lowers it again.
+func (t *Trigger) Excess(content string) int {
+	whole := &AboutChange(Change{Added: content}).added
+	count := func(patterns []pattern) (n int) {
+		for i := range patterns {
+			for range patterns[i].matches(whole) {
+				n++
+			}
+		}
+		return n
+	}
+	return count(t.adding) - count(t.removing)
+}

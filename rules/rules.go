@@ -173,6 +173,16 @@ func (s *Set) AllTriggers() (triggers []*Trigger) {
 	return triggers
 }
 
+// TriggersOf returns the triggers of the rule with this name. There are none if there is no such rule.
+func (s *Set) TriggersOf(name string) (triggers []*Trigger) {
+	for _, r := range s.rules {
+		for i := 0; r.name == name && i < len(r.triggers); i++ {
+			triggers = append(triggers, &r.triggers[i])
+		}
+	}
+	return triggers
+}
+
 // Triggers lists the rules' triggers of the kinds that this one covers.
 func (s *Set) Triggers(kind Kind) []*Trigger {
 	return slices.DeleteFunc(s.AllTriggers(), func(t *Trigger) bool { return !kind.Covers(t.kind) })

@@ -13,6 +13,7 @@ type Settings struct {
 	Project  struct{ Name string }
 	Store    struct{ URL string }
 	Sync     struct{ Review bool }
+	Stats    struct{ Share bool }
 	Recall   struct {
 		Enabled       bool
 		Limit, Budget int
@@ -96,6 +97,7 @@ func (s *Settings) table() []setting {
 		freeText("project.name", &s.Project.Name, "", "This project's name in a store that several projects share."),
 		freeText("store.url", &s.Store.URL, "", "Memory repository that `init` offers to use; it always asks first."),
 		toggle("sync.review", &s.Sync.Review, false, "Make every sync one for review, automatic ones too."),
+		toggle("stats.share", &s.Stats.Share, false, "Send each clone's counts with sync, for `stats --team`."),
 
 		toggle("recall.enabled", &s.Recall.Enabled, true, "Show lessons that fit a prompt."),
 		number("recall.limit", &s.Recall.Limit, 5, 1000, "Most lessons shown for one prompt."),

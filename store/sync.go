@@ -48,6 +48,8 @@ type SyncResult struct {
 	KeptBack []KeptBack
 	// Review is the side branch that a sync for review has pushed to.
 	Review string
+	// SentCounts is set by a caller that has gone on to [Store.SyncCounts].
+	SentCounts bool
 }
 
 // The pause after a lost race is random, up to a limit that doubles each time, so
@@ -175,11 +177,19 @@ func fetchArgs(more ...string) []string {
 // fetch returns the remote's tip, or "" if it has no such branch.
 func (x *exchange) fetch(ctx context.Context) (string, error) {
 	r := x.result.Remote
-	if err := x.h.clearStaleLocks(ctx, incomingRef, r.trackingRef()); err != nil {
+	if err := x.h.clearStaleLocks(ctx, r.trackingRef()); err != nil {
+		return "", err
+	}
+	return x.fetchRef(ctx, "refs/heads/"+r.Branch, incomingRef)
+}
+
+// fetchRef copies one of the remote's refs and returns its commit, or "" if the remote lacks it.
+func (x *exchange) fetchRef(ctx context.Context, ref, into string) (string, error) {
+	if err := x.h.clearStaleLocks(ctx, into); err != nil {
 		return "", err
 	}
 	defer x.h.objects.close()
-	args := fetchArgs("--refmap=", "origin", "+refs/heads/"+r.Branch+":"+incomingRef)
+	args := fetchArgs("--refmap=", "origin", "+"+ref+":"+into)
 	if x.h.isShallow() {
 		args = append(args, "--unshallow")
 	}
@@ -190,9 +200,9 @@ func (x *exchange) fetch(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	if err != nil {
-		return "", fmt.Errorf("fetch from %s: %w", r, err)
+		return "", fmt.Errorf("fetch from %s: %w", x.result.Remote, err)
 	}
-	return git.ReadRef(x.h.gitDir, incomingRef), nil
+	return git.ReadRef(x.h.gitDir, into), nil
 }
 
 // pull returns the remote's tip, and the local one, checked and ready to push.
@@ -304,11 +314,15 @@ func (x *exchange) push(ctx context.Context, commit string) error {
 func (x *exchange) send(ctx context.Context, commit, branch string) error {
 	r := x.result.Remote
 	r.Branch = branch
-	// The C locale makes the cause of a refusal recognisable.
-	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags",
-		"--recurse-submodules=no", "origin", commit+":refs/heads/"+branch)
-	if err != nil {
+	if err := x.pushRef(ctx, commit, "refs/heads/"+branch); err != nil {
 		return errors.Join(fmt.Errorf("push to %s: %w", r, err), r.clearStaleLocks(ctx))
 	}
 	return nil
+}
+
+func (x *exchange) pushRef(ctx context.Context, commit, ref string) error {
+	// The C locale makes the cause of a refusal recognisable.
+	_, err := x.git.With("LC_ALL=C").Run(ctx, nil, "push", "--quiet", "--no-verify", "--no-follow-tags",
+		"--recurse-submodules=no", "origin", commit+":"+ref)
+	return err
 }

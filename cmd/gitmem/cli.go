@@ -70,7 +70,7 @@ type cli struct {
 	Archive archiveCmd `cmd:"" group:"upkeep" help:"Take lessons out of recall, or prune the archive."`
 	Restore restoreCmd `cmd:"" group:"upkeep" help:"Bring closed or removed lessons back."`
 	Catalog catalogCmd `cmd:"" group:"upkeep" help:"Print the lessons by topic."`
-	Stats   statsCmd   `cmd:"" group:"upkeep" help:"Show which lessons fire, and how much context hooks add."`
+	Stats   statsCmd   `cmd:"" group:"upkeep" help:"Show what the lessons have stopped, and how much context hooks add."`
 
 	Graph graphCmd `cmd:"" group:"layers" help:"See how lessons, people, tools and issues connect."`
 	Chats chatsCmd `cmd:"" group:"layers" help:"Search past conversations."`

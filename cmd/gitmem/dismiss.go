@@ -9,7 +9,7 @@ import (
 
 type dismissCmd struct {
 	ID   string `arg:"" optional:"" help:"The lesson; by default the one that was hinted last."`
-	Undo bool   `help:"Put its bar back."`
+	Undo bool   `help:"Put its bar back, and let it pause again."`
 	jsonFlag
 }
 
@@ -26,7 +26,7 @@ func (c *dismissCmd) Run(e *env) error {
 	done := "Dismissed %s: on this machine it now needs a stronger match, and is up for review. " +
 		"Rules and its own paths still show it.\n"
 	if c.Undo {
-		record, done = m.Vouch, "%s is hinted as before.\n"
+		record, done = m.Vouch, "%s is hinted as before, and may pause.\n"
 	}
 	used, err := record(item)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/client/setup"
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/project"
 	"gitmem/internal/session"
 	"gitmem/internal/term"
@@ -24,7 +25,7 @@ const (
 	maxRecent    = 3
 )
 
-// overviewCmd is gitmem without a command: how the memory is doing, what agents were shown lately, and the one
+// overviewCmd is gitmem without a command: what the memory has stopped, how it is doing, and the one
 // thing to do next.
 type overviewCmd struct{}
 
@@ -52,6 +53,7 @@ func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 	if err != nil {
 		return err
 	}
+	e.printMonth(stats.Results)
 	e.printf("%s%s%s.\n", count(status.Lessons, "lesson"),
 		when(status.Private > 0, fmt.Sprintf(", %d private", status.Private)),
 		describeUnpushed(status))
@@ -60,6 +62,26 @@ func (c *overviewCmd) Run(e *env, parsed *kong.Context) error {
 		e.printNext(cmp.Or(e.setupStep(m), nextStep(status, queue, stats.Replies > 0, e.lessonsLackingTriggers(m))))
 	}
 	return nil
+}
+
+// printMonth is the short form of [env.printResults]. It prints nothing before there is something to tell.
+func (e *env) printMonth(r upkeep.Results) {
+	if r.Outcomes == (usage.Outcomes{}) {
+		return
+	}
+	e.printf("%s\n", headline(r.Outcomes, "on this machine"))
+	printNames := func(title string, outcome func(usage.Outcomes) int) {
+		var names []string
+		for _, l := range r.Ranked(outcome) {
+			names = append(names, fmt.Sprintf("%s (%d)", nameOfResult(l), outcome(l.Outcomes)))
+		}
+		if len(names) > 0 {
+			e.printf("  %s: %s\n", title, joinFirst(names, maxRecent))
+		}
+	}
+	printNames("Stopped by", usage.Outcomes.Stopped)
+	printNames("Corrected again all the same", repeated)
+	e.printf("\n")
 }
 
 func describeUnpushed(s memory.Status) string {

@@ -120,6 +120,10 @@ func (e *env) reviewEntry(m *memory.Memory, entry upkeep.Entry) (settled bool, e
 	case upkeep.ReviewDream:
 		return e.reviewDream(m)
 	}
+	if entry.Rev == "" { // a rule, which only an edit of its file can change
+		e.printEntry(entry)
+		return e.choose(choice{"[k]eep", func() error { return upkeep.MarkReviewed(m, entry) }})
+	}
 	return e.reviewLesson(m, entry)
 }
 

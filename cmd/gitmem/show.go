@@ -26,7 +26,7 @@ func (c *showCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	d, err := m.Read(e.ctx, c.ID, view)
+	d, err := m.Get(e.ctx, c.ID, view)
 	if err != nil {
 		return err
 	}

@@ -22,12 +22,13 @@ type syncCmd struct {
 }
 
 type syncReport struct {
-	Remote    string              `json:"remote"`
-	Pulled    []memory.FileChange `json:"pulled"`
-	Pushed    []memory.FileChange `json:"pushed"`
-	Conflicts []string            `json:"conflicts"`
-	KeptBack  []memory.KeptBack   `json:"kept_back"`
-	Review    *memory.SideBranch  `json:"review,omitempty"`
+	Remote     string              `json:"remote"`
+	Pulled     []memory.FileChange `json:"pulled"`
+	Pushed     []memory.FileChange `json:"pushed"`
+	Conflicts  []string            `json:"conflicts"`
+	KeptBack   []memory.KeptBack   `json:"kept_back"`
+	Review     *memory.SideBranch  `json:"review,omitempty"`
+	SentCounts bool                `json:"sent_counts,omitempty"`
 }
 
 func (c *syncCmd) Run(e *env) error {
@@ -73,6 +74,7 @@ func (c *syncCmd) Run(e *env) error {
 	report := syncReport{
 		Remote: result.Remote.String(), Pulled: memory.SyncChanges(pulled), Pushed: memory.SyncChanges(result.Pushed),
 		Conflicts: []string{}, KeptBack: m.DescribeKeptBack(result.KeptBack), Review: memory.SideBranchOf(result),
+		SentCounts: result.SentCounts,
 	}
 	for _, conflict := range conflicts {
 		report.Conflicts = append(report.Conflicts, conflict.ID)
@@ -131,6 +133,9 @@ func (e *env) printSync(report syncReport) {
 	} else if len(report.Pushed) > 0 {
 		e.printf("Pushed to %s:\n", report.Remote)
 		e.printChanges(report.Pushed)
+	}
+	if report.SentCounts {
+		e.printf("Sent this clone's counts for `gitmem stats --team`.\n")
 	}
 	e.printKeptBack(report.KeptBack)
 	e.printConflictIDs(report.Conflicts)

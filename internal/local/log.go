@@ -59,10 +59,15 @@ func (d Dir) Shorten(l Log) error {
 	return fsutil.Replace(d.Path(l), newer, 0o600)
 }
 
-// Drain empties a log that has grown long, and returns its records. Of several
-// processes that do so at once, only one gets each record.
+// IsLong reports whether a log has grown long.
+func (d Dir) IsLong(l Log) bool {
+	info, err := os.Stat(d.Path(l))
+	return err == nil && info.Size() > longLog
+}
+
+// Drain empties a log, and returns its records. Of several processes that do so at once, only one gets each record.
 func Drain[T any](d Dir, l Log) ([]T, error) {
-	if info, err := os.Stat(d.Path(l)); err != nil || info.Size() <= longLog {
+	if !d.Has(l) {
 		return nil, nil
 	}
 	aside := Log{l.name + name("."+strconv.Itoa(os.Getpid()))}

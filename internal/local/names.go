@@ -22,8 +22,10 @@ var (
 	// Kept by memory.
 	Link    = file("link.json", replaced) // the projects that use the store, and the choice of remote
 	News    = file("news.json", replaced) // what the user has yet to be told of the team
-	Uses    = file("use", inPlace)        // by lesson: its hints, and a person's dismissals of them
+	Uses    = file("use", inPlace)        // by lesson or rule: how its hints and pauses are taken
 	Refused = file("refused", durable)    // by lesson: text that `edit` could not commit
+	// UsageTotals is what has been folded out of [UsageLog], and the name under which this clone shares that.
+	UsageTotals = file("usage.json", replaced)
 	// Exchanges is how the last syncs went, and what has been received from the project's own fetch.
 	Exchanges = file("exchanges.json", replaced).formerly(
 		part{"shared", "sync.json"}, part{"private", "sync-private.json"}, part{"team", "team.json"})
@@ -31,9 +33,8 @@ var (
 	LandedWork = file("landed-work.json", replaced).formerly(part{file: "cache/landed/ledger.json"})
 
 	// Kept by session.
-	Sessions    = file("sessions", inPlace)    // by session: its state and journal
-	Debts       = file("debts", replaced)      // by session: the lessons that it left unreviewed
-	UsageTotals = file("usage.json", replaced) // what has been folded out of [UsageLog]
+	Sessions = file("sessions", inPlace) // by session: its state and journal
+	Debts    = file("debts", replaced)   // by session: the lessons that it left unreviewed
 	// Reminders is when agents were last asked for a lesson, a dream or a check of the models, and the answers.
 	Reminders = file("asked.json", replaced).formerly(
 		part{"lessons", "reminders.json"}, part{"dream", "dream-mentioned.json"}, part{"models", "models.json"})
@@ -60,7 +61,7 @@ var (
 
 // The logs in a store's .git/local.
 var (
-	UsageLog       = Log{"usage.jsonl"} // each reply that added to an agent's context
+	UsageLog       = Log{"usage.jsonl"} // each reply that added to an agent's context, and what came of it
 	Failures       = Log{"failures.jsonl"}
 	Subagents      = Log{"agents.jsonl"}
 	RecentSessions = Log{"recent.jsonl"}

@@ -112,7 +112,7 @@ func read(ctx context.Context, m *memory.Memory, in readArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := m.Read(ctx, in.ID, view)
+	d, err := m.Get(ctx, in.ID, view)
 	if err != nil {
 		return nil, err
 	}

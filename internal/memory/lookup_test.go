@@ -104,7 +104,7 @@ func TestDismissalsRaiseTheBarUntilTheLessonChanges(t *testing.T) {
 	item := f.get("noisy").Item
 	f.check(f.SaveUse(f.UseOf(item).Hinted(1.5).Dismissed().Dismissed()))
 	f.equal("bar", f.UseOf(item).Bar(), 4)
-	f.equal("complaints", f.UseOf(item).Complaints(), "[2 hints of it were dismissed as not useful]")
+	f.equal("complaints", memory.Used{Item: item, Use: f.UseOf(item)}.Complaints(), "[2 hints of it were dismissed as not useful]")
 	raised := func(u memory.Use) bool { return u.Bar() > 1 }
 	f.equal("raised", len(f.Uses(t.Context(), raised)), 1)
 	f.edit("noisy", "Text", "Better")

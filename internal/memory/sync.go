@@ -97,6 +97,12 @@ func (m *Memory) syncHistory(ctx context.Context, opts store.SyncOptions) (resul
 		err = fmt.Errorf("%s did not answer within %s (the syncTimeout setting); everything is still here",
 			result.Remote, timeout)
 	}
+	if err == nil && !opts.Private && m.sharesCounts() {
+		var failure error
+		if result.SentCounts, failure = m.syncCounts(ctx, opts.PullOnly, result.KeptBack); failure != nil {
+			m.Warn(failure)
+		}
+	}
 	return result, err
 }
 

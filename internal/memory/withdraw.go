@@ -54,7 +54,9 @@ func (m *Memory) withdraw(ctx context.Context, ref string, purge bool, trimmers 
 	if !purge {
 		err = m.Store.Unshare(ctx, path)
 	} else if err = m.Store.Purge(ctx, path, func() error { return m.clearCaches(ctx, trimmers) }); err == nil {
-		err = errors.Join(m.local.Remove(local.Refused.At(local.Digest(out.ID))), m.trimProjectCaches(ctx, trimmers))
+		key := Item{ID: out.ID, Global: m.own.global}.Key()
+		err = errors.Join(m.local.Remove(local.Refused.At(local.Digest(out.ID))), m.forgetUse(ctx, key),
+			m.trimProjects(ctx, key, trimmers))
 	}
 	if err != nil {
 		return out, fmt.Errorf("%s: %w", out.ID, err)
@@ -85,8 +87,8 @@ func (m *Memory) clearCaches(ctx context.Context, trimmers Trimmers) error {
 	})
 }
 
-// trimProjectCaches follows a purge in the personal store, whose lessons every project may have cached.
-func (m *Memory) trimProjectCaches(ctx context.Context, trimmers Trimmers) (err error) {
+// trimProjects follows a purge in the personal store, whose lessons every project may have cached and counted.
+func (m *Memory) trimProjects(ctx context.Context, key string, trimmers Trimmers) (err error) {
 	if m.Project != nil {
 		return nil
 	}
@@ -95,6 +97,7 @@ func (m *Memory) trimProjectCaches(ctx context.Context, trimmers Trimmers) (err 
 		if openErr != nil {
 			continue
 		}
+		err = errors.Join(err, other.forgetUse(ctx, key))
 		for c, trim := range trimmers {
 			if trim(ctx, other.Library) != nil {
 				err = errors.Join(err, other.local.Remove(c))

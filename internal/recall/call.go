@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"slices"
 
 	"gitmem/internal/index"
@@ -108,10 +109,16 @@ func (d *decider) pause(notes []Note) {
 	}
 }
 
-// mayPause is false for a stale lesson, which is shown with its mark and is not worth a call.
+// mayPause is false for a lesson that is not worth a call: one that is stale, or whose
+// trigger has been passed over again and again. It is still shown. A rule does what the team has said.
 func (d *decider) mayPause(n Note) bool {
-	isStale := n.Lesson != nil && n.Lesson.CodeChanged != nil
-	return n.Rule != "" || !isStale && (d.seen.MayPause == nil || d.seen.MayPause(n.Key()))
+	if n.Rule != "" {
+		return true
+	}
+	if n.Lesson.CodeChanged != nil || d.seen.MayPause != nil && !d.seen.MayPause(n.Key()) {
+		return false
+	}
+	return n.Action != rules.Pause || !cmp.Or(n.From, d.lib).UseOf(*n.Lesson).Ignored(n.Lesson.TriggerID(n.Trigger))
 }
 
 // holdStop takes the notes for which the end of a turn is held up. Of those that the ending

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gitmem/internal/local"
+	"gitmem/internal/memory/usage"
 )
 
 // Delivery is what a session needs to get each reply to the model just once.
@@ -24,10 +25,10 @@ type Answered struct {
 
 // A Deferred is a reply that waits for an event at which the client takes context.
 type Deferred struct {
-	Agent     string          `json:"agent,omitempty"`
-	Text      string          `json:"text"`
-	Shows     map[string]bool `json:"shows,omitempty"` // to add to [Context.Shown]
-	Injection                 // to record
+	Agent           string          `json:"agent,omitempty"`
+	Text            string          `json:"text"`
+	Shows           map[string]bool `json:"shows,omitempty"` // to add to [Context.Shown]
+	usage.Injection                 // to record
 }
 
 // Forked returns the session that a fork was made from, or nil. No client names

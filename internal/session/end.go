@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gitmem/internal/local"
+	"gitmem/internal/memory/usage"
 )
 
 // A Debt is the lessons that applied to the edits of a session that ended
@@ -62,7 +63,7 @@ func Prune(ctx context.Context, d local.Dir) error {
 	for _, log := range []local.Log{local.Failures, local.Subagents, local.RecentSessions} {
 		errs = append(errs, d.Shorten(log))
 	}
-	return errors.Join(append(errs, foldUsage(ctx, d), d.SweepCaches(keptFor))...)
+	return errors.Join(append(errs, usage.Fold(ctx, d), d.SweepCaches(keptFor))...)
 }
 
 // endAbandoned keeps the file's time, by which sessions are ordered and pruned.

@@ -27,6 +27,7 @@ type State struct {
 	Turn     Turn     `json:"turn,omitzero"`
 	Learning Learning `json:"learning,omitzero"`
 	Delivery Delivery `json:"delivery,omitzero"`
+	Awaited  Awaited  `json:"awaited,omitzero"`
 	// Attempts are what the triggers of a new lesson are tried on.
 	Attempts triggercheck.Attempts `json:"attempts,omitzero"`
 

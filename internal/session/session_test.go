@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"gitmem/internal/local"
+	"gitmem/internal/memory/usage"
 )
 
 func check(t *testing.T, err error) {
@@ -185,15 +186,15 @@ func TestPruneDropsOldSessionsAndEndsAbandonedOnes(t *testing.T) {
 func TestUsageSurvivesPruning(t *testing.T) {
 	d := local.Dir(t.TempDir())
 	long := strings.Repeat("x", 1<<19)
-	shown := Injection{Time: time.Now(), Event: "prompt", Chars: 10, Lessons: []string{long}, Cues: []string{"path"}}
+	shown := usage.Injection{Time: time.Now(), Event: "prompt", Chars: 10, Lessons: []string{long}, Cues: []string{"path"}}
 	for range 3 {
-		check(t, RecordInjection(d, shown))
+		check(t, usage.RecordInjection(d, shown))
 	}
 	if err := Prune(t.Context(), d); err != nil || d.Has(local.UsageLog) {
 		t.Fatalf("the log was not folded: %v", err)
 	}
-	check(t, RecordInjection(d, shown))
-	if u := TotalUsage(d); u.Lessons[long].Count != 4 || u.Events["prompt"].Chars != 40 || u.Cues["path"] != 4 {
+	check(t, usage.RecordInjection(d, shown))
+	if u := usage.Total(d); u.Lessons[long].Count != 4 || u.Events["prompt"].Chars != 40 || u.Cues["path"] != 4 {
 		t.Errorf("events: %+v", u.Events)
 	}
 }

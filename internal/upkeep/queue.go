@@ -10,7 +10,7 @@ import (
 
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
-	"gitmem/internal/session"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep/learn"
 )
@@ -43,7 +43,7 @@ const (
 	keptFor = 90 * day
 )
 
-// An Entry is something that waits for a person's decision. A candidate and the dream
+// An Entry is something that waits for a person's decision. A rule, a candidate and the dream
 // plan are no lessons: they have only an id and a description.
 type Entry struct {
 	memory.Item
@@ -68,7 +68,7 @@ func Queue(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 	ofLessons := func(ctx context.Context, m *memory.Memory) ([]Entry, error) { return lessonEntries(ctx, m, authors) }
 	all := []Entry{}
 	for _, source := range []func(context.Context, *memory.Memory) ([]Entry, error){
-		conflictEntries, keptBackEntries, ofLessons, candidateEntries, dreamEntries,
+		conflictEntries, keptBackEntries, ofLessons, ruleEntries, candidateEntries, dreamEntries,
 	} {
 		entries, err := source(ctx, m)
 		if err != nil {
@@ -145,29 +145,43 @@ func lessonEntries(
 	if err != nil {
 		return nil, err
 	}
-	findingsOf, unhelpful := map[string][]Finding{}, map[string]memory.Use{}
+	findingsOf, unhelpful := map[string][]Finding{}, map[string]memory.Used{}
 	for _, f := range findings {
 		findingsOf[f.ID] = append(findingsOf[f.ID], f)
 	}
-	for _, used := range m.Uses(ctx, func(u memory.Use) bool { return u.Bar() > 1 }) {
-		unhelpful[used.Key()] = used.Use
+	for _, used := range m.Uses(ctx, func(u memory.Use) bool { return !u.Raised.IsZero() }) {
+		unhelpful[used.Key()] = used
 	}
-	state, shown := local.Load[reviews](m.Local(), local.Reviewed), session.TotalUsage(m.Local()).Lessons
+	state, shown := local.Load[reviews](m.Local(), local.Reviewed), usage.Total(m.Local()).Lessons
 	for _, d := range lessons {
-		added, decision, use := authors[d.ID].Added, state.Kept[d.ID], unhelpful[d.Key()]
+		added, decision, used := authors[d.ID].Added, state.Kept[d.ID], unhelpful[d.Key()]
 		addedOn := "added on " + added.Format(time.DateOnly)
 		isOld := time.Since(added) > unusedAfter && time.Since(time.Time(d.LastConfirmed)) > unusedAfter
 		switch doubts := decision.unaccepted(findingsOf[d.ID], d.Rev); {
 		case len(doubts) > 0:
 			entries = append(entries, entryOf(d.Item, ReviewStale, doubts...))
 		case !d.Current() || !concerns(m, d.Item):
-		case use.Raised.After(decision.At):
-			entries = append(entries, entryOf(d.Item, ReviewUnhelpful, use.Complaints()...))
+		case used.Use.Raised.After(decision.At) && len(used.Complaints()) > 0:
+			entries = append(entries, entryOf(d.Item, ReviewUnhelpful, used.Complaints()...))
 		case state.isNew(d.ID, added) && m.VettedBy(d, authors[d.ID]) == "":
 			entries = append(entries, entryOf(d.Item, ReviewNew, addedOn))
 		case shown[d.Key()].Count == 0 && !d.Sensitive && isOld && time.Since(decision.At) > keptFor:
 			reason := "never recalled on this machine; " + addedOn
 			entries = append(entries, entryOf(d.Item, ReviewUnused, reason))
+		}
+	}
+	return entries, nil
+}
+
+// ruleEntries lists the rules whose pauses are passed over. Only the team can change one, so it still pauses.
+func ruleEntries(_ context.Context, m *memory.Memory) (entries []Entry, _ error) {
+	decisions := local.Load[reviews](m.Local(), local.Reviewed).Kept
+	for _, rule := range m.IgnoredRules() {
+		item := memory.Item{ID: usage.RulePrefix + rule.Name, Description: "The rule " + rule.Name}
+		if rule.Since.After(decisions[item.ID].At) {
+			reason := fmt.Sprintf("agents passed over %d of its pauses in a row; narrow it, or have it show or deny",
+				rule.PassedOver)
+			entries = append(entries, entryOf(item, ReviewUnhelpful, reason))
 		}
 	}
 	return entries, nil

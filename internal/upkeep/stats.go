@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"gitmem/internal/memory"
-	"gitmem/internal/session"
+	"gitmem/internal/memory/usage"
 )
 
-// Statistics are this machine's counts of what hooks gave to agents. No list is nil.
+// Statistics are this machine's counts of what hooks gave to agents, and of what came of it. No list is nil.
 type Statistics struct {
+	Results
 	Since      time.Time  `json:"since,omitzero"`
 	Replies    int        `json:"replies"`
 	Characters int        `json:"characters"`
@@ -48,18 +49,21 @@ func Stats(ctx context.Context, m *memory.Memory) (*Statistics, error) {
 	if err != nil {
 		return nil, err
 	}
-	usage := session.TotalUsage(m.Local())
-	s := &Statistics{Since: usage.Since, Events: []EventUse{}, Cues: []CueUse{}, Fired: []Use{}, Never: []Use{}}
-	for event, tally := range usage.Events {
+	total := usage.Total(m.Local())
+	s := &Statistics{Since: total.Since, Events: []EventUse{}, Cues: []CueUse{}, Fired: []Use{}, Never: []Use{}}
+	if s.Results, err = resultsOf(ctx, m, total.Counts); err != nil {
+		return nil, err
+	}
+	for event, tally := range total.Events {
 		s.Replies, s.Characters = s.Replies+tally.Count, s.Characters+tally.Chars
 		s.Events = append(s.Events, EventUse{event, tally.Count, tally.Chars})
 	}
-	for kind, count := range usage.Cues {
+	for kind, count := range total.Cues {
 		s.Cues = append(s.Cues, CueUse{kind, count})
 	}
 	slices.SortFunc(s.Cues, func(a, b CueUse) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Kind, b.Kind)) })
 	for _, item := range items {
-		tally := usage.Lessons[item.Key()]
+		tally := total.Lessons[item.Key()]
 		if use := (Use{item.Key(), item.Description, tally.Count, tally.Last}); use.Count > 0 {
 			s.Fired = append(s.Fired, use)
 		} else {

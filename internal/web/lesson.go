@@ -5,7 +5,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
-	"gitmem/internal/session"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/store"
@@ -13,15 +13,15 @@ import (
 
 type lessonReply struct {
 	*memory.Detail
-	Key             string        `json:"key"`
-	Holds           bool          `json:"holds"`
-	Source          string        `json:"source"`   // the whole file
-	Document        []node        `json:"document"` // the body, to draw
-	Fired           session.Tally `json:"fired"`    // on this machine
-	ConfidenceToday float64       `json:"confidence_today,omitempty"`
-	Diff            string        `json:"diff,omitempty"`  // from the rev given as since
-	Rules           []string      `json:"rules,omitempty"` // those that name it
-	Held            *heldText     `json:"held,omitempty"`
+	Key             string      `json:"key"`
+	Holds           bool        `json:"holds"`
+	Source          string      `json:"source"`   // the whole file
+	Document        []node      `json:"document"` // the body, to draw
+	Fired           usage.Tally `json:"fired"`    // on this machine
+	ConfidenceToday float64     `json:"confidence_today,omitempty"`
+	Diff            string      `json:"diff,omitempty"`  // from the rev given as since
+	Rules           []string    `json:"rules,omitempty"` // those that name it
+	Held            *heldText   `json:"held,omitempty"`
 
 	// Editable is false in the past, and for a personal lesson seen from a project.
 	// An editable lesson is Writable unless it is closed.
@@ -67,7 +67,7 @@ func showLesson(c *call) (lessonReply, error) {
 	out := lessonReply{
 		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: textutil.Readable(d.Raw),
 		Document:        parseMarkdown(d.Body, c.linksFrom(d.Item)),
-		Fired:           session.TotalUsage(m.Local()).Lessons[d.Key()],
+		Fired:           usage.Total(m.Local()).Lessons[d.Key()],
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),
 		Writable:        editable && !lesson.Closed(d.Status),
 		Editable:        editable,

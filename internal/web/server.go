@@ -104,6 +104,7 @@ func (s *Server) routes() http.Handler {
 		serveFile(w, r, r.PathValue("file"))
 	})
 	mux.Handle("GET /api/overview", api(s, overview))
+	mux.Handle("GET /api/outcomes", api(s, outcomes))
 	mux.Handle("GET /api/lessons", api(s, listLessons))
 	mux.Handle("GET /api/lesson", api(s, showLesson))
 	mux.Handle("GET /api/author", api(s, showAuthor))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/memory/usage"
 	"gitmem/internal/search/embed"
 	"gitmem/internal/session"
 	"gitmem/store"
@@ -106,10 +107,10 @@ const (
 func (e *exam) checkActivity() {
 	e.checkFailures(session.Failures(e.m.Local()))
 
-	usage := session.TotalUsage(e.m.Local())
+	total := usage.Total(e.m.Local())
 	const trust = "start an agent session here; if you have, see that its client trusts this folder's hooks"
-	e.checkLately("hooks", "a hook last spoke", "no hook has spoken to an agent", latest(usage.Events), trust)
-	e.checkLately("recalled", "a lesson was last shown", "no lesson has been shown", latest(usage.Lessons),
+	e.checkLately("hooks", "a hook last spoke", "no hook has spoken to an agent", latest(total.Events), trust)
+	e.checkLately("recalled", "a lesson was last shown", "no lesson has been shown", latest(total.Lessons),
 		"try `gitmem recall PROMPT`; descriptions and keywords decide what is found")
 
 	commits, err := e.m.Store.Log(e.ctx, store.LogFilter{Limit: 100})
@@ -132,7 +133,7 @@ func changesLesson(c store.Commit) bool {
 	})
 }
 
-func latest(tallies map[string]session.Tally) (last time.Time) {
+func latest(tallies map[string]usage.Tally) (last time.Time) {
 	for _, tally := range tallies {
 		if tally.Last.After(last) {
 			last = tally.Last

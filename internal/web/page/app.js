@@ -7,6 +7,7 @@ import { count, date, sentence } from "./format.js";
 import { graphView } from "./graph.js";
 import { listenForKeys, showHelp } from "./keys.js";
 import { lessonsView } from "./lessons.js";
+import { drawLead, outcomesView } from "./outcomes.js";
 import { bookmark } from "./place.js";
 import { draftBanner, resume } from "./resume.js";
 import { reviewView } from "./review.js";
@@ -18,10 +19,11 @@ import { tryView } from "./try.js";
 // A view fills the element that it is given, and returns update(params), which resolves
 // when it is drawn. params.epoch changes when the memory has, so that whatever depends
 // on params is loaded again.
-const views = new Map([["lessons", lessonsView], ["graph", graphView], ["timeline", timelineView], ["review", reviewView], ["try", tryView]]);
+const views = new Map([["lessons", lessonsView], ["graph", graphView], ["timeline", timelineView], ["review", reviewView], ["try", tryView], ["outcomes", outcomesView]]);
 const pollEvery = 5000;
 
 const main = document.querySelector("main");
+const lead = document.getElementById("lead");
 const visited = new Map(); // a view that is left is kept as it is, for Back
 let current = {};
 let overview = { name: "", problems: [] };
@@ -55,6 +57,7 @@ function drawFrame() {
     link.ariaCurrent = link.dataset.view === current.name ? "page" : null;
   }
   document.title = [sentence(current.name), overview.name, "gitmem"].filter(Boolean).join(" · ");
+  lead.hidden = current.name !== "lessons";
   fill(document.getElementById("project"), overview.name);
   const badge = fill(document.getElementById("conflict-count"), overview.conflicts);
   badge.hidden = !overview.conflicts;
@@ -67,7 +70,7 @@ function drawFrame() {
 function pastBanner() {
   const { as_of, valid_at } = moment();
   if ((!as_of && !valid_at) || current.name === "timeline") return null;
-  if (current.name === "review" || current.name === "try") return h("div.banner.past", "This view is always of the present.");
+  if (current.name === "review" || current.name === "try" || current.name === "outcomes") return h("div.banner.past", "This view is always of the present.");
   const parts = [valid_at && `what was true on ${date(valid_at)}`, as_of && `as recorded by ${date(as_of)}`];
   return h("div.banner.past", `Showing ${valid_at ? "" : "the memory "}${parts.filter(Boolean).join(", ")}.`,
     h("button", { onclick: () => adjust({ as_of: "", valid_at: "" }) }, "Back to the present"));
@@ -97,6 +100,7 @@ async function reload() {
   await readOverview();
   drawnRevision = overview.revision;
   epoch++;
+  drawLead(lead);
   const drawn = show();
   main.ariaBusy = null; // each region now says so for itself
   await drawn;
@@ -114,7 +118,7 @@ document.getElementById("skip").onclick = () => main.focus();
 document.getElementById("theme").onclick = switchTheme;
 document.getElementById("help").onclick = showHelp;
 onRedraw(reload);
-await readOverview();
+await Promise.all([readOverview(), drawLead(lead)]); // so that the list does not move under the pointer
 drawnRevision = overview.revision;
 show();
 addEventListener("hashchange", show);

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { switchTheme } from "./theme.js";
 
 const shortcuts = [
-  [["1", "…", "5"], "Go to a view"],
+  [["1", "…", "6"], "Go to a view"],
   [["/"], "Search, or type a prompt"],
   [["j", "k"], "Next and previous lesson; in a list, the arrows too"],
   [["Enter"], "Open it, and move to its text"],
@@ -65,7 +65,7 @@ function act({ key, target, repeat }) {
   else if (key === "/") focusSearch();
   else if (key === "?") showHelp();
   else if (key === "t") switchTheme();
-  else if (/^[1-5]$/.test(key)) document.querySelectorAll("[data-view]")[key - 1].click();
+  else if (/^[1-6]$/.test(key)) document.querySelectorAll("[data-view]")[key - 1].click();
   else if (repeat && /^[a-z]$/.test(key)) return false; // a held key must not work through the queue
   else if (key === "u") document.querySelector("#toasts button")?.click();
   else return press(key);
