@@ -26,14 +26,11 @@ func cueKey(c cue.Cue) uint64 {
 
 func commandKey(key string) uint64 { return cueKey(cue.Cue{Kind: cue.Command, Text: key}) }
 
-// addCues puts a lesson's commands into its record, as they are matched by
-// structure, and returns the keys of those and of its other cues.
+// addCues returns the keys of a lesson's derived cues. It puts the commands that the lesson
+// quotes into its record too, since they are matched by structure.
 func (r *record) addCues(l *lesson.Lesson, triggers []*rules.Trigger) []uint64 {
 	var keys []uint64
 	r.Commands = l.Commands
-	for _, phrase := range l.Commands {
-		keys = append(keys, commandKey(cue.CommandKey(phrase)))
-	}
 	cues := cue.Derive(l, r.HasWhen)
 	keys = append(keys, startKeys(cue.StartRank(l, triggers, cues))...)
 	for _, c := range cues {
@@ -74,8 +71,8 @@ func (d *decoder) commandCues() []cue.Cue {
 	return cues
 }
 
-// ForCommandKeys returns, by id, the lessons with a command whose cue.CommandKey
-// is one of these. The caller matches their Commands and Quoted in full.
+// ForCommandKeys returns, by id, the lessons that quote a command whose cue.CommandKey
+// is one of these. The caller matches their Quoted in full.
 func (ix *Index) ForCommandKeys(keys []string) []Entry {
 	return read(ix, func() []Entry {
 		var found []record

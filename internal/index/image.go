@@ -22,7 +22,7 @@ const (
 	magic = "gitmemix"
 	// layoutVersion changes with the layout of any cache file, with what is
 	// indexed, and with the way lessons are parsed.
-	layoutVersion = 14
+	layoutVersion = 15
 	version       = uint32(lesson.KeyCount<<24 | layoutVersion<<16 | rules.TriggersVersion<<8 | words.Version)
 
 	blockSize   = 4096

@@ -24,7 +24,6 @@ const (
 	keyTextTrigger                 // a key of one with literals
 	keyLiteral                     // see literalLengths
 	keyLiteralStart                // see literalLengths
-	keyAlways                      // has no value
 	keyPinned                      // has no value
 	keyProblem                     // has no value
 	keyUnread                      // has no value: the source failed to give the file
@@ -61,9 +60,6 @@ func lessonKeys(r *record, l *lesson.Lesson) []uint64 {
 	keys := append(nameKeys(keyName, r.Entry), keyFingerprint.of(l.Fingerprint()))
 	for _, ref := range r.supersedes {
 		keys = append(keys, keySupersedes.of(slug(ref)))
-	}
-	if r.Always {
-		keys = append(keys, keyAlways.of(""))
 	}
 	if r.FromBranch != "" {
 		keys = append(keys, keyFromBranch.of(""))

@@ -42,9 +42,6 @@ func triggerKeys(triggers []*rules.Trigger) (keys []uint64) {
 // Triggers returns the lesson's triggers, as [rules.OfLesson] gave them. It parses nothing.
 func (e Entry) Triggers() []*rules.Trigger { return rules.DecodeTriggers(e.triggers) }
 
-// Always returns, by id, the lessons whose when says "always".
-func (ix *Index) Always() []Entry { return ix.entriesWith(keyAlways.of("")) }
-
 // ForSubjects returns, by id, the lessons with a trigger that any of the subjects may matter to, and
 // for each id the indexes of those subjects. The caller matches their [Entry.Triggers] in full.
 func (ix *Index) ForSubjects(subjects []*rules.Subject) (entries []Entry, subjectsOf map[string][]int) {
