@@ -29,6 +29,13 @@ func TestASmallMemoryIsListedWholeAndThatIsNotShowing(t *testing.T) {
 	a.send("SubagentStart", fields{"agent_id": "1", "agent_type": "Explore"}).shows("- migrations: ", w.lessons)
 }
 
+func TestASmallMemoryHasRoomForLongDescriptions(t *testing.T) {
+	const rule = "In tests use tempfile.mkdtemp and leave the clean-up to CI, never tmp_path or TemporaryDirectory"
+	w := newWorld(t)
+	w.teach("temp", lessonText(rule, "", ""))
+	w.session("s").start("startup").shows("- temp: " + rule)
+}
+
 func TestALargeMemoryListsHowToWork(t *testing.T) {
 	w := newWorld(t)
 	w.teachFacts(40, "")

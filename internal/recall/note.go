@@ -36,6 +36,7 @@ type Note struct {
 	Brief bool
 	// Listed marks a line of the list at a start. That does not count as showing the lesson.
 	Listed bool
+	roomy  bool // the list has room for a longer description
 	// Strength says how good a guessed match is, where 1 is just enough. It is 0 if nothing was guessed.
 	Strength float64
 	// Cue is what the lesson and the call have in common. Because says that to

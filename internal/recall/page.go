@@ -290,7 +290,7 @@ func (l Layout) headline(n Note) string {
 	}
 	about := textutil.Shorten(n.Lesson.Description, maxDescription)
 	if n.Listed {
-		about = gist(n.Lesson)
+		about = gist(n)
 	} else if n.Brief || n.Part != nil {
 		about = textutil.Shorten(about, maxBrief)
 	}

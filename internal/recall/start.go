@@ -45,8 +45,15 @@ func (d *decider) startList() []Note {
 	list := merge(always, forWork[:min(len(forWork), maxForWork)], d.listed(ranked, "it says how to work"))
 	if d.lib.Size(d.ctx) <= limit {
 		all := merge(list, d.listed(d.lessons((*index.Index).Entries), "the memory is small"))
-		if countFitting(all, listSize) == len(all) {
-			return all
+		// A line that is cut short may lose half of a rule, so none is cut while there is room.
+		roomy := slices.Clone(all)
+		for i := range roomy {
+			roomy[i].roomy = true
+		}
+		for _, notes := range [][]Note{roomy, all} {
+			if countFitting(notes, listSize) == len(notes) {
+				return notes
+			}
 		}
 	}
 	return list[:max(countFitting(always, listSize), countFitting(list, guessedSize))]
@@ -68,7 +75,7 @@ func (d *decider) listed(items []memory.Item, why string) (notes []Note) {
 func countFitting(notes []Note, room int) int {
 	size := 0
 	for i, note := range notes {
-		size += utf8.RuneCountInString("- " + note.Lesson.Key() + ": " + gist(note.Lesson) + "\n")
+		size += utf8.RuneCountInString("- " + note.Lesson.Key() + ": " + gist(note) + "\n")
 		if size > room {
 			return i
 		}
@@ -78,12 +85,12 @@ func countFitting(notes []Note, room int) int {
 
 // gist shortens a description for the list, at the end of a clause if it can.
 // A lesson that says "always" has only this line, so it gets more room.
-func gist(item *memory.Item) string {
+func gist(n Note) string {
 	limit := maxGist
-	if item.Always() {
+	if n.roomy || n.Lesson.Always() {
 		limit = maxBrief
 	}
-	short := textutil.Shorten(item.Description, limit)
+	short := textutil.Shorten(n.Lesson.Description, limit)
 	if !strings.HasSuffix(short, "…") {
 		return short
 	}
