@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/memory"
 	"gitmem/internal/term"
+	"gitmem/internal/upkeep"
 	"gitmem/templates"
 )
 
@@ -41,6 +42,7 @@ func (c *demoCmd) Run(e *env) (err error) {
 	s.pauseStep()
 	s.answerQuestion()
 	s.staySilent()
+	s.showStats()
 	if s.err != nil {
 		return s.err
 	}
@@ -113,6 +115,7 @@ func (s *stage) pauseStep() {
 	s.quote(refusal)
 	s.require(s.run("npm test")+s.run("git push") == "", "the second push was paused")
 	s.remark("lets it pass")
+	s.hook("Stop", demoPayload{})
 }
 
 func (s *stage) answerQuestion() {
@@ -127,6 +130,23 @@ func (s *stage) staySilent() {
 	s.begin("What does not matter is left out")
 	s.require(s.prompt("Make the logo in the footer a little smaller.") == "", "an unrelated prompt was answered")
 	s.remark("says nothing")
+}
+
+// showStats quotes the first part of `gitmem stats`, which the scenes before have given its counts.
+func (s *stage) showStats() {
+	s.begin("It counts what came of each note and pause")
+	s.say(byUser, "gitmem stats")
+	m, err := memory.Open(s.root, memory.Options{})
+	if err != nil {
+		s.check(err)
+		return
+	}
+	defer m.Close()
+	results, err := upkeep.OwnResults(s.ctx, m)
+	s.check(err)
+	var out strings.Builder
+	(&env{stdout: term.NewWriter(&out)}).printResults(results, onThisMachine, 0)
+	s.say(byGitmem, out.String())
 }
 
 func (e *env) printPlay(p play) {
@@ -148,7 +168,7 @@ func (e *env) printPlay(p play) {
 	if err != nil {
 		quoted = p.Project
 	}
-	for _, command := range []string{"list", "log", "triggers", "recall how do we deploy to production", "ui"} {
+	for _, command := range []string{"list", "log", "stats", "triggers", "recall how do we deploy to production", "ui"} {
 		e.printf("  gitmem -C %s %s\n", quoted, command)
 	}
 	e.printf("Delete %s when you are done.\n", p.Folder)

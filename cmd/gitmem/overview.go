@@ -69,7 +69,7 @@ func (e *env) printMonth(r upkeep.Results) {
 	if r.Outcomes == (usage.Outcomes{}) {
 		return
 	}
-	e.printf("%s\n", headline(r.Outcomes, "on this machine"))
+	e.printf("%s\n", headline(r.Outcomes, onThisMachine))
 	printNames := func(title string, outcome func(usage.Outcomes) int) {
 		var names []string
 		for _, l := range r.Ranked(outcome) {

@@ -60,6 +60,10 @@ touch ~/your-project/db/migrations/0001.sql
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	stats := regexp.MustCompile(`(?s)you │ gitmem stats\n.*?\n\n`).FindString(string(out))
+	if readme := strings.ReplaceAll(readRepoFile(t, "README.md"), "\n  ", "\n"); stats == "" || !strings.Contains(readme, stats) {
+		t.Errorf("the README lacks the demo's stats:\n%s", stats)
+	}
 	for _, want := range []string{"(says nothing)", "> The runner skips a number that it has seen.", "\tlessons/append-only-migrations.md"} {
 		if !strings.Contains(string(out), want) {
 			t.Errorf("the output lacks %q:\n%s", want, out)

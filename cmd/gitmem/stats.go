@@ -6,7 +6,6 @@ import (
 
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/usage"
-	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/rules"
 	"gitmem/store"
@@ -17,6 +16,8 @@ type statsCmd struct {
 	Limit int  `default:"15" placeholder:"N" help:"Print at most this many lessons of each list; 0 for all."`
 	jsonFlag
 }
+
+const onThisMachine = "on this machine"
 
 func (c *statsCmd) Run(e *env) error {
 	m, err := e.openToRead()
@@ -34,7 +35,7 @@ func (c *statsCmd) Run(e *env) error {
 		if s.Replies == 0 {
 			e.printf("No hook has added to an agent's context on this machine yet.\n")
 		} else {
-			e.printResults(s.Results, "on this machine", c.Limit)
+			e.printResults(s.Results, onThisMachine, c.Limit)
 			e.printf("\nSince %s, hooks injected %s on %s, %d on average.\n",
 				s.Since.Format(time.DateOnly), count(s.Characters, "character"), count(s.Replies, "occasion"),
 				s.Characters/s.Replies)
@@ -92,14 +93,16 @@ func headline(o usage.Outcomes, place string) string {
 	if o == (usage.Outcomes{}) {
 		return start + "no call was paused and no edit got a note."
 	}
-	return start + count(o.Stopped(), "call") + when(o.Stopped() == 1, " was") + when(o.Stopped() != 1, " were") +
-		" stopped or amended" + when(o.Repeated > 0, ", and "+count(o.Repeated, "correction")+" repeated a lesson") + "."
+	stopped := fmt.Sprintf("%d calls were stopped or amended", o.Stopped())
+	if o.Stopped() == 1 {
+		stopped = "1 call was stopped or amended"
+	}
+	return start + stopped + when(o.Repeated > 0, ", and "+count(o.Repeated, "correction")+" repeated a lesson") + "."
 }
 
 func (e *env) printRanked(r upkeep.Results, title string, outcome func(usage.Outcomes) int, limit int) {
 	printSection(e, title, r.Ranked(outcome), limit, func(l upkeep.LessonResult) string {
-		return fmt.Sprintf("%5d  %s%s", outcome(l.Outcomes), nameOfResult(l),
-			when(l.Description != "", "  "+textutil.Shorten(l.Description, 80)))
+		return fmt.Sprintf("%5d  %s", outcome(l.Outcomes), nameOfResult(l))
 	})
 }
 
