@@ -43,7 +43,7 @@ func (e *event) awaitOutcomes(page recall.Page) {
 func namesFaultOfTurn(t *rules.Trigger) bool { return hasDuty(t) || t.Kind() == rules.Answer }
 func hasDuty(t *rules.Trigger) bool          { return t.Without() != nil }
 
-// countable leaves out other projects' notes, gitmem's own quotes, and the text of a rule that has lessons to count for.
+// countable leaves out other projects' notes, mere quotes, and the text of a rule whose lessons are counted instead.
 func countable(notes []recall.Note) []recall.Note {
 	return slices.DeleteFunc(slices.Clone(notes), func(n recall.Note) bool {
 		isItsLesson := func(other recall.Note) bool { return other.Rule == n.Rule && other.Lesson != nil }

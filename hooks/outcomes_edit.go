@@ -65,9 +65,10 @@ func (e *event) excess(note session.AwaitedNote) (sum int, known bool) {
 
 // followEdit notices that the edit which got a note has gone through. One that fails or is turned down amends nothing.
 func followEdit(e *event) error {
+	isEdited := func(file string) bool { return slices.Contains(e.call.Edited, file) }
 	for i := range e.state.Awaited.Notes {
 		note := &e.state.Awaited.Notes[i]
-		if note.Made || !slices.ContainsFunc(note.Files, func(f string) bool { return slices.Contains(e.call.Edited, f) }) {
+		if note.Made || !slices.ContainsFunc(note.Files, isEdited) {
 			continue
 		}
 		if now, known := e.excess(*note); known && (now > note.Before || e.Kind == afterCall && !e.Failed) {

@@ -133,7 +133,8 @@ func (e *event) judge(p *session.AwaitedPause, heeded func(session.PausedCause) 
 		causes, outcome = p.Causes, usage.Outcomes{PassedOver: 1}
 	}
 	e.count(p.Day, outcome, causesOf(causes)...)
-	for _, c := range textutil.UniqueBy(causes, func(c session.PausedCause) string { return c.Rule + " " + c.Trigger }) {
+	trigger := func(c session.PausedCause) string { return c.Rule + " " + c.Trigger }
+	for _, c := range textutil.UniqueBy(causes, trigger) {
 		if c.Rule != "" {
 			e.fail(e.library.SaveUse(e.library.UseOfRule(c.Rule).Paused(c.Trigger, outcome.Heeded > 0)))
 		} else if item, found := e.lessonOf(c.Cause); found {
@@ -175,7 +176,7 @@ func settleAtStop(e *event) (failed error) {
 	return failed
 }
 
-// settleCutShort ends a turn that had no stop. A pause after which the agent was not seen to do anything has no outcome.
+// settleCutShort ends a turn that had no stop. A pause that nothing was seen to follow has no outcome.
 func settleCutShort(e *event) error {
 	e.settlePauses(func(p *session.AwaitedPause) bool {
 		if p.MovedOn {

@@ -168,7 +168,8 @@ func (e *env) printPlay(p play) {
 	if err != nil {
 		quoted = p.Project
 	}
-	for _, command := range []string{"list", "log", "stats", "triggers", "recall how do we deploy to production", "ui"} {
+	commands := []string{"list", "log", "stats", "triggers", "recall how do we deploy to production", "ui"}
+	for _, command := range commands {
 		e.printf("  gitmem -C %s %s\n", quoted, command)
 	}
 	e.printf("Delete %s when you are done.\n", p.Folder)

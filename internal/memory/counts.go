@@ -46,7 +46,7 @@ func (m *Memory) syncCounts(ctx context.Context, pullOnly bool, keptBack []store
 	return sent, err
 }
 
-// TeamCounts returns the counts of each clone that has any: this one's as they are, and the others' as of the last sync.
+// TeamCounts returns the counts of each clone that has any: its own as they are, and others' as of the last sync.
 func (m *Memory) TeamCounts() (byClone [][]usage.Count, err error) {
 	if !m.sharesCounts() {
 		return nil, ErrCountsNotShared

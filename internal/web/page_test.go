@@ -220,7 +220,7 @@ func TestPageThemesAndNarrowScreens(t *testing.T) {
 	p.sees(".prose", "The runner")
 	p.click(".back", "All lessons")
 	p.sees(".list", "5 lessons")
-	for _, view := range []string{"Graph", "Timeline", "Review", "Try", "Lessons"} {
+	for _, view := range []string{"Graph", "Timeline", "Review", "Try", "Outcomes", "Lessons"} {
 		p.click("nav a", view)
 		p.sees("nav [aria-current]", view)
 		p.settle()
