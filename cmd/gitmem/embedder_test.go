@@ -107,7 +107,7 @@ func weights(s modelShape, value func(name string, shape []int, at int) float64)
 // groups of synonyms and takes all other words to mean nothing.
 func writeModel(dir string) error {
 	words := slices.Concat([]string{"[UNK]", "[CLS]", "[SEP]"}, slices.Concat(synonyms()...))
-	s := modelShape{Hidden: 16, Intermediate: 16, Heads: 2, Layers: 1, MaxTokens: 128, Vocabulary: len(words)}
+	s := modelShape{Hidden: 16, Intermediate: 16, Heads: 1, Layers: 1, MaxTokens: 128, Vocabulary: len(words)}
 	data := weights(s, func(name string, _ []int, at int) float64 {
 		if strings.HasSuffix(name, "LayerNorm.weight") {
 			return 1

@@ -59,6 +59,9 @@ func (lib *Library) personalStore() *indexedStore {
 	return lib.personal
 }
 
+// Hurried reports whether the caller is a hook, which leaves slow work to the background.
+func (lib *Library) Hurried() bool { return lib.opts.Hurried }
+
 // indexTimeout is how long after opening the memory a hurried caller stops indexing. It is half of
 // a hook's time, and enough for a first index of thousands of lessons on a busy machine.
 // updateTimeout is what indexing gets even after that, so that a small update is never skipped.

@@ -96,7 +96,11 @@ func open(ctx context.Context, lib *memory.Library) (*index, error) {
 	}
 	switch settings := machine.Embed; {
 	case settings.Local != "":
-		model, err := openLocal(settings.Local, lib.Local(), false)
+		how := preparing
+		if lib.Hurried() {
+			how = asItIs
+		}
+		model, err := openLocal(settings.Local, lib.Local(), how)
 		if err != nil {
 			return nil, fmt.Errorf("%w; run `gitmem embed --local` again", err)
 		}
@@ -127,7 +131,7 @@ func Used(lib *memory.Library) bool { return lib.Initialized() && lib.Local().Ha
 // UseLocal turns search by meaning on, for prompts too, with the model in dir,
 // and embeds the store. A model that does not work changes no setting.
 func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(done, total int64)) (Report, error) {
-	model, err := openLocal(dir, m.Local(), true)
+	model, err := openLocal(dir, m.Local(), accepting)
 	if err != nil {
 		return Report{}, err
 	}
@@ -174,7 +178,7 @@ func InBackground(ctx context.Context, lib *memory.Library) error {
 	return err
 }
 
-// Behind reports whether [InBackground] has lessons to embed with a local model.
+// Behind reports whether [InBackground] has a local model to prepare, or lessons to embed with it.
 func Behind(ctx context.Context, lib *memory.Library) bool {
 	dir := lib.Machine(ctx).Embed.Local
 	if dir == "" || !fsutil.Exists(dir) {
@@ -182,7 +186,8 @@ func Behind(ctx context.Context, lib *memory.Library) bool {
 	}
 	revision, err := lib.Revision(ctx)
 	last, key := local.Last[completion](lib.Local(), completionCache)
-	return err == nil && (revision != key || !lib.Local().Has(local.Vectors.At(last.File)))
+	vectors := lib.Local().Path(local.Vectors.At(last.File))
+	return err == nil && (revision != key || !fsutil.Exists(vectors) || !isPrepared(vectors))
 }
 
 // TrimVectors leaves only the vectors of present versions; see [memory.Trimmers]. It needs no model.
@@ -194,7 +199,7 @@ func TrimVectors(ctx context.Context, lib *memory.Library) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range vectorFiles(cacheDir(lib)) {
+	for _, path := range filesIn(cacheDir(lib), vectorsSuffix) {
 		err = errors.Join(err, trim(ctx, path, docs))
 	}
 	return err

@@ -50,11 +50,11 @@ func (x *index) open() (*cache, error) {
 // lockFile returns the lock of those who write to any file of vectors in the folder of path.
 func lockFile(path string) string { return filepath.Join(filepath.Dir(path), "lock") }
 
-// vectorFiles lists the files in dir that may hold vectors, with what killed writers have left.
-func vectorFiles(dir string) (paths []string) {
+// filesIn lists the files in dir that have one of the suffixes, with what killed writers have left.
+func filesIn(dir string, suffixes ...string) (paths []string) {
 	files, _ := os.ReadDir(dir) // there may be none
 	for _, f := range files {
-		if strings.HasSuffix(f.Name(), vectorsSuffix) || strings.HasPrefix(f.Name(), fsutil.TempPrefix) {
+		if slices.Contains(suffixes, filepath.Ext(f.Name())) || strings.HasPrefix(f.Name(), fsutil.TempPrefix) {
 			paths = append(paths, filepath.Join(dir, f.Name()))
 		}
 	}
@@ -102,12 +102,18 @@ func (x *index) fill(ctx context.Context, docs []doc, progress func(done, total 
 			report.Foreign++
 		}
 	}
-	for _, other := range vectorFiles(filepath.Dir(x.path)) {
-		if other != x.path {
-			_ = os.Remove(other) // the next run tries again
+	x.removeOtherModels()
+	return report, nil
+}
+
+// removeOtherModels deletes other models' vectors and prepared files, and what killed writers have left.
+func (x *index) removeOtherModels() {
+	dir := filepath.Dir(x.path)
+	for _, path := range filesIn(dir, vectorsSuffix, quantizedSuffix, compiledSuffix) {
+		if !strings.HasPrefix(filepath.Base(path), x.model.id()+".") {
+			_ = os.Remove(path) // the next run tries again
 		}
 	}
-	return report, nil
 }
 
 // topUp embeds the docs without vectors if they are one batch of no more than budget

@@ -15,7 +15,7 @@ import (
 )
 
 // How many bytes of new lessons are embedded before an answer. A prompt
-// has time only for what was just written, which takes about 100 ms.
+// has time only for what was just written, which takes up to 100 ms or so.
 const (
 	searchBudget = 100_000
 	promptBudget = 6000
@@ -77,7 +77,8 @@ func (r *Ranking) from(least float64) (versions []string) {
 }
 
 // Rank compares a query with every lesson, after embedding the new ones if they are few.
-// It returns nil, and no error, for a text that the model does not understand.
+// It returns nil, and no error, for a text that the model does not understand,
+// and in a hook for as long as the model waits for [InBackground] to prepare it.
 func Rank(ctx context.Context, lib *memory.Library, text string) (*Ranking, error) {
 	r, err := rank(ctx, lib, text, lib.Machine(ctx).Embed.Timeout, false)
 	if r != nil && r.behind > 0 {
@@ -100,7 +101,9 @@ func rank(
 	ctx context.Context, lib *memory.Library, text string, timeout time.Duration, isPrompt bool,
 ) (*Ranking, error) {
 	x, err := open(ctx, lib)
-	if err != nil {
+	if errors.Is(err, errNotPrepared) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer x.model.close()

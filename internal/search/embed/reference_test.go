@@ -14,7 +14,7 @@ import (
 	"gitmem/internal/search/embed/bert"
 )
 
-// A reference is what tokenizers 0.22 and ONNX Runtime gave for a text. The
+// A reference is what tokenizers 0.22 and ONNX Runtime, in float32, gave for a text. The
 // vector is the default model's, in thousandths.
 type reference struct {
 	Text               string
@@ -69,12 +69,12 @@ func TestRealModelsTokensEqualTheReference(t *testing.T) {
 	}
 }
 
-func TestRealModelsVectorsEqualTheReference(t *testing.T) {
+func TestRealModelsVectorsAreCloseToTheReference(t *testing.T) {
 	dir, err := Obtain(t.Context(), "", Progress{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := openLocal(dir, local.Dir(t.TempDir()), false)
+	m, err := openLocal(dir, local.Dir(t.TempDir()), preparing)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestRealModelsVectorsEqualTheReference(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if cosine := dot(got[0], normalise(r.Vector)); cosine < 0.9999 {
+		if cosine := dot(got[0], normalise(r.Vector)); cosine < 0.993 {
 			t.Errorf("%q: cosine %f", r.Text, cosine)
 		}
 	}

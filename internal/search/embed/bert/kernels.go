@@ -2,84 +2,60 @@ package bert
 
 import "math"
 
-const (
-	lanes     = 16 // tokens in a panel
-	blockRows = 8  // output features that one call of a kernel computes
-)
-
-// A row is one feature of a panel's tokens.
-type row = [lanes]float32
-
-// A blockFunc computes blockRows rows of out, for one panel or for two:
-//
-//	out[r] = bias[r] + the sum over k < depth of weights[r*stride+k] * in[k]
-//
-// The second panel is outStep and inStep rows on. depth is a multiple of 4.
-type blockFunc func(out []row, weights, bias []float32, in []row, stride, depth, outStep, inStep int)
-
 // kernels are the loops in which the time goes, for one kind of processor.
+// Assembly checks no bounds, so [kernels.quantize] and [kernels.multiply] do.
 type kernels struct {
-	name      string
-	block     blockFunc
-	twoBlocks blockFunc // nil if two panels at once are no faster
-	gelu      func(x []row)
-	softmax   func(x []row) // down the rows, for each lane
-	addNorm   func(x, change []row, norm affine, epsilon float32)
+	name string
+	// round fills quads and s from x, which has four rows for each quad.
+	round func(s *scales, quads []quad, x []row, r rounding, perRoot float32)
+	// product sets out[i][j] to bias[i] plus the dot product of left's lane i and right's lane j.
+	// left was rounded [toSevenBits], and both have the same number of quads.
+	product func(out *[lanes]row, bias *row, ls, rs *scales, left, right []quad)
+	gelu    func(x []row)
+	softmax func(x []row) // down the rows, for each lane
+	addNorm func(x, change []row, norm affine, epsilon float32)
 }
 
 func portableKernels() kernels {
-	return kernels{name: "portable", block: blockPortable, gelu: geluPortable, softmax: softmaxPortable, addNorm: addNormPortable}
-}
-
-// A product is a matrix of len(bias) rows times some panels; see blockFunc.
-type product struct {
-	out, in         []row
-	outStep, inStep int
-	weights, bias   []float32
-	stride, depth   int
-	panels          int
-}
-
-// multiply takes each block of weights through all panels while it is in the
-// processor's nearest cache, so the weights are read from memory once.
-func (m *Model) multiply(p product) {
-	// Assembly checks no bounds, so the last element of each operand is checked here.
-	rows := len(p.bias)
-	_ = p.out[(p.panels-1)*p.outStep+rows-1]
-	_ = p.in[(p.panels-1)*p.inStep+p.depth-1]
-	_ = p.weights[(rows-1)*p.stride+p.depth-1]
-	for r := 0; r < rows; r += blockRows {
-		for at := 0; at < p.panels; {
-			block, taken := m.kernels.block, 1
-			if m.kernels.twoBlocks != nil && at+2 <= p.panels {
-				block, taken = m.kernels.twoBlocks, 2
-			}
-			block(p.out[at*p.outStep+r:], p.weights[r*p.stride:], p.bias[r:], p.in[at*p.inStep:], p.stride, p.depth, p.outStep, p.inStep)
-			at += taken
-		}
+	return kernels{
+		name: "portable", round: roundPortable, product: productPortable,
+		gelu: geluPortable, softmax: softmaxPortable, addNorm: addNormPortable,
 	}
 }
 
-// blockPortable keeps eight sums in registers, for half a row at a time.
-func blockPortable(out []row, weights, bias []float32, in []row, stride, depth, _, _ int) {
-	in = in[:depth]
-	for r := range blockRows {
-		w := weights[r*stride:][:depth]
-		for half := 0; half < lanes; half += 8 {
-			b := bias[r]
-			s0, s1, s2, s3, s4, s5, s6, s7 := b, b, b, b, b, b, b, b
-			for k, weight := range w {
-				x := (*[8]float32)(in[k][half:])
-				s0 += weight * x[0]
-				s1 += weight * x[1]
-				s2 += weight * x[2]
-				s3 += weight * x[3]
-				s4 += weight * x[4]
-				s5 += weight * x[5]
-				s6 += weight * x[6]
-				s7 += weight * x[7]
+func roundPortable(s *scales, quads []quad, x []row, r rounding, perRoot float32) {
+	for lane := range lanes {
+		low, high, exact := x[0][lane], x[0][lane], float32(0)
+		for i := range x {
+			v := x[i][lane]
+			low, high, exact = min(low, v), max(high, v), exact+v
+		}
+		step := max(high-low, r.leastSpan) / r.steps
+		perStep, sum := 1/step, int32(0)
+		for i := range x {
+			n := int32(math.RoundToEven(float64((x[i][lane]-low)*perStep))) + r.lowest
+			quads[i/4][lane][i%4] = int8(n)
+			sum += n
+		}
+		s.step[lane], s.rounded[lane], s.exact[lane] = step, float32(sum)*step*perRoot, exact*perRoot
+	}
+}
+
+func productPortable(out *[lanes]row, bias *row, ls, rs *scales, left, right []quad) {
+	var dots [lanes][lanes]int32
+	for k := range left {
+		for i := range lanes {
+			l := &left[k][i]
+			a, b, c, d := int32(l[0]), int32(l[1]), int32(l[2]), int32(l[3])
+			for j := range lanes {
+				r := &right[k][j]
+				dots[i][j] += a*int32(r[0]) + b*int32(r[1]) + c*int32(r[2]) + d*int32(r[3])
 			}
-			*(*[8]float32)(out[r][half:]) = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
+		}
+	}
+	for i := range lanes {
+		for j, dot := range &dots[i] {
+			out[i][j] = bias[i] + float32(dot)*rs.step[j]*ls.step[i] - ls.rounded[i]*rs.rounded[j] + ls.exact[i]*rs.exact[j]
 		}
 	}
 }

@@ -11,31 +11,38 @@ func availableKernels() []kernels {
 	}
 	avx2 := kernels{
 		name:    "avx2",
-		block:   blockAVX2,
+		round:   roundAVX2,
+		product: productAVX2,
 		gelu:    func(x []row) { geluAVX2(x, &erfPolynomial, geluLimit) },
 		softmax: func(x []row) { softmaxAVX2(x, &expPolynomial, expLimit) },
 		addNorm: func(x, change []row, norm affine, epsilon float32) {
 			addNormAVX2(x, change[:len(x)], norm.weight[:len(x)], norm.bias[:len(x)], 1/float32(len(x)), epsilon)
 		},
 	}
-	if !cpu.X86.HasAVX512F {
-		return []kernels{avx2, portableKernels()}
+	var available []kernels
+	vnni := avx2
+	if cpu.X86.HasAVX512VNNI {
+		vnni.name, vnni.product = "avx512vnni", productAVX512VNNI
+		available = append(available, vnni)
 	}
-	avx512 := avx2
-	avx512.name = "avx512"
-	avx512.block = blockAVX512
-	avx512.twoBlocks = twoBlocksAVX512
-	return []kernels{avx512, avx2, portableKernels()}
+	if cpu.X86.HasAVXVNNI {
+		vnni.name, vnni.product = "avxvnni", productAVXVNNI
+		available = append(available, vnni)
+	}
+	return append(available, avx2, portableKernels())
 }
 
 //go:noescape
-func blockAVX2(out []row, weights, bias []float32, in []row, stride, depth, outStep, inStep int)
+func productAVX512VNNI(out *[lanes]row, bias *row, ls, rs *scales, left, right []quad)
 
 //go:noescape
-func blockAVX512(out []row, weights, bias []float32, in []row, stride, depth, outStep, inStep int)
+func productAVXVNNI(out *[lanes]row, bias *row, ls, rs *scales, left, right []quad)
 
 //go:noescape
-func twoBlocksAVX512(out []row, weights, bias []float32, in []row, stride, depth, outStep, inStep int)
+func productAVX2(out *[lanes]row, bias *row, ls, rs *scales, left, right []quad)
+
+//go:noescape
+func roundAVX2(s *scales, quads []quad, x []row, r rounding, perRoot float32)
 
 //go:noescape
 func geluAVX2(x []row, polynomial *[7]float32, limit float32)

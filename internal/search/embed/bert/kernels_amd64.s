@@ -1,211 +1,265 @@
 //go:build !purego
 
-// Each function does what its portable twin in kernels.go does. A row is 64
-// bytes: one Z register, or two Y registers.
+// Each function does what its portable twin in kernels.go does. A row or a quad
+// is 64 bytes: one Z register, or two Y registers.
 
+#include "go_asm.h"
 #include "textflag.h"
 
-// EIGHT_ROWS points AX, BX and R8 to R13 at the block's rows of weights, given
-// the first in AX and the stride in DX. It leaves DX at the next block, which
-// the loops fetch ahead since a short text waits for memory, not for arithmetic.
-#define EIGHT_ROWS \
-	LEAQ (AX)(DX*4), BX;   \
-	LEAQ (BX)(DX*4), R8;   \
-	LEAQ (R8)(DX*4), R9;   \
-	LEAQ (R9)(DX*4), R10;  \
-	LEAQ (R10)(DX*4), R11; \
-	LEAQ (R11)(DX*4), R12; \
-	LEAQ (R12)(DX*4), R13; \
-	LEAQ (R13)(DX*4), DX
+#define ROW_Z(i, dots) \
+	VPBROADCASTD (i*4)(AX), Z17; \
+	VPDPBUSD     Z16, Z17, dots
 
-#define NEXT_FOUR_COLUMNS \
-	PREFETCHT1 (DX);   \
-	PREFETCHT1 64(DX); \
-	ADDQ $128, DX;     \
-	ADDQ $16, AX;      \
-	ADDQ $16, BX;      \
-	ADDQ $16, R8;      \
-	ADDQ $16, R9;      \
-	ADDQ $16, R10;     \
-	ADDQ $16, R11;     \
-	ADDQ $16, R12;     \
-	ADDQ $16, R13;     \
-	ADDQ $256, SI
+#define FINISH_Z(i, dots) \
+	VCVTDQ2PS         dots, dots;                         \
+	VMULPS            Z16, dots, dots;                    \
+	VBROADCASTSS      (i*4)(R8), Z19;                     \
+	VFMADD231PS.BCST  (scales_step+i*4)(R9), dots, Z19;   \
+	VFNMADD231PS.BCST (scales_rounded+i*4)(R9), Z17, Z19; \
+	VFMADD231PS.BCST  (scales_exact+i*4)(R9), Z18, Z19;   \
+	VMOVUPS           Z19, (i*64)(DI)
 
-#define LOAD_BIASES(from) \
-	VBROADCASTSS (from), Z0;   \
-	VBROADCASTSS 4(from), Z1;  \
-	VBROADCASTSS 8(from), Z2;  \
-	VBROADCASTSS 12(from), Z3; \
-	VBROADCASTSS 16(from), Z4; \
-	VBROADCASTSS 20(from), Z5; \
-	VBROADCASTSS 24(from), Z6; \
-	VBROADCASTSS 28(from), Z7
-
-#define STORE_ROWS(to, a, b, c, d, e, f, g, h) \
-	VMOVUPS a, (to);    \
-	VMOVUPS b, 64(to);  \
-	VMOVUPS c, 128(to); \
-	VMOVUPS d, 192(to); \
-	VMOVUPS e, 256(to); \
-	VMOVUPS f, 320(to); \
-	VMOVUPS g, 384(to); \
-	VMOVUPS h, 448(to)
-
-#define COLUMN(k) \
-	VMOVUPS          (k*64)(SI), Z16;     \
-	VFMADD231PS.BCST (k*4)(AX), Z16, Z0;  \
-	VFMADD231PS.BCST (k*4)(BX), Z16, Z1;  \
-	VFMADD231PS.BCST (k*4)(R8), Z16, Z2;  \
-	VFMADD231PS.BCST (k*4)(R9), Z16, Z3;  \
-	VFMADD231PS.BCST (k*4)(R10), Z16, Z4; \
-	VFMADD231PS.BCST (k*4)(R11), Z16, Z5; \
-	VFMADD231PS.BCST (k*4)(R12), Z16, Z6; \
-	VFMADD231PS.BCST (k*4)(R13), Z16, Z7
-
-TEXT ·blockAVX512(SB), NOSPLIT, $0-128
-	MOVQ weights_base+24(FP), AX
-	MOVQ stride+96(FP), DX
-	EIGHT_ROWS
-	MOVQ bias_base+48(FP), SI
-	LOAD_BIASES(SI)
-	MOVQ in_base+72(FP), SI
-	MOVQ depth+104(FP), CX
+TEXT ·productAVX512VNNI(SB), NOSPLIT, $0-80
+	MOVQ left_base+32(FP), AX
+	MOVQ left_len+40(FP), CX
+	MOVQ right_base+56(FP), SI
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	VPXORD Z6, Z6, Z6
+	VPXORD Z7, Z7, Z7
+	VPXORD Z8, Z8, Z8
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	VPXORD Z11, Z11, Z11
+	VPXORD Z12, Z12, Z12
+	VPXORD Z13, Z13, Z13
+	VPXORD Z14, Z14, Z14
+	VPXORD Z15, Z15, Z15
 
 loop:
-	COLUMN(0)
-	COLUMN(1)
-	COLUMN(2)
-	COLUMN(3)
-	NEXT_FOUR_COLUMNS
-	SUBQ $4, CX
+	VMOVDQU32 (SI), Z16
+	ROW_Z(0, Z0)
+	ROW_Z(1, Z1)
+	ROW_Z(2, Z2)
+	ROW_Z(3, Z3)
+	ROW_Z(4, Z4)
+	ROW_Z(5, Z5)
+	ROW_Z(6, Z6)
+	ROW_Z(7, Z7)
+	ROW_Z(8, Z8)
+	ROW_Z(9, Z9)
+	ROW_Z(10, Z10)
+	ROW_Z(11, Z11)
+	ROW_Z(12, Z12)
+	ROW_Z(13, Z13)
+	ROW_Z(14, Z14)
+	ROW_Z(15, Z15)
+	ADDQ $64, AX
+	ADDQ $64, SI
+	DECQ CX
 	JG   loop
 
-	MOVQ out_base+0(FP), DI
-	STORE_ROWS(DI, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
+	MOVQ    out+0(FP), DI
+	MOVQ    bias+8(FP), R8
+	MOVQ    ls+16(FP), R9
+	MOVQ    rs+24(FP), R10
+	VMOVUPS scales_step(R10), Z16
+	VMOVUPS scales_rounded(R10), Z17
+	VMOVUPS scales_exact(R10), Z18
+	FINISH_Z(0, Z0)
+	FINISH_Z(1, Z1)
+	FINISH_Z(2, Z2)
+	FINISH_Z(3, Z3)
+	FINISH_Z(4, Z4)
+	FINISH_Z(5, Z5)
+	FINISH_Z(6, Z6)
+	FINISH_Z(7, Z7)
+	FINISH_Z(8, Z8)
+	FINISH_Z(9, Z9)
+	FINISH_Z(10, Z10)
+	FINISH_Z(11, Z11)
+	FINISH_Z(12, Z12)
+	FINISH_Z(13, Z13)
+	FINISH_Z(14, Z14)
+	FINISH_Z(15, Z15)
 	VZEROUPPER
 	RET
 
-#define WEIGHT_TWICE(weight, first, second) \
-	VBROADCASTSS weight, Z18;     \
-	VFMADD231PS  Z18, Z16, first; \
-	VFMADD231PS  Z18, Z17, second
+// ROW_AVX2 relies on the left side's seven bits: with eight, VPMADDUBSW would saturate.
+#define ROW_AVX2(i, low, high) \
+	VPBROADCASTD (i*4)(AX), Y10; \
+	VPMADDUBSW   Y8, Y10, Y11;   \
+	VPMADDUBSW   Y9, Y10, Y12;   \
+	VPMADDWD     Y13, Y11, Y11;  \
+	VPMADDWD     Y13, Y12, Y12;  \
+	VPADDD       Y11, low, low;  \
+	VPADDD       Y12, high, high
 
-#define COLUMN_TWICE(k) \
-	VMOVUPS (k*64)(SI), Z16;           \
-	VMOVUPS (k*64)(SI)(DI*1), Z17;     \
-	WEIGHT_TWICE((k*4)(AX), Z0, Z8);   \
-	WEIGHT_TWICE((k*4)(BX), Z1, Z9);   \
-	WEIGHT_TWICE((k*4)(R8), Z2, Z10);  \
-	WEIGHT_TWICE((k*4)(R9), Z3, Z11);  \
-	WEIGHT_TWICE((k*4)(R10), Z4, Z12); \
-	WEIGHT_TWICE((k*4)(R11), Z5, Z13); \
-	WEIGHT_TWICE((k*4)(R12), Z6, Z14); \
-	WEIGHT_TWICE((k*4)(R13), Z7, Z19)
+#define FINISH_HALF(i, half, dots) \
+	VCVTDQ2PS    dots, dots;                            \
+	VMULPS       (scales_step+half)(R10), dots, dots;   \
+	VFMADD213PS  Y8, Y9, dots;                          \
+	VFNMADD231PS (scales_rounded+half)(R10), Y10, dots; \
+	VFMADD231PS  (scales_exact+half)(R10), Y11, dots;   \
+	VMOVUPS      dots, (i*64+half)(DI)
 
-TEXT ·twoBlocksAVX512(SB), NOSPLIT, $0-128
-	MOVQ    weights_base+24(FP), AX
-	MOVQ    stride+96(FP), DX
-	EIGHT_ROWS
-	MOVQ    bias_base+48(FP), SI
-	LOAD_BIASES(SI)
-	VMOVAPS Z0, Z8
-	VMOVAPS Z1, Z9
-	VMOVAPS Z2, Z10
-	VMOVAPS Z3, Z11
-	VMOVAPS Z4, Z12
-	VMOVAPS Z5, Z13
-	VMOVAPS Z6, Z14
-	VMOVAPS Z7, Z19
-	MOVQ    in_base+72(FP), SI
-	MOVQ    inStep+120(FP), DI
-	SHLQ    $6, DI
-	MOVQ    depth+104(FP), CX
+#define FINISH_Y(i, low, high) \
+	VBROADCASTSS (i*4)(R8)(DX*1), Y8;                 \
+	VBROADCASTSS (scales_step+i*4)(R9)(DX*1), Y9;     \
+	VBROADCASTSS (scales_rounded+i*4)(R9)(DX*1), Y10; \
+	VBROADCASTSS (scales_exact+i*4)(R9)(DX*1), Y11;   \
+	FINISH_HALF(i, 0, low);                           \
+	FINISH_HALF(i, 32, high)
 
-loop:
-	COLUMN_TWICE(0)
-	COLUMN_TWICE(1)
-	COLUMN_TWICE(2)
-	COLUMN_TWICE(3)
-	NEXT_FOUR_COLUMNS
-	SUBQ $4, CX
-	JG   loop
-
-	MOVQ out_base+0(FP), DI
-	STORE_ROWS(DI, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
-	MOVQ outStep+112(FP), CX
-	SHLQ $6, CX
-	ADDQ CX, DI
-	STORE_ROWS(DI, Z8, Z9, Z10, Z11, Z12, Z13, Z14, Z19)
+// PRODUCT_Y does four of left's lanes at a time, since there are only sixteen registers.
+// DX is their offset. ROWS adds their products with the quad in Y8 and Y9 to Y0 to Y7.
+#define PRODUCT_Y(ROWS) \
+	MOVQ out+0(FP), DI;         \
+	MOVQ bias+8(FP), R8;        \
+	MOVQ ls+16(FP), R9;         \
+	MOVQ rs+24(FP), R10;        \
+	XORQ DX, DX;                \
+lanes:                          \
+	MOVQ left_base+32(FP), AX;  \
+	ADDQ DX, AX;                \
+	MOVQ left_len+40(FP), CX;   \
+	MOVQ right_base+56(FP), SI; \
+	VPXOR Y0, Y0, Y0;           \
+	VPXOR Y1, Y1, Y1;           \
+	VPXOR Y2, Y2, Y2;           \
+	VPXOR Y3, Y3, Y3;           \
+	VPXOR Y4, Y4, Y4;           \
+	VPXOR Y5, Y5, Y5;           \
+	VPXOR Y6, Y6, Y6;           \
+	VPXOR Y7, Y7, Y7;           \
+loop:                           \
+	VMOVDQU (SI), Y8;           \
+	VMOVDQU 32(SI), Y9;         \
+	ROWS;                       \
+	ADDQ $64, AX;               \
+	ADDQ $64, SI;               \
+	DECQ CX;                    \
+	JG loop;                    \
+	FINISH_Y(0, Y0, Y1);        \
+	FINISH_Y(1, Y2, Y3);        \
+	FINISH_Y(2, Y4, Y5);        \
+	FINISH_Y(3, Y6, Y7);        \
+	ADDQ $256, DI;              \
+	ADDQ $16, DX;               \
+	CMPQ DX, $64;               \
+	JB lanes;                   \
 	VZEROUPPER
+
+TEXT ·productAVX2(SB), NOSPLIT, $0-80
+	VPCMPEQW Y13, Y13, Y13
+	VPSRLW   $15, Y13, Y13 // ones
+	PRODUCT_Y(ROW_AVX2(0, Y0, Y1); ROW_AVX2(1, Y2, Y3); ROW_AVX2(2, Y4, Y5); ROW_AVX2(3, Y6, Y7))
 	RET
 
-#define WEIGHT_Y(weight, low, high) \
-	VBROADCASTSS weight, Y10;  \
-	VFMADD231PS  Y10, Y8, low; \
-	VFMADD231PS  Y10, Y9, high
+// DOT is VPDPBUSD of Y10 and Y(8+half) into Y(n), encoded for processors
+// without AVX-512. Go's assembler has only the other encoding.
+#define DOT(half, n) LONG $0x502DC2C4; BYTE $(0xC0 | (n)<<3 | half)
 
-#define COLUMN_Y(k) \
-	VMOVUPS (k*64)(SI), Y8;      \
-	VMOVUPS (k*64+32)(SI), Y9;   \
-	WEIGHT_Y((k*4)(AX), Y0, Y1); \
-	WEIGHT_Y((k*4)(BX), Y2, Y3); \
-	WEIGHT_Y((k*4)(R8), Y4, Y5); \
-	WEIGHT_Y((k*4)(R9), Y6, Y7)
+#define ROW_VNNI(i) \
+	VPBROADCASTD (i*4)(AX), Y10; \
+	DOT(0, 2*i);                 \
+	DOT(1, 2*i+1)
 
-// With sixteen registers, the block is done four rows at a time.
-TEXT ·blockAVX2(SB), NOSPLIT, $0-128
-	MOVQ out_base+0(FP), DI
-	MOVQ weights_base+24(FP), R10
-	MOVQ bias_base+48(FP), R11
-	MOVQ stride+96(FP), R12
-	MOVQ $2, R13
+TEXT ·productAVXVNNI(SB), NOSPLIT, $0-80
+	PRODUCT_Y(ROW_VNNI(0); ROW_VNNI(1); ROW_VNNI(2); ROW_VNNI(3))
+	RET
 
-rows:
-	MOVQ         R10, AX
-	LEAQ         (AX)(R12*4), BX
-	LEAQ         (BX)(R12*4), R8
-	LEAQ         (R8)(R12*4), R9
-	LEAQ         (R9)(R12*4), R10
-	MOVQ         R10, DX
-	VBROADCASTSS (R11), Y0
-	VBROADCASTSS (R11), Y1
-	VBROADCASTSS 4(R11), Y2
-	VBROADCASTSS 4(R11), Y3
-	VBROADCASTSS 8(R11), Y4
-	VBROADCASTSS 8(R11), Y5
-	VBROADCASTSS 12(R11), Y6
-	VBROADCASTSS 12(R11), Y7
-	MOVQ         in_base+72(FP), SI
-	MOVQ         depth+104(FP), CX
+// FOLD combines the four rows in Y4 to Y7 with total.
+#define FOLD(op, total) \
+	op Y4, Y5, Y8; \
+	op Y6, Y7, Y9; \
+	op Y8, Y9, Y8; \
+	op Y8, total, total
 
-loop:
-	COLUMN_Y(0)
-	COLUMN_Y(1)
-	COLUMN_Y(2)
-	COLUMN_Y(3)
-	PREFETCHT1 (DX)
-	ADDQ       $64, DX
-	ADDQ       $16, AX
-	ADDQ       $16, BX
-	ADDQ       $16, R8
-	ADDQ       $16, R9
-	ADDQ       $256, SI
-	SUBQ       $4, CX
-	JG         loop
+// STEPS sets n to the number of steps from the lowest value, in Y0, to the one at.
+#define STEPS(at, n) \
+	VSUBPS    at, Y0, n; \
+	VMULPS    Y3, n, n;  \
+	VCVTPS2DQ n, n
 
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	VMOVUPS Y4, 128(DI)
-	VMOVUPS Y5, 160(DI)
-	VMOVUPS Y6, 192(DI)
-	VMOVUPS Y7, 224(DI)
-	ADDQ    $256, DI
-	ADDQ    $16, R11
-	DECQ    R13
-	JG      rows
+// Eight lanes are done at a time. DX is their offset.
+TEXT ·roundAVX2(SB), NOSPLIT, $0-72
+	MOVQ         s+0(FP), R8
+	MOVL         r_lowest+60(FP), AX
+	VMOVD        AX, X10
+	VPBROADCASTD X10, Y10
+	VPBROADCASTB X10, Y11
+	VPSLLD       $2, Y10, Y10         // of a quad's four numbers
+	VBROADCASTSS perRoot+68(FP), Y12
+	XORQ         DX, DX
+
+lanes:
+	MOVQ    x_base+32(FP), BX
+	ADDQ    DX, BX
+	MOVQ    BX, SI
+	MOVQ    quads_len+16(FP), CX
+	VMOVUPS (SI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y2, Y2, Y2
+
+span:
+	VMOVUPS (SI), Y4
+	VMOVUPS 64(SI), Y5
+	VMOVUPS 128(SI), Y6
+	VMOVUPS 192(SI), Y7
+	FOLD(VMINPS, Y0)
+	FOLD(VMAXPS, Y1)
+	FOLD(VADDPS, Y2)
+	ADDQ    $256, SI
+	DECQ    CX
+	JG      span
+
+	VMULPS       Y12, Y2, Y2
+	VMOVUPS      Y2, scales_exact(R8)(DX*1)
+	VSUBPS       Y0, Y1, Y1
+	VBROADCASTSS r_leastSpan+64(FP), Y4
+	VMAXPS       Y4, Y1, Y1
+	VBROADCASTSS r_steps+56(FP), Y4
+	VDIVPS       Y4, Y1, Y1
+	VMOVUPS      Y1, scales_step(R8)(DX*1)
+	VPCMPEQD     Y3, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VDIVPS       Y1, Y3, Y3                 // -1/step, since STEPS subtracts the other way round
+	VPXOR        Y2, Y2, Y2
+	MOVQ         quads_base+8(FP), DI
+	MOVQ         quads_len+16(FP), CX
+
+pack:
+	STEPS((BX), Y4)
+	STEPS(64(BX), Y5)
+	STEPS(128(BX), Y6)
+	STEPS(192(BX), Y7)
+	FOLD(VPADDD, Y2)
+	VPADDD  Y10, Y2, Y2
+	VPSLLD  $8, Y5, Y5
+	VPSLLD  $16, Y6, Y6
+	VPSLLD  $24, Y7, Y7
+	VPOR    Y4, Y5, Y5
+	VPOR    Y6, Y7, Y7
+	VPOR    Y5, Y7, Y7
+	VPADDB  Y11, Y7, Y7
+	VMOVDQU Y7, (DI)(DX*1)
+	ADDQ    $256, BX
+	ADDQ    $64, DI
+	DECQ    CX
+	JG      pack
+
+	VCVTDQ2PS Y2, Y2
+	VMULPS    Y1, Y2, Y2
+	VMULPS    Y12, Y2, Y2
+	VMOVUPS   Y2, scales_rounded(R8)(DX*1)
+	ADDQ      $32, DX
+	CMPQ      DX, $64
+	JB        lanes
 	VZEROUPPER
 	RET
 
