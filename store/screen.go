@@ -57,7 +57,7 @@ func screenText(path string, data []byte) (private bool, refusal *Refusal) {
 	if !isLesson {
 		id = "file"
 	}
-	if l, err := lesson.Parse(id, data); err == nil {
+	if l, err := lesson.ParseKeys(id, data); err == nil {
 		private = l.Private
 	} else if isLesson {
 		return false, refuse(path, err)

@@ -182,7 +182,7 @@ func (c *conversion) addNote(data []byte, importedFrom []string) {
 
 // fill gives an item its text. It checks the lesson as the store will, so that a dry run says the same.
 func (c *conversion) fill(it *item, data []byte) bool {
-	l, err := lesson.Parse(it.id, data)
+	l, err := lesson.ParseKeys(it.id, data)
 	if !c.check(err) || !c.check(lesson.CheckID(it.id)) {
 		return false
 	}

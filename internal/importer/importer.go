@@ -68,6 +68,8 @@ type importer struct {
 	history *history
 	home    home
 	rules   []hookifyRule
+
+	givenInSettings bool // asGiven lies among the user's own settings
 }
 
 // A file is one that is worth reading, with what the stages have found out about it.
@@ -153,6 +155,7 @@ func (im *importer) intoStore(tx *store.Tx) error {
 	if err := im.adoptUnstamped(); err != nil {
 		return err
 	}
+	im.givenInSettings = im.isOwnConfiguration(im.asGiven)
 	for _, f := range im.files {
 		f.private = im.whyPrivate(f)
 	}

@@ -57,7 +57,7 @@ func (im *importer) whyPrivateByPlace(f *file) string {
 	case f.inStore: // stores lie in a hidden folder
 	case f.ignored:
 		return "git ignores it"
-	case im.isOwnConfiguration(f.path), im.isOwnConfiguration(im.asGiven):
+	case im.givenInSettings, im.isOwnConfiguration(f.path):
 		return "it lies among your own settings"
 	case f.folder.foreign:
 		return "it lies outside the project that points to it"
@@ -76,7 +76,7 @@ func (im *importer) whyPrivateByPlace(f *file) string {
 }
 
 func whyPrivateByText(name, text string) string {
-	l, err := lesson.Parse("", []byte(text))
+	l, err := lesson.ParseKeys("", []byte(text))
 	if err == nil && l.Private || lesson.ReadHeader([]byte(text)).Word("localRoot") == "true" { // as rulesync says it
 		return "its header says so"
 	}

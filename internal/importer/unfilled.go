@@ -55,7 +55,9 @@ func isPlaceholder(line string) bool {
 			return len(inner) > 2 && !strings.ContainsAny(inner, `["`)
 		}
 	}
-	return isOneOf(strings.Join(wordsOf(line), "-"), "todo tbd none-yet nothing-yet no-entries-yet empty")
+	const longest = 40 // bytes, with any marks around the words
+	return len(line) <= longest &&
+		isOneOf(strings.Join(wordsOf(line), "-"), "todo tbd none-yet nothing-yet no-entries-yet empty")
 }
 
 // hasDate reports whether a text has a day of this century, as 2026-03-01 or 20260301.

@@ -39,6 +39,9 @@ func OptionalDate(name, text string) (time.Time, error) {
 // Without a zone it is UTC. 01/03/2026 is refused: it has two meanings.
 func ParseDate(s string) (time.Time, error) {
 	s = strings.TrimSpace(s)
+	if !hasYear(s) { // each value of a header is tried as a date, and few are one
+		return time.Time{}, notADate(s)
+	}
 	for _, layout := range exactLayouts {
 		if t, err := time.Parse(layout, s); err == nil {
 			return t.UTC(), nil
@@ -54,6 +57,9 @@ func ParseDate(s string) (time.Time, error) {
 			day = t.Format(time.DateOnly)
 		}
 	}
+	if day == "" {
+		return time.Time{}, notADate(s)
+	}
 	for _, layout := range clockLayouts {
 		for _, zone := range zoneLayouts {
 			if t, err := time.Parse(time.DateOnly+" "+layout+zone, day+" "+clock); err == nil {
@@ -61,7 +67,21 @@ func ParseDate(s string) (time.Time, error) {
 			}
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is not a date; write YYYY-MM-DD", clip(s))
+	return time.Time{}, notADate(s)
+}
+
+func notADate(s string) error { return fmt.Errorf("%q is not a date; write YYYY-MM-DD", clip(s)) }
+
+// hasYear reports whether a text has four digits in a row, as every layout does.
+func hasYear(s string) bool {
+	digits := 0
+	for i := 0; i < len(s) && digits < len("2006"); i++ {
+		digits++
+		if s[i] < '0' || s[i] > '9' {
+			digits = 0
+		}
+	}
+	return digits == len("2006")
 }
 
 // FormatDate writes midnight UTC as a date and any other moment as RFC 3339.

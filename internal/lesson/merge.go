@@ -63,7 +63,9 @@ func readVersion(data []byte) *version {
 	if problem != nil {
 		return nil
 	}
-	return &version{d, d.lesson(""), data, d.fields()}
+	l := d.lesson("")
+	l.describe()
+	return &version{d, l, data, d.fields()}
 }
 
 // named restores a name that the client has blanked.

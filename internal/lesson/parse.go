@@ -15,6 +15,15 @@ import (
 // Parse reads a lesson file. The error is a *Problem; a value that cannot be
 // read costs only that value and is listed in Warnings.
 func Parse(id string, data []byte) (*Lesson, error) {
+	l, err := ParseKeys(id, data)
+	if err == nil {
+		l.describe()
+	}
+	return l, err
+}
+
+// ParseKeys is [Parse] without the slower half of its work: it takes no title or description from the body.
+func ParseKeys(id string, data []byte) (*Lesson, error) {
 	d, problem := read(data)
 	if problem != nil {
 		problem.File = id + ".md"
@@ -61,7 +70,6 @@ func (d *document) lesson(id string) *Lesson {
 		l.Status = Archived
 	}
 	l.Status, l.Type = cmp.Or(l.Status, Active), cmp.Or(l.Type, folderType(id))
-	l.describe()
 	for i := range l.Warnings {
 		l.Warnings[i].File = id + ".md"
 	}

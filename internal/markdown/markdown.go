@@ -9,6 +9,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,6 +48,24 @@ type Block struct {
 
 // Blocks returns the blocks of a text in order.
 func Blocks(source string) []Block {
+	last, _ := lastParsed.Get().(*parsed)
+	if last == nil || last.source != source {
+		last = &parsed{source, parse(source)}
+	}
+	defer lastParsed.Put(last)
+	return slices.Clone(last.blocks)
+}
+
+// lastParsed holds the text that each processor parsed last. A lesson's title, sections
+// and cues are read by different packages, one after the other, and parsing is most of their work.
+var lastParsed sync.Pool
+
+type parsed struct {
+	source string
+	blocks []Block
+}
+
+func parse(source string) []Block {
 	var blocks []Block
 	var walk func(parent ast.Node, depth int)
 	walk = func(parent ast.Node, depth int) {

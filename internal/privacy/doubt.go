@@ -103,6 +103,9 @@ func hasPrivateTag(line string) bool {
 		return true
 	}
 	// "#private" inside a sentence is usually about JavaScript's private fields.
+	if !strings.HasPrefix(line, "#") {
+		return false
+	}
 	words := strings.Fields(line)
 	onlyTags := !slices.ContainsFunc(words, func(word string) bool { return word[0] != '#' })
 	return onlyTags && slices.ContainsFunc(words, func(word string) bool { return isPrivateWord(word[1:]) })

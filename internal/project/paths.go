@@ -54,7 +54,9 @@ func Innermost(roots []string, path string) (best string, found bool) {
 func Within(dir, path string) (string, bool) {
 	rel, err := filepath.Rel(dir, path)
 	if err == nil && !filepath.IsLocal(rel) {
-		rel, err = filepath.Rel(dir, respelled(dir, path))
+		if other := respelled(dir, path); other != path {
+			rel, err = filepath.Rel(dir, other)
+		}
 	}
 	if err != nil || !filepath.IsLocal(rel) {
 		return "", false

@@ -131,6 +131,9 @@ func digitBorders(piece string) int {
 // fold removes the differences of spelling that a searcher cannot know: case,
 // accents, and joiners, except those between digits (1.23 is not 12.3).
 func fold(word string) string {
+	if isFolded(word) {
+		return word
+	}
 	out := make([]byte, 0, 64)
 	for i, r := range word {
 		r = unicode.ToLower(r)
@@ -161,6 +164,16 @@ func fold(word string) string {
 		out = utf8.AppendRune(out, r)
 	}
 	return string(out)
+}
+
+// isFolded reports whether a word has only small ASCII letters and digits, as most have.
+func isFolded(word string) bool {
+	for i := range len(word) {
+		if c := word[i]; c-'a' >= 26 && c-'0' >= 10 {
+			return false
+		}
+	}
+	return true
 }
 
 func isASCII(s string) bool {

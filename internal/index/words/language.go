@@ -3,6 +3,7 @@ package words
 import (
 	_ "embed"
 	"iter"
+	"math/bits"
 	"strings"
 	"sync"
 	"unicode"
@@ -83,9 +84,12 @@ func grammarOf(word string) uint16 {
 }
 
 // grammarOfToken is grammarOf for a token as it is written.
-func grammarOfToken(token string) uint16 {
+func grammarOfToken(token string) uint16 { return grammarOfForm(grammarForm(token), token) }
+
+// grammarOfForm is grammarOfToken for a caller that has the token's grammarForm.
+func grammarOfForm(form, token string) uint16 {
 	const accented = 1 << vietnamese
-	in := grammarOf(grammarForm(token))
+	in := grammarOf(form)
 	if isASCII(token) {
 		return in
 	}
@@ -97,17 +101,19 @@ func Prepare() { grammarOf("") }
 
 // Detect tells a text's language by the function words at its start.
 func Detect(text string) Language {
-	const enough = 1500                                           // bytes
-	others, stopWords := map[string]string{}, map[string]string{} // to the word as it is written
+	const enough, bytesPerWord = 1500, 12
+	text = text[:min(len(text), enough)]
+	// Both lead from a word's form to the word as it is written.
+	others, stopWords := make(map[string]string, len(text)/bytesPerWord), map[string]string{}
 	accented := false
-	for token := range Split(strings.ToValidUTF8(text[:min(len(text), enough)], "")) {
+	for token := range Split(strings.ToValidUTF8(text, "")) {
 		word := grammarForm(token)
 		if isStopWord(word) {
 			stopWords[word] = token
 		} else {
 			others[word] = token
 		}
-		accented = accented || strings.ContainsFunc(token, func(r rune) bool {
+		accented = accented || !isASCII(token) && strings.ContainsFunc(token, func(r rune) bool {
 			return r > unicode.MaxASCII && unicode.Is(unicode.Latin, r)
 		})
 	}
@@ -116,10 +122,9 @@ func Detect(text string) Language {
 		return 0
 	}
 	var votes [len(languages)]int
-	for _, token := range others {
-		in := grammarOfToken(token)
-		for l := range Languages() {
-			votes[l] += int(in >> l & 1)
+	for word, token := range others {
+		for in := grammarOfForm(word, token); in != 0; in &= in - 1 {
+			votes[bits.TrailingZeros16(in)]++
 		}
 	}
 	var best Language
@@ -128,12 +133,15 @@ func Detect(text string) Language {
 			best = l
 		}
 	}
-	against := 0
-	for _, token := range stopWords {
-		against += int(^grammarOfToken(token) >> best & 1)
-	}
 	// A path such as /usr/bin/os has two foreign function words by chance, among many other words.
-	if votes[best] <= against || votes[best] < 2 && !accented || 12*votes[best] < len(others) {
+	if votes[best] < 2 && !accented || 12*votes[best] < len(others) {
+		return 0
+	}
+	against := 0
+	for word, token := range stopWords {
+		against += int(^grammarOfForm(word, token) >> best & 1)
+	}
+	if votes[best] <= against {
 		return 0
 	}
 	return best
@@ -142,13 +150,18 @@ func Detect(text string) Language {
 // grammarForm returns a token as grammar.txt would spell it. An abbreviation
 // such as MIT or DER is no grammar, and gives "".
 func grammarForm(token string) string {
-	if len(token) > 1 && len(token) <= 3 && isASCII(token) && strings.ToUpper(token) == token {
+	if len(token) > 1 && len(token) <= 3 && isASCII(token) && !strings.ContainsFunc(token, unicode.IsLower) {
 		return ""
 	}
-	if strings.ContainsAny(token, "'’") {
-		token = dropClitic(strings.ReplaceAll(token, "’", "'"))
+	return fold(withoutClitic(token))
+}
+
+// withoutClitic is dropClitic for any token, with either apostrophe or none.
+func withoutClitic(token string) string {
+	if !strings.Contains(token, "'") && (isASCII(token) || !strings.Contains(token, "’")) {
+		return token
 	}
-	return fold(token)
+	return dropClitic(strings.ReplaceAll(token, "’", "'"))
 }
 
 // Analyze is like the function Analyze for a token of a text in l. Its function
@@ -181,9 +194,7 @@ func (l Language) Stem(token string) string {
 	if rules == nil || len(token) > maxTerm {
 		return ""
 	}
-	if strings.ContainsAny(token, "'’") {
-		token = dropClitic(strings.ReplaceAll(token, "’", "'"))
-	}
+	token = withoutClitic(token)
 	if strings.ContainsFunc(token, func(r rune) bool { return !unicode.Is(unicode.Latin, r) }) {
 		return ""
 	}
