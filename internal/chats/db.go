@@ -41,7 +41,7 @@ var (
 // plus a serial number. It is also the row id in terms, so the full-text index
 // yields matches newest first and can stop at a date.
 //
-// A row of terms holds a message's distinct stems and "@N" for the folders it
+// A row of terms holds a message's stems and "@N" for the folders it
 // belongs to. It has no positions, because ranking reads the text itself.
 //
 // forgotten holds the hashes of sessions and messages that must not return.
@@ -214,13 +214,14 @@ func list(numbers []int64) string {
 type transaction struct {
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
+	last     sql.Result // of exec
 	err      error
 }
 
 // begin takes the database's only connection until commit or rollback.
 func (db *DB) begin() *transaction {
 	tx, err := db.sql.Begin()
-	return &transaction{tx, map[string]*sql.Stmt{}, err}
+	return &transaction{tx: tx, prepared: map[string]*sql.Stmt{}, err: err}
 }
 
 // prepare reports whether the statement can run.
@@ -234,12 +235,19 @@ func (t *transaction) prepare(query string) bool {
 // exec runs a statement, and returns how many rows it changed.
 func (t *transaction) exec(query string, args ...any) (changed int64) {
 	if t.prepare(query) {
-		var result sql.Result
-		if result, t.err = t.prepared[query].Exec(args...); t.err == nil {
-			changed, t.err = result.RowsAffected()
+		if t.last, t.err = t.prepared[query].Exec(args...); t.err == nil {
+			changed, t.err = t.last.RowsAffected()
 		}
 	}
 	return changed
+}
+
+// insert runs a statement that adds one row or none, and returns that row's id or zero.
+func (t *transaction) insert(query string, args ...any) (id int64) {
+	if t.exec(query, args...) > 0 {
+		id, t.err = t.last.LastInsertId()
+	}
+	return id
 }
 
 // number returns the one value that a query gives, or zero if it gives no row.

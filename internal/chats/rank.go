@@ -6,59 +6,10 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"gitmem/internal/index/words"
 	"gitmem/internal/textutil"
 )
-
-// A stemmer remembers the terms of the words it has seen. Conversations
-// repeat a few thousand words, and stemming is most of the cost of reading.
-type stemmer map[string][]string
-
-// maxRemembered bounds a stemmer's memory, and so does maxWordLength: a longer word is seldom repeated.
-const maxRemembered, maxWordLength = 100_000, 40
-
-// of returns the terms of one space-free word, each a single FTS5 token.
-func (s stemmer) of(word string) []string {
-	terms, ok := s[word]
-	if ok {
-		return terms
-	}
-	word = strings.Clone(word) // or the map would hold on to whole messages
-	terms = words.Terms(word)
-	for i, term := range terms {
-		terms[i] = token(term)
-	}
-	if len(word) <= maxWordLength {
-		if len(s) >= maxRemembered {
-			clear(s)
-		}
-		s[word] = terms
-	}
-	return terms
-}
-
-// token spells a term without ASCII punctuation, which FTS5 would split at or
-// read as syntax.
-func token(term string) string {
-	return strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return '_'
-		}
-		return r
-	}, term)
-}
-
-// distinct returns the terms of text in order of first use.
-func (s stemmer) distinct(text string) []string {
-	var terms []string
-	for word := range strings.FieldsSeq(text) {
-		terms = append(terms, s.of(word)...)
-	}
-	return textutil.Unique(terms)
-}
 
 // A ranker orders the messages that match a query, and picks their snippets.
 type ranker struct {
@@ -67,9 +18,17 @@ type ranker struct {
 }
 
 func newRanker(query string) *ranker {
-	s := stemmer{}
-	terms := s.distinct(query)
-	return &ranker{s, terms[:min(len(terms), maxTerms)]}
+	r := &ranker{stemmer: stemmer{}}
+	for word := range strings.FieldsSeq(query) {
+		for _, term := range r.of(word) {
+			if len(r.terms) == maxTerms {
+				return r
+			} else if !slices.Contains(r.terms, term) {
+				r.terms = append(r.terms, term)
+			}
+		}
+	}
+	return r
 }
 
 // A termSet has one bit for each of a query's terms, in their order.

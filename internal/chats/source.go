@@ -23,6 +23,9 @@ import (
 // compressedSuffix ends the name of a transcript that its client has packed, as Codex does old ones.
 const compressedSuffix = ".zst"
 
+// readBytes is how much of a transcript is read at once. Most lines fit.
+const readBytes = 128 << 10
+
 // A cursor is how far a transcript has been read. It is saved in the transaction
 // that saves the messages, so an interrupted run loses and repeats nothing.
 type cursor struct {
@@ -97,7 +100,7 @@ func (x *indexer) readFile(ctx context.Context, s source) error {
 		defer unpacked.Close()
 		rest = unpacked
 	}
-	in, end, saved := bufio.NewReader(rest), min(x.done+s.size-s.Offset, x.total), s.cursor
+	in, end, saved := bufio.NewReaderSize(rest, readBytes), min(x.done+s.size-s.Offset, x.total), s.cursor
 	for last := false; !last; {
 		line, size, err := textutil.ReadLine(in, maxLine)
 		if last = errors.Is(err, io.EOF); err != nil && !last || ctx.Err() != nil {

@@ -37,9 +37,11 @@ var (
 // its result, so a change here can bring such a message back.
 func clean(text string) string {
 	whole := len(text)
-	for _, tag := range injectedTags {
-		text = dropElements(text, "<"+tag, "</"+tag+">")
-		text = dropElements(text, "&lt;"+tag, "&lt;/"+tag+"&gt;")
+	if textutil.ContainsAny(text, "</", "&lt;/") {
+		for _, tag := range injectedTags {
+			text = dropElements(text, "<"+tag, "</"+tag+">")
+			text = dropElements(text, "&lt;"+tag, "&lt;/"+tag+"&gt;")
+		}
 	}
 	if len(text) < whole && hookLabel().MatchString(text) {
 		return ""
@@ -49,12 +51,15 @@ func clean(text string) string {
 
 // printable drops colour codes and control characters but tab and newline.
 func printable(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = colourCodes().ReplaceAllString(text, "")
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
-	}, colourCodes().ReplaceAllString(text, ""))
+	}, text)
 }
 
 // dropElements removes each stretch from opening to closing. An opening that

@@ -47,7 +47,7 @@ func newWriter(db *DB) (*writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{transaction: db.begin(), db: db, stemmer: stemmer{}, forgotten: map[string]bool{}, folders: map[string]int64{}}
+	w := &writer{transaction: db.begin(), db: db, forgotten: map[string]bool{}, folders: map[string]int64{}}
 	for _, h := range hashes {
 		w.forgotten[h] = true
 	}
@@ -78,14 +78,18 @@ func (w *writer) write(t *transcript, e entry) outcome {
 		w.exec(`UPDATE sessions SET title = ? WHERE n = ?`, textutil.Shorten(e.text, titleLength), w.session.n)
 		return ignored
 	}
-	n := w.number(`SELECT n FROM messages WHERE id = ?`, id)
-	if n == 0 {
-		second := firstNumber(t.Time)
-		n = w.number(`SELECT coalesce(max(n), ?1) + 1 FROM messages WHERE n >= ?1 AND n < ?2`, second, second+1<<timeShift)
+	second := firstNumber(t.Time)
+	n := w.insert(`INSERT OR IGNORE INTO messages
+		VALUES ((SELECT coalesce(max(n), ?1) + 1 FROM messages WHERE n >= ?1 AND n < ?2), ?, ?, ?, ?, ?, ?, ?, ?)`,
+		second, second+1<<timeShift,
+		id, fingerprint, w.session.n, printable(t.Agent), w.session.seq+1, w.folder(t.Dir), e.role, e.text)
+	if n != 0 {
 		w.session.seq++
-		w.exec(`INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			n, id, fingerprint, w.session.n, printable(t.Agent), w.session.seq, w.folder(t.Dir), e.role, e.text)
-	} else if w.exec(`UPDATE messages SET text = ?1, origin = ?2 WHERE n = ?3 AND text != ?1`, e.text, fingerprint, n) == 0 {
+	} else {
+		n = w.number(`UPDATE messages SET text = ?1, origin = ?2 WHERE id = ?3 AND text != ?1 RETURNING n`,
+			e.text, fingerprint, id)
+	}
+	if n == 0 {
 		return ignored
 	}
 	w.batch, w.size = append(w.batch, n), w.size+len(e.text)+rowBytes
@@ -139,14 +143,16 @@ func (w *writer) saveCursor(path string, c cursor) error {
 }
 
 func (w *writer) commitBatch() error {
-	w.indexTerms(w.stemmer, `m.n IN `+inList, list(w.batch))
+	w.indexTerms(&w.stemmer, `m.n IN `+inList, list(w.batch))
 	w.batch, w.size = nil, 0
 	return w.commit()
 }
 
 // indexTerms puts the messages that where selects into the full-text index.
 // They go in order, since FTS5 starts a new segment whenever row ids go down.
-func (t *transaction) indexTerms(s stemmer, where string, args ...any) {
+func (t *transaction) indexTerms(s *stemmer, where string, args ...any) {
+	// FTS5 spends more on merging segments than on making them, so a batch is one, and more are merged at once.
+	t.exec(`INSERT INTO terms (terms, rank) VALUES ('hashsize', ?), ('automerge', 8)`, 4*batchBytes)
 	query := `SELECT m.n, m.text, s.folder, m.folder FROM messages m CROSS JOIN sessions s ON s.n = m.session
 		WHERE ` + where + ` ORDER BY m.n`
 	if !t.prepare(query) {
@@ -158,12 +164,13 @@ func (t *transaction) indexTerms(s stemmer, where string, args ...any) {
 		return
 	}
 	defer rows.Close()
+	var terms []byte
 	for t.err == nil && rows.Next() {
 		var text string
 		var n, start, dir int64
 		t.err = rows.Scan(&n, &text, &start, &dir)
-		terms := fmt.Sprintf("@%d @%d %s", start, dir, strings.Join(s.distinct(text), " "))
-		t.exec(`INSERT OR REPLACE INTO terms (rowid, stems) VALUES (?, ?)`, n, terms)
+		terms = s.appendTerms(fmt.Appendf(terms[:0], "@%d @%d", start, dir), text)
+		t.exec(`INSERT OR REPLACE INTO terms (rowid, stems) VALUES (?, ?)`, n, string(terms))
 	}
 	t.err = errors.Join(t.err, rows.Err())
 }
@@ -175,7 +182,7 @@ func (db *DB) restem() error {
 	t := db.begin()
 	if t.exec(`INSERT INTO meta VALUES ('stems', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1`, current) > 0 {
 		t.exec(`INSERT INTO terms (terms) VALUES ('delete-all')`)
-		t.indexTerms(stemmer{}, `true`)
+		t.indexTerms(&stemmer{}, `true`)
 	}
 	return t.commit()
 }

@@ -39,7 +39,7 @@ type claudeRecord struct {
 
 func parseClaude(t *Transcript, line []byte) ([]Record, error) {
 	var r claudeRecord
-	if err := json.Unmarshal(line, &r); err != nil {
+	if err := decodeRecord(line, &r); err != nil {
 		return nil, err
 	}
 	t.Session, t.Agent, t.Branch = cmp.Or(r.Session, t.Session), r.Agent, cmp.Or(r.Branch, t.Branch)
@@ -72,7 +72,7 @@ func parseClaude(t *Transcript, line []byte) ([]Record, error) {
 
 func parseClaudeMessage(r *claudeRecord) ([]Record, error) {
 	var message struct{ Content Blocks }
-	if err := json.Unmarshal(r.Message, &message); err != nil {
+	if err := decodeRecord(r.Message, &message); err != nil {
 		return nil, err
 	}
 	records := []Record{said(r.UUID, r.Type, message.Content.Text())}
@@ -82,7 +82,7 @@ func parseClaudeMessage(r *claudeRecord) ([]Record, error) {
 			records = append(records, called(b.ID, b.Name, b.Input))
 		case "tool_result":
 			var output Blocks
-			if json.Unmarshal(b.Content, &output) == nil {
+			if len(b.Content) > 0 && output.UnmarshalJSON(b.Content) == nil {
 				records = append(records, returned(b.CallID, output.Text(), b.Failed))
 			}
 		}

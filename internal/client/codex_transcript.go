@@ -40,7 +40,7 @@ type codexPayload struct {
 
 func parseCodex(t *Transcript, line []byte) ([]Record, error) {
 	var r codexRecord
-	if err := json.Unmarshal(line, &r); err != nil {
+	if err := decodeRecord(line, &r); err != nil {
 		return nil, err
 	}
 	switch r.Type {
@@ -51,7 +51,7 @@ func parseCodex(t *Transcript, line []byte) ([]Record, error) {
 		return nil, ErrUnknownRecord
 	}
 	var p codexPayload
-	if err := json.Unmarshal(r.Payload, &p); err != nil {
+	if err := decodeRecord(r.Payload, &p); err != nil {
 		return nil, err
 	}
 	t.setTime(r.Timestamp)
@@ -103,7 +103,7 @@ func codexOutput(output Blocks) (text string, failed bool) {
 		}
 		if _, rest, ok := strings.Cut(b.Text, "\nOutput:\n"); ok {
 			output[i].Text = rest
-		} else if json.Unmarshal([]byte(b.Text), &run) == nil && (run.Output != "" || b.Text == "{}") {
+		} else if decodeRecord([]byte(b.Text), &run) == nil && (run.Output != "" || b.Text == "{}") {
 			output[i].Text, failed = run.Output, failed || run.ExitCode != 0
 		}
 	}

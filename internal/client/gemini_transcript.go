@@ -41,7 +41,7 @@ type geminiRecord struct {
 
 func parseGemini(t *Transcript, line []byte) ([]Record, error) {
 	var r geminiRecord
-	if err := json.Unmarshal(line, &r); err != nil {
+	if err := decodeRecord(line, &r); err != nil {
 		return nil, err
 	}
 	switch {

@@ -1,11 +1,14 @@
 package client
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"path/filepath"
 	"strings"
 	"time"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"gitmem/internal/fsutil"
 )
@@ -40,6 +43,16 @@ func tail(path string) []byte {
 
 // ErrUnknownRecord is for a record that a newer client may have added.
 var ErrUnknownRecord = errors.New("unknown record")
+
+// decodeRecord is [json.Unmarshal] for the long records of a transcript, at several times its speed.
+func decodeRecord(data []byte, v any) error {
+	// The fast decoder sets no limit on nesting, and would overflow the stack. The standard one stops at this depth.
+	const maxDepth = 10_000
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxDepth && !json.Valid(data) {
+		return errors.New("the record is not JSON, or nests too deeply")
+	}
+	return fastjson.Unmarshal(data, v)
+}
 
 // HashedDir starts the name of a folder known only by the SHA-256 of its path.
 const HashedDir = "sha256:"
@@ -134,9 +147,9 @@ func (b *Blocks) UnmarshalJSON(data []byte) error {
 	switch data[0] {
 	case '"':
 		*b = Blocks{{Type: "text"}}
-		return json.Unmarshal(data, &(*b)[0].Text)
+		return decodeRecord(data, &(*b)[0].Text)
 	case '[':
-		return json.Unmarshal(data, (*[]Block)(b))
+		return decodeRecord(data, (*[]Block)(b))
 	}
 	return nil
 }
