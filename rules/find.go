@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"regexp/syntax"
 	"slices"
 	"strings"
 
 	"gitmem/internal/glob"
+	"gitmem/internal/textutil"
 )
 
 // This file looks for a trigger's text in whole files, and outside its own.
@@ -48,8 +50,39 @@ func (p *pattern) lines(whole *text) (numbers []int) {
 	return numbers
 }
 
-// passageReach is how many lines from its needle a match may reach.
-const passageReach = 4
+// maxReach is how many lines from its needle a match is looked for.
+const maxReach = 4
+
+// reach returns how many lines from its needle a regexp's match may reach.
+func (p *pattern) reach() int {
+	c := p.compiled
+	c.reachOnce.Do(func() {
+		tree, err := syntax.Parse(p.source, syntax.Perl)
+		// A passage's own start and end must not pass for those of the text.
+		hasEnds := textutil.ContainsAny(p.source, `\A`, `\z`) || !p.byLine && strings.ContainsAny(p.source, "^$")
+		if err != nil || hasEnds || crossesLines(tree) {
+			c.reach = maxReach
+		}
+	})
+	return c.reach
+}
+
+// crossesLines reports whether a regexp may match a line break.
+func crossesLines(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpAnyChar:
+		return true
+	case syntax.OpLiteral:
+		return slices.Contains(re.Rune, '\n')
+	case syntax.OpCharClass:
+		for bounds := range slices.Chunk(re.Rune, 2) {
+			if bounds[0] <= '\n' && '\n' <= bounds[1] {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(re.Sub, crossesLines)
+}
 
 // passages returns the start and end of each run of lines in which the pattern may match.
 // A regexp is many times slower than the search for its needles, so it is tried only around those.
@@ -71,7 +104,7 @@ func (p *pattern) passages(t *text) (passages [][2]int) {
 	slices.Sort(hits)
 	for _, at := range hits {
 		start, end := strings.LastIndexByte(folded[:at], '\n')+1, nextLine(folded, at)
-		for range passageReach {
+		for range p.reach() {
 			start, end = strings.LastIndexByte(folded[:max(start-1, 0)], '\n')+1, nextLine(folded, end)
 		}
 		if last := len(passages) - 1; last >= 0 && start <= passages[last][1] {

@@ -17,6 +17,9 @@ func TestLinesAdded(t *testing.T) {
 		{`edit "src/**" adding /except:\s+pass/`, far + "except:\n\n    pass\n" + far, "[21]"},
 		{`edit "src/**" adding /\d{3}/`, "12\n123", "[2]"},
 		{`create "*.py" adding /Ошибка/i`, "да\nОШИБКА", "[2]"},
+		{`edit "src/**" adding /\bnow\b/`, "—now→\nénow\nnowé", "[1]"},
+		{`edit "src/**" adding /\Anow/`, "a\nnow", "[]"},
+		{`edit "src/**" adding /try[^;]*catch/`, far + "try\n\ncatch", "[21]"},
 		{`edit "lib/**" adding "now"`, "now", "[]"},
 		{`edit "src/**" except "a.py" adding "now"`, "now", "[]"},
 	} {

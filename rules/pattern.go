@@ -55,6 +55,8 @@ type compiledPattern struct {
 	asciiOnce, unicodeOnce sync.Once
 	ascii                  *regexp.Regexp
 	unicode                *syntax.Prog
+	reachOnce              sync.Once
+	reach                  int // see [pattern.reach]
 }
 
 func newPhrase(phrase string) pattern {
@@ -180,7 +182,7 @@ func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
 	if p.byLine {
 		source = "(?m)" + source
 	}
-	if !t.ascii && textutil.ContainsAny(p.source, `\b`, `\B`, `\w`, `\W`) {
+	if !t.asciiWords && textutil.ContainsAny(p.source, `\b`, `\B`, `\w`, `\W`) {
 		c.unicodeOnce.Do(func() { c.unicode = compileProgram(source) })
 		if c.unicode != nil {
 			newMachine(c.unicode).findAll(subject, yield)

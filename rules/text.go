@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,7 +16,7 @@ import (
 type text struct {
 	original    string
 	prepared    bool
-	ascii       bool
+	asciiWords  bool // see hasASCIIWords
 	normalForm  string
 	foldedForm  string
 	stemmedForm string
@@ -24,7 +25,7 @@ type text struct {
 func (t *text) normal() string {
 	if !t.prepared {
 		t.normalForm, t.prepared = normalize(t.original), true
-		t.ascii = isASCII(t.normalForm)
+		t.asciiWords = hasASCIIWords(t.normalForm)
 	}
 	return t.normalForm
 }
@@ -56,14 +57,32 @@ func (t *text) stems() string {
 
 // normalText returns the text of a string that is in the normal form already.
 func normalText(s string) text {
-	return text{original: s, normalForm: s, ascii: isASCII(s), prepared: true}
+	return text{original: s, normalForm: s, asciiWords: hasASCIIWords(s), prepared: true}
 }
 
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
+func isASCII(s string) bool { return asciiLength(s) == len(s) }
+
+// asciiLength returns the length of the ASCII that a text starts with. Whole files pass
+// through it, so it takes eight bytes at a time.
+func asciiLength(s string) (n int) {
+	for n+8 <= len(s) && binary.LittleEndian.Uint64([]byte(s[n:n+8]))&0x8080808080808080 == 0 {
+		n += 8
+	}
+	for n < len(s) && s[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
+}
+
+// hasASCIIWords reports whether all that a text has outside ASCII is signs, such as dashes and
+// arrows. Go's regexp then finds the same words in it as the slower [machine] does.
+func hasASCIIWords(s string) bool {
+	for s = s[asciiLength(s):]; s != ""; s = s[asciiLength(s):] {
+		r, size := utf8.DecodeRuneInString(s)
+		if isWordRune(r) {
 			return false
 		}
+		s = s[size:]
 	}
 	return true
 }
@@ -74,7 +93,10 @@ func normalize(s string) string {
 	if isASCII(s) {
 		return s
 	}
-	s = norm.NFC.String(strings.ToValidUTF8(s, "\ufffd"))
+	if !utf8.ValidString(s) { // much quicker than the repair's own look
+		s = strings.ToValidUTF8(s, "\ufffd")
+	}
+	s = norm.NFC.String(s)
 	return strings.ReplaceAll(strings.ReplaceAll(s, "’", "'"), "\u00a0", " ")
 }
 
@@ -82,19 +104,23 @@ func normalize(s string) string {
 // either. Byte offsets must not move, so the few letters whose lower case has
 // another length in UTF-8 are left as they are.
 func fold(s string) string {
-	if isASCII(s) {
-		return strings.ToLower(s)
-	}
-	return strings.Map(func(r rune) rune {
-		folded := unicode.ToLower(unicode.ToUpper(r))
-		switch {
-		case folded == 'ё':
-			return 'е'
-		case utf8.RuneLen(folded) != utf8.RuneLen(r):
-			return r
+	out := []byte(s)
+	for i := 0; i < len(out); i++ {
+		if c := out[i]; c-'A' < 26 {
+			out[i] = c + 'a' - 'A'
+		} else if c >= utf8.RuneSelf {
+			r, size := utf8.DecodeRune(out[i:])
+			folded := unicode.ToLower(unicode.ToUpper(r))
+			if folded == 'ё' {
+				folded = 'е'
+			}
+			if utf8.RuneLen(folded) == size {
+				utf8.EncodeRune(out[i:], folded)
+			}
+			i += size - 1
 		}
-		return folded
-	}, s)
+	}
+	return string(out)
 }
 
 func isWordRune(r rune) bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -53,6 +54,7 @@ func (c *checker) searchFiles(ctx context.Context, lines []*line) (whole bool, e
 	)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
+			buffer := make([]byte, maxFileSize)
 			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
 				covering := c.covering(lines, files[i])
 				if len(covering) == 0 {
@@ -62,7 +64,7 @@ func (c *checker) searchFiles(ctx context.Context, lines []*line) (whole bool, e
 					cutShort.Store(true)
 					return
 				}
-				c.searchFile(files[i], covering)
+				c.searchFile(files[i], readText(filepath.Join(c.Project.Root, files[i]), buffer), covering)
 			}
 		})
 	}
@@ -70,8 +72,7 @@ func (c *checker) searchFiles(ctx context.Context, lines []*line) (whole bool, e
 	return !cutShort.Load(), nil
 }
 
-func (c *checker) searchFile(file string, lines []*line) {
-	text := readText(filepath.Join(c.Project.Root, file))
+func (c *checker) searchFile(file, text string, lines []*line) {
 	if text == "" {
 		return
 	}
@@ -94,13 +95,20 @@ func (c *checker) searchFile(file string, lines []*line) {
 }
 
 // readText returns nothing for a link, a device, or a file that is huge, binary or unreadable.
-func readText(file string) string {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+// Opening and reading are most of the cost in a project of small files, so it does no more of them than it must.
+func readText(file string, buffer []byte) string {
+	info, err := os.Lstat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(len(buffer)) {
 		return ""
 	}
-	data, _ := fsutil.ReadUpTo(file, maxFileSize)
-	if bytes.IndexByte(data, 0) >= 0 {
+	f, err := os.OpenFile(file, os.O_RDONLY|fsutil.NonBlocking, 0)
+	if err != nil {
 		return ""
 	}
-	return string(data)
+	defer f.Close()
+	n, _ := io.ReadFull(f, buffer[:info.Size()])
+	if bytes.IndexByte(buffer[:n], 0) >= 0 {
+		return ""
+	}
+	return string(buffer[:n])
 }
