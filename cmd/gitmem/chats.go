@@ -48,6 +48,7 @@ type chatsIndexCmd struct {
 }
 
 func (c *chatsIndexCmd) Run(e *env) error {
+	defer leaveRoomForGarbage()()
 	db, err := chats.Open(e.ctx)
 	if err != nil {
 		return err

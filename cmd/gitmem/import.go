@@ -22,6 +22,7 @@ type importCmd struct {
 }
 
 func (c *importCmd) Run(e *env) error {
+	defer leaveRoomForGarbage()()
 	m, err := e.open()
 	if err != nil {
 		return err

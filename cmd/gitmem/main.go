@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -68,6 +69,14 @@ func (e *env) dispatch(args []string) error {
 	}
 	e.global, e.command = root.Global, commandPath(parsed.Selected())
 	return parsed.Run(e)
+}
+
+// leaveRoomForGarbage makes the collector wait for more garbage, until its result is called. A command that
+// reads much and keeps little would otherwise spend a sixth of its time on a collection every few megabytes.
+// Unlike a higher GOGC, this costs a large heap no more than a small one: the room is never touched.
+func leaveRoomForGarbage() (release func()) {
+	room := make([]byte, 16<<20)
+	return func() { runtime.KeepAlive(room) }
 }
 
 func versionText() string {

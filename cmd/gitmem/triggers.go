@@ -25,6 +25,7 @@ type checkedLesson struct {
 }
 
 func (c *triggersCmd) Run(e *env) error {
+	defer leaveRoomForGarbage()()
 	m, err := e.openToRead()
 	if err != nil {
 		return err
