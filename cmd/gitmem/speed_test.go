@@ -27,12 +27,7 @@ import (
 // `git rev-parse HEAD`, which runs in turn with it. Hooks also report their peak
 // memory. Cases that rebuild the index run three times, whatever -benchtime says.
 func BenchmarkSpeed(b *testing.B) {
-	bin := b.TempDir()
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", bin, ".", "./testdata/peak")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	bin := buildForSpeed(b)
 	for _, lessons := range []int{500, 5000, 50_000} {
 		b.Run(strconv.Itoa(lessons), func(b *testing.B) {
 			r := newSpeedRig(b, bin, lessons)
@@ -41,6 +36,17 @@ func BenchmarkSpeed(b *testing.B) {
 			}
 		})
 	}
+}
+
+// buildForSpeed builds gitmem as it is released, and peak, and returns their folder.
+func buildForSpeed(b *testing.B) string {
+	bin := b.TempDir()
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", bin, ".", "./testdata/peak")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return bin
 }
 
 type speedCase struct {
@@ -247,11 +253,17 @@ func (r *speedRig) encode(p hookPayload) string {
 	return string(data)
 }
 
-func (r *speedRig) run(dir, stdin, program string, args ...string) (string, time.Duration) {
+// command returns a command that sees only the rig's home directory.
+func (r *speedRig) command(dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + r.home, "PATH=" + filepath.Dir(r.gitmem) + ":" + os.Getenv("PATH")}
+	return cmd
+}
+
+func (r *speedRig) run(dir, stdin, program string, args ...string) (string, time.Duration) {
+	cmd := r.command(dir, program, args...)
 	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, strings.NewReader(stdin), &stdout, &stderr
-	cmd.Env = []string{"HOME=" + r.home, "PATH=" + filepath.Dir(r.gitmem) + ":" + os.Getenv("PATH")}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
