@@ -1,6 +1,7 @@
 package index
 
-// The constants of ranking, which docs/recall.md puts together. Their values were fitted on
+// The constants of ranking. A lesson earns points, a share of each query term's weight. Factors
+// turn the points into a score, and the score over a bar is its strength. The values were fitted on
 // the prompts that docs/performance.md describes, and each sits in a range where results
 // barely move. Without any one of these factors those prompts are answered worse, or a test
 // of this package fails. Check a change with `gitmem eval` on several stores.

@@ -18,7 +18,7 @@ const (
 	week = 7 * day
 )
 
-// The rules of confidence and of reverify_after, as docs/upkeep.md states them.
+// How confidence falls with time and rises with a confirmation, and how far that moves reverify_after.
 const (
 	weeklyDecay       = 0.02
 	leastConfidence   = 0.05

@@ -97,7 +97,7 @@ func (e *exam) checkMeaning() {
 	}
 }
 
-// docs/clients.md promises these two spans.
+// How far back doctor looks for failed hooks, and for any lesson written or recalled.
 const (
 	recentFailure = 7 * 24 * time.Hour
 	quietTooLong  = 14 * 24 * time.Hour

@@ -8,7 +8,10 @@ import (
 
 // frequencies holds entries such as "build:7", sorted by their bytes and parted
 // by one space or line break, so that it can be searched as it stands. Each is a
-// term with its commonness in tenths. docs/recall.md says how they were measured.
+// term with its commonness in tenths. The English levels come from counts in
+// 2,000 prompts and 1,000 notes of public projects, for stems that at least four
+// projects use, with a floor for everyday words. Russian, Chinese, Japanese and
+// Korean have short lists of everyday words.
 //
 //go:embed frequency.txt
 var frequencies string
