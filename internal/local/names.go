@@ -1,7 +1,7 @@
 package local
 
 // This file declares every name that gitmem keeps on a machine. The type of a name's
-// content belongs to the package that uses it. docs/store.md lists them for users.
+// content belongs to the package that uses it.
 
 // The files in a store's .git/local. A name without an extension may be a folder; see [File.For].
 var (
