@@ -94,14 +94,15 @@ func TestCloseChecklist(t *testing.T) {
 	for _, prompt := range []string{"don't close session yet", "fix the db.close session leak"} {
 		a.prompt(prompt).lacks("checklist")
 	}
-	a.prompt("ok, Close Session").shows("checklist", "confirmed: indexes, migrations, seeds.", "still hold: uploads", "model check", "Off: lint")
+	a.prompt("ok, Close Session").shows("checklist", "confirmed: indexes, migrations, seeds.", "still hold: uploads",
+		"list of AI model families", "Off: lint")
 
 	_, err := w.memory("s").Confirm(t.Context(), "indexes", "")
 	w.check(err)
 	w.teach("seeds", lessonText("Seeds run once", "", "Now guarded."))
 	a.prompt("close session").shows("confirmed: migrations.")
 	a.send("SessionEnd", nil)
-	w.session("next").start("startup").lacks("without being closed")
+	w.session("next").start("startup").lacks("ended without checking")
 
 	w.write("gitmem.rules", "close \"Туши свет\"\n")
 	w.session("ru").prompt("всё, туши свет").shows("checklist")
@@ -117,10 +118,10 @@ func TestDebtOutlivesOtherSessions(t *testing.T) {
 	a.send("SessionEnd", nil)
 	b.prompt("close session").shows("earlier sessions: migrations")
 	b.send("SessionEnd", nil)
-	w.session("c").start("startup").tells("without being closed", "migrations")
+	w.session("c").start("startup").tells("ended without checking", "migrations")
 	_, err := w.memory("").Confirm(t.Context(), "migrations", "")
 	w.check(err)
-	w.session("d").start("startup").lacks("without being closed")
+	w.session("d").start("startup").lacks("ended without checking")
 }
 
 func TestCommitsAreFoundWhereTheyAreMade(t *testing.T) {

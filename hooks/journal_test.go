@@ -52,5 +52,5 @@ func TestADeniedEditLeavesNoDebt(t *testing.T) {
 	a := w.session("s")
 	a.tryEdit("db/x.sql").refuses("Frozen.")
 	a.send("SessionEnd", nil)
-	w.session("next").start("startup").lacks("without being closed")
+	w.session("next").start("startup").lacks("ended without checking")
 }

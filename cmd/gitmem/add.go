@@ -21,10 +21,10 @@ type addCmd struct {
 	Command     []string `sep:"none" placeholder:"PHRASE" help:"Pause such a command once, to show it."`
 	Keyword     []string `sep:"none" placeholder:"WORD" help:"Another word or phrase that should find it."`
 	Anchor      []string `sep:"none" placeholder:"FILE[:FROM-TO]" help:"Flag it when this code changes."`
-	Supersedes  []string `sep:"none" placeholder:"ID" help:"Close this lesson in the same commit."`
+	Supersedes  []string `sep:"none" placeholder:"ID" help:"The lesson that this one replaces."`
 	ValidAt     string   `placeholder:"DATE" help:"When it became true."`
-	Project     string   `placeholder:"NAME" help:"Limit it to one project of a pooled memory."`
-	Scope       string   `enum:",branch" default:"" placeholder:"branch" help:"Hold it back in checkouts that lack this branch's work."`
+	Project     string   `placeholder:"NAME" help:"Limit it to one of the projects that share this memory."`
+	Scope       string   `enum:",branch" default:"" placeholder:"branch" help:"Let hooks show it only in checkouts that have this branch's work."`
 	Pinned      bool     `help:"Load it at every session start."`
 	Private     bool     `help:"Keep it out of the shared history."`
 	Sensitive   bool     `help:"Private, and never shown by a hook."`

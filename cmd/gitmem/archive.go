@@ -7,7 +7,7 @@ import (
 
 type archiveCmd struct {
 	Lessons archiveLessonsCmd `cmd:"" default:"withargs" help:"Archive lessons; the word \"lessons\" may be left out."`
-	Prune   archivePruneCmd   `cmd:"" help:"List archived lessons that are past retention, and delete them if told to."`
+	Prune   archivePruneCmd   `cmd:"" help:"List the lessons that were archived long ago, and delete them if told to."`
 }
 
 type archiveLessonsCmd struct {
@@ -43,12 +43,12 @@ func (c *archivePruneCmd) Run(e *env) error {
 		return err
 	}
 	if !c.Apply || len(expired) == 0 {
-		err := e.print(c.jsonFlag, expired, func() { printSection(e, "Past retention", expired, 0, proposalLine) })
+		err := e.print(c.jsonFlag, expired, func() { printSection(e, "Can be deleted", expired, 0, proposalLine) })
 		if err != nil {
 			return err
 		}
 		if len(expired) == 0 {
-			e.stderr.Styled(term.Dim, "No archived lesson is past retention.\n")
+			e.stderr.Styled(term.Dim, "No lesson has been archived for longer than archive.retention_months.\n")
 			return nil
 		}
 		if c.JSON || !e.confirm("Delete "+count(len(expired), "lesson")+"?") {

@@ -28,7 +28,7 @@ type cli struct {
 	Show     showCmd     `cmd:"" group:"lessons" help:"Print a lesson."`
 	Edit     editCmd     `cmd:"" group:"lessons" help:"Change a lesson's file."`
 	Triggers triggersCmd `cmd:"" group:"lessons" help:"Check when lessons fire, against the project's history and files."`
-	Retire   retireCmd   `cmd:"" group:"lessons" help:"Close a lesson that is no longer true."`
+	Retire   retireCmd   `cmd:"" group:"lessons" help:"Stop using a lesson that is no longer true."`
 	Rm       rmCmd       `cmd:"" group:"lessons" help:"Delete lessons; they stay in history."`
 	Import   importCmd   `cmd:"" group:"lessons" help:"Bring in notes, rules or the memory of another tool."`
 	Learn    learnCmd    `cmd:"" group:"lessons" help:"Propose lessons from reverts, fixes and past conversations."`
@@ -46,7 +46,7 @@ type cli struct {
 	Rules  rulesCmd  `cmd:"" group:"rules" help:"Check, format, test, explain and replay the rules in gitmem.rules."`
 	MCP    mcpCmd    `cmd:"" name:"mcp" group:"rules" help:"Serve the memory to an MCP client on standard input and output."`
 	Agents agentsCmd `cmd:"" group:"rules" help:"Sum up which sub-agents ran on which models."`
-	Models modelsCmd `cmd:"" group:"rules" help:"Show or record the check of the model line-up."`
+	Models modelsCmd `cmd:"" group:"rules" help:"Show or update the list of AI model families that gitmem knows."`
 	Hook   hookCmd   `cmd:"" group:"rules" help:"Answer one hook call of an agent client."`
 
 	Log     logCmd     `cmd:"" group:"history" help:"List who changed what, when, in which session."`
@@ -63,12 +63,12 @@ type cli struct {
 	Promote   promoteCmd   `cmd:"" group:"team" help:"Copy a lesson to your personal store."`
 
 	Stale   staleCmd   `cmd:"" group:"upkeep" help:"List lessons that may have stopped being true."`
-	Confirm confirmCmd `cmd:"" group:"upkeep" help:"Record that a lesson still holds, and anchor it anew."`
-	Dismiss dismissCmd `cmd:"" group:"upkeep" help:"Say that a hint was not useful."`
+	Confirm confirmCmd `cmd:"" group:"upkeep" help:"Record that a lesson still holds for the code as it is now."`
+	Dismiss dismissCmd `cmd:"" group:"upkeep" help:"Say that a lesson was shown where it did not help."`
 	Review  reviewCmd  `cmd:"" group:"upkeep" help:"Go through what needs your decision, most urgent first."`
-	Dream   dreamCmd   `cmd:"" group:"upkeep" help:"Plan a clean-up, or apply it."`
+	Dream   dreamCmd   `cmd:"" group:"upkeep" help:"Plan a clean-up of old and duplicate lessons, or apply it."`
 	Archive archiveCmd `cmd:"" group:"upkeep" help:"Take lessons out of recall, or prune the archive."`
-	Restore restoreCmd `cmd:"" group:"upkeep" help:"Bring closed or removed lessons back."`
+	Restore restoreCmd `cmd:"" group:"upkeep" help:"Bring archived, retired, superseded or removed lessons back."`
 	Catalog catalogCmd `cmd:"" group:"upkeep" help:"Print the lessons by topic."`
 	Stats   statsCmd   `cmd:"" group:"upkeep" help:"Show what the lessons have stopped, and how much context hooks add."`
 

@@ -33,7 +33,7 @@ func proposalLine(p upkeep.Proposal) string { return p.ID + ": " + p.Reason }
 
 func (c *dreamCmd) printPlan(e *env, plan *upkeep.Plan) {
 	printSection(e, "Archive", plan.Archive, c.Limit, proposalLine)
-	printSection(e, "Move to the quarterly archive", plan.Moves, c.Limit, func(m upkeep.Move) string {
+	printSection(e, "Dated entries to move to the archive", plan.Moves, c.Limit, func(m upkeep.Move) string {
 		return fmt.Sprintf("%s: %s to %s", m.ID, count(m.Count, m.Kind), m.To)
 	})
 	if plan.Core != nil {
@@ -43,8 +43,8 @@ func (c *dreamCmd) printPlan(e *env, plan *upkeep.Plan) {
 		const named = 10
 		return joinFirst(l.IDs, named) + ": " + l.Reason
 	}
-	printSection(e, "Duplicates, for you to judge", plan.Duplicates, c.Limit, likeness)
-	printSection(e, "Likely contradictions, for you to judge", plan.Contradictions, c.Limit, likeness)
+	printSection(e, "Likely duplicates, for you to merge or keep", plan.Duplicates, c.Limit, likeness)
+	printSection(e, "Likely contradictions, for you to settle", plan.Contradictions, c.Limit, likeness)
 	printSection(e, "Worth `gitmem promote`, if they hold in other projects", plan.Promotions, c.Limit, proposalLine)
 	switch {
 	case plan.Applied:
@@ -69,7 +69,8 @@ func coreLines(core *upkeep.CoreChange) (lines []string) {
 			fmt.Sprintf("move %s, word for word, to %s", count(core.Moved, "line"), strings.Join(core.To, " and ")))
 	}
 	if core.InstinctsChanged {
-		lines = append(lines, "top instincts:"+when(len(core.Instincts) == 0, " none are left"))
+		lines = append(lines, "its \"Top instincts\" section, which lists the most trusted feedback lessons:"+
+			when(len(core.Instincts) == 0, " none are left"))
 	}
 	for _, instinct := range core.Instincts {
 		lines = append(lines, fmt.Sprintf("  %.2f %s", instinct.Confidence, instinct.ID))

@@ -36,7 +36,7 @@ func (c *embedCmd) Run(e *env) error {
 		e.printf("Embedded %s with %s (%d dimensions); %d already cached.\n",
 			count(r.Embedded, "lesson"), r.Model, r.Dimension, r.Cached)
 		if r.Withheld > 0 {
-			e.printf("Held back %s: the endpoint is not on this machine.\n", count(r.Withheld, "private lesson"))
+			e.printf("Left out %s: the endpoint is not on this machine.\n", count(r.Withheld, "private lesson"))
 		}
 		if r.Foreign > 0 {
 			e.printf("This model reads only English, so %s will be found by words alone. For other languages:\n"+

@@ -77,7 +77,7 @@ type jsonFlag struct {
 type filterFlags struct {
 	Type  string `help:"Only lessons of this type."`
 	Topic string `help:"Only lessons on this topic."`
-	All   bool   `help:"Include closed and archived lessons."`
+	All   bool   `help:"Include superseded, retired and archived lessons."`
 	viewFlags
 }
 

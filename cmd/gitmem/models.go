@@ -9,8 +9,8 @@ import (
 
 type modelsCmd struct {
 	Show     modelsShowCmd     `cmd:"" default:"withargs" help:"Show the known model families and the last check."`
-	Verified modelsVerifiedCmd `cmd:"" help:"Record that the line-up is unchanged."`
-	Changed  modelsChangedCmd  `cmd:"" help:"Record that the line-up has changed."`
+	Verified modelsVerifiedCmd `cmd:"" help:"Record that there is no new model family."`
+	Changed  modelsChangedCmd  `cmd:"" help:"Record that the model families have changed."`
 }
 
 type modelsShowCmd struct{ jsonFlag }

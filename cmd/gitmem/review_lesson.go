@@ -107,7 +107,7 @@ func (r *lessonReview) editKeptBack() error {
 	}
 	kept, still, err := r.keptBack()
 	if still {
-		return errors.New("it is still kept back: " + kept.Reason)
+		return errors.New("sync still will not push it: " + kept.Reason)
 	}
 	return err
 }

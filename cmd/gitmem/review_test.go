@@ -171,7 +171,7 @@ func TestReviewKeptBack(t *testing.T) {
 	r.add(lesson.Lesson{ID: "3share", Body: "Budget, as " + raise})
 	r.add(lesson.Lesson{ID: "4same", Body: "Hire, because " + raise})
 
-	r.press("eq", "    "+rent, "it is still kept back", "Settled 0 of")
+	r.press("eq", "    "+rent, "sync still will not push it", "Settled 0 of")
 	t.Setenv("VISUAL", "printf Free. >")
 	r.press("e"+"p"+"snsy"+"q", "4same needs no decision any more", "Settled 4 of")
 	if kept, err := r.memory.KeptBack(t.Context()); err != nil || len(kept) > 0 {

@@ -43,7 +43,7 @@ func (c *statsCmd) Run(e *env) error {
 		printSection(e, "By event", s.Events, 0, func(u upkeep.EventUse) string {
 			return fmt.Sprintf("%5d  %-18s %s", u.Replies, u.Event, count(u.Characters, "character"))
 		})
-		printSection(e, "By cue", s.Cues, 0, func(u upkeep.CueUse) string {
+		printSection(e, "By what matched", s.Cues, 0, func(u upkeep.CueUse) string {
 			return fmt.Sprintf("%5d  %s", u.Count, u.Kind)
 		})
 		printSection(e, "Shown most", s.Fired, c.Limit, func(u upkeep.Use) string {

@@ -36,7 +36,7 @@ func (c *statusCmd) Run(e *env) error {
 	}
 	return e.print(c.jsonFlag, s, func() {
 		e.printf("Store     %s\n", s.Store)
-		e.printf("Lessons   %d current (%d private), %d closed%s\n",
+		e.printf("Lessons   %d current (%d private), %d no longer in force%s\n",
 			s.Lessons, s.Private, s.Closed, when(s.Personal > 0, fmt.Sprintf(", %d personal", s.Personal)))
 		e.printHistoryStatus("Remote", s.HistoryStatus)
 		if r := s.Review; r != nil {
@@ -44,7 +44,7 @@ func (c *statusCmd) Run(e *env) error {
 				len(r.Changes), r.Branch, when(r.URL != "", ": "+r.URL))
 		}
 		if s.FetchRemedy != "" {
-			e.printf("          this clone's refspec leaves the branch out, so `git pull` brings no lessons; run: %s\n",
+			e.printf("          this clone does not fetch that branch, so `git pull` brings no lessons; run: %s\n",
 				s.FetchRemedy)
 		}
 		if s.PrivateSync != nil {

@@ -144,7 +144,10 @@ func (e *env) printSync(report syncReport) {
 func (e *env) printKeptBack(all []memory.KeptBack) {
 	for _, kept := range all {
 		e.stdout.Styled(term.Yellow, "Kept back: %s: %s%s\n",
-			kept.ID, kept.Reason, when(kept.Command != "", "; `"+kept.Command+"` frees it"))
+			kept.ID, kept.Reason, when(kept.Command != "", "; `"+kept.Command+"` lets the next sync push it"))
+	}
+	if len(all) > 0 {
+		e.printf("What is kept back still works on this machine, but is not pushed.\n")
 	}
 }
 

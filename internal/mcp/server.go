@@ -75,7 +75,7 @@ type server struct {
 	opts      Options
 	sdk       *sdk.Server
 	arguments map[string]map[string]*jsonschema.Schema // by tool and name
-	started   atomic.Bool                              // the client has the core and the pinned lessons
+	started   atomic.Bool                              // the client has MEMORY.md and the pinned lessons
 }
 
 // traits say how clients treat a tool.
@@ -183,7 +183,7 @@ func (s *server) call(
 	if !s.started.Swap(true) && hooked == "" {
 		start, err = startText(ctx, m)
 		if err != nil {
-			m.Warn(fmt.Errorf("the core and the pinned lessons were not read: %w", err))
+			m.Warn(fmt.Errorf("MEMORY.md and the pinned lessons were not read: %w", err))
 		}
 	}
 	return resultOf(answer, warnings, start)

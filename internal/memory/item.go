@@ -105,7 +105,7 @@ func (it Item) Lasting() bool { return it.Current() || it.entry.HoldsOnTrunk }
 // Doubts says in a few words each why the lesson may not hold in this checkout.
 func (it Item) Doubts() (doubts []string) {
 	if it.Unlanded != "" {
-		doubts = append(doubts, "unlanded: "+it.Unlanded)
+		doubts = append(doubts, "unlanded: this checkout lacks the work of branch "+it.Unlanded)
 	}
 	if it.CodeChanged != nil {
 		doubts = append(doubts, it.CodeChanged.Note())

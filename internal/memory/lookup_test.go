@@ -104,7 +104,8 @@ func TestDismissalsRaiseTheBarUntilTheLessonChanges(t *testing.T) {
 	item := f.get("noisy").Item
 	f.check(f.SaveUse(f.UseOf(item).Hinted(1.5).Dismissed().Dismissed()))
 	f.equal("bar", f.UseOf(item).Bar(), 4)
-	f.equal("complaints", memory.Used{Item: item, Use: f.UseOf(item)}.Complaints(), "[2 hints of it were dismissed as not useful]")
+	f.equal("complaints", memory.Used{Item: item, Use: f.UseOf(item)}.Complaints(),
+		"[it was shown, and dismissed as not useful, 2 times]")
 	raised := func(u memory.Use) bool { return u.Bar() > 1 }
 	f.equal("raised", len(f.Uses(t.Context(), raised)), 1)
 	f.edit("noisy", "Text", "Better")

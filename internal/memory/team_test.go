@@ -106,14 +106,16 @@ func TestLessonsFromABranchWaitForItsWork(t *testing.T) {
 	ours.lacks(ours.sharedHistory(), "new-runner")
 	theirs.sync()
 	theirs.reopen()
-	theirs.equal("a teammate's doubts", theirs.get("vitest").Doubts(), "[unlanded: (unpushed)]")
+	theirs.equal("a teammate's doubts", theirs.get("vitest").Doubts(),
+		"[unlanded: this checkout lacks the work of branch (unpushed)]")
 
 	ours.git("switch", "-q", "main")
 	ours.reopen()
 	ours.equal("judging is due", ours.JudgingIsDue(t.Context()), true)
 	ours.equal("on the trunk", ours.list(memory.Filter{}), "[flag jest vitest]")
 	ours.equal("unasked", ours.list(memory.Filter{Unasked: true}), "[jest vitest]")
-	ours.equal("doubts", ours.get("vitest").Doubts(), "[unlanded: new-runner]")
+	ours.equal("doubts", ours.get("vitest").Doubts(),
+		"[unlanded: this checkout lacks the work of branch new-runner]")
 
 	ours.git("merge", "-q", "--squash", "new-runner")
 	ours.git("commit", "-qm", "Change the test runner")

@@ -163,9 +163,9 @@ func (lib *Library) Uses(ctx context.Context, keep func(Use) bool) (found []Used
 func (u Used) Complaints() (reasons []string) {
 	switch n := u.Use.Dismissals; {
 	case n == 1:
-		reasons = append(reasons, "a hint of it was dismissed as not useful")
+		reasons = append(reasons, "it was shown, and dismissed as not useful")
 	case n > 1:
-		reasons = append(reasons, fmt.Sprintf("%d hints of it were dismissed as not useful", n))
+		reasons = append(reasons, fmt.Sprintf("it was shown, and dismissed as not useful, %d times", n))
 	}
 	for _, t := range append(slices.Clone(u.Triggers()), nil) {
 		if !u.Use.Ignored(u.TriggerID(t)) {

@@ -98,6 +98,8 @@ func SumUp(queue []Entry) string {
 		case n == 0:
 		case kind == ReviewDream:
 			parts = append(parts, "a clean-up plan")
+		case kind == ReviewKeptBack:
+			parts = append(parts, fmt.Sprintf("%d that sync will not push", n))
 		case n > 1 && (kind == ReviewConflict || kind == ReviewCandidate):
 			parts = append(parts, fmt.Sprintf("%d %ss", n, kind))
 		default:
@@ -130,7 +132,7 @@ func keptBackEntries(ctx context.Context, m *memory.Memory) (entries []Entry, er
 	for _, k := range found {
 		reason := "sync leaves it on this machine: " + k.Reason
 		if k.Command != "" {
-			reason += "; `" + k.Command + "` frees it"
+			reason += "; `" + k.Command + "` lets the next sync push it"
 		}
 		entries = append(entries, fileEntry(ctx, m, k.ID, ReviewKeptBack, reason))
 	}
@@ -203,7 +205,7 @@ func dreamEntries(ctx context.Context, m *memory.Memory) ([]Entry, error) {
 		return nil, err
 	}
 	item := memory.Item{ID: "dream-plan", Description: "A clean-up is planned"}
-	reason := fmt.Sprintf("changes ready: %d; points to judge: %d; `gitmem dream` prints them",
-		plan.Changes, plan.Questions)
+	reason := fmt.Sprintf("changes that it can make: %d; suggestions for you to decide on, such as duplicates: %d; "+
+		"`gitmem dream` prints them", plan.Changes, plan.Questions)
 	return []Entry{entryOf(item, ReviewDream, reason)}, nil
 }

@@ -145,7 +145,7 @@ func check(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*ch
 	today := memory.Today()
 	for _, d := range lessons {
 		if until, past := retainedUntil(m, d, today); past {
-			reason := fmt.Sprintf("archived on %s, and past retention since %s", d.ArchivedOn, memory.Date(until))
+			reason := fmt.Sprintf("archived on %s, and old enough to delete since %s", d.ArchivedOn, memory.Date(until))
 			c.report(d, Finding{Kind: KindRetention, Subject: d.ArchivedOn.String(), Reason: reason})
 		}
 		if !d.Current() || !concerns(m, d.Item) {

@@ -52,7 +52,7 @@ func (e *exam) checkStore() bool {
 	e.checkLessons(s)
 	if s.FetchRemedy != "" {
 		e.add(Warning, "sync", "run `"+s.FetchRemedy+"`",
-			"this clone's refspec leaves the memory branch out, so `git pull` brings no lessons")
+			"this clone does not fetch the memory branch, so `git pull` brings no lessons")
 	}
 	if failed := s.LastSync; failed.Failure != "" {
 		e.add(Warning, "sync", "run `"+s.SyncCommand+"`",
@@ -80,7 +80,7 @@ func (e *exam) checkLessons(s memory.Status) {
 		e.add(Warning, "lessons", "run `gitmem conflicts`",
 			"two versions are kept of %s", strings.Join(s.Conflicts, ", "))
 	}
-	e.ok("lessons", "%d current, %d closed", s.Lessons, s.Closed)
+	e.ok("lessons", "%d current, %d no longer in force", s.Lessons, s.Closed)
 }
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
