@@ -74,7 +74,7 @@ const (
 	alreadyShown = "the session has been shown it already"
 	givenAtStart = "it was given at the session's start"
 	ownLesson    = "the session wrote it"
-	underBar     = "its hints were of little use on this machine, so it needs a stronger match"
+	underBar     = "it did not help when shown on this machine, so it needs a stronger match"
 	farInMeaning = "its words match, but not its meaning"
 	callDenied   = "the call is denied"
 	overLimit    = "better lessons fill recall.limit"
