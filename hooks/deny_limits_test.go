@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"gitmem/internal/shell"
 )
 
 // denying gives the project one rule for each "on" line, whose reason is that line.
@@ -103,6 +105,7 @@ func TestWhatCannotBeFollowedIsRefusedOnlyWhereARuleMightDenyIt(t *testing.T) {
 	tooDeep := strings.Repeat("eval ", 100) + "rm db/1.sql"
 	w.session("s").tryShell(tooDeep).silent()
 	w.denying(`edit "db/**"`).session("s").tryShell(tooDeep).refuses("Split it")
+	w.session("s").tryShell("echo " + strings.Repeat("a", shell.MaxLength) + "; rm db/1.sql").refuses("Split it")
 	w.session("s").tryShell("for i in {1..1000000}; do touch tmp/$i; done").silent()
 }
 

@@ -48,6 +48,8 @@ type Options struct {
 	// Exit ends the process once a call that took too long has been answered.
 	// If it is nil, [Run] waits for the work that was given up.
 	Exit func()
+	// BeforeStart is called if the event is a session's start. It may be nil.
+	BeforeStart func()
 }
 
 // deadline bounds every wait of a hook, for locks and for git.
@@ -83,6 +85,9 @@ func Run(ctx context.Context, payload io.Reader, out io.Writer, opts Options) er
 	}
 	if sent.Kind == client.UnknownEvent {
 		return nil
+	}
+	if sent.Kind == start && opts.BeforeStart != nil {
+		opts.BeforeStart()
 	}
 	if sent.Kind == prompt {
 		go words.Prepare()

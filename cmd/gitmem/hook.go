@@ -47,14 +47,14 @@ func fastHook(args []string) (opts hooks.Options, ok bool) {
 	return opts, ok && len(args) <= 3 && !strings.Contains(opts.Client, "=")
 }
 
-// hookHeap is the soft limit of a hook's memory. It matters only where a session starts on tens of thousands
-// of lessons, and the scan of their files leaves much garbage.
-const hookHeap = 52 << 20
+// startHeap is the soft limit of memory at a session's start, where the scan of tens of thousands of
+// lessons leaves much garbage. Other events have none: a large call would keep the collector running.
+const startHeap = 52 << 20
 
 // runHook answers one hook call. It returns no error, since a client takes any exit code but 0 as an order.
 func runHook(opts hooks.Options, stdin io.Reader, stdout, stderr io.Writer) {
 	opts.Background, opts.Exit = local.Start, func() { os.Exit(0) }
-	debug.SetMemoryLimit(hookHeap)
+	opts.BeforeStart = func() { debug.SetMemoryLimit(startHeap) }
 	if err := hooks.Run(context.Background(), stdin, stdout, opts); err != nil {
 		term.NewWriter(stderr).Printf("gitmem: %v\n", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gitmem/internal/recall"
 	"gitmem/internal/rulecheck"
+	"gitmem/internal/shell"
 	"gitmem/rules"
 )
 
@@ -20,7 +21,7 @@ type rulesExplainCmd struct {
 }
 
 func (c *rulesExplainCmd) Run(e *env) error {
-	subject, err := e.textOf(c.Subject, maxPrompt)
+	subject, err := e.textOf(c.Subject, shell.MaxLength)
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,10 @@ func (c *rulesExplainCmd) Run(e *env) error {
 		if len(x.Tasks) > 0 {
 			e.printf("It closes tasks: %s\n", strings.Join(x.Tasks, ", "))
 		}
-		if len(x.Rules)+len(x.Lessons)+len(x.Tasks) == 0 && !x.Closes {
+		if x.Unjudged {
+			e.printf("As a command, it is refused: it is too large or too deeply nested to check against the deny rules.\n")
+		}
+		if len(x.Rules)+len(x.Lessons)+len(x.Tasks) == 0 && !x.Closes && !x.Unjudged {
 			e.printf("Nothing fires; tried as %s.\n",
 				strings.ReplaceAll(strings.Trim(fmt.Sprint(x.Triggers), "[]"), " ", ", "))
 		}

@@ -26,7 +26,7 @@ func (l *Locator) change(change shell.Change) {
 		return
 	}
 	patterns := []string{file}
-	if info, err := os.Stat(file); err == nil && info.IsDir() && change.IfFolder != "" {
+	if change.IfFolder != "" && leadsToFolder(file) {
 		names, _ := glob.Expand(change.IfFolder)
 		patterns = nil
 		if change.Source != "" || len(names) == 0 {
@@ -96,6 +96,12 @@ func (l *Locator) changeAll(file string, change shell.Change) {
 
 func isFolder(file string) bool {
 	info, err := os.Lstat(file)
+	return err == nil && info.IsDir()
+}
+
+// leadsToFolder is isFolder that follows a link.
+func leadsToFolder(file string) bool {
+	info, err := os.Stat(file)
 	return err == nil && info.IsDir()
 }
 

@@ -24,6 +24,8 @@ type Explanation struct {
 	Problems []rules.Problem `json:"problems"`
 	// NeedsText says that a rule for this path depends on the edit's text, which was not given.
 	NeedsText bool `json:"needs_text,omitempty"`
+	// Unjudged says that a hook would refuse it, since a deny rule might apply to a part that cannot be followed.
+	Unjudged bool `json:"unjudged,omitempty"`
 }
 
 // A Subject is something that an agent might do or meet.
@@ -51,7 +53,7 @@ func (c *Checker) Explain(ctx context.Context, dir string, subject Subject, on s
 		x.Rules = appendNew(x.Rules, withKind(decision.Hits, trigger))
 		x.Excepted = appendNew(x.Excepted, withKind(decision.Excepted, trigger))
 		x.Lessons = withLessons(x.Lessons, decision)
-		x.Closes = x.Closes || decision.Closes
+		x.Closes, x.Unjudged = x.Closes || decision.Closes, x.Unjudged || decision.Unjudged
 		switch {
 		case trigger == rules.Read:
 			x.Subject = event.Read[0]

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"iter"
 	"strings"
 )
 
@@ -14,8 +15,11 @@ type looseCommand struct {
 
 // splitLoosely cuts text into commands and unquoted words. It never fails: a quote
 // that is not closed is dropped. The last command may be empty.
-func splitLoosely(text string) []looseCommand {
-	var commands []looseCommand
+func splitLoosely(text string) iter.Seq[looseCommand] {
+	return func(yield func(looseCommand) bool) { yieldLoosely(text, yield) }
+}
+
+func yieldLoosely(text string, yield func(looseCommand) bool) {
 	var command looseCommand
 	var current strings.Builder
 	inWord, redirects := false, false
@@ -39,7 +43,10 @@ func splitLoosely(text string) []looseCommand {
 		case isBlock || strings.IndexByte("\n;&|()", c) >= 0:
 			endWord()
 			command.end = c
-			commands, command, redirects = append(commands, command), looseCommand{}, false
+			if !yield(command) {
+				return
+			}
+			command, redirects = looseCommand{}, false
 		case c == '"' || c == '\'':
 			if size := strings.IndexByte(text[i+1:], c); size >= 0 {
 				current.WriteString(text[i+1 : i+1+size])
@@ -52,12 +59,12 @@ func splitLoosely(text string) []looseCommand {
 		}
 	}
 	endWord()
-	return append(commands, command)
+	yield(command)
 }
 
 // Split returns the words of each command in text that may as well be prose. It expands nothing.
 func Split(text string) (commands [][]string) {
-	for _, command := range splitLoosely(text) {
+	for command := range splitLoosely(text) {
 		commands = append(commands, valuesOf(command.words))
 	}
 	return commands
@@ -67,7 +74,10 @@ func Split(text string) (commands [][]string) {
 func (s *scope) runLoosely(source string) {
 	source, heredoc, hasHeredoc := strings.Cut(source, "<<")
 	var p pipeline
-	for _, command := range splitLoosely(strings.NewReplacer("\\\n", " ", "`\n", " ").Replace(source)) {
+	for command := range splitLoosely(strings.NewReplacer("\\\n", " ", "`\n", " ").Replace(source)) {
+		if len(command.words)+len(command.targets) > 0 && !s.admit() {
+			return
+		}
 		if command.end == 0 && hasHeredoc {
 			_, body, _ := strings.Cut(heredoc, "\n")
 			s = s.subshell()

@@ -29,7 +29,7 @@ type Phrase struct {
 // ParsePhrase splits a phrase into words, minding quotes. It is cheap.
 func ParsePhrase(text string) Phrase {
 	var p Phrase
-	for _, command := range splitLoosely(text) {
+	for command := range splitLoosely(text) {
 		if len(command.targets) > 0 || command.end != 0 && command.end != '|' {
 			return Phrase{}
 		}

@@ -41,9 +41,13 @@ type Effects struct {
 	Incomplete bool
 }
 
-// The limits keep a short line from taking long. Each sets Effects.Incomplete
+// The limits bound the time and memory that one line takes. Each sets Effects.Incomplete
 // when it is reached, and is far above what real work needs.
 const (
+	// MaxLength is how many bytes of a command line are read. It is more than a model writes in one reply.
+	MaxLength   = 2 << 20
+	maxCommands = 100_000 // each turn of a loop counts
+
 	maxScripts = 64   // sh -c within sh -c
 	maxNesting = 2000 // of brackets; deeper ones could overflow the parser's stack
 	// Loops, braces, variables, pipes and nested scripts make the same text count many
@@ -57,7 +61,10 @@ const (
 // into words as best it can.
 func Parse(command, cwd string) Effects {
 	cwd = cleanPath(strings.ReplaceAll(cwd, `\`, "/"))
+	tooLong := len(command) > MaxLength
+	command = command[:min(len(command), MaxLength)]
 	all := &commandLine{
+		effects:  Effects{Incomplete: tooLong},
 		startDir: cwd,
 		budget:   (growthFactor+1)*len(command) + growthMargin,
 		contents: map[string][]byte{},
@@ -75,6 +82,7 @@ type commandLine struct {
 	effects  Effects
 	startDir string
 	budget   int               // the bytes by which it may still grow
+	commands int               // walked so far
 	contents map[string][]byte // by path, the text that it has written to a file
 }
 
@@ -85,6 +93,15 @@ func (l *commandLine) spend(n int) bool {
 		return false
 	}
 	l.budget -= n
+	return true
+}
+
+// admit reports whether one more command may be walked, and counts it.
+func (l *commandLine) admit() bool {
+	if l.commands++; l.commands > maxCommands {
+		l.effects.Incomplete = true
+		return false
+	}
 	return true
 }
 

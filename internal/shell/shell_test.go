@@ -113,7 +113,7 @@ func TestLargeCommandsAreFollowedToTheEnd(t *testing.T) {
 		"roots":         "find " + numbered("d# ", 1000) + "-exec rm -rf db/x +",
 		"appends":       numbered("echo a line of the script, number # >> s.sh\n", 5000) + "echo rm -rf db/x >> s.sh; sh s.sh",
 		"subshells":     numbered("V#=a; ", 5000) + "F=db/x; " + strings.Repeat("(A=b); ", 5000) + "(B=c; rm -rf $F)",
-		"one list":      strings.Repeat("true && ", 100_000) + strings.Repeat("cat | ", 1000) + "rm -rf db/x",
+		"one list":      strings.Repeat("true && ", 90_000) + strings.Repeat("cat | ", 1000) + "rm -rf db/x",
 		"commands":      numbered("touch f#\n", 20_000) + "rm -rf db/x",
 		"script file":   "cat > s.sh <<EOF\n" + strings.Repeat("echo some long line of text\n", 20_000) + "rm -rf db/x\nEOF\ncat s.sh | sh",
 	} {
@@ -134,11 +134,21 @@ func TestALimitThatIsReachedIsReported(t *testing.T) {
 		"doubling": "x=a; " + strings.Repeat("x=$x$x; ", 100) + "rm $x",
 		"scripts":  strings.Repeat("eval ", 100) + "rm a",
 		"brackets": strings.Repeat("( ", 3000) + "rm a" + strings.Repeat(" )", 3000),
+		"length":   "echo " + strings.Repeat("a", MaxLength),
+		"commands": strings.Repeat("a;", maxCommands+1),
+		"not Bash": ") " + strings.Repeat("a;", maxCommands+1),
 		"folders":  strings.Repeat("cd folder; ", 1000) + "rm a",
 	} {
 		if !Parse(command, "/p").Incomplete {
 			t.Errorf("%s: it counts as complete", name)
 		}
+	}
+}
+
+func TestWhatComesBeforeALimitIsStillSeen(t *testing.T) {
+	effects := Parse("rm -rf db/x\ncat > a <<EOF\n"+strings.Repeat("text\n", MaxLength/5)+"EOF", "/p")
+	if !effects.Runs(ParsePhrase("rm -rf db/x")) || !slices.Contains(pathsOf(effects.Changes), "/p/a") {
+		t.Errorf("it runs %q and changes %q", effects.Commands, pathsOf(effects.Changes))
 	}
 }
 

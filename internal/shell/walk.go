@@ -102,6 +102,9 @@ func (s *scope) pipe(stages []*syntax.Stmt, p *pipeline) {
 
 // stage walks a command with its redirections, and adds it to the pipeline that it is part of.
 func (s *scope) stage(stmt *syntax.Stmt, p *pipeline) {
+	if !s.admit() {
+		return
+	}
 	redirections, finish := s.redirect(stmt.Redirs)
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
