@@ -23,11 +23,8 @@ type KeptBack struct {
 // KeptBack lists the shared files that a sync would leave on this machine. It
 // takes no lock and uses no network.
 func (s *Store) KeptBack(ctx context.Context) ([]KeptBack, error) {
-	v, err := s.judgeHead(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return v.keptBack(), nil
+	o, err := s.outlook(ctx)
+	return o.KeptBack, err
 }
 
 // refusePlainPush returns why git must not push tip. git has chosen its
@@ -58,14 +55,6 @@ func (s *Store) refusePlainPush(ctx context.Context, tip string) error {
 		cause = "the commits hold a version of " + slices.Min(paths) + " that is not shared now"
 	}
 	return fmt.Errorf("nothing was pushed, because %s; `%s` pushes all the rest", cause, s.SyncCommand(ctx))
-}
-
-func (s *Store) judgeHead(ctx context.Context) (*verdict, error) {
-	head, err := s.Head()
-	if err != nil {
-		return nil, err
-	}
-	return s.judge(ctx, head, head.Shared)
 }
 
 // judge returns the verdict on the unpushed commits up to tip. It changes nothing.
@@ -115,7 +104,7 @@ func (s *Store) situation(head Revision, tip string) situation {
 
 // gather reads from git what a situation names.
 func (s *Store) gather(ctx context.Context, now situation) (e evidence, err error) {
-	e = evidence{situation: now, read: s.Blob, unpushedBranch: s.opts.UnpushedBranch}
+	e = evidence{situation: now, read: s.Blob, unpushedBranch: s.unpushedBranch}
 	if e.commits, err = s.shared.logSince(ctx, now.Tip, now.Pushed); err != nil || e.isEmpty() {
 		return e, err
 	}

@@ -12,6 +12,7 @@ import (
 
 // The judge decides what becomes of each unpushed version: it goes, is dropped, or is kept
 // back. It is a pure function of the evidence, and runs no git. guard.go has its other half.
+// A change of what it decides needs a new [outlookVersion].
 
 // evidence is all that the judge knows. A map gives the version of each file.
 type evidence struct {
@@ -24,7 +25,7 @@ type evidence struct {
 	otherTexts     []privateText // of the user's other stores
 
 	read           func(blob string) ([]byte, error)
-	unpushedBranch func(file []byte) string // see [Options]; may be nil
+	unpushedBranch func(fromBranch string) string // see [Options]; may be nil
 }
 
 // isEmpty reports whether there is nothing to judge. A held file never goes, but a purge asks what it repeats.
@@ -267,8 +268,9 @@ func (v *verdict) objection(path string, data []byte) (cause string, passable bo
 		return "it " + refusal.Cause, false
 	}
 	if v.unpushedBranch != nil {
-		branch := v.unpushedBranch(data)
-		if branch != "" && branch != v.unpushedBranch(v.allowing(v.published[subjectOf(path)])) {
+		branchIn := func(file []byte) string { return v.unpushedBranch(parseOrEmpty(file).FromBranch) }
+		branch := branchIn(data)
+		if branch != "" && branch != branchIn(v.allowing(v.published[subjectOf(path)])) {
 			return "its from_branch names the unpushed branch " + branch + ", which a sync takes out", false
 		}
 	}

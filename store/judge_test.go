@@ -209,7 +209,7 @@ func TestJudge(t *testing.T) {
 		{"missing", func(s *scene) { s.commit("a=One."); s.Missing = []string{LessonPath("a")} },
 			"mend a: its file is missing; see `gitmem missing`"},
 		{"an unpushed branch, unless it is published", func(s *scene) {
-			s.unpushedBranch = func(file []byte) string { return parseOrEmpty(file).FromBranch }
+			s.unpushedBranch = func(fromBranch string) string { return fromBranch }
 			s.publish("b=---\nfrom_branch: wip\n---\nOne.")
 			s.commit("a=---\nfrom_branch: wip\n---\nOne.", "b=---\nfrom_branch: wip\n---\nTwo.")
 		}, "mend a: its from_branch names the unpushed branch wip, which a sync takes out"},

@@ -12,6 +12,7 @@ import (
 
 	"gitmem/internal/fsutil"
 	"gitmem/internal/git"
+	"gitmem/internal/local"
 	"gitmem/internal/privacy"
 	"gitmem/internal/secret"
 )
@@ -32,12 +33,15 @@ func (s *Store) Purge(ctx context.Context, path string, clearCaches func() error
 	if err := s.eachOther(func(other *Store) error { return other.keepBackCopiesFrom(ctx, s, path) }); err != nil {
 		s.warn(fmt.Errorf("another of your stores may now push what repeats this lesson: %w", err))
 	}
-	return s.captured(ctx, func(head Revision) error {
+	err = s.captured(ctx, func(head Revision) error {
 		if err := s.erase(ctx, head, path); err != nil {
 			return err
 		}
 		return s.pruneAll(ctx, clearCaches)
 	})
+	// Another store's outlook may name the lesson as a cause. One that cannot be opened was reported above.
+	_ = s.eachOther(func(other *Store) error { return other.local.Remove(local.Outlook) })
+	return err
 }
 
 // erase moves the store to a revision that never had a file.

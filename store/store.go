@@ -82,9 +82,9 @@ type Options struct {
 	// Amend may mend a lesson that was written directly to the folder, before
 	// it is committed. old is the committed version, or nil.
 	Amend func(path string, old, written []byte) []byte
-	// UnpushedBranch returns the branch of the project that a lesson's file names, if
+	// UnpushedBranch returns the branch of the project that a lesson's from_branch names, if
 	// the project's remote does not have it. A push must not be the first to name it.
-	UnpushedBranch func(file []byte) string
+	UnpushedBranch func(fromBranch string) string
 	// ReviewRequired reports whether a plain push to the remote's own branch must be refused. It may be nil.
 	ReviewRequired func(context.Context) bool
 	// Teammates returns, by id, the authors of those lessons that are shared and that someone else wrote.

@@ -94,25 +94,23 @@ func (s *Store) Unsent(ctx context.Context) (unsent []Change, since time.Time, e
 	if err != nil {
 		return nil, since, err
 	}
-	v, err := s.judgeHead(ctx)
+	o, err := s.outlook(ctx)
 	if err != nil {
 		return nil, since, err
 	}
 	waitsLonger := newVersions(review.Changes)
-	for _, k := range v.keptBack() {
+	for _, k := range o.KeptBack {
 		waitsLonger[k.Path] = ""
 	}
 	// A lesson that has been written since the first look has not been judged as it is listed.
 	unsent = slices.DeleteFunc(changes, func(c Change) bool {
 		_, waits := waitsLonger[c.Path]
-		return waits || !isLesson(c.Path) || c.New != v.present[c.Path]
+		return waits || !isLesson(c.Path) || c.New != o.Outgoing[c.Path]
 	})
 	since = time.Now()
-	paths := newVersions(unsent)
-	isUnsent := func(c Change) bool { _, found := paths[c.Path]; return found }
-	for _, commit := range v.commits {
-		if commit.Time.Before(since) && slices.ContainsFunc(commit.Changes, isUnsent) {
-			since = commit.Time
+	for _, c := range unsent {
+		if oldest, found := o.Since[c.Path]; found && oldest.Before(since) {
+			since = oldest
 		}
 	}
 	return unsent, since, nil

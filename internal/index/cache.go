@@ -201,6 +201,36 @@ func (st *state) writeBase(ctx context.Context, dir string, src Source, missing 
 	return nil
 }
 
+// Compact replaces the cache in dir with one that holds src's lessons and nothing of any
+// other. It reads only those that the cache lacks.
+func Compact(ctx context.Context, dir string, src Source) error {
+	waiting, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	unlock, err := local.LockFile(waiting, filepath.Join(dir, lockName))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	st := load(dir)
+	defer st.close()
+	return guarded(func() error {
+		missing, err := st.dropOutdated(src, "")
+		if err != nil {
+			return err
+		}
+		if err := st.writeBase(ctx, dir, src, missing); err != nil {
+			return err
+		}
+		// writeBase lets it pass if the old files stay, as they do on Windows while a process has them mapped.
+		saved := load(dir)
+		defer saved.close()
+		if len(saved.segments) != 1 || saved.segments[0].id != st.segments[0].id {
+			return errUnwritable
+		}
+		return removeAllBut(dir, baseName, lockName)
+	})
+}
+
 // Discard deletes the cache in dir, with the text of lessons that have since
 // been removed. Indexes that are open keep working.
 func Discard(dir string) error {

@@ -291,3 +291,29 @@ func FuzzImage(f *testing.F) {
 		guard(func() { newSegmentWriter(&strings.Builder{}).copyLive(s) })
 	})
 }
+
+func TestCompactLeavesNothingOfALessonAndReadsNoOther(t *testing.T) {
+	src, dir := newSource("a", note("Drain the queue", "Workers first."), "gone", note("Zebra crossing", "Zebra.")), t.TempDir()
+	open(t, dir, src).Close()
+	src.commit("gone-too", note("Okapi crossing", "Okapi."), "b", note("Rotate the keys", "Monthly."))
+	open(t, dir, src).Close()
+	src.commit("gone", "", "gone-too", "")
+	reads := src.reads.Load()
+	if err := Compact(t.Context(), dir, src.now()); err != nil {
+		t.Fatal(err)
+	}
+	ix := open(t, dir, src)
+	defer ix.Close()
+	if _, found := ix.Get("b"); !found || src.reads.Load() != reads {
+		t.Errorf("b is found: %v; files read: %d", found, src.reads.Load()-reads)
+	}
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		data, _ := os.ReadFile(filepath.Join(dir, file.Name()))
+		for _, word := range []string{"gone", "Zebra", "Okapi", "zebra", "okapi"} {
+			if bytes.Contains(data, []byte(word)) || bytes.Contains(data, le.AppendUint64(nil, keyText.of(word))) {
+				t.Errorf("%s still has %q", file.Name(), word)
+			}
+		}
+	}
+}

@@ -146,7 +146,7 @@ func FuzzReadCache(f *testing.F) {
 func TestAPurgeLeavesNoLessonInAnyCache(t *testing.T) {
 	d, undeclared := newDir(t), cacheNamed("of another release")
 	lessons := []string{"purged", "other"}
-	for _, c := range []Cache{Index.At("segment"), undeclared, Stale, CodeChanges.For("a"), Vectors.At("model"), Count} {
+	for _, c := range []Cache{Rules.For("a"), undeclared, Stale, CodeChanges.For("a"), Vectors.At("model"), Count} {
 		d.Keep(c, "key", lessons)
 	}
 	check(t, d.Write(File{name: CodeChanges.At("left by a killed writer").name}, []byte(`["purged"`)))
@@ -158,7 +158,7 @@ func TestAPurgeLeavesNoLessonInAnyCache(t *testing.T) {
 		}
 		return Trim(d, c, func(ids *[]string) { *ids = (*ids)[1:] })
 	}))
-	if d.Has(Index) || d.Has(undeclared) || d.Has(Vectors) || len(d.cachesIn(CodeChanges)) != 1 {
+	if d.Has(Rules) || d.Has(undeclared) || d.Has(Vectors) || len(d.cachesIn(CodeChanges)) != 1 {
 		t.Error("a cache that may hold the lesson is left")
 	}
 	for _, c := range []Cache{Stale, CodeChanges.For("a")} {

@@ -69,9 +69,10 @@ var (
 
 // The caches in a store's .git/local/cache, with what a purge has to know of each.
 var (
-	Index        = cache("index", lessonText)
-	Stamps       = cache("stamps", lessonText) // the size and time of each file in the store's folder
-	Tidy         = cache("tidy", noLessons)    // the last revision without a clash of names or a missing mark
+	Index        = cache("index", byLesson)
+	Stamps       = cache("stamps", lessonText)       // the size and time of each file in the store's folder
+	Tidy         = cache("tidy", noLessons)          // the last revision without a clash of names or a missing mark
+	Outlook      = cache("outlook.json", lessonText) // what a sync would send and keep back
 	PrivatePaths = cache("private-paths", lessonText)
 	Rules        = cache("rules", lessonText) // by checkout: its rules, compiled
 	GitConfig    = cache("config", noLessons) // by checkout: the gitmem.* keys of git's config

@@ -139,8 +139,8 @@ func branchIn(file []byte) string { return landing.BranchOf(parseOrEmpty(file).F
 
 // unpushedBranchIn is the store's [store.Options.UnpushedBranch]. The name may have been
 // typed, or written by a release that had no aliases.
-func (m *Memory) unpushedBranchIn(file []byte) string {
-	if branch := branchIn(file); m.Project != nil && m.isUnpublished(branch, nil) {
+func (m *Memory) unpushedBranchIn(fromBranch string) string {
+	if branch := landing.BranchOf(fromBranch); m.Project != nil && m.isUnpublished(branch, nil) {
 		return branch
 	}
 	return ""

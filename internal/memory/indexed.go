@@ -113,6 +113,16 @@ func (s *indexedStore) withFiles(files []store.File) (*indexedStore, error) {
 	return &indexedStore{store: s.store, global: s.global, index: ix, fixed: true}, err
 }
 
+// compact takes out of the cached index all that it holds of lessons and versions that are gone.
+func (s *indexedStore) compact(ctx context.Context) error {
+	head, err := s.store.Head()
+	if err != nil {
+		return err
+	}
+	s.closeIndex()
+	return index.Compact(ctx, s.cacheDir(), s.source(head))
+}
+
 func (s *indexedStore) cacheDir() string { return s.store.Local().Path(local.Index) }
 
 // behind reports whether the index is open and lacks lessons.

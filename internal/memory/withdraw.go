@@ -78,9 +78,12 @@ type Trimmers map[local.Cache]func(context.Context, *Library) error
 func (m *Memory) clearCaches(ctx context.Context, trimmers Trimmers) error {
 	m.own.closeIndex()
 	return m.local.PurgeCaches(func(c local.Cache) error {
-		if c == local.CodeChanges {
+		switch trim := trimmers[c]; {
+		case c == local.Index:
+			return m.own.compact(ctx)
+		case c == local.CodeChanges:
 			return m.trimCodeMarks()
-		} else if trim := trimmers[c]; trim != nil {
+		case trim != nil:
 			return trim(ctx, m.Library)
 		}
 		return errors.ErrUnsupported
