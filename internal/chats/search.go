@@ -132,12 +132,14 @@ func expressions(query string) []string {
 			}
 		}
 		either := slices.DeleteFunc([]string{strings.Join(parts, " AND "), whole}, func(s string) bool { return s == "" })
-		if len(either) > 0 {
-			all = append(all, "("+strings.Join(either, " OR ")+")")
+		if one := "(" + strings.Join(either, " OR ") + ")"; len(either) > 0 && !slices.Contains(all, one) {
+			all = append(all, one)
+		}
+		if len(all) == maxTerms {
+			break
 		}
 	}
-	all = textutil.Unique(all)
-	return all[:min(len(all), maxTerms)]
+	return all
 }
 
 // atLeast writes an FTS5 expression for any need of the wanted expressions.

@@ -12,6 +12,7 @@ import (
 )
 
 func TestRoute(t *testing.T) {
+	pasted := strings.Repeat("frame ", maxPhrased) + "depends on" + strings.Repeat(" frame", maxPhrased)
 	for _, c := range []struct{ question, sources, subject string }{
 		{"How do we run migrations?", "[]", "run migrations"},
 		{"restart the chat-server and relink", "[]", "restart chat-server relink"},
@@ -28,6 +29,7 @@ func TestRoute(t *testing.T) {
 		{"Кто такая Анна?", "[graph]", "Анна"},
 		{"what replaced the old deploy", "[graph]", "old deploy"},
 		{"что мы решили насчёт кэша", "[]", "кэша"},
+		{"did we discuss " + pasted + " where did I stop?", "[journal conversation]", pasted},
 	} {
 		r := routeOf(c.question)
 		if fmt.Sprint(r.sources) != c.sources || fmt.Sprint(words.Terms(r.subject)) != fmt.Sprint(words.Terms(c.subject)) {

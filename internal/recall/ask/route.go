@@ -61,22 +61,42 @@ var phrasings = sync.OnceValue(func() []phrasing {
 	}
 })
 
-func routeOf(question string) route {
-	r := route{subject: question}
+// maxPhrased is how much of each end of a long question is read for phrasings, in bytes. The rest is pasted.
+const maxPhrased = 2000
+
+func routeOf(question string) (r route) {
+	parts := []string{question}
+	if len(question) > 2*maxPhrased {
+		start := strings.LastIndexAny(question[:maxPhrased], " \n") + 1
+		end := len(question) - maxPhrased
+		end += max(0, strings.IndexAny(question[end:], " \n"))
+		parts = []string{question[:start], question[start:end], question[end:]}
+	}
 	for _, p := range phrasings() {
-		if !p.pattern.MatchString(r.subject) {
-			continue
-		}
-		// Twice, because phrasings side by side share the space between them.
-		r.subject = p.pattern.ReplaceAllString(p.pattern.ReplaceAllString(r.subject, " "), " ")
-		r.history = r.history || p.history
-		if p.source != "" && !slices.Contains(r.sources, p.source) {
-			r.sources = append(r.sources, p.source)
+		parts[0] = r.take(p, parts[0])
+		if last := len(parts) - 1; last > 0 {
+			parts[last] = r.take(p, parts[last])
 		}
 	}
-	r.subject = textutil.Squeeze(r.subject)
-	if len(words.Terms(r.subject)) == 0 {
-		r.subject = ""
+	subject := textutil.Squeeze(strings.Join(parts, ""))
+	for word := range words.Split(subject) {
+		if len(words.Analyze(word)) > 0 {
+			r.subject = subject
+			break
+		}
 	}
 	return r
+}
+
+// take follows a phrasing if a text has it, and returns the text without it.
+func (r *route) take(p phrasing, text string) string {
+	if !p.pattern.MatchString(text) {
+		return text
+	}
+	r.history = r.history || p.history
+	if p.source != "" && !slices.Contains(r.sources, p.source) {
+		r.sources = append(r.sources, p.source)
+	}
+	// Twice, because phrasings side by side share the space between them.
+	return p.pattern.ReplaceAllString(p.pattern.ReplaceAllString(text, " "), " ")
 }
