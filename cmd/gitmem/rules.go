@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/recall"
 	"gitmem/internal/rulecheck"
 	"gitmem/rules"
 )
@@ -128,6 +129,10 @@ func (c *rulesCheckCmd) Run(e *env) error {
 	if report.Diff != nil {
 		summary += fmt.Sprintf("; %s, denied by %s",
 			count(len(report.Diff.Files), "changed file"), count(report.Diff.Denied(), "rule"))
+	}
+	if report.Diff != nil && len(report.Diff.Files) > recall.MaxCuedFiles {
+		summary += fmt.Sprintf("\nRules and triggers were tried on every file, and derived cues on the first %d.",
+			recall.MaxCuedFiles)
 	}
 	if !report.LessonsChecked {
 		summary += fmt.Sprintf("\nLessons were not checked: there is no store here, and %s has not been fetched.",

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"gitmem/internal/index/cue"
 	"gitmem/internal/lesson"
@@ -90,9 +91,9 @@ func (ix *Index) ForCommandKeys(keys []string) []Entry {
 	})
 }
 
-// An EditQuery asks which lessons an edit or a read calls up.
+// An EditQuery asks which lessons some edits or reads call up.
 type EditQuery struct {
-	cue.Edit
+	Edits []cue.Edit
 	// Keep filters lessons, as in Query.
 	Keep func(index int, e Entry) bool
 }
@@ -100,7 +101,8 @@ type EditQuery struct {
 // A Cued lesson is one that an edit calls up.
 type Cued struct {
 	Entry
-	Index int // the place among ForEdit's arguments of the index it is from
+	Index int    // the place among ForEdits' arguments of the index it is from
+	File  string // of the edit
 	cue.Verdict
 }
 
@@ -116,21 +118,26 @@ const (
 	maxEditNames   = 400 // from each side
 )
 
-// ForEdit returns the best few lessons that have enough in common with an edit,
-// scoring the indexes as one collection.
-func ForEdit(q EditQuery, indexes ...*Index) []Cued {
+// ForEdits returns, edit by edit, the best few lessons that have enough in common
+// with it, scoring the indexes as one collection.
+func ForEdits(q EditQuery, indexes ...*Index) []Cued {
 	var cued []Cued
-	if !guard(func() { cued = forEdit(q, indexes) }) {
+	if !guard(func() {
+		c := newComparer(indexes)
+		for _, edit := range q.Edits {
+			cued = append(cued, c.forEdit(edit, q.Keep, indexes)...)
+		}
+	}) {
 		markDamaged(indexes...)
+		return nil
 	}
 	return cued
 }
 
-func forEdit(q EditQuery, indexes []*Index) []Cued {
-	c := newCollection(indexes)
-	verdicts := map[place]cue.Verdict{}
-	for at, e := range c.gather(q.Edit) {
-		if v := e.Weigh(q.File, c.lessons); v.Score >= cue.Enough {
+func (c *comparer) forEdit(edit cue.Edit, keep func(int, Entry) bool, indexes []*Index) []Cued {
+	verdicts, terms := map[place]cue.Verdict{}, c.termsOf(edit.Lines)
+	for at, e := range c.gather(edit, terms) {
+		if v := e.Weigh(edit.File, c.lessons); v.Score >= cue.Enough {
 			verdicts[at] = v
 		}
 	}
@@ -150,9 +157,13 @@ func forEdit(q EditQuery, indexes []*Index) []Cued {
 			break
 		}
 		e := indexes[owner].entry(c.segments[at.segment].record(at.doc))
-		if !e.NoCues && (q.Keep == nil || q.Keep(owner, e)) {
-			cued = append(cued, Cued{e, owner, v})
+		if e.NoCues || keep != nil && !keep(owner, e) {
+			continue
 		}
+		if v.Reason.Kind == cue.Wording {
+			v.Reason.Text = strings.Join(c.sharedWords(terms, at), ", ")
+		}
+		cued = append(cued, Cued{e, owner, edit.File, v})
 	}
 	return cued
 }
@@ -177,15 +188,14 @@ func (f findings) of(at place) *cue.Evidence {
 
 func (f findings) add(at place, m cue.Match) { f.of(at).Matches = append(f.of(at).Matches, m) }
 
-func (c *collection) gather(edit cue.Edit) findings {
+func (c *comparer) gather(edit cue.Edit, terms []editTerm) findings {
 	found := findings{}
 	c.gatherFile(found, edit.File)
 	c.gatherNames(found, edit.Removed, cue.Removed)
 	c.gatherNames(found, edit.Added, cue.Added)
 	c.gatherNames(found, edit.Kept, cue.Kept)
-	for _, r := range c.resembling(edit.Lines) {
-		e := found.of(r.place)
-		e.Lead, e.Words = r.lead, r.words
+	for _, r := range c.resembling(terms) {
+		found.of(r.place).Lead = r.lead
 	}
 	return found
 }

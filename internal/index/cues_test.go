@@ -8,9 +8,9 @@ import (
 	"gitmem/internal/index/cue"
 )
 
-func cued(ix *Index, edit cue.Edit) string {
+func cued(ix *Index, edits ...cue.Edit) string {
 	var lines []string
-	for _, c := range ForEdit(EditQuery{Edit: edit}, ix) {
+	for _, c := range ForEdits(EditQuery{Edits: edits}, ix) {
 		lines = append(lines, fmt.Sprintf("%s %.4f %s", c.ID, c.Score, c.Reason.Text))
 	}
 	return strings.Join(lines, "\n")
@@ -36,6 +36,27 @@ func TestCuesAreAlikeInAnUpdatedAndARebuiltIndex(t *testing.T) {
 		if got, want := cued(updated, edit), cued(rebuilt, edit); got != want || want == "" {
 			t.Errorf("edit %d:\nupdated %s\nrebuilt %s", n, got, want)
 		}
+	}
+}
+
+func TestEditsCallUpTogetherWhatEachDoesAlone(t *testing.T) {
+	src, p := newSource(), newProse()
+	var edits []cue.Edit
+	for n := range 40 {
+		body := p.words(40)
+		src.commit(fmt.Sprint("l", n), note("A lesson", body))
+		edits = append(edits, cue.NewEdit("src/a.go", "", body[:len(body)/2]+"\n"+p.words(n*n%7*100)))
+	}
+	ix := open(t, t.TempDir(), src)
+	defer ix.Close()
+	var alone []string
+	for _, edit := range edits {
+		if found := cued(ix, edit); found != "" {
+			alone = append(alone, found)
+		}
+	}
+	if got, want := cued(ix, edits...), strings.Join(alone, "\n"); got != want || len(alone) < 5 {
+		t.Errorf("together:\n%s\nalone:\n%s", got, want)
 	}
 }
 

@@ -21,31 +21,54 @@ const (
 	editPadding   = 2.0 // likewise for a very short edit
 )
 
+// A comparer compares edits with the lessons of a collection. It looks each term up once for them all.
+type comparer struct {
+	*collection
+	stems  words.Stems
+	byText map[string]*knownTerm
+	// byWord has the terms of plain words. Identifiers are too many to keep beyond the edit in hand.
+	byWord, inEdit map[string][]*knownTerm
+	edit           int // the number of that edit, from 1
+
+	emphases [32][128]float64 // by a posting's two counts; zero until needed
+}
+
+func newComparer(indexes []*Index) *comparer {
+	return &comparer{
+		collection: newCollection(indexes), stems: words.Stems{}, byText: map[string]*knownTerm{},
+		byWord: map[string][]*knownTerm{}, inEdit: map[string][]*knownTerm{},
+	}
+}
+
+// A knownTerm is what the collection has of a term.
+type knownTerm struct {
+	rows    []termRow // by segment
+	telling float64   // see [cue.WordWeight]
+
+	lastEdit, at int // its place among the terms of the last edit that had it
+}
+
 // An editTerm is a term of the changed lines.
 type editTerm struct {
-	text   string
+	*knownTerm
 	word   string // the first word that gave it, as written
 	count  int
 	weight float64
-	rows   []termRow // by segment
 }
 
 // A resemblance is a lesson whose wording is close to some lines.
 type resemblance struct {
 	place
 	score, lead float64
-	words       []string
 }
 
-// resembling returns the lessons whose wording is closest to some lines of code,
+// resembling returns the lessons whose wording is closest to the terms of some lines of code,
 // best first. It is a cosine of term weights. What counts is a lesson's lead over
 // the next few, since lines on the store's main subject are close to many.
-func (c *collection) resembling(lines string) []resemblance {
-	terms := editTerms(lines)
+func (c *comparer) resembling(terms []editTerm) []resemblance {
 	if len(terms) < minSharedWords {
 		return nil
 	}
-	c.weighEditTerms(terms)
 	var best []resemblance
 	for at, s := range c.segments {
 		sums, shared := make([]float32, s.docs), make([]uint16, s.docs)
@@ -54,7 +77,7 @@ func (c *collection) resembling(lines string) []resemblance {
 			for i := range list.len() {
 				p := list.at(i)
 				s.require(p.doc() < s.docs)
-				sums[p.doc()] += float32(t.weight * p.emphasis())
+				sums[p.doc()] += float32(t.weight * c.emphasis(p))
 				shared[p.doc()]++
 			}
 		}
@@ -76,64 +99,84 @@ func (c *collection) resembling(lines string) []resemblance {
 	}
 	best = slices.DeleteFunc(best, func(r resemblance) bool { return r.score <= field })
 	for i := range best {
-		best[i].lead, best[i].words = best[i].score-field, c.sharedWords(terms, best[i].place)
+		best[i].lead = best[i].score - field
 	}
 	return best
 }
 
 // emphasis grows slowly with how often a lesson has a term.
-func (p posting) emphasis() float64 {
-	if p.header() == 0 && p.body() == 1 {
-		return 1
+func (c *comparer) emphasis(p posting) float64 {
+	known := &c.emphases[p.header()][p.body()]
+	if *known == 0 {
+		*known = 1 + math.Log(max(1, float64(p.body())+headerShare*float64(p.header())))
 	}
-	return 1 + math.Log(max(1, float64(p.body())+headerShare*float64(p.header())))
+	return *known
 }
 
-func editTerms(lines string) []*editTerm {
-	var terms []*editTerm
-	byText, byWord := map[string]*editTerm{}, map[string][]*editTerm{}
+// termsOf returns the terms that some lines and any lesson have in common, with their weights.
+func (c *comparer) termsOf(lines string) []editTerm {
+	c.edit++
+	clear(c.inEdit)
+	terms := make([]editTerm, 0, min(len(lines)/8, maxEditWords))
 	for word := range words.Split(lines) {
-		given, seen := byWord[word]
-		if !seen && len(byWord) < maxEditWords {
-			for _, term := range words.Analyze(word) {
-				if byText[term.Text] == nil {
-					byText[term.Text] = &editTerm{text: term.Text, word: word}
-					terms = append(terms, byText[term.Text])
-				}
-				given = append(given, byText[term.Text])
+		known, seen := c.inEdit[word]
+		if !seen && len(c.inEdit) < maxEditWords {
+			known = c.lookUp(word)
+			c.inEdit[word] = known
+		}
+		for _, t := range known {
+			if t.lastEdit != c.edit {
+				t.lastEdit, t.at = c.edit, len(terms)
+				terms = append(terms, editTerm{knownTerm: t, word: word})
 			}
-			byWord[word] = given
+			terms[t.at].count++
 		}
-		for _, t := range given {
-			t.count++
+	}
+	squares := editPadding
+	for i, t := range terms {
+		repeats := 1.0
+		if t.count > 1 {
+			repeats += math.Log(float64(t.count))
 		}
+		terms[i].weight = repeats * t.telling
+		squares += repeats * terms[i].weight
+	}
+	for i := range terms {
+		terms[i].weight /= math.Sqrt(squares)
 	}
 	return terms
 }
 
-func (c *collection) weighEditTerms(terms []*editTerm) {
-	squares := editPadding
-	for _, t := range terms {
-		have, key := 0, keyText.of(t.text)
-		for _, s := range c.segments {
-			row := s.find(key)
-			t.rows = append(t.rows, row)
-			have += s.liveCount(row)
-		}
-		if have == 0 {
-			continue
-		}
-		repeats := 1 + math.Log(float64(t.count))
-		t.weight = repeats * cue.WordWeight(t.text, have, c.lessons)
-		squares += repeats * t.weight
+// lookUp returns those of a word's terms that some lesson has.
+func (c *comparer) lookUp(word string) []*knownTerm {
+	known, seen := c.byWord[word]
+	if seen {
+		return known
 	}
-	for _, t := range terms {
-		t.weight /= math.Sqrt(squares)
+	terms := c.stems.Analyze(word)
+	for _, term := range terms {
+		t := c.byText[term.Text]
+		if t == nil {
+			have := c.count(term.Text)
+			if have == 0 {
+				continue
+			}
+			t = &knownTerm{telling: cue.WordWeight(term.Text, have, c.lessons)}
+			for _, s := range c.segments {
+				t.rows = append(t.rows, s.find(keyText.of(term.Text)))
+			}
+			c.byText[term.Text] = t
+		}
+		known = append(known, t)
 	}
+	if len(terms) < 2 {
+		c.byWord[word] = known
+	}
+	return known
 }
 
 // sharedWords returns the words that do most to make a lesson resemble the lines.
-func (c *collection) sharedWords(terms []*editTerm, at place) []string {
+func (c *comparer) sharedWords(terms []editTerm, at place) []string {
 	type share struct {
 		word   string
 		points float64
@@ -142,7 +185,7 @@ func (c *collection) sharedWords(terms []*editTerm, at place) []string {
 	for _, t := range terms {
 		list := c.segments[at.segment].postings(t.rows[at.segment])
 		if p, ok := list.find(at.doc); ok {
-			shares = append(shares, share{t.word, t.weight * p.emphasis()})
+			shares = append(shares, share{t.word, t.weight * c.emphasis(p)})
 		}
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.points, a.points) })

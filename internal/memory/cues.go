@@ -10,16 +10,20 @@ import (
 // A Cued lesson is one that an edit or a read calls up.
 type Cued struct {
 	Item
+	File string // of the edit
 	cue.Verdict
 }
 
-// ForEdit returns the best few lessons whose cues fit an edit, and that a hook may show.
-func (lib *Library) ForEdit(ctx context.Context, edit cue.Edit) (cued []Cued, err error) {
+// ForEdits returns, edit by edit, the best few lessons whose cues fit it, and that a hook may show.
+func (lib *Library) ForEdits(ctx context.Context, edits []cue.Edit) (cued []Cued, err error) {
+	if len(edits) == 0 {
+		return nil, nil
+	}
 	err = lib.look(ctx, View{}, func(l lookup) error {
 		keep := func(at int, e index.Entry) bool { return l.keeps(Filter{Unasked: true}, at, e) }
 		cued = nil
-		for _, hit := range index.ForEdit(index.EditQuery{Edit: edit, Keep: keep}, l.indexes()...) {
-			cued = append(cued, Cued{l.item(hit.Index, hit.Entry), hit.Verdict})
+		for _, hit := range index.ForEdits(index.EditQuery{Edits: edits, Keep: keep}, l.indexes()...) {
+			cued = append(cued, Cued{l.item(hit.Index, hit.Entry), hit.File, hit.Verdict})
 		}
 		return nil
 	})

@@ -51,7 +51,13 @@ func (d *decider) decideCall() {
 // matchCall finds what the call sets off in the decider's own project.
 func (d *decider) matchCall() {
 	e := d.event
-	byLesson := d.forTriggers(d.callSubjects) // first, since it notes the call's progress
+	var steps []string
+	// This comes first, since it notes the call's progress.
+	byLesson := d.forTriggers(func() []*rules.Subject {
+		run := d.runSubjects()
+		steps = stepsOf(run)
+		return d.callSubjects(run)
+	})
 	d.Matched = slices.Concat(
 		d.rulesOn(d.runSubjects()),
 		d.rulesOnChanges(),
@@ -59,7 +65,7 @@ func (d *decider) matchCall() {
 		byLesson,
 		withAction(d.rulesOnPaths(rules.Read, e.Searched), rules.Deny),
 	)
-	d.Matched = append(d.Matched, d.forCues()...)
+	d.Matched = append(d.Matched, d.forCues(steps)...)
 }
 
 // elsewhere returns what match finds in each other project that the event reaches.

@@ -20,10 +20,13 @@ const (
 	maxCued    = 3
 	maxWeighed = 30
 	maxForStep = 4
+
+	// MaxCuedFiles is the most files of a whole diff in which derived cues are looked for.
+	MaxCuedFiles = 5000
 )
 
-// forCues returns the notes that the lessons' text and origin_files give for a call.
-func (d *decider) forCues() []Note {
+// forCues returns the notes that the lessons' text and origin_files give for a call, which takes some steps.
+func (d *decider) forCues(steps []string) []Note {
 	e := d.event
 	if !d.rules.Settings.Cues.Enabled || e.Cued {
 		return nil
@@ -35,10 +38,7 @@ func (d *decider) forCues() []Note {
 	if !e.WholeDiff {
 		edits = edits[:min(len(edits), maxWeighed)]
 	}
-	notes := d.forQuotedCommands()
-	for _, edit := range edits {
-		notes = append(notes, d.forEdit(edit)...)
-	}
+	notes := append(d.forQuotedCommands(), d.forEdits(edits)...)
 	// A lesson that a rule or its own keys call up needs no guess.
 	notes = bestFirst(slices.DeleteFunc(notes, func(n Note) bool { return slices.ContainsFunc(d.Matched, n.sameAs) }))
 	if e.Moment == AfterTurn {
@@ -58,10 +58,7 @@ func (d *decider) forCues() []Note {
 	if e.Moment == AfterTurn {
 		return kept
 	}
-	for _, subject := range d.runSubjects() {
-		kept = append(kept, d.forSteps(subject.Steps())...)
-	}
-	return kept
+	return append(kept, d.forSteps(steps)...)
 }
 
 // forSteps returns a line for each of the few lessons that are most about some steps.
@@ -123,7 +120,8 @@ func (c Call) edits() []cue.Edit {
 		}
 	}
 	var edits []cue.Edit
-	for _, file := range textutil.Unique(slices.Concat(c.Edited, c.Read)) {
+	files := textutil.Unique(slices.Concat(c.Edited, c.Read))
+	for _, file := range files[:min(len(files), MaxCuedFiles)] {
 		edits = append(edits, cue.NewEdit(file, strings.Join(removed[file], "\n"), strings.Join(added[file], "\n")))
 	}
 	return cue.WithoutMoves(edits)
@@ -137,13 +135,13 @@ func bestFirst(notes []Note) []Note {
 	return merge(notes)
 }
 
-func (d *decider) forEdit(edit cue.Edit) (notes []Note) {
-	cued, err := d.lib.ForEdit(d.ctx, edit)
+func (d *decider) forEdits(edits []cue.Edit) (notes []Note) {
+	cued, err := d.lib.ForEdits(d.ctx, edits)
 	d.fail(err)
 	for i := range cued {
 		note := d.cueNote(&cued[i].Item, cued[i].Verdict)
 		// Only an edit that goes against a lesson puts it up for review.
-		note.Files, note.ByEdit = []string{edit.File}, cued[i].Pauses
+		note.Files, note.ByEdit = []string{cued[i].File}, cued[i].Pauses
 		notes = append(notes, note)
 	}
 	return notes

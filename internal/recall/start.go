@@ -112,7 +112,7 @@ func (d *decider) forWork() []memory.Item {
 	work := decider{ctx: d.ctx, lib: d.lib, rules: d.rules, event: Event{Call: Call{Read: files}}}
 	notes := merge(
 		work.rulesOnPaths(rules.Read, files), work.forReads(files),
-		work.forCues(), work.forWords(subject, files),
+		work.forCues(nil), work.forWords(subject, files),
 	)
 	d.fail(work.err)
 	return Page{Shown: notes}.Lessons()

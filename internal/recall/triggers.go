@@ -130,11 +130,19 @@ func (d *decider) evidence(f firing) string {
 		"text", textutil.Shorten(text, longest), "file", textutil.Shorten(file, 2*longest))
 }
 
+func stepsOf(subjects []*rules.Subject) (steps []string) {
+	for _, s := range subjects {
+		steps = append(steps, s.Steps()...)
+	}
+	return steps
+}
+
 // callSubjects returns all that a call does, each with what else is known to have happened.
-func (d *decider) callSubjects() []*rules.Subject {
+// run is what it runs.
+func (d *decider) callSubjects(run []*rules.Subject) []*rules.Subject {
 	// Edits come first, so that a command in the same line counts as run after them.
 	return slices.Concat(d.changeSubjects(d.event.changes()), d.changeSubjects(d.event.Found),
-		readSubjects(d.event.Read), d.runSubjects())
+		readSubjects(d.event.Read), run)
 }
 
 func (d *decider) changeSubjects(changes []rules.Change) (subjects []*rules.Subject) {

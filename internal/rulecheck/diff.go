@@ -88,13 +88,19 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 	for i, l := range d.Lessons {
 		d.Lessons[i].Line = l.lineIn(fileDiffs)
 	}
+	type fileOfAction struct {
+		action int
+		path   string
+	}
+	listed := map[fileOfAction]bool{}
 	for _, hit := range decision.Hits {
 		i := slices.IndexFunc(d.Rules, func(f FiredOnPaths) bool { return hit.SameAction(recall.Hit{Firing: f.Firing}) })
 		if i < 0 {
 			i = len(d.Rules)
 			d.Rules = append(d.Rules, FiredOnPaths{Firing: hit.Firing})
 		}
-		if fired := &d.Rules[i]; !slices.Contains(fired.Files, hit.Path) {
+		if fired, key := &d.Rules[i], (fileOfAction{i, hit.Path}); !listed[key] {
+			listed[key] = true
 			fired.Files = append(fired.Files, hit.Path)
 			fired.Lines = append(fired.Lines, lineOfRule(c.lib.Rules(), changes[hit.Change], hit.Firing))
 		}

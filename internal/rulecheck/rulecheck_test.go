@@ -11,6 +11,7 @@ import (
 	"gitmem/internal/git"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/recall"
 	"gitmem/rules"
 )
 
@@ -153,6 +154,19 @@ func TestDiffNamesTheLineAndSparesMovedOnes(t *testing.T) {
 	wantLines(t, commands,
 		`::error file=a%2Cb.go,line=22,col=1,title=gitmem rule no panic::deny "Return an error, 100%25."`,
 		`::notice file=moved.go,title=gitmem lesson shared::Keep it short`)
+}
+
+func TestADenyHoldsPastTheFilesThatCuesReach(t *testing.T) {
+	r := newRepo(t, files{"gitmem.rules": noPanic})
+	many := files{"z.go": "panic(1)\n"}
+	for i := range recall.MaxCuedFiles {
+		many[fmt.Sprintf("f%d.go", i)] = "one()\n"
+	}
+	write(r.dir, many)
+	diff := must(r.checker(nil).Check(t.Context(), "main", "")).Diff
+	if diff.Denied() != 1 || !slices.Equal(diff.Rules[0].Files, []string{"z.go"}) {
+		t.Errorf("rules = %+v", diff.Rules)
+	}
 }
 
 func TestAChangeCannotLiftItsOwnRule(t *testing.T) {

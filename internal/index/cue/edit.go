@@ -44,26 +44,37 @@ func WithoutMoves(edits []Edit) []Edit {
 	if len(edits) < 2 {
 		return edits
 	}
-	added := map[string]bool{}
+	moved := map[string]bool{} // has every name that is removed
+	for _, e := range edits {
+		for _, name := range e.Removed {
+			moved[name] = false
+		}
+	}
 	for _, e := range edits {
 		if !IsProse(e.File) && !IsTest(e.File) {
 			for _, name := range e.Added {
-				added[name] = true
+				if _, removed := moved[name]; removed {
+					moved[name] = true
+				}
 			}
 		}
 	}
 	for i := range edits {
-		edits[i].Removed = slices.DeleteFunc(edits[i].Removed, func(name string) bool { return added[name] })
+		edits[i].Removed = slices.DeleteFunc(edits[i].Removed, func(name string) bool { return moved[name] })
 	}
 	return edits
 }
 
 func linesOnlyIn(text, other string) string {
+	if text == "" {
+		return ""
+	}
 	unmatched := map[string]int{}
 	for line := range strings.Lines(other) {
 		unmatched[strings.TrimSpace(line)]++
 	}
 	var only strings.Builder
+	only.Grow(min(len(text)+1, maxEditText))
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if unmatched[line] > 0 {
@@ -78,7 +89,11 @@ func linesOnlyIn(text, other string) string {
 
 // namesOnlyIn takes a name that is commented out as gone.
 func namesOnlyIn(text, other string) []string {
-	inCode, inComment := map[string]bool{}, map[string]bool{}
+	if text == "" {
+		return nil
+	}
+	const bytesPerName = 12 // in ordinary code
+	inCode, inComment := make(map[string]bool, (len(text)+len(other))/bytesPerName), map[string]bool{}
 	for line := range strings.Lines(other) {
 		has := inCode
 		if isComment(line) {

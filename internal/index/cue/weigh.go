@@ -28,14 +28,13 @@ const (
 type Evidence struct {
 	Matches []Match
 	// Lead is how much closer the lesson's wording is to the changed code than that of the next few lessons.
-	Lead  float64
-	Words []string // those that give most of it
+	Lead float64
 }
 
 // A Verdict is what evidence comes to.
 type Verdict struct {
 	Score float64 // from Enough up, the lesson is worth a line
-	// Reason is the match to tell the agent of. For Wording its text lists words.
+	// Reason is the match to tell the agent of. For Wording the index gives it a text, which lists words.
 	Reason Match
 	Pauses bool
 }
@@ -107,7 +106,7 @@ func (e Evidence) Weigh(file string, lessons int) Verdict {
 	case against.Kind != "" && against.worth() >= pausingWorth && !IsProse(file):
 		v.Reason, v.Pauses = against, true
 	case best.Kind == "" || scarcity*best.worth() < wording/5:
-		v.Reason = Match{Cue: Cue{Kind: Wording, Text: strings.Join(e.Words, ", ")}}
+		v.Reason = Match{Cue: Cue{Kind: Wording}}
 	}
 	return v
 }

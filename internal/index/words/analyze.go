@@ -24,7 +24,24 @@ type Term struct {
 }
 
 // Analyze returns the terms of one token from Split; none for a stop word.
-func Analyze(token string) []Term {
+func Analyze(token string) []Term { return Stems(nil).Analyze(token) }
+
+// Stems remembers the stem of each word that it has met, also as a part of an
+// identifier. A nil Stems remembers nothing.
+type Stems map[string]string
+
+func (s Stems) of(word string) string {
+	found, known := s[word]
+	if !known {
+		if found = stem(word); s != nil {
+			s[word] = found
+		}
+	}
+	return found
+}
+
+// Analyze is the function [Analyze].
+func (s Stems) Analyze(token string) []Term {
 	if !isASCII(token) {
 		token = norm.NFKC.String(strings.ToValidUTF8(token, ""))
 		if r, _ := utf8.DecodeRuneInString(token); unspaced(r) {
@@ -39,20 +56,20 @@ func Analyze(token string) []Term {
 	for name := range strings.SplitSeq(token, ".") {
 		parts := 0
 		for part := range identifierParts(name) {
-			terms = appendTerm(terms, part, false)
+			terms = s.appendTerm(terms, part, false)
 			parts++
 		}
 		if parts > 1 {
-			terms = appendTerm(terms, name, true)
+			terms = s.appendTerm(terms, name, true)
 		}
 	}
 	if strings.Contains(token, ".") {
-		terms = appendTerm(terms, token, true)
+		terms = s.appendTerm(terms, token, true)
 	}
 	return terms
 }
 
-func appendTerm(terms []Term, word string, whole bool) []Term {
+func (s Stems) appendTerm(terms []Term, word string, whole bool) []Term {
 	if len(word) > maxTerm {
 		return terms
 	}
@@ -61,7 +78,10 @@ func appendTerm(terms []Term, word string, whole bool) []Term {
 	if utf8.RuneCountInString(folded) < 2 || isStopWord(folded) && !onlyLooksEnglish {
 		return terms
 	}
-	return append(terms, Term{Text: stem(folded), Whole: whole})
+	if whole { // few of these come twice
+		return append(terms, Term{Text: stem(folded), Whole: true})
+	}
+	return append(terms, Term{Text: s.of(folded)})
 }
 
 // dropClitic removes what an apostrophe attaches: user's, we'll, l'erreur.

@@ -197,10 +197,10 @@ func describes(s Subject, names []name, step step, changes []git.Change, loss Lo
 	if step.time.Sub(s.Versions[0].Time) > sameWork {
 		return false
 	}
-	sides := identifiersIn(changes)
+	added := identifiersOnlyIn(changes, addedLines, removedLines)
 	return slices.ContainsFunc(names, func(n name) bool {
 		isNew := func(c git.Change) bool { return c.Kind == git.Added && endsIn(c.Path, n.text) }
-		return (sides[n.text] == inAdded || n.isFile && slices.ContainsFunc(changes, isNew)) && ReliesOn(s.Lesson, n.text)
+		return (added[n.text] || n.isFile && slices.ContainsFunc(changes, isNew)) && ReliesOn(s.Lesson, n.text)
 	})
 }
 

@@ -112,32 +112,34 @@ func (c *Checkout) patchesOf(ctx context.Context, commits []string) map[string][
 	return patches
 }
 
-// Where a step has an identifier.
-const (
-	inRemoved = 1 << iota
-	inAdded
-)
+// A side is the lines that a hunk removes, or those that it adds.
+type side func(git.Hunk) []string
 
-// identifiersIn says of each identifier in the changed lines of code on which sides it is.
-func identifiersIn(changes []git.Change) map[string]int {
-	sides := map[string]int{}
-	note := func(lines []string, side int) {
-		for _, line := range lines {
-			for identifier := range cue.Names(line) {
-				sides[identifier] |= side
+func removedLines(h git.Hunk) []string { return h.Removed }
+func addedLines(h git.Hunk) []string   { return h.Added }
+
+// identifiersOnlyIn returns the identifiers that the changed lines of code have on one side, and not on the other.
+func identifiersOnlyIn(changes []git.Change, one, other side) map[string]bool {
+	found := map[string]bool{}
+	visit := func(lines side, note func(identifier string)) {
+		for _, change := range changes {
+			if !isCode(change.Path) {
+				continue
+			}
+			for _, hunk := range change.Hunks {
+				for _, line := range lines(hunk) {
+					for identifier := range cue.Names(line) {
+						note(identifier)
+					}
+				}
 			}
 		}
 	}
-	for _, change := range changes {
-		if !isCode(change.Path) {
-			continue
-		}
-		for _, hunk := range change.Hunks {
-			note(hunk.Removed, inRemoved)
-			note(hunk.Added, inAdded)
-		}
+	visit(one, func(identifier string) { found[identifier] = true })
+	if len(found) > 0 {
+		visit(other, func(identifier string) { delete(found, identifier) })
 	}
-	return sides
+	return found
 }
 
 // vacated returns the path that a change leaves empty, or "".
@@ -149,8 +151,8 @@ func vacated(change git.Change) string {
 }
 
 func removedBy(changes []git.Change) (removed []byte) {
-	for identifier, sides := range identifiersIn(changes) {
-		if sides == inRemoved && !slices.Contains([]byte(identifier), '.') {
+	for identifier := range identifiersOnlyIn(changes, removedLines, addedLines) {
+		if !slices.Contains([]byte(identifier), '.') {
 			removed = binary.LittleEndian.AppendUint32(removed, hashOf(identifier))
 		}
 	}

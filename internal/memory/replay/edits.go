@@ -47,15 +47,23 @@ func editsOfFile(diff git.Change) (edits []Edit) {
 		return append(edits, Edit{Change: rules.Change{Path: diff.Path, Kind: kind}})
 	}
 	// A line that only moves within its file is neither removed nor added.
+	mayMove := kind == rules.Modify || diff.Kind == git.Renamed
 	removed, added := map[string]int{}, map[string]int{}
 	for _, hunk := range diff.Hunks {
-		countLines(removed, hunk.Removed)
-		countLines(added, hunk.Added)
+		if mayMove {
+			countLines(removed, hunk.Removed)
+			countLines(added, hunk.Added)
+		}
 	}
 	for _, hunk := range diff.Hunks {
-		c := Edit{Change: rules.Change{Path: diff.Path, Kind: kind}, Line: hunk.NewLine}
-		c.Removed, c.Added = withoutMoved(hunk, removed, added)
-		edits = append(edits, c)
+		before, after := hunk.Removed, hunk.Added
+		if mayMove {
+			before, after = withMoved(hunk, removed, added)
+		}
+		change := rules.Change{
+			Path: diff.Path, Kind: kind, Removed: strings.Join(before, "\n"), Added: strings.Join(after, "\n"),
+		}
+		edits = append(edits, Edit{change, hunk.NewLine})
 	}
 	return edits
 }
@@ -66,15 +74,15 @@ func countLines(counts map[string]int, lines []string) {
 	}
 }
 
-// withoutMoved returns a hunk's text. Each line that the file's other side also
+// withMoved returns a hunk's lines. Each line that the file's other side also
 // has is put on both sides, where a rule sees it as carried over.
-func withoutMoved(hunk git.Hunk, allRemoved, allAdded map[string]int) (removed, added string) {
+func withMoved(hunk git.Hunk, allRemoved, allAdded map[string]int) (before, after []string) {
 	inHunk := map[string]int{} // added less removed
 	countLines(inHunk, hunk.Added)
 	for _, line := range hunk.Removed {
 		inHunk[strings.TrimSpace(line)]--
 	}
-	before, after := slices.Clone(hunk.Removed), slices.Clone(hunk.Added)
+	before, after = slices.Clone(hunk.Removed), slices.Clone(hunk.Added)
 	for _, line := range hunk.Added {
 		if key := strings.TrimSpace(line); inHunk[key] > 0 && allAdded[key] <= allRemoved[key] {
 			inHunk[key]--
@@ -87,5 +95,5 @@ func withoutMoved(hunk git.Hunk, allRemoved, allAdded map[string]int) (removed, 
 			after = append(after, line)
 		}
 	}
-	return strings.Join(before, "\n"), strings.Join(after, "\n")
+	return before, after
 }
