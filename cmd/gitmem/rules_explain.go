@@ -56,7 +56,7 @@ func (c *rulesExplainCmd) Run(e *env) error {
 			e.printf("It closes tasks: %s\n", strings.Join(x.Tasks, ", "))
 		}
 		if x.Unjudged {
-			e.printf("As a command, it is refused: it is too large or too deeply nested to check against the deny rules.\n")
+			e.printf("As a command, it is refused: it is too large or too nested to check against the deny rules.\n")
 		}
 		if len(x.Rules)+len(x.Lessons)+len(x.Tasks) == 0 && !x.Closes && !x.Unjudged {
 			e.printf("Nothing fires; tried as %s.\n",
