@@ -40,7 +40,7 @@ func (p *pattern) lines(whole *text) (numbers []int) {
 	number, counted := 1, 0
 	for _, passage := range p.passages(whole) {
 		part := whole.slice(passage[0], passage[1])
-		for match := range p.matches(&part) {
+		for match := range p.matches(part) {
 			matched := part.normal()[match[0]:match[1]]
 			at := passage[0] + match[1] - len(strings.TrimLeft(matched, " \t\n"))
 			number, counted = number+strings.Count(whole.normal()[counted:max(at, counted)], "\n"), max(at, counted)
@@ -93,6 +93,9 @@ func (p *pattern) passages(t *text) (passages [][2]int) {
 	folded := t.folded()
 	var hits []int
 	for _, needle := range p.needles {
+		if !t.mayHave(needle) {
+			continue
+		}
 		for from := 0; from < len(folded); {
 			at := strings.Index(folded[from:], needle)
 			if at < 0 {
@@ -125,12 +128,11 @@ func nextLine(s string, offset int) int {
 }
 
 // slice returns a part of the text, without making its forms again.
-func (t *text) slice(start, end int) text {
+func (t *text) slice(start, end int) *text {
 	if end-start == len(t.normal()) {
-		t.folded()
-		return *t
+		return t
 	}
 	part := normalText(t.normal()[start:end])
 	part.foldedForm = t.folded()[start:end]
-	return part
+	return &part
 }

@@ -194,7 +194,7 @@ func FuzzRegexp(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source, subject string) {
 		re, err := regexp.Compile(source)
-		if err != nil || !isASCII(source+subject) {
+		if err != nil || asciiLength(source+subject) < len(source+subject) {
 			return
 		}
 		p, err := newRegexp(source)

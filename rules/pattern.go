@@ -128,6 +128,9 @@ func (p *pattern) matches(t *text) iter.Seq[[]int] {
 func (p *pattern) findPhrase(t *text, yield func([]int) bool) {
 	first, _, _ := strings.Cut(p.source, " ")
 	first = fold(first)
+	if !t.mayHave(first) {
+		return
+	}
 	folded := t.folded()
 	for start := 0; start < len(folded); start++ {
 		i := strings.Index(folded[start:], first)
@@ -182,7 +185,7 @@ func (p *pattern) findRegexp(t *text, yield func([]int) bool) {
 	if p.byLine {
 		source = "(?m)" + source
 	}
-	if !t.asciiWords && textutil.ContainsAny(p.source, `\b`, `\B`, `\w`, `\W`) {
+	if textutil.ContainsAny(p.source, `\b`, `\B`, `\w`, `\W`) && !hasASCIIWords(subject) {
 		c.unicodeOnce.Do(func() { c.unicode = compileProgram(source) })
 		if c.unicode != nil {
 			newMachine(c.unicode).findAll(subject, yield)

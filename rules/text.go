@@ -16,16 +16,16 @@ import (
 type text struct {
 	original    string
 	prepared    bool
-	asciiWords  bool // see hasASCIIWords
 	normalForm  string
 	foldedForm  string
 	stemmedForm string
+	searches    int // see [text.mayHave]
+	trigrams    trigramSet
 }
 
 func (t *text) normal() string {
 	if !t.prepared {
 		t.normalForm, t.prepared = normalize(t.original), true
-		t.asciiWords = hasASCIIWords(t.normalForm)
 	}
 	return t.normalForm
 }
@@ -57,15 +57,16 @@ func (t *text) stems() string {
 
 // normalText returns the text of a string that is in the normal form already.
 func normalText(s string) text {
-	return text{original: s, normalForm: s, asciiWords: hasASCIIWords(s), prepared: true}
+	return text{original: s, normalForm: s, prepared: true}
 }
 
-func isASCII(s string) bool { return asciiLength(s) == len(s) }
+// eachByte times a byte is eight of that byte.
+const eachByte = 0x0101010101010101
 
 // asciiLength returns the length of the ASCII that a text starts with. Whole files pass
 // through it, so it takes eight bytes at a time.
 func asciiLength(s string) (n int) {
-	for n+8 <= len(s) && binary.LittleEndian.Uint64([]byte(s[n:n+8]))&0x8080808080808080 == 0 {
+	for n+8 <= len(s) && binary.LittleEndian.Uint64([]byte(s[n:n+8]))&(eachByte*utf8.RuneSelf) == 0 {
 		n += 8
 	}
 	for n < len(s) && s[n] < utf8.RuneSelf {
@@ -77,26 +78,37 @@ func asciiLength(s string) (n int) {
 // hasASCIIWords reports whether all that a text has outside ASCII is signs, such as dashes and
 // arrows. Go's regexp then finds the same words in it as the slower [machine] does.
 func hasASCIIWords(s string) bool {
+	return !hasOutsideASCII(s, func(r rune, _ string) bool { return isWordRune(r) })
+}
+
+// hasOutsideASCII is [strings.ContainsFunc] for the characters outside ASCII. is also gets each one's bytes.
+func hasOutsideASCII(s string, is func(r rune, encoded string) bool) bool {
 	for s = s[asciiLength(s):]; s != ""; s = s[asciiLength(s):] {
 		r, size := utf8.DecodeRuneInString(s)
-		if isWordRune(r) {
-			return false
+		if is(r, s[:size]) {
+			return true
 		}
 		s = s[size:]
 	}
-	return true
+	return false
+}
+
+// mayChangeInNormalForm is false for a character that stays as it is, whatever stands before it.
+func mayChangeInNormalForm(r rune, encoded string) bool {
+	if r == utf8.RuneError || r == '’' || r == '\u00a0' {
+		return true
+	}
+	properties := norm.NFC.PropertiesString(encoded)
+	return !properties.BoundaryBefore() || properties.Decomposition() != nil
 }
 
 // normalize makes texts that look the same compare equal: it composes accents, and
 // replaces curly apostrophes and no-break spaces.
 func normalize(s string) string {
-	if isASCII(s) {
+	if !hasOutsideASCII(s, mayChangeInNormalForm) {
 		return s
 	}
-	if !utf8.ValidString(s) { // much quicker than the repair's own look
-		s = strings.ToValidUTF8(s, "\ufffd")
-	}
-	s = norm.NFC.String(s)
+	s = norm.NFC.String(strings.ToValidUTF8(s, "\ufffd"))
 	return strings.ReplaceAll(strings.ReplaceAll(s, "’", "'"), "\u00a0", " ")
 }
 
@@ -106,6 +118,7 @@ func normalize(s string) string {
 func fold(s string) string {
 	out := []byte(s)
 	for i := 0; i < len(out); i++ {
+		i += lowerASCII(out[i : len(out)-1])
 		if c := out[i]; c-'A' < 26 {
 			out[i] = c + 'a' - 'A'
 		} else if c >= utf8.RuneSelf {
@@ -121,6 +134,21 @@ func fold(s string) string {
 		}
 	}
 	return string(out)
+}
+
+// lowerASCII makes the ASCII at the start of a text lower case, in whole steps of eight bytes. It returns how far it got.
+func lowerASCII(text []byte) (n int) {
+	const highBits = eachByte * utf8.RuneSelf
+	for ; n+8 <= len(text); n += 8 {
+		eight := binary.LittleEndian.Uint64(text[n:])
+		if eight&highBits != 0 {
+			break
+		}
+		// The sums set the high bit of each byte from "A" on, and of each past "Z".
+		capitals := (eight + eachByte*(utf8.RuneSelf-'A')) &^ (eight + eachByte*(utf8.RuneSelf-'Z'-1)) & highBits
+		binary.LittleEndian.PutUint64(text[n:], eight|capitals>>2)
+	}
+	return n
 }
 
 func isWordRune(r rune) bool {

@@ -219,6 +219,9 @@ func (a alternative) match(name string) bool {
 	if !strings.HasPrefix(name, a.prefix) || !strings.Contains(name, a.needle) {
 		return false
 	}
+	if a.body[len(a.prefix):] == "/**" { // the commonest kind
+		return len(name) == len(a.prefix) || name[len(a.prefix)] == '/'
+	}
 	if matchBody(escape(a.body, false), name, a.anchored) {
 		return true
 	}
