@@ -35,7 +35,7 @@ func (e *event) knowChange(path string) {
 
 // hasLessonsToCorrect holds if the context has been given lessons, and what is said now reaches it.
 func hasLessonsToCorrect(e *event) bool {
-	return len(e.seen.Given) > 0 && !e.Deaf && (e.Kind != beforeCall || !e.client.DropsEarlyContext)
+	return len(e.seen.Given) > 0 && !e.Deaf && (e.Kind != beforeCall || !e.DropsEarlyContext)
 }
 
 // tellCorrections looks at no lesson while the stores are at the revision that it last saw.

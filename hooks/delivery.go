@@ -61,11 +61,14 @@ func (e *event) forgetAnswered() {
 	d.Answered = slices.DeleteFunc(d.Answered, func(a session.Answered) bool { return a.Digest == e.entry.payload })
 }
 
-// entryIsDoubled reports whether the entry is in both a local and a shared file.
-// Their own client runs it once, but one that borrows them may run both.
+// entryIsDoubled reports whether a client that borrows the entry may run it twice, where its own
+// runs it once: it is in both a local and a shared file, or is listed for each of two tools that edit.
 func (e *event) entryIsDoubled() bool {
 	files, root := e.entry.of.Host().Setup, e.project.Root
-	return e.entry.of.Name != e.client.Name && files.SharedFile != "" &&
+	if e.entry.of.Name == e.client.Name || files.SharedFile == "" {
+		return false
+	}
+	return e.Kind == afterCall && editsFiles(e) ||
 		client.HasHooks(root, files.SharedFile) && client.HasHooks(root, files.HooksFile)
 }
 
@@ -125,7 +128,7 @@ func (e *event) deferPage(page recall.Page) {
 
 // takeDeferred returns the deferred text that this event can carry. A new start drops it.
 func (e *event) takeDeferred() (text string) {
-	carries := e.Kind == afterCall || e.Kind == prompt
+	carries := e.Kind == afterCall || e.Kind == prompt || e.Kind == beforeCall && !e.DropsEarlyContext
 	var left []session.Deferred
 	for _, d := range e.state.Delivery.Deferred {
 		switch {

@@ -60,7 +60,7 @@ type event struct {
 type answer struct {
 	// force is what becomes of a tool call. With any but Show, the first notice gives the reason.
 	force     rules.Action
-	pausedNow bool     // a pause has been recorded for this very call
+	unread    bool     // the model wrote this call before it could read the reason of a pause
 	notices   []string // for the agent, in gitmem's own voice
 	notes     []recall.Note
 	extraRoom int // beyond the budget
@@ -140,7 +140,7 @@ func (e *event) respond() client.Reply {
 	r := client.Reply{User: strings.Join(e.toUser, "\n")}
 	switch {
 	case e.force != rules.Show:
-		r.Refusal = page.Text
+		r.Refusal = strings.TrimSpace(page.Text + "\n" + deferred)
 	case e.Kind == stop:
 		r.Block = page.Text
 	default:

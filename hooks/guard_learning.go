@@ -125,12 +125,6 @@ func (e *event) candidate(m session.Moment) learn.Candidate {
 
 // noteCommand keeps a failed command, and asks for a lesson when a changed one works.
 func noteCommand(e *event) error {
-	if len(e.call.Edited) > 0 && !e.Failed {
-		// A failure with no stated cause may have been mended by this edit.
-		e.state.Learning.Failed = slices.DeleteFunc(e.state.Learning.Failed, func(f session.FailedCommand) bool {
-			return f.Cause == ""
-		})
-	}
 	matters := e.Failed || len(e.state.Learning.Failed) > 0
 	if !matters || e.Tool != client.ShellTool || e.Interrupted || e.writesStore() {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -63,7 +64,12 @@ func checkAllInstructions(e *event) error {
 }
 
 func checkEditedInstructions(e *event) error {
-	for _, file := range e.call.Edited {
+	e.checkInstructionsAmong(e.call.Edited)
+	return nil
+}
+
+func (e *event) checkInstructionsAmong(edited []string) {
+	for _, file := range edited {
 		matches := func(pattern string) bool { return glob.Match(pattern, file) }
 		if slices.ContainsFunc(e.settings.Instructions.Files, matches) {
 			e.checkInstructions(file)
@@ -79,7 +85,6 @@ func checkEditedInstructions(e *event) error {
 			}
 		}
 	}
-	return nil
 }
 
 // checkInstructions counts as the client loads: with @imports and without comments.
@@ -99,7 +104,7 @@ func (e *event) checkInstructions(file string) {
 	if info, err := os.Stat(filepath.Join(e.project.Root, file)); err == nil && info.Size() > fsutil.MaxTracked {
 		size = int(info.Size()) // too large to read
 	}
-	if !over(size, budget) || !e.state.Told.First("size:"+string(e.Kind)+file) {
+	if !over(size, budget) || !e.state.Told.First("size:"+strconv.FormatBool(e.Kind == start)+file) {
 		return
 	}
 	text := e.say.Text("size.instructions", "file", file, "size", size, "limit", budget)

@@ -39,6 +39,7 @@ var guards = []guard{
 	{on{}, when{}, noteEvent},
 	{on{}, when{hasStore}, guardFirstStore},
 	{on{start, stop}, when{hasStore}, noteProject},
+	{on{start, prompt, beforeCall, stop, end}, when{expectsEdit}, findMadeEdits},
 	{on{start, prompt}, when{notCompacted}, beginTurn},
 	{on{start, prompt, end}, when{awaitsPause, cutsTurnShort}, settleCutShort},
 	{on{start, prompt, end}, when{awaitsAmendment, cutsTurnShort}, settleNotes},
@@ -83,6 +84,9 @@ var guards = []guard{
 	{on{beforeCall}, when{notRefused, notConsolidating, hasStore}, claimCall},
 	{on{beforeCall, afterCall}, when{notRefused}, noteUnforeseen},
 	{on{beforeCall}, when{notRefused}, keepProgress},
+	{on{beforeCall}, when{notRefused, readsFiles}, noteCall},
+	{on{beforeCall}, when{notRefused, readsFiles}, noteLessonsRead},
+	{on{beforeCall, afterCall}, when{notRefused, editsFiles}, expectEdit},
 	{on{beforeCall}, when{notRefused, awaitsPause}, followCall},
 	{on{beforeCall, afterCall}, when{awaitsAmendment}, followEdit},
 	{on{beforeCall, afterCall}, when{notRefused, keepsAttempts, hasStore}, noteAttempt},
@@ -135,6 +139,9 @@ func notCompacted(e *event) bool     { return e.Source != "compact" }
 func notResumed(e *event) bool       { return e.Source != "resume" }
 func notRefused(e *event) bool       { return e.force == rules.Show }
 func firstStop(e *event) bool        { return !e.StopActive } // so a stop is never blocked twice in a row
+func readsFiles(e *event) bool       { return e.Tool == client.ReadTool }
+func editsFiles(e *event) bool       { return e.Tool == client.EditTool }
+func expectsEdit(e *event) bool      { return len(e.state.Editing) > 0 }
 func launchesSubagent(e *event) bool { return e.Tool == client.AgentTool }
 func saidClosePhrase(e *event) bool  { return e.closes }
 func reachesUser(e *event) bool      { return e.Kind != end && e.Kind != modelTurn }

@@ -111,7 +111,7 @@ func (e *event) findChanged(l *recall.Locator, lib *memory.Library, p *project.P
 	alongside := func(j session.Journal) bool { return j.ID != e.Session && j.Root == p.Root }
 	age := min(time.Since(turn.Started), time.Since(e.state.Started))
 	for _, other := range session.Recent(lib.Local(), 0, age, alongside) {
-		for _, name := range other.Edited {
+		for _, name := range other.Changing() {
 			delete(kinds, name)
 		}
 	}

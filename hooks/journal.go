@@ -100,12 +100,21 @@ func noteCall(e *event) error {
 		return nil
 	}
 	j.Read = session.Remember(j.Read, e.call.Read...)
-	if edited := e.call.Edited; len(edited) > 0 {
-		j.Edits++
-		e.noteEdited(edited)
-		e.state.Turn.Edited = session.Remember(e.state.Turn.Edited, edited...)
+	if len(e.call.Edited) > 0 {
+		e.countEdit(e.call.Edited)
 	}
 	return nil
+}
+
+// countEdit records that a call has changed these files.
+func (e *event) countEdit(files []string) {
+	e.state.Edits++
+	e.noteEdited(files)
+	e.state.Turn.Edited = session.Remember(e.state.Turn.Edited, files...)
+	// A failure with no stated cause may have been mended by this edit.
+	e.state.Learning.Failed = slices.DeleteFunc(e.state.Learning.Failed, func(f session.FailedCommand) bool {
+		return f.Cause == ""
+	})
 }
 
 func (e *event) noteEdited(files []string) {

@@ -65,17 +65,22 @@ func (e *event) excess(note session.AwaitedNote) (sum int, known bool) {
 
 // followEdit notices that the edit which got a note has gone through. One that fails or is turned down amends nothing.
 func followEdit(e *event) error {
-	isEdited := func(file string) bool { return slices.Contains(e.call.Edited, file) }
+	e.followFiles(e.call.Edited, e.Kind == afterCall && !e.Failed)
+	return nil
+}
+
+// followFiles looks for the awaited edits of these files, which may be known to have been made.
+func (e *event) followFiles(files []string, made bool) {
+	isEdited := func(file string) bool { return slices.Contains(files, file) }
 	for i := range e.state.Awaited.Notes {
 		note := &e.state.Awaited.Notes[i]
 		if note.Made || !slices.ContainsFunc(note.Files, isEdited) {
 			continue
 		}
-		if now, known := e.excess(*note); known && (now > note.Before || e.Kind == afterCall && !e.Failed) {
+		if now, known := e.excess(*note); known && (now > note.Before || made) {
 			markMade(note, now)
 		}
 	}
-	return nil
 }
 
 // settleNotes counts the notes that have been amended. The others keep their chance if the stop is being held up.

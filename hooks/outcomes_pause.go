@@ -87,7 +87,7 @@ func (e *event) settlePauses(settle func(*session.AwaitedPause) bool) {
 // followCall compares a call that goes ahead with those that were paused in its context.
 func followCall(e *event) error {
 	digest := e.callDigest()
-	hasRead := e.seen.Unseen == nil || e.modelHasSeen(e.seen.Unseen)
+	hasRead := e.pausesAreRead()
 	e.settlePauses(func(p *session.AwaitedPause) bool {
 		isRetry := slices.Contains(p.Calls, digest)
 		if p.Agent != e.Agent || len(p.Calls) == 0 || !hasRead && !isRetry {

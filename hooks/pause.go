@@ -22,9 +22,9 @@ func (e *event) recordPause(keys []string) {
 	if len(keys) == 0 {
 		return
 	}
-	e.pausedNow = true
+	e.unread = true
 	if e.seen.Unseen == nil {
-		e.seen.Unseen = &session.Pause{Transcript: fileSize(e.Transcript)}
+		e.seen.Unseen = &session.Pause{First: e.Call, Transcript: fileSize(e.Transcript)}
 	}
 	unseen := e.seen.Unseen
 	unseen.At = time.Now()
@@ -64,10 +64,18 @@ func (e *event) countPause(notes []recall.Note) {
 
 // pauseIsUnread reports whether an earlier call of this same turn was paused for key.
 func (e *event) pauseIsUnread(key string) bool {
-	if e.seen.Unseen != nil && e.modelHasSeen(e.seen.Unseen) {
-		e.seen.Unseen = nil
+	return !e.pausesAreRead() && slices.Contains(e.seen.Unseen.Keys, key)
+}
+
+// pausesAreRead reports whether the model wrote this call after reading the reason of every pause.
+// It finds that out once for an event, since it may have to wait for the transcript.
+func (e *event) pausesAreRead() bool {
+	if e.seen.Unseen != nil && !e.unread {
+		if e.unread = !e.modelHasSeen(e.seen.Unseen); !e.unread {
+			e.seen.Unseen = nil
+		}
 	}
-	return e.seen.Unseen != nil && slices.Contains(e.seen.Unseen.Keys, key)
+	return e.seen.Unseen == nil
 }
 
 const (
@@ -82,13 +90,16 @@ const (
 
 func (e *event) modelHasSeen(unseen *session.Pause) bool {
 	switch {
-	case e.pausedNow:
-		return false
 	case slices.Contains(unseen.Calls, e.Input), time.Since(unseen.At).Abs() > longestTurn:
 		return true // so no call is ever paused twice
 	case e.client.TurnMark != "" && unseen.Transcript > 0:
 		return e.turnEndedAfter(unseen.Transcript)
-	case e.state.Told[reportsTurns]:
+	case e.client.SameTurn != nil && e.Call != "" && unseen.First != "":
+		if same, known := e.client.SameTurn(e.ctx, e.Event, unseen.First); known {
+			return !same
+		}
+	}
+	if e.state.Told[reportsTurns] {
 		return false
 	}
 	sameTarget := slices.Contains(unseen.Targets, e.Target())

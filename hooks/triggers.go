@@ -101,10 +101,10 @@ func recallBeforeCall(e *event) error {
 	d, err := e.decide(e.callEvent(recall.BeforeCall))
 	e.decided = d
 	switch {
-	case d.Force != rules.Show || !e.client.DropsEarlyContext:
+	case d.Force != rules.Show || !e.DropsEarlyContext:
 		e.give(d)
-	case len(e.call.Edited) > 0:
-		// Afterwards the old text is gone, so the notes are made now and wait for the call's result.
+	case len(e.call.Edited) > 0, readsFiles(e):
+		// Afterwards an edit's old text is gone, and a read may have no hook. So the notes are made now, and wait.
 		e.Deaf = true
 		e.give(d)
 	}
@@ -136,7 +136,7 @@ func recallAfterCall(e *event) error {
 		}
 	}
 	// Once a file is written, what the edit removed can no longer be told.
-	happened.Cued = !e.client.DropsEarlyContext && e.Tool != client.ReadTool
+	happened.Cued = !e.DropsEarlyContext && e.Tool != client.ReadTool
 	if e.Tool == client.ShellTool {
 		happened.Failure = e.Output
 	}

@@ -29,17 +29,20 @@ var claude = Client{
 	OwnsMemory:      true,
 	AgentsWithCore:  []string{"general-purpose"},
 	PicksModels:     true,
+	SameTurn:        claudeSameTurn,
 
 	events: []hookEvent{
 		{name: "SessionStart", kind: SessionStart},
 		{name: "UserPromptSubmit", kind: UserPrompt},
 		{name: "PreToolUse", kind: BeforeTool}, // a rule may name any tool
-		{name: "PostToolBatch", kind: ModelTurn},
+		{name: "PostToolBatch", kind: ModelTurn, unwanted: true},
 		{name: "SubagentStart", kind: SubagentStart},
 		{name: "Stop", kind: Stop},
 		{name: "SessionEnd", kind: SessionEnd},
-		{name: "PostToolUse", kind: AfterTool, only: anyAction},
-		{name: "PostToolUseFailure", kind: AfterTool, failed: true, only: runs},
+		{name: "PostToolUse", kind: AfterTool, only: writes | runs | delegates | callsMCP},
+		// Lessons and instructions are Markdown. The next event finds out what came of any other edit.
+		{name: "PostToolUse", kind: AfterTool, only: replaces, condition: "Edit(//**/*.md)"},
+		{name: "PostToolUseFailure", kind: AfterTool, failed: true, only: runs | writes | replaces},
 	},
 	tools: []tool{
 		{names: "Read", does: reads, file: "file_path"},

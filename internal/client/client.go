@@ -9,6 +9,7 @@
 package client
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -46,8 +47,8 @@ type Client struct {
 	AgentsWithCore []string
 	// PicksModels is set if the models named in the settings are this client's.
 	PicksModels bool
-	// DropsEarlyContext is set if context given before a tool call is lost.
-	DropsEarlyContext bool
+	// dropsEarlyContext is the usual [Event.DropsEarlyContext].
+	dropsEarlyContext bool
 	// CountsBytes is set if the client's cap on output is in bytes, not characters.
 	CountsBytes bool
 	// TurnMark appears in the transcript after each model turn, for a client that
@@ -56,6 +57,9 @@ type Client struct {
 	// LogsLate is set if the mark of the turn before may reach the transcript only
 	// after a hook has run. The mark then counts if it follows the hook's reply.
 	LogsLate bool
+	// SameTurn reports whether the model made an event's call in one turn with the earlier call of
+	// this id, if the transcript tells. It may wait a moment for that to be written, and may be nil.
+	SameTurn func(ctx context.Context, e *Event, earlier string) (same, known bool)
 
 	events  []hookEvent
 	tools   []tool

@@ -122,18 +122,20 @@ func TestEntriesComeFromTheTables(t *testing.T) {
 		command, _ := json.Marshal(entries.Command())
 		return strings.Replace(string(data), `"type":"command","command":`+string(command), entries.Args, 1)
 	}
-	later := claude
-	later.events = []hookEvent{{name: "PostToolUse", only: reads | writes, async: true}}
+	edits := claude
+	edits.events = []hookEvent{{name: "PostToolUse", only: replaces, condition: "Edit(*.md)"}}
 	for _, c := range []struct {
 		client      *Client
 		event, want string
 	}{
 		{&claude, "PreToolUse", `{"hooks":[{hook,"timeout":20}]}`},
 		{&claude, "SessionEnd", `{"hooks":[{hook,"timeout":3}]}`},
-		{&claude, "PostToolUseFailure", `{"matcher":"Bash|PowerShell|Monitor","hooks":[{hook,"timeout":20}]}`},
+		{&claude, "PostToolUseFailure",
+			`{"matcher":"Edit|MultiEdit|Write|Bash|PowerShell|Monitor","hooks":[{hook,"timeout":20}]}`},
 		// Cursor rewrites each alternative that it knows, and one for MCP only if it has a server and a tool.
-		{&claude, "PostToolUse", `{"matcher":"^(Read|Grep|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Monitor|` +
-			`Agent|Task|mcp__.*__.*)$","hooks":[{hook,"timeout":20}]}`},
+		{&claude, "PostToolUse",
+			`{"matcher":"^(Write|Bash|PowerShell|Monitor|Agent|Task|mcp__.*__.*)$","hooks":[{hook,"timeout":20}]}`},
+		{&claude, "PostToolBatch", "none"},
 		{&codex, "PostToolUse",
 			`{"matcher":"^(Bash|apply_patch|.*spawn_agent|mcp__.*__.*)$","hooks":[{hook --client codex,"timeout":20}]}`},
 		{&gemini, "BeforeTool", `{"hooks":[{"name":"gitmem",hook --client gemini,"timeout":20000}]}`},
@@ -142,7 +144,8 @@ func TestEntriesComeFromTheTables(t *testing.T) {
 		{&vsCode, "SubagentStart", `{hook --client copilot,"timeoutSec":20}`},
 		{&vsCode, "Stop", `{hook --client copilot,"timeoutSec":20}`},
 		{&cursor, "sessionEnd", `{hook --client cursor,"timeout":3}`},
-		{&later, "PostToolUse", `{"matcher":"Read|Write","hooks":[{hook --client claude,"timeout":20,"async":true}]}`},
+		{&edits, "PostToolUse",
+			`{"matcher":"Edit|MultiEdit","hooks":[{hook --client claude,"timeout":20,"if":"Edit(*.md)"}]}`},
 	} {
 		if got := item(c.client, c.event); got != c.want {
 			t.Errorf("%s %s:\n%s, want\n%s", c.client.Name, c.event, got, c.want)
@@ -195,4 +198,13 @@ func TestManualAgreesWithTheTables(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzACallIsOfTheSameTurnOnlyIfTheRecordsHaveIt(f *testing.F) {
+	f.Add([]byte(`{"type":"assistant","message":{"id":"m","content":[{"id":"a"},{"id":"b"}]}}` + "\n{"))
+	f.Fuzz(func(t *testing.T, records []byte) {
+		if same, known := inOneMessage(records, "a", "b"); same && (!known || !bytes.Contains(records, []byte(`"b"`))) {
+			t.Errorf("%q has no such call", records)
+		}
+	})
 }

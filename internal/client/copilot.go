@@ -33,7 +33,7 @@ var copilot = Client{
 		{name: "SessionStart", kind: SessionStart},
 		{name: "UserPromptSubmit", kind: UserPrompt},
 		{name: "PreToolUse", kind: BeforeTool},
-		{name: "PostToolUse", kind: AfterTool},
+		{name: "PostToolUse", kind: AfterTool, only: anyAction &^ (reads | searches)},
 		{name: "PostToolUseFailure", kind: AfterTool, failed: true},
 		{name: "PreCompact", compacts: true},
 		{name: "Stop", kind: Stop},

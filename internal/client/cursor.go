@@ -11,7 +11,7 @@ var cursor = Client{
 	ShellVariable:     "CURSOR_AGENT",
 	SessionVariable:   "CURSOR_CONVERSATION_ID",
 	MCPName:           "cursor-vscode",
-	DropsEarlyContext: true, // its SDK carries that, but every version takes it after the call
+	dropsEarlyContext: true, // its SDK carries that, but every version takes it after the call
 
 	events: []hookEvent{
 		{name: "sessionStart", kind: SessionStart},

@@ -30,8 +30,10 @@ type hookEvent struct {
 	// only limits the hook to the tools that do one of these things, which spares
 	// the client a process for each use of the others. Zero is for every tool.
 	only action
-	// async lets the client go on without waiting for the reply.
-	async bool
+	// condition limits it further, to the calls that fit this permission rule of Claude Code's.
+	condition string
+	// unwanted is set for an event that gitmem is not registered for, and that older entries still bring.
+	unwanted bool
 }
 
 // A payload is a hook's input. Its own fields are those that Claude Code began
@@ -109,8 +111,8 @@ func (c *Client) event(p *payload) *Event {
 		Kind: row.kind, Name: p.Event, Failed: row.failed,
 		Session: p.Session, Agent: p.Agent, AgentType: p.AgentType, Transcript: p.Transcript, Model: p.Model,
 		Source: p.Source, Idle: -1, Prompt: p.Prompt, StopActive: p.StopActive, Answer: p.LastMessage,
-		Interrupted: p.Interrupted,
-		ToolName:    p.Tool, Call: p.Call, Input: Digest(p.Tool, string(p.Input)), Arguments: p.Input,
+		Interrupted: p.Interrupted, DropsEarlyContext: c.dropsEarlyContext,
+		ToolName: p.Tool, Call: p.Call, Input: Digest(p.Tool, string(p.Input)), Arguments: p.Input,
 	}
 	e.setCwd(p.Cwd)
 	if p.Idle != nil {

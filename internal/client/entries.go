@@ -33,7 +33,7 @@ type Format struct {
 type Hook struct {
 	Event   string
 	Matcher string // of tools' names; "" for all
-	Async   bool
+	If      string // a condition on the call, if any
 }
 
 // Entries are the hooks that gitmem adds to one of a client's files.
@@ -51,7 +51,9 @@ func (c *Client) Entries() Entries {
 		entries.Args += " --client " + c.Name
 	}
 	for _, row := range c.events {
-		entries.Hooks = append(entries.Hooks, Hook{row.name, c.matcher(row.only), row.async})
+		if !row.unwanted {
+			entries.Hooks = append(entries.Hooks, Hook{row.name, c.matcher(row.only), row.condition})
+		}
 	}
 	return entries
 }
@@ -99,7 +101,7 @@ type handler struct {
 	Command    string `json:"command"`
 	Timeout    int    `json:"timeout,omitempty"`
 	TimeoutSec int    `json:"timeoutSec,omitempty"`
-	Async      bool   `json:"async,omitempty"`
+	If         string `json:"if,omitempty"`
 }
 
 // Item returns the value whose JSON goes in the list of a hook's event.
@@ -108,7 +110,7 @@ func (e Entries) Item(hook Hook) any {
 	if strings.EqualFold(hook.Event, "SessionEnd") {
 		seconds = 3 // the most that every client allows
 	}
-	run := handler{Name: e.label, Type: "command", Command: e.Command(), Async: hook.Async}
+	run := handler{Name: e.label, Type: "command", Command: e.Command(), If: hook.If}
 	switch {
 	case e.timeoutSec:
 		run.TimeoutSec = seconds
@@ -131,6 +133,7 @@ type flatHandler struct {
 // A FoundHook is a handler in a settings file.
 type FoundHook struct {
 	Hook
+	Async   bool // the client does not wait for it, which none of gitmem's should be
 	Command string
 	Path    []string
 }
@@ -146,9 +149,10 @@ func FindHooks(file *jsonedit.Doc, match func(command string) bool) []FoundHook 
 			}
 			for _, path := range paths {
 				if command := file.Text(append(path, "command")...); match(command) {
+					condition := file.Text(append(path, "if")...)
+					hook := Hook{event, file.Text("hooks", event, group, "matcher"), condition}
 					async := file.Raw(append(path, "async")...) == "true"
-					hook := Hook{event, file.Text("hooks", event, group, "matcher"), async}
-					found = append(found, FoundHook{hook, command, path})
+					found = append(found, FoundHook{hook, async, command, path})
 				}
 			}
 		}

@@ -57,6 +57,8 @@ type Event struct {
 	Consolidates bool
 	// Deaf is set if context given in reply to this event would not reach the model.
 	Deaf bool
+	// DropsEarlyContext is set if context given before a tool call is lost.
+	DropsEarlyContext bool
 
 	// Idle is, at a fork, how long ago the conversation's last answer was. It is
 	// negative if the client does not say.

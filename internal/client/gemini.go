@@ -18,7 +18,7 @@ var gemini = Client{
 	ProjectVariable:   "GEMINI_PROJECT_DIR",
 	ShellVariable:     "GEMINI_CLI",
 	MCPName:           "gemini-cli-mcp-client",
-	DropsEarlyContext: true,
+	dropsEarlyContext: true,
 
 	events: []hookEvent{
 		{name: "SessionStart", kind: SessionStart},

@@ -13,13 +13,12 @@ var openCodePlugin string
 // openCode has no command hooks, so a small plugin calls gitmem for it and
 // registers the MCP server. The events and replies are those of that plugin.
 var openCode = Client{
-	Name:              "opencode",
-	Title:             "OpenCode",
-	home:              folder{variable: "XDG_CONFIG_HOME", otherwise: ".config", below: "opencode"},
-	ShellVariable:     "OPENCODE_SESSION_ID", // set by the plugin
-	SessionVariable:   "OPENCODE_SESSION_ID",
-	MCPName:           "opencode",
-	DropsEarlyContext: true,
+	Name:            "opencode",
+	Title:           "OpenCode",
+	home:            folder{variable: "XDG_CONFIG_HOME", otherwise: ".config", below: "opencode"},
+	ShellVariable:   "OPENCODE_SESSION_ID", // set by the plugin
+	SessionVariable: "OPENCODE_SESSION_ID",
+	MCPName:         "opencode",
 
 	events: []hookEvent{
 		{name: "SessionStart", kind: SessionStart},
@@ -43,7 +42,7 @@ var openCode = Client{
 		{names: "*_*", does: callsMCP},
 	},
 	replies:    replyShapes{`"context":TEXT`, `"refusal":TEXT`, `"block":TEXT`, "user"},
-	finish:     readOpenCodeResult,
+	finish:     finishOpenCode,
 	unattended: func(p *payload) bool { return p.Unattended },
 
 	Setup: Setup{
@@ -62,10 +61,13 @@ var openCode = Client{
 
 type openCodeFields struct {
 	Unattended bool `json:"unattended"`
+	// KeepsContext is sent by a plugin that adds context from before a call to its result. The first one did not.
+	KeepsContext bool `json:"keeps_context"`
 }
 
-// readOpenCodeResult takes how a command ended. The plugin sends no other tool's result.
-func readOpenCodeResult(p *payload, e *Event) {
+// finishOpenCode takes how a command ended. The plugin sends no other tool's result.
+func finishOpenCode(p *payload, e *Event) {
+	e.DropsEarlyContext = !p.KeepsContext
 	type result struct {
 		Output string
 		Exit   int

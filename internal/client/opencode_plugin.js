@@ -9,11 +9,16 @@ const folders = [...(process.env.PATH ?? "").split(delimiter).filter(Boolean), j
 const binary = folders.map((dir) => join(dir, process.platform === "win32" ? "gitmem.exe" : "gitmem")).find(existsSync)
 const args = "{args}".split(" ")
 
+// Lessons and instructions are Markdown. The next event finds out what came of any other edit.
+const needsHookAfter = (tool, input) =>
+  ["edit", "write"].includes(tool) ? /\.md$/i.test(input?.filePath) : !["read", "grep", "glob", "list", "todowrite"].includes(tool)
+
 export const Gitmem = async ({ client, directory }) => {
   if (!binary) return {}
   const unattended = process.argv.slice(2).includes("run") || process.argv[2] === "github"
   const sessions = new Map()
-  const session = (id) => sessions.get(id) ?? sessions.set(id, { source: "resume" }).get(id)
+  // Context that is given before a call waits in early for the next result or prompt.
+  const session = (id) => sessions.get(id) ?? sessions.set(id, { source: "resume", early: [] }).get(id)
   let stopping = Promise.resolve() // OpenCode does not wait for the event hook
 
   const hook = (event, id, fields) =>
@@ -25,7 +30,7 @@ export const Gitmem = async ({ client, directory }) => {
       child.on("error", () => done("")).on("close", () => done(reply))
       child.stdin.on("error", () => {})
       const who = parent ? { session_id: parent, agent_id: id, agent_type: agent } : { session_id: id }
-      child.stdin.end(JSON.stringify({ hook_event_name: event, cwd: directory, unattended, ...who, ...fields }))
+      child.stdin.end(JSON.stringify({ hook_event_name: event, cwd: directory, unattended, keeps_context: true, ...who, ...fields }))
     })
       .then((text) => {
         const reply = JSON.parse(text)
@@ -59,25 +64,30 @@ export const Gitmem = async ({ client, directory }) => {
       const fields = { prompt, message: message.id, model: message.model?.modelID }
       s.interrupted = false
       replies.push(await hook(s.parent ? "SubagentStart" : "UserPromptSubmit", sessionID, fields))
-      const text = replies.map((reply) => reply.context).filter(Boolean).join("\n")
+      const text = [...s.early.splice(0), ...replies.map((reply) => reply.context)].filter(Boolean).join("\n")
       // Parts are kept in the order of their ids.
       const id = `${parts.at(-1)?.id ?? "prt_" + message.id}gitmem${args.length}`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
     "chat.params": async ({ sessionID }) => {
       const s = session(sessionID)
-      if (!s.called) return
-      s.called = false
+      if (s.reportsTurns && !s.refused) return // once shows that they are reported; then only a pause needs it
+      Object.assign(s, { reportsTurns: true, refused: false })
       await hook("PostToolBatch", sessionID)
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
-      session(sessionID).called = true
-      const { refusal } = await hook("PreToolUse", sessionID, { tool_name: tool, tool_use_id: callID, tool_input: output.args })
-      if (refusal) throw new Error(refusal)
+      const { refusal, context } = await hook("PreToolUse", sessionID, { tool_name: tool, tool_use_id: callID, tool_input: output.args })
+      const s = session(sessionID)
+      if (context) s.early.push(context)
+      if (!refusal) return
+      s.refused = true
+      throw new Error(refusal)
     },
     "tool.execute.after": async ({ tool, sessionID, callID, args: input }, output) => {
       const result = tool === "bash" ? { output: output.output, exit: output.metadata?.exit } : {}
-      const { context } = await hook("PostToolUse", sessionID, { tool_name: tool, tool_use_id: callID, tool_input: input, tool_response: result })
+      const call = { tool_name: tool, tool_use_id: callID, tool_input: input, tool_response: result }
+      const late = needsHookAfter(tool, input) ? await hook("PostToolUse", sessionID, call) : {}
+      const context = [...session(sessionID).early.splice(0), late.context].filter(Boolean).join("\n")
       if (!context || !output) return
       if (Array.isArray(output.content)) output.content.push({ type: "text", text: context }) // an MCP tool
       else output.output += "\n\n" + context

@@ -28,6 +28,7 @@ type Journal struct {
 	Read      []string `json:"read,omitempty"`
 	Edited    []string `json:"edited,omitempty"`
 	Edits     int      `json:"edits,omitempty"`
+	Editing   []Edit   `json:"editing,omitempty"`
 	Commands  []string `json:"commands,omitempty"`
 	Commits   []Commit `json:"commits,omitempty"`
 	Diff      string   `json:"diff,omitempty"` // a summary of all changes since the start
@@ -40,6 +41,23 @@ type Journal struct {
 	EditedOn   string `json:"edited_on,omitempty"`   // the commit that was checked out at its last edit
 	MidTurn    bool   `json:"mid_turn,omitempty"`    // its last prompt has no answer yet
 	HandedOver bool   `json:"handed_over,omitempty"` // its last prompt closed it, so the answer says what is left
+}
+
+// An Edit is one that has gone ahead, and is not yet known to have been made.
+type Edit struct {
+	Agent string   `json:"agent,omitempty"`
+	Path  string   `json:"path"`  // of its file, absolute
+	Names []string `json:"names"` // of that file in the project
+	Stamp string   `json:"stamp"` // of the file as it was before
+}
+
+// Changing returns the files that the session has edited, or may have by now.
+func (j Journal) Changing() []string {
+	files := slices.Clone(j.Edited)
+	for _, edit := range j.Editing {
+		files = append(files, edit.Names...)
+	}
+	return files
 }
 
 // A Commit is one that the session made in the project.
@@ -74,7 +92,7 @@ func Ending(text string, limit int) string {
 
 // Worked reports whether the session did anything worth a recap.
 func (j Journal) Worked() bool {
-	return len(j.Edited)+len(j.Commands)+len(j.Commits)+len(j.Written) > 0 || j.Answer != ""
+	return len(j.Edited)+len(j.Editing)+len(j.Commands)+len(j.Commits)+len(j.Written) > 0 || j.Answer != ""
 }
 
 // LeftWork reports whether there is work to pick up from the session, in a checkout that is at head:

@@ -41,7 +41,7 @@ type State struct {
 
 	// Versions holds the blob of each store file as the session last read or wrote it, "" if it found none.
 	Versions map[string]string `json:"versions,omitempty"`
-	Reading  []string          `json:"reading,omitempty"` // store files between a read's two hooks
+	Reading  []string          `json:"reading,omitempty"` // store files whose version was taken before their read
 	Writing  []string          `json:"leases,omitempty"`  // store files claimed between a write's two hooks
 
 	// Where the project and the memory stood at earlier moments, so that the session's
@@ -118,8 +118,9 @@ type Context struct {
 // A Pause is the refusals of one model turn.
 type Pause struct {
 	Keys       []string  `json:"keys"`
-	Calls      []string  `json:"calls"`   // digests of the refused inputs
-	Targets    []string  `json:"targets"` // digests of what they aimed at
+	First      string    `json:"first,omitempty"` // the client's id for the first refused call
+	Calls      []string  `json:"calls"`           // digests of the refused inputs
+	Targets    []string  `json:"targets"`         // digests of what they aimed at
 	At         time.Time `json:"at"`
 	Transcript int64     `json:"transcript"` // its size then, or -1
 }

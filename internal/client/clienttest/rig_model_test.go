@@ -32,6 +32,8 @@ type Turn struct {
 	Tokens int // the size of the context it reports; a huge one forces compaction
 	// Think delays the answer, as a real model would, for a client that writes its transcript late.
 	Think time.Duration
+	// Pace is the time between its calls in the Messages API, whose client may run one while the next is written.
+	Pace time.Duration
 }
 
 // Say returns a turn that only answers.

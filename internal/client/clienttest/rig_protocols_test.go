@@ -4,7 +4,9 @@ package clienttest
 
 import (
 	"encoding/json"
+	"net/http"
 	"strings"
+	"time"
 )
 
 // MessagesAPI answers a request in Anthropic's Messages API.
@@ -35,7 +37,11 @@ func MessagesAPI(x *Exchange) {
 	if turn.Text != "" {
 		sendBlock(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": turn.Text})
 	}
-	for _, call := range turn.Calls {
+	for i, call := range turn.Calls {
+		if i > 0 && turn.Pace > 0 {
+			_ = http.NewResponseController(x.w).Flush() // a client that has gone fails the test
+			time.Sleep(turn.Pace)
+		}
 		stopReason = "tool_use"
 		sendBlock(object{"type": "tool_use", "id": x.newID("toolu_"), "name": call.Tool, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": Encode(call.Args)})

@@ -90,7 +90,7 @@ func TestDoctorSaysWhatKeepsAClientFromRunningItsHooks(t *testing.T) {
 func TestDoctorRenewsTheUsersOwnEntriesWhenTheTablesHaveChanged(t *testing.T) {
 	w := newPatient(t)
 	const name = "../settings.json" // Claude Code's folder is the home
-	for old, earlier := range map[string]string{`"PostToolBatch"`: `"Notification"`, `Shell|Monitor"`: `Shell"`} {
+	for old, earlier := range map[string]string{`"SubagentStart"`: `"Notification"`, `Shell|Monitor"`: `Shell"`} {
 		w.write(name, strings.Replace(w.read(name), old, earlier, 1))
 		w.want(true, [3]string{"fixed", "claude", "out of date"})
 		w.wantText(name, old, 1)

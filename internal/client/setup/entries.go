@@ -16,7 +16,7 @@ import (
 // ignores their timeouts, which the user may have changed.
 func areCurrent(found []client.FoundHook, want client.Entries) bool {
 	for _, hook := range want.Hooks {
-		same := func(h client.FoundHook) bool { return h.Hook == hook && h.Command == want.Command() }
+		same := func(h client.FoundHook) bool { return h.Hook == hook && !h.Async && h.Command == want.Command() }
 		if !slices.ContainsFunc(found, same) {
 			return false
 		}
@@ -86,7 +86,7 @@ func findEntries(want client.Entries, dir, name string) (missing []string, exact
 			missing = append(missing, hook.Event)
 		}
 	}
-	return missing, !slices.ContainsFunc(found, func(h client.FoundHook) bool { return h.Command != want.Command() })
+	return slices.Compact(missing), !slices.ContainsFunc(found, func(h client.FoundHook) bool { return h.Command != want.Command() })
 }
 
 // A serverEntry starts `gitmem mcp`.
