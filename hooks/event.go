@@ -48,8 +48,9 @@ type event struct {
 	closes     bool            // the prompt has the close phrase
 
 	// What went before. A key in state.Told is said once a session, and one in seen.Shown once a context.
-	state *session.State
-	seen  *session.Context // of the conversation that the event is from
+	state      *session.State
+	seen       *session.Context // of the conversation that the event is from
+	unfinished *session.Journal // at a start, the earlier session whose work it picks up, if any
 
 	answer
 	counted  []usage.Count // outcomes, to record once the state is saved

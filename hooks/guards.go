@@ -58,6 +58,7 @@ var guards = []guard{
 	{on{start}, when{modelsOn, hasStore}, checkModelAtStart},
 	{on{subagent}, when{subagentLessonsOn}, recallForTask},
 	{on{subagent}, when{subagentLessonsOn}, recallAtStart},
+	{on{start}, when{recapOn, notResumed, notCompacted}, findUnfinished},
 	{on{start}, when{}, recallAtStart},
 	{on{start}, when{hasStore}, loadCore},
 	{on{start}, when{recapOn, notResumed}, recapWork},

@@ -18,7 +18,8 @@ func recapWork(e *event) error {
 			j.Commands = nil
 			e.quote(e.say.Text("start.working_set"), j.Recap(8, e.say.Text))
 		}
-	} else if j, found := e.unfinishedSession(); found {
+	} else if e.unfinished != nil {
+		j := *e.unfinished
 		// Which commands and lessons mattered then says little about now.
 		j.Commands, j.Shown, j.Written = nil, nil, nil
 		heading := e.say.Text("start.recap", "when", j.Updated.Local().Format("2006-01-02 15:04"))
@@ -27,24 +28,24 @@ func recapWork(e *event) error {
 	return nil
 }
 
-// unfinishedSession returns the journal of the latest session on this work, unless its task was finished.
-func (e *event) unfinishedSession() (session.Journal, bool) {
+// findUnfinished finds the journal of the latest session on this work, unless its task was finished.
+func findUnfinished(e *event) error {
 	root, branch := e.project.Root, e.project.Branch()
 	last := session.Recent(e.local, 1, recentWork, func(j session.Journal) bool {
 		return j.ID != e.state.ID && (j.Root == root || j.Branch == branch)
 	})
-	if len(last) == 0 || !last[0].LeftWork(e.project.Head()) {
-		return session.Journal{}, false
+	if len(last) > 0 && last[0].LeftWork(e.project.Head()) {
+		e.unfinished = &last[0]
 	}
-	return last[0], true
+	return nil
 }
 
 // workInProgress returns the files of the work that a session starts in, and the words of its branch's name.
 func (e *event) workInProgress() (files []string, subject string) {
 	if e.Source == "compact" {
 		files = e.state.Edited
-	} else if j, found := e.unfinishedSession(); found {
-		files = j.Edited
+	} else if e.unfinished != nil {
+		files = e.unfinished.Edited
 	}
 	if branch := e.project.Branch(); !slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) {
 		subject = strings.NewReplacer("/", " ", "-", " ", "_", " ").Replace(branch)

@@ -14,10 +14,11 @@ import (
 
 // claudeSettings lists the settings that Claude Code applies in p, the one that wins first.
 func claudeSettings(p *project.Project) []*jsonedit.Doc {
-	all := []*jsonedit.Doc{
-		jsonedit.Read(p.Root, claudeLocalFile), jsonedit.Read(p.MainRoot(), claudeLocalFile),
-		jsonedit.Read(p.Root, claudeSharedFile),
+	all := []*jsonedit.Doc{jsonedit.Read(p.Root, claudeLocalFile)}
+	if main := p.MainRoot(); main != p.Root {
+		all = append(all, jsonedit.Read(main, claudeLocalFile))
 	}
+	all = append(all, jsonedit.Read(p.Root, claudeSharedFile))
 	if dir := claudeHome.path(); dir != "" {
 		all = append(all, jsonedit.Read(dir, "settings.json"))
 	}

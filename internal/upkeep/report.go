@@ -91,8 +91,17 @@ func changedSince(m *memory.Memory, then store.Revision) (map[string]string, err
 // Doubts returns what the last check found about lessons that have not changed
 // since, sensitive ones aside.
 func Doubts(m *memory.Memory) []Doubt {
-	doubts := lastReport(m).Doubts
-	return slices.DeleteFunc(doubts, func(d Doubt) bool { return d.Rev == "" || m.RevOf(d.ID) != d.Rev })
+	r := lastReport(m)
+	head, err := m.Store.Head()
+	// Every start asks, so no lesson is looked up in a store that is as it was checked.
+	unchanged := err == nil && head == r.Head
+	return slices.DeleteFunc(r.Doubts, func(d Doubt) bool {
+		if d.Rev == "" || unchanged {
+			return d.Rev == ""
+		}
+		file, _ := m.Store.Lookup(head, store.LessonPath(d.ID)) // a damaged store has no lesson
+		return file.Blob != d.Rev
+	})
 }
 
 // LastChecked returns when lessons were last checked for staleness, or the zero time.
