@@ -136,7 +136,7 @@ func fold(s string) string {
 	return string(out)
 }
 
-// lowerASCII makes the ASCII at the start of a text lower case, in whole steps of eight bytes. It returns how far it got.
+// lowerASCII makes the ASCII at the start of a text lower case, eight bytes at a time. It returns how far it got.
 func lowerASCII(text []byte) (n int) {
 	const highBits = eachByte * utf8.RuneSelf
 	for ; n+8 <= len(text); n += 8 {
