@@ -20,18 +20,13 @@ func locateCall(e *event) error {
 	if e.visiting {
 		l.Visiting()
 	}
-	switch e.Tool {
-	case client.ReadTool:
-		l.Read(e.Files...)
-		l.Search(e.Searched...)
-	case client.EditTool:
-		l.Edit(e.Edits...)
-	case client.ShellTool:
-		l.Run(e.commandDir(), e.Command)
-	default:
-		if e.Kind == prompt && e.Cwd != e.library.Root() {
-			l.Enter(e.Cwd)
-		}
+	dir := e.Cwd
+	if e.Tool == client.ShellTool {
+		dir = e.commandDir()
+	}
+	l.Take(e.Event, dir)
+	if e.Kind == prompt && e.Cwd != e.library.Root() {
+		l.Enter(e.Cwd)
 	}
 	e.call = l.Call(e.ToolName, e.MCPTool)
 	// All that git pull does in the store is bring in other people's changes.

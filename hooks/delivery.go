@@ -105,6 +105,9 @@ func (e *event) injection(page recall.Page) usage.Injection {
 		if kind := note.Cue.Kind; kind != "" {
 			i.Cues = append(i.Cues, string(kind))
 		}
+		if note.Trigger != nil && note.From == nil {
+			i.Fired = append(i.Fired, usage.Firing{Lesson: note.Lesson.Key(), Trigger: usage.NameOf(note.Trigger)})
+		}
 	}
 	return i
 }

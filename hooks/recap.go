@@ -1,10 +1,9 @@
 package hooks
 
 import (
-	"slices"
-	"strings"
 	"time"
 
+	"gitmem/internal/recall"
 	"gitmem/internal/session"
 )
 
@@ -47,8 +46,5 @@ func (e *event) workInProgress() (files []string, subject string) {
 	} else if e.unfinished != nil {
 		files = e.unfinished.Edited
 	}
-	if branch := e.project.Branch(); !slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) {
-		subject = strings.NewReplacer("/", " ", "-", " ", "_", " ").Replace(branch)
-	}
-	return files, subject
+	return files, recall.SubjectOfBranch(e.project.Branch())
 }

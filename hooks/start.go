@@ -14,6 +14,7 @@ import (
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
+	"gitmem/internal/recall"
 	"gitmem/internal/secret"
 	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
@@ -48,16 +49,14 @@ func instruct(e *event) error {
 	case e.memory == nil:
 		e.notify("start.not_initialized")
 		e.toUser = append(e.toUser, e.say.Text("start.not_initialized"))
-	case e.memory.Link().Guest:
-		e.notify("start.instructions_guest")
-		e.toUser = append(e.toUser, e.say.Text("start.guest"))
-	case e.client.OwnsMemory:
-		e.notify("start.instructions", "dir", e.memory.LessonsDir())
 	default:
-		e.notify("start.instructions_mcp")
+		e.notices = append(e.notices, recall.Instruction(e.library, e.client))
+		if e.memory.Link().Guest {
+			e.toUser = append(e.toUser, e.say.Text("start.guest"))
+		}
 	}
-	if notes := e.settings.Start.Notes; len(notes) > 0 && e.seen.Shown.First("start:notes") {
-		e.notices = append(e.notices, strings.Join(notes, "\n"))
+	if notes := recall.TeamNotes(e.library); notes != "" && e.seen.Shown.First("start:notes") {
+		e.notices = append(e.notices, notes)
 	}
 	return nil
 }
@@ -119,8 +118,7 @@ func (e *event) coreGiven() memory.CoreIndex {
 	if e.memory == nil || e.Kind == subagent && !slices.Contains(e.client.AgentsWithCore, e.AgentType) {
 		return nil
 	}
-	data, _ := e.memory.Store.ReadFile(store.CorePath) // loadCore reports a failure
-	return memory.IndexOfCore(textutil.Readable(data))
+	return e.library.Core()
 }
 
 // loadCore gives MEMORY.md to a client that does not load it by itself. As in

@@ -34,19 +34,8 @@ func recallAtStop(e *event) error {
 		return errors.Join(failed, err)
 	}
 	e.give(d)
-	var unseen []string // files that no call showed to be changed
-	for _, note := range d.Notes {
-		unseen = append(unseen, note.Files...)
-	}
-	unseen = slices.DeleteFunc(unseen, func(file string) bool {
-		return slices.ContainsFunc(d.Progress.Owed, func(o rules.Owed) bool { return o.File == file }) &&
-			!slices.Contains(hidden.Edited, file)
-	})
-	slices.Sort(unseen)
-	if len(unseen) > 0 {
-		e.notify("edits.after", "files", e.say.List(slices.Compact(unseen)))
-	} else if len(d.Notes) > 0 {
-		e.notify("stop.notes")
+	if notice := d.HoldUp(e.say, hidden.Edited); notice != "" {
+		e.notices = append(e.notices, notice)
 	}
 	return errors.Join(failed, err)
 }

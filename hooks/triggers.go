@@ -20,18 +20,17 @@ func (e *event) decide(happened recall.Event) (recall.Decision, error) {
 	if e.Agent == "" {
 		seen.Written = e.state.Written
 	}
+	happened.Loads = recall.LoadedBy(e.client, e.library)
 	d, err := recall.Decide(e.ctx, e.library, happened, seen)
 	if happened.Moment != recall.AtPrompt && d.Force != rules.Deny {
 		e.noteForReview(d.Matched)
 	}
-	return e.withoutLoaded(d), err
+	return d, err
 }
 
 // give adds a decision to the answer, and records what it offers.
 func (e *event) give(d recall.Decision) {
-	for _, key := range d.Offered {
-		e.seen.Offered[key] = true
-	}
+	d.Record(recall.Seen{Shown: e.seen.Shown, Offered: e.seen.Offered})
 	e.notes = append(e.notes, d.Notes...)
 	if d.Force != rules.Show {
 		e.refuse(d.Force, d.Refusal(e.say))
@@ -42,31 +41,8 @@ func (e *event) give(d recall.Decision) {
 	e.recordPause(d.Paused) // a stop that is blocked has such keys too
 }
 
-// withoutLoaded takes out the lessons that were imported from files which this
-// client loads by itself. A client loads one that has paths only when its read
-// tool opens such a file, so until then gitmem still gives it, as for a shell edit.
-func (e *event) withoutLoaded(d recall.Decision) recall.Decision {
-	before := len(d.Notes)
-	d.Notes = slices.DeleteFunc(slices.Clone(d.Notes), func(n recall.Note) bool {
-		l := n.Lesson
-		if l == nil || n.Rule != "" || n.Caught || len(l.Paths) > 0 && e.Tool != client.ReadTool ||
-			!e.client.Instructions.Loads(e.project.Root, l.ImportedFrom) {
-			return false
-		}
-		e.seen.Shown[n.Key()] = true
-		d.Paused = slices.DeleteFunc(d.Paused, func(key string) bool { return key == n.PauseKey() })
-		return true
-	})
-	if len(d.Notes) < before && d.Force == rules.Pause && len(d.Paused) == 0 {
-		d.Force = rules.Show
-	}
-	return d
-}
-
 func recallAtStart(e *event) error {
-	happened := recall.Event{Moment: recall.AtStart, Core: e.coreGiven(), Loads: func(item memory.Item) bool {
-		return e.client.Instructions.Loads(e.project.Root, item.ImportedFrom)
-	}}
+	happened := recall.Event{Moment: recall.AtStart, Core: e.coreGiven()}
 	if e.Kind == start && recapOn(e) && notResumed(e) {
 		happened.Touched, happened.Subject = e.workInProgress()
 	}
@@ -112,10 +88,9 @@ func recallBeforeCall(e *event) error {
 }
 
 func (e *event) callEvent(moment recall.Moment) recall.Event {
-	return recall.Event{
-		Moment: moment, Call: e.call, Arguments: string(e.Arguments), Delegates: e.Tool == client.AgentTool,
-		Failed: e.Failed, Uncommitted: e.uncommitted,
-	}
+	happened := recall.CallEvent(moment, e.Event, e.call)
+	happened.Uncommitted = e.uncommitted
+	return happened
 }
 
 // keepProgress counts a call that goes ahead as made, since not every tool has a hook after it.

@@ -12,6 +12,7 @@ import (
 	"gitmem/internal/index"
 	"gitmem/internal/lesson"
 	"gitmem/internal/privacy"
+	"gitmem/internal/textutil"
 	"gitmem/store"
 )
 
@@ -33,6 +34,15 @@ func IndexOfCore(core string) CoreIndex {
 		}
 	}
 	return linked
+}
+
+// Core returns the lessons that the store's core lists. A core that cannot be read lists none.
+func (lib *Library) Core() CoreIndex {
+	if !lib.Initialized() {
+		return nil
+	}
+	data, _ := lib.own.store.ReadFile(store.CorePath)
+	return IndexOfCore(textutil.Readable(data))
 }
 
 // Lists reports whether the core links to a lesson.

@@ -14,13 +14,13 @@ type Cued struct {
 	cue.Verdict
 }
 
-// ForEdits returns, edit by edit, the best few lessons whose cues fit it, and that a hook may show.
-func (lib *Library) ForEdits(ctx context.Context, edits []cue.Edit) (cued []Cued, err error) {
+// ForEdits returns, edit by edit, the best few lessons whose cues fit it, and that pass a filter.
+func (lib *Library) ForEdits(ctx context.Context, f Filter, edits []cue.Edit) (cued []Cued, err error) {
 	if len(edits) == 0 {
 		return nil, nil
 	}
-	err = lib.look(ctx, View{}, func(l lookup) error {
-		keep := func(at int, e index.Entry) bool { return l.keeps(Filter{Unasked: true}, at, e) }
+	err = lib.look(ctx, f.View, func(l lookup) error {
+		keep := func(at int, e index.Entry) bool { return l.keeps(f, at, e) }
 		cued = nil
 		for _, hit := range index.ForEdits(index.EditQuery{Edits: edits, Keep: keep}, l.indexes()...) {
 			cued = append(cued, Cued{l.item(hit.Index, hit.Entry), hit.File, hit.Verdict})

@@ -21,6 +21,8 @@ type View struct {
 	AsOf string
 	// ValidAt keeps the lessons that were true at that time.
 	ValidAt time.Time
+	// Now is when lessons must be current in a view of the past, if not at the moment of AsOf.
+	Now time.Time
 }
 
 // A Filter chooses lessons. The zero Filter keeps the current ones.
@@ -51,6 +53,9 @@ func (lib *Library) look(ctx context.Context, view View, ask func(lookup) error)
 		l, err := lookup{lib, stores, time.Now()}.open(ctx, view.AsOf)
 		if err != nil {
 			return err
+		}
+		if !view.Now.IsZero() {
+			l.now = view.Now
 		}
 		err = ask(l)
 		damaged := slices.IndexFunc(l.stores, func(s *indexedStore) bool { return s.index.Err() != nil })

@@ -54,12 +54,12 @@ func (d *decider) matchCall() {
 	var steps []string
 	// This comes first, since it notes the call's progress.
 	byLesson := d.forTriggers(func() []*rules.Subject {
-		run := d.runSubjects()
+		run := d.event.runSubjects()
 		steps = stepsOf(run)
 		return d.callSubjects(run)
 	})
 	d.Matched = slices.Concat(
-		d.rulesOn(d.runSubjects()),
+		d.rulesOn(d.event.runSubjects()),
 		d.rulesOnChanges(),
 		d.rulesOnPaths(rules.Read, e.Read),
 		byLesson,

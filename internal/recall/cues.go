@@ -58,6 +58,9 @@ func (d *decider) forCues(steps []string) []Note {
 	if e.Moment == AfterTurn {
 		return kept
 	}
+	if e.Step != "" {
+		steps = append(steps, e.Step)
+	}
 	return append(kept, d.forSteps(steps)...)
 }
 
@@ -136,7 +139,7 @@ func bestFirst(notes []Note) []Note {
 }
 
 func (d *decider) forEdits(edits []cue.Edit) (notes []Note) {
-	cued, err := d.lib.ForEdits(d.ctx, edits)
+	cued, err := d.lib.ForEdits(d.ctx, d.filter(), edits)
 	d.fail(err)
 	for i := range cued {
 		note := d.cueNote(&cued[i].Item, cued[i].Verdict)

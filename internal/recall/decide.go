@@ -2,8 +2,8 @@
 // within a budget.
 //
 // A [Locator] works out what a tool call does in each project that it reaches. [Decide]
-// chooses the notes for an event, and [Layout.Compose] turns them into text. [Preview] does
-// both as the hooks would in a session that has just started, and [Evaluate] scores that.
+// chooses the notes for an event, and [Layout.Compose] turns them into text. A [Trial] does
+// both as the hooks would, [Preview] for a session that has just started, and [Evaluate] scores that.
 package recall
 
 import (
@@ -39,10 +39,13 @@ type Event struct {
 	Answer  string   // what the agent said last: after a turn all of it, at a prompt its end
 
 	// At a start, Touched and Subject are the files and the name of the work in progress. The context
-	// needs no line for a lesson that its Core lists, or that its client Loads, which may be nil.
+	// needs no line for a lesson that its Core lists.
 	Subject string
 	Core    memory.CoreIndex
-	Loads   func(memory.Item) bool
+
+	// Loads reports whether the client loads the file that a lesson was imported from. It may be nil.
+	Loads      func(memory.Item) bool
+	ByReadTool bool // the call is one of the client's read tool
 
 	Call
 	Arguments string // of the call's tool, as JSON
@@ -63,6 +66,8 @@ type Event struct {
 
 	// Explain also asks for the rules that an "except" kept from firing.
 	Explain bool
+	// AnyLesson also matches the lessons that no hook may show, such as retired and sensitive ones.
+	AnyLesson bool
 }
 
 // Seen is what one context has been told so far, by [Note.Key]. The zero Seen is nothing.
@@ -92,14 +97,24 @@ type Decision struct {
 	// Matched is all that matched, whatever the context has seen.
 	Matched []Note
 
-	// The caller adds these keys to what the context has seen.
-	Paused, Offered []string
+	// The caller adds these keys to what the context has seen: the last two by [Decision.Record].
+	Paused, Offered, Loaded []string
 	// Progress is [Seen.Progress] with this event. The caller keeps it if the call goes ahead.
 	Progress *rules.Progress
 
 	Hits     []Hit // every firing of a rule
 	Excepted []Hit // see [Event.Explain]
 	Closes   bool  // the prompt asks to close the session
+}
+
+// Record adds to what a context has seen the notes that were offered to it, and those that its client loads.
+func (d Decision) Record(seen Seen) {
+	for _, key := range d.Offered {
+		seen.Offered[key] = true
+	}
+	for _, key := range d.Loaded {
+		seen.Shown[key] = true
+	}
 }
 
 // Decide is the one place that says what fires for an event. It changes
@@ -119,6 +134,9 @@ func Decide(ctx context.Context, lib *memory.Library, e Event, seen Seen) (Decis
 		d.show(nearby)
 	default:
 		d.decideCall()
+	}
+	if e.Loads != nil {
+		d.withholdLoaded()
 	}
 	return d.Decision, d.err
 }
@@ -141,9 +159,17 @@ func (d *decider) fail(err error) { d.err = errors.Join(d.err, err) }
 // unasked is the filter for every lesson that a note may show.
 var unasked = memory.Filter{Unasked: true}
 
+// filter returns the filter for the lessons that the event may call up.
+func (d *decider) filter() memory.Filter {
+	if d.event.AnyLesson {
+		return memory.Filter{All: true}
+	}
+	return unasked
+}
+
 // lessons returns the lessons that pick finds and that a note may show.
 func (d *decider) lessons(pick memory.Selector) []memory.Item {
-	items, err := d.lib.Select(d.ctx, unasked, pick)
+	items, err := d.lib.Select(d.ctx, d.filter(), pick)
 	d.fail(err)
 	return items
 }

@@ -274,8 +274,8 @@ func TestPreview(t *testing.T) {
 	})
 	s.run("a search result has the hook's verdict", func(s *shop) {
 		for prompt, want := range map[string]Verdict{
-			"vault passphrase":            {Reason: "it is sensitive"},
-			"invoices sent by fax":        {Reason: "it does not hold today"},
+			"vault passphrase":            {Reason: "it is sensitive, so only a search shows it"},
+			"invoices sent by fax":        {Reason: "it does not hold today: it is superseded"},
 			"comments in British English": {Reason: givenAtStart},
 			"see seeding.md":              {Shown: true, Reason: "the prompt names its file"},
 		} {

@@ -62,7 +62,7 @@ func (d *decider) forSignatures(output string) (notes []Note) {
 	for _, signature := range cue.Signatures(output) {
 		// The tool goes in as context: it favours a lesson, and calls up none by itself.
 		items, err := d.lib.Search(d.ctx, memory.Query{
-			Filter: unasked, Text: signature, Answer: d.tools(), Limit: 3, OnlyHints: true, Explain: true,
+			Filter: d.filter(), Text: signature, Answer: d.tools(), Limit: 3, OnlyHints: true, Explain: true,
 		})
 		d.fail(err)
 		best := slices.IndexFunc(items, func(item memory.Item) bool {

@@ -71,14 +71,15 @@ func (p *Part) name() string {
 
 // The reasons for which a note that matches is withheld.
 const (
-	alreadyShown = "the session has been shown it already"
-	givenAtStart = "it was given at the session's start"
-	ownLesson    = "the session wrote it"
-	underBar     = "it did not help when shown on this machine, so it needs a stronger match"
-	farInMeaning = "its words match, but not its meaning"
-	callDenied   = "the call is denied"
-	overLimit    = "better lessons fill recall.limit"
-	overBudget   = "better lessons fill recall.budget"
+	alreadyShown   = "the session has been shown it already"
+	givenAtStart   = "it was given at the session's start"
+	ownLesson      = "the session wrote it"
+	underBar       = "it did not help when shown on this machine, so it needs a stronger match"
+	farInMeaning   = "its words match, but not its meaning"
+	loadedByClient = "the agent's client loads the file that it was imported from"
+	callDenied     = "the call is denied"
+	overLimit      = "better lessons fill recall.limit"
+	overBudget     = "better lessons fill recall.budget"
 )
 
 // Key names the note in a context's record of what it has been shown.

@@ -2,7 +2,6 @@ package recall
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/search"
 	"gitmem/rules"
-	"gitmem/templates"
 )
 
 // EventFor returns the event for a trigger and its subject: a prompt, an error, a command,
@@ -29,6 +27,9 @@ func EventFor(
 		l.Run(dir, subject)
 		return Event{Moment: BeforeCall, Call: l.Call("", "")}, nil
 	case rules.Step:
+		if subject == rules.StepFinish {
+			return Event{Moment: AfterTurn, Step: subject}, nil
+		}
 		return Event{Moment: BeforeCall, Step: subject}, nil
 	case rules.Answer:
 		return Event{Moment: AfterTurn, Answer: subject}, nil
@@ -55,51 +56,6 @@ func projectPath(lib *memory.Library, dir, typed string) (path string, inside bo
 		path = filepath.Join(dir, path)
 	}
 	return lib.Project.Rel(path)
-}
-
-// Refusal returns the notice that leads the reply to a refused call, or "".
-func (d Decision) Refusal(messages templates.Messages) string {
-	switch {
-	case d.Unjudged:
-		return messages.Text("deny.unjudged")
-	case d.Force == rules.Deny:
-		return messages.Text("deny.intro")
-	case d.Force == rules.Pause:
-		return messages.Text("pause.intro")
-	}
-	return ""
-}
-
-// An Outcome is a decision and the page that the agent would get.
-type Outcome struct {
-	Decision
-	Page
-}
-
-// Preview answers an event as the hooks would in a session that has only been
-// through its start. notices lead the page. Missed includes what did not fit.
-func Preview(ctx context.Context, lib *memory.Library, e Event, notices ...string) (Outcome, error) {
-	layout := NewLayout(lib)
-	start, startErr := Decide(ctx, lib, Event{Moment: AtStart}, Seen{})
-	seen := Seen{Shown: map[string]bool{}}
-	layout.Compose(nil, start.Notes).Record(seen.Shown)
-	layout.Shown = seen.Shown
-	d, err := Decide(ctx, lib, e, seen)
-	for i := range d.Missed {
-		if d.Missed[i].Withheld == alreadyShown {
-			d.Missed[i].Withheld = givenAtStart
-		}
-	}
-	page := layout.Compose(append([]string{d.Refusal(layout.messages)}, notices...), d.Notes)
-	for _, note := range merge(page.Shown, d.Notes)[len(page.Shown):] {
-		note.Withheld = overBudget
-		if note.Surplus {
-			note.Withheld = overLimit
-		}
-		d.Missed = append(d.Missed, note)
-	}
-	d.Missed = merge(d.Missed)
-	return Outcome{d, page}, errors.Join(startErr, err)
 }
 
 // A Recalled is a lesson that the agent has before it after an event.
@@ -157,10 +113,8 @@ func (o Outcome) Explain(ctx context.Context, lib *memory.Library, q memory.Quer
 			}
 		case missed >= 0:
 			v.Reason = o.Missed[missed].Withheld
-		case item.Sensitive:
-			v.Reason = "it is sensitive"
-		case !item.Current():
-			v.Reason = "it does not hold today"
+		case item.Sensitive, !item.Current():
+			v.Reason = whyBarred(item)
 		case !lib.Rules().Settings.Recall.Enabled:
 			v.Reason = "recall.enabled is off"
 		case item.Confident || item.Doubtful:

@@ -117,7 +117,7 @@ func (d *decider) lessonOfRule(ref string) (item memory.Item, shown bool) {
 	if !errors.Is(err, memory.ErrNotFound) {
 		d.fail(err)
 	}
-	return item, shown && !item.Sensitive
+	return item, shown && !item.Sensitive || d.event.AnyLesson && item.ID != ""
 }
 
 // rulesOnChanges returns the notes of the rules that match any of the call's changes.

@@ -156,8 +156,7 @@ func (d *decider) changeSubjects(changes []rules.Change) (subjects []*rules.Subj
 }
 
 // runSubjects returns the call's tool, and then its command line, if it has them.
-func (d *decider) runSubjects() (subjects []*rules.Subject) {
-	e := d.event
+func (e Event) runSubjects() (subjects []*rules.Subject) {
 	if e.Tool != "" {
 		subjects = append(subjects, rules.AboutTool(rules.ToolCall{
 			Name: e.Tool, OwnName: e.MCPTool, Arguments: e.Arguments, Delegates: e.Delegates,
@@ -169,12 +168,17 @@ func (d *decider) runSubjects() (subjects []*rules.Subject) {
 	return subjects
 }
 
+// Steps returns the steps of the work that the event's call takes, or that its prompt asks for.
+func (e Event) Steps() []string {
+	return textutil.Unique(append(rules.StepsAskedFor(Typed(e.Prompt)), stepsOf(e.runSubjects())...))
+}
+
 // forEnding returns the notes for a turn's end or a commit: of the edits that still lack
 // what must go with them, of the agent's answer, and of the step that ends the turn.
 func (d *decider) forEnding() []Note {
 	e := d.event
 	owing := d.Progress != nil && len(d.Progress.Owed) > 0
-	commits := owing && slices.ContainsFunc(d.runSubjects(), func(s *rules.Subject) bool {
+	commits := owing && slices.ContainsFunc(d.event.runSubjects(), func(s *rules.Subject) bool {
 		return s.Takes(rules.StepCommit)
 	})
 	if commits && e.Moment == AfterCall && !e.Failed {

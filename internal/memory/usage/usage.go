@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"gitmem/internal/local"
+	"gitmem/rules"
 )
 
 // An Injection is one reply that added to an agent's context.
@@ -22,7 +23,17 @@ type Injection struct {
 	Chars   int       `json:"chars,omitempty"`
 	Lessons []string  `json:"lessons,omitempty"` // by memory.Item.Key
 	Cues    []string  `json:"cues,omitempty"`    // the kind of cue of each lesson that had one
+	Fired   []Firing  `json:"fired,omitempty"`
 }
+
+// A Firing is a lesson that was shown because of one of its own triggers.
+type Firing struct {
+	Lesson  string `json:"lesson"`  // by memory.Item.Key
+	Trigger string `json:"trigger"` // by [NameOf]
+}
+
+// NameOf returns the name under which a lesson's trigger is counted. A trigger that is changed starts afresh.
+func NameOf(t *rules.Trigger) string { return local.Digest(t.String())[:8] }
 
 // A record is a line of the log: an injection, or else an outcome.
 type record struct {
@@ -46,6 +57,8 @@ type Usage struct {
 	Cues    map[string]int   `json:"cues"`    // lessons shown, by kind of cue
 	Counts  []Count          `json:"counts,omitempty"`
 	Clone   string           `json:"clone,omitempty"` // see [CloneID]
+	// Triggers has the times that a trigger brought its lesson, by the two parts of a [Firing].
+	Triggers map[string]map[string]Tally `json:"triggers,omitempty"`
 }
 
 // A Tally counts replies.
@@ -64,6 +77,7 @@ func Total(d local.Dir) Usage {
 
 func (u *Usage) add(records []record) {
 	u.Events, u.Lessons, u.Cues = orEmpty(u.Events), orEmpty(u.Lessons), orEmpty(u.Cues)
+	u.Triggers = orEmpty(u.Triggers)
 	for _, r := range records {
 		if r.Outcome != nil {
 			u.Counts = append(u.Counts, *r.Outcome)
@@ -78,6 +92,11 @@ func (u *Usage) add(records []record) {
 		u.Events[r.Event] = Tally{u.Events[r.Event].Count + 1, u.Events[r.Event].Chars + r.Chars, r.Time}
 		for _, key := range r.Lessons {
 			u.Lessons[key] = Tally{Count: u.Lessons[key].Count + 1, Last: r.Time}
+		}
+		for _, f := range r.Fired {
+			tallies := orEmpty(u.Triggers[f.Lesson])
+			tallies[f.Trigger] = Tally{Count: tallies[f.Trigger].Count + 1, Last: r.Time}
+			u.Triggers[f.Lesson] = tallies
 		}
 	}
 	u.Counts = merged(u.Counts)
@@ -113,6 +132,7 @@ func update(ctx context.Context, d local.Dir, change func(*Usage)) (failed error
 func Forget(ctx context.Context, d local.Dir, key string) error {
 	return update(ctx, d, func(u *Usage) {
 		delete(u.Lessons, key)
+		delete(u.Triggers, key)
 		u.Counts = only(u.Counts, func(other string) bool { return other != key })
 	})
 }
