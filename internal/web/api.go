@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"gitmem/internal/graph"
@@ -71,6 +72,11 @@ func (c *call) readParameters() (err error) {
 	if _, err := c.memory.Moment(c.ctx, c.view.AsOf); err != nil {
 		return badRequest("as_of: %q is neither a revision nor a date such as 2025-03-01", c.view.AsOf)
 	}
+	// The page ends a recorded day at the browser's midnight. Lessons have their dates in UTC,
+	// so those of that day are the ones that hold at its end there, as in `gitmem list --as-of DAY`.
+	if day, _, endsDay := strings.Cut(c.view.AsOf, "T23:59:59"); endsDay {
+		c.view.Now, _ = time.Parse(time.DateTime, day+" 23:59:59") // a revision with such a name keeps its own time
+	}
 	c.view.ValidAt, err = optionalDate("valid_at", c.query.Get("valid_at"))
 	if err != nil {
 		return err
@@ -81,6 +87,14 @@ func (c *call) readParameters() (err error) {
 	}
 	c.offset, err = c.number("offset", 0)
 	return err
+}
+
+// command returns how a person runs a command on the store that is served.
+func (c *call) command(arguments string) string {
+	if c.memory.Project == nil {
+		return "`gitmem --global " + arguments + "`"
+	}
+	return "`gitmem " + arguments + "`"
 }
 
 func (c *call) number(name string, unset int) (int, error) {
@@ -115,6 +129,11 @@ type requestError struct{ error }
 
 func badRequest(format string, args ...any) error { return requestError{fmt.Errorf(format, args...)} }
 
+// An outdatedError says that the page asked for a change of something that is no longer as it showed it.
+type outdatedError struct{ error }
+
+func outdated(format string, args ...any) error { return outdatedError{fmt.Errorf(format, args...)} }
+
 func statusOf(err error) int {
 	var request requestError
 	var refusal *store.Refusal
@@ -124,7 +143,7 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	case errors.Is(err, memory.ErrNotFound), errors.Is(err, graph.ErrNotFound), errors.Is(err, learn.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, memory.ErrConflict):
+	case errors.Is(err, memory.ErrConflict), errors.As(err, new(outdatedError)):
 		return http.StatusConflict
 	case errors.As(err, &refusal), errors.As(err, &problem):
 		return http.StatusUnprocessableEntity

@@ -57,7 +57,7 @@ func BenchmarkRoutes(b *testing.B) {
 		{"first-graph", "graph?limit=250", nil, `"kind":"links"`},
 		{"review", "review?limit=25", nil, `"total":5000`},
 		{"candidates", "candidates", nil, `"total":1`},
-		{"try", "try", tryRequest{"prompt", "word3 word250 word900"}, `"terms"`},
+		{"try", "try", act{"prompt", "word3 word250 word900"}, `"terms"`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			r := &rig{TB: b, dir: r.dir, server: r.server}

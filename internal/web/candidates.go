@@ -2,9 +2,9 @@ package web
 
 import (
 	"errors"
-	"fmt"
 
 	"gitmem/internal/memory"
+	"gitmem/internal/textutil"
 	"gitmem/internal/upkeep"
 	"gitmem/internal/upkeep/learn"
 )
@@ -19,11 +19,25 @@ func listCandidates(c *call) (candidatesReply, error) {
 	return candidatesReply{len(all), pageOf(c, all)}, err
 }
 
-// A candidateRequest accepts or rejects a candidate. Its proposal holds the person's changes, if any.
+// A candidateRequest accepts or rejects a candidate. A text that is left out stays as it was proposed.
 type candidateRequest struct {
-	Action string `json:"action"`
-	ID     string `json:"id"`
-	learn.Proposal
+	Action      string  `json:"action"`
+	ID          string  `json:"id"`
+	Description *string `json:"description,omitempty"`
+	Body        *string `json:"body,omitempty"`
+}
+
+// changes returns the person's changes to the proposal.
+func (r candidateRequest) changes() (p learn.Proposal, err error) {
+	if r.Description != nil {
+		if p.Description = textutil.Squeeze(*r.Description); p.Description == "" {
+			return p, badRequest("a lesson needs a description: say in one line what is true")
+		}
+	}
+	if r.Body != nil {
+		p.Body = *r.Body + "\n" // so a text that was emptied counts as a change
+	}
+	return p, nil
 }
 
 func decideCandidate(c *call) (written memory.Written, err error) {
@@ -36,7 +50,10 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 	}
 	switch v.Action {
 	case "accept":
-		written, err = upkeep.Accept(c.ctx, c.memory, v.ID, v.Proposal)
+		var changes learn.Proposal
+		if changes, err = v.changes(); err == nil {
+			written, err = upkeep.Accept(c.ctx, c.memory, v.ID, changes)
+		}
 		c.done.Reviewed = true
 	case "reject":
 		written.ID = v.ID
@@ -45,7 +62,7 @@ func decideCandidate(c *call) (written memory.Written, err error) {
 		err = badRequest("action: %q is not accept or reject", v.Action)
 	}
 	if errors.Is(err, learn.ErrNotFound) {
-		err = fmt.Errorf("%w: %s has been decided on already", memory.ErrConflict, v.ID)
+		err = outdated("%s has been accepted or rejected already", v.ID)
 	}
 	return written, err
 }

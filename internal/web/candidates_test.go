@@ -20,10 +20,13 @@ func TestCandidates(t *testing.T) {
 	r := newRig(t)
 	ids := r.propose("this repository is on pnpm", "leave the lock file alone")
 	r.expect(200, "candidates", nil, `"total":2`)
-	r.expect(200, "candidates", candidateRequest{"accept", ids[0], learn.Proposal{Description: "Use pnpm"}}, `"id":"use-pnpm"`, `"private":true`)
+	for _, blank := range []string{"", " \n"} {
+		r.expect(400, "candidates", candidateRequest{"accept", ids[0], &blank, nil}, "needs a description")
+	}
+	r.expect(200, "candidates", candidateRequest{"accept", ids[0], new("Use pnpm"), new("")}, `"id":"use-pnpm"`, `"private":true`)
 	r.expect(200, "candidates", candidateRequest{Action: "reject", ID: ids[1]})
 	r.expect(200, "review", nil, `"total":0`)
-	r.expect(409, "candidates", candidateRequest{Action: "accept", ID: ids[1]}, "decided on already")
+	r.expect(409, "candidates", candidateRequest{Action: "accept", ID: ids[1]}, "accepted or rejected already")
 	r.expect(400, "candidates", candidateRequest{Action: "keep", ID: ids[1]}, "action")
 	r.propose("leave the lock file alone")
 	r.expect(200, "candidates", nil, `"total":0`)

@@ -59,7 +59,7 @@ func (s *Server) write(change func(*call) (memory.Written, error)) http.Handler 
 			c.done.Writes = c.memory.Writes()[earlier:]
 		}
 		if c.withdrewUnpushed(before, out.Written) {
-			c.memory.Warn(fmt.Errorf("%s is private now; `gitmem share %[1]s` shares it again", out.ID))
+			c.memory.Warn(fmt.Errorf("%s is private now; %s shares it again", out.ID, c.command("share "+out.ID)))
 		} else if !c.done.isEmpty() && !c.undoing {
 			out.Undo = &c.done
 		}
@@ -126,7 +126,7 @@ func (c *call) takeBack(id string, writes []string) error {
 }
 
 func changedSince(id string) error {
-	return fmt.Errorf("%w: %s has changed since it was shown; look at it again", memory.ErrConflict, id)
+	return outdated("%s has changed since it was shown; look at it again", id)
 }
 
 // findUnchanged returns the lesson that a change names, if rev is still its version.

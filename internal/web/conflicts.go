@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -95,7 +94,7 @@ func resolve(c *call) (written memory.Written, err error) {
 	}
 	at := slices.IndexFunc(unresolved, func(conflict memory.Conflict) bool { return conflict.ID == r.ID })
 	if at < 0 {
-		return written, fmt.Errorf("%w with a conflict: %s", memory.ErrNotFound, r.ID)
+		return written, c.noConflict(r.ID)
 	}
 	revs := []string{unresolved[at].Rev}
 	for _, side := range unresolved[at].Others {
@@ -113,4 +112,15 @@ func resolve(c *call) (written memory.Written, err error) {
 	}
 	// A current version that is a deletion has no rev.
 	return c.memory.Resolve(c.ctx, r.ID, cmp.Or(r.Keep, memory.KeepCurrent), nil)
+}
+
+// noConflict returns the error for a lesson that has no conflict, perhaps because it was resolved in the terminal.
+func (c *call) noConflict(id string) error {
+	_, err := c.memory.Find(c.ctx, id, memory.View{})
+	if err != nil && id != "" {
+		if removed, _ := c.memory.Removed(c.ctx, id); len(removed) > 0 {
+			err = nil // that is how it was resolved
+		}
+	}
+	return cmp.Or(err, outdated("the conflict in %s has been resolved already", id))
 }

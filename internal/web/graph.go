@@ -65,7 +65,7 @@ type vertex struct {
 
 type graphReply struct {
 	Focus    string           `json:"focus,omitempty"` // the node that id names
-	Total    int              `json:"total"`           // nodes before the limit
+	Total    int              `json:"total"`           // nodes, or candidates, before the limit
 	Unlinked int              `json:"unlinked"`        // lessons left out for having no edge
 	Nodes    []vertex         `json:"nodes"`
 	Edges    []graph.Edge     `json:"edges"`
@@ -73,8 +73,6 @@ type graphReply struct {
 	// Candidates are given, and no picture, if id names no one node but is found in these.
 	Candidates []vertex `json:"candidates,omitempty"`
 }
-
-const maxCandidates = 50
 
 // picture returns what lies around one node, or else all that has an edge.
 func (s *Server) picture(c *call) (out graphReply, err error) {
@@ -116,13 +114,14 @@ func (s *Server) picture(c *call) (out graphReply, err error) {
 
 // candidates lists the nodes that a reference may mean, when it names none or several.
 func (c *call) candidates(g *lessonGraph, ref string, why error) (graphReply, error) {
-	found := g.Search(ref, maxCandidates)
+	found := g.Search(ref, 0)
 	if len(found) == 0 {
 		return graphReply{}, why
 	}
-	candidates, err := c.vertices(g, found)
+	candidates, err := c.vertices(g, pageOf(c, found))
 	return graphReply{
-		Nodes: []vertex{}, Edges: []graph.Edge{}, Dangling: []graph.Dangling{}, Candidates: candidates,
+		Total: len(found), Candidates: candidates,
+		Nodes: []vertex{}, Edges: []graph.Edge{}, Dangling: []graph.Dangling{},
 	}, err
 }
 

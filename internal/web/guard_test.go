@@ -37,7 +37,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	before := r.lesson("indexes").Rev
 	routes := map[string]any{
 		"/": nil, "/api/overview": nil, "/api/lessons": nil, "/api/lesson?id=indexes": nil, "/api/history": nil, "/api/timeline": nil,
-		"/api/graph": nil, "/api/conflicts": nil, "/api/review?limit=5": nil, "/api/try": tryRequest{"prompt", "indexes"},
+		"/api/check": checkRequest{ID: "a"}, "/api/graph": nil, "/api/conflicts": nil, "/api/review?limit=5": nil, "/api/try": act{"prompt", "indexes"},
 		"/api/review": reviewRequest{Action: "retire", ID: "indexes", Rev: before}, "/api/resolve": resolveRequest{ID: "indexes"},
 	}
 	for path, body := range routes {

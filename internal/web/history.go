@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -57,10 +58,17 @@ type day struct {
 type timelineReply struct {
 	Recorded []day `json:"recorded"` // files that changed
 	Valid    []day `json:"valid"`    // lessons that began or ceased to hold, as recorded by as_of
+	// RecordedOn is the day that as_of stands for, and ValidOn the one on which lessons are then judged to hold.
+	RecordedOn string `json:"recorded_on"`
+	ValidOn    string `json:"valid_on"`
 }
 
 func timeline(c *call) (timelineReply, error) {
 	entries, err := c.memory.Log(c.ctx, memory.LogQuery{})
+	if err != nil {
+		return timelineReply{}, err
+	}
+	then, err := c.memory.Moment(c.ctx, c.view.AsOf)
 	if err != nil {
 		return timelineReply{}, err
 	}
@@ -73,7 +81,10 @@ func timeline(c *call) (timelineReply, error) {
 		valid.add(time.Time(it.ValidAt).UTC(), 1)
 		valid.add(time.Time(it.InvalidAt).UTC(), 1)
 	}
-	return timelineReply{recorded.days(), valid.days()}, err
+	return timelineReply{
+		Recorded: recorded.days(), Valid: valid.days(),
+		RecordedOn: then.Format(time.DateOnly), ValidOn: cmp.Or(c.view.Now, then).UTC().Format(time.DateOnly),
+	}, err
 }
 
 type tally map[string]int

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"slices"
 	"sync"
 
 	"gitmem/internal/lesson"
@@ -13,18 +14,21 @@ import (
 
 type lessonReply struct {
 	*memory.Detail
-	Key             string      `json:"key"`
-	Holds           bool        `json:"holds"`
-	Source          string      `json:"source"`   // the whole file
-	Document        []node      `json:"document"` // the body, to draw
-	Fired           usage.Tally `json:"fired"`    // on this machine
-	ConfidenceToday float64     `json:"confidence_today,omitempty"`
-	Diff            string      `json:"diff,omitempty"`  // from the rev given as since
-	Rules           []string    `json:"rules,omitempty"` // those that name it
-	Held            *heldText   `json:"held,omitempty"`
+	Key             string         `json:"key"`
+	Holds           bool           `json:"holds"`
+	Source          string         `json:"source"`   // the whole file
+	Document        []node         `json:"document"` // the body, to draw
+	Fired           usage.Tally    `json:"fired"`    // on this machine
+	Outcomes        usage.Outcomes `json:"outcomes"` // likewise
+	Triggers        []triggerLine  `json:"triggers"`
+	ConfidenceToday float64        `json:"confidence_today,omitempty"`
+	Diff            string         `json:"diff,omitempty"`  // from the rev given as since
+	Rules           []string       `json:"rules,omitempty"` // those that name it
+	Held            *heldText      `json:"held,omitempty"`
 
-	// Editable is false in the past, and for a personal lesson seen from a project.
+	// Own is false for a personal lesson seen from a project. Editable is false then too, and in the past.
 	// An editable lesson is Writable unless it is closed.
+	Own        bool `json:"own"`
 	Editable   bool `json:"editable"`
 	Writable   bool `json:"writable"`
 	Restorable bool `json:"restorable"`
@@ -64,14 +68,22 @@ func showLesson(c *call) (lessonReply, error) {
 	}
 	holding, err := c.holdingAmong(d.Version())
 	editable := c.view.AsOf == "" && m.Owns(d.Item)
+	used := usage.Total(m.Local())
 	out := lessonReply{
 		Detail: d, Key: d.Key(), Holds: holding[d.Key()], Source: textutil.Readable(d.Raw),
 		Document:        parseMarkdown(d.Body, c.linksFrom(d.Item)),
-		Fired:           usage.Total(m.Local()).Lessons[d.Key()],
+		Fired:           used.Lessons[d.Key()],
+		Triggers:        triggerLines(d.Lesson, used.Triggers[d.Key()]),
+		Own:             m.Owns(d.Item),
 		ConfidenceToday: memory.Confidence(d.Lesson, memory.Today()),
 		Writable:        editable && !lesson.Closed(d.Status),
 		Editable:        editable,
 		Restorable:      editable && upkeep.Restorable(d.Item),
+	}
+	for _, count := range used.Counts {
+		if slices.Contains(count.Keys, d.Key()) {
+			out.Outcomes.Add(count.Outcomes)
+		}
 	}
 	if editable {
 		out.Held, out.Rules = c.heldText(d), m.RulesNaming(c.ctx, d.Item)

@@ -8,7 +8,8 @@ import (
 )
 
 type overviewReply struct {
-	Name string `json:"name"`
+	Name     string `json:"name"`
+	Personal bool   `json:"personal,omitempty"` // the personal store is served
 	// Revision changes whenever the store does.
 	Revision  string      `json:"revision"`
 	Today     memory.Date `json:"today"`
@@ -22,7 +23,7 @@ type overviewReply struct {
 func overview(c *call) (overviewReply, error) {
 	m := c.memory
 	out := overviewReply{Name: "Personal store", Today: memory.Date(memory.Today()), Problems: []string{}}
-	if m.Project != nil {
+	if out.Personal = m.Project == nil; !out.Personal {
 		out.Name = filepath.Base(m.Project.MainRoot())
 	}
 	pending, err := m.Refresh(c.ctx)
@@ -34,7 +35,7 @@ func overview(c *call) (overviewReply, error) {
 	}
 	if len(pending.Missing) > 0 {
 		out.Problems = append(out.Problems,
-			fmt.Sprintf("%d files vanished from the folder at once; see `gitmem missing`", len(pending.Missing)))
+			fmt.Sprintf("%d files vanished from the folder at once; see %s", len(pending.Missing), c.command("missing")))
 	}
 	head, err := m.Store.Head()
 	if err != nil {

@@ -203,7 +203,6 @@ func withLinked(t *testing.T, count int) *rig {
 
 func TestPageKeepsThePlace(t *testing.T) {
 	p := withLinked(t, 130).visit("")
-	value := func(expression string) string { return p.page.MustEval("() => String(" + expression + ")").String() }
 	back := func() { p.page.MustEval("() => history.back()") }
 	confirm := func() {
 		p.click(".lesson button", "Confirm")
@@ -216,13 +215,13 @@ func TestPageKeepsThePlace(t *testing.T) {
 	} {
 		p.click("nav a", c.view)
 		p.sees(c.rows, "Note")
-		first := value(`document.querySelectorAll("` + c.rows + `").length`)
+		first := p.value(`document.querySelectorAll("` + c.rows + `").length`)
 		p.click(".more", "left")
 		p.is(`document.querySelectorAll("`+c.rows+`").length > `+first, "true")
 		row := p.page.MustElements(c.rows)[map[string]int{"Lessons": 110, "Timeline": 115, "Review": 35}[c.view]]
 		row.MustScrollIntoView()
 		place := `[document.querySelectorAll("` + c.rows + `").length, document.querySelector("` + c.scrolled + `").scrollTop]`
-		want := value(place)
+		want := p.value(place)
 		p.click(c.rows+`[href="`+*row.MustAttribute("href")+`"]`, "Note")
 		p.sees(".lesson h1", row.MustText()[:len("Note")])
 		confirm()
@@ -236,7 +235,7 @@ func TestPageKeepsThePlace(t *testing.T) {
 	p.sees(".total", "130 nodes")
 	p.press('j', 'j', '+', '+', input.ArrowLeft)
 	place := `[document.querySelector(".node").getAttribute("transform"), document.querySelector(".chosen:not([hidden]) .id")?.textContent]`
-	want := value(place)
+	want := p.value(place)
 	p.click(".chosen a", "Read it")
 	confirm()
 	back()
@@ -255,7 +254,7 @@ func TestPageGraphSearch(t *testing.T) {
 	for _, c := range [][2]string{{"deploy", "deploy-main deploy-tags"}, {"zebra", ""}, {"applied", "migrations"}} {
 		p.write("[data-search]", c[0])
 		p.press(input.Enter)
-		p.sees(".stage", "matches "+c[0])
+		p.sees(".stage", "match", c[0])
 		p.lists(".candidates a", c[1])
 	}
 	p.click(".candidates a", "Never edit")

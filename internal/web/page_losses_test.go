@@ -145,7 +145,7 @@ func TestPageUndoTakesAllOfAChangeBack(t *testing.T) {
 	p.undo()
 	dismissals(0)
 	p.click(".lesson button", "Not useful")
-	p.sees("#toasts", "stronger match")
+	p.sees("#toasts", "suggested less readily")
 	p.click(".lesson button", "Confirm")
 	p.click("dialog button", "Confirm")
 	p.sees("#toasts", "Confirmed")

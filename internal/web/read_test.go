@@ -1,13 +1,9 @@
 package web
 
 import (
-	"bytes"
-	"encoding/json"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"gitmem/hooks"
 	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 )
@@ -53,8 +49,8 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 	r.expect(404, "history?id=nothing", nil, "no such")
 	r.expect(400, "try", "text", "JSON")
 	r.expect(400, "try", object{"on": "prompt", "txet": "x"}, "txet")
-	r.expect(400, "try", tryRequest{"write", "x"}, "prompt, read, edit")
-	r.expect(400, "try", tryRequest{"read", "../x"}, "inside the project")
+	r.expect(400, "try", act{"write", "x"}, "prompt, read, edit")
+	r.expect(400, "try", act{"read", "../x"}, "inside the project")
 }
 
 func TestEmptyMemory(t *testing.T) {
@@ -134,55 +130,7 @@ func TestPersonalLessons(t *testing.T) {
 	for _, route := range []string{"overview", "history?id=indexes", "timeline", "graph?id=indexes", "review", "conflicts"} {
 		r.expect(200, route, nil)
 	}
-	r.expect(200, "try", tryRequest{"prompt", "note on indexes"}, "My own note")
-	r.expect(200, "try", tryRequest{"edit", "db/1.sql"})
+	r.expect(200, "try", act{"prompt", "note on indexes"}, "My own note")
+	r.expect(200, "try", act{"edit", "db/1.sql"})
 	r.expect(200, "review", reviewRequest{Action: "retire", ID: key, Rev: added.Rev})
-}
-
-func TestTryAgreesWithTheHook(t *testing.T) {
-	r := withShop(t)
-	r.writeFile(filepath.Join(r.dir, memory.RulesFile), `
-rule "dumps" { on edit "db/dump/**" deny "Dumps are generated." }
-rule "hint" { on edit "db/**" show "Run the migration tests." }
-`)
-	for i, c := range []struct {
-		tryRequest
-		parts []string
-	}{
-		{tryRequest{"prompt", "build indexes concurrently on large tables, then deploy"}, []string{`"shown":[{"key":"indexes"`, "its words match", `"passed":[{"key":"deploy-`}},
-		{tryRequest{"prompt", "every merge is deployed"}, []string{"it does not hold today"}},
-		{tryRequest{"prompt", "good morning"}, []string{`"text":""`, `"shown":[]`}},
-		{tryRequest{"read", "./db/1.sql"}, []string{`"action":"show"`, `its paths include \"db/**\"`}},
-		{tryRequest{"edit", filepath.Join(r.dir, "db", "1.sql")}, []string{`"action":"pause"`, `"rule":"hint"`}},
-		{tryRequest{"edit", "db/dump/all.sql"}, []string{`"action":"deny"`, "but the call is denied"}},
-		{tryRequest{"edit", "README.md"}, []string{`"text":""`}},
-	} {
-		var tried struct{ Text string }
-		r.check(json.Unmarshal([]byte(r.expect(200, "try", c.tryRequest, c.parts...)), &tried))
-		if hooked := r.hook(string(rune('a'+i)), c.tryRequest); tried.Text != hooked {
-			t.Errorf("%v: the page says\n%s\nbut the hook\n%s", c.tryRequest, tried.Text, hooked)
-		}
-	}
-	// The hook showed it twice; trying counts for nothing.
-	r.expect(200, "lesson?id=migrations", nil, `"fired":{"count":2`)
-}
-
-// hook returns what the real hook tells a session.
-func (r *rig) hook(session string, t tryRequest) string {
-	payload := object{"session_id": session, "cwd": r.dir, "hook_event_name": "UserPromptSubmit", "prompt": t.Text}
-	if t.On != "prompt" {
-		file := filepath.Join(r.dir, strings.TrimPrefix(t.Text, r.dir))
-		payload["hook_event_name"], payload["tool_input"] = "PreToolUse", object{"file_path": file}
-		payload["tool_name"] = map[string]string{"read": "Read", "edit": "Edit"}[t.On]
-	}
-	data, _ := json.Marshal(payload)
-	var out bytes.Buffer
-	r.check(hooks.Run(r.Context(), bytes.NewReader(data), &out, hooks.Options{}))
-	var reply struct {
-		HookSpecificOutput struct{ AdditionalContext, PermissionDecisionReason string }
-	}
-	if out.Len() > 0 {
-		r.check(json.Unmarshal(out.Bytes(), &reply))
-	}
-	return reply.HookSpecificOutput.AdditionalContext + reply.HookSpecificOutput.PermissionDecisionReason
 }

@@ -78,6 +78,7 @@ func TestResolve(t *testing.T) {
 	r.expect(404, "resolve", resolveRequest{ID: "d"})
 
 	r.expect(200, "resolve", resolveRequest{ID: "a", Seen: seen(0), Keep: seen(0)[0]}, seen(0)[0])
+	r.expect(409, "resolve", resolveRequest{ID: "a", Seen: seen(0), Keep: seen(0)[0]}, "resolved already")
 	r.expect(200, "resolve", resolveRequest{ID: "b", Seen: seen(1), Keep: seen(1)[1]}, seen(1)[1])
 	r.expect(200, "resolve", resolveRequest{ID: "c", Seen: seen(2), Text: text("Both at once.\n")})
 	r.expect(200, "lesson?id=c", nil, "Both at once.")

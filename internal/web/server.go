@@ -30,8 +30,8 @@ import (
 //go:embed page
 var pageFiles embed.FS
 
-// client names the page in the commits that it makes.
-const client = "ui"
+// clientName names the page in the commits that it makes.
+const clientName = "ui"
 
 // Options say what to serve, and where.
 type Options struct {
@@ -117,6 +117,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/candidates", api(s, listCandidates))
 	mux.Handle("POST /api/candidates", s.write(decideCandidate))
 	mux.Handle("POST /api/try", api(s, try))
+	mux.Handle("POST /api/check", api(s, checkTriggers))
 	mux.Handle("POST /api/review", s.write(review))
 	mux.Handle("POST /api/resolve", s.write(resolve))
 	mux.Handle("POST /api/edit", s.write(edit))
@@ -158,7 +159,7 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string) {
 }
 
 func (s *Server) open(ctx context.Context, warn func(error)) (m *memory.Memory, err error) {
-	opts := memory.Options{Client: client, Warn: warn, Work: session.Work}
+	opts := memory.Options{Client: clientName, Warn: warn, Work: session.Work}
 	if s.opts.Personal {
 		m, err = memory.OpenPersonal(ctx, opts)
 	} else {

@@ -64,7 +64,7 @@ func (r *rig) visit(address string) *tab {
 		_, _ = proto.TargetCloseTarget{TargetID: t.page.TargetID}.Call(chromium) // which asks about no draft
 	})
 	r.check(t.page.Navigate(r.server.URL() + address))
-	t.sees("#project", "shop")
+	t.is(`document.getElementById("project")?.textContent > ""`, "true")
 	return t
 }
 

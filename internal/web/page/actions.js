@@ -25,7 +25,7 @@ export function askToConfirm(lesson) {
     title: "Confirm this lesson",
     body: [
       h("p", h("b", lesson.description)),
-      h("p.muted", "This records that it still holds, and anchors it to the code as that stands. An anchor whose code is gone is dropped."),
+      h("p.muted", "This records that it is still true of the code as it is today. If it points to code that is gone, that pointer is dropped."),
       h("label.field", "How do you know? (optional)", h("input", { name: "evidence", autocomplete: "off" })),
     ],
     verb: "Confirm",

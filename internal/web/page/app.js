@@ -8,10 +8,11 @@ import { graphView } from "./graph.js";
 import { listenForKeys, showHelp } from "./keys.js";
 import { lessonsView } from "./lessons.js";
 import { drawLead, outcomesView } from "./outcomes.js";
-import { bookmark } from "./place.js";
+import { bookmark, placeOf } from "./place.js";
 import { draftBanner, resume } from "./resume.js";
 import { reviewView } from "./review.js";
 import { adjust, moment, onRedraw, redraw, route } from "./route.js";
+import { command, store } from "./store.js";
 import { switchTheme } from "./theme.js";
 import { timelineView } from "./timeline.js";
 import { tryView } from "./try.js";
@@ -33,10 +34,20 @@ let epoch = 0;
 function show() {
   const { view, params } = route();
   const name = views.has(view) ? view : "lessons";
+  const isNew = !visited.has(name);
   if (current.name !== name) switchTo(name);
+  placeOf("view", name).params = params;
   const drawn = current.update({ ...params, epoch, today: overview.today });
+  if (isNew) keepScrolling(current, drawn);
   drawFrame();
   return drawn;
+}
+
+// keepScrolling scrolls a view to where it was before a reload, once it is drawn, and follows it from then on.
+async function keepScrolling({ name, root }, drawn) {
+  await drawn;
+  root.scrollTop ||= placeOf("view", name).scroll;
+  root.onscroll = () => root.isConnected && (placeOf("view", name).scroll = root.scrollTop);
 }
 
 function switchTo(name) {
@@ -51,8 +62,10 @@ function switchTo(name) {
 }
 
 function drawFrame() {
-  const query = queryOf(moment());
   for (const link of document.querySelectorAll("[data-view]")) {
+    // Another view's tab leads back to where the person left it, and this one's to its beginning.
+    const left = link.dataset.view === current.name ? {} : placeOf("view", link.dataset.view).params;
+    const query = queryOf({ ...left, ...moment() });
     link.href = `#/${link.dataset.view}${query && "?"}${query}`;
     link.ariaCurrent = link.dataset.view === current.name ? "page" : null;
   }
@@ -80,7 +93,7 @@ function stateBanners() {
   if (unreachable) return h("div.banner.failed", unreachable);
   const [problem, ...more] = overview.problems;
   return [
-    problem && h("div.banner.warn", problem, more.length > 0 && ` (and ${more.length} more; see gitmem status)`),
+    problem && h("div.banner.warn", problem, more.length > 0 && ` (and ${more.length} more; see ${command("status")})`),
     // Nothing is redrawn under a reader's eyes, or under a half-typed merge.
     drawnRevision !== overview.revision && h("div.banner", "The memory has changed.", h("button", { onclick: redraw }, "Show it as it is now")),
   ];
@@ -89,6 +102,7 @@ function stateBanners() {
 async function readOverview() {
   try {
     overview = await get("overview");
+    store.personal = Boolean(overview.personal);
     unreachable = null;
   } catch (error) {
     unreachable = error.message;

@@ -49,7 +49,8 @@ export function axis({ name, title, question, unset, choose }) {
   }
 
   // set shows a value. days are {date, count}, and span is [first, last] in day numbers.
-  function set(value, days, [first, last], today) {
+  // If the value is no date, the slider stands at the day otherwise.
+  function set(value, days, [first, last], otherwise) {
     const n = Math.min(bars, last - first + 1);
     const counts = Array(n).fill(0);
     for (const day of days) {
@@ -61,7 +62,7 @@ export function axis({ name, title, question, unset, choose }) {
     fill(ends, h("span", date(dayText(first))), h("span", date(dayText(last))));
     Object.assign(slider, { min: first, max: last });
     if (sliding) return display(dayText(slider.valueAsNumber));
-    slider.value = dayNumber(value) || today;
+    slider.value = dayNumber(value) || otherwise;
     display(value);
   }
 

@@ -18,8 +18,8 @@ export async function drawCandidates(region, signal) {
   const found = await fetchPage(0, Math.max(limit, place.shown));
   region.hidden = !found.total;
   fill(region, found.total > 0 && [
-    h("header", h("h1", "Candidates", h("span.count", number(found.total))),
-      h("p.muted", "Proposed from history and conversations. None is recalled or synced until you accept it.")),
+    h("header", h("h1", "Proposed lessons", h("span.count", number(found.total))),
+      h("p.muted", "These come from the project's history and your conversations. None is shown to an agent or synced until you accept it.")),
     paged(h("ul.cards"), found, fetchPage, reusing(place, drawCandidate), place)]);
 }
 

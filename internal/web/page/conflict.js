@@ -2,7 +2,7 @@
 import { changeAtOnce } from "./change.js";
 import { marked } from "./diff.js";
 import { h } from "./dom.js";
-import { mergeByHand, revsOf } from "./editor.js";
+import { mergeByHand, revsOf, sideTitle } from "./editor.js";
 import { minute } from "./format.js";
 import { tag } from "./widgets.js";
 
@@ -20,5 +20,5 @@ export function drawConflict(conflict) {
   return h("li.card.conflict", { tabindex: -1, "data-step": true, "data-scope": true, "data-key": id },
     h("header", h("h2.mono", id), conflict.private && tag("private", "private"), h("button", { onclick: () => mergeByHand(conflict) }, "Merge by hand")),
     h("div.versions", version("In use now", { ...conflict, text: conflict.current }, others[0].diff, "old"),
-      others.map((other) => version("The other version", other, other.diff, "new"))));
+      others.map((other, i) => version(sideTitle(conflict, i), other, other.diff, "new"))));
 }

@@ -1,5 +1,6 @@
 // Draws unified diffs, by themselves or as marks on two whole texts.
 import { h } from "./dom.js";
+import { command } from "./store.js";
 
 const maxLines = 1500;
 
@@ -47,7 +48,7 @@ export function unified(diff) {
   const lines = parse(diff);
   if (!lines.length) return h("p.muted", "The text is the same.");
   const rest = lines.length - maxLines;
-  return h("div.diff", lines.slice(0, maxLines).map(drawLine), rest > 0 && h("div.line.gap", `${rest} more lines; see gitmem diff`));
+  return h("div.diff", lines.slice(0, maxLines).map(drawLine), rest > 0 && h("div.line.gap", `${rest} more lines; see ${command("diff")}`));
 }
 
 // marked draws the whole "old" or "new" text of a diff, with the lines that differ marked.

@@ -3,6 +3,6 @@ import { changeAtOnce } from "./change.js";
 import { h } from "./dom.js";
 
 export function dismissButton({ id, rev }) {
-  const onclick = () => changeAtOnce("review", { action: "dismiss", id, rev }, () => `${id} now needs a stronger match, and is up for review`);
-  return h("button", { title: "Its hint did not help: ask for a stronger match on this machine", onclick }, "Not useful");
+  const onclick = () => changeAtOnce("review", { action: "dismiss", id, rev }, () => `${id} will be suggested less readily on this machine, and is now in Review`);
+  return h("button", { title: "It was suggested and did not help. Suggest it less readily on this machine", onclick }, "Not useful");
 }

@@ -9,6 +9,8 @@ import { dialog } from "./dialog.js";
 import { marked } from "./diff.js";
 import { fill, h } from "./dom.js";
 import { draftFor, draftOf, keepDraft } from "./drafts.js";
+import { minute } from "./format.js";
+import { checker } from "./triggers.js";
 import { toast } from "./widgets.js";
 
 export const revsOf = (conflict) => [conflict.rev, ...conflict.others.map((other) => other.rev)];
@@ -32,22 +34,35 @@ export async function newDraft(id) {
   return { kind: "edit", id, values: { text: held?.text ?? source }, merge: false, seen: [rev], held: held?.rev, cause: held?.cause, since: rev };
 }
 
+// mergeByHand opens the editor on a conflict. A draft of the lesson becomes the merge's text.
 export function mergeByHand(conflict) {
   const { id, rev, current, others } = conflict;
-  if (draftOf("edit", id)) return editLesson(id);
-  open(draftFor("edit", id, { values: { text: current || others[0].text }, merge: true, seen: revsOf(conflict), since: rev }), otherVersions(conflict));
+  const begun = draftOf("edit", id);
+  const draft = draftFor("edit", id, { merge: true, seen: revsOf(conflict), held: undefined });
+  if (begun) return open(draft, [versionInUse(conflict), otherVersions(conflict)]);
+  open(Object.assign(draft, { values: { text: current || others[0].text }, since: rev }), otherVersions(conflict));
+}
+
+// sideTitle names one of the versions that are not in use.
+export function sideTitle({ others }, i) {
+  const { author } = others[i];
+  const title = author ? `${author}'s version` : "The other version";
+  const alike = others.filter((other) => other.author === author);
+  return alike.length > 1 ? `${title} ${alike.indexOf(others[i]) + 1}` : title;
 }
 
 const version = (title, text, diff, side) => h("div.field", title, text ? marked(text, diff, side) : h("p.deleted", "This side removed the lesson."));
 
-const otherVersions = ({ others }) => others.map((other) => version("The other version", other.text, other.diff, "new"));
+const versionInUse = ({ current, others, author }) => version(`In use now${author ? `, by ${author}` : ""}`, current, others[0].diff, "old");
+
+const otherVersions = (conflict) => conflict.others.map(({ text, diff, date }, i) => version(sideTitle(conflict, i) + (date ? `, of ${minute(date)}` : ""), text, diff, "new"));
 
 // present finds what saving a draft would replace now: {merge, seen, held}, and in beside
 // the versions to show next to it. seen is missing if the lesson is gone.
 async function present({ id, merge, since, held }) {
   const conflict = merge && (await get("conflicts")).find((found) => found.id === id);
   if (conflict) {
-    const inUse = conflict.rev !== since && version("In use now", conflict.current, conflict.others[0].diff, "old");
+    const inUse = conflict.rev !== since && versionInUse(conflict);
     return { merge, seen: revsOf(conflict), beside: [inUse, otherVersions(conflict)] };
   }
   try {
@@ -92,7 +107,7 @@ function open(draft, versions) {
 
   dialog({
     title: draft.merge ? `Merge ${id} by hand` : `Edit ${id}`,
-    body: h("div.versions.merge", h("label.field", "The new version", box), beside),
+    body: h("div.versions.merge", h("div.editing", h("label.field", "The new version", box), checker(id, box)), beside),
     verb: draft.merge ? "Save and resolve" : "Save",
     submit,
     draft,

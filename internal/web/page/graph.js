@@ -5,7 +5,7 @@ import { count, number } from "./format.js";
 import { picture } from "./picture.js";
 import { placeOf } from "./place.js";
 import { adjust, href, lessonHref } from "./route.js";
-import { empty, tag, tags, withCode } from "./widgets.js";
+import { empty, paged, tag, tags, withCode } from "./widgets.js";
 
 // More than this many nodes is a hairball, and slow to place.
 const limit = 250;
@@ -34,6 +34,10 @@ export function graphView(root) {
     fill(card, isLesson && h("span.id", node.id), h("h2", withCode(node.description || node.id)),
       h("div.tags", isLesson ? tags(node) : tag(node.kind), tag(count(node.degree, "neighbour"), "outline")),
       h("div.buttons", isLesson && h("a.button.primary", { href: lessonHref(node.id) }, "Read it"), h("a.button", { href: href("graph", { id: node.id }) }, "Centre on it")));
+    // The card must not cover its node, or it would take the second half of a double click.
+    card.classList.remove("low");
+    const reach = node.radius + 4;
+    card.classList.toggle("low", node.left + reach > card.offsetLeft && node.top - reach < card.offsetTop + card.offsetHeight);
   }
 
   function open(node) {
@@ -48,7 +52,7 @@ export function graphView(root) {
       return { nodes: [], candidates: [] };
     });
     fill(legend);
-    if (graph.candidates) return fill(stage, candidates(query.id, graph.candidates));
+    if (graph.candidates) return fill(stage, await candidates(query, graph, signal));
     if (!graph.nodes.length) {
       return fill(stage, empty("No links yet", "Lessons are joined by ", h("code", "[[links]]"), ", by replacing one another, and by the files, tools and issues they name."));
     }
@@ -78,11 +82,17 @@ export function graphView(root) {
   };
 }
 
-function candidates(text, nodes) {
-  if (!nodes.length) return empty(`Nothing in the graph matches ${text}`, "Try a word of a lesson's id or description, a file, a tool or an issue.");
+async function candidates(query, found, signal) {
+  const text = query.id;
+  if (!found.candidates.length) return empty(`Nothing in the graph matches ${text}`, "Try a word of a lesson's id or description, a file, a tool or an issue.");
   const row = (node) => h("li", h("a.row", { href: href("graph", { id: node.id }), "data-step": true, "data-key": node.id },
     h("span.title", withCode(node.description || node.title)), h("span.id", `${node.id} · ${count(node.degree, "neighbour")}`)));
-  return h("div.candidates", h("h2", `Centre on a node that matches ${text}`), h("ul.rows", nodes.map(row)));
+  const pageOf = ({ candidates: items = [], total }) => ({ items, total });
+  const fetchPage = (offset, size = limit) => get("graph", { ...query, limit: size, offset }, signal).then(pageOf);
+  const place = placeOf("matching nodes", query);
+  const first = place.shown > limit ? await fetchPage(0, place.shown) : pageOf(found);
+  return h("div.candidates", h("h2", `${count(first.total, "node")} ${first.total === 1 ? "matches" : "match"} ${text}. Choose one to centre on.`),
+    paged(h("ul.rows"), first, fetchPage, row, place));
 }
 
 function commonestTopics(nodes) {

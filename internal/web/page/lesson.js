@@ -3,11 +3,12 @@ import { confirmButton, editButton, restoreButton, retireButton } from "./action
 import { get, loader } from "./api.js";
 import { dismissButton } from "./dismiss.js";
 import { fill, h } from "./dom.js";
-import { byline, count, date, number, sentence, validity } from "./format.js";
+import { byline, date, number, sentence, validity } from "./format.js";
 import { commits } from "./history.js";
 import { prose } from "./prose.js";
 import { missingLesson } from "./removed.js";
 import { href, lessonHref } from "./route.js";
+import { triggersOf } from "./triggers.js";
 import { section, tags, withCode } from "./widgets.js";
 
 // Below a longer text, the rest of the page is out of sight.
@@ -32,7 +33,7 @@ export async function drawLesson(region, params, signal, whole) {
   const jump = (label, part) => h("button.quiet", { onclick: () => reveal(part) }, label);
   // These take longer on a large store, so the text need not wait for them.
   const own = { ...params, id: lesson.id };
-  const parts = lesson.global ? [] : [
+  const parts = !lesson.own ? [] : [
     loader(links)(null, async () => fill(links, linksOf(await get("graph", { ...own, limit: 200 }, signal)))),
     loader(author)(null, async () => fill(author, authorOf(await get("author", own, signal)))),
     loader(history)(null, async () => fill(history, await commits(own, signal))),
@@ -44,15 +45,16 @@ export async function drawLesson(region, params, signal, whole) {
       h("div.above", h("span.id", { title: lesson.file }, lesson.id), buttons(lesson)),
       h("h1", { dir: "auto", class: lesson.description.length > 140 && "long" }, withCode(lesson.description)),
       h("div.below", h("div.tags", tags(lesson), author),
-        lesson.body.length > longBody && h("div.jumps", jump("Details", known), !lesson.global && [jump("Links", links), jump("History", history)]))),
+        lesson.body.length > longBody && h("div.jumps", known && jump("Details", known), lesson.own && [jump("Links", links), jump("History", history)]))),
     notices(lesson),
+    triggersOf(lesson),
     body,
     known,
-    lesson.global ? h("p.muted", "Its links and history are in ", h("code", "gitmem --global ui"), ".") : [section("Links", links), section("History", history)],
+    !lesson.own ? h("p.muted", "Its links and history are in ", h("code", "gitmem --global ui"), ".") : [section("Links", links), section("History", history)],
     h("details.source", h("summary", "The file as it is written"), h("pre", lesson.source))));
 }
 
-const authorOf = (written) => byline(written) + (written.vetted_by ? `; vetted by ${written.vetted_by}` : "");
+const authorOf = (written) => byline(written) + (written.vetted_by ? `; confirmed by ${written.vetted_by}` : "");
 
 function buttons(lesson) {
   return h("div.buttons", lesson.restorable && restoreButton(lesson), lesson.writable && confirmButton(lesson),
@@ -67,16 +69,16 @@ function reveal(part) {
 
 const commas = (parts) => parts.flatMap((part, i) => (i ? [", ", part] : [part]));
 
-const lessonLinks = (ids) => commas(ids.map((id) => h("a", { href: lessonHref(id) }, id)));
+const lessonLinks = (ids, prefix) => commas(ids.map((id) => h("a", { href: lessonHref(prefix + id) }, id)));
 
 function codeChange({ file, name, commit, successor }) {
   if (!name) return ["The code in ", h("code", file), " has changed since this was anchored to it."];
   return [h("code", name), " is gone", commit && [" since ", h("code", commit)], ".", successor && [" It may be ", h("code", successor), " now."]];
 }
 
-function notices({ superseded_by: successors, code_changed: change, warnings = [], invalid_at: ended, retired_reason: why }) {
+function notices({ own, superseded_by: successors, code_changed: change, warnings = [], invalid_at: ended, retired_reason: why }) {
   return [
-    successors && h("p.notice", "Replaced by ", lessonLinks(successors), ended && ` on ${date(ended)}`, "."),
+    successors && h("p.notice", "Replaced by ", lessonLinks(successors, own ? "" : "personal:"), ended && ` on ${date(ended)}`, "."),
     why && h("p.notice", `Why it was retired: ${why}`),
     change && h("p.notice.warn", codeChange(change)),
     warnings.map(({ line, cause }) => h("p.notice.warn", line ? `Line ${line}: ${cause}` : sentence(cause))),
@@ -84,15 +86,9 @@ function notices({ superseded_by: successors, code_changed: change, warnings = [
 }
 
 function facts(lesson) {
-  const { fired, confidence, confidence_today: today } = lesson;
-  const codes = (list) => list?.map((text) => h("code", text));
+  const { confidence, confidence_today: today } = lesson;
   const rows = [
-    ["Fired", fired.count ? `${count(fired.count, "time")} on this machine, last on ${date(fired.last)}` : "never on this machine"],
     ["Valid", validity(lesson)],
-    ["When", codes(lesson.when)],
-    ["Paths", codes(lesson.paths)],
-    ["Commands", codes(lesson.commands)],
-    ["Cues", codes(lesson.cues?.slice(0, 30).map(({ kind, text, warned }) => `${kind} ${text}${warned ? " (warned against)" : ""}`))],
     ["Anchors", lesson.anchors?.map(anchor)],
     ["Keywords", lesson.keywords?.join(", ")],
     ["If", lesson.trigger],
@@ -104,8 +100,8 @@ function facts(lesson) {
     ["Check again", lesson.reverify_after && `after ${date(lesson.reverify_after)}`],
     ["Archived", date(lesson.archived_on)],
     ["Evidence", lesson.evidence?.map((text) => h("div", text))],
-  ];
-  return h("dl.facts", rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+  ].filter(([, value]) => value);
+  return rows.length > 0 && h("dl.facts", rows.map(([name, value]) => [h("dt", name), h("dd", value)]));
 }
 
 function anchor({ file, from, to, commit }) {

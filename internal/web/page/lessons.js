@@ -5,6 +5,7 @@ import { count, number, sentence } from "./format.js";
 import { drawLesson } from "./lesson.js";
 import { placeOf } from "./place.js";
 import { adjust, href, lessonHref, route } from "./route.js";
+import { command, store } from "./store.js";
 import { empty, paged, tags, withCode } from "./widgets.js";
 
 const sideBySide = matchMedia("(min-width: 761px)");
@@ -71,7 +72,7 @@ export function lessonsView(root) {
   }
 
   function markChosen() {
-    for (const row of results.querySelectorAll(".row")) row.ariaCurrent = row.dataset.key === shownID ? "true" : null;
+    for (const row of results.querySelectorAll(".row")) row.ariaCurrent = [shownID, store.personal && `personal:${shownID}`].includes(row.dataset.key) ? "true" : null;
   }
 
   async function showLesson({ id, as_of, valid_at, epoch }) {
@@ -143,5 +144,9 @@ function nothingFound(query, found) {
     return empty("No lesson matches", h("button", { onclick: () => adjust({ q: "", topic: "", type: "" }) }, "Clear the search and filters"));
   }
   if (query.as_of) return empty("Nothing had been recorded yet");
-  return empty("No lessons yet", "The agent writes them as it works. You can also use ", h("code", "gitmem add"), " or ", h("code", "gitmem import"), ".");
+  if (store.personal) {
+    return empty("No personal lessons yet", "These apply in all of your projects. Write one with ", h("code", command("add")),
+      ", or copy a project's lesson here with ", h("code", "gitmem promote ID"), ".");
+  }
+  return empty("No lessons yet", "The agent writes them as it works. You can also use ", h("code", command("add")), " or ", h("code", command("import")), ".");
 }

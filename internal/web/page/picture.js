@@ -7,6 +7,7 @@ import { makeRoom, place as placeNodes } from "./layout.js";
 // The space kept free at the stage's edges, and between labels.
 const margin = 6;
 const gap = 3;
+const largest = 16; // radius of a node
 
 // picture fills the stage. colorOf(node) is a class; choose(node) and open(node)
 // are called for a click and for a double click or Enter. place keeps the camera,
@@ -16,7 +17,7 @@ export function picture(stage, graph, { colorOf, choose, open, place }) {
   const labelOf = labeller();
   const nodes = graph.nodes.map((node) => {
     const label = labelOf(node.title);
-    const radius = Math.min(16, smallest + 1.7 * Math.sqrt(node.degree));
+    const radius = Math.min(largest, smallest + 1.7 * Math.sqrt(node.degree));
     return { ...node, label, radius, box: { width: Math.max(label.width, 2 * radius) + 2 * gap, above: radius + gap, below: radius + label.height + gap } };
   });
   const byImportance = nodes.toSorted((a, b) => (b.id === graph.focus) - (a.id === graph.focus) || b.degree - a.degree);
@@ -70,13 +71,18 @@ export function picture(stage, graph, { colorOf, choose, open, place }) {
   }
 
   // label names each node below or above it, if that covers no other node or name.
+  // A name moves in from the stage's edge, so that none is cut.
   function label() {
+    const edge = { right: size().width + 2 * margin, bottom: size().height + 2 * margin };
+    const isInside = ({ y, height }) => y - height / 2 >= 0 && y + height / 2 <= edge.bottom;
     const taken = inView.map(({ left, top, radius }) => ({ x: left, y: top, width: 2 * radius, height: 2 * radius }));
     const isFree = (box) => !taken.some((other) => 2 * Math.abs(other.x - box.x) < other.width + box.width && 2 * Math.abs(other.y - box.y) < other.height + box.height);
     for (const node of nodes) node.text.classList.add("crowded");
     for (const node of inView) {
       const { width, height } = node.label;
-      const boxes = [1, -1].map((side) => ({ x: node.left, y: node.top + side * (node.radius + 1 + height / 2), width, height }));
+      if (node.left < 0 || node.left > edge.right) continue;
+      const x = Math.max(width / 2 + gap, Math.min(edge.right - width / 2 - gap, node.left));
+      const boxes = [1, -1].map((side) => ({ x, y: node.top + side * (node.radius + 1 + height / 2), width, height })).filter(isInside);
       const box = boxes.find(isFree) ?? (node === inView[0] && boxes[0]);
       if (!box) continue;
       taken.push(box);
@@ -102,7 +108,9 @@ export function picture(stage, graph, { colorOf, choose, open, place }) {
   function fit() {
     const { width, height } = size();
     place.camera = undefined;
-    camera.zoom = Math.min(1.5, width / frame.width, height / frame.height);
+    const within = (spare) => Math.min(1.5, (width - spare) / frame.width, (height - spare) / frame.height);
+    // Nodes keep their size, so a frame that has to shrink no longer has room for those at its edges.
+    camera.zoom = within(0) < 1 ? within(2 * largest * (1 - within(0))) : within(0);
     camera.x = margin + (width - frame.width * camera.zoom) / 2;
     camera.y = margin + (height - frame.height * camera.zoom) / 2;
     draw();

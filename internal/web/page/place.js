@@ -1,10 +1,29 @@
-// Remembers where the person was, so that a redraw or Back does not lose the place.
+// Remembers where the person was, so that a redraw, Back, a tab or a reload does not lose the place.
+// A place's key may hold a search, so like a draft it stays with this browser tab.
 
-const places = new Map();
+const storageKey = "places";
 const maxPlaces = 200;
 
-// placeOf returns an object in which a list or a picture keeps its state. The same
-// key gives the same object until the page is reloaded.
+function read() {
+  try {
+    return JSON.parse(sessionStorage.getItem(storageKey)) ?? [];
+  } catch {
+    return []; // the browser blocks site data
+  }
+}
+
+const places = new Map(read());
+
+addEventListener("pagehide", () => {
+  try {
+    sessionStorage.setItem(storageKey, JSON.stringify([...places], (key, value) => (key === "elements" ? undefined : value)));
+  } catch {
+    // The next page starts at the top.
+  }
+});
+
+// placeOf returns an object in which a view, a list or a picture keeps its state. The same
+// key gives the same object. All of it but its elements outlasts a reload.
 export function placeOf(...key) {
   const name = JSON.stringify(key);
   const place = places.get(name) ?? { shown: 0, scroll: 0 };

@@ -29,7 +29,7 @@ export function reviewView(root) {
     const found = await fetchPage(0, Math.max(limit, place.shown));
     // The next entry takes the place, and the focus, of one that has been dealt with.
     const at = cards().findIndex((card) => card.contains(document.activeElement));
-    fill(queue, heading("Review queue", found.total, "Lessons that are kept back, stale, unhelpful, new or never recalled, and the clean-up plan."),
+    fill(queue, heading("Review queue", found.total, "Lessons that need a look: new ones, and those that may be out of date, did not help, were never shown or were not pushed."),
       found.total ? paged(h("ul.cards"), found, fetchPage, reusing(place, drawEntry), place) : empty("Nothing to review", "Every lesson is in order."));
     if (at >= 0) (cards()[at] ?? cards().at(-1))?.focus({ preventScroll: true });
   }

@@ -28,9 +28,9 @@ export function timelineView(root) {
     const [days, found] = await Promise.all([activity.key === key ? activity.days : get("timeline", { as_of }, signal), fetchPage(0, Math.max(limit, place.shown))]);
     activity = { key, days };
     const today = dayNumber(todayText);
-    const then = dayNumber(as_of) || today;
+    const then = as_of ? dayNumber(days.valid_on) : today;
     const span = spanOf([...days.valid, ...days.recorded], today);
-    recorded.set(as_of, days.recorded, spanOf(days.recorded, localToday()), localToday());
+    recorded.set(as_of, days.recorded, spanOf(days.recorded, localToday()), as_of ? dayNumber(days.recorded_on) : localToday());
     valid.set(valid_at, days.valid, span, then);
     const holding = found.statuses.find(({ value }) => value === "current")?.count ?? 0;
     const cursor = dayNumber(valid_at) || then;

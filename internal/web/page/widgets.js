@@ -11,7 +11,7 @@ export function tags(lesson) {
     inactive && tag(endsLater ? `in force until ${date(lesson.invalid_at)}` : lesson.status, "closed"),
     !inactive && lesson.holds === false && tag("not in force", "closed"),
     lesson.code_changed && tag("code changed", "warn"),
-    lesson.unlanded && tag(`unlanded: ${lesson.unlanded}`, "warn"),
+    lesson.unlanded && tag(`from the unmerged branch ${lesson.unlanded}`, "warn"),
     lesson.pinned && tag("pinned", "good"),
     lesson.sensitive ? tag("sensitive", "private") : lesson.private && tag("private", "private"),
     lesson.global && tag("personal", "private"),
