@@ -191,7 +191,7 @@ func withLinked(t *testing.T, count int) *rig {
 	r := newRig(t)
 	words := strings.Fields("cache deploy migration before never staging timeout retries webhook signature release branch locale")
 	id := func(i int) string {
-		return fmt.Sprintf("feedback_%s_%s_%s_%s_%d", words[i%13], words[i*3%11], words[i*5%7], words[i/13], i)
+		return fmt.Sprintf("feedback_%s_%s_%s_%s_%d", words[i%13], words[i*3%11], words[i*5%7], words[i/13%13], i)
 	}
 	var files []string
 	for i := range count {

@@ -54,11 +54,11 @@ func TestPageTrySaysWhyNot(t *testing.T) {
 	p.try("Editing a file", "-a\n+b")
 	p.sees(".result", "path on the first line")
 
-	p.try("A prompt", "Rename the checkout button in the header. Then look at the large footer tables.")
+	p.try("A prompt", "Rename the checkout button in the header. Then make the footer of the landing screen blue.")
 	p.sees(".passed .reason", `"checkout"`, "too little to go on")
 	p.is(`/\d/.test(document.querySelector(".passed").innerText)`, "false")
 	p.click(".passed summary", "How it was scored")
-	p.sees(".score", "in description", "Its score", "The score that it needs")
+	p.sees(".score", "in body", "Its score", "The score that it needs")
 	p.is(`(() => {
 		const table = document.querySelector(".score[open]");
 		const figures = [...table.querySelectorAll("td:last-child")].map((cell) => cell.textContent.split(" "));

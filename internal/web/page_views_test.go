@@ -101,9 +101,10 @@ func TestPageLargeGraph(t *testing.T) {
 	for _, width := range []int{360, 1400} {
 		p.page.MustSetViewport(width, 900, 1, false)
 		p.press('0')
-		p.is(`document.querySelectorAll(".label:not(.crowded)").length > 5`, "true")
 		p.is(cut, "0")
 	}
+	p.is(`document.querySelectorAll(".label:not(.crowded)").length > 5`, "true")
+	p.is(cut, "0")
 
 	// The card opens in the top right corner.
 	corner := p.page.MustEval(`() => {

@@ -37,7 +37,7 @@ function cuesOf(cues) {
   const group = ([kind, found]) => [h("dt", sentence(kind.replaceAll("_", " "))),
     h("dd", found.map(({ text, warned }) => h("span", h("code", text), warned && " (warned against)")))];
   return h("details.cues", h("summary", `${count(cues.length, "cue")} taken from its text`),
-    h("p.muted", "A call that uses one of these names may bring the lesson up."),
+    h("p.muted", "A call that uses one of these may bring the lesson up."),
     h("dl", [...Map.groupBy(cues, (cue) => cue.kind)].map(group)));
 }
 
@@ -65,7 +65,7 @@ export function checker(id, box) {
 }
 
 function drawCheck({ when, advice, problems, fired, of }) {
-  const tried = of > 0 && `On the project's last ${count(of, "commit")}, they would have fired on ${number(fired)}.`;
+  const tried = of > 0 && `They would have fired on ${number(fired)} of ${count(of, "recent commit")}.`;
   return [
     when.length > 0 && !problems.length && h("p.notice.good", "No problem was found in the ", h("code", "when"), " lines. ", tried),
     advice.map((text) => h("p.notice.warn", withCode(text))),
