@@ -38,7 +38,7 @@ func TestPageQueueHasEveryKind(t *testing.T) {
 	p := r.visit("#/review")
 	p.lists(".conflict", "limit")
 	p.lists(".entry", "quote broken noisy dream-plan guess user/me")
-	p.sees(".entry[data-key=dream-plan]", "Changes ready: 1", "gitmem dream")
+	p.sees(".entry[data-key=dream-plan]", "Changes that it can make: 1", "gitmem dream")
 	p.sees(".entry[data-key=quote]", "kept back", "gitmem share quote")
 	p.is(`document.querySelector(".entry[data-key=quote] .buttons").textContent`, "Edit")
 
