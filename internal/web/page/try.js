@@ -62,7 +62,7 @@ export function tryView(root) {
     const { ask, example, rows = 3 } = kindOf(asked.on);
     Object.assign(box, { placeholder: example, rows, hidden: !ask });
     fill(earlier, ask && asked.before.map(drawEarlier));
-    const next = ask && h("button", { title: "Take this as done, and try what the session does next", onclick: () => goOn(asked) }, "Add a next step");
+    const next = ask && h("button", { title: "Take this as done, and try what the session does next", onclick: () => trial.text.trim() && goOn(trial) }, "Add a next step");
     load(null, async (signal) => fill(result, ask && !asked.text.trim() ? empty(ask, "The answer comes as you type.")
       : drawResult(asked.on, await post("try", asked, signal), next)));
   }
