@@ -45,15 +45,16 @@ func (d *decider) startList() []Note {
 	list := merge(always, forWork[:min(len(forWork), maxForWork)], d.listed(ranked, "it says how to work"))
 	if d.lib.Size(d.ctx) <= limit {
 		all := merge(list, d.listed(d.lessons((*index.Index).Entries), "the memory is small"))
-		// A line that is cut short may lose half of a rule, so none is cut while there is room.
+		// A line that is cut short may lose half of a rule, so a short list has longer lines.
 		roomy := slices.Clone(all)
 		for i := range roomy {
 			roomy[i].roomy = true
 		}
-		for _, notes := range [][]Note{roomy, all} {
-			if countFitting(notes, listSize) == len(notes) {
-				return notes
-			}
+		switch len(all) {
+		case countFitting(roomy, guessedSize):
+			return roomy
+		case countFitting(all, listSize):
+			return all
 		}
 	}
 	return list[:max(countFitting(always, listSize), countFitting(list, guessedSize))]
