@@ -222,8 +222,10 @@ func TestPageKeepsThePlace(t *testing.T) {
 		row.MustScrollIntoView()
 		place := `[document.querySelectorAll("` + c.rows + `").length, document.querySelector("` + c.scrolled + `").scrollTop]`
 		want := p.value(place)
-		p.click(c.rows+`[href="`+*row.MustAttribute("href")+`"]`, "Note")
-		p.sees(".lesson h1", row.MustText()[:len("Note")])
+		href := *row.MustAttribute("href")
+		p.click(c.rows+`[href="`+href+`"]`, "Note")
+		_, id, _ := strings.Cut(href, "id=")
+		p.is(`document.querySelector(".lesson .id")?.textContent`, id)
 		confirm()
 		back()
 		p.sees("nav [aria-current]", c.view)
