@@ -119,6 +119,9 @@ func (t *tab) click(selector, text string) {
 	t.check(err)
 	t.check(t.page.Mouse.MoveTo(proto.Point{})) // or it may count as the second half of a double click
 	t.check(element.Click(proto.InputMouseButtonLeft, 1))
+	if selector == "nav a" { // the view changes only after the click has returned
+		t.sees("nav [aria-current]", text)
+	}
 }
 
 func (t *tab) press(keys ...input.Key) {
