@@ -7,6 +7,7 @@ import (
 
 	"gitmem/internal/config"
 	"gitmem/internal/memory"
+	"gitmem/internal/search/embed"
 	"gitmem/internal/term"
 	"gitmem/internal/textutil"
 )
@@ -82,11 +83,13 @@ func setSetting(e *env, m *memory.Memory, s config.Setting, value string) error 
 	if err := s.Check(value); err != nil {
 		return err
 	}
-	switch s.Home {
-	case config.InRemote:
+	switch {
+	case s.Home == config.InRemote:
 		return m.SetRemoteSetting(e.ctx, s.Name, value)
-	case config.InUserConfig:
+	case s.Home == config.InUserConfig:
 		return s.SetForUser(e.ctx, value)
+	case s.Name == "embed.local":
+		return embed.SetLocal(e.ctx, m, value)
 	}
 	return m.Store.SetConfig(e.ctx, config.Section+s.Name, value)
 }

@@ -46,7 +46,7 @@ type Embed struct {
 	URL, Model    string
 	MinSimilarity float64 // negative if unset
 	Timeout       time.Duration
-	Recall        bool
+	Recall        bool // unless it is set, only with a local model, so that no prompt is sent unasked
 	RecallTimeout time.Duration
 }
 
@@ -99,6 +99,9 @@ func parse(entries []git.Setting) *Machine {
 				m.problems = append(m.problems, problem{s.Name, fmt.Errorf("%s%s: %w", Section, s.Name, err)})
 			}
 		}
+	}
+	if _, chosen := m.text["embed.recall"]; !chosen {
+		m.Embed.Recall = m.Embed.Local != ""
 	}
 	return m
 }

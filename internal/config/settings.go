@@ -60,7 +60,7 @@ func Settings() []Setting {
 		{Name: "embed.timeout", field: func(m *Machine) any { return &m.Embed.Timeout },
 			Help: "how long a search waits for the endpoint (5s)"},
 		{Name: "embed.recall", field: func(m *Machine) any { return &m.Embed.Recall },
-			Help: "let the prompt hook search by meaning too (false)"},
+			Help: "let the prompt hook search by meaning too (true with embed.local, else false)"},
 		{Name: "embed.recallTimeout", field: func(m *Machine) any { return &m.Embed.RecallTimeout },
 			Help: "how long the prompt hook waits for the endpoint (300ms)"},
 	}

@@ -140,12 +140,22 @@ func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(d
 		return Report{}, err
 	}
 	// Set first, so that the background job finishes an interrupted run.
-	for _, setting := range [][2]string{{"embed.local", dir}, {"embed.recall", "true"}} {
-		if err := m.Store.SetConfig(ctx, config.Section+setting[0], setting[1]); err != nil {
-			return Report{}, err
-		}
+	if err := SetLocal(ctx, m, dir); err != nil {
+		return Report{}, err
 	}
 	return newIndex(model, cacheDir(m.Library)).update(ctx, m.Library, progress)
+}
+
+// SetLocal chooses the local model's folder, or with "" turns that model off. Either returns embed.recall
+// to its default: leave to match prompts on this machine is no leave to send them to an endpoint.
+func SetLocal(ctx context.Context, m *memory.Memory, dir string) error {
+	if dir == "" && m.Machine(ctx).Embed.Local == "" {
+		return nil
+	}
+	if err := m.Store.SetConfig(ctx, config.Section+"embed.recall", ""); err != nil {
+		return err
+	}
+	return m.Store.SetConfig(ctx, config.Section+"embed.local", dir)
 }
 
 // Update embeds all of a memory's lessons that have no vectors yet. progress
