@@ -59,7 +59,7 @@ func (e *env) close() {
 // options returns the options to open a memory with. They name the agent session that runs this command, if
 // one does.
 func (e *env) options() memory.Options {
-	opts := memory.Options{Warn: e.warn, Work: session.Work}
+	opts := memory.Options{Warn: e.warn, Work: session.Work, Forget: session.Forget}
 	opts.Client, opts.Session = client.Running()
 	opts.Session = cmp.Or(os.Getenv("GITMEM_SESSION"), opts.Session)
 	return opts

@@ -57,6 +57,8 @@ type Options struct {
 	Waiting func(remote string, since time.Duration)
 	// Work reads what a session has done, for the check of the lessons that it writes. It may be nil.
 	Work func(d local.Dir, session string) triggercheck.Work
+	// Forget takes a purged lesson out of the sessions that are kept in d. It may be nil.
+	Forget func(ctx context.Context, d local.Dir, key string) error
 }
 
 // A Memory is a project's store together with the user's personal one, or the

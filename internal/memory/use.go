@@ -122,7 +122,11 @@ func (lib *Library) SaveUse(u Use) error { return lib.local.Save(local.Uses.For(
 
 // forgetUse erases all that this machine has counted of a lesson.
 func (lib *Library) forgetUse(ctx context.Context, key string) error {
-	return errors.Join(lib.local.Remove(local.Uses.For(key)), usage.Forget(ctx, lib.local, key))
+	err := errors.Join(lib.local.Remove(local.Uses.For(key)), usage.Forget(ctx, lib.local, key))
+	if lib.opts.Forget != nil {
+		err = errors.Join(err, lib.opts.Forget(ctx, lib.local, key))
+	}
+	return err
 }
 
 // Dismiss records that a hint of a lesson was not useful, which raises its bar on this machine.
