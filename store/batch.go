@@ -123,6 +123,9 @@ func (b *batch) fastImport(ctx context.Context, settings git.Config) error {
 	// Compressing the tree of a large folder would take longer than all the rest, and gc does it later.
 	runner := b.h.git.WithConfig("pack.compression", "0").WithConfig("core.looseCompression", "0").
 		WithConfig("core.ignoreCase", "false")
+	// fast-import would store each lesson as its difference from the last, in chains that are slow to read.
+	// It stores a "big" file whole.
+	runner = runner.WithConfig("core.bigFileThreshold", "1")
 	// That format of dates is all that git reads in GIT_AUTHOR_DATE.
 	out, err := runner.Run(ctx, stream.Bytes(), "fast-import", "--quiet", "--done", "--date-format=rfc2822")
 	if err != nil {
