@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gitmem/internal/lesson"
+	"gitmem/internal/local"
 	"gitmem/internal/textutil"
 	"gitmem/store"
 )
@@ -16,19 +17,8 @@ import (
 func (im *importer) choose() {
 	var notes []*candidate
 	dropped := map[*file]bool{}
-	comments := regexp.MustCompile(`(?s)<!--.*?-->`)
-	for _, f := range im.files {
-		if f.format.convert != nil || f.hasCoreName() || f.alone {
-			continue
-		}
-		l, err := lesson.Parse(f.id, f.text())
-		if err != nil {
-			continue
-		}
-		c := &candidate{file: f, rule: f.tool, known: len(im.history.recordsOf(f)) > 0}
-		header := lesson.ReadHeader(f.text())
-		c.rule.read(header, l)
-		l.Body = comments.ReplaceAllString(l.Body, "")
+	for _, c := range im.candidates() {
+		f, l := c.file, c.note
 		switch {
 		case !c.known && f.ownNotes && im.coreHas(l.Body):
 			f.ownNotes = false
@@ -36,7 +26,7 @@ func (im *importer) choose() {
 		case !c.known && c.rule.onDemand && f.folder.found:
 			dropped[f] = true
 			im.report.skip(f.name, NotNotes, "a prompt that runs on demand")
-		case !c.known && c.rule.format != &instructionFiles && !header.Has("description") && isUnfilled(f.rel, l):
+		case !c.known && c.unfilled:
 			dropped[f] = true
 			im.report.skip(f.name, NotNotes, "a template that has not been filled in")
 		case (f.folder.found || c.rule.format != nil) && !c.rule.off && !c.rule.onDemand && !lesson.Closed(l.Status):
@@ -51,10 +41,36 @@ func (im *importer) choose() {
 // A candidate is a file that may say the same as another.
 type candidate struct {
 	*file
-	rule  toolRule // as its header has it
-	known bool     // it has been imported before
-	text  string   // equal for copies
-	lines map[string]bool
+	note     *lesson.Lesson // without its comments
+	rule     toolRule       // as its header has it
+	known    bool           // it has been imported before
+	unfilled bool
+	text     string // equal for copies
+	lines    map[string]bool
+}
+
+// candidates reads, on every core, the notes that may be left out.
+func (im *importer) candidates() []*candidate {
+	comments := regexp.MustCompile(`(?s)<!--.*?-->`)
+	all := make([]*candidate, len(im.files))
+	local.InParts(len(all), func(from, to int) {
+		for i, f := range im.files[from:to] {
+			if f.format.convert != nil || f.hasCoreName() || f.alone {
+				continue
+			}
+			l, err := lesson.Parse(f.id, f.text())
+			if err != nil {
+				continue
+			}
+			c := &candidate{file: f, note: l, rule: f.tool, known: len(im.history.recordsOf(f)) > 0}
+			header := lesson.ReadHeader(f.text())
+			c.rule.read(header, l)
+			l.Body = comments.ReplaceAllString(l.Body, "")
+			c.unfilled = c.rule.format != &instructionFiles && !header.Has("description") && isUnfilled(f.rel, l)
+			all[from+i] = c
+		}
+	})
+	return slices.DeleteFunc(all, func(c *candidate) bool { return c == nil })
 }
 
 // readLines notes what a file says, apart from its spacing and from which tool it addresses.

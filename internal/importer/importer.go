@@ -156,9 +156,7 @@ func (im *importer) intoStore(tx *store.Tx) error {
 		return err
 	}
 	im.givenInSettings = im.isOwnConfiguration(im.asGiven)
-	for _, f := range im.files {
-		f.private = im.whyPrivate(f)
-	}
+	im.decidePrivacy(im.files...)
 	im.choose()
 	if err := im.convertAll(); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,15 +24,22 @@ const (
 	askedBefore = "it was imported privately before"
 )
 
-// whyPrivate says why a file is private, or returns "". It is the one decision
+// decidePrivacy says of each file why it is private, if it is. That is the one decision
 // for all that comes from the file, and sees its whole text before that is cut up.
-func (im *importer) whyPrivate(f *file) string {
-	if cause := im.whyPrivateByPlace(f); cause != "" {
-		return cause
+func (im *importer) decidePrivacy(files ...*file) {
+	byText := make([]string, len(files))
+	local.InParts(len(files), func(from, to int) {
+		for i := from; i < to; i++ {
+			byText[i] = whyPrivateByText(im.tellingName(files[i]), textutil.Readable(files[i].text()))
+		}
+	})
+	// In order, since a file may be private for the sake of those that include it.
+	for i, f := range files {
+		f.private = cmp.Or(im.whyPrivateByPlace(f), byText[i], im.whyPrivateByChoice(f))
 	}
-	if cause := whyPrivateByText(im.tellingName(f), textutil.Readable(f.text())); cause != "" {
-		return cause
-	}
+}
+
+func (im *importer) whyPrivateByChoice(f *file) string {
 	private, chosen := im.state.choiceFor(im.choiceKey(f.path))
 	for _, former := range f.former {
 		if !chosen {

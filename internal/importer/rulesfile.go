@@ -59,7 +59,11 @@ func (im *importer) addToRulesFile() error {
 
 func (im *importer) newSettings(statements []statement, file []byte) (added []string) {
 	current := rules.Compile(rules.File{Name: memory.RulesFile, Data: file})
-	private := len(statements) > 0 && im.whyPrivate(im.engine.file) != ""
+	private := false
+	if len(statements) > 0 {
+		im.decidePrivacy(im.engine.file)
+		private = im.engine.file.private != ""
+	}
 	for _, s := range statements {
 		alone := compileOne(s.text)
 		wanted, has := settingNamed(alone, s.setting), settingNamed(current, s.setting)

@@ -155,7 +155,7 @@ func (s *splitter) readValue(e *entry) {
 func (s *splitter) readText(e *entry) {
 	from, isBlock := s.at, e.isBlock()
 	inQuotes := e.isQuoted() && closingQuote(e.first) < 0
-	inBrackets := strings.IndexAny(e.first, "[{") == 0 && closingBracket(e.first) < 0
+	inBrackets := e.opensWith("[{") && closingBracket(e.first) < 0
 	mayHoldKeys := isBlock || inQuotes || inBrackets || e.dashed && (e.first == "" || splitKey(e.first) != nil)
 	for i := from; i < len(s.lines); i++ {
 		indent, text := splitIndent(s.lines[i])

@@ -70,7 +70,7 @@ func (e *entry) joined() string {
 		if line == "" || isComment(line) && !e.isQuoted() {
 			continue
 		}
-		if strings.IndexAny(e.first, "[{") == 0 {
+		if e.opensWith("[{") {
 			line, _ = cutRemark(line)
 		}
 		parts = append(parts, line)
@@ -148,11 +148,16 @@ func (e *entry) isQuoted() bool { return e.first != "" && isQuote(e.first[0]) }
 
 // isBlock reports whether the value is a "|" or ">" scalar.
 func (e *entry) isBlock() bool {
-	if strings.IndexAny(e.first, "|>") != 0 {
+	if !e.opensWith("|>") {
 		return false
 	}
 	mark, _ := cutComment(e.first)
 	return len(mark) <= len("|2-") && strings.Trim(mark[1:], "+-123456789") == ""
+}
+
+// opensWith reports whether the value's first byte is one of the marks.
+func (e *entry) opensWith(marks string) bool {
+	return e.first != "" && strings.IndexByte(marks, e.first[0]) >= 0
 }
 
 // collect reads each entry and drops the empty results.

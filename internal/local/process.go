@@ -43,8 +43,8 @@ func Alive(pid int) bool {
 // InParts shares a loop among this machine's processors. It calls work for parts
 // of the range from 0 to n, and waits for them all.
 func InParts(n int, work func(from, to int)) {
-	const leastPart = 200 // a shorter loop is over before a goroutine has started
-	size := max(leastPart, n/runtime.GOMAXPROCS(0)+1)
+	const shortLoop = 200 // is over before a goroutine has started
+	size := n/min(runtime.GOMAXPROCS(0), n/shortLoop+1) + 1
 	var parts sync.WaitGroup
 	defer parts.Wait()
 	for from := size; from < n; from += size {
