@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gitmem/internal/client"
 )
@@ -113,10 +114,15 @@ func TestGemini(t *testing.T) {
 	tool := func(event, name, file string) result {
 		return a.send(event, fields{"tool_name": name, "tool_input": fields{"file_path": file}})
 	}
-	a.send("PreCompress", nil).silent()
+	transcript := filepath.Join(t.TempDir(), "session.jsonl")
+	a.base["transcript_path"] = transcript
+	sendResults := func(at time.Time) {
+		w.sh(`echo '{"timestamp":"` + at.UTC().Format(time.RFC3339Nano) + `","type":"user"}' >> ` + transcript)
+	}
+	sendResults(time.Now().Add(-time.Second))
 	tool("BeforeTool", "replace", "db/a.sql").blocks("Checksums")
-	tool("BeforeTool", "write_file", "db/b.sql").blocks("Checksums")
-	a.send("PreCompress", nil).silent()
+	tool("BeforeTool", "write_file", "db/a.sql").blocks("Checksums")
+	sendResults(time.Now())
 	tool("BeforeTool", "write_file", "db/c.sql").silent()
 
 	a.base["session_id"] = "reader"

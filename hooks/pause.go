@@ -94,8 +94,8 @@ func (e *event) modelHasSeen(unseen *session.Pause) bool {
 		return true // so no call is ever paused twice
 	case e.client.TurnMark != "" && unseen.Transcript > 0:
 		return e.turnEndedAfter(unseen.Transcript)
-	case e.client.SameTurn != nil && e.Call != "" && unseen.First != "":
-		if same, known := e.client.SameTurn(e.ctx, e.Event, unseen.First); known {
+	case e.client.SameTurn != nil:
+		if same, known := e.client.SameTurn(e.ctx, e.Event, client.Refused{First: unseen.First, At: unseen.At}); known {
 			return !same
 		}
 	}

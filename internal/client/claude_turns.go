@@ -14,12 +14,14 @@ const (
 	// Claude Code writes its transcript every tenth of a second, and a busy machine makes that later.
 	claudeLogWait = time.Second
 	claudeLogPoll = 20 * time.Millisecond
-	claudeLogTail = 8 << 20
 )
 
 // claudeSameTurn is [Client.SameTurn] for Claude Code. Each block of a model's message is a
 // record of the transcript, with the message's id, and a sub-agent has a transcript of its own.
-func claudeSameTurn(ctx context.Context, e *Event, earlier string) (same, known bool) {
+func claudeSameTurn(ctx context.Context, e *Event, earlier Refused) (same, known bool) {
+	if e.Call == "" || earlier.First == "" {
+		return false, false
+	}
 	file := e.Transcript
 	if e.Agent != "" {
 		file = filepath.Join(strings.TrimSuffix(file, ".jsonl"), "subagents", "agent-"+e.Agent+".jsonl")
@@ -27,11 +29,11 @@ func claudeSameTurn(ctx context.Context, e *Event, earlier string) (same, known 
 	ctx, cancel := context.WithTimeout(ctx, claudeLogWait)
 	defer cancel()
 	for {
-		records, err := fsutil.ReadTail(file, claudeLogTail)
+		records, err := fsutil.ReadTail(file, turnsTail)
 		if err != nil {
 			return false, false
 		}
-		if same, known = inOneMessage(records, earlier, e.Call); known {
+		if same, known = inOneMessage(records, earlier.First, e.Call); known {
 			return same, true
 		}
 		select {

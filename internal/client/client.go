@@ -57,9 +57,9 @@ type Client struct {
 	// LogsLate is set if the mark of the turn before may reach the transcript only
 	// after a hook has run. The mark then counts if it follows the hook's reply.
 	LogsLate bool
-	// SameTurn reports whether the model made an event's call in one turn with the earlier call of
-	// this id, if the transcript tells. It may wait a moment for that to be written, and may be nil.
-	SameTurn func(ctx context.Context, e *Event, earlier string) (same, known bool)
+	// SameTurn reports whether the model made an event's call in one turn with earlier ones,
+	// if the transcript tells. It may wait a moment for that to be written, and may be nil.
+	SameTurn func(ctx context.Context, e *Event, earlier Refused) (same, known bool)
 
 	events  []hookEvent
 	tools   []tool

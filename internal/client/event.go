@@ -159,3 +159,12 @@ func slashed(name string) string {
 func hasDrive(name string) bool {
 	return len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }
+
+// Refused is the calls of one model turn that were refused.
+type Refused struct {
+	First string    // the client's id for the first, if it gives ids
+	At    time.Time // of the last
+}
+
+// turnsTail is how much of a transcript's end is read to tell one turn from the next.
+const turnsTail = 8 << 20

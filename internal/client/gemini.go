@@ -19,13 +19,14 @@ var gemini = Client{
 	ShellVariable:     "GEMINI_CLI",
 	MCPName:           "gemini-cli-mcp-client",
 	dropsEarlyContext: true,
+	SameTurn:          geminiSameTurn,
 
 	events: []hookEvent{
 		{name: "SessionStart", kind: SessionStart},
 		{name: "BeforeAgent", kind: UserPrompt},
 		{name: "BeforeTool", kind: BeforeTool}, // a rule may name any tool,
 		{name: "AfterTool", kind: AfterTool},   // and its advice arrives after the call
-		{name: "PreCompress", kind: ModelTurn}, // sent before every request, whether or not anything is compressed
+		{name: "PreCompress", kind: ModelTurn, unwanted: true},
 		{name: "AfterAgent", kind: Stop},
 		{name: "SessionEnd", kind: SessionEnd},
 	},

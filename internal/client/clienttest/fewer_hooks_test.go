@@ -56,3 +56,26 @@ func TestClaudesSlowSecondCallIsPausedAndItsQuickRetryPasses(t *testing.T) {
 		})
 	}
 }
+
+// Time cannot tell these apart either. A sub-agent's turns are not in the session's transcript.
+func TestGeminisSlowSecondCallIsPausedAndItsQuickRetryPasses(t *testing.T) {
+	t.Parallel()
+	for name, task := range map[string]string{"main": "", "sub-agent": "Change both"} {
+		t.Run(name, func(t *testing.T) {
+			w, c := newWorld(t, "--client", "gemini"), gemini{}
+			w.guardMigrations()
+			users, orders := w.path(usersSQL), w.path(ordersSQL)
+			s := Session{Client: c, Prompt: otherPrompt, Script: []Turn{
+				Do(c.Edit(users, "old", "first"), c.Shell("sleep 3"), c.Edit(orders, "old", "first")),
+				Do(c.Edit(users, "old", "retried")),
+			}}
+			if task != "" {
+				s.Agents = map[string][]Turn{task: append(s.Script, Do(Call{Tool: "complete_task", Args: Args{"result": Args{"response": "Done."}}}))}
+				s.Script = []Turn{Do(Call{Tool: "invoke_agent", Args: Args{"agent_name": "generalist", "prompt": task}})}
+			}
+			w.converse(s)
+			w.wantFile(ordersSQL, "old\n")
+			w.wantFile(usersSQL, "retried\n")
+		})
+	}
+}
