@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gitmem/internal/fsutil"
+	"gitmem/internal/git"
 	"gitmem/internal/recall"
 	"gitmem/internal/rulecheck"
 	"gitmem/rules"
@@ -133,6 +134,10 @@ func (c *rulesCheckCmd) Run(e *env) error {
 	if report.Diff != nil && len(report.Diff.Files) > recall.MaxCuedFiles {
 		summary += fmt.Sprintf("\nRules and triggers were tried on every file, and derived cues on the first %d.",
 			recall.MaxCuedFiles)
+	}
+	if report.Diff != nil && len(report.Diff.TooLarge) > 0 {
+		summary += fmt.Sprintf("\nOver %d MiB, and so judged by path and not by text: %s",
+			git.MaxCompared>>20, joinFirst(report.Diff.TooLarge, maxFilesNamed))
 	}
 	if !report.LessonsChecked {
 		summary += fmt.Sprintf("\nLessons were not checked: there is no store here, and %s has not been fetched.",

@@ -13,9 +13,9 @@ import (
 	"gitmem/internal/fsutil"
 )
 
-// maxCompared is the size above which a file's content is not compared. To
+// MaxCompared is the size above which a file's content is not compared. To
 // compare lines, git needs some thirty times the file's size in memory.
-const maxCompared = fsutil.MaxTracked
+const MaxCompared = fsutil.MaxTracked
 
 // The sides of a diff that are not commits.
 const (
@@ -139,7 +139,7 @@ func (r Runner) largeCandidates(ctx context.Context, set changeSet) (paths []str
 		}
 		for _, c := range changes {
 			if c.Kind == Added && c.New == OnDisk {
-				if info, err := os.Lstat(filepath.Join(r.Dir, c.Path)); err == nil && info.Size() > maxCompared {
+				if info, err := os.Lstat(filepath.Join(r.Dir, c.Path)); err == nil && info.Size() > MaxCompared {
 					paths = append(paths, c.Path)
 				}
 			} else if c.Kind == Added && !deleted[c.New] || c.Kind == Deleted && !added[c.Old] {
@@ -149,7 +149,7 @@ func (r Runner) largeCandidates(ctx context.Context, set changeSet) (paths []str
 	}
 	objects, _ := r.LookUp(ctx, blobs) // what a partial clone lacks, git cannot read either
 	for i, object := range objects {
-		if object.Size > maxCompared {
+		if object.Size > MaxCompared {
 			paths = append(paths, blobPaths[i])
 		}
 	}
@@ -212,7 +212,7 @@ func (r Runner) compare(ctx context.Context, c comparison, options, pathspecs []
 		command, sides = "diff-tree", []string{"-r", "--end-of-options", c.from, c.to}
 	}
 	// Above this size git calls a file binary without reading it.
-	r = r.With("GIT_LITERAL_PATHSPECS=0").WithConfig("core.bigfilethreshold", strconv.Itoa(maxCompared))
+	r = r.With("GIT_LITERAL_PATHSPECS=0").WithConfig("core.bigfilethreshold", strconv.Itoa(MaxCompared))
 	fixed := []string{
 		command, "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=dirty",
 	}

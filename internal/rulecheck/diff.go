@@ -2,6 +2,8 @@ package rulecheck
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +21,7 @@ type Diff struct {
 	Base      string         `json:"base"`
 	RulesFrom string         `json:"rules_from,omitempty"` // the revision whose rules judged it
 	Files     []string       `json:"files"`
+	TooLarge  []string       `json:"too_large,omitempty"` // the files whose text was not read
 	Rules     []FiredOnPaths `json:"rules"`
 	Lessons   []Lesson       `json:"lessons"`
 }
@@ -84,7 +87,7 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 		return nil, err
 	}
 	d := &Diff{Base: base, RulesFrom: rulesFrom, Files: pathsOf(changes), Rules: []FiredOnPaths{}}
-	d.Lessons = withLessons([]Lesson{}, decision)
+	d.TooLarge, d.Lessons = c.tooLarge(fileDiffs), withLessons([]Lesson{}, decision)
 	for i, l := range d.Lessons {
 		d.Lessons[i].Line = l.lineIn(fileDiffs)
 	}
@@ -106,6 +109,20 @@ func (c *Checker) diff(ctx context.Context, base, rulesFrom string) (*Diff, erro
 		}
 	}
 	return d, nil
+}
+
+// tooLarge lists the changed files that a diff leaves unread for their size.
+func (c *Checker) tooLarge(diffs []git.Change) (paths []string) {
+	for _, diff := range diffs {
+		if len(diff.Hunks) > 0 {
+			continue
+		}
+		info, err := os.Lstat(filepath.Join(c.lib.Root(), diff.Path))
+		if err == nil && info.Size() > git.MaxCompared {
+			paths = append(paths, diff.Path)
+		}
+	}
+	return paths
 }
 
 // rulesOf compiles a revision's rules, with those that travel with the store.
