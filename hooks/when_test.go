@@ -28,7 +28,12 @@ func TestAnEditIsNotedAndNotPaused(t *testing.T) {
 	a.tryWrite("src/clock.py", "utcnow()").silent()
 	// The pattern matches the line that results, and not the replaced part alone.
 	a.tryReplace("src/a.py", "clock.read", "utcnow").passes().shows("adds `utcnow()` to src/a.py", "Body of clock")
-	a.tryWrite("src/b.py", "utcnow()").silent()
+	// Each further file is another mistake, up to a limit.
+	a.tryWrite("src/a.py", "u = utcnow()").silent()
+	for _, file := range []string{"src/b.py", "src/c.py", "src/d.py", "src/e.py"} {
+		a.tryWrite(file, "utcnow()").passes().shows("adds `utcnow()` to " + file).lacks("Body of clock")
+	}
+	a.tryWrite("src/f.py", "utcnow()").silent()
 	a.tryEdit("db/x.sql").passes().shows("Body of place")
 
 	b := w.session("told")

@@ -3,6 +3,7 @@ package recall
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gitmem/internal/index"
 	"gitmem/internal/index/cue"
@@ -156,8 +157,7 @@ func (d *decider) offer(notes []Note) {
 	for _, note := range notes {
 		known := d.seen.Shown[note.Key()] || d.seen.Offered[note.Key()]
 		// The mistake itself is worth one more line, however well the lesson is known.
-		if note.Caught && !d.seen.Offered[note.caughtKey()] {
-			d.Offered = append(d.Offered, note.caughtKey())
+		if note.Caught && d.isNewCatch(note) {
 			note.Brief, known = note.Brief || known, false
 		}
 		if known {
@@ -171,6 +171,25 @@ func (d *decider) offer(notes []Note) {
 		d.Notes = append(d.Notes, note)
 		d.Offered = append(d.Offered, note.Key())
 	}
+}
+
+// maxCatches is how often a context is told of one mistake. An agent that goes on after that means it.
+const maxCatches = 5
+
+// isNewCatch reports whether the mistake that a note has caught is yet to be told, and counts it as told.
+func (d *decider) isNewCatch(note Note) bool {
+	byTrigger, here := note.caughtKeys()
+	told := 0
+	for key := range d.seen.Offered {
+		if strings.HasPrefix(key, byTrigger) {
+			told++
+		}
+	}
+	if d.seen.Offered[here] || told >= maxCatches {
+		return false
+	}
+	d.Offered = append(d.Offered, here)
+	return true
 }
 
 func withAction(notes []Note, action rules.Action) []Note {

@@ -95,13 +95,13 @@ func (n Note) ownKey() string {
 	if n.Lesson != nil {
 		return n.Lesson.Key()
 	}
-	return "text:" + n.Heading + strconv.FormatUint(uint64(adler32.Checksum([]byte(n.Text))), 36)
+	return "text:" + n.Heading + checksum(n.Text)
 }
 
 // sectionKey names a section by its text, since an entry that is added at the
 // top of the file would change its number.
 func sectionKey(item *memory.Item, s markdown.Section) string {
-	return item.Key() + "#" + strconv.FormatUint(uint64(adler32.Checksum([]byte(s.Text))), 36)
+	return item.Key() + "#" + checksum(s.Text)
 }
 
 // wholeKey records that a context has been given all of a lesson's text.
@@ -115,9 +115,18 @@ func (n Note) PauseKey() string {
 	return n.Key()
 }
 
-// caughtKey records that a context has been told of a mistake by the note's trigger.
-func (n Note) caughtKey() string {
-	return n.Key() + "@" + strconv.FormatUint(uint64(adler32.Checksum([]byte(n.Trigger.Line()))), 36)
+// caughtKeys returns the key which records that a context has been told of a mistake by the note's
+// trigger, and that of this very place. The same text in other files is another mistake.
+func (n Note) caughtKeys() (byTrigger, here string) {
+	byTrigger = n.Key() + "@" + checksum(n.Trigger.Line())
+	if !n.Trigger.Adds() && !n.Trigger.Removes() {
+		return byTrigger, byTrigger
+	}
+	return byTrigger, byTrigger + "@" + checksum(strings.Join(n.Files, "\n"))
+}
+
+func checksum(text string) string {
+	return strconv.FormatUint(uint64(adler32.Checksum([]byte(text))), 36)
 }
 
 // owner returns the prefix that keeps another project's keys apart from the session's own.
