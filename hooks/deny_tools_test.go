@@ -77,3 +77,8 @@ func TestEachClientsFormOfACallMeetsTheRules(t *testing.T) {
 		}
 	}
 }
+
+func TestADenialIsNotCalledAReference(t *testing.T) {
+	a := newWorld(t).denying(`command "git push --force"`).session("s")
+	a.before("Bash", fields{"command": "git push --force"}).refuses("No command").lacks("not orders")
+}

@@ -262,8 +262,12 @@ func (l Layout) notesBlock(notes []Note, room int) (page Page) {
 	if page.Omitted > 0 {
 		text.WriteString(l.messages.Text("notes.more", "count", page.Omitted) + "\n")
 	}
-	page.given = append(page.given, explainedKey)
-	intro, directions := l.intro(strings.Contains(text.String(), "\n  >")), l.directions(page.Shown)
+	intro, directions := "", l.directions(page.Shown)
+	// The words of a rule that denies are the team's, reviewed with its code, and they are orders.
+	if slices.ContainsFunc(page.Shown, func(n Note) bool { return n.Action != rules.Deny || n.Lesson != nil }) {
+		intro = l.intro(strings.Contains(text.String(), "\n  >"))
+		page.given = append(page.given, explainedKey)
+	}
 	if directions != "" {
 		page.given = append(page.given, directedKey)
 	}
@@ -385,6 +389,10 @@ func (l Layout) cut(text string, room int) string {
 		if room < 0 {
 			if at == 0 {
 				return ""
+			}
+			const longestWord = 30 // bytes
+			if space := strings.LastIndexAny(text[:at+1], " \n"); space > max(0, at-longestWord) {
+				at = space
 			}
 			return text[:at] + mark
 		}
