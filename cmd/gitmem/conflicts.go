@@ -13,7 +13,7 @@ func (c *conflictsCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	conflicts, err := m.Conflicts()
+	conflicts, err := m.AuthoredConflicts(e.ctx)
 	if err != nil {
 		return err
 	}
@@ -31,14 +31,21 @@ func (c *conflictsCmd) Run(e *env) error {
 
 func (e *env) printConflict(conflict memory.Conflict) {
 	e.stdout.Styled(term.Bold, "%s\n", conflict.ID)
+	if conflict.Rev != "" {
+		e.printf("Current version %.10s%s\n", conflict.Rev, byWhom(conflict.Recorded))
+	}
 	for _, side := range conflict.Others {
 		if side.Deleted {
-			e.printf("The other side removed this lesson.\n")
+			e.printf("The other side removed this lesson%s.\n", byWhom(side.Recorded))
 			continue
 		}
-		e.printf("Other version %.10s, in %s\n", side.Rev, side.File)
+		e.printf("Other version %.10s%s, in %s\n", side.Rev, byWhom(side.Recorded), side.File)
 		e.printDiff(side.Diff)
 	}
+}
+
+func byWhom(r memory.Recorded) string {
+	return when(r.Author != "", " ("+r.Author+", "+formatMinute(r.Date)+")")
 }
 
 type resolveCmd struct {

@@ -10,7 +10,7 @@ import (
 )
 
 func (e *env) reviewConflict(m *memory.Memory, id string) (settled bool, err error) {
-	conflicts, err := m.Conflicts()
+	conflicts, err := m.AuthoredConflicts(e.ctx)
 	if err != nil {
 		return false, err
 	}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gitmem/internal/textutil"
 	"gitmem/store"
@@ -15,11 +17,12 @@ import (
 
 // A Conflict is a lesson that has other versions which could not be merged.
 type Conflict struct {
-	ID      string `json:"id"`
-	Rev     string `json:"rev"`     // the version that counts until it is resolved
-	Current string `json:"current"` // its text
-	Others  []Side `json:"others"`
-	Private bool   `json:"private"`
+	ID       string `json:"id"`
+	Rev      string `json:"rev"`     // the version that counts until it is resolved
+	Current  string `json:"current"` // its text
+	Others   []Side `json:"others"`
+	Private  bool   `json:"private"`
+	Recorded        // of the version that counts
 
 	path string
 }
@@ -31,6 +34,13 @@ type Side struct {
 	Deleted bool   `json:"deleted,omitempty"` // that side removed the lesson
 	Text    string `json:"text"`
 	Diff    string `json:"diff"` // from the current version
+	Recorded
+}
+
+// Recorded says who wrote a version, and when. Only [Memory.AuthoredConflicts] fills it in.
+type Recorded struct {
+	Author string    `json:"author,omitempty"`
+	Date   time.Time `json:"date,omitzero"`
 }
 
 // Conflicts lists the unresolved conflicts by id. Never nil.
@@ -69,6 +79,50 @@ func (m *Memory) Conflicts() ([]Conflict, error) {
 	}
 	slices.SortFunc(conflicts, func(a, b Conflict) int { return strings.Compare(a.ID, b.ID) })
 	return conflicts, nil
+}
+
+// AuthoredConflicts is [Memory.Conflicts] with the author of each version, which takes a look at the history.
+func (m *Memory) AuthoredConflicts(ctx context.Context) ([]Conflict, error) {
+	conflicts, err := m.Conflicts()
+	if err != nil || len(conflicts) == 0 {
+		return conflicts, err
+	}
+	recorded, err := m.recordedVersions(ctx)
+	for i := range conflicts {
+		c := &conflicts[i]
+		of := func(rev string) Recorded { return cmp.Or(recorded[version{c.ID, rev}], recorded[version{"", rev}]) }
+		c.Recorded = of(c.Rev)
+		for j, side := range c.Others {
+			if side.Deleted {
+				side.Rev = ""
+			}
+			c.Others[j].Recorded = of(side.Rev)
+		}
+	}
+	return conflicts, err
+}
+
+// A version is a lesson at a rev, which is empty for its removal. An empty id
+// stands for any file: a version that lost at once was only ever a conflict file.
+type version struct{ id, rev string }
+
+// recordedVersions returns who first wrote each version, and not who later put it back. For a removal it names the
+// last to remove it.
+func (m *Memory) recordedVersions(ctx context.Context) (map[version]Recorded, error) {
+	entries, err := m.Log(ctx, LogQuery{})
+	found := map[version]Recorded{}
+	for _, e := range entries { // newest first
+		for _, change := range e.Changes {
+			by := Recorded{e.Author, e.Date}
+			if change.Rev != "" {
+				found[version{change.ID, change.Rev}] = by
+				found[version{"", change.Rev}] = by
+			} else if _, known := found[version{change.ID, ""}]; !known {
+				found[version{change.ID, ""}] = by
+			}
+		}
+	}
+	return found, err
 }
 
 // The choices of [Memory.Resolve], besides the rev of one side.
@@ -116,8 +170,8 @@ func (m *Memory) choose(tx *Tx, c Conflict, keep string, text []byte) error {
 	})
 	switch {
 	case len(chosen) != 1:
-		return fmt.Errorf("%q does not pick one of the %d other versions of %s; give its rev from `gitmem conflicts`",
-			keep, len(c.Others), c.ID)
+		return fmt.Errorf("%q does not pick one version of %s; give current, other if there is just one, "+
+			"or a rev from `gitmem conflicts`", keep, c.ID)
 	case chosen[0].Deleted && c.Rev == "":
 		return nil
 	case chosen[0].Deleted:

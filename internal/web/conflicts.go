@@ -4,76 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"gitmem/internal/memory"
 )
 
-// An authorship says who recorded a version, and when.
-type authorship struct {
-	Author string    `json:"author,omitempty"`
-	Date   time.Time `json:"date,omitzero"`
-}
-
-type authoredSide struct {
-	memory.Side
-	authorship
-}
-
-type authoredConflict struct {
-	memory.Conflict
-	authorship                // of the version in use
-	Others     []authoredSide `json:"others"`
-}
-
-func conflicts(c *call) ([]authoredConflict, error) {
-	unresolved, err := c.memory.Conflicts()
-	if err != nil || len(unresolved) == 0 {
-		return []authoredConflict{}, err
-	}
-	authorships, err := c.authorships()
-	authored := make([]authoredConflict, len(unresolved))
-	for i, conflict := range unresolved {
-		authored[i] = authoredConflict{Conflict: conflict, authorship: authorships.of(conflict.ID, conflict.Rev)}
-		for _, side := range conflict.Others {
-			rev := side.Rev
-			if side.Deleted {
-				rev = ""
-			}
-			authored[i].Others = append(authored[i].Others, authoredSide{side, authorships.of(conflict.ID, rev)})
-		}
-	}
-	return authored, err
-}
-
-// A version is a lesson at a rev, which is empty for its removal. An empty id
-// stands for any file: a version that lost at once was only ever a conflict file.
-type version struct{ id, rev string }
-
-type authorships map[version]authorship
-
-func (s authorships) of(id, rev string) authorship {
-	return cmp.Or(s[version{id, rev}], s[version{"", rev}])
-}
-
-// authorships returns who first wrote each version, and not who later put it back. For a removal it names the
-// last to remove it.
-func (c *call) authorships() (authorships, error) {
-	entries, err := c.memory.Log(c.ctx, memory.LogQuery{})
-	found := authorships{}
-	for _, e := range entries { // newest first
-		for _, change := range e.Changes {
-			by := authorship{e.Author, e.Date}
-			if change.Rev != "" {
-				found[version{change.ID, change.Rev}] = by
-				found[version{"", change.Rev}] = by
-			} else if _, known := found[version{change.ID, ""}]; !known {
-				found[version{change.ID, ""}] = by
-			}
-		}
-	}
-	return found, err
-}
+func conflicts(c *call) ([]memory.Conflict, error) { return c.memory.AuthoredConflicts(c.ctx) }
 
 // A resolveRequest ends a conflict with one of its versions, or with a new text.
 type resolveRequest struct {
