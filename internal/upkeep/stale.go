@@ -18,6 +18,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/anchor"
 	"gitmem/internal/memory/landing"
+	"gitmem/rules"
 )
 
 // The kinds of finding.
@@ -157,6 +158,7 @@ func check(ctx context.Context, m *memory.Memory, lessons []*memory.Detail) (*ch
 			c.checkAnchors(ctx, d)
 			c.reportLosses(d, losses[d.ID])
 			c.checkPaths(ctx, d)
+			c.checkWhen(ctx, d)
 		}
 		if date := d.ReverifyAfter.String(); overdue(d, today) {
 			c.report(d, Finding{Kind: KindOverdue, Subject: date, Reason: "reverify_after " + date + " has passed"})
@@ -251,19 +253,42 @@ func (c *checker) checkPaths(ctx context.Context, d *memory.Detail) {
 		if _, excludes := glob.Exclusion(pattern); excludes {
 			continue
 		}
-		f, known := c.patterns[pattern]
-		if !known && !c.checkout.Matches(ctx, pattern) {
-			f = &Finding{Kind: KindPath, Subject: pattern, Reason: "the path " + pattern + " matches no file"}
-			f.Suggestion = c.checkout.Suggest(ctx, pattern)
-			if f.Suggestion != "" {
-				f.Reason += "; renamed to " + f.Suggestion + "?"
-			}
-		}
-		c.patterns[pattern] = f
-		if f != nil {
+		if f := c.checkPattern(ctx, pattern); f != nil {
 			c.report(d, *f)
 		}
 	}
+}
+
+// checkWhen reports the globs of a lesson's when whose files have gone. A trigger may well be
+// about files that should not exist, so one that can fire on a new file counts only if they have moved.
+func (c *checker) checkWhen(ctx context.Context, d *memory.Detail) {
+	reported := slices.Clone(d.Paths)
+	for _, t := range d.Triggers() {
+		for _, pattern := range t.Globs() {
+			if t.Key() != rules.WhenKey || slices.Contains(reported, pattern) {
+				continue
+			}
+			f := c.checkPattern(ctx, pattern)
+			if f != nil && (f.Suggestion != "" || !t.Kind().Covers(rules.Create) && c.checkout.Matched(ctx, pattern)) {
+				c.report(d, *f)
+				reported = append(reported, pattern)
+			}
+		}
+	}
+}
+
+// checkPattern returns nil for a pattern that matches some file.
+func (c *checker) checkPattern(ctx context.Context, pattern string) *Finding {
+	f, known := c.patterns[pattern]
+	if !known && !c.checkout.Matches(ctx, pattern) {
+		f = &Finding{Kind: KindPath, Subject: pattern, Reason: "the path " + pattern + " matches no file"}
+		f.Suggestion = c.checkout.Suggest(ctx, pattern)
+		if f.Suggestion != "" {
+			f.Reason += "; renamed to " + f.Suggestion + "?"
+		}
+	}
+	c.patterns[pattern] = f
+	return f
 }
 
 func (c *checker) hadAny(ctx context.Context, patterns []string) bool {
