@@ -19,7 +19,7 @@ type outlook struct {
 }
 
 // outlookVersion changes with the layout of an outlook, and when the judge would decide otherwise.
-const outlookVersion = "1"
+const outlookVersion = "2"
 
 // outlook returns the outlook for the store as it is now.
 func (s *Store) outlook(ctx context.Context) (outlook, error) {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"gitmem/internal/markdown"
+	"gitmem/internal/textutil"
 )
 
 // Doubt says why a lesson may be meant as private although it has none of the
@@ -51,9 +52,11 @@ func splitKey(line string) (key, value string) {
 }
 
 func keySaysPrivate(key, value string) bool {
+	if slices.Contains([]string{"true", "yes", "y", "on", "1", "да"}, value) {
+		marks := []string{"private", "sensitive", "personal", "confidential", "is_private", "local_only"}
+		return slices.ContainsFunc(marks, func(mark string) bool { return key == mark || textutil.IsTypo(key, mark) })
+	}
 	switch key {
-	case "private", "sensitive", "personal", "confidential", "is_private", "local_only", "local-only":
-		return slices.Contains([]string{"true", "yes", "y", "on", "1", "да"}, value)
 	case "shared", "share", "shareable", "public", "publish", "sync", "team":
 		return slices.Contains([]string{"false", "no", "n", "off", "0", "never", "нет"}, value)
 	case "visibility", "audience", "privacy", "sharing":

@@ -3,6 +3,7 @@ package textutil
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // DidYouMean returns `did you mean "x"?` for the closest candidate, or "".
@@ -28,6 +29,11 @@ func Closest(word string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// IsTypo reports whether a word is one edit away from the one meant.
+func IsTypo(word, meant string) bool {
+	return len(word) <= len(meant)+utf8.UTFMax && distance([]rune(word), []rune(meant)) == 1
 }
 
 // distance counts insertions, deletions, substitutions and swaps of neighbours.
