@@ -102,6 +102,16 @@ func (e *event) fail(err error) {
 	}
 }
 
+// warn tells the user what the memory has done unasked. Any other warning is a failure. So is one
+// that nobody would see now, since doctor lists those.
+func (e *event) warn(warning error) {
+	if _, isEffect := errors.AsType[store.Effect](warning); isEffect && reachesUser(e) {
+		e.toUser = append(e.toUser, "gitmem: "+warning.Error())
+	} else {
+		e.fail(warning)
+	}
+}
+
 // respond runs the guards, and turns their answer into a reply.
 func (e *event) respond() client.Reply {
 	if e.Kind == client.DoctorProbe {

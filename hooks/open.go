@@ -22,7 +22,7 @@ import (
 // if the event has to do with no project that uses gitmem.
 func (e *event) open() bool {
 	opts := memory.Options{
-		Session: e.Session, Client: e.client.Name, Unattended: true, Hurried: true, Warn: e.fail, Work: session.Work,
+		Session: e.Session, Client: e.client.Name, Unattended: true, Hurried: true, Warn: e.warn, Work: session.Work,
 	}
 	if began := e.startDir(); began != "" && began != e.Cwd {
 		e.startedIn = otherWorktree(began, e.Cwd)

@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/client"
 	"gitmem/internal/client/setup"
+	"gitmem/internal/lesson"
 	"gitmem/internal/local"
 	"gitmem/internal/memory"
 	"gitmem/internal/project"
@@ -205,6 +206,10 @@ func (e *event) checkWritten(path string, data []byte) error {
 	}
 	id, isLesson := store.LessonID(path)
 	if !isLesson {
+		if _, isConflict := store.ConflictOf(path); !isConflict && path != store.CorePath &&
+			lesson.ReadHeader(data).Has("description") {
+			e.notify("write.misplaced", "file", path, "dir", e.memory.LessonsDir())
+		}
 		return nil
 	}
 	all, err := e.memory.Lint(e.ctx, id, data)

@@ -232,7 +232,7 @@ func (s *Store) commitChanges(ctx context.Context, head Revision, c *folderChang
 	}
 	for _, path := range restored {
 		if s.exists(path) {
-			s.warn(fmt.Errorf("%s is back as it was last committed; delete it again to remove it", path))
+			s.warn(Effectf("%s is back as it was last committed; delete it again to remove it", path))
 		} else {
 			const cause = "cannot have that name on this file system; rename it on another machine"
 			pending.Held = append(pending.Held, Refusal{Path: path, Cause: cause})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -70,7 +69,7 @@ func (tx *Tx) moveCards(name string, take func(name string, data []byte) ([]byte
 	}
 	tx.set(to, []byte(lesson.AddCards(textOf(old), cards)), true)
 	for _, id := range sortedKeys(sources) {
-		tx.store.warn(fmt.Errorf("the archived text of %s is now in %s, since that lesson is not shared", id, to))
+		tx.store.warn(Effectf("the archived text of %s is now in %s, since that lesson is not shared", id, to))
 		if err := tx.pointToPrivateArchive(LessonPath(id), path.Base(name)); err != nil {
 			return err
 		}

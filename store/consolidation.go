@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -118,7 +117,7 @@ func (tx *Tx) putBack(f changedFile) error {
 	const why = "a teammate's lesson, was %s while Claude Code was tidying its memory, and is back as it was"
 	if f.data == nil {
 		tx.seen[f.Path] = ""
-		s.warn(fmt.Errorf("%s, "+why+"; `gitmem rm %[1]s` removes it for the team", id, "deleted"))
+		s.warn(Effectf("%s, "+why+"; `gitmem rm %[1]s` removes it for the team", id, "deleted"))
 		return nil
 	}
 	if _, refusal := screen(f.Path, f.data); refusal != nil {
@@ -130,6 +129,6 @@ func (tx *Tx) putBack(f changedFile) error {
 	}
 	tx.set(aside, f.data, true)
 	tx.seen[f.Path] = s.Hash(f.data)
-	s.warn(fmt.Errorf("%s, "+why+"; the changed text is now %s", id, "changed", nameOf(aside)))
+	s.warn(Effectf("%s, "+why+"; the changed text is now %s", id, "changed", nameOf(aside)))
 	return nil
 }

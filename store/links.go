@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -111,7 +110,7 @@ func validityOf(l *lesson.Lesson) []lesson.Change {
 // warnIfOpened tells the user of a lesson that a cut has left without a successor.
 func (s *Store) warnIfOpened(name string, data, cut []byte) {
 	if isLesson(name) && len(parseOrEmpty(data).SupersededBy) > 0 && len(parseOrEmpty(cut).SupersededBy) == 0 {
-		s.warn(fmt.Errorf("%s has lost its successor and is open again in its history; "+
+		s.warn(Effectf("%s has lost its successor and is open again in its history; "+
 			"if it is not true, run `gitmem retire %[1]s`", nameOf(name)))
 	}
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"gitmem/internal/lesson"
@@ -56,7 +55,7 @@ func (tx *Tx) writeNew(ctx context.Context, path string, data []byte, saysPrivat
 		}
 	}
 	if cause != "" && !saysPrivate {
-		tx.store.warn(fmt.Errorf("%s is private, since %s; `gitmem share %s` shares it", path, cause, nameOf(path)))
+		tx.store.warn(Effectf("%s is private, since %s; `gitmem share %s` shares it", path, cause, nameOf(path)))
 	}
 	return tx.put(path, data, cause != "")
 }

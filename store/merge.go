@@ -158,7 +158,7 @@ func (m *merger) apply(c Change) error {
 	case their == "" && c.Old == "":
 		path, err := m.h.unblocked(m.base, m.theirs, c.Path)
 		if m.files[path] = c.New; err == nil && path != c.Path {
-			m.store.warn(fmt.Errorf("%s is now %s, since a file and a folder cannot have one name", c.Path, path))
+			m.store.warn(Effectf("%s is now %s, since a file and a folder cannot have one name", c.Path, path))
 		}
 		return err
 	case their == c.Old:

@@ -23,7 +23,7 @@ func (s *Store) noteOwnWrite(change string) error {
 }
 
 // LastOwnWrite returns the commits of the last change that was made in this
-// store and did not arrive by sync, or nil. gitmem's own tidying does not count.
+// store and did not arrive by sync, or nil. What gitmem tidies or archives unasked does not count.
 func (s *Store) LastOwnWrite(ctx context.Context) (last []Commit, err error) {
 	var made time.Time
 	for _, change := range slices.Backward(local.Load[[]string](s.local, local.OwnWrites)) {

@@ -94,7 +94,7 @@ func (s *Store) erase(ctx context.Context, head Revision, path string) error {
 func (s *Store) keepBackCopies(ctx context.Context, tip string, copies map[string][]byte) (string, error) {
 	for _, name := range sortedKeys(copies) {
 		copies[name] = []byte(secret.Mask(textOf(copies[name])))
-		s.warn(fmt.Errorf("%s still repeats or names the purged lesson, so sync will not push it", nameOf(name)))
+		s.warn(Effectf("%s still repeats or names the purged lesson, so sync will not push it", nameOf(name)))
 	}
 	return s.recordAsPrivate(ctx, tip, "Keep back what repeats a purged lesson", copies)
 }

@@ -89,7 +89,7 @@ type Options struct {
 	ReviewRequired func(context.Context) bool
 	// Teammates returns, by id, the authors of those lessons that are shared and that someone else wrote.
 	Teammates func(ctx context.Context, ids []string) (map[string]string, error)
-	// Warn receives faults that did not stop an operation.
+	// Warn receives faults that did not stop an operation, and each [Effect].
 	Warn func(error)
 }
 
@@ -230,3 +230,11 @@ func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
+
+// An Effect is a warning that is no fault: something that an operation did besides what was asked.
+type Effect string
+
+func (e Effect) Error() string { return string(e) }
+
+// Effectf formats an [Effect].
+func Effectf(format string, args ...any) error { return Effect(fmt.Sprintf(format, args...)) }

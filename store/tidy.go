@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -170,9 +169,9 @@ func (tx *Tx) moveAside(ctx context.Context, c clash, data []byte) error {
 		tx.set(conflictPath(aside, strings.TrimSuffix(path.Base(f.Path), ".md")), other, private)
 	}
 	if private && !c.stays.Private {
-		s.warn(fmt.Errorf("a shared file has taken the name %s; your private one is now %s", c.moves.Path, aside))
+		s.warn(Effectf("a shared file has taken the name %s; your private one is now %s", c.moves.Path, aside))
 	} else {
-		s.warn(fmt.Errorf("%s is now %s, since it would be one file with %s on macOS and Windows",
+		s.warn(Effectf("%s is now %s, since it would be one file with %s on macOS and Windows",
 			c.moves.Path, aside, c.stays.Path))
 	}
 	return nil

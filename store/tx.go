@@ -225,7 +225,7 @@ func (tx *Tx) commit(ctx context.Context) (Revision, error) {
 		}
 		to = to.with(h, commit)
 	}
-	if to != tx.head && tx.trailers.action != ActionTidy {
+	if to != tx.head && tx.trailers.action != ActionTidy && tx.trailers.action != ActionArchive {
 		if err := s.noteOwnWrite(tx.ID()); err != nil {
 			return tx.head, err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 
@@ -99,7 +98,7 @@ func (tx *Tx) withdraw(ctx context.Context, arriving, leaving []string) error {
 			continue
 		}
 		if withdrawn[name] = true; s.shared.pushedBlob(name) != "" {
-			s.warn(fmt.Errorf("%s is private now, but has been pushed: "+
+			s.warn(Effectf("%s is private now, but has been pushed: "+
 				"the next sync removes it for everyone, and it stays in the remote's history", name))
 		}
 	}

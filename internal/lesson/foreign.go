@@ -3,6 +3,8 @@ package lesson
 import (
 	"slices"
 	"strings"
+
+	"gitmem/internal/textutil"
 )
 
 // A Header gives the top-level keys of a file as they are written, for a
@@ -30,6 +32,16 @@ func (h Header) find(key string) *entry {
 
 // Has reports whether the key has a value.
 func (h Header) Has(key string) bool { return h.find(key).key != "" }
+
+// Misspelt returns an unknown key that is one slip of the pen from this one, or "".
+func (h Header) Misspelt(key string) string {
+	for _, e := range h.entries {
+		if e.row.kind == unknownKey && e.path == "" && textutil.IsTypo(e.key, key) {
+			return e.name
+		}
+	}
+	return ""
+}
 
 // HasEmptyList reports whether the key is written as [], which some tools tell from no key.
 func (h Header) HasEmptyList(key string) bool {

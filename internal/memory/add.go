@@ -60,11 +60,11 @@ func (m *Memory) Add(ctx context.Context, l lesson.Lesson, opts AddOptions) (Wri
 		return closeReplaced(tx, replaced, l.ID, l.ValidAt)
 	}))
 	if err == nil && len(unused) > 0 {
-		m.Warn(fmt.Errorf("%s says the same, so it keeps its own %s; edit it to change that",
+		m.Warn(store.Effectf("%s says the same, so it keeps its own %s; edit it to change that",
 			w.ID, strings.Join(unused, ", ")))
 	}
 	if w.Existing && (l.Private || l.Sensitive) && !w.Private {
-		m.Warn(fmt.Errorf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", w.ID))
+		m.Warn(store.Effectf("%s says the same and is shared; `gitmem unshare %[1]s` makes it private", w.ID))
 	}
 	return w, err
 }

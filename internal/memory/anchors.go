@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"gitmem/internal/local"
 	"gitmem/internal/memory/anchor"
 	"gitmem/internal/textutil"
+	"gitmem/store"
 )
 
 // stampAnchors adds to anchors the commit and the hash of their code as it stands.
@@ -82,7 +82,7 @@ func (m *Memory) renewAnchors(ctx context.Context, l *lesson.Lesson) []lesson.Ch
 	for _, a := range l.Anchors {
 		now, exists := checkout.Renew(ctx, a)
 		if !exists {
-			m.Warn(fmt.Errorf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another",
+			m.Warn(store.Effectf("%s: dropped the anchor %s, whose code is gone; `gitmem confirm --anchor` sets another",
 				l.ID, anchor.Place(a)))
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 
 	"gitmem/internal/lesson"
 	"gitmem/internal/textutil"
+	"gitmem/store"
 )
 
 const (
@@ -62,7 +63,7 @@ func (m *Memory) Confirm(ctx context.Context, ref, evidence string, anchors ...l
 		return tx.SetKeys(w.ID, func(l *lesson.Lesson) []lesson.Change {
 			changes := append(confirmationKeys(l, evidence), lesson.Extend(knownGoneKey, l.KnownGone, lost...)...)
 			if item.Unlanded != "" { // it was found true without that work, so it does not depend on it
-				m.Warn(fmt.Errorf("%s is no longer tied to the branch %s, whose work this checkout lacks",
+				m.Warn(store.Effectf("%s is no longer tied to the branch %s, whose work this checkout lacks",
 					w.ID, item.Unlanded))
 				changes = append(changes, lesson.Delete(fromBranchKey))
 			}

@@ -81,7 +81,7 @@ func Create(ctx context.Context, p *project.Project, place Placement, opts Optio
 	case old == borrowed && old != "":
 		err = m.leaveBorrowedStore(ctx, old)
 	case fsutil.Exists(old):
-		m.Warn(fmt.Errorf("the lessons in %s stay there; `gitmem import` can bring them over", old))
+		m.Warn(store.Effectf("the lessons in %s stay there; `gitmem import` can bring them over", old))
 	}
 	if err == nil {
 		err = errors.Join(m.saveRemoteChoice(ctx), m.addClone(place.Dir != ""), p.SetStoreDir(dir), m.NoteProject())

@@ -85,7 +85,7 @@ func (m *Memory) replace(ctx context.Context, tx *Tx, w *Written, from Source, d
 	}
 	err = tx.put(w.ID, m.amend(path, current, data), false)
 	if err == nil && len(unseen) > 0 {
-		m.Warn(fmt.Errorf("the file of %s had changes that could not be committed; they are kept in %s",
+		m.Warn(store.Effectf("the file of %s had changes that could not be committed; they are kept in %s",
 			w.ID, m.KeepRefused(w.ID, unseen)))
 	}
 	return err

@@ -52,6 +52,13 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 	for i := range l.Warnings {
 		advise("lint.problem", "problem", &l.Warnings[i])
 	}
+	header := lesson.ReadHeader(data)
+	for _, key := range []string{"description", "when", "paths", "commands", "private", "sensitive", "supersedes"} {
+		if written := header.Misspelt(key); written != "" && !header.Has(key) {
+			text := messages.Text("lint.misspelt_key", "id", id, "written", written, "key", key)
+			advice = append(advice, Advice{Text: text, Once: text})
+		}
+	}
 	for _, pattern := range l.Paths {
 		if err := glob.CheckListed(pattern); err != nil {
 			advise("lint.bad_path", "problem", pattern+": "+err.Error())

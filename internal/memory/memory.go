@@ -51,7 +51,7 @@ type Options struct {
 	// Hurried is for hooks, which would rather answer from the old index of a large
 	// store than wait for the new one; see [Library.Behind].
 	Hurried bool
-	// Warn receives faults that did not stop an operation, and effects that it had besides its own.
+	// Warn receives faults that did not stop an operation, and each [store.Effect] that it had.
 	Warn func(error)
 	// Waiting, if set, is called now and then while a remote is slow to answer.
 	Waiting func(remote string, since time.Duration)

@@ -64,7 +64,7 @@ func (m *Memory) withdraw(ctx context.Context, ref string, purge bool, trimmers 
 	m.own.closeIndex()
 	m.updateDerived(ctx)
 	if copied, _ := m.Find(ctx, personalPrefix+out.ID, View{}); m.Project != nil && copied.ID == out.ID {
-		m.Warn(fmt.Errorf("the personal store has a lesson %s too, which stays; add --global for that one", out.ID))
+		m.Warn(store.Effectf("the personal store has a lesson %s too, which stays; add --global for that one", out.ID))
 	}
 	err = notePushes()
 	return out, err

@@ -220,7 +220,7 @@ func (m *Memory) warnOfReopened(ctx context.Context, since store.Revision) {
 			}
 		}
 		if len(reopened) > 0 {
-			m.Warn(fmt.Errorf("without %s, %s counts again; if it is not true, run `gitmem retire %s`",
+			m.Warn(store.Effectf("without %s, %s counts again; if it is not true, run `gitmem retire %s`",
 				id, strings.Join(reopened, " and "), reopened[0]))
 		}
 	}

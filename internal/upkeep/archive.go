@@ -99,7 +99,7 @@ func stopReplacing(ctx context.Context, m *memory.Memory, tx *memory.Tx, success
 		return err
 	}
 	if d.Current() {
-		m.Warn(fmt.Errorf("%s no longer replaces %s, so agents may be shown both", d.ID, id))
+		m.Warn(store.Effectf("%s no longer replaces %s, so agents may be shown both", d.ID, id))
 	}
 	isRestored := func(ref string) bool {
 		replaced, err := m.Find(ctx, ref, memory.View{})

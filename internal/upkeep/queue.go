@@ -29,7 +29,7 @@ const (
 
 // byUrgency lists every kind. Those up to the stale ones can mislead an agent or a team today.
 var byUrgency = [...]string{
-	ReviewConflict, ReviewKeptBack, ReviewStale, ReviewUnhelpful, ReviewCandidate, ReviewDream, ReviewNew, ReviewUnused,
+	ReviewConflict, ReviewKeptBack, ReviewStale, ReviewUnhelpful, ReviewDream, ReviewNew, ReviewCandidate, ReviewUnused,
 }
 
 func rank(kind string) int { return slices.Index(byUrgency[:], kind) }
