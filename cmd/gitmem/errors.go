@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -43,7 +44,7 @@ func (e *env) report(err error, isHook bool) int {
 	case errors.As(err, &exit):
 		return int(exit)
 	case errors.As(err, &usage), errors.As(err, &parse):
-		e.warn(err)
+		e.warn(withCommandMeant(err, parse))
 		command := e.command
 		var selected *kong.Node
 		if parse != nil && parse.Context != nil && parse.Context.Selected() != nil {
@@ -65,6 +66,23 @@ func (e *env) report(err error, isHook bool) int {
 	}
 	e.warn(err)
 	return exitFailed
+}
+
+// withCommandMeant replaces kong's guess, which goes by spelling, for a word that other tools use for a command.
+func withCommandMeant(err error, parse *kong.ParseError) error {
+	if parse == nil || parse.Context == nil || len(parse.Context.Args) == 0 {
+		return err
+	}
+	word := parse.Context.Args[0]
+	for command, others := range map[string][]string{
+		"add": {"new", "create", "remember"}, "rm": {"remove", "delete", "forget"}, "sync": {"push", "pull", "fetch"},
+		"search": {"find", "grep"}, "show": {"cat", "get"}, "log": {"history"}, "undo": {"revert"},
+	} {
+		if slices.Contains(others, word) && findChild(parse.Context.Model.Node, word) == nil {
+			return fmt.Errorf("there is no command %s; did you mean %q?", word, command)
+		}
+	}
+	return err
 }
 
 // nearestID returns the lesson that a mistyped or cut-off reference most likely means, or "".

@@ -16,7 +16,7 @@ type importCmd struct {
 	Private bool   `xor:"privacy" help:"Keep the new lessons out of the shared history, now and in later imports of this path."`
 	Shared  bool   `xor:"privacy" help:"End an earlier --private. A file that shows itself to be private stays so."`
 	DryRun  bool   `short:"n" help:"Say what would happen, and change nothing."`
-	Again   bool   `help:"Bring back what was imported before and then deleted. Of a file that is named, take an older version too."`
+	Again   bool   `help:"Bring back what was imported before and then deleted or undone. If PATH is a file, take it even if it is older than the version last imported."`
 	Split   bool   `help:"Make one lesson of each section of a file."`
 	jsonFlag
 }

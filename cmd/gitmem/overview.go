@@ -13,6 +13,7 @@ import (
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/usage"
 	"gitmem/internal/project"
+	"gitmem/internal/rulecheck"
 	"gitmem/internal/session"
 	"gitmem/internal/term"
 	"gitmem/internal/textutil"
@@ -115,6 +116,8 @@ func (e *env) setupStep(m *memory.Memory) string {
 	switch {
 	case slices.ContainsFunc(session.Failures(m.Local()), inLastDay):
 		return "`gitmem doctor`, since a hook failed in the last day."
+	case rulecheck.CountErrors(m.Rules().Problems) > 0:
+		return "`gitmem rules check`, since a rule or setting is broken and is ignored."
 	case err != nil || m.Project.Bare: // doctor explains these
 		return ""
 	case len(clients) == 0:

@@ -180,13 +180,13 @@ func TestManualAgreesWithTheTables(t *testing.T) {
 	hearsPrompt := func(row hookEvent) bool { return row.kind == UserPrompt }
 	for i, c := range all {
 		for feature, want := range map[string]string{
-			"Feature":                                c.Title,
-			"`--client`":                             "`" + c.Name + "`",
-			"Lessons arrive with the prompt":         yesIf[slices.ContainsFunc(c.events, hearsPrompt)],
-			"Writes lessons as its own memory files": yesIf[c.OwnsMemory],
-			"Conversations are searchable":           yesIf[c.Transcripts.Parse != nil],
-			"Also runs other clients' entries":       yesIf[c.sent != nil],
-			"`init --user`":                          yesIf[c.Setup.UserFile != ""],
+			"Feature":                                            c.Title,
+			"`--client`":                                         "`" + c.Name + "`",
+			"Lessons arrive with the prompt":                     yesIf[slices.ContainsFunc(c.events, hearsPrompt)],
+			"Writes lessons as its own memory files":             yesIf[c.OwnsMemory],
+			"Conversations are searchable":                       yesIf[c.Transcripts.Parse != nil],
+			"Also runs hooks that were set up for other clients": yesIf[c.sent != nil],
+			"`init --user`":                                      yesIf[c.Setup.UserFile != ""],
 		} {
 			if cells := rows[feature]; cells == nil || !strings.HasPrefix(cells[i], want) {
 				t.Errorf("%s: the row %q is %q, want %q", c.Name, feature, cells, want)

@@ -65,7 +65,7 @@ func (im *importer) collect(named string) error {
 // from any other folder everything.
 func (im *importer) collectDir(dir string) error {
 	if has(dir, "FORMAT") && isDir(filepath.Join(dir, "lessons")) {
-		return im.walk(im.open(filepath.Join(dir, "lessons"))) // another store
+		return im.walk(&folder{dir: filepath.Join(dir, "lessons"), format: &otherStore})
 	}
 	sources, left := Find(im.ctx, dir)
 	if filepath.Base(dir) == ".claude" && has(dir, "rules") {

@@ -153,6 +153,7 @@ var (
 		isFolder: func(dir string) bool { return isDecisionFolder(filepath.Base(dir)) },
 	}
 	plainMarkdown = format{name: "Markdown", isFile: watch.IsNoteName}
+	otherStore    = format{name: "gitmem"}
 )
 
 // formatOfFile goes by a file's name, and for JSON by how it starts. It returns nil for one of no known format.

@@ -1,6 +1,9 @@
 package importer
 
-import "gitmem/internal/lesson"
+import (
+	"gitmem/internal/lesson"
+	"gitmem/internal/memory"
+)
 
 // repeat handles an item whose lesson is in the store. What has happened to
 // the lesson there since its import always stands.
@@ -33,6 +36,7 @@ func (w *writer) repeat(it *item) error {
 	case changed && !mayWrite:
 		w.report.skip(f.name, Diverged, "has changed and is private, but "+l.id()+" is shared; edit that lesson")
 	case changed:
+		w.noteIfClosed(it, l.id())
 		written, err = w.update(it, ours, theirs, now, private)
 	default:
 		now.text = was.text
@@ -111,6 +115,18 @@ func (w *writer) update(it *item, ours, theirs []byte, now stamp, private bool) 
 		w.report.Lessons = append(w.report.Lessons, placed)
 	}
 	return true, nil
+}
+
+// noteIfClosed says so if a changed file's lesson has been closed in the store, and not by the file.
+func (w *writer) noteIfClosed(it *item, id string) {
+	stored, err := w.memory.Find(w.ctx, id, memory.View{})
+	if err != nil || stored.Current() {
+		return
+	}
+	if source, err := lesson.ParseKeys(id, it.data); err == nil && !lesson.Closed(source.Status) && !it.supersedes {
+		w.report.note("no agent will be shown what is new in %s, since %s is no longer in force; "+
+			"add that to the lessons that replaced it", it.file.name, id)
+	}
 }
 
 // settleLeft names the lessons whose sections have left a file, and removes the

@@ -126,7 +126,10 @@ func (c *Checker) checkGlob(ctx context.Context, r rules.Rule, g rules.Reference
 	}
 	p := c.set.ProblemAt(g.Position, fmt.Sprintf("the glob %q matches no file", g.Text), mendGlob(g.Text, files))
 	// A test that the glob passes shows that it is meant for files yet to come.
-	p.Warning = slices.ContainsFunc(r.Tests, func(t rules.Test) bool { return t.Fires && matches(t.Subject) })
+	p.Warning = slices.ContainsFunc(r.Tests, func(t rules.Test) bool {
+		inCommand := t.Kind == rules.Command && slices.ContainsFunc(strings.Fields(t.Subject), matches)
+		return t.Fires && (matches(t.Subject) || inCommand)
+	})
 	// A rule that only keeps files from being created is working if there are none.
 	needsFiles := func(k rules.Kind) bool { return k == rules.Read || k.IsChange() && k != rules.Create }
 	if !slices.ContainsFunc(r.Kinds, needsFiles) {

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"gitmem/internal/lesson"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/usage"
 	"gitmem/internal/search/embed"
 	"gitmem/internal/session"
+	"gitmem/rules"
 	"gitmem/store"
 	"gitmem/templates"
 )
@@ -72,6 +74,7 @@ func (e *exam) checkLessons(s memory.Status) {
 	const remedy = "correct the file, which is under .gitmem/"
 	e.addEach(Failed, "lessons", remedy, held)
 	e.addEach(Warning, "lessons", remedy, flawed)
+	e.addEach(Warning, "lessons", "`gitmem triggers ID` gives the right form", e.brokenTriggers())
 	if len(s.Missing) > 0 {
 		e.add(Failed, "lessons", "run `gitmem missing` to restore or delete them",
 			"%d files vanished from the folder at once", len(s.Missing))
@@ -81,6 +84,19 @@ func (e *exam) checkLessons(s memory.Status) {
 			"two versions are kept of %s", strings.Join(s.Conflicts, ", "))
 	}
 	e.ok("lessons", "%d current, %d no longer in force", s.Lessons, s.Closed)
+}
+
+func (e *exam) brokenTriggers() (broken []string) {
+	items, _ := e.m.List(e.ctx, memory.Filter{}) // the status has just read them
+	for _, item := range items {
+		if len(item.Triggers()) >= len(item.When) && len(item.Paths)+len(item.Commands) == 0 {
+			continue // every line has compiled
+		}
+		for _, p := range rules.OfLesson(&lesson.Lesson{When: item.When}).Problems {
+			broken = append(broken, fmt.Sprintf("%s: the trigger `%s` is ignored: %s", item.Key(), p.Source, p.Message))
+		}
+	}
+	return broken
 }
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -32,8 +32,9 @@ type fileState struct {
 }
 
 // stateOf reads a regular file only if its size or time differs from what is known.
+// Like an import, it follows no link.
 func stateOf(file string, known fileState) (now fileState, exists bool) {
-	info, err := os.Stat(file)
+	info, err := os.Lstat(file)
 	if err != nil || !info.Mode().IsRegular() {
 		return now, false
 	}
