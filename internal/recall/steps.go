@@ -67,18 +67,22 @@ func CallEvent(moment Moment, sent *client.Event, call Call) Event {
 // withholdLoaded takes out the lessons that were imported from files which the
 // client loads by itself. A client loads one that has paths only when its read
 // tool opens such a file, so until then gitmem still gives it, as for a shell edit.
+// A line of when always fires: it was written because such a file is not heeded at that moment.
 func (d *decider) withholdLoaded() {
 	var loaded []Note
 	d.Notes = slices.DeleteFunc(slices.Clone(d.Notes), func(n Note) bool {
 		l := n.Lesson
-		if l == nil || n.Rule != "" || n.Caught || len(l.Paths) > 0 && !d.event.ByReadTool || !d.event.Loads(*l) {
+		byWhen := n.Trigger != nil && n.Trigger.Key() == rules.WhenKey
+		if l == nil || n.Rule != "" || byWhen || len(l.Paths) > 0 && !d.event.ByReadTool || !d.event.Loads(*l) {
 			return false
 		}
 		loaded = append(loaded, n)
 		return true
 	})
 	for _, note := range loaded {
-		d.Loaded = append(d.Loaded, note.Key())
+		if !note.Lesson.HasWhen() {
+			d.Loaded = append(d.Loaded, note.Key())
+		}
 		d.Paused = slices.DeleteFunc(d.Paused, func(key string) bool { return key == note.PauseKey() })
 		d.withhold(note, loadedByClient)
 	}

@@ -37,7 +37,7 @@ rule "writes" { on tool "Write" with "TODO" show "Leave no TODO." }
 		"port":      `when: ['error /ECONNREFUSED/']`,
 		"old-build": "when: ['command \"make legacy\"', 'read \"legacy/**\"']\nstatus: retired",
 		"vault":     "when: ['command \"vault login\"']\nsensitive: true",
-		"lint":      "when: ['command \"make lint\"']\nimported_from: [CLAUDE.md]",
+		"lint":      "commands: [make lint]\nimported_from: [CLAUDE.md]",
 	} {
 		files = append(files, id, "---\ndescription: About "+id+"\n"+header+"\n---\nThe reason for "+id+".\n")
 	}
