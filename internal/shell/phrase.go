@@ -227,7 +227,15 @@ func (p Phrase) covers(phrase, command reading) bool {
 			return false
 		}
 	}
-	return p.inOrder(operands, command.operands)
+	return p.inOrder(operands, command.operands) || p.inOrder(withoutRun(operands), withoutRun(command.operands))
+}
+
+// withoutRun drops the "run" of "pnpm run lint", where the script may also be started by its name alone.
+func withoutRun(operands []operand) []operand {
+	if len(operands) > 1 && operands[0].text == "run" && runsByName(operands[0].command, operands[1].text) {
+		return operands[1:]
+	}
+	return operands
 }
 
 func sameFlag(want, have flag) bool {

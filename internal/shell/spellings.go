@@ -42,6 +42,16 @@ func canonicalSubcommand(command, name string) string {
 	return name
 }
 
+// runsByName reports whether "PROGRAM SCRIPT" means "PROGRAM run SCRIPT", and no command of the program's own.
+func runsByName(program, script string) bool {
+	word, _, _ := strings.Cut(strings.ReplaceAll(script, "-", ":"), ":") // "install" also matches install:all
+	if program == "npm" {
+		return among(script, "test start")
+	}
+	return among(program, "pnpm yarn") && !among(word, "add audit cache config create deploy dlx exec fetch i import "+
+		"init install link list login outdated pack patch prune publish rebuild remove setup store up update upgrade version")
+}
+
 // hasWordOptions reports whether -abc is one option of a program, not three.
 func hasWordOptions(program string) bool {
 	return among(program, "find go mvn gradle gradlew terraform tofu terragrunt java ffmpeg openssl gcc clang "+
