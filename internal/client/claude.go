@@ -86,16 +86,18 @@ var claude = Client{
 	},
 }
 
-// finishClaude knows auto-dream's agent, and takes the commit that a command made or the model that a sub-agent got.
+// finishClaude knows auto-dream's agent, and takes what came of a command or the model that a sub-agent got.
 func finishClaude(p *payload, e *Event) {
 	e.Consolidates = strings.HasPrefix(p.Agent, "aauto_dream-")
 	type result struct {
 		GitOperation  struct{ Commit struct{ SHA string } }
 		ResolvedModel string
+		Stdout        string
 	}
 	if e.Kind == AfterTool && e.MCPTool == "" && (e.Tool == ShellTool || e.Tool == AgentTool) {
 		r := Part[result](p.Result)
 		e.Commit, e.Launch.ActualModel = r.GitOperation.Commit.SHA, r.ResolvedModel
+		e.guessPipedFailure(r.Stdout)
 	}
 }
 

@@ -121,6 +121,8 @@ func finishCopilot(p *payload, e *Event) {
 		e.Failed = e.Failed || p.Outcome.Type == "failure"
 		if output, failed := cutExitCode(p.Outcome.Text); failed && p.Tool == "Bash" {
 			e.Failed, e.Output = true, output
+		} else {
+			e.guessPipedFailure(output)
 		}
 	case p.Parent != "" && e.Kind == UserPrompt: // a sub-agent's task arrives as a prompt
 		e.Kind = SubagentStart

@@ -72,11 +72,12 @@ func readGeminiResult(p *payload, e *Event) {
 		Error      *struct{}
 	}](p.Result)
 	e.Failed = result.Error != nil
-	text := result.LLMContent
+	text := strings.TrimPrefix(strings.TrimPrefix(result.LLMContent, "<untrusted_context>\n"), "Output: ")
 	at := strings.LastIndex(text, "\nExit Code: ")
 	if p.Tool == "run_shell_command" && at >= 0 && !strings.HasPrefix(text[at:], "\nExit Code: 0") {
-		output := strings.TrimPrefix(text[:at], "<untrusted_context>\n")
-		e.Failed, e.Output = true, strings.TrimPrefix(output, "Output: ")
+		e.Failed, e.Output = true, text[:at]
+	} else {
+		e.guessPipedFailure(text)
 	}
 }
 

@@ -74,6 +74,8 @@ func finishOpenCode(p *payload, e *Event) {
 	}
 	if r := Part[result](p.Result); r.Exit != 0 {
 		e.Failed, e.Output = true, r.Output
+	} else {
+		e.guessPipedFailure(r.Output)
 	}
 }
 

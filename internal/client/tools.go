@@ -286,6 +286,13 @@ var (
 	}
 )
 
+// guessPipedFailure takes the output of a command that succeeded. In `make 2>&1 | tail`, that was only the last one.
+func (e *Event) guessPipedFailure(output string) {
+	if _, rest, merged := strings.Cut(e.Command, "2>&1"); merged && strings.Contains(rest, "|") {
+		e.guessFailure(output)
+	}
+}
+
 // guessFailure takes a command's output from a client that gives no exit code.
 // The command is not marked as failed on a guess, but output that reads like an
 // error is worth a look in the memory.
