@@ -273,6 +273,14 @@ func (x *exchange) rejoin(ctx context.Context, head Revision, known, theirs stri
 	if err != nil {
 		return head, err
 	}
+	if side := s.sideBranches(); !h.private && side.Branch != "" {
+		s.warn(Effectf("the branch %s, which this clone sent for review, holds the history from before the rewrite; "+
+			"if the remote still has it, do not merge it, but delete it", side.Branch))
+		side.Branch, side.Commit = "", ""
+		if err := s.local.Save(local.SideBranches, side); err != nil {
+			return head, err
+		}
+	}
 	return s.moveTo(ctx, head, head.with(h, commit))
 }
 
