@@ -152,3 +152,38 @@ func TestWhatAClientLoadsIsNotShownAgain(t *testing.T) {
 	w.session("later").start("startup").tells(".claude/rules/logs.md, .claude/rules/new.md", "gitmem import")
 	w.session("again").start("startup").lacks("gitmem import")
 }
+
+func TestAWhenFiresThoughTheClientLoadsItsLesson(t *testing.T) {
+	w := newWorld(t)
+	w.write("CLAUDE.md", "Never kill the metrics daemon.\n")
+	w.teach("daemon", "---\ndescription: Never kill the metrics daemon\nimported_from: [CLAUDE.md]\nwhen: command \"pkill\"\n---\n")
+	a := w.session("s")
+	a.start("startup").lacks("metrics daemon")
+	a.prompt("restart the metrics daemon, never kill it").lacks("- daemon")
+	a.tryShell("pkill metricsd").refuses("metrics daemon")
+}
+
+func TestASplitIsNoWithdrawal(t *testing.T) {
+	w := newWorld(t)
+	w.write("notes.md", "## Ports\n\nThe metrics daemon holds port 4040.\n\n## Logs\n\nRotate them daily.\n")
+	_, err := importer.Import(t.Context(), w.memory(""), w.path("notes.md"), importer.Options{})
+	w.check(err)
+	a := w.session("s")
+	a.start("startup").shows("- notes")
+	_, err = importer.Import(t.Context(), w.memory(""), w.path("notes.md"), importer.Options{Split: true})
+	w.check(err)
+	a.prompt("go on").lacks("withdrawn")
+}
+
+func TestAFailureThatAPipeHidesIsMet(t *testing.T) {
+	w := newWorld(t)
+	w.teachWhen("port", `error /EADDRINUSE/`)
+	a := w.session("s")
+	ran := func(command string) result {
+		return a.send("PostToolUse", fields{"tool_name": "Bash", "tool_input": fields{"command": command},
+			"tool_response": fields{"stdout": "Error: listen EADDRINUSE"}})
+	}
+	ran("cat old.log 2>&1 | tail").silent()
+	ran("git show | head").silent()
+	ran("npm test 2>&1 | tail -5").shows("Body of port")
+}

@@ -152,7 +152,5 @@ func expectsGitmem(m *memory.Library) bool {
 	if files, err := m.RuleFiles(); len(files) > 0 || err != nil {
 		return true
 	}
-	return slices.ContainsFunc(client.All(), func(c *client.Client) bool {
-		return c.Setup.SharedFile != "" && client.HasHooks(m.Project.Root, c.Setup.SharedFile)
-	})
+	return setup.HasTeamHooks(m.Project)
 }

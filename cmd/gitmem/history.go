@@ -100,6 +100,10 @@ func (c *undoCmd) Run(e *env) error {
 		if len(undone.Changes) > 0 {
 			e.printf("Reverted %s:\n", count(len(undone.Commits), "commit"))
 			e.printChanges(undone.Changes)
+			if undone.Redone {
+				e.printf("That was an undo, so its change is back. To go further back, " +
+					"pick a commit from `gitmem log` and run `gitmem undo COMMIT`.\n")
+			}
 		} else if len(undone.Kept) == 0 {
 			e.printf("That is already undone.\n")
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gitmem/internal/client/setup"
+	"gitmem/internal/importer/watch"
 	"gitmem/internal/memory"
 	"gitmem/internal/memory/usage"
 	"gitmem/internal/project"
@@ -120,10 +121,14 @@ func (e *env) setupStep(m *memory.Memory) string {
 		return "`gitmem rules check`, since a rule or setting is broken and is ignored."
 	case err != nil || m.Project.Bare: // doctor explains these
 		return ""
+	case len(clients) == 0 && setup.HasTeamHooks(m.Project):
+		return "`gitmem init` completes the set-up. Until then only the hooks that the team has committed run here."
 	case len(clients) == 0:
 		return "`gitmem init`, since no agent client is connected here."
 	case slices.ContainsFunc(clients, func(s setup.State) bool { return len(s.Outdated) > 0 }):
 		return "`gitmem doctor --fix` brings the clients' hooks and skills up to date."
+	case len(watch.Changed(m.Local(), m.Project.Root)) > 0:
+		return "`gitmem status` names the imported files that have changed; their lessons are out of date."
 	}
 	return ""
 }

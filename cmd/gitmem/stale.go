@@ -34,7 +34,8 @@ func (c *staleCmd) Run(e *env) error {
 			e.stderr.Styled(term.Dim, "Nothing is stale.\n")
 		} else {
 			e.stderr.Styled(term.Dim,
-				"Edit, `gitmem confirm` or `gitmem retire` each; `gitmem review` goes through them.\n")
+				"Edit, `gitmem confirm` or `gitmem retire` each; `gitmem review` goes through them. "+
+					"Only an edit mends a path or a link.\n")
 		}
 	})
 	if err == nil && c.Check && len(findings) > 0 {

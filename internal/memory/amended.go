@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -54,9 +55,13 @@ func (lib *Library) FateOf(ctx context.Context, key, rev string) (Fate, error) {
 	return fate, err
 }
 
-// fateOfMissing tells a lesson that was removed from one that was renamed, shared or promoted.
+// fateOfMissing tells a lesson that was removed from one that was renamed, shared, promoted or split.
 func (lib *Library) fateOfMissing(ctx context.Context, seen *lesson.Lesson) (Fate, error) {
 	items, err := lib.List(ctx, Filter{})
+	isSection := func(it Item) bool { return path.Dir(it.ID) == seen.ID && strings.Contains(seen.Body, it.Description) }
+	if slices.ContainsFunc(items, isSection) {
+		return Fate{}, err
+	}
 	for _, item := range slices.DeleteFunc(items, func(it Item) bool { return it.Description != seen.Description }) {
 		d, loadErr := lib.Load(item)
 		err = errors.Join(err, loadErr)

@@ -75,7 +75,11 @@ func (lib *Library) Lint(ctx context.Context, id string, data []byte) (advice []
 		if disagree {
 			message = "lint.contradiction"
 		}
-		advice = append(advice, Advice{Text: messages.Text(message, "id", id, "other", twin), Once: message + " " + id})
+		text := messages.Text(message, "id", id, "other", twin)
+		if other, err := lib.Find(ctx, twin, View{}); err == nil && !l.Private && (other.Private || !lib.Owns(other)) {
+			text += " " + messages.Text("lint.private_twin", "id", id, "other", twin)
+		}
+		advice = append(advice, Advice{Text: text, Once: message + " " + id})
 	}
 	if lesson.Closed(l.Status) {
 		return advice, twinErr

@@ -33,6 +33,8 @@ type Undone struct {
 	// Kept lists the lessons that someone has changed in the same place since.
 	// They are left as they are.
 	Kept []string `json:"kept,omitempty"`
+	// Redone is set if what was reverted was itself an undo.
+	Redone bool `json:"redone,omitempty"`
 }
 
 // ErrNotOwnWrite refuses to take back a change that may hold more than the person has seen.
@@ -52,7 +54,7 @@ func (m *Memory) Undo(ctx context.Context, q UndoQuery) (u Undone, err error) {
 			if len(commit.Parents) != 1 {
 				return fmt.Errorf("%.12s is a merge or the first commit; undo the changes themselves", commit.Hash)
 			}
-			u.Commits = append(u.Commits, commit.Hash)
+			u.Commits, u.Redone = append(u.Commits, commit.Hash), commit.Action == store.ActionUndo
 		}
 		if len(commits) == 0 {
 			return errors.New("there is nothing to undo; " +

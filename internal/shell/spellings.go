@@ -49,7 +49,8 @@ func runsByName(program, script string) bool {
 		return among(script, "test start")
 	}
 	return among(program, "pnpm yarn") && !among(word, "add audit cache config create deploy dlx exec fetch i import "+
-		"init install link list login outdated pack patch prune publish rebuild remove setup store up update upgrade version")
+		"init install link list login outdated pack patch prune publish rebuild remove "+
+		"setup store up update upgrade version")
 }
 
 // hasWordOptions reports whether -abc is one option of a program, not three.

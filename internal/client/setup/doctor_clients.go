@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +65,13 @@ func Inspect(ctx context.Context, p *project.Project) ([]State, error) {
 	return states, nil
 }
 
+// HasTeamHooks reports whether a checkout has the hooks that `init --shared` writes for all its users.
+func HasTeamHooks(p *project.Project) bool {
+	return slices.ContainsFunc(client.All(), func(c *client.Client) bool {
+		return c.Setup.SharedFile != "" && client.HasHooks(p.Root, c.Setup.SharedFile)
+	})
+}
+
 func (e *exam) checkClients() {
 	if e.m.Project.Bare {
 		e.add(Warning, "hooks", "run doctor in a worktree", "a bare repository has no client settings")
@@ -73,6 +81,9 @@ func (e *exam) checkClients() {
 	switch {
 	case err != nil:
 		e.add(Failed, "hooks", "mend that, then run `gitmem init`", "%v", err)
+	case len(states) == 0 && HasTeamHooks(e.m.Project):
+		e.add(Warning, "hooks", "`gitmem init` completes the set-up",
+			"only the hooks that the team has committed run here")
 	case len(states) == 0:
 		e.add(Failed, "hooks", "run `gitmem init`", "gitmem is not registered with any client")
 	default:

@@ -157,7 +157,7 @@ func (p *plan) unregister(lessons string, shared bool) error {
 				err = nil // unreadable, and never touched by gitmem
 			case err != nil, f.untouched && !mentionsGitmem(f.found):
 			case f.untouched && p.tracks(name) && !shared:
-				p.note("%s is tracked and keeps the team's gitmem entries; "+
+				p.note("%s is tracked and keeps the team's gitmem entries, so lessons and rules still reach your agent; "+
 					"`gitmem uninstall --shared` removes them", name)
 			default:
 				err = p.unregisterFile(c, c.Entries(), name, lessons)

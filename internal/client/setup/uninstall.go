@@ -75,7 +75,7 @@ func (r *Report) noteWayBack(c *client.Client, p *project.Project) {
 	if earlier, _ := os.ReadDir(dir); len(earlier) > 0 {
 		command += " --force"
 	}
-	r.note("%s now keeps its memory in its own folder, and does not see these lessons. "+
+	r.note("%s now keeps its memory in its own folder, which lacks these lessons. "+
 		"To hand them back, run: %s", c.Title, command)
 }
 
