@@ -123,6 +123,7 @@ func TestGemini(t *testing.T) {
 	tool("BeforeTool", "replace", "db/a.sql").blocks("Checksums")
 	tool("BeforeTool", "write_file", "db/a.sql").blocks("Checksums")
 	sendResults(time.Now())
+	w.sh(`echo '{"$set":{"messages":[{"type":"user"}]}}' >> ` + transcript)
 	tool("BeforeTool", "write_file", "db/c.sql").silent()
 
 	a.base["session_id"] = "reader"

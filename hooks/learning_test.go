@@ -161,6 +161,12 @@ func TestAWhenFiresThoughTheClientLoadsItsLesson(t *testing.T) {
 	a.start("startup").lacks("metrics daemon")
 	a.prompt("restart the metrics daemon, never kill it").lacks("- daemon")
 	a.tryShell("pkill metricsd").refuses("metrics daemon")
+
+	w.write(".claude/rules/clock.md", "---\npaths: ['src/**']\n---\nUse the clock.\n")
+	w.teach("clock", "---\npaths: ['src/**']\nimported_from: [.claude/rules/clock.md]\nwhen: command \"date\"\n---\nUse the clock.\n")
+	b := w.session("reader")
+	b.read("src/a.py").silent()
+	b.tryEdit("src/a.py").silent()
 }
 
 func TestASplitIsNoWithdrawal(t *testing.T) {
@@ -177,13 +183,17 @@ func TestASplitIsNoWithdrawal(t *testing.T) {
 
 func TestAFailureThatAPipeHidesIsMet(t *testing.T) {
 	w := newWorld(t)
-	w.teachWhen("port", `error /EADDRINUSE/`)
-	a := w.session("s")
+	w.teachWhen("port", `error /EADDRINUSE|failed/`)
+	a, output := w.session("s"), "ok. 12 passed; 0 failed"
 	ran := func(command string) result {
 		return a.send("PostToolUse", fields{"tool_name": "Bash", "tool_input": fields{"command": command},
-			"tool_response": fields{"stdout": "Error: listen EADDRINUSE"}})
+			"tool_response": fields{"stdout": output}})
 	}
+	ran("cargo test 2>&1 | tail -3").silent()
+	output = "Error: listen EADDRINUSE"
+	ran("grep -rn listen src 2>&1 | sort").silent()
+	ran("make check 2>&1 || true").silent()
 	ran("cat old.log 2>&1 | tail").silent()
-	ran("git show | head").silent()
+	ran("git show 2>&1 | head").silent()
 	ran("npm test 2>&1 | tail -5").shows("Body of port")
 }

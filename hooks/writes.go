@@ -206,8 +206,7 @@ func (e *event) checkWritten(path string, data []byte) error {
 	}
 	id, isLesson := store.LessonID(path)
 	if !isLesson {
-		if _, isConflict := store.ConflictOf(path); !isConflict && path != store.CorePath &&
-			lesson.ReadHeader(data).Has("description") {
+		if !store.IsContent(path) && lesson.ReadHeader(data).Has("description") {
 			e.notify("write.misplaced", "file", path, "dir", e.memory.LessonsDir())
 		}
 		return nil

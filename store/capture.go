@@ -58,7 +58,7 @@ func (s *Store) captured(ctx context.Context, work func(head Revision) error) er
 // CaptureFile commits one file that this session wrote, without scanning the
 // folder. A file that must be held gives a *Refusal.
 func (s *Store) CaptureFile(ctx context.Context, path string) error {
-	if !isContent(path) && !misnamedLesson(path) {
+	if !IsContent(path) && !misnamedLesson(path) {
 		return nil
 	}
 	// Another writer may commit the file while this one waits for its turn, or
@@ -287,7 +287,7 @@ const claimTime = 5 * lockWait
 // no process and takes no lock.
 func (s *Store) Claim(paths ...string) (err error) {
 	for _, path := range paths {
-		if s.opts.Session != "" && isContent(path) {
+		if s.opts.Session != "" && IsContent(path) {
 			claim := local.Claim{On: writeClaim + path, Session: s.opts.Session, Client: s.opts.Client}
 			err = errors.Join(err, s.local.Claim(claim))
 		}

@@ -30,13 +30,13 @@ func TestReduceAnyHistory(t *testing.T) {
 		}
 		published := runGit(t, s.dir, "", "rev-list", "--objects", after.Shared)
 		for line := range strings.Lines(published) {
-			if _, name, _ := strings.Cut(strings.TrimSpace(line), " "); isContent(name) && files[name] == "" {
+			if _, name, _ := strings.Cut(strings.TrimSpace(line), " "); IsContent(name) && files[name] == "" {
 				t.Fatalf("%s is in the remote's history", name)
 			}
 		}
 		kept := published + runGit(t, s.private.gitDir, "", "rev-list", "--objects", after.Private)
 		for line := range strings.Lines(runGit(t, s.dir, "", "rev-list", "--objects", before.Shared)) {
-			if blob, name, _ := strings.Cut(strings.TrimSpace(line), " "); isContent(name) && !strings.Contains(kept, blob) {
+			if blob, name, _ := strings.Cut(strings.TrimSpace(line), " "); IsContent(name) && !strings.Contains(kept, blob) {
 				t.Fatalf("a version of %s is in neither history", name)
 			}
 		}

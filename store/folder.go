@@ -157,7 +157,7 @@ func listEntry(folder *os.Root, dir, name string, started time.Time) (listed, er
 		return listed{}, err
 	case info.IsDir() && safePath(path):
 		return listed{path: path + "/"}, nil
-	case isContent(path), misnamedLesson(path):
+	case IsContent(path), misnamedLesson(path):
 		line := append(strconv.AppendInt(make([]byte, 0, 2*usualLine), info.Size(), 16), '.')
 		line = append(strconv.AppendInt(line, info.ModTime().UnixNano(), 16), '.')
 		line = append(strconv.AppendInt(line, changeTime(info).UnixNano(), 16), ' ')

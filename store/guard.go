@@ -29,7 +29,7 @@ func (v *verdict) ownTexts() (texts []privateText) {
 	for _, commit := range slices.Backward(v.privateCommits) {
 		for _, c := range commit.Changes {
 			f := File{Path: c.Path, Blob: c.New}
-			if f.Blob != "" && isContent(f.Path) && !commit.WasShared && !seen[f] {
+			if f.Blob != "" && IsContent(f.Path) && !commit.WasShared && !seen[f] {
 				seen[f] = true
 				isCurrent := v.private[f.Path] == f.Blob
 				texts = append(texts, privateText{path: f.Path, data: v.data(f.Blob), isCurrent: isCurrent})
@@ -227,7 +227,7 @@ func (v *verdict) keptFor(wanted func(privateText) bool) map[string][]byte {
 		}
 	}
 	for path, data := range v.Held {
-		if isContent(path) && v.private[path] == "" && !privateByPath(path) && g.repeatedIn(data) != "" {
+		if IsContent(path) && v.private[path] == "" && !privateByPath(path) && g.repeatedIn(data) != "" {
 			files[path] = data
 		}
 	}

@@ -125,7 +125,7 @@ func (tx *Tx) moveLinks(ctx context.Context, files map[string]string, paths map[
 		if !edited {
 			e.data, _ = tx.store.Blob(files[name])
 		}
-		if e.private || tx.hidesShared(name) || !isContent(name) || !l.in(e.data) {
+		if e.private || tx.hidesShared(name) || !IsContent(name) || !l.in(e.data) {
 			continue
 		}
 		cut, err := l.cut(ctx, name, e.data)

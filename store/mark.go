@@ -121,7 +121,7 @@ func (s *Store) privatePaths(ctx context.Context, tip string) (map[string]bool, 
 	for _, commit := range slices.Backward(commits) {
 		givesUp := commit.Action == ActionShare || commit.Action == ActionTidy
 		for _, c := range commit.Changes {
-			if !commit.WasShared && isContent(c.Path) {
+			if !commit.WasShared && IsContent(c.Path) {
 				paths[c.Path] = c.New != "" || !givesUp
 			}
 		}

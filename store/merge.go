@@ -164,7 +164,7 @@ func (m *merger) apply(c Change) error {
 	case their == c.Old:
 		m.files[c.Path] = c.New
 		return nil
-	case !isContent(c.Path):
+	case !IsContent(c.Path):
 		return nil
 	}
 	versions, err := m.store.Blobs(c.Old, c.New, their)

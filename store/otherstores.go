@@ -192,7 +192,7 @@ func (s *Store) textsOf(state otherStore, commits []Commit, label string) (texts
 	for _, commit := range commits {
 		for _, c := range commit.Changes {
 			f := File{c.Path, c.New, commit.Private && !commit.WasShared}
-			if f.Blob == "" || !isContent(f.Path) || seen[f] {
+			if f.Blob == "" || !IsContent(f.Path) || seen[f] {
 				continue
 			}
 			data, err := s.Blob(f.Blob)

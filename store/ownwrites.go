@@ -23,7 +23,8 @@ func (s *Store) noteOwnWrite(change string) error {
 }
 
 // LastOwnWrite returns the commits of the last change that was made in this
-// store and did not arrive by sync, or nil. What gitmem tidies or archives unasked does not count.
+// store and did not arrive by sync, or nil. What gitmem tidies or archives unasked does not count,
+// but if it has since archived text of the same files, those commits come first.
 func (s *Store) LastOwnWrite(ctx context.Context) (last []Commit, err error) {
 	var made time.Time
 	for _, change := range slices.Backward(local.Load[[]string](s.local, local.OwnWrites)) {
@@ -41,13 +42,27 @@ func (s *Store) LastOwnWrite(ctx context.Context) (last []Commit, err error) {
 		return nil, err
 	}
 	recent, err := s.Log(ctx, LogFilter{Limit: recentCommits})
-	for _, c := range recent {
+	for i, c := range recent {
 		if len(last) > 0 && c.Write == last[0].Write {
-			break
+			return append(archivingOf(last, recent[:i]), last...), err
 		}
 		if c.Write == "" && c.Email == email && len(c.Parents) == 1 && !c.Time.Before(made) {
 			return []Commit{c}, nil
 		}
 	}
 	return last, err
+}
+
+// archivingOf returns those of the later commits that archived old text of a write's files.
+func archivingOf(write, later []Commit) []Commit {
+	changed := map[string]bool{}
+	for _, commit := range write {
+		for _, c := range commit.Changes {
+			changed[c.Path] = true
+		}
+	}
+	return slices.DeleteFunc(later, func(commit Commit) bool {
+		return commit.Action != ActionArchive ||
+			!slices.ContainsFunc(commit.Changes, func(c Change) bool { return changed[c.Path] })
+	})
 }

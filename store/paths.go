@@ -74,7 +74,7 @@ func ConflictOf(path string) (string, bool) {
 		return "", false
 	}
 	name = name[:slash]
-	if strings.HasPrefix(name, rulesDir) && isContent(name) {
+	if strings.HasPrefix(name, rulesDir) && IsContent(name) {
 		return name, true
 	}
 	return LessonPath(name), true
@@ -102,8 +102,8 @@ func isArchiveIndex(name string) bool {
 // private lessons, can be read on a system that ignores case.
 func isCatalog(path string) bool { return strings.EqualFold(path, catalogFile) }
 
-// isContent reports whether path is a kind of file that the store commits.
-func isContent(path string) bool {
+// IsContent reports whether path is a kind of file that the store commits.
+func IsContent(path string) bool {
 	if !safePath(path) || isCatalog(path) {
 		return false
 	}
@@ -144,7 +144,7 @@ func safePath(path string) bool {
 // .git, plant attributes, or replace the user's private core.
 func (h *history) owns(path string) bool {
 	if h.private {
-		return isContent(path)
+		return IsContent(path)
 	}
 	return safePath(path) && !isCatalog(path) && !privateByPath(path) && !mimicsTop(path)
 }

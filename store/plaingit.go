@@ -113,7 +113,7 @@ func (s *Store) writeExclude(head Revision) error {
 	}
 	escape := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`)
 	for _, file := range files {
-		if isContent(file.Path) {
+		if IsContent(file.Path) {
 			exclude.WriteString("/" + escape.Replace(file.Path) + "\n")
 		}
 	}
@@ -219,7 +219,7 @@ func (s *Store) guardPull(ctx context.Context) error {
 		}
 		onDisk, err := s.diskBlob(c.Path)
 		uncommitted := err != nil || onDisk != "" && onDisk != committed.Blob && onDisk != c.New
-		if c.New != "" && privateByPath(c.Path) || c.Old == "" && isContent(c.Path) && uncommitted {
+		if c.New != "" && privateByPath(c.Path) || c.Old == "" && IsContent(c.Path) && uncommitted {
 			return fmt.Errorf("the remote's %s would overwrite yours; `gitmem sync --pull` keeps both", c.Path)
 		}
 	}

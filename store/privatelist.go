@@ -15,7 +15,7 @@ import (
 func (s *Store) convertPrivateList(ctx context.Context, head Revision) (Revision, error) {
 	listed := map[string]string{}
 	for line := range strings.Lines(string(s.local.Read(local.PrivateFiles))) {
-		if blob, path, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); git.IsHash(blob) && isContent(path) {
+		if blob, path, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); git.IsHash(blob) && IsContent(path) {
 			listed[path] = blob
 		} else {
 			delete(listed, path)

@@ -287,7 +287,7 @@ func (e *eraser) clean(ctx context.Context, name, blob string) (string, error) {
 	if blob == "" || e.paths[subjectOf(name)] {
 		return "", nil
 	}
-	if cleaned, done := e.cleaned[File{Path: name, Blob: blob}]; done || !isContent(name) {
+	if cleaned, done := e.cleaned[File{Path: name, Blob: blob}]; done || !IsContent(name) {
 		return cmp.Or(cleaned, blob), nil
 	}
 	original, err := e.store.Blob(blob)

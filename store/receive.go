@@ -71,7 +71,7 @@ func (s *Store) Receive(ctx context.Context, gitDir, ref string) (d Delivery, er
 	}
 	commits, err := h.logSince(ctx, theirs, before.Shared)
 	for _, c := range commits {
-		teaches := slices.ContainsFunc(c.Changes, func(change Change) bool { return isContent(change.Path) })
+		teaches := slices.ContainsFunc(c.Changes, func(change Change) bool { return IsContent(change.Path) })
 		if teaches && len(c.Parents) < 2 && !slices.Contains(d.Authors, c.Author) {
 			d.Authors = append(d.Authors, c.Author)
 		}

@@ -159,7 +159,7 @@ func (s *Store) keepDropped(ctx context.Context, v *verdict) (string, error) {
 func (b *batch) keepDropped(side *rewritten, v *verdict, commit Commit) error {
 	before, change, after := map[string]string{}, map[string]string{}, map[string]string{}
 	for _, c := range commit.Changes {
-		if v.wasPrivate(c.Path) == commit.WasShared || !isContent(c.Path) {
+		if v.wasPrivate(c.Path) == commit.WasShared || !IsContent(c.Path) {
 			continue
 		}
 		// A change that stays ends the line of dropped ones, unless the private history carries it on.

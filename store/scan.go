@@ -52,7 +52,7 @@ func (s *Store) differing(head Revision) ([]string, error) {
 	}
 	agreed := map[string]bool{}
 	for _, file := range committed {
-		if onDisk[file.Path] == file.Blob || !isContent(file.Path) {
+		if onDisk[file.Path] == file.Blob || !IsContent(file.Path) {
 			delete(onDisk, file.Path)
 			agreed[file.Path] = true
 		} else {
@@ -136,7 +136,7 @@ func scanLines(folder []listed, suspects, agreed map[string]bool, committed []Fi
 	}
 	slices.SortFunc(committed, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	for _, file := range committed {
-		if !verified[file.Path] && isContent(file.Path) {
+		if !verified[file.Path] && IsContent(file.Path) {
 			lines.WriteString(unverified + " " + file.Path + "\n")
 		}
 	}

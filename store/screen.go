@@ -29,7 +29,7 @@ func screen(path string, data []byte) (private bool, refusal *Refusal) {
 	if misnamedLesson(path) {
 		return false, &Refusal{Path: path, Cause: `is not read as a lesson until its name ends in ".md"`}
 	}
-	if !isContent(path) {
+	if !IsContent(path) {
 		return false, &Refusal{Path: path, Cause: "is not a file that a store keeps"}
 	}
 	if err := checkSize(int64(len(data))); err != nil {

@@ -34,7 +34,7 @@ func (s *Store) sameNamed(rev Revision, paths []string) (map[string][]File, erro
 			case err != nil || !wanted[string(name)]:
 			case e.isFolder():
 				err = search(h, dir+e.name+"/", e.hash())
-			case e.blob() != "" && isContent(dir+e.name) && h.owns(dir+e.name):
+			case e.blob() != "" && IsContent(dir+e.name) && h.owns(dir+e.name):
 				groups[string(name)] = append(groups[string(name)], File{dir + e.name, e.hash(), h.private})
 			}
 		}
@@ -52,7 +52,7 @@ func (s *Store) sameNamed(rev Revision, paths []string) (map[string][]File, erro
 func (s *Store) respell(onDisk map[string]string, files []File) {
 	unlisted := map[string]string{}
 	for _, f := range files {
-		if _, listed := onDisk[f.Path]; !listed && isContent(f.Path) && s.exists(f.Path) {
+		if _, listed := onDisk[f.Path]; !listed && IsContent(f.Path) && s.exists(f.Path) {
 			unlisted[lesson.FoldName(f.Path)] = f.Path
 		}
 	}

@@ -52,7 +52,7 @@ func expectOnly(t *testing.T, s *Store, lessons map[string]string) {
 	capture(t, s)
 	files, err := s.Files(before)
 	check(t, err)
-	files = slices.DeleteFunc(files, func(f File) bool { return !isContent(f.Path) })
+	files = slices.DeleteFunc(files, func(f File) bool { return !IsContent(f.Path) })
 	if len(files) != len(lessons) || headOf(t, s) != before || !s.Pending().empty() {
 		t.Fatalf("the store has %v, with %v pending, and then moves from %v to %v; want %v", files, s.Pending(), before, headOf(t, s), lessons)
 	}

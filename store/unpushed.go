@@ -41,7 +41,7 @@ func (h *history) unpushedChanges(ctx context.Context, tip string) ([]Change, er
 		return nil, err
 	}
 	changes, err := h.diff(base, tip)
-	return slices.DeleteFunc(changes, func(c Change) bool { return !isContent(c.Path) }), err
+	return slices.DeleteFunc(changes, func(c Change) bool { return !IsContent(c.Path) }), err
 }
 
 // Unpushed lists the files of one history whose changes the remote lacks.

@@ -91,7 +91,7 @@ func (s *Store) ConflictFiles(rev Revision) ([]File, error) {
 			return nil, err
 		}
 		for _, c := range changes {
-			if _, ok := ConflictOf(c.Path); ok && isContent(c.Path) {
+			if _, ok := ConflictOf(c.Path); ok && IsContent(c.Path) {
 				files = append(files, File{c.Path, c.New, c.Private})
 			}
 		}

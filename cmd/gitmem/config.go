@@ -88,8 +88,8 @@ func setSetting(e *env, m *memory.Memory, s config.Setting, value string) error 
 		return m.SetRemoteSetting(e.ctx, s.Name, value)
 	case s.Home == config.InUserConfig:
 		return s.SetForUser(e.ctx, value)
-	case s.Name == "embed.local":
-		return embed.SetLocal(e.ctx, m, value)
+	case s.Name == "embed.local" && value == "":
+		return embed.StopLocal(e.ctx, m)
 	}
 	return m.Store.SetConfig(e.ctx, config.Section+s.Name, value)
 }

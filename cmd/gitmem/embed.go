@@ -43,7 +43,10 @@ func (c *embedCmd) Run(e *env) error {
 				"  gitmem embed --local %s\n", count(r.Foreign, "lesson"), embed.MultilingualModel)
 		}
 		if c.Local {
-			e.printf("Searches and prompts now go by meaning too. To stop: gitmem config embed.local --unset\n")
+			settings := m.Machine(e.ctx)
+			forPrompts := settings.Embed.Recall || settings.Text("embed.recall") == ""
+			e.printf("Searches%s now go by meaning too. To stop: gitmem config embed.local --unset\n",
+				when(forPrompts, " and prompts"))
 		}
 	})
 }

@@ -14,9 +14,6 @@ import (
 // turn as one "user" record, just before it sends them. A sub-agent's events look like the session's
 // own, so the transcripts of all sub-agents count too.
 func geminiSameTurn(_ context.Context, e *Event, earlier Refused) (same, known bool) {
-	if !fsutil.Exists(e.Transcript) {
-		return false, false
-	}
 	files := []string{e.Transcript}
 	folder := filepath.Join(filepath.Dir(e.Transcript), filepath.Base(e.Session))
 	subagents, _ := os.ReadDir(folder) // there is none before the first
@@ -25,19 +22,28 @@ func geminiSameTurn(_ context.Context, e *Event, earlier Refused) (same, known b
 	}
 	for _, file := range files {
 		records, _ := fsutil.ReadTail(file, turnsTail)
-		if lastSent(records).After(earlier.At.Add(-time.Millisecond)) { // it writes whole milliseconds
+		sent := lastSent(records)
+		if sent.After(earlier.At.Add(-time.Millisecond)) { // it writes whole milliseconds
 			return false, true
 		}
+		known = known || !sent.IsZero()
 	}
-	return true, true
+	return true, known
 }
 
 // lastSent returns the time of the last "user" record, or the zero time.
+// It passes over a patch that holds such records.
 func lastSent(records []byte) time.Time {
-	at := bytes.LastIndex(records, []byte(`"type":"user"`))
-	if at < 0 {
-		return time.Time{}
+	for {
+		at := bytes.LastIndex(records, []byte(`"type":"user"`))
+		if at < 0 {
+			return time.Time{}
+		}
+		start := bytes.LastIndexByte(records[:at], '\n') + 1
+		line, _, _ := bytes.Cut(records[start:], []byte("\n"))
+		if sent := Part[struct{ Timestamp time.Time }](line).Timestamp; !sent.IsZero() {
+			return sent
+		}
+		records = records[:start]
 	}
-	line, _, _ := bytes.Cut(records[bytes.LastIndexByte(records[:at], '\n')+1:], []byte("\n"))
-	return Part[struct{ Timestamp time.Time }](line).Timestamp
 }

@@ -282,15 +282,24 @@ var (
 	}
 	// printingCommands show files, whose text may well speak of errors.
 	printingCommands = []string{
-		"cat ", "sed ", "head", "tail", "nl ", "rg ", "grep ", "ls", "cd ", "git diff", "git log", "gitmem ",
+		"cat ", "sed ", "head", "tail", "nl ", "rg ", "grep ", "ls", "cd ", "find ",
+		"git diff", "git log", "git show", "git grep", "git status", "gitmem ",
 	}
 )
 
 // guessPipedFailure takes the output of a command that succeeded. In `make 2>&1 | tail`, that was only the last one.
 func (e *Event) guessPipedFailure(output string) {
-	if _, rest, merged := strings.Cut(e.Command, "2>&1"); merged && strings.Contains(rest, "|") {
+	before, after, _ := strings.Cut(e.Command, "2>&1")
+	if after = strings.TrimSpace(after); !strings.HasPrefix(after, "|") || strings.HasPrefix(after, "||") {
+		return
+	}
+	if commands := shell.Parse(before, "/").Commands; len(commands) > 0 && !onlyPrints(commands[len(commands)-1]) {
 		e.guessFailure(output)
 	}
+}
+
+func onlyPrints(command string) bool {
+	return slices.ContainsFunc(printingCommands, func(start string) bool { return strings.HasPrefix(command, start) })
 }
 
 // guessFailure takes a command's output from a client that gives no exit code.
@@ -299,12 +308,12 @@ func (e *Event) guessPipedFailure(output string) {
 func (e *Event) guessFailure(output string) {
 	const endBytes = 8000 // an error comes last
 	end := strings.ToLower(output[max(0, len(output)-endBytes):])
+	end = strings.NewReplacer(" 0 failed", "", " 0 error", "").Replace(end)
 	if !slices.ContainsFunc(failureSigns, func(sign string) bool { return strings.Contains(end, sign) }) {
 		return
 	}
 	for _, command := range shell.Parse(e.Command, "/").Commands {
-		startsWith := func(start string) bool { return strings.HasPrefix(command, start) }
-		if !slices.ContainsFunc(printingCommands, startsWith) {
+		if !onlyPrints(command) {
 			e.Output = output
 			return
 		}

@@ -53,8 +53,8 @@ func splitKey(line string) (key, value string) {
 
 func keySaysPrivate(key, value string) bool {
 	if slices.Contains([]string{"true", "yes", "y", "on", "1", "да"}, value) {
-		marks := []string{"private", "sensitive", "personal", "confidential", "is_private", "local_only"}
-		return slices.ContainsFunc(marks, func(mark string) bool { return key == mark || textutil.IsTypo(key, mark) })
+		marks := []string{"private", "sensitive", "personal", "confidential", "is_private", "local_only", "local-only"}
+		return slices.Contains(marks, key) || textutil.IsTypo(key, "private") || textutil.IsTypo(key, "sensitive")
 	}
 	switch key {
 	case "shared", "share", "shareable", "public", "publish", "sync", "team":

@@ -80,7 +80,8 @@ func (d *decider) withholdLoaded() {
 		return true
 	})
 	for _, note := range loaded {
-		if !note.Lesson.HasWhen() {
+		// One with paths has been loaded just now, which is as good as shown.
+		if !note.Lesson.HasWhen() || len(note.Lesson.Paths) > 0 {
 			d.Loaded = append(d.Loaded, note.Key())
 		}
 		d.Paused = slices.DeleteFunc(d.Paused, func(key string) bool { return key == note.PauseKey() })

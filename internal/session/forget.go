@@ -55,7 +55,9 @@ func (s *State) forget(key string) {
 		c.forget(key)
 	}
 	s.Delivery.Deferred = slices.DeleteFunc(s.Delivery.Deferred, func(later Deferred) bool {
-		return strings.Contains(later.Text, key)
+		shows := len(later.Shows)
+		deleteKeysOf(later.Shows, key)
+		return len(later.Shows) < shows
 	})
 	s.Awaited.Notes = slices.DeleteFunc(s.Awaited.Notes, func(n AwaitedNote) bool { return n.Lesson == key })
 	s.Awaited.Pauses = slices.DeleteFunc(s.Awaited.Pauses, func(p AwaitedPause) bool {

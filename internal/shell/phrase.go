@@ -227,7 +227,9 @@ func (p Phrase) covers(phrase, command reading) bool {
 			return false
 		}
 	}
-	return p.inOrder(operands, command.operands) || p.inOrder(withoutRun(operands), withoutRun(command.operands))
+	wanted, given := withoutRun(operands), withoutRun(command.operands)
+	sameScript := len(wanted) > 0 && len(given) > 0 && wanted[0].text == given[0].text
+	return p.inOrder(operands, command.operands) || sameScript && p.inOrder(wanted, given)
 }
 
 // withoutRun drops the "run" of "pnpm run lint", where the script may also be started by its name alone.

@@ -44,13 +44,13 @@ func canonicalSubcommand(command, name string) string {
 
 // runsByName reports whether "PROGRAM SCRIPT" means "PROGRAM run SCRIPT", and no command of the program's own.
 func runsByName(program, script string) bool {
-	word, _, _ := strings.Cut(strings.ReplaceAll(script, "-", ":"), ":") // "install" also matches install:all
 	if program == "npm" {
 		return among(script, "test start")
 	}
-	return among(program, "pnpm yarn") && !among(word, "add audit cache config create deploy dlx exec fetch i import "+
-		"init install link list login outdated pack patch prune publish rebuild remove "+
-		"setup store up update upgrade version")
+	const own = "add audit bin cache check config create dedupe deploy dlx doctor env exec fetch help i import " +
+		"info init install licenses link list login ls node outdated pack patch prune publish rebuild remove rm " +
+		"root server set setup store un uninstall unlink up update upgrade version why workspace workspaces"
+	return among(program, "pnpm yarn") && !among(script, own)
 }
 
 // hasWordOptions reports whether -abc is one option of a program, not three.

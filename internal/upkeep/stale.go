@@ -259,17 +259,17 @@ func (c *checker) checkPaths(ctx context.Context, d *memory.Detail) {
 	}
 }
 
-// checkWhen reports the globs of a lesson's when whose files have gone. A trigger may well be
-// about files that should not exist, so one that can fire on a new file counts only if they have moved.
+// checkWhen reports the globs of a lesson's when whose files have gone. A trigger may well be about
+// files that should not exist, so they must have moved, or be ones that it takes for granted.
 func (c *checker) checkWhen(ctx context.Context, d *memory.Detail) {
 	reported := slices.Clone(d.Paths)
 	for _, t := range d.Triggers() {
 		for _, pattern := range t.Globs() {
-			if t.Key() != rules.WhenKey || slices.Contains(reported, pattern) {
+			if t.Key() != rules.WhenKey || t.Kind() == rules.Create || slices.Contains(reported, pattern) {
 				continue
 			}
 			f := c.checkPattern(ctx, pattern)
-			if f != nil && (f.Suggestion != "" || !t.Kind().Covers(rules.Create) && c.checkout.Matched(ctx, pattern)) {
+			if f != nil && (f.Suggestion != "" || t.Kind() == rules.Modify && c.checkout.Matched(ctx, pattern)) {
 				c.report(d, *f)
 				reported = append(reported, pattern)
 			}

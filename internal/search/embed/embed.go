@@ -128,7 +128,7 @@ func ModelName(ctx context.Context, lib *memory.Library) (string, error) {
 // Used reports whether this memory has been embedded, at the cost of one look at the disk.
 func Used(lib *memory.Library) bool { return lib.Initialized() && lib.Local().Has(local.Vectors) }
 
-// UseLocal turns search by meaning on, for prompts too, with the model in dir,
+// UseLocal turns search by meaning on with the model in dir,
 // and embeds the store. A model that does not work changes no setting.
 func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(done, total int64)) (Report, error) {
 	model, err := openLocal(dir, m.Local(), accepting)
@@ -140,22 +140,21 @@ func UseLocal(ctx context.Context, m *memory.Memory, dir string, progress func(d
 		return Report{}, err
 	}
 	// Set first, so that the background job finishes an interrupted run.
-	if err := SetLocal(ctx, m, dir); err != nil {
+	if err := m.Store.SetConfig(ctx, config.Section+"embed.local", dir); err != nil {
 		return Report{}, err
 	}
 	return newIndex(model, cacheDir(m.Library)).update(ctx, m.Library, progress)
 }
 
-// SetLocal chooses the local model's folder, or with "" turns that model off. Either returns embed.recall
-// to its default: leave to match prompts on this machine is no leave to send them to an endpoint.
-func SetLocal(ctx context.Context, m *memory.Memory, dir string) error {
-	if dir == "" && m.Machine(ctx).Embed.Local == "" {
-		return nil
+// StopLocal turns the local model off. A yes to embed.recall goes with it: leave to match
+// prompts on this machine is no leave to send them to an endpoint.
+func StopLocal(ctx context.Context, m *memory.Memory) error {
+	if settings := m.Machine(ctx).Embed; settings.Local != "" && settings.Recall {
+		if err := m.Store.SetConfig(ctx, config.Section+"embed.recall", ""); err != nil {
+			return err
+		}
 	}
-	if err := m.Store.SetConfig(ctx, config.Section+"embed.recall", ""); err != nil {
-		return err
-	}
-	return m.Store.SetConfig(ctx, config.Section+"embed.local", dir)
+	return m.Store.SetConfig(ctx, config.Section+"embed.local", "")
 }
 
 // Update embeds all of a memory's lessons that have no vectors yet. progress

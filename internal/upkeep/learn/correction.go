@@ -68,7 +68,7 @@ var signs = [...]sign{
 	// What the agent could not have known.
 	{enough, "its not * its|it is not * it is|thats why we|that is why we|the reason we|by design|on purpose|" +
 		"intentional~|deliberate~|so you remember|you need to know|our convention|our policy|the convention is|" +
-		"the rule is|as a rule|we have our own|we have * for that|leave * alone|так задумано|это специально|это намеренно"},
+		"the rule is|as a rule|так задумано|это специально|это намеренно"},
 	// The rest mean little alone, and nothing in a question.
 	{2, "not|no|dont|doesnt|isnt|wont|cant|never|didnt|shouldnt|mustnt|without|не|нельзя|без"},
 	{2, "instead|rather than|replace * with|, not|а не|вместо"},

@@ -13,8 +13,6 @@ func TestCorrects(t *testing.T) {
 		"Please don’t edit the generated files",
 		"Why did you delete the fixtures?",
 		"We use tabs in this repo.",
-		"Those files are generated, leave them alone",
-		"Hmm, we have our own logger for that.",
 		"looks fine, but do not push without asking",
 		"stop adding comments to every line",
 		"Errors should be wrapped instead of logged",
