@@ -73,7 +73,8 @@ func (r *Report) noteWayBack(c *client.Client, p *project.Project) {
 	}
 	command := `gitmem export --private "` + dir + `"`
 	if earlier, _ := os.ReadDir(dir); len(earlier) > 0 {
-		command += " --force"
+		// The import first takes in what the client has written there since, which the export would replace.
+		command = `gitmem import "` + dir + `" && ` + command + " --force"
 	}
 	r.note("%s now keeps its memory in its own folder, which lacks these lessons. "+
 		"To hand them back, run: %s", c.Title, command)
