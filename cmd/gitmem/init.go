@@ -102,6 +102,7 @@ func (e *env) printInit(result setupResult, r *setup.Report) {
 	} else {
 		e.printf("Remote    %s; nothing is pushed until you run `%s`\n",
 			result.Remote, e.opened.Store.SyncCommand(e.ctx))
+		e.printf("          That shares every new lesson, the agent's too, unless it is marked private\n")
 	}
 	if r.Joined > 0 {
 		e.printf("Joined    %s from the remote\n", count(r.Joined, "lesson"))

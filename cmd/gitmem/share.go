@@ -76,7 +76,7 @@ func (e *env) printWithdrawn(f jsonFlag, w memory.Withdrawn, done string) error 
 			"  2. Run `%s` to remove it from everyone's current lessons; under review, have that merged.\n"+
 			"  3. To erase it, rewrite that branch in a fresh clone (git filter-repo --invert-paths --path %s),\n"+
 			"     force-push, delete the remote's branches for review, and have everyone run `gitmem sync --rejoin`\n",
-			w.ID, strings.Join(w.PushedTo, " and "), e.opened.Store.SyncCommand(e.ctx), store.LessonPath(w.ID))
+			w.ID, strings.Join(w.PushedTo, " and "), strings.Join(w.SyncCommands, "` and `"), store.LessonPath(w.ID))
 	}
 	return e.print(f, w, func() { e.printf(done, w.ID) })
 }

@@ -86,7 +86,7 @@ func (e *env) announceFirstPush(result store.SyncResult) {
 	e.stderr.Printf("This is the first push to %s. Anyone who can read that repository will see these, "+
 		"with their history:\n", result.Remote)
 	for _, change := range memory.SyncChanges(result.Pushed) {
-		e.stderr.Printf("  %s\n", change.ID)
+		e.stderr.Printf("  %s%s\n", change.ID, when(change.Action == "removed", " (this push removes it)"))
 	}
 	if len(result.Pushed) == 0 {
 		e.stderr.Printf("  (no lessons yet)\n")

@@ -55,19 +55,44 @@ func (m *Memory) updateCore(ctx context.Context, ix *index.Index) error {
 	if err := m.Store.EnsureCore(); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return err
 	}
+	if ix.Behind() {
+		return nil
+	}
+	return m.tidyCore(ctx, "Drop closed and sensitive lessons from", func(core string) string {
+		return withoutHidden(core, ix)
+	})
+}
+
+// dropFromCore takes the entries of lessons that have just been removed out of MEMORY.md.
+func (m *Memory) dropFromCore(ctx context.Context, removed []Written) error {
+	names := lesson.NewResolver()
+	for _, w := range removed {
+		names.Add(w.ID, "")
+	}
+	isRemoved := func(ref string) bool {
+		_, err := m.Find(ctx, ref, View{})
+		return len(names.Resolve(ref)) > 0 && errors.Is(err, ErrNotFound)
+	}
+	return m.tidyCore(ctx, "Drop removed lessons from", func(core string) string {
+		return privacy.WithoutIndexLines(core, isRemoved)
+	})
+}
+
+// tidyCore commits a change of MEMORY.md, if it is one and the store is free.
+func (m *Memory) tidyCore(ctx context.Context, verb string, change func(core string) string) error {
 	data, err := m.Store.ReadFile(store.CorePath)
-	if err != nil || ix.Behind() || withoutHidden(string(data), ix) == string(data) {
+	if err != nil || change(string(data)) == string(data) {
 		return nil
 	}
 	// This is a step of Update, and so cannot call it.
-	err = m.Store.Update(store.WithoutWaiting(ctx), "Drop closed and sensitive lessons from", func(tx *store.Tx) error {
+	err = m.Store.Update(store.WithoutWaiting(ctx), verb, func(tx *store.Tx) error {
 		tx.SetAction(store.ActionTidy)
 		m.writes = append(m.writes, tx.ID())
 		data, err := tx.Read(store.CorePath)
 		if err != nil {
 			return err
 		}
-		return tx.Write(store.CorePath, []byte(withoutHidden(string(data), ix)))
+		return tx.Write(store.CorePath, []byte(change(string(data))))
 	})
 	if errors.Is(err, store.ErrBusy) || errors.Is(err, fs.ErrPermission) || isHeld(err) {
 		return nil

@@ -241,11 +241,18 @@ func closingKeys(l *lesson.Lesson, status string, at time.Time) []lesson.Change 
 
 // Remove deletes lessons in one commit. They stay in history.
 func (m *Memory) Remove(ctx context.Context, refs ...string) ([]Written, error) {
-	return m.Change(ctx, "Remove", refs, func(tx *Tx, w *Written) error {
+	removed, err := m.Change(ctx, "Remove", refs, func(tx *Tx, w *Written) error {
 		path := store.LessonPath(w.ID)
 		if err := tx.Discard(path); err != nil {
 			return err
 		}
 		return errors.Join(tx.Remove(path), m.dropConflicts(tx, path))
 	})
+	if err != nil {
+		return nil, err
+	}
+	if err := m.dropFromCore(ctx, removed); err != nil {
+		m.Warn(fmt.Errorf("update MEMORY.md: %w", err))
+	}
+	return removed, nil
 }

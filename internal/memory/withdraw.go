@@ -15,6 +15,8 @@ type Withdrawn struct {
 	ID string `json:"id"`
 	// PushedTo names the remotes that already hold some version of it.
 	PushedTo []string `json:"pushed_to,omitempty"`
+	// SyncCommands are those that take it out of these remotes' current lessons.
+	SyncCommands []string `json:"-"`
 }
 
 // Unshare makes a lesson, present or removed, private and takes it out of the
@@ -43,7 +45,11 @@ func (m *Memory) withdraw(ctx context.Context, ref string, purge bool, trimmers 
 		shared, private, err := m.Store.PushedTo(ctx, path)
 		for _, r := range []*store.Remote{shared, private} {
 			if r != nil && (purge || r == shared) && !slices.Contains(out.PushedTo, r.String()) {
-				out.PushedTo = append(out.PushedTo, r.String())
+				command := "gitmem sync --private"
+				if r == shared {
+					command = m.Store.SyncCommand(ctx)
+				}
+				out.PushedTo, out.SyncCommands = append(out.PushedTo, r.String()), append(out.SyncCommands, command)
 			}
 		}
 		return err
