@@ -224,15 +224,32 @@ func (s *Store) rewordedVersion(own []ownVersion, lastSent, theirs string) strin
 	if sent < 0 {
 		return ""
 	}
-	for _, v := range own[sent:] {
+	for i := sent; i < len(own); i++ {
+		v := own[i]
 		texts, err := s.Blobs(v.before, v.blob, theirs)
 		if err != nil || v.blob == "" {
 			return ""
 		}
-		added := phrasesOf(texts[1]).Without(phrasesOf(texts[0]))
-		if (v.before == "" || added.Telling()) && added.ShareIn(phrasesOf(texts[2])) >= privacy.Most {
+		before, now, arrived := phrasesOf(texts[0]), phrasesOf(texts[1]), phrasesOf(texts[2])
+		added := now.Without(before)
+		hasArrived := (v.before == "" || added.Telling()) && added.ShareIn(arrived) >= privacy.Most
+		if hasArrived && !s.lacksAddition(own[i+1:], now, arrived) {
 			return v.blob
 		}
 	}
 	return ""
+}
+
+// lacksAddition reports whether the remote's text lacks what an earlier version added and ours still says.
+// Our later addition has then got there in another way, as when a merge took it from a teammate.
+func (s *Store) lacksAddition(earlier []ownVersion, ours, theirs privacy.Phrases) bool {
+	return slices.ContainsFunc(earlier, func(v ownVersion) bool {
+		texts, err := s.Blobs(v.before, v.blob)
+		if err != nil {
+			return true
+		}
+		added := phrasesOf(texts[1]).Without(phrasesOf(texts[0]))
+		kept := added.Without(added.Without(ours))
+		return len(kept) > 0 && kept.ShareIn(theirs) < privacy.Most
+	})
 }

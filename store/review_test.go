@@ -39,3 +39,31 @@ func TestAnEditUnderReviewOutlivesTheMergeOfAnEarlierVersion(t *testing.T) {
 	syncAll(t, s)
 	expect(t, s, "tags", reworded+addition)
 }
+
+func TestEditUnderReviewOutlastsTheArrivalOfALaterOne(t *testing.T) {
+	t.Parallel()
+	const (
+		published = "Sign every release tag with the team's key.\n\nThe pipeline refuses a tag that has no signature.\n"
+		earlier   = "Ask the release manager before you move or delete any tag that is public.\n\n"
+		later     = "\nPush the tag only after the changelog has been merged into the main branch.\n"
+	)
+	s := team(t, 1)[0]
+	write(t, s, "tags", published)
+	syncAll(t, s)
+	var result SyncResult
+	for _, text := range []string{earlier + published, earlier + published + later} {
+		var err error
+		write(t, s, "tags", text)
+		result, err = s.Sync(t.Context(), SyncOptions{ForReview: true, Yes: true})
+		check(t, err)
+	}
+
+	host := tempDir(t)
+	runGit(t, host, "", "clone", "-q", "-b", result.Remote.Branch, result.Remote.URL, ".")
+	check(t, os.WriteFile(filepath.Join(host, LessonPath("tags")), []byte(published+later), 0o644))
+	runGit(t, host, "", "commit", "-qam", "Say when to push a tag")
+	runGit(t, host, "", "push", "-q")
+
+	syncAll(t, s)
+	expect(t, s, "tags", earlier+published+later)
+}
