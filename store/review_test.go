@@ -19,17 +19,8 @@ func TestAnEditUnderReviewOutlivesTheMergeOfAnEarlierVersion(t *testing.T) {
 	syncAll(t, s)
 	write(t, s, "other", "Something else.\n")
 	syncAll(t, s)
-	var result SyncResult
-	for _, text := range []string{first, first + addition} {
-		var err error
-		write(t, s, "tags", text)
-		result, err = s.Sync(t.Context(), SyncOptions{ForReview: true, Yes: true})
-		check(t, err)
-	}
-
-	host := tempDir(t)
-	runGit(t, host, "", "clone", "-q", "-b", result.Remote.Branch, result.Remote.URL, ".")
-	runGit(t, host, "", "merge", "-q", "--squash", "origin/"+result.Review+"~")
+	host, review := sendForReview(t, s, first, first+addition)
+	runGit(t, host, "", "merge", "-q", "--squash", "origin/"+review+"~")
 	runGit(t, host, "", "commit", "-qm", "Lessons of the week")
 	reworded := strings.Replace(first, "Sign", "Annotate and sign", 1)
 	check(t, os.WriteFile(filepath.Join(host, LessonPath("tags")), []byte(reworded), 0o644))
@@ -50,20 +41,26 @@ func TestEditUnderReviewOutlastsTheArrivalOfALaterOne(t *testing.T) {
 	s := team(t, 1)[0]
 	write(t, s, "tags", published)
 	syncAll(t, s)
-	var result SyncResult
-	for _, text := range []string{earlier + published, earlier + published + later} {
-		var err error
-		write(t, s, "tags", text)
-		result, err = s.Sync(t.Context(), SyncOptions{ForReview: true, Yes: true})
-		check(t, err)
-	}
-
-	host := tempDir(t)
-	runGit(t, host, "", "clone", "-q", "-b", result.Remote.Branch, result.Remote.URL, ".")
+	host, _ := sendForReview(t, s, earlier+published, earlier+published+later)
 	check(t, os.WriteFile(filepath.Join(host, LessonPath("tags")), []byte(published+later), 0o644))
 	runGit(t, host, "", "commit", "-qam", "Say when to push a tag")
 	runGit(t, host, "", "push", "-q")
 
 	syncAll(t, s)
 	expect(t, s, "tags", earlier+published+later)
+}
+
+// sendForReview sends each version of the lesson "tags". It returns a clone of the remote, and the side branch.
+func sendForReview(t *testing.T, s *Store, versions ...string) (host, review string) {
+	t.Helper()
+	var result SyncResult
+	for _, text := range versions {
+		var err error
+		write(t, s, "tags", text)
+		result, err = s.Sync(t.Context(), SyncOptions{ForReview: true, Yes: true})
+		check(t, err)
+	}
+	host = tempDir(t)
+	runGit(t, host, "", "clone", "-q", "-b", result.Remote.Branch, result.Remote.URL, ".")
+	return host, result.Review
 }
