@@ -224,14 +224,17 @@ func (s *Store) rewordedVersion(own []ownVersion, lastSent, theirs string) strin
 	if sent < 0 {
 		return ""
 	}
+	text, err := s.Blob(theirs)
+	if err != nil {
+		return ""
+	}
+	arrived := phrasesOf(text)
 	for i := sent; i < len(own); i++ {
 		v := own[i]
-		texts, err := s.Blobs(v.before, v.blob, theirs)
+		now, added, err := s.phrasesOfVersion(v)
 		if err != nil || v.blob == "" {
 			return ""
 		}
-		before, now, arrived := phrasesOf(texts[0]), phrasesOf(texts[1]), phrasesOf(texts[2])
-		added := now.Without(before)
 		hasArrived := (v.before == "" || added.Telling()) && added.ShareIn(arrived) >= privacy.Most
 		if hasArrived && !s.lacksAddition(own[i+1:], now, arrived) {
 			return v.blob
@@ -244,12 +247,21 @@ func (s *Store) rewordedVersion(own []ownVersion, lastSent, theirs string) strin
 // Our later addition has then got there in another way, as when a merge took it from a teammate.
 func (s *Store) lacksAddition(earlier []ownVersion, ours, theirs privacy.Phrases) bool {
 	return slices.ContainsFunc(earlier, func(v ownVersion) bool {
-		texts, err := s.Blobs(v.before, v.blob)
+		_, added, err := s.phrasesOfVersion(v)
 		if err != nil {
 			return true
 		}
-		added := phrasesOf(texts[1]).Without(phrasesOf(texts[0]))
 		kept := added.Without(added.Without(ours))
 		return len(kept) > 0 && kept.ShareIn(theirs) < privacy.Most
 	})
+}
+
+// phrasesOfVersion returns all that a version says, and what it added to the one before.
+func (s *Store) phrasesOfVersion(v ownVersion) (all, added privacy.Phrases, err error) {
+	texts, err := s.Blobs(v.before, v.blob)
+	if err != nil {
+		return nil, nil, err
+	}
+	all = phrasesOf(texts[1])
+	return all, all.Without(phrasesOf(texts[0])), nil
 }
